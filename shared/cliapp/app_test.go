@@ -121,7 +121,7 @@ func TestFailures(t *testing.T) {
 		"fail":            {1, "", "tool: error: a.txt: it broke\ntool: hint: mend it\n"},
 		"fail --json":     {1, document("broken", "a.txt: it broke", "mend it"), ""},
 		"repo add --json": {2, document("usage", "missing argument NAME", `see "tool repo add --help"`), ""},
-		"half --json":     {1, "{}\n", "tool: error: late\n"},
+		"half --json":     {1, "{}\n", "tool: error: late\ntool: hint: " + exitcode.UnforeseenHint + "\n"},
 	} {
 		if diff := cmp.Diff(want, run(t.Context(), line)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", line, diff)

@@ -3,10 +3,13 @@
 package exitcode
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os/exec"
+	"slices"
 	"syscall"
 )
 
@@ -71,18 +74,45 @@ func Of(err error) int {
 // Describe gives any error a code, hint and status. The message stays that of
 // err, with all the context that callers wrapped around it.
 func Describe(err error) *Error {
+	cause := describeCause(err)
 	if typed, ok := errors.AsType[*Error](err); ok {
-		return &Error{Code: typed.Code, Hint: typed.Hint, Status: typed.Status, err: err}
+		return &Error{Code: typed.Code, Hint: cmp.Or(typed.Hint, cause.Hint), Status: typed.Status, err: err}
 	}
+	return cause
+}
+
+// UnforeseenHint is the next step after an error that has none of its own.
+const UnforeseenHint = "remove the cause that the message names, then run the command again"
+
+// describeCause knows the failures that the system reports alike to any command.
+func describeCause(err error) *Error {
+	is := func(causes ...error) bool {
+		return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
+	}
+	code, hint := "failed", UnforeseenHint
 	switch {
-	case errors.Is(err, context.Canceled):
-		return New("interrupted", "interrupted").WithStatus(Interrupted)
-	case errors.Is(err, fs.ErrNotExist):
-		return New("not_found", "%w", err).WithHint("check the path")
-	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
-		return New("permission_denied", "%w", err).WithHint("check the owner and permissions of that path")
-	case errors.Is(err, syscall.ENOSPC):
-		return New("disk_full", "%w", err).WithHint("free some disk space, then run the command again")
+	case is(context.Canceled):
+		return New("interrupted", "interrupted").WithHint("run the command again").WithStatus(Interrupted)
+	case is(context.DeadlineExceeded):
+		code, hint = "timed_out", "run the command again, or allow it more time"
+	case is(exec.ErrNotFound):
+		code, hint = "not_installed", "install that program, or add its folder to PATH"
+	case is(fs.ErrNotExist, syscall.ENAMETOOLONG):
+		code, hint = "not_found", "check the path"
+	case is(syscall.ENOTDIR):
+		code, hint = "not_a_folder", "a part of that path is a file where a folder has to be: check the path, or move that file away"
+	case is(syscall.EISDIR):
+		code, hint = "not_a_file", "that path is a folder where a file has to be: check the path, or move that folder away"
+	case is(fs.ErrExist):
+		code, hint = "in_the_way", "move what is at that path away, then run the command again"
+	case is(syscall.ELOOP):
+		code, hint = "link_loop", "the links in that path lead in a circle: remove one of them"
+	case is(fs.ErrPermission, syscall.EROFS):
+		code, hint = "permission_denied", "check the owner and permissions of that path"
+	case is(syscall.ENOSPC, syscall.EDQUOT):
+		code, hint = "disk_full", "free some disk space, then run the command again"
+	case is(syscall.EMFILE):
+		code, hint = "too_many_files", `raise the limit of open files with "ulimit -n"`
 	}
-	return New("failed", "%w", err)
+	return &Error{Code: code, Hint: hint, Status: Failed, err: err}
 }

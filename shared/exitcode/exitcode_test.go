@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"syscall"
 	"testing"
 
@@ -22,10 +23,16 @@ func TestDescribeSeesThroughWrapping(t *testing.T) {
 		{context.Canceled, "interrupted", 130},
 		{syscall.ENOSPC, "disk_full", 1},
 		{syscall.ENOENT, "not_found", 1},
+		{syscall.ENOTDIR, "not_a_folder", 1},
+		{syscall.EISDIR, "not_a_file", 1},
+		{exec.ErrNotFound, "not_installed", 1},
 	} {
 		got := exitcode.Describe(fmt.Errorf("context: %w", test.err))
 		if got.Code != test.code || got.Status != test.status {
 			t.Errorf("%v: got %s and %d, want %s and %d", test.err, got.Code, got.Status, test.code, test.status)
+		}
+		if got.Hint == "" {
+			t.Errorf("%v has no hint", test.err)
 		}
 	}
 }
