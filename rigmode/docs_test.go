@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -28,32 +27,29 @@ func TestReadme(t *testing.T) {
 	if copies := u.ask(agenttest.Claude, agenttest.Session{Prompt: "review this change"}).Count("# Mode: review"); copies != 1 {
 		t.Errorf("the starter mode arrived %d times", copies)
 	}
-	u.command("sh", "-ec", blocks[1])
 }
 
-// TestExamplesInTheDocs runs each page's commands on the files that the pages show.
-func TestExamplesInTheDocs(t *testing.T) {
+func TestExamples(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
-	example := func(page, language string) string {
-		text, err := os.ReadFile(page)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return regexp.MustCompile("(?s)```" + language + "\n(.*?)```").FindStringSubmatch(string(text))[1]
-	}
-	u.write(u.home+"/.config/rigmode/config.toml", example("docs/configuration.md", "toml"))
-	u.write(u.home+"/.config/rigmode/modes/first.md", example("README.md", "markdown"))
-	u.write(u.home+"/dotfiles/modes/second.md", example("docs/modes.md", "markdown"))
-	u.rigmode("hook", "install", "claude-code")
-	if report := u.rigmode("check"); !strings.Contains(report, "second") || !strings.HasSuffix(report, "0 errors, 0 warnings\n") {
-		t.Error(report)
-	}
-	for _, page := range []string{"agents", "modes", "records", "commands"} {
-		for _, block := range clitest.ShellBlocks(t, "docs/"+page+".md") {
-			if !strings.Contains(block, "completion") {
-				u.command("sh", "-ec", block)
+	clitest.Examples{
+		Tool: "rigmode",
+		Start: func(t *testing.T, page string) *clitest.Shell {
+			shell := clitest.NewShell(t, "rigmode")
+			shell.Run(t, "git init -q; mkdir -p modes ~/dotfiles/modes ~/.local/share/bash-completion/completions")
+			if page != "README.md" {
+				shell.Run(t, "rigmode init; rigmode hook install claude-code")
 			}
-		}
-	}
+			return shell
+		},
+		Edits: map[string]string{"go install ./rigmode": ":"},
+		Load: func(t *testing.T, shell *clitest.Shell, title string) {
+			want := "migrate.md"
+			if strings.HasSuffix(title, ".toml") {
+				want = "that's not it"
+			}
+			if report := shell.Run(t, "rigmode check --json"); !strings.Contains(report, want) || !strings.Contains(report, `"findings": []`) {
+				t.Errorf("%s did not load cleanly:\n%s", title, report)
+			}
+		},
+	}.Run(t)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	fencedBlock  = regexp.MustCompile("(?ms)^ *```(\\w*)\n(.*?)^ *```$")
+	fencedBlock  = regexp.MustCompile("(?ms)^ *```([^`\n]*)\n(.*?)^ *```$")
 	codeSpan     = regexp.MustCompile("`[^`\n]*`")
 	relativeLink = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
 )
@@ -20,29 +20,41 @@ var (
 // tool in an sh block is valid, and each relative link leads to a file.
 func Docs(t *testing.T, app *cliapp.App) {
 	t.Helper()
-	for _, pattern := range []string{"README.md", app.Name + "/*.md", app.Name + "/docs/*.md"} {
-		paths, _ := filepath.Glob(filepath.Join(Root(), pattern))
-		for _, path := range paths {
-			for _, block := range ShellBlocks(t, path) {
-				for line := range strings.SplitSeq(strings.ReplaceAll(block, "\\\n", " "), "\n") {
-					checkCalls(t, app, path, line)
-				}
+	for _, path := range append(pagesOf(app.Name), filepath.Join(Root(), "README.md")) {
+		for _, block := range ShellBlocks(t, path) {
+			for line := range strings.SplitSeq(strings.ReplaceAll(block, "\\\n", " "), "\n") {
+				checkCalls(t, app, path, line)
 			}
-			checkLinks(t, path)
 		}
+		checkLinks(t, path)
 	}
+}
+
+func pagesOf(tool string) []string {
+	top, _ := filepath.Glob(filepath.Join(Root(), tool, "*.md"))
+	docs, _ := filepath.Glob(filepath.Join(Root(), tool, "docs", "*.md"))
+	return append(top, docs...)
+}
+
+func blocksOf(t testing.TB, path string) []block {
+	t.Helper()
+	var blocks []block
+	for _, match := range fencedBlock.FindAllStringSubmatch(readPage(t, path), -1) {
+		blocks = append(blocks, block{fence: match[1], text: match[2]})
+	}
+	return blocks
 }
 
 // ShellBlocks returns the content of each sh block of the Markdown page at path.
 func ShellBlocks(t testing.TB, path string) []string {
 	t.Helper()
-	var blocks []string
-	for _, match := range fencedBlock.FindAllStringSubmatch(readPage(t, path), -1) {
-		if match[1] == "sh" {
-			blocks = append(blocks, match[2])
+	var scripts []string
+	for _, b := range blocksOf(t, path) {
+		if b.fence == "sh" {
+			scripts = append(scripts, b.text)
 		}
 	}
-	return blocks
+	return scripts
 }
 
 func checkLinks(t *testing.T, path string) {

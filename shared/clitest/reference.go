@@ -31,10 +31,22 @@ func Reference(t *testing.T, app *cliapp.App, path string) {
 }
 
 // checkCalls checks each call of app in a shell line, and returns their number.
-func checkCalls(t *testing.T, app *cliapp.App, source, line string) (calls int) {
+func checkCalls(t *testing.T, app *cliapp.App, source, line string) int {
+	t.Helper()
+	calls := callsIn(t, app, source, line)
+	for _, args := range calls {
+		if err := app.Check(args); err != nil {
+			t.Errorf("%s: %s: %v", source, line, err)
+		}
+	}
+	return len(calls)
+}
+
+// callsIn returns the arguments of each call of app in a shell line.
+func callsIn(t *testing.T, app *cliapp.App, source, line string) (calls [][]string) {
 	t.Helper()
 	if !strings.Contains(line, app.Name+" ") {
-		return 0
+		return nil
 	}
 	line, _, _ = strings.Cut(line, " # ")
 	words, err := shellquote.Split(line)
@@ -51,10 +63,7 @@ func checkCalls(t *testing.T, app *cliapp.App, source, line string) (calls int) 
 			command = command[1:]
 		}
 		if len(command) > 0 && command[0] == app.Name {
-			calls++
-			if err := app.Check(command[1:]); err != nil {
-				t.Errorf("%s: %s: %v", source, line, err)
-			}
+			calls = append(calls, command[1:])
 		}
 		words = words[min(end+1, len(words)):]
 	}
