@@ -4,8 +4,6 @@ package textfile
 
 import (
 	"fmt"
-	"io"
-	"os"
 	"strings"
 	"unicode/utf8"
 
@@ -20,38 +18,6 @@ const (
 	KiB = 1 << 10
 	MiB = 1 << 20
 )
-
-// Read returns the text of the file at path, which may hold at most limit bytes.
-func Read(path string, limit int64) (string, error) {
-	data, err := ReadBytes(path, limit)
-	if err != nil {
-		return "", err
-	}
-	return Decode(path, data)
-}
-
-// ReadBytes returns the file at path as it is, if it holds at most limit bytes.
-func ReadBytes(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return ReadAll(path, file, limit)
-}
-
-// ReadAll returns all that r yields, if that is at most limit bytes. Errors call it name.
-func ReadAll(name string, r io.Reader, limit int64) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, limit+1))
-	if err != nil {
-		return nil, err
-	}
-	if int64(len(data)) > limit {
-		return nil, exitcode.New("too_large", "%s is larger than the limit of %s", name, Size(limit)).
-			WithHint("shorten it, or check that it is the right file")
-	}
-	return data, nil
-}
 
 // Decode returns data as UTF-8 with LF line endings. Errors call it name.
 func Decode(name string, data []byte) (string, error) {

@@ -197,18 +197,32 @@ func (d decoder) decodeStruct(n *Node, v reflect.Value) error {
 		return d.expected(n, "a mapping")
 	}
 	fields := fieldsOf(v.Type())
+	if err := d.checkKeys(n, fields); err != nil {
+		return err
+	}
+	for _, f := range fields {
+		if err := d.decodeField(n, f, v.FieldByIndex(f.index)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkKeys refuses a key that names no field, or the same one as another key.
+func (d decoder) checkKeys(n *Node, fields []field) error {
 	for _, key := range n.Keys {
-		if !d.lenient && !slices.ContainsFunc(fields, func(f field) bool { return f.key == key.Text }) {
+		i := slices.IndexFunc(fields, func(f field) bool { return strings.EqualFold(f.key, key.Text) })
+		if i < 0 && !d.lenient {
 			keys := make([]string, len(fields))
 			for i, f := range fields {
 				keys[i] = f.key
 			}
 			return d.unknown(key, "key", keys)
 		}
-	}
-	for _, f := range fields {
-		if err := d.decodeField(n, f, v.FieldByIndex(f.index)); err != nil {
-			return err
+		if i >= 0 && key.Text != fields[i].key {
+			if other := n.Keys[n.index(fields[i].key)]; other != key {
+				return d.errorf(key, "%s and %s are the same key", quote(key.Text), quote(other.Text)).WithHint("remove one of them")
+			}
 		}
 	}
 	return nil

@@ -32,7 +32,7 @@ type Node struct {
 	depth int // levels below this one
 }
 
-// Get returns the value at a path of keys, or nil.
+// Get returns the value at a path of keys in any letter case, or nil.
 func (n *Node) Get(path ...string) *Node {
 	for _, key := range path {
 		i := n.index(key)
@@ -57,13 +57,24 @@ func (n *Node) Near(path ...string) *Node {
 	return n
 }
 
-func (n *Node) index(key string) int {
-	for i, k := range n.Keys {
-		if k.Text == key {
-			return i
+// Exact is Get for the file of another program, which minds letter case.
+func (n *Node) Exact(path ...string) *Node {
+	for _, key := range path {
+		i := n.index(key)
+		if i < 0 || n.Keys[i].Text != key {
+			return nil
 		}
+		n = n.Items[i]
 	}
-	return -1
+	return n
+}
+
+// index finds a key as it is spelled, or else in another letter case.
+func (n *Node) index(key string) int {
+	if i := slices.IndexFunc(n.Keys, func(k *Node) bool { return k.Text == key }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(n.Keys, func(k *Node) bool { return strings.EqualFold(k.Text, key) })
 }
 
 // Set puts value at a path of keys, making mappings on the way. It changes n,

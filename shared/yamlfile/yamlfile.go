@@ -12,6 +12,7 @@
 //
 // A type may also implement Chooser and Validator.
 //
+// The keys of a struct may be in any letter case; those of a map keep theirs.
 // As in YAML 1.1, a bare yes, no, on or off is a boolean. A scalar that goes
 // into a string keeps its spelling, so version: 1.10 stays "1.10".
 package yamlfile

@@ -46,20 +46,20 @@ func (s *SetupSteps) check(p *plan.Plan) {
 		s.Errors = append(s.Errors, err.Error())
 		return
 	}
-	job := workflow.Get("jobs", setupJob)
+	job := workflow.Exact("jobs", setupJob)
 	if job == nil {
 		s.Errors = append(s.Errors, fmt.Sprintf("%s: there is no job named %s", target.CopilotWorkflow, setupJob))
 		return
 	}
-	if job.Get("runs-on") == nil {
+	if job.Exact("runs-on") == nil {
 		s.Errors = append(s.Errors, job.Errorf("the job has no runs-on").Error())
 	}
-	if timeout := job.Get("timeout-minutes"); timeout != nil {
+	if timeout := job.Exact("timeout-minutes"); timeout != nil {
 		if minutes, err := strconv.Atoi(timeout.Text); err == nil && minutes > maxSetupMinutes {
 			s.Errors = append(s.Errors, timeout.Errorf("timeout-minutes may be %d at most", maxSetupMinutes).Error())
 		}
 	}
-	if job.Get("steps") == nil {
+	if job.Exact("steps") == nil {
 		s.Warnings = append(s.Warnings, job.Errorf("the job has no steps").Error())
 	}
 	for _, key := range job.Keys {

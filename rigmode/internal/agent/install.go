@@ -104,7 +104,7 @@ func (s Slot) strip(path string, content []byte) ([]byte, error) {
 // readFile returns nil only for a file that does not exist.
 func readFile(path string) ([]byte, error) {
 	content, err := textfile.ReadBytes(path, maxSettingsSize)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, textfile.ErrBrokenLink) { // writing creates a link's target
 		return nil, nil
 	}
 	return content, err

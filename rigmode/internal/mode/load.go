@@ -111,32 +111,17 @@ func (l *loader) escapes(folder Folder, path string) bool {
 // loadFile returns the number of bytes that it read.
 func (l *loader) loadFile(folder Folder, dir *os.File, entry fs.DirEntry) (size int) {
 	path := folder.Path + string(filepath.Separator) + entry.Name()
-	var err error
-	if !entry.Type().IsRegular() {
-		if l.escapes(folder, path) {
-			return 0
-		}
-		err = requireRegular(path)
+	if !entry.Type().IsRegular() && l.escapes(folder, path) {
+		return 0
 	}
-	if err == nil {
-		err = rawfile.Read(dir, path, maxFileSize, func(data []byte) error {
-			size = len(data)
-			return l.loadMode(path, folder.Source, data)
-		})
-	}
+	err := rawfile.Read(dir, path, maxFileSize, func(data []byte) error {
+		size = len(data)
+		return l.loadMode(path, folder.Source, data)
+	})
 	if err != nil {
 		l.report(finding.Unreadable(path, err))
 	}
 	return size
-}
-
-// requireRegular keeps out a pipe, whose opening would wait for ever.
-func requireRegular(path string) error {
-	info, err := os.Stat(path)
-	if err == nil && !info.Mode().IsRegular() {
-		return errors.New("it is not a regular file")
-	}
-	return err
 }
 
 func (l *loader) loadMode(path string, source Source, data []byte) error {

@@ -33,10 +33,10 @@ func readUsual(dir *os.File, path string, buffer []byte) (size int, ok bool) {
 	if dir != nil {
 		from, path = int(dir.Fd()), filepath.Base(path)
 	}
-	fd, err := unix.Openat(from, path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	fd, err := unix.Openat(from, path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
 	if err != nil {
 		return 0, false
 	}
 	size, err = unix.Read(fd, buffer)
-	return size, unix.Close(fd) == nil && err == nil && size < len(buffer)
+	return size, unix.Close(fd) == nil && err == nil && 0 < size && size < len(buffer) // a pipe reads as empty
 }
