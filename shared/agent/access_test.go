@@ -35,7 +35,7 @@ func TestEachClientGetsOnlyItsOwnCredential(t *testing.T) {
 		if diff := cmp.Diff([][]string{{test.secret}, test.variables, test.hosts}, got); err != nil || diff != "" {
 			t.Errorf("%s %s: %v (-want +got):\n%s", test.client, test.model, err, diff)
 		}
-		if _, err := client.Access(getenv(), test.model); err == nil || exitcode.Describe(err).Hint == "" {
+		if _, err := client.Access(getenv("GH_TOKEN=repositories", "GITHUB_TOKEN=repositories"), test.model); err == nil || exitcode.Describe(err).Hint == "" {
 			t.Errorf("%s with no credential: %v", test.client, err)
 		}
 	}

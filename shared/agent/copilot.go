@@ -27,8 +27,8 @@ func (copilot) access(getenv func(string) string, _ string) (Access, error) {
 		return p.Access, nil
 	}
 	p.settings("GH_HOST")
-	// Copilot would also take GITHUB_TOKEN, but that is rarely meant for it and can often push.
-	if p.credential("COPILOT_GITHUB_TOKEN", "GH_TOKEN") == "" {
+	// Copilot would also take GH_TOKEN or GITHUB_TOKEN, but those are rarely meant for it and can often push.
+	if p.credential("COPILOT_GITHUB_TOKEN") == "" {
 		return Access{}, noCredential("copilot",
 			`set COPILOT_GITHUB_TOKEN to a fine-grained GitHub token that has only the "Copilot Requests" permission`)
 	}
