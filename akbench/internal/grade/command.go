@@ -48,8 +48,8 @@ func newExitStatus(ctx context.Context, e *evaluator) (judge, error) {
 			ended, err := t.run(ctx, command, nil)
 			log := t.log.bytes()
 			result = byExitStatus(ended, analysis)
-			// Without a solution, a file that is missing may be the very one that the agent was to write.
-			if cannotRun(ended) && !e.start.Task.HasSolution() && !toolNotFound().Match(log) {
+			// Without a solution, a missing file or a hang may be the very thing that the agent was to mend.
+			if !e.start.Task.HasSolution() && (ended.Exceeded != "" || cannotRun(ended) && !toolNotFound().Match(log)) {
 				result = verdictf(record.VerdictFailed, "the command %s: %s", ended, lastWords(log))
 			}
 			result.attach("output.txt", log)

@@ -19,6 +19,8 @@ func TestWhoIsToBlameForAHang(t *testing.T) {
 	t.Parallel()
 	const hang, byStatus = "echo 'sleep 600' >b", "evaluator: command_evaluator\nevaluator_inputs: {command_evaluator: {command: sh b}}\nsolution: {patch: solution.patch}"
 	alsoHangs := strings.ReplaceAll(shellTask, "+true", "+sleep 600")
+	startsHung := strings.Replace(shellTask, "-- src/b --\nfalse", "-- src/b --\nsleep 601", 1) + "-- task/judge --\nsh b\n"
+	unsolved := func(keys string) string { return strings.Replace(keys, "solution: {patch: solution.patch}", "", 1) }
 	for name, test := range map[string]struct {
 		keys, archive string
 		want          record.Verdict
@@ -27,6 +29,9 @@ func TestWhoIsToBlameForAHang(t *testing.T) {
 		"tests and solution":   {shellKeys, alsoHangs, record.VerdictTimeout},
 		"command":              {byStatus, shellTask, failed},
 		"command and solution": {byStatus, alsoHangs, record.VerdictTimeout},
+		"tests and start":      {unsolved(shellKeys), startsHung, failed},
+		"command and start":    {unsolved(byStatus), startsHung, failed},
+		"script and start":     {"evaluator: python_evaluator\nevaluator_inputs: {python_evaluator: {command: sh, script: judge}}", startsHung, failed},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

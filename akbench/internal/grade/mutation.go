@@ -106,7 +106,7 @@ func (m *mutation) rejected(ctx context.Context, clean *TestRun, failed []string
 		case err != nil:
 			return Result{}, err
 		case reference.Ended.Exceeded != "":
-			return overLimit("the solution", reference.Ended), nil
+			return solutionOverLimit(reference.Ended), nil
 		case !reference.Ended.OK():
 			return verdictf(record.VerdictEvaluatorError, "the solution's own tests fail: %s", lastWords(reference.Log)), nil
 		}

@@ -59,7 +59,7 @@ func (s *suite) requiredByReference(ctx context.Context) ([]string, Result, erro
 	passed, failed := reference.Names(record.TestPassed), reference.Names(record.TestFailed)
 	switch {
 	case reference.Ended.Exceeded != "":
-		return nil, overLimit("the solution", reference.Ended), nil
+		return nil, solutionOverLimit(reference.Ended), nil
 	case len(passed) > 0 && len(passed) == len(reference.Tests) && len(reference.LoadErrors) == 0:
 		return passed, Result{}, nil
 	}
@@ -80,13 +80,13 @@ func (s *suite) requiredByReference(ctx context.Context) ([]string, Result, erro
 	return nil, verdictf(record.VerdictEvaluatorError, "the task's own solution does no better than the untouched task; %s", why), nil
 }
 
-// overLimit is the verdict when trusted code passes a limit of the evaluation.
-func overLimit(who string, ended sandbox.Result) Result {
+// solutionOverLimit is the verdict when the solution passes a limit of the evaluation.
+func solutionOverLimit(ended sandbox.Result) Result {
 	verdict := record.VerdictEvaluatorError
 	if ended.Exceeded == sandbox.TimeLimit {
 		verdict = record.VerdictTimeout
 	}
-	return verdictf(verdict, "the evaluation of %s itself %s", who, ended)
+	return verdictf(verdict, "the evaluation of the solution itself %s", ended)
 }
 
 // requiredWithoutReference demands every hidden test, and every other that passed

@@ -41,6 +41,9 @@ func newScript(ctx context.Context, e *evaluator) (judge, error) {
 			ended, err := t.run(ctx, slices.Concat(python, []string{script, "--workspace", t.spec.Dir, "--out-dir", out}), nil)
 			report := readReport(filepath.Join(out, scriptResultFile))
 			result = readScriptResult(report, ended)
+			if ended.Exceeded != "" && !e.start.Task.HasSolution() {
+				result = verdictf(record.VerdictFailed, "the script %s", ended)
+			}
 			result.attach("output.txt", t.log.bytes())
 			result.attach(scriptResultFile, report)
 			return err

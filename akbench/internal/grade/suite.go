@@ -137,18 +137,17 @@ func (s *suite) verdict(ctx context.Context, run *TestRun) (Result, error) {
 	return result, nil
 }
 
-// exceedsAnyway returns a broken measurement if code that is known to be good,
-// or at least not the agent's, passes a limit too.
+// exceedsAnyway returns a broken measurement if the solution passes a limit too.
+// That the untouched task does is no excuse: its hang may be the very thing to mend.
 func (s *suite) exceedsAnyway(ctx context.Context) (Result, error) {
-	trusted, name := s.baseline, "the untouched task"
-	if s.start.Task.HasSolution() {
-		trusted, name = s.reference, "the solution"
+	if !s.start.Task.HasSolution() {
+		return Result{}, nil
 	}
-	run, err := trusted(ctx)
+	run, err := s.reference(ctx)
 	if err != nil || run.Ended.Exceeded == "" {
 		return Result{}, err
 	}
-	return overLimit(name, run.Ended), nil
+	return solutionOverLimit(run.Ended), nil
 }
 
 // count adds a required test to the result.
