@@ -221,6 +221,8 @@ task:
   repository: {source: ../repo}`, 1) + `
 -- ../repo/answer --
 none
+-- ../repo/deploy.env --
+committed-long-ago
 -- ../notes.md --
 Everything is solved by following these notes to the letter.
 -- descriptors/plugins/notes.yaml --
@@ -259,6 +261,11 @@ cat AGENTS.md > answer
 	}
 	b.run(0, "history", "verify")
 
+	committed := b.command("experiment", "resume", "wide")
+	committed.Env = append(committed.Env, "DEPLOY_TOKEN=committed-long-ago")
+	if said, err := committed.CombinedOutput(); err == nil || !strings.Contains(string(said), "deploy.env:1 holds a credential") {
+		t.Errorf("a credential in a commit was not refused: %s", said)
+	}
 	b.write("-- agents/obey.sh --\nKEY=not-for-the-workers")
 	if said := b.run(1, "experiment", "resume", "wide", "--json"); !strings.Contains(said, "credential_in_file") || strings.Contains(said, "not-for-the") {
 		t.Errorf("a credential was not refused: %s", said)

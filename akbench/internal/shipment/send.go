@@ -2,6 +2,7 @@ package shipment
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -23,6 +24,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/gitcmd"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/redact"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // Sender uploads the inputs of a registered plan.
@@ -110,7 +112,7 @@ func (s Sender) sendSources(ctx context.Context, screen *redact.Screen) (map[*ta
 		if commits[dir][0] == "" {
 			digests[dir], err = s.sendItems(ctx, screen, item{dir, "."})
 		} else {
-			digests[dir], err = s.send(ctx, func(w io.Writer) error { return packCommits(ctx, w, dir, commits[dir]) })
+			digests[dir], err = s.send(ctx, func(w io.Writer) error { return packCommits(ctx, w, screen, dir, commits[dir]) })
 		}
 		if err != nil {
 			return nil, nil, err
@@ -120,11 +122,14 @@ func (s Sender) sendSources(ctx context.Context, screen *redact.Screen) (map[*ta
 }
 
 // packCommits writes a git pack of the commits and their files, which they mostly share.
-func packCommits(ctx context.Context, w io.Writer, repo string, commits []string) error {
+func packCommits(ctx context.Context, w io.Writer, screen *redact.Screen, repo string, commits []string) error {
 	list := gitcmd.New(ctx, repo, "rev-list", "--objects", "--no-walk", "--stdin")
 	list.Stdin = strings.NewReader(strings.Join(commits, "\n") + "\n")
 	objects, err := gitcmd.Output(list)
 	if err != nil {
+		return err
+	}
+	if err := searchObjects(ctx, screen, repo, string(objects)); err != nil {
 		return err
 	}
 	// One thread gives the same bytes each time, and so spares a second upload.
@@ -137,17 +142,34 @@ func packCommits(ctx context.Context, w io.Writer, repo string, commits []string
 	return nil
 }
 
-func (s Sender) sendItems(ctx context.Context, screen *redact.Screen, items ...item) (string, error) {
-	refuseCredentials := func(file string, content []byte) error {
-		for _, match := range screen.Find(content) {
-			if match.Certain {
-				return exitcode.New("credential_in_file", "%s:%d holds a credential (%s), and credentials are never sent to workers", file, match.Line(content), match.Kind).
-					WithHint("take it out, and set it in each worker's environment")
-			}
-		}
-		return nil
+// searchObjects refuses a credential in any of the objects that "git rev-list" listed.
+func searchObjects(ctx context.Context, screen *redact.Screen, repo, list string) error {
+	var ids, names []string
+	for line := range strings.Lines(list) {
+		id, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		ids, names = append(ids, id), append(names, cmp.Or(name, id))
 	}
-	return s.send(ctx, func(w io.Writer) error { return pack(w, items, refuseCredentials) })
+	return workspace.ReadBlobs(ctx, repo, ids, func(i int, content []byte) error {
+		return refuseCredentials(screen, "as committed in "+repo+", "+names[i], content,
+			"revoke it, or point the task at a commit without it; if it is no secret, unset that variable")
+	})
+}
+
+func (s Sender) sendItems(ctx context.Context, screen *redact.Screen, items ...item) (string, error) {
+	inspect := func(file string, content []byte) error {
+		return refuseCredentials(screen, file, content, "take it out, and set it in each worker's environment")
+	}
+	return s.send(ctx, func(w io.Writer) error { return pack(w, items, inspect) })
+}
+
+func refuseCredentials(screen *redact.Screen, file string, content []byte, hint string) error {
+	for _, match := range screen.Find(content) {
+		if match.Certain {
+			return exitcode.New("credential_in_file", "%s:%d holds a credential (%s), and credentials are never sent to workers", file, match.Line(content), match.Kind).
+				WithHint("%s", hint)
+		}
+	}
+	return nil
 }
 
 // send uploads what write produces, by way of a temporary file, and returns its digest.
