@@ -15,6 +15,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/fspath"
 	"github.com/rigkit-dev/rigkit/shared/safefile"
 	"github.com/rigkit-dev/rigkit/shared/yamlfile"
 )
@@ -137,6 +138,10 @@ func (d *Draft) declare(kind, path string) (*descriptor.Plugin, error) {
 		}
 		path = descriptor.ResolvePath(cwd, path)
 		name = filepath.Base(path)
+		// A repository's name alone would not say what is switched on and off.
+		if kind == descriptor.AgentrigPlugin || fspath.Exists(filepath.Join(path, ".git")) {
+			name += "-" + kind
+		}
 		if rel, err := filepath.Rel(d.project.Root, path); err == nil {
 			path = filepath.ToSlash(rel) // which also reaches workers
 		}
