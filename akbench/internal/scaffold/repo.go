@@ -7,6 +7,7 @@ package scaffold
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -31,7 +32,9 @@ type Repo struct {
 func OpenRepo(ctx context.Context, dir string) (*Repo, error) {
 	facts, err := gitcmd.Text(gitcmd.New(ctx, dir, "rev-parse", "--path-format=absolute", "--show-object-format", "--git-path", "objects", "--git-dir"))
 	lines := strings.Split(facts, "\n")
-	if err != nil || len(lines) != 3 {
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, err
+	} else if err != nil || len(lines) != 3 {
 		return nil, exitcode.New("not_a_repository", "%s is not in a git repository: %w", dir, err).WithHint("give the path of a local clone")
 	}
 	r, err := newScratch(ctx, lines[0])
