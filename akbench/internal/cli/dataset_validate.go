@@ -1,18 +1,13 @@
 package cli
 
 import (
-	"context"
-	"fmt"
 	"path/filepath"
-	"runtime"
-	"sync/atomic"
 
 	"github.com/urfave/cli/v2"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/checkout"
-	"github.com/rigkit-dev/rigkit/akbench/internal/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/akbench/internal/taskcheck"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -37,15 +32,6 @@ func datasetValidateCommand() *cli.Command {
 	}
 }
 
-type taskCheck struct {
-	UID      string   `json:"uid"` // the folder's name, for a task that cannot be read
-	Path     string   `json:"path"`
-	OK       bool     `json:"ok"`
-	Problems []string `json:"problems"`
-
-	Verification *grade.Verification `json:"verification,omitempty"`
-}
-
 func runDatasetValidate(c *cli.Context, e *env) error {
 	registry, err := e.registry()
 	if err != nil {
@@ -55,24 +41,20 @@ func runDatasetValidate(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	var result struct {
+	checker := taskcheck.Checker{Registry: registry}
+	if err := e.equip(c, &checker); err != nil {
+		return err
+	}
+	progress := e.console.Progress()
+	checked, err := checker.Check(c.Context, folders, progress.Update)
+	progress.Done()
+	if err != nil {
+		return err
+	}
+	result := struct {
 		output.Outcome
-		Invalid int         `json:"invalid"`
-		Tasks   []taskCheck `json:"tasks"`
-	}
-	for _, folder := range folders {
-		result.Tasks = append(result.Tasks, taskCheck{UID: folder.Name(), Path: folder.Dir, Problems: folder.Problems(registry)})
-	}
-	if c.Bool("verify") || c.Bool("check-repositories") {
-		if err := tryTasks(c, e, folders, result.Tasks); err != nil {
-			return err
-		}
-	}
-	for i := range result.Tasks {
-		if result.Tasks[i].OK = len(result.Tasks[i].Problems) == 0; !result.Tasks[i].OK {
-			result.Invalid++
-		}
-	}
+		*taskcheck.Report
+	}{Report: checked}
 	var failure error
 	if result.Invalid > 0 {
 		failure = exitcode.New("invalid_task", "found %s", output.Count(result.Invalid, "invalid task")).WithHint("correct the problems listed for each")
@@ -91,48 +73,15 @@ func runDatasetValidate(c *cli.Context, e *env) error {
 	})
 }
 
-// tryTasks adds to each sound task's check what shows only by reaching its
-// repository or, with --verify, by running it.
-func tryTasks(c *cli.Context, e *env, folders []task.Folder, checks []taskCheck) error {
-	options, err := gradeOptions(c)
-	if err != nil {
+// equip gives the checker what --verify and --check-repositories need.
+func (e *env) equip(c *cli.Context, checker *taskcheck.Checker) (err error) {
+	if checker.Options, err = gradeOptions(c); err != nil {
 		return err
 	}
-	store := checkout.NewStore(sandbox.Unconfined(), e.project.Paths.Repositories) // Reaching a repository runs none of its code.
-	var grader *grade.Grader
 	if c.Bool("verify") {
-		if store, grader, err = e.grading(c); err != nil {
-			return err
-		}
-	}
-	progress := e.console.Progress()
-	defer progress.Done()
-	var done atomic.Int64
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, folder := range folders {
-		workers.Go(func() error {
-			progress.Update(int(done.Load()), len(folders), checks[i].UID)
-			defer done.Add(1)
-			return checks[i].try(c.Context, folder.Task, store, grader, options)
-		})
-	}
-	return workers.Wait()
-}
-
-func (check *taskCheck) try(ctx context.Context, t *task.Task, store *checkout.Store, grader *grade.Grader, options grade.Options) error {
-	if len(check.Problems) > 0 {
-		return nil
-	}
-	if grader == nil {
-		if err := store.CheckSource(ctx, t); err != nil {
-			check.Problems = []string{fmt.Sprintf("%v: %s", err, exitcode.Describe(err).Hint)}
-		}
-		return ctx.Err()
-	}
-	v, err := grader.Verify(ctx, store, t, options)
-	if check.Verification = &v; !v.OK() {
-		check.Problems = []string{fmt.Sprintf("%s: %s", v.Status, v.Detail)}
+		checker.Sources, checker.Grader, err = e.grading(c)
+	} else if c.Bool("check-repositories") {
+		checker.Sources = checkout.NewStore(sandbox.Unconfined(), e.project.Paths.Repositories) // Reaching a repository runs none of its code.
 	}
 	return err
 }

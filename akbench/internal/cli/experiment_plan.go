@@ -45,7 +45,8 @@ func runExperimentPlan(c *cli.Context, e *env) error {
 		if _, err := e.createHistory(c); err != nil {
 			return err
 		}
-		if _, err := e.register(c, plan); err != nil {
+		// Finding a task's source runs none of its code, so this needs no sandbox.
+		if _, err := plan.Register(c.Context, e.store, checkout.NewStore(nil, e.project.Paths.Repositories)); err != nil {
 			return err
 		}
 	}
@@ -78,12 +79,6 @@ func (e *env) plan(file *experiment.File) (*experiment.Plan, error) {
 		return nil, err
 	}
 	return experiment.New(file, e.project, registry, tasks), nil
-}
-
-// register stores a plan in the open history, or checks it against the one there.
-func (e *env) register(c *cli.Context, plan *experiment.Plan) (*history.Experiment, error) {
-	// Finding a task's source runs none of its code, so this needs no sandbox.
-	return plan.Register(c.Context, e.store, checkout.NewStore(nil, e.project.Paths.Repositories))
 }
 
 type planView struct {

@@ -41,7 +41,7 @@ func runExperimentResume(c *cli.Context, e *env) error {
 	if err := cmp.Or(inherit(c, "no-sandbox", stored.Unsandboxed), plan.Err()); err != nil {
 		return err
 	}
-	return e.sit(c, plan, true)
+	return e.sit(c, plan, false)
 }
 
 // inherit switches a flag on if it was on before, and is not given now.

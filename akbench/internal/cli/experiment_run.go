@@ -46,5 +46,5 @@ func runExperimentRun(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	return e.sit(c, plan, c.Bool("store"))
+	return e.sit(c, plan, !c.Bool("store"))
 }

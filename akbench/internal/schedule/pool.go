@@ -95,8 +95,8 @@ func (p *Pool) Run(ctx context.Context, cells []history.Cell) error {
 	return p.runCells(ctx, station, cells, p.Worker.Concurrency)
 }
 
-// sitting is one call of runCells.
-type sitting struct {
+// batch is one call of runCells.
+type batch struct {
 	*Pool
 	station *Station
 	// storing takes runs to the disk while their slots go on to the next cell.
@@ -109,8 +109,8 @@ type sitting struct {
 func (p *Pool) runCells(ctx context.Context, station *Station, cells []history.Cell, concurrency int) error {
 	starting, stop := context.WithCancel(ctx)
 	defer stop()
-	s := &sitting{Pool: p, station: station, stop: stop}
-	s.storing.SetLimit(2 * concurrency)
+	b := &batch{Pool: p, station: station, stop: stop}
+	b.storing.SetLimit(2 * concurrency)
 
 	var running errgroup.Group
 	slots := make(chan struct{}, concurrency)
@@ -130,44 +130,44 @@ func (p *Pool) runCells(ctx context.Context, station *Station, cells []history.C
 				stop()
 				return nil
 			case err != nil:
-				return s.stopOn(err)
+				return b.stopOn(err)
 			}
-			return s.stopOn(s.run(ctx, lease))
+			return b.stopOn(b.run(ctx, lease))
 		})
 	}
 	err := running.Wait()
-	return errors.Join(err, s.storing.Wait())
+	return errors.Join(err, b.storing.Wait())
 }
 
-func (s *sitting) stopOn(err error) error {
+func (b *batch) stopOn(err error) error {
 	if err != nil {
-		s.stop()
+		b.stop()
 	}
 	return err
 }
 
-func (s *sitting) run(ctx context.Context, lease history.Lease) error {
-	run, err := s.station.Run(ctx, s.Runner, lease, s.spec(lease.Cell))
+func (b *batch) run(ctx context.Context, lease history.Lease) error {
+	run, err := b.station.Run(ctx, b.Runner, lease, b.spec(lease.Cell))
 	if err != nil {
 		return err
 	}
 	// A run that may halt the experiment is counted before the next one starts.
-	if !run.State.Scored() || s.Terms.MaxCost > 0 || s.Terms.MaxTokens > 0 {
-		return s.store(ctx, lease, run)
+	if !run.State.Scored() || b.Terms.MaxCost > 0 || b.Terms.MaxTokens > 0 {
+		return b.store(ctx, lease, run)
 	}
-	s.storing.Go(func() error { return s.stopOn(s.store(ctx, lease, run)) })
+	b.storing.Go(func() error { return b.stopOn(b.store(ctx, lease, run)) })
 	return nil
 }
 
-func (s *sitting) store(ctx context.Context, lease history.Lease, run *record.Run) error {
-	progress, err := Deliver(ctx, s.Store, lease, run)
+func (b *batch) store(ctx context.Context, lease history.Lease, run *record.Run) error {
+	progress, err := Deliver(ctx, b.Store, lease, run)
 	if errors.Is(err, history.ErrLeaseLost) {
 		return nil
 	} else if err != nil {
 		return fmt.Errorf("storing %s: %w", run.UID, err)
 	}
-	s.report.Lock()
-	defer s.report.Unlock()
-	s.OnRun(run, progress)
+	b.report.Lock()
+	defer b.report.Unlock()
+	b.OnRun(run, progress)
 	return nil
 }

@@ -1,14 +1,36 @@
-package schedule
+package sitting
 
 import (
+	"context"
+
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
-// CheckTerms refuses a budget that could not be kept, and a change of
+// agreeTerms lays the options over the terms on which the experiment last ran.
+func (s *Sitting) agreeTerms(ctx context.Context) error {
+	var sofar history.Progress
+	found, err := s.Store.Has(ctx, s.uid)
+	if found {
+		sofar, err = s.Store.Progress(ctx, s.uid)
+	}
+	if err != nil {
+		return err
+	}
+	s.terms = history.Terms{Unsandboxed: s.Unsandboxed, MaxCost: sofar.MaxCost, MaxTokens: sofar.MaxTokens}
+	if s.MaxCost != nil {
+		s.terms.MaxCost = *s.MaxCost
+	}
+	if s.MaxTokens != nil {
+		s.terms.MaxTokens = *s.MaxTokens
+	}
+	return checkTerms(s.Plan, sofar, s.terms)
+}
+
+// checkTerms refuses a budget that could not be kept, and a change of
 // confinement part-way through an experiment.
-func CheckTerms(plan *experiment.Plan, sofar history.Progress, terms history.Terms) error {
+func checkTerms(plan *experiment.Plan, sofar history.Progress, terms history.Terms) error {
 	if sofar.Finished > 0 && sofar.Unsandboxed != terms.Unsandboxed {
 		was, hint := "in the sandbox", "leave out --no-sandbox"
 		if sofar.Unsandboxed {

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history"
+	"github.com/rigkit-dev/rigkit/akbench/internal/metrics"
+	"github.com/rigkit-dev/rigkit/akbench/internal/queue"
+	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/sitting"
+	"github.com/rigkit-dev/rigkit/shared/output"
+)
+
+// sittingDisplay is the [sitting.Observer] that shows a sitting as it goes.
+type sittingDisplay struct {
+	console  *output.Console
+	plan     *experiment.Plan
+	progress *output.Progress
+
+	cells int
+	began time.Time
+	// What the user was last told of the workers.
+	idle     bool
+	stranded []string
+}
+
+func (d *sittingDisplay) Registered(plan *experiment.Plan) {
+	for _, f := range plan.Findings {
+		d.console.Warnf("%s; %s", f.Message, f.Hint)
+	}
+}
+
+func (d *sittingDisplay) Preparing(done, total int, step string) {
+	d.progress.Update(done, total, step)
+}
+
+func (d *sittingDisplay) Running(cells, concurrency int) {
+	d.begin(cells)
+	d.console.Notef("%s: running %d of %d cells, %d at a time", d.plan.File.UID(), cells, d.plan.Runs(), concurrency)
+}
+
+func (d *sittingDisplay) Queued(cells int) {
+	d.begin(cells)
+	d.console.Notef("%s: queued %d of %d cells", d.plan.File.UID(), cells, d.plan.Runs())
+}
+
+func (d *sittingDisplay) begin(cells int) {
+	d.progress.Done()
+	d.progress, d.cells, d.began = d.console.Progress(), cells, time.Now()
+}
+
+func (d *sittingDisplay) Ended(run *record.Run) {
+	if !run.State.Scored() && run.State != record.Cancelled {
+		d.console.Warnf("%s on %s has no result: %s: %s", d.plan.Variant(run.VariantUID).Label, run.TaskUID, run.State, output.CleanLine(run.Error))
+	}
+}
+
+func (d *sittingDisplay) Stored(done int, totals history.Progress) {
+	d.progress.Update(done, d.cells, d.standing(done, totals))
+}
+
+func (d *sittingDisplay) Watched(done int, status queue.Status) {
+	d.progress.Update(done, d.cells, fmt.Sprintf("%s; %d running on %s", d.standing(done, status.Progress), status.InFlight, output.Count(status.Workers, "worker")))
+	if status.Over {
+		return
+	}
+	if status.Workers == 0 && !d.idle {
+		d.console.Warnf(`no worker is live; the cells wait until you start "akbench worker" with this database`)
+	}
+	d.idle = status.Workers == 0
+	for _, reason := range status.Stranded {
+		if !slices.Contains(d.stranded, reason) {
+			d.stranded = append(d.stranded, reason)
+			d.console.Warnf("%s", reason)
+		}
+	}
+}
+
+func (d *sittingDisplay) standing(done int, totals history.Progress) string {
+	text := fmt.Sprintf("%d of %d passed, %s", totals.Passed, totals.Finished, spending(totals))
+	if done > 0 && done < d.cells {
+		left := time.Since(d.began).Seconds() / float64(done) * float64(d.cells-done)
+		text += ", about " + metrics.Format("seconds", &left) + " left"
+	}
+	return text
+}
+
+func printSitting(out *output.Console, result *sitting.Result, detached bool, howToGoOn string) {
+	if result.Result != nil {
+		printResult(out, result.Result)
+		out.Printf("\n")
+	}
+	totals := result.Totals
+	out.Printf("%d of %d cells have a result; %s.\n", totals.Finished, totals.Planned, spending(totals))
+	if detached && totals.Status() == "incomplete" {
+		out.Printf("The workers go on. Watch them with \"akbench experiment resume %s\".\n", result.Experiment)
+	} else if result.Failure == nil && totals.Finished < totals.Planned {
+		if totals.Halt == history.OverBudget {
+			out.Printf("%s %s. Raise --max-cost or --max-tokens to run the rest.\n", output.Yellow("Stopped:"), totals.HaltReason)
+		}
+		out.Printf("For the rest, %s.\n", howToGoOn)
+	}
+	for _, file := range result.Exports {
+		out.Printf("Export: %s\n", file.Path)
+	}
+	if result.Report != "" {
+		out.Printf("Report: %s\n", result.Report)
+	}
+}
