@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -23,12 +22,15 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 	if err != nil {
 		return err
 	}
-	temp, err := stage(path, data, perm)
-	if err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	if err := os.Rename(temp, path); err != nil {
-		return errors.Join(err, os.Remove(temp))
+	swap := Swap{Perm: perm, Durable: true}
+	if existing, err := os.Stat(path); err == nil {
+		swap.Perm, swap.Unmasked = existing.Mode().Perm(), true
+	}
+	if err := swap.Write(path, data); err != nil {
+		return err
 	}
 	syncDir(filepath.Dir(path))
 	return nil
@@ -69,44 +71,6 @@ func syncDir(dir string) {
 		_ = folder.Sync() // Windows and some network file systems cannot sync a folder
 		folder.Close()
 	}
-}
-
-// stage writes data durably beside path and returns the temporary name.
-func stage(path string, data []byte, perm fs.FileMode) (string, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return "", err
-	}
-	existing, statErr := os.Stat(path)
-	if statErr == nil {
-		perm = existing.Mode().Perm()
-	}
-	name := filepath.Join(filepath.Dir(path), fmt.Sprintf(".rigkit-%016x.tmp", rand.Uint64()))
-	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
-	if err != nil {
-		return "", writeError(path, err)
-	}
-	_, err = temp.Write(data)
-	if err == nil && statErr == nil {
-		err = temp.Chmod(perm) // undoes the umask
-	}
-	if err == nil {
-		err = temp.Sync()
-	}
-	if closeErr := temp.Close(); err == nil {
-		err = closeErr
-	}
-	if err != nil {
-		return "", errors.Join(writeError(path, err), os.Remove(name))
-	}
-	return name, nil
-}
-
-// writeError names the file that the user knows, not the temporary one.
-func writeError(path string, err error) error {
-	if inner, ok := errors.AsType[*fs.PathError](err); ok {
-		err = inner.Err
-	}
-	return &fs.PathError{Op: "write", Path: path, Err: err}
 }
 
 // followLinks returns the file that path leads to, which need not exist.

@@ -10,9 +10,9 @@ import (
 	"path"
 	"runtime"
 	"slices"
-	"syscall"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/safefile"
 )
 
 // tempSuffix ends the name of a file being written. The lock lets the name be fixed,
@@ -24,11 +24,9 @@ const syncsAtOnce = 64
 
 // write is one file to put in place.
 type write struct {
-	path    string
-	data    []byte
-	perm    fs.FileMode
-	masked  bool // the umask applies to perm
-	durable bool // on the disk before anything that relies on it
+	path string
+	data []byte
+	swap safefile.Swap
 }
 
 // Apply carries the plan out. Each file is replaced in one step, and the order is
@@ -105,17 +103,18 @@ func (p *Plan) checkUntouched(change Change) error {
 
 func (c Change) write(movesText bool) write {
 	before := c.Before()
-	w := write{path: c.Path, data: c.Data, perm: before.perm, durable: c.Phase == Source && (before.Exists || movesText)}
+	// Syncing would cost seconds for thousands of files, so it is kept for those that cannot be made again.
+	swap := safefile.Swap{Perm: before.perm, Unmasked: before.Exists, Durable: c.Phase == Source && (before.Exists || movesText), Suffix: tempSuffix}
 	if !before.Exists {
-		w.perm, w.masked = cmp.Or(c.perm, 0o666), true
+		swap.Perm = cmp.Or(c.perm, 0o666)
 	}
 	switch {
 	case !c.Executable:
-		w.perm &^= 0o111
+		swap.Perm &^= 0o111
 	case !before.Executable:
-		w.perm |= w.perm & 0o444 >> 2
+		swap.Perm |= swap.Perm & 0o444 >> 2
 	}
-	return w
+	return write{c.Path, c.Data, swap}
 }
 
 func (p *Plan) writeAll(ctx context.Context, writes []write) error {
@@ -129,14 +128,14 @@ func (p *Plan) writeAll(ctx context.Context, writes []write) error {
 		return err
 	}
 	workers := runtime.GOMAXPROCS(0)
-	if slices.ContainsFunc(writes, func(w write) bool { return w.durable }) {
+	if slices.ContainsFunc(writes, func(w write) bool { return w.swap.Durable }) {
 		workers = syncsAtOnce
 	}
 	return inParallel(workers, len(writes), func(i int) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		return writes[i].replace(p.abs(writes[i].path))
+		return writes[i].swap.Write(p.abs(writes[i].path), writes[i].data)
 	})
 }
 
@@ -147,30 +146,6 @@ func (p *Plan) makeFolders(names []string) error {
 		}
 	}
 	return nil
-}
-
-// replace is safefile.Write without its link following, and without the two syncs
-// that would cost seconds for thousands of files that can be made again.
-func (w write) replace(name string) error {
-	temp := name + tempSuffix
-	file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, w.perm)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(w.data)
-	if err == nil && !w.masked {
-		err = file.Chmod(w.perm)
-	}
-	if err == nil && w.durable {
-		err = file.Sync()
-	}
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(temp, name)
-	}
-	if err != nil {
-		_ = os.Remove(temp) // the next run would remove it too
-	}
-	return err
 }
 
 // remove deletes files, and the folders that this leaves empty.

@@ -5,6 +5,8 @@ import (
 	"path"
 	"strconv"
 	"strings"
+
+	"github.com/rigkit-dev/rigkit/shared/safefile"
 )
 
 // ArchiveDir holds the files that were merged into others. Git ignores it.
@@ -53,7 +55,7 @@ func (p *Plan) backups(changes []Change) ([]write, error) {
 		found, err := p.find(name, false)
 		if err == nil && found.kind == Missing {
 			found.kind = Regular
-			writes = append(writes, write{path: found.path, data: file.Data, perm: file.perm, durable: true})
+			writes = append(writes, write{path: found.path, data: file.Data, swap: safefile.Swap{Perm: file.perm, Unmasked: true, Durable: true, Suffix: tempSuffix}})
 		}
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/redact"
+	"github.com/rigkit-dev/rigkit/shared/safefile"
 	"github.com/rigkit-dev/rigkit/shared/textfile"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -89,11 +90,7 @@ func (files artifacts) save(dir string, run *record.Run, screen *redact.Screen) 
 		return nil, err
 	}
 	// A folder counts as finished once it has a record, so that appears whole.
-	unfinished := filepath.Join(dir, record.File+".tmp")
-	if err := writeFile(unfinished, data, false); err != nil {
-		return nil, err
-	}
-	return run, os.Rename(unfinished, filepath.Join(dir, record.File))
+	return run, safefile.Swap{}.Write(filepath.Join(dir, record.File), data)
 }
 
 func writeFile(path string, data []byte, inSubfolder bool) error {

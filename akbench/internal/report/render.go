@@ -6,6 +6,7 @@ import (
 	"errors"
 	"html/template"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/page"
+	"github.com/rigkit-dev/rigkit/shared/safefile"
 )
 
 var (
@@ -67,19 +69,15 @@ func WriteFile(file string, write func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
 		return unwritable(err)
 	}
-	partial, err := os.Create(file + ".partial")
-	if err != nil {
+	err := safefile.Swap{}.Stream(file, func(w io.Writer) error {
+		buffer := bufio.NewWriterSize(w, 64<<10)
+		if err := write(buffer); err != nil {
+			return err
+		}
+		return buffer.Flush()
+	})
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == file {
 		return unwritable(err)
-	}
-	buffer := bufio.NewWriterSize(partial, 64<<10)
-	if err = write(buffer); err == nil {
-		err = buffer.Flush()
-	}
-	if err = errors.Join(err, partial.Close()); err == nil {
-		err = os.Rename(partial.Name(), file)
-	}
-	if err != nil {
-		_ = os.Remove(partial.Name())
 	}
 	return err
 }
