@@ -101,11 +101,27 @@ func (s *Store) Register(ctx context.Context, e *Experiment, cells []Cell) error
 	})
 }
 
+// experimentDocument is what an experiment's checksum covers.
+type experimentDocument struct {
+	heading
+	Design
+}
+
+// heading is the part of an experiment's document that its columns repeat.
+type heading struct {
+	Title     string `json:"title"`
+	Type      string `json:"type"`
+	CreatedAt int64  `json:"created_at"` // in Unix milliseconds
+}
+
+func (o *Overview) heading() heading { return heading{o.Title, o.Type, o.CreatedAt.UnixMilli()} }
+
 func addExperiment(ctx context.Context, tx session, e *Experiment, planned int) (bool, error) {
+	stored := experimentDocument{e.heading(), e.Design}
 	return tx.changed(ctx, `
 		INSERT INTO experiments (uid, title, type, document, checksum, created_at, planned)
 		VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
-		e.UID, e.Title, e.Type, document{e.Design}, checksum{e.Design}, instant{&e.CreatedAt}, planned)
+		e.UID, e.Title, e.Type, document{stored}, checksum{stored}, instant{&e.CreatedAt}, planned)
 }
 
 // addMembers adds those of e's variants and tasks that the history lacks.

@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -74,7 +75,7 @@ func (p *storedPlan) check(a *audit, run *record.Run) {
 }
 
 // VerifyPlans finds what no single run can show: an edited experiment, variant
-// or task, and runs or cells that were removed.
+// or task, runs or cells that were removed, and totals that the runs do not add up to.
 func (s *Store) VerifyPlans(ctx context.Context) ([]Mismatch, error) {
 	documents, documentsErr := s.verifyDocuments(ctx, "")
 	cells, cellsErr := s.verifyCells(ctx)
@@ -84,7 +85,11 @@ func (s *Store) VerifyPlans(ctx context.Context) ([]Mismatch, error) {
 
 // verifyDocuments checks what was planned for the experiment with this uid, or
 // if that is empty for all. A variant's label, for one, is in no run's manifest.
-func (s *Store) verifyDocuments(ctx context.Context, uid string) (mismatches []Mismatch, err error) {
+func (s *Store) verifyDocuments(ctx context.Context, uid string) ([]Mismatch, error) {
+	mismatches, err := s.verifyHeadings(ctx, uid)
+	if err != nil {
+		return nil, err
+	}
 	type row struct{ experiment, subject, text, checksum string }
 	for r, err := range stream(ctx, s.read(), func(r *row) []any { return []any{&r.experiment, &r.subject, &r.text, &r.checksum} }, `
 		SELECT * FROM (
@@ -97,38 +102,41 @@ func (s *Store) verifyDocuments(ctx context.Context, uid string) (mismatches []M
 			return nil, err
 		}
 		if manifest.Bytes([]byte(r.text)) != r.checksum {
-			mismatches = append(mismatches, Mismatch{ExperimentUID: r.experiment, Part: "database", Subject: r.subject, Reason: "checksum mismatch"})
+			mismatches = append(mismatches, planMismatch(r.experiment, r.subject, "checksum mismatch"))
 		}
 	}
 	return mismatches, nil
 }
 
-// verifyTotals compares each experiment's running totals with its rows.
-func (s *Store) verifyTotals(ctx context.Context) ([]Mismatch, error) {
+// verifyHeadings checks the columns that repeat a part of an experiment's document.
+func (s *Store) verifyHeadings(ctx context.Context, uid string) (mismatches []Mismatch, err error) {
 	type row struct {
-		uid, column    string
-		total, counted int
+		Overview
+		text []byte
 	}
-	rows, err := list(ctx, s.read(), func(r *row) []any { return []any{&r.uid, &r.column, &r.total, &r.counted} }, `
-		SELECT * FROM (
-			SELECT uid, 'planned' AS name, planned AS total, (SELECT COUNT(*) FROM cells c WHERE c.experiment_uid = e.uid) AS counted
-			FROM experiments e
-			UNION ALL SELECT uid, 'finished', finished, (SELECT COUNT(*) FROM runs r WHERE r.experiment_uid = e.uid AND (`+isScored+`))
-			FROM experiments e
-		) totals
-		WHERE total <> counted ORDER BY uid, name`)
-	mismatches := make([]Mismatch, len(rows))
-	for i, r := range rows {
-		mismatches[i] = Mismatch{
-			ExperimentUID: r.uid, Part: "database", Subject: "experiments." + r.column,
-			Reason: fmt.Sprintf("is %d, but there are rows for %d", r.total, r.counted),
+	for r, err := range stream(ctx, s.read(), func(r *row) []any { return append(r.fields(), &r.text) },
+		`SELECT `+overviewColumns+`, document FROM experiments WHERE $1 IN ('', uid) ORDER BY uid`, uid) {
+		if err != nil {
+			return nil, err
+		}
+		columns := r.heading()
+		stored := experimentDocument{heading: columns}
+		_ = json.Unmarshal(r.text, &stored) // a damaged one fails its checksum
+		for _, c := range []struct {
+			name      string
+			got, want any
+		}{{"title", columns.Title, stored.Title}, {"type", columns.Type, stored.Type}, {"created_at", columns.CreatedAt, stored.CreatedAt}} {
+			if c.got != c.want {
+				mismatches = append(mismatches, planMismatch(r.UID, "experiments."+c.name, fmt.Sprintf("is %v, but its document says %v", c.got, c.want)))
+			}
 		}
 	}
-	return mismatches, err
+	return mismatches, nil
 }
 
-// isScored is the SQL condition that the run r is a result.
-const isScored = `r.is_result OR EXISTS (SELECT 1 FROM regrades g WHERE g.run_uid = r.uid)`
+func planMismatch(experimentUID, subject, reason string) Mismatch {
+	return Mismatch{ExperimentUID: experimentUID, Part: "database", Subject: subject, Reason: reason}
+}
 
 // verifyCells finds a cell whose runs were removed, and one that is marked done
 // or not done against what its runs say.
@@ -152,11 +160,8 @@ func (s *Store) verifyCells(ctx context.Context) ([]Mismatch, error) {
 		ORDER BY experiment_uid, position`)
 	mismatches := make([]Mismatch, len(rows))
 	for i, r := range rows {
-		mismatches[i] = Mismatch{
-			ExperimentUID: r.uid, Part: "database",
-			Subject: fmt.Sprintf("cell %s, %s, repetition %d", r.TaskUID, r.VariantUID, r.Repetition),
-			Reason:  fmt.Sprintf("should have %d runs and %d results, but has %d and %d", r.attempts, count(r.done), r.runs, r.scored),
-		}
+		mismatches[i] = planMismatch(r.uid, fmt.Sprintf("cell %s, %s, repetition %d", r.TaskUID, r.VariantUID, r.Repetition),
+			fmt.Sprintf("should have %d runs and %d results, but has %d and %d", r.attempts, count(r.done), r.runs, r.scored))
 	}
 	return mismatches, err
 }
