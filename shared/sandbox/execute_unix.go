@@ -50,8 +50,11 @@ func (s *Sandbox) execute(ctx context.Context, l *launch) (Result, error) {
 		return Result{}, fmt.Errorf("the sandbox did not start: %w", err)
 	}
 
+	job := s.job(l, inside)
+	job.Cores = busyCores.take(l.Limits.Cores)
+	defer busyCores.release(job.Cores)
 	// Talking to the supervisor fails only once it is gone, and then its report tells.
-	_, _ = line.Write(s.job(l, inside).Encode())
+	_, _ = line.Write(job.Encode())
 	defer context.AfterFunc(ctx, func() {
 		_, _ = line.Write([]byte{0})
 		time.AfterFunc(l.Limits.Grace, func() { _ = line.CloseWrite() })

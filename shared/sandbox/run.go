@@ -58,9 +58,12 @@ func (s *Sandbox) Run(ctx context.Context, spec Spec) (Result, error) {
 	}
 	l.Stdout, l.Stderr = capOutput(spec.Stdout, spec.Stderr, l.Limits.Output, stop)
 
+	finishWatch := l.watchDisk(running, stop)
+
 	started := time.Now()
 	result, err := s.execute(running, &l)
 	result.Duration = time.Since(started)
+	finishWatch()
 
 	cause := context.Cause(running)
 	if ctx.Err() != nil {

@@ -2,6 +2,7 @@ package sandbox_test
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -182,8 +184,11 @@ func TestLimits(t *testing.T) {
 			limits sandbox.Limits
 			want   sandbox.Limit
 		}{
-			"trap '' TERM; sleep 600": {sandbox.Limits{Time: 200 * time.Millisecond}, sandbox.TimeLimit},
-			"yes":                     {sandbox.Limits{Output: 1000}, sandbox.OutputLimit},
+			"trap '' TERM; sleep 600":                        {sandbox.Limits{Time: 200 * time.Millisecond}, sandbox.TimeLimit},
+			"head -c 2000 /dev/zero >f; sleep 600":           {sandbox.Limits{Disk: 1000}, sandbox.DiskLimit},
+			"head -c 2000 /dev/zero >f":                      {sandbox.Limits{Disk: 1000}, sandbox.DiskLimit},
+			"head -c 1000 /dev/zero >f":                      {sandbox.Limits{Disk: 1000}, ""},
+			"yes":                                            {sandbox.Limits{Output: 1000}, sandbox.OutputLimit},
 			"(head -c 30000000 /dev/zero; sleep 600) | sort": {sandbox.Limits{Memory: 16 << 20}, sandbox.MemoryLimit},
 		} {
 			if out, result := shell(t, box, sandbox.Spec{Limits: test.limits}, script); result.Exceeded != test.want || len(out) > 1000 {
@@ -195,6 +200,17 @@ func TestLimits(t *testing.T) {
 	if _, result := shell(t, confined(t), spec, "head -c 30000000 /dev/zero >/tmp/f; sleep 600"); result.Exceeded != sandbox.MemoryLimit {
 		t.Errorf("filling /tmp %s", result)
 	}
+}
+
+func TestALimitOnCoresHoldsForOneRun(t *testing.T) {
+	eachKind(t, func(t *testing.T, box *sandbox.Sandbox) {
+		for _, cores := range []int{1, 0, 1000} {
+			want := fmt.Sprint(min(cmp.Or(cores, 1000), runtime.NumCPU()))
+			if out, _ := shell(t, box, sandbox.Spec{Limits: sandbox.Limits{Cores: cores}}, "nproc"); strings.TrimSpace(out) != want {
+				t.Errorf("with a limit of %d, the run had %q cores, want %s", cores, out, want)
+			}
+		}
+	})
 }
 
 func TestAProgramBehindALauncherGetsItsGrace(t *testing.T) {

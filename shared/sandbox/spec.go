@@ -52,6 +52,8 @@ const (
 type Limits struct {
 	Time   time.Duration // by default, none
 	Memory int64         // bytes, over all processes and in-memory files; Linux only
+	Cores  int           // by default, all; Linux only
+	Disk   int64         // bytes by which its writable folders may grow; by default, any
 	Grace  time.Duration // between SIGTERM and SIGKILL when the run is ended
 	Output int64         // bytes, on each of stdout and stderr
 }
@@ -77,6 +79,7 @@ type Limit string
 const (
 	TimeLimit    Limit = "time"
 	MemoryLimit  Limit = "memory"
+	DiskLimit    Limit = "disk"
 	OutputLimit  Limit = "output"
 	ProcessLimit Limit = "process"
 )

@@ -47,6 +47,7 @@ type Spec struct {
 	// Timeout limits the agent, in place of the task's own limit.
 	Timeout           time.Duration
 	EvaluationTimeout time.Duration
+	Resources         record.Resources
 	// Evaluators replace the task's.
 	Evaluators []string
 	// NoBaseline grades without the untouched task's results, so no verdict is a regression.
@@ -76,5 +77,5 @@ func (s Spec) withDefaults() Spec {
 }
 
 func (s Spec) grading() grade.Options {
-	return grade.Options{Evaluators: s.Evaluators, Timeout: s.EvaluationTimeout, NoBaseline: s.NoBaseline}
+	return grade.Options{Evaluators: s.Evaluators, Timeout: s.EvaluationTimeout, Resources: s.Resources, NoBaseline: s.NoBaseline}
 }

@@ -84,7 +84,7 @@ func (a *attempt) manifest() record.Manifest {
 		Execution: record.Execution{
 			Mode: run.Mode, AgentParameters: run.AgentParameters, NoMutation: spec.NoMutation, NoBaseline: spec.NoBaseline,
 			TimeoutSeconds: spec.Timeout.Seconds(), EvaluationTimeoutSeconds: spec.EvaluationTimeout.Seconds(), Evaluators: spec.Evaluators,
-			RuntimeEnvironment: spec.RuntimeEnv, Caps: spec.Caps,
+			RuntimeEnvironment: spec.RuntimeEnv, Caps: spec.Caps, Resources: spec.Resources,
 		},
 	}
 	if a.start != nil {

@@ -40,17 +40,17 @@ func runExperimentRegrade(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	progress := e.console.Progress()
-	defer progress.Done()
-	regrader := schedule.Regrader{
-		Store: e.store, Options: file.Grading(), All: c.Bool("all"), Concurrency: cmp.Or(c.Int("concurrency"), file.Policy.Concurrency),
-		OnProgress: func(done, total int) { progress.Update(done, total, "regraded") },
-	}
 	plan, err := e.plan(file)
 	if err != nil {
 		return err
 	}
-	regrader.Tasks = plan.Candidates
+	progress := e.console.Progress()
+	defer progress.Done()
+	regrader := schedule.Regrader{
+		Store: e.store, Tasks: plan.Candidates, Options: plan.Grading(),
+		All: c.Bool("all"), Concurrency: cmp.Or(c.Int("concurrency"), file.Policy.Concurrency),
+		OnProgress: func(done, total int) { progress.Update(done, total, "regraded") },
+	}
 	if regrader.Sources, regrader.Grader, err = e.grading(c); err != nil {
 		return err
 	}

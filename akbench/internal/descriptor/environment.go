@@ -10,14 +10,22 @@ type Environment struct {
 
 // EnvironmentSpec is the body of an environment descriptor.
 type EnvironmentSpec struct {
-	OS         string         `json:"os,omitempty" doc:"linux, macos or windows. Default: any."`
-	Python     string         `json:"python,omitempty" doc:"The version of python3, such as 3.12. Default: any."`
-	Tools      []string       `json:"tools,omitempty" doc:"Programs that must be on the PATH."`
-	Network    bool           `json:"network" default:"true"`
-	Filesystem string         `json:"filesystem" default:"workspace" choices:"workspace,full"`
-	Sandbox    string         `json:"sandbox" default:"host" choices:"host,docker"`
-	Image      string         `json:"image,omitempty"`
-	Limits     map[string]any `json:"limits,omitempty"`
+	OS         string   `json:"os,omitempty" doc:"linux, macos or windows. Default: any."`
+	Python     string   `json:"python,omitempty" doc:"The version of python3, such as 3.12. Default: any."`
+	Tools      []string `json:"tools,omitempty" doc:"Programs that must be on the PATH."`
+	Network    bool     `json:"network" default:"true"`
+	Filesystem string   `json:"filesystem" default:"workspace" choices:"workspace,full" doc:"full needs --no-sandbox."`
+	Sandbox    string   `json:"sandbox" default:"host" choices:"host,docker"`
+	Image      string   `json:"image,omitempty"`
+	Limits     Limits   `json:"limits,omitzero"`
+}
+
+// Limits bound each run in an environment.
+type Limits struct {
+	CPUs           float64 `json:"cpus,omitempty" check:"min=0,max=1024" doc:"The cores for an agent or a test command. Default: all."`
+	MemoryMB       int64   `json:"memory_mb,omitempty" check:"min=1,max=1000000000" doc:"MiB, over all processes of an agent or a test command. Default: 8192."`
+	DiskMB         int64   `json:"disk_mb,omitempty" check:"min=1,max=1000000000" doc:"MiB that an agent or a test command may add to its folders. Default: any."`
+	TimeoutSeconds float64 `json:"timeout_seconds,omitempty" check:"min=1,max=604800" doc:"Shortens any longer time limit of an agent."`
 }
 
 // Validate checks that an image is given for Docker, and only for it.

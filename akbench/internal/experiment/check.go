@@ -40,8 +40,9 @@ func (p *Plan) checkSettings() {
 	if (f.Policy.MaxRunTokens > 0 || f.Policy.MaxRunCost > 0) && slices.ContainsFunc(p.Variants, func(v *Variant) bool { return v.runtime == nil }) {
 		p.fail("execution_policy", "runtime_required", "name one under execution.runtime", "a cap on each run needs a runtime, whose meter enforces it")
 	}
-	if !f.Isolation.CleanAgentContext {
-		p.warn("isolation", "isolation_exceeded", "to carry memory between runs, use a knowledge_replay experiment", "every run gets a fresh session and a clean context, though the file does not require them")
+	if i := f.Isolation; !i.WorkspacePerRun || !i.FreshAgentSession || !i.CleanAgentContext {
+		p.fail("isolation", "isolation_unavailable", "remove the key; to carry memory between runs, use a knowledge_replay experiment",
+			"runs cannot share a workspace, a session or a context, since each result would then depend on the runs before it")
 	}
 	if f.Policy.Concurrency > max(runtime.NumCPU(), 2) {
 		p.warn("execution_policy.concurrency", "concurrency_above_one", "lower it if you compare times",

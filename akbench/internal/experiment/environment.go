@@ -1,15 +1,20 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
-	"maps"
+	"math"
 	"os/exec"
 	"runtime"
-	"slices"
 	"strings"
+	"time"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
 const atEnvironment key = "environment"
@@ -27,41 +32,67 @@ func (p *Plan) resolveEnvironment() {
 	if d.Sandbox == "docker" {
 		p.fail(atEnvironment, "environment_sandbox_unavailable", "use sandbox: host, which akbench confines itself", "the environment %s asks for Docker", d.ID)
 	}
+	if d.Filesystem == "full" && !d.Network {
+		p.fail(atEnvironment, "environment_filesystem", "use filesystem: workspace, or allow the network",
+			"the environment %s has the full file system only without a sandbox, and then the network cannot be closed", d.ID)
+	}
+	if d.Limits.CPUs != math.Trunc(d.Limits.CPUs) {
+		p.fail(atEnvironment, "environment_limits", "give a whole number", "the environment %s allows %g cpus, but a run is kept to whole cores", d.ID, d.Limits.CPUs)
+	}
 	for _, v := range p.Variants {
 		if !d.Network && !v.Control && v.runtime == nil && (v.agent.Client() != "" || len(v.agent.Descriptor.Hosts) > 0 || v.agent.Descriptor.Network == "open") {
 			p.fail(atEnvironment, "environment_network", "give the agent a runtime, or allow the network", "the environment %s allows no network, and %s needs it", d.ID, v.Agent)
 		}
 	}
-	if d.Filesystem == "full" {
-		p.warn(atEnvironment, "environment_filesystem", "list what the agent needs under files in its descriptor", "the environment %s allows the full file system, but the sandbox shows only the workspace", d.ID)
-	}
-	if len(d.Limits) > 0 {
-		p.warn(atEnvironment, "environment_limits", "impose them on the akbench process, as with systemd-run",
-			"akbench does not impose the limits of the environment %s: %s", d.ID, strings.Join(slices.Sorted(maps.Keys(d.Limits)), ", "))
-	}
 }
 
-// CheckMachine reports how this machine falls short of the experiment's environment.
-func (p *Plan) CheckMachine(ctx context.Context) error {
+// resources returns what the environment allows each agent and each test command.
+func (p *Plan) resources() record.Resources {
+	if p.environment == nil {
+		return record.Resources{}
+	}
+	limits := p.environment.Limits
+	return record.Resources{CPUs: int(limits.CPUs), MemoryMB: limits.MemoryMB, DiskMB: limits.DiskMB}
+}
+
+// timeout returns how long an agent may work on t.
+func (p *Plan) timeout(t *task.Task) time.Duration {
+	limit := cmp.Or(t.Timeout(), descriptor.Seconds(p.File.Policy.TimeoutSeconds), cell.DefaultTimeout)
+	if d := p.environment; d != nil && d.Limits.TimeoutSeconds > 0 {
+		return min(limit, descriptor.Seconds(d.Limits.TimeoutSeconds))
+	}
+	return limit
+}
+
+// CheckMachine reports how this machine, with this sandbox, falls short of the experiment's environment.
+func (p *Plan) CheckMachine(ctx context.Context, box *sandbox.Sandbox) error {
 	d := p.environment
 	if d == nil {
 		return nil
 	}
-	unmet := func(need string) error {
-		return exitcode.New("environment_unmet", "the environment %s needs %s", d.ID, need).WithHint("provide it, or change %s", d.File)
+	unmet := func(need, step string) error {
+		return exitcode.New("environment_unmet", "the environment %s needs %s", d.ID, need).WithHint("%s, or change %s", step, d.File)
 	}
-	if wanted := strings.ToLower(d.OS); wanted != "" && strings.Replace(wanted, "macos", "darwin", 1) != runtime.GOOS {
-		return unmet(d.OS + ", and this is " + runtime.GOOS)
+	confined := box.Kind() != sandbox.None
+	switch wanted := strings.Replace(strings.ToLower(d.OS), "macos", "darwin", 1); {
+	case wanted != "" && wanted != runtime.GOOS:
+		return unmet(d.OS+", and this is "+runtime.GOOS, "use such a machine")
+	case runtime.GOOS != "linux" && (d.Limits.MemoryMB > 0 || d.Limits.CPUs > 0):
+		return unmet("Linux, where memory and cores can be limited", "use such a machine")
+	case confined && d.Filesystem == "full":
+		return unmet("the full file system, which the sandbox hides", "pass --no-sandbox to give the agent all your own access")
+	case !confined && !d.Network:
+		return unmet("the sandbox, to close the network", "leave out --no-sandbox")
 	}
 	for _, tool := range d.Tools {
 		if _, err := exec.LookPath(tool); err != nil {
-			return unmet(tool + " on the PATH")
+			return unmet(tool+" on the PATH", "install it")
 		}
 	}
 	if d.Python != "" {
 		said, _ := exec.CommandContext(ctx, "python3", "--version").Output()
 		if !strings.HasPrefix(strings.TrimSpace(string(said))+".", "Python "+d.Python+".") {
-			return unmet("python3 to be version " + d.Python)
+			return unmet("python3 to be version "+d.Python, "put that one first on the PATH")
 		}
 	}
 	return nil

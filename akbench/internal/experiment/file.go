@@ -138,20 +138,9 @@ func (p *Policy) Validate() error {
 // Isolation says what runs may share, which is nothing.
 type Isolation struct {
 	WorkspacePerRun   bool `json:"workspace_per_run" default:"true" doc:"Must be true."`
-	FreshAgentSession bool `json:"fresh_agent_session" default:"true"`
-	CleanAgentContext bool `json:"clean_agent_context" default:"true"`
+	FreshAgentSession bool `json:"fresh_agent_session" default:"true" doc:"Must be true."`
+	CleanAgentContext bool `json:"clean_agent_context" default:"true" doc:"Must be true."`
 	CleanupWorkspace  bool `json:"cleanup_workspace" default:"true" doc:"false keeps each run's workspace."`
-}
-
-// Validate checks the settings against each other.
-func (i *Isolation) Validate() error {
-	switch {
-	case !i.WorkspacePerRun:
-		return errors.New("workspace_per_run must be true")
-	case i.CleanAgentContext && !i.FreshAgentSession:
-		return errors.New("clean_agent_context needs fresh_agent_session")
-	}
-	return nil
 }
 
 // Evaluation says how runs are graded.

@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"cmp"
 	"encoding/json"
 	"hash/fnv"
 	"math/rand/v2"
@@ -129,12 +128,12 @@ func (p *Plan) Variant(uid string) *Variant { return p.variants[uid] }
 
 // Spec returns what the cell runner needs to run a cell, whose task is t.
 func (p *Plan) Spec(c history.Cell, t *task.Task) cell.Spec {
-	v, f, grading := p.variants[c.VariantUID], p.File, p.File.Grading()
+	v, f, grading := p.variants[c.VariantUID], p.File, p.Grading()
 	return cell.Spec{
 		ExperimentUID: f.UID(), VariantUID: v.UID, ConfigHash: v.ConfigHash, Repetition: c.Repetition,
 		Task: t, Agent: v.agent.Descriptor, Parameters: v.AgentConfig, Plugins: v.plugins, Memory: p.part(v, t),
 		Mode: v.mode, Runtime: v.runtime, Lifecycle: v.lifecycle, RuntimeEnv: v.RuntimeEnv,
-		Timeout:    cmp.Or(t.Timeout(), descriptor.Seconds(f.Policy.TimeoutSeconds)),
+		Timeout: p.timeout(t), Resources: grading.Resources,
 		Evaluators: grading.Evaluators, EvaluationTimeout: grading.Timeout, NoBaseline: grading.NoBaseline,
 		Caps:    record.Caps{Tokens: f.Policy.MaxRunTokens, CostUSD: f.Policy.MaxRunCost},
 		Retries: f.Policy.RetryInfrastructure, KeepWorkspace: !f.Isolation.CleanupWorkspace,
@@ -142,8 +141,12 @@ func (p *Plan) Spec(c history.Cell, t *task.Task) cell.Spec {
 }
 
 // Grading returns how the experiment's runs are graded.
-func (f *File) Grading() grade.Options {
-	return grade.Options{Evaluators: f.Evaluation.Evaluators, Timeout: descriptor.Seconds(f.Policy.EvaluationTimeoutSeconds), NoBaseline: f.Evaluation.Baseline == "none"}
+func (p *Plan) Grading() grade.Options {
+	f := p.File
+	return grade.Options{
+		Evaluators: f.Evaluation.Evaluators, NoBaseline: f.Evaluation.Baseline == "none",
+		Timeout: descriptor.Seconds(f.Policy.EvaluationTimeoutSeconds), Resources: p.resources(),
+	}
 }
 
 // Ceiling returns the agents' time, in seconds, if every run took its whole limit.
@@ -151,7 +154,7 @@ func (p *Plan) Ceiling() (total float64) {
 	for _, v := range p.Variants {
 		tasks, repetitions := p.work(v)
 		for _, t := range tasks {
-			total += float64(repetitions) * cmp.Or(t.TimeoutSeconds, p.File.Policy.TimeoutSeconds, cell.DefaultTimeout.Seconds())
+			total += float64(repetitions) * p.timeout(t).Seconds()
 		}
 	}
 	return total

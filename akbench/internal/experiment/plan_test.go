@@ -140,6 +140,11 @@ func TestFindings(t *testing.T) {
 		routed + `{id: router}}, factors: {dimensions: [{id: routing}], baseline: {routing: off}}`: "plugin_factor_verified_by_construction",
 		routed + `{id: router, env: {ROUTER_API_KEY: 0123456789abcdef}}}`:                          "credential_in_file",
 
+		`isolation: {workspace_per_run: no}`:                                               "isolation_unavailable",
+		`isolation: {fresh_agent_session: no}`:                                             "isolation_unavailable",
+		`isolation: {clean_agent_context: no}`:                                             "isolation_unavailable",
+		`environment: {id: bare}`:                                                          "environment_filesystem",
+		`environment: {id: half}`:                                                          "environment_limits",
 		`environment: {id: moon}`:                                                          "environment_unknown",
 		`environment: {id: boxed}`:                                                         "environment_sandbox_unavailable",
 		`evaluation: {evaluators: [vibes]}`:                                                "evaluator_undeclared",
@@ -179,8 +184,6 @@ func TestRefusedFiles(t *testing.T) {
 	for body, want := range map[string]string{
 		`execution_policy: {retry_agent_failures: 1}`: "must be 0",
 		`execution_policy: {repetitions: 0}`:          "at least 1",
-		`isolation: {workspace_per_run: no}`:          "must be true",
-		`isolation: {fresh_agent_session: no}`:        "needs fresh_agent_session",
 		`factors: {selected: [model]}`:                "selected_factors",
 		`factors: {strategy: custom_matrix}`:          "combinations is required",
 		`limit: {}`:                                   "limit",

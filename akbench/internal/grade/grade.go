@@ -47,8 +47,9 @@ type Options struct {
 	// Evaluators replace the task's.
 	Evaluators []string
 	// Input is laid over each evaluator's settings. Its paths may be absolute.
-	Input   task.EvaluatorInput
-	Timeout time.Duration
+	Input     task.EvaluatorInput
+	Timeout   time.Duration
+	Resources record.Resources
 	// NoBaseline does not compare with the untouched task, so nothing is a regression.
 	NoBaseline bool
 	// Reuse is a folder in which runs, one at a time, keep what they have

@@ -66,7 +66,7 @@ func (e *evaluator) inCopy(changes []workspace.Diff, use func(*trial) error) (er
 	if t.spec, err = e.start.Confine(root, dir); err != nil {
 		return err
 	}
-	t.spec.Limits.Time = e.options.Timeout
+	t.spec.Limits = e.options.Resources.Limits(e.options.Timeout)
 	var pythonPath []string
 	for _, entry := range slices.Concat([]string{".", "src"}, e.input.PythonPath) {
 		pythonPath = append(pythonPath, filepath.Join(t.spec.Dir, entry))

@@ -77,7 +77,7 @@ func (w *Worker) equip(ctx context.Context, shop *workshop) error {
 	}
 	project.Root = root
 	shop.plan = experiment.Arms(file, &project, registry)
-	if err := errors.Join(shop.plan.Err(), shop.plan.CheckMachine(ctx)); err != nil {
+	if err := errors.Join(shop.plan.Err(), shop.plan.CheckMachine(ctx, w.Sandbox)); err != nil {
 		return err
 	}
 	shop.runner, err = cell.NewRunner(cell.Options{Project: &project, Registry: registry, Sandbox: w.Sandbox, Worker: w.Name})

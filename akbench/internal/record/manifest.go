@@ -1,6 +1,11 @@
 package record
 
-import "github.com/rigkit-dev/rigkit/shared/manifest"
+import (
+	"time"
+
+	"github.com/rigkit-dev/rigkit/shared/manifest"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
+)
 
 // Manifest pins everything that decided a run's conditions. It holds no run id,
 // time or result, so the repetitions of a cell share one manifest and one digest.
@@ -76,10 +81,23 @@ type Execution struct {
 	NoMutation               bool              `json:"no_mutation,omitempty"`
 	NoBaseline               bool              `json:"no_baseline,omitempty"`
 	// MemorySnapshot is the digest of the store that the run started from.
-	MemorySnapshot string `json:"memory_snapshot,omitempty"`
-	Caps           Caps   `json:"caps,omitzero"`
+	MemorySnapshot string    `json:"memory_snapshot,omitempty"`
+	Caps           Caps      `json:"caps,omitzero"`
+	Resources      Resources `json:"resources,omitzero"`
 	// PromptDigest is set when another prompt replaced the task's.
 	PromptDigest string `json:"prompt_digest,omitempty"`
+}
+
+// Resources are what an experiment's environment allows the agent, and each test command. Zero is the default.
+type Resources struct {
+	CPUs     int   `json:"cpus,omitempty"`
+	MemoryMB int64 `json:"memory_mb,omitempty"`
+	DiskMB   int64 `json:"disk_mb,omitempty"`
+}
+
+// Limits returns the sandbox's limits for a command that may take so long.
+func (r Resources) Limits(timeout time.Duration) sandbox.Limits {
+	return sandbox.Limits{Time: timeout, Cores: r.CPUs, Memory: r.MemoryMB << 20, Disk: r.DiskMB << 20}
 }
 
 // Digest returns the manifest's digest.

@@ -21,7 +21,7 @@ type Pool struct {
 	Plan   *experiment.Plan
 	Store  *history.Store
 	Runner Runner
-	// Sandbox runs a memory experiment's readiness probe.
+	// Sandbox is the runner's. It also runs a memory experiment's readiness probe.
 	Sandbox *sandbox.Sandbox
 	// Worker is who holds the leases. Its Concurrency is the pool's.
 	Worker history.Worker
@@ -46,7 +46,7 @@ func (p *Pool) spec(c history.Cell) cell.Spec {
 // Check proves, before anything is spent, that each of the cells can run. That
 // prepares their tasks, so it reports how many of its checks are done.
 func (p *Pool) Check(ctx context.Context, cells []history.Cell, onProgress func(done, total int)) error {
-	if err := p.Plan.CheckMachine(ctx); err != nil {
+	if err := p.Plan.CheckMachine(ctx, p.Sandbox); err != nil {
 		return err
 	}
 	distinct := map[[2]string]bool{}

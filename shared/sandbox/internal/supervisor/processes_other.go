@@ -10,3 +10,8 @@ func takeCharge() error { return nil }
 func killDescendants() {}
 
 func usage() (processes int, memory int64) { return 0, 0 }
+
+// Cores lists none, since a process cannot be kept to any.
+func Cores() []int { return nil }
+
+func keepTo([]int) error { return nil }

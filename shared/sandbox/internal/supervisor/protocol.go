@@ -51,6 +51,7 @@ type Job struct {
 	Dir          string
 	Memory       int64 // bytes
 	Ports        []int // to listen on
+	Cores        []int // to run on; if there are none, any
 }
 
 // sizeDigits is the width of the number that tells an encoded job's size.
@@ -58,10 +59,7 @@ const sizeDigits = 10
 
 // Encode returns the job as it is sent: its size, then fields that end in NUL.
 func (j Job) Encode() []byte {
-	fields := []string{strconv.FormatInt(j.Memory, 10), strconv.Itoa(len(j.Ports)), strconv.Itoa(len(j.Env)), j.Dir}
-	for _, port := range j.Ports {
-		fields = append(fields, strconv.Itoa(port))
-	}
+	fields := []string{strconv.FormatInt(j.Memory, 10), joinNumbers(j.Ports), joinNumbers(j.Cores), strconv.Itoa(len(j.Env)), j.Dir}
 	data := []byte("0000000000")
 	for _, field := range append(append(fields, j.Env...), j.Command...) {
 		data = append(append(data, field...), 0)
@@ -73,15 +71,13 @@ func (j Job) Encode() []byte {
 
 func (l lifeline) receiveJob() (job Job, ok bool) {
 	fields := split(l.receive(number(l.receive(sizeDigits))), 0)
-	if len(fields) < 5 {
+	if len(fields) < 6 {
 		return job, false
 	}
 	job.Memory, _ = strconv.ParseInt(fields[0], 10, 64) // The tool wrote it.
-	ports, env, rest := number(fields[1]), number(fields[2]), fields[4:len(fields)-1]
-	for _, port := range rest[:ports] {
-		job.Ports = append(job.Ports, number(port))
-	}
-	job.Dir, job.Env, job.Command = fields[3], rest[ports:ports+env], rest[ports+env:]
+	job.Ports, job.Cores = splitNumbers(fields[1]), splitNumbers(fields[2])
+	env, rest := number(fields[3]), fields[5:len(fields)-1]
+	job.Dir, job.Env, job.Command = fields[4], rest[:env], rest[env:]
 	return job, true
 }
 
@@ -157,4 +153,18 @@ func split(s string, separator byte) (fields []string) {
 func number(s string) int {
 	n, _ := strconv.Atoi(s)
 	return n
+}
+
+func joinNumbers(numbers []int) (text string) {
+	for _, n := range numbers {
+		text += " " + strconv.Itoa(n)
+	}
+	return text
+}
+
+func splitNumbers(text string) (numbers []int) {
+	for _, field := range split(text, ' ')[1:] {
+		numbers = append(numbers, number(field))
+	}
+	return numbers
 }

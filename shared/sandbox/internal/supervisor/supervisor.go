@@ -96,6 +96,13 @@ func spawn(job Job, streams []int) (int, error) {
 			return 0, errors.New("it is not installed, or not on PATH")
 		}
 	}
+	if len(job.Cores) > 0 {
+		// During initialisation, this goroutine keeps its thread.
+		defer keepTo(Cores()) //nolint:errcheck // It had these a moment ago.
+		if err := keepTo(job.Cores); err != nil {
+			return 0, err
+		}
+	}
 	return syscall.ForkExec(path, job.Command, &syscall.ProcAttr{
 		Env:   job.Env,
 		Dir:   job.Dir,
