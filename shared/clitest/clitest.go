@@ -3,16 +3,13 @@ package clitest
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync"
 	"testing"
 
-	"github.com/gofrs/flock"
 	"github.com/google/go-cmp/cmp"
 )
 
@@ -20,44 +17,6 @@ import (
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)
 	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
-}
-
-var (
-	builds sync.Map // of package folder to func() (string, error)
-	// Tests change HOME and PATH, but the compiler needs the real ones.
-	buildEnv = append(os.Environ(), "CGO_ENABLED=0")
-)
-
-// Binary builds a program, once for each test process, and returns its path.
-// It is named by its folder in the checkout, such as "rigmode".
-func Binary(t testing.TB, folder string) string {
-	t.Helper()
-	once, _ := builds.LoadOrStore(folder, sync.OnceValues(func() (string, error) { return Build(folder) }))
-	path, err := once.(func() (string, error))()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
-// Build builds the program in folder into .cache/bin, where the test processes
-// of all packages share it.
-func Build(folder string) (string, error) {
-	dir := filepath.Join(Root(), ".cache", "bin", filepath.Base(folder))
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return "", err
-	}
-	lock := flock.New(dir + ".lock")
-	if err := lock.Lock(); err != nil {
-		return "", err
-	}
-	build := exec.Command("go", "build", "-o", dir, "./"+folder)
-	build.Dir, build.Env = Root(), buildEnv
-	log, err := build.CombinedOutput()
-	if err := errors.Join(err, lock.Unlock()); err != nil {
-		return "", fmt.Errorf("building %s: %w\n%s", folder, err, log)
-	}
-	return exec.LookPath(filepath.Join(dir, filepath.Base(folder)))
 }
 
 // Require returns the path of an outside program, or ends the test as [Missing] does.
