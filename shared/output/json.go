@@ -18,9 +18,8 @@ func (c *Console) JSON(document any) error {
 
 // WriteJSON writes document indented, with every nil list as [] and not null.
 func WriteJSON(w io.Writer, document any) error {
-	encoder := json.NewEncoder(w)
+	encoder := json.NewEncoder(indenter{w})
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
 	value := reflect.ValueOf(&document).Elem()
 	fillLists(value)
 	return encoder.Encode(value.Interface())
@@ -40,7 +39,7 @@ func fillLists(v reflect.Value) {
 			}
 		}
 	case reflect.Slice:
-		if v.Type().Elem().Kind() != reflect.Uint8 {
+		if item := v.Type().Elem(); item.Kind() != reflect.Uint8 && (v.IsNil() || !isScalar(item)) {
 			v.Set(filledSlice(v))
 		}
 	case reflect.Map:
@@ -48,7 +47,7 @@ func fillLists(v reflect.Value) {
 			v.Set(filledMap(v))
 		}
 	case reflect.Pointer:
-		if !v.IsNil() {
+		if !v.IsNil() && !isScalar(v.Type().Elem()) {
 			v.Set(filledCopy(v.Elem()).Addr())
 		}
 	case reflect.Interface:
@@ -57,6 +56,11 @@ func fillLists(v reflect.Value) {
 		}
 	default:
 	}
+}
+
+// isScalar reports whether t is a boolean, a number or a string, in which there is nothing to fill.
+func isScalar(t reflect.Type) bool {
+	return t.Kind() <= reflect.Complex128 || t.Kind() == reflect.String
 }
 
 func filledCopy(v reflect.Value) reflect.Value {
