@@ -42,13 +42,28 @@ func (m *Meter) admit(r *request) (*call, *refusal) {
 		return nil, &refusal{http.StatusForbidden, m.halt.Reason}
 	}
 	if m.config.OnRequest != nil {
-		m.config.OnRequest(r.body)
+		m.show(r)
 	}
 	c := &call{size: textSize(r.body), offersTools: r.offersTools}
 	c.Protocol, c.RequestedModel, c.StartedAt = r.protocol, strings.Clone(r.model), time.Now()
 	m.calls = append(m.calls, c)
 	m.inFlight.Add(1)
 	return c, nil
+}
+
+// show hands a request to OnRequest, whose search the agent should not have to wait for.
+func (m *Meter) show(r *request) {
+	previous, done := m.shown, make(chan struct{})
+	m.shown = done
+	r.buffer.hold()
+	m.inFlight.Go(func() {
+		defer close(done)
+		defer r.buffer.release()
+		if previous != nil {
+			<-previous
+		}
+		m.config.OnRequest(r.body)
+	})
 }
 
 // update changes the record of c, if there is one, and ends the run as soon as its prompt is seen to be cut.

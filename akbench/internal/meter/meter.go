@@ -3,7 +3,6 @@
 package meter
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -76,7 +75,8 @@ type Config struct {
 	// Model is the one that the run is meant to use, or empty.
 	Model string
 	Caps  record.Caps
-	// OnRequest, if set, gets the body of each model call, one at a time.
+	// OnRequest, if set, gets the body of each model call, one at a time and in
+	// order, while the call goes on. It must not keep the bytes.
 	OnRequest func(body []byte)
 	// Stop is called when the run must not go on; the Report says why.
 	Stop func()
@@ -90,6 +90,7 @@ type Meter struct {
 	calls    []*call
 	halt     *Halt
 	inFlight sync.WaitGroup
+	shown    chan struct{} // closed once OnRequest has had the latest call
 }
 
 // New returns the meter of one run.
@@ -135,6 +136,7 @@ func (m *Meter) ServeHTTP(w http.ResponseWriter, hr *http.Request) {
 		defer m.finish(c)
 	}
 	m.forward(w, hr, r, c)
+	r.buffer.release()
 }
 
 // forward passes the request on. c is nil for one that costs nothing, such as a token count.
@@ -179,8 +181,8 @@ func (m *Meter) rewrite(out *http.Request, r *request) {
 		out.Header.Del(name)
 	}
 	upstream.Prepare(out.Header)
-	out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(r.body)), nil }
-	out.Body, out.ContentLength, out.TransferEncoding = io.NopCloser(bytes.NewReader(r.body)), int64(len(r.body)), nil
+	out.Body, _ = r.open() // it never fails
+	out.GetBody, out.ContentLength, out.TransferEncoding = r.open, int64(len(r.body)), nil
 }
 
 // A refusal is the meter's own answer to a request that it does not pass on.

@@ -23,6 +23,7 @@ type request struct {
 	path     string
 	free     bool // it only counts tokens
 	body     []byte
+	buffer   *lentBuffer // it holds body, and the texts read from it
 
 	model       string
 	offersTools bool
@@ -59,17 +60,18 @@ func readRequest(w http.ResponseWriter, hr *http.Request) (*request, *refusal) {
 	if !ok || hr.Method != http.MethodPost {
 		return nil, &refusal{http.StatusNotFound, "only model calls are passed on, not " + hr.Method + " " + hr.URL.Path}
 	}
-	body := bytes.NewBuffer(make([]byte, 0, min(max(hr.ContentLength, 0), maxBody)+bytes.MinRead))
-	if _, err := body.ReadFrom(http.MaxBytesReader(w, hr.Body, maxBody)); err != nil {
+	r.buffer = borrowBuffer()
+	r.buffer.Grow(int(min(max(hr.ContentLength, 0), maxBody)) + bytes.MinRead)
+	if _, err := r.buffer.ReadFrom(http.MaxBytesReader(w, hr.Body, maxBody)); err != nil {
 		return nil, &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("cannot read the request, which may hold %d MiB: %v", maxBody>>20, err)}
 	}
-	r.body = body.Bytes()
+	r.body = r.buffer.Bytes()
 	return &r, r.inspect()
 }
 
 // inspect reads the few fields that matter in one pass, without decoding the conversation.
 func (r *request) inspect() *refusal {
-	// The body is never written to, and a copy would cost as much as reading it.
+	// The body is not written to while the request lasts, and a copy would cost as much as reading it.
 	document := gjson.Parse(unsafe.String(unsafe.SliceData(r.body), len(r.body)))
 	if !document.IsObject() {
 		return &refusal{http.StatusBadRequest, "the request is not an uncompressed JSON object"}
