@@ -55,20 +55,25 @@ type Patient struct {
 // Examine runs every check. It changes nothing, and spends no tokens.
 func Examine(ctx context.Context, patient Patient) []Check {
 	p := patient.Project
-	registry, files := descriptor.Scan(p.Paths.Descriptors)
-	folders := task.Scan(p.Root, p.Paths.Datasets)
+	// The sandbox's probe is the slowest check, and need not wait for these.
+	descriptors := sync.OnceValues(func() (*descriptor.Registry, []descriptor.File) { return descriptor.Scan(p.Paths.Descriptors) })
+	tasks := sync.OnceValue(func() []task.Folder { return task.Scan(p.Root, p.Paths.Datasets) })
 
 	groups := []func() []Check{
 		func() []Check {
+			registry, files := descriptors()
 			return []Check{
 				good("akbench", "%s (%s, %s/%s)", cliapp.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH),
-				checkConfig(p), checkFolders(p), checkDisk(p), checkDescriptors(files), checkTasks(folders, registry),
+				checkConfig(p), checkFolders(p), checkDisk(p), checkDescriptors(files), checkTasks(tasks(), registry),
 			}
 		},
 		func() []Check { return checkHistory(ctx, patient.History) },
 		func() []Check { return []Check{checkSandbox(patient.Sandbox())} },
-		func() []Check { return checkTools(p.Doctor, folders) },
-		func() []Check { return checkAgents(p, registry) },
+		func() []Check { return checkTools(p.Doctor, tasks()) },
+		func() []Check {
+			registry, _ := descriptors()
+			return checkAgents(p, registry)
+		},
 		func() []Check { return checkPackages(ctx, p.Doctor.RequiredPackages) },
 	}
 	results := make([][]Check, len(groups))
