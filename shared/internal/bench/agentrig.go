@@ -17,8 +17,6 @@ const (
 	compileRounds  = 7
 	readRounds     = 50
 	unrelatedFiles = 100_000
-	// readOnlyLimit is how many empty Go programs a command that reads a small project may take.
-	readOnlyLimit = 25
 )
 
 // compileBench times agentrig's deterministic commands. Each repository is a folder of the lab.
@@ -36,7 +34,6 @@ func benchAgentrig(l *lab) error {
 	for _, part := range []func() error{
 		func() error { return b.besideRulesync(20, 30, 30) },
 		func() error { return b.besideRulesync(1000, 10, 30) },
-		b.readOnly,
 		b.unrelated,
 		b.audit,
 		b.growth,
@@ -141,26 +138,8 @@ func (b compileBench) install(repo string) error {
 	return err
 }
 
-func (b compileBench) readOnly() error {
-	empty, err := b.empty()
-	if err = errors.Join(err, b.install("small")); err != nil {
-		return err
-	}
-	for _, args := range []string{
-		"compile --check", "explain src/area1/a.ts", "import --dry-run", "update --diff", "fix --dry-run", "uninstall --dry-run",
-		"eval --static", "eval --rubric", "eval --report", "dashboard --no-tasks",
-	} {
-		times, err := medians(readRounds, b.call("small", strings.Fields(args)...), empty)
-		if err != nil {
-			return err
-		}
-		b.atMost(args+", installed harness", duration(times[0]), duration(times[1]).of("empty Go program"), readOnlyLimit)
-	}
-	return nil
-}
-
 func (b compileBench) unrelated() error {
-	if err := b.install("large"); err != nil {
+	if err := errors.Join(b.install("small"), b.install("large")); err != nil {
 		return err
 	}
 	for i := range unrelatedFiles {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 )
 
@@ -60,22 +59,20 @@ func (l *lab) promptfoo() (command, error) {
 		filepath.Join(os.Getenv("RIGKIT_TOOLS"), "peers/promptfoo/node_modules/.bin/promptfoo"),
 		"eval", "--max-concurrency", "2", "--no-cache", "--no-progress-bar", "--no-table",
 	}
-	if runtime.GOOS == "linux" { // without a network, so that it cannot wait for one
-		args = append([]string{"unshare", "--map-root-user", "--net"}, args...)
-	}
 	call := command{args: args, dir: l.path("peer"), env: l.env("PROMPTFOO_DISABLE_TELEMETRY=1", "PROMPTFOO_DISABLE_UPDATE=1")}
 	return call, errors.Join(l.write("peer/promptfooconfig.yaml", config+tests.String()), l.write("peer/trial.sh", trialScript))
 }
 
 func (l *lab) benchPlan(binary string) error {
 	p, err := l.newProject(binary, "plan", 1000)
-	plan := p.call("experiment", "plan", "large")
-	if err := errors.Join(err, p.addExperiment("large", "true", 100), prints(plan, "100000 = 1000 tasks")); err != nil {
+	plan, list := p.call("experiment", "plan", "large"), p.call("dataset", "list")
+	if err := errors.Join(err, p.addExperiment("large", "true", 100), prints(plan, "100000 = 1000 tasks"), prints(list, "task-0999")); err != nil {
 		return err
 	}
-	times, err := medians(trialRounds, plan)
+	times, err := medians(trialRounds, plan, list)
 	if err == nil {
-		l.target("experiment plan, 1,000 tasks", duration(times[0]), figure{}, "", "under 1 s", times[0].Seconds() < 1)
+		l.target("experiment plan, 1,000 tasks and 100,000 cells", duration(times[0]), figure{}, "", "under 1 s", times[0].Seconds() < 1)
+		l.target("dataset list, 1,000 tasks", duration(times[1]), figure{}, "", "under 1 s", times[1].Seconds() < 1)
 	}
 	return err
 }

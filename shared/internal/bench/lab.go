@@ -17,7 +17,8 @@ import (
 type lab struct {
 	dir     string
 	console *output.Console
-	table   *output.Table
+	header  []string
+	rows    [][]string
 	missed  int
 }
 

@@ -1,16 +1,20 @@
 //go:build unix
 
-// Bench times the built tools beside their peers and baselines. scripts/bench runs it.
+// Bench times the built tools beside their peers and baselines, and prints the
+// tables of each tool's docs/speed.md. scripts/bench runs it.
 package main
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"slices"
 
+	"github.com/rigkit-dev/rigkit/shared/agenttest"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // suite is a group of measurements that can be asked for by name.
@@ -21,23 +25,30 @@ type suite struct {
 
 var suites = []suite{
 	{"rigmode", benchRigmode},
-	{"akbench-commands", benchCommands},
+	{"rigmode-commands", surveyOf("rigmode")},
+	{"akbench-commands", surveyOf("akbench")},
 	{"akbench-runs", benchRuns},
 	{"akbench-history", benchHistory},
 	{"akbench-workers", benchWorkers},
 	{"akbench-meter", benchMeter},
 	{"agentrig", benchAgentrig},
+	{"agentrig-commands", surveyOf("agentrig")},
 }
 
+var (
+	scale        = flag.Int("scale", 1, "multiply both inputs of the -commands suites by `N`")
+	surveyRounds = flag.Int("rounds", growthRounds, "play the -commands suites `N` times")
+	byCPU        = flag.Bool("cpu", false, "count CPU time, which a busy machine disturbs less")
+)
+
 func main() {
-	if len(os.Args) > 1 && os.Args[1] == peakFlag {
-		os.Exit(reportPeak(os.Args[2:]))
-	}
 	if len(os.Args) > 2 && os.Args[1] == callerFlag {
 		os.Exit(reportCallTime(os.Args[2]))
 	}
+	agenttest.Isolate() // neither an agent nor a peer can reach, or wait for, a network
+	flag.Parse()
 	console := output.Stdio()
-	if err := run(console, os.Args[1:]); err != nil {
+	if err := run(console, flag.Args()); err != nil {
 		console.Fail("bench", err, false)
 		os.Exit(exitcode.Of(err))
 	}
@@ -70,12 +81,12 @@ func runSuite(console *output.Console, s suite) error {
 	if err != nil {
 		return err
 	}
-	console.Printf("\n%s\n", output.Bold(s.name))
-	l := &lab{dir: dir, console: console, table: output.NewTable("work", "ours", "beside", "result", "target", "")}
+	console.Printf("\n%s\n\n", output.Bold(s.name))
+	l := &lab{dir: dir, console: console, header: []string{"Work", "Measured", "Beside", "Result", "Target"}}
 	err = s.run(l)
-	console.Table(l.table)
+	l.printTable()
 	if l.missed > 0 {
 		err = errors.Join(err, fmt.Errorf("%s missed", output.Count(l.missed, "target")))
 	}
-	return errors.Join(err, os.RemoveAll(dir))
+	return errors.Join(err, workspace.Remove(dir))
 }

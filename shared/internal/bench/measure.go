@@ -3,16 +3,16 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
-	"strconv"
 	"strings"
-	"syscall"
 	"time"
+
+	"github.com/rigkit-dev/rigkit/shared/clitest"
 )
 
 // command is a process to run, perhaps many times.
@@ -40,11 +40,12 @@ func medians(rounds int, commands ...command) ([]time.Duration, error) {
 	}
 	result := make([]time.Duration, len(commands))
 	for i, times := range samples {
-		slices.Sort(times)
-		result[i] = times[len(times)/2]
+		result[i] = median(times)
 	}
 	return result, nil
 }
+
+func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // time runs c once. Its output goes to the null device, as pipes would add to the time.
 func (c command) time() (time.Duration, error) {
@@ -52,7 +53,9 @@ func (c command) time() (time.Duration, error) {
 	err := c.with(func(process *exec.Cmd) error {
 		start := time.Now()
 		err := process.Run()
-		elapsed = time.Since(start)
+		if elapsed = time.Since(start); *byCPU && process.ProcessState != nil {
+			elapsed = process.ProcessState.UserTime() + process.ProcessState.SystemTime()
+		}
 		return err
 	})
 	if err != nil {
@@ -98,34 +101,24 @@ func (c command) with(run func(*exec.Cmd) error) error {
 	return nil
 }
 
-const peakFlag = "--peak-memory-of"
-
-// peakMemory runs c once and returns the peak resident bytes of its largest process.
-// A child's figure starts from its parent's, so a fresh, small process starts it.
-func (c command) peakMemory() (int64, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return 0, err
-	}
-	c.args = append([]string{self, peakFlag}, c.args...)
+// prints runs c once, and checks that its output holds want.
+func prints(c command, want string) error {
 	printed, err := c.output()
-	if err != nil {
-		return 0, err
+	if err == nil && !strings.Contains(printed, want) {
+		err = fmt.Errorf("%s did not print %q", strings.Join(c.args, " "), want)
 	}
-	return strconv.ParseInt(printed, 10, 64)
+	return err
 }
 
-func reportPeak(args []string) (status int) {
-	process := exec.Command(args[0], args[1:]...)
-	process.Stdin, process.Stderr = os.Stdin, os.Stderr
-	if err := process.Run(); process.ProcessState == nil {
-		fmt.Fprintln(os.Stderr, err)
-		return 1
+// peakMemory runs c once and returns the peak resident bytes of its largest process.
+func (c command) peakMemory() (int64, error) {
+	sampler, buildErr := clitest.Build("shared/internal/bench/sample")
+	samples, err := os.CreateTemp("", "rigkit-samples-")
+	if err := errors.Join(buildErr, err); err != nil {
+		return 0, err
 	}
-	peak := process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
-	if runtime.GOOS != "darwin" {
-		peak *= 1024
-	}
-	fmt.Print(peak)
-	return process.ProcessState.ExitCode()
+	c.args = append([]string{sampler, "-to", samples.Name(), "--"}, c.args...)
+	runErr := prints(c, "")
+	_, costs, err := readSamples(samples.Name())
+	return costs[""].peak, errors.Join(runErr, err, samples.Close(), os.Remove(samples.Name()))
 }

@@ -19,11 +19,7 @@ import (
 // callerFlag makes this program an agent that only times its model calls.
 const callerFlag = "-time-model-calls"
 
-const (
-	meterCalls = 1000
-	// typicalKilobytes is the size of a real client's opening request.
-	typicalKilobytes = 50
-)
+const meterCalls = 1000
 
 // benchMeter times a streamed call from inside the sandbox, through the bridge
 // and the meter, beside the same call made straight to the server.
@@ -48,7 +44,7 @@ func benchMeter(l *lab) error {
 		}
 	}
 
-	for _, kilobytes := range []int{5, typicalKilobytes, 500} {
+	for _, kilobytes := range []int{5, 50, 500} {
 		direct, err := timeCalls(server.URL+"/v1", kilobytes)
 		if err != nil {
 			return err
@@ -71,10 +67,6 @@ func benchMeter(l *lab) error {
 		}
 		metered := time.Duration(run.Median)
 		work, added := fmt.Sprintf("a model call of %d kB", kilobytes), duration(metered-direct).text+" added"
-		if kilobytes > typicalKilobytes {
-			l.note(work, duration(metered), added)
-			continue
-		}
 		l.target(work, duration(metered), duration(direct).of("direct"), added, "under 1 ms", metered-direct < time.Millisecond)
 	}
 	return nil
@@ -109,8 +101,7 @@ func timeCalls(baseURL string, kilobytes int) (time.Duration, error) {
 		}
 		times[i] = time.Since(started)
 	}
-	slices.Sort(times)
-	return times[len(times)/2], nil
+	return median(times), nil
 }
 
 // reportCallTime prints timeCalls, in nanoseconds, for the server that akbench gave its agent.

@@ -4,9 +4,11 @@ package main
 
 import (
 	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
@@ -17,10 +19,14 @@ type figure struct {
 }
 
 func duration(d time.Duration) figure {
-	if d >= time.Second {
+	switch {
+	case d >= time.Second:
 		return figure{d.Seconds(), fmt.Sprintf("%.2f s", d.Seconds())}
+	case d >= 10*time.Millisecond:
+		return figure{d.Seconds(), fmt.Sprintf("%.0f ms", d.Seconds()*1000)}
+	default:
+		return figure{d.Seconds(), fmt.Sprintf("%.2f ms", d.Seconds()*1000)}
 	}
-	return figure{d.Seconds(), fmt.Sprintf("%.2f ms", d.Seconds()*1000)}
 }
 
 func memory(bytes int64) figure { return figure{float64(bytes), textfile.Size(bytes)} }
@@ -42,15 +48,28 @@ func (l *lab) faster(work string, ours, peer figure, factor float64) {
 
 // target records any result that has a goal.
 func (l *lab) target(work string, ours, other figure, result, goal string, met bool) {
-	verdict := output.Green("met")
-	if !met {
-		verdict = output.Red("MISSED")
-		l.missed++
-	}
-	l.table.Add(work, ours.text, other.text, result, goal, verdict)
+	l.add(work, ours.text, other.text, result, goal+": "+l.verdict(met))
 }
 
 // note records a figure that has no goal.
-func (l *lab) note(work string, ours figure, remark string) {
-	l.table.Add(work, ours.text, "", remark)
+func (l *lab) note(work string, ours figure, remark string) { l.add(work, ours.text, "", remark, "") }
+
+func (l *lab) verdict(met bool) string {
+	if met {
+		return "met"
+	}
+	l.missed++
+	return "**MISSED**"
+}
+
+func (l *lab) add(cells ...string) { l.rows = append(l.rows, cells) }
+
+// printTable prints the results as Markdown, with the columns aligned for a terminal.
+func (l *lab) printTable() {
+	rule := slices.Repeat([]string{"---"}, len(l.header))
+	table := tabwriter.NewWriter(l.console.Out, 0, 0, 1, ' ', 0)
+	for _, row := range append([][]string{l.header, rule}, l.rows...) {
+		fmt.Fprintf(table, "| %s\t|\n", strings.Join(row, "\t| "))
+	}
+	_ = table.Flush() // a closed console has no reader to tell
 }

@@ -13,12 +13,7 @@ import (
 	"time"
 )
 
-const (
-	hookRounds   = 300
-	growthRounds = 3
-	// linearGrowth is how much longer ten times the input may take.
-	linearGrowth = 12
-)
+const hookRounds = 300
 
 // hookBench times rigmode. Each set-up is a user of its own, named by a folder.
 type hookBench struct {
@@ -89,14 +84,6 @@ func (b *hookBench) growth() error {
 	less, lessErr := b.call("logged", "log", "--limit", "20").peakMemory()
 	b.atMost("log --limit 20, 1,000,000 records", memory(most), memory(less).of("at 100,000"), 1.2)
 	return errors.Join(mostErr, lessErr)
-}
-
-func prints(c command, want string) error {
-	printed, err := c.output()
-	if err == nil && !strings.Contains(printed, want) {
-		err = fmt.Errorf("%s did not print %q", strings.Join(c.args, " "), want)
-	}
-	return err
 }
 
 func (b *hookBench) call(user string, args ...string) command {
