@@ -9,10 +9,11 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/mcp"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/mcpfile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/mcp"
 )
 
 // ServerKey returns the key in the state of one server in an agent's file.
@@ -77,7 +78,7 @@ func (b *Build) stageServers(ctx context.Context) error {
 			}
 			continue
 		}
-		file := agent.Servers.File(b.p)
+		file := mcpfile.Path(b.p, agent.Servers)
 		var servers []mcp.Server
 		switch {
 		case kept && !b.writesFor(agent):
@@ -102,7 +103,7 @@ func ignoredServerFiles(ctx context.Context, p *plan.Plan) map[string]bool {
 	files := []string{source.ServersFile}
 	for _, agent := range target.All {
 		if agent.Servers != nil {
-			files = append(files, agent.Servers.File(p))
+			files = append(files, mcpfile.Path(p, agent.Servers))
 		}
 	}
 	return git.Ignored(ctx, p, files)
@@ -120,7 +121,7 @@ func (b *Build) stageServerFile(agent *target.Agent, file string, servers []mcp.
 		b.note(file, agent, leadsToSources)
 		return nil
 	}
-	doc, err := agent.Servers.Open(b.p)
+	doc, err := mcpfile.Open(b.p, agent.Servers)
 	if err != nil {
 		return err
 	}
@@ -136,7 +137,7 @@ func (b *Build) stageServerFile(agent *target.Agent, file string, servers []mcp.
 			return fmt.Errorf("%s: server %q: %w", file, name, err)
 		}
 	}
-	return doc.Stage(b.p, change)
+	return mcpfile.Stage(b.p, doc, change)
 }
 
 // encodeServers spells the servers for an agent, and reports what it cannot express.

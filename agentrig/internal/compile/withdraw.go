@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/marker"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/mcpfile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
@@ -38,7 +39,7 @@ func Withdraw(ctx context.Context, p *plan.Plan, st *state.State) error {
 		if agent.Servers == nil {
 			continue
 		}
-		if err := b.stageServerFile(agent, agent.Servers.File(p), nil); err != nil {
+		if err := b.stageServerFile(agent, mcpfile.Path(p, agent.Servers), nil); err != nil {
 			return err
 		}
 	}

@@ -10,10 +10,11 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/mcp"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/mcpfile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
+	"github.com/rigkit-dev/rigkit/shared/mcp"
 )
 
 // serverFile is one agent's MCP file on its way into .mcp.json.
@@ -26,19 +27,19 @@ type serverFile struct {
 }
 
 func (m *importer) importServers() error {
-	sources, err := mcp.Source.Open(m.p)
+	sources, err := mcpfile.Open(m.p, mcp.Source)
 	if err != nil {
 		return err
 	}
 	taken := map[string]bool{}
 	for _, agent := range m.agents {
 		for _, dialect := range []*mcp.Dialect{agent.Servers, agent.HiddenServers} {
-			if dialect == nil || !m.p.Exists(dialect.File(m.p)) || m.build.IsSource(dialect.File(m.p)) {
+			if dialect == nil || !m.p.Exists(mcpfile.Path(m.p, dialect)) || m.build.IsSource(mcpfile.Path(m.p, dialect)) {
 				continue
 			}
-			doc, err := dialect.Open(m.p)
+			doc, err := mcpfile.Open(m.p, dialect)
 			if err != nil {
-				m.note(dialect.File(m.p), "not imported: "+err.Error())
+				m.note(mcpfile.Path(m.p, dialect), "not imported: "+err.Error())
 				continue
 			}
 			if err := m.importServerFile(serverFile{doc, dialect, sources, taken}); err != nil {
@@ -50,7 +51,7 @@ func (m *importer) importServers() error {
 	if slices.ContainsFunc(m.items, func(item Item) bool { return item.To == source.ServersFile && item.Edit }) {
 		change.Keep = plan.Archived
 	}
-	return sources.Stage(m.p, change)
+	return mcpfile.Stage(m.p, sources, change)
 }
 
 func (m *importer) importServerFile(file serverFile) error {

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/mcp"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/mcpfile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/mcp"
 )
 
 // servers checks every agent's MCP file.
@@ -20,7 +21,7 @@ func (p *prober) servers() {
 		}
 	}
 	for _, dialect := range dialects {
-		if file := dialect.File(p.plan); p.plan.Exists(file) {
+		if file := mcpfile.Path(p.plan, dialect); p.plan.Exists(file) {
 			p.serverFile(dialect, file)
 		}
 	}

@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/mcp"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/mcpfile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/mcp"
 )
 
 func (s *Set) loadServers(p *plan.Plan) {
-	doc, err := mcp.Source.Open(p)
+	doc, err := mcpfile.Open(p, mcp.Source)
 	if s.report(ServersFile, err) {
 		return
 	}

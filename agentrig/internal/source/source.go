@@ -6,8 +6,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/mcp"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/shared/mcp"
 )
 
 // Where the sources are.

@@ -1,8 +1,8 @@
 package target
 
 import (
-	"github.com/rigkit-dev/rigkit/agentrig/internal/mcp"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/shared/mcp"
 )
 
 const (
@@ -43,7 +43,7 @@ var All = []*Agent{
 		},
 		SkillDirs: []string{sharedSkills, ".codex/skills"}, RepeatsSkills: true,
 		Roles:   codexRoles,
-		Servers: &mcp.Dialect{Files: []string{".codex/config.toml"}, Top: "mcp_servers", HeadersKey: "http_headers", Cwd: true, Forwards: true},
+		Servers: mcp.Codex,
 	},
 	{
 		ID: "copilot", Name: "GitHub Copilot", Aliases: []string{"github-copilot", "vscode"}, Default: true, Signs: []string{".github"},
@@ -60,7 +60,7 @@ var All = []*Agent{
 			Files: []string{".vscode/mcp.json"}, Top: "servers", LocalType: "stdio", TransportKey: "type", Transports: sse, Cwd: true,
 			Variable: "${env:", Expands: mcp.Everywhere, Builtins: []string{"input:", "workspaceFolder", "userHome", "pathSeparator"},
 		},
-		HiddenServers: &mcp.Dialect{Files: []string{".github/mcp.json"}, Top: "mcpServers", Bare: true},
+		HiddenServers: mcp.Copilot,
 		Workflow:      CopilotWorkflow,
 		Caveat: "This is the Copilot CLI. VS Code is documented to combine AGENTS.md, CLAUDE.md and copilot-instructions.md, " +
 			"both rule folders and both MCP files, so it may load each more than once.",
@@ -74,10 +74,7 @@ var All = []*Agent{
 		},
 		SkillDirs: []string{sharedSkills, ".gemini/skills"},
 		Roles:     geminiRoles,
-		Servers: &mcp.Dialect{
-			Files: []string{".gemini/settings.json"}, Top: "mcpServers", TransportKey: "type", Transports: sse, Cwd: true,
-			Variable: "${", Expands: mcp.Everywhere, Defaults: true, Bare: true,
-		},
+		Servers:   mcp.Gemini,
 	},
 	{
 		ID: "opencode", Name: "OpenCode", Signs: []string{".opencode", "opencode.json", "opencode.jsonc"},
@@ -87,10 +84,7 @@ var All = []*Agent{
 		},
 		SkillDirs: []string{".opencode/skills", sharedSkills, claudeSkills},
 		Roles:     openCodeRoles,
-		Servers: &mcp.Dialect{
-			Files: []string{"opencode.json", "opencode.jsonc"}, Top: "mcp", LocalType: "local", RemoteType: "remote", Transports: sse,
-			EnvKey: "environment", OneCommand: true, Variable: "{env:", Expands: mcp.Everywhere,
-		},
+		Servers:   mcp.OpenCode,
 	},
 	{
 		ID: "cursor", Name: "Cursor", Default: true, Signs: []string{".cursor"},

@@ -1,5 +1,9 @@
 package plugin
 
+import (
+	"github.com/rigkit-dev/rigkit/shared/mcp"
+)
+
 // client says where one agent looks for each type of plugin.
 type client struct {
 	// instructions lists the files that it loads at the start; we write the first.
@@ -8,25 +12,25 @@ type client struct {
 	// mcpFile is the file of its home that lists MCP servers, and mcpTool how
 	// the names of a server's tools start.
 	mcpFile, mcpTool string
-	mcpFormat        mcpFormat
+	mcpDialect       *mcp.Dialect
 }
 
 func clientNamed(name string) client {
 	switch name {
 	case "claude-code":
-		return client{[]string{"CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md"}, ".claude/skills", ".claude.json", "mcp__%s__", commonFormat}
+		return client{[]string{"CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md"}, ".claude/skills", ".claude.json", "mcp__%s__", mcp.Source}
 	case "codex":
-		return client{[]string{"AGENTS.md"}, ".agents/skills", ".codex/config.toml", "mcp__%s__", codexFormat}
+		return client{[]string{"AGENTS.md"}, ".agents/skills", ".codex/config.toml", "mcp__%s__", mcp.Codex}
 	case "copilot":
 		return client{
 			[]string{"AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"},
-			".agents/skills", ".copilot/mcp-config.json", "%s-", commonFormat,
+			".agents/skills", ".copilot/mcp-config.json", "%s-", mcp.Source,
 		}
 	case "gemini":
-		return client{[]string{"GEMINI.md"}, ".agents/skills", ".gemini/settings.json", "mcp_%s_", commonFormat}
+		return client{[]string{"GEMINI.md"}, ".agents/skills", ".gemini/settings.json", "mcp_%s_", mcp.Gemini}
 	case "opencode":
-		return client{[]string{"AGENTS.md", "CLAUDE.md"}, ".agents/skills", ".config/opencode/opencode.json", "%s_", openCodeFormat}
+		return client{[]string{"AGENTS.md", "CLAUDE.md"}, ".agents/skills", ".config/opencode/opencode.json", "%s_", mcp.OpenCode}
 	default:
-		return client{[]string{"AGENTS.md"}, ".agents/skills", ".mcp.json", "mcp__%s__", commonFormat}
+		return client{[]string{"AGENTS.md"}, ".agents/skills", ".mcp.json", "mcp__%s__", mcp.Source}
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/egress"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/mcp"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/safefile"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -169,22 +170,25 @@ func (l *Layout) registerServers(p *placed, home string, furniture files) error 
 	if err := os.MkdirAll(filepath.Join(home, dataDir(p.Descriptor)), 0o700); err != nil {
 		return err
 	}
-	format, settings := l.client.mcpFormat, []byte(textOf(furniture[l.client.mcpFile]))
+	settings, err := l.client.mcpDialect.Parse(l.client.mcpFile, textOf(furniture[l.client.mcpFile]))
+	if err != nil {
+		return err
+	}
 	for _, name := range slices.Sorted(maps.Keys(p.servers)) {
 		server, err := l.expand(p, p.servers[name], home)
 		if err != nil {
 			return err
 		}
-		if format == codexFormat && server.Command != "" {
+		if l.client.mcpDialect == mcp.Codex && server.Command != "" {
 			// Codex names no MCP tool in its requests, so keep what the server told it.
 			server.Args = slices.Concat([]string{"-c", `"$@" | tee "$0"`, filepath.Join(home, repliesFile(name)), server.Command}, server.Args)
 			server.Command = "sh"
 		}
-		if settings, err = format.add(settings, name, server); err != nil {
+		if err := l.client.addServer(settings, name, server); err != nil {
 			return err
 		}
 	}
-	furniture[l.client.mcpFile] = regular(settings)
+	furniture[l.client.mcpFile] = regular([]byte(settings.Text()))
 	return nil
 }
 

@@ -149,7 +149,7 @@ func TestWorkspaceOfEachArm(t *testing.T) {
 				"opencode.json":      `{"mcp": {"db": {}}, "theme": "dark"}`,
 				".codex/config.toml": "model = 'm'\n[mcp_servers.db]\ncommand = 'x'\n",
 			}},
-			tree{".mcp.json": `{"mcpServers": {"other": {}}}`, "opencode.json": `{"mcp": {}, "theme": "dark"}`, ".codex/config.toml": "model = 'm'\n\n[mcp_servers]\n"},
+			tree{".mcp.json": `{"mcpServers": {"other": {}}}`, "opencode.json": `{"mcp": {}, "theme": "dark"}`, ".codex/config.toml": "model = 'm'\n"},
 		},
 	} {
 		layout, base, err := test.plan(t)

@@ -14,6 +14,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/shared/mcp"
 	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
@@ -105,7 +106,7 @@ func (w *Watch) loadedOtherwise(p *placed, result agent.Result, request string) 
 	switch {
 	case w.requests == 0:
 		return unknown("this agent's model requests cannot be seen")
-	case p.Enabled && w.layout.client.mcpFormat == codexFormat && slices.ContainsFunc(slices.Collect(maps.Values(p.servers)), isRemote):
+	case p.Enabled && w.layout.client.mcpDialect == mcp.Codex && slices.ContainsFunc(slices.Collect(maps.Values(p.servers)), isRemote):
 		return unknown("Codex shows a remote server only by calling it")
 	case p.installed.Answer == record.Yes && !slices.ContainsFunc(p.signs, func(s sign) bool { return len(s.phrases) > 0 }):
 		return unknown("the plugin has no text by which to recognise it")

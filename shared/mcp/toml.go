@@ -80,6 +80,7 @@ func statements(text string) []statement {
 }
 
 func (e *tomlEditor) names() []string { return slices.Sorted(maps.Keys(e.servers)) }
+func (e *tomlEditor) tidy() error     { return nil } // the list has no statement of its own
 func (e *tomlEditor) text() string    { return e.source }
 
 func (e *tomlEditor) entry(name string) (Entry, error) {
@@ -136,6 +137,10 @@ func (e *tomlEditor) remove(name, key string) error {
 		case !slices.Equal(s.key[:shared], prefix[:shared]):
 		case len(s.key) >= len(prefix):
 			text = cut(text, s)
+		case !s.isHeader() && len(s.key) == 1 && key == "": // all the servers stand in one inline table
+			others := maps.Clone(e.servers)
+			delete(others, name)
+			text = text[:s.start] + tomlKey(e.top) + " = " + tomlValue(others) + text[s.end:]
 		case !s.isHeader():
 			return errInlineTable
 		}
@@ -164,18 +169,31 @@ func tomlKey(key string) string {
 
 // tomlValue spells a value on one line. A JSON string is a TOML one, but for DEL.
 func tomlValue(value any) string {
-	var items []string
 	switch value := value.(type) {
 	case []string:
-		for _, item := range value {
-			items = append(items, tomlValue(item))
-		}
-		return "[" + strings.Join(items, ", ") + "]"
+		return tomlArray(value)
+	case []any:
+		return tomlArray(value)
 	case map[string]string:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			items = append(items, tomlKey(key)+" = "+tomlValue(value[key]))
-		}
-		return "{ " + strings.Join(items, ", ") + " }"
+		return tomlTable(value)
+	case map[string]any:
+		return tomlTable(value)
 	}
 	return strings.ReplaceAll(compact(value), "\x7f", `\u007f`)
+}
+
+func tomlArray[T any](values []T) string {
+	var items []string
+	for _, value := range values {
+		items = append(items, tomlValue(value))
+	}
+	return "[" + strings.Join(items, ", ") + "]"
+}
+
+func tomlTable[T any](values map[string]T) string {
+	var items []string
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		items = append(items, tomlKey(key)+" = "+tomlValue(values[key]))
+	}
+	return "{ " + strings.Join(items, ", ") + " }"
 }

@@ -50,13 +50,6 @@ type Dialect struct {
 	Forwards bool     // variables are passed on by name, in keys of their own
 }
 
-// Source is the dialect of .mcp.json, which Claude Code and the Copilot CLI read as it is.
-var Source = &Dialect{
-	Files: []string{".mcp.json"}, Top: "mcpServers",
-	TransportKey: "type", Transports: []Transport{SSE, WebSocket}, Cwd: true,
-	Variable: "${", Expands: Everywhere, Defaults: true,
-}
-
 var (
 	reference     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([^{}]+)\}`) })
 	variable      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:env:)?([A-Za-z_]\w*)(:-.*)?$`) })
@@ -91,10 +84,9 @@ func (d *Dialect) Encode(server Server) (entry Entry, lost []string, err error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	if server.Transport == Stdio {
-		lost = append(lost, d.local(server, entry)...)
-	} else {
-		d.remote(server, entry)
+	maps.Copy(entry, d.Literal(server))
+	if server.Transport == Stdio && server.Cwd != "" && !d.Cwd {
+		lost = append(lost, `the key "cwd"`)
 	}
 	for _, key := range server.Other {
 		lost = append(lost, fmt.Sprintf("the key %q", key))
@@ -102,7 +94,16 @@ func (d *Dialect) Encode(server Server) (entry Entry, lost []string, err error) 
 	return entry, lost, nil
 }
 
-func (d *Dialect) local(server Server, entry Entry) (lost []string) {
+// Literal spells a server whose values hold no references.
+func (d *Dialect) Literal(server Server) Entry {
+	if server.Transport == Stdio {
+		return d.local(server)
+	}
+	return d.remote(server)
+}
+
+func (d *Dialect) local(server Server) Entry {
+	entry := Entry{}
 	if d.LocalType != "" {
 		entry["type"] = d.LocalType
 	}
@@ -115,18 +116,14 @@ func (d *Dialect) local(server Server, entry Entry) (lost []string) {
 	if len(server.Env) > 0 {
 		entry[cmp.Or(d.EnvKey, "env")] = server.Env
 	}
-	switch {
-	case server.Cwd == "":
-	case d.Cwd:
+	if server.Cwd != "" && d.Cwd {
 		entry["cwd"] = server.Cwd
-	default:
-		lost = append(lost, `the key "cwd"`)
 	}
-	return lost
+	return entry
 }
 
-func (d *Dialect) remote(server Server, entry Entry) {
-	entry["url"] = server.URL
+func (d *Dialect) remote(server Server) Entry {
+	entry := Entry{"url": server.URL}
 	if d.RemoteType != "" {
 		entry["type"] = d.RemoteType
 	}
@@ -136,6 +133,7 @@ func (d *Dialect) remote(server Server, entry Entry) {
 	if len(server.Headers) > 0 {
 		entry[cmp.Or(d.HeadersKey, "headers")] = server.Headers
 	}
+	return entry
 }
 
 // spell rewrites the references of one value.

@@ -1,0 +1,43 @@
+// Package mcpfile reads and stages the agents' MCP files through a plan.
+package mcpfile
+
+import (
+	"slices"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/shared/mcp"
+)
+
+// Path returns the name that a dialect's file has in a repository.
+func Path(p *plan.Plan, d *mcp.Dialect) string {
+	return d.Files[max(0, slices.IndexFunc(d.Files, p.Exists))]
+}
+
+// Open reads a dialect's file. One that is missing has no servers.
+func Open(p *plan.Plan, d *mcp.Dialect) (*mcp.Document, error) {
+	name := Path(p, d)
+	text, err := p.Text(name)
+	if err != nil {
+		return nil, err
+	}
+	return d.Parse(name, text)
+}
+
+// Stage stages the edits. A file left with nothing in it is removed, and one that loses
+// a comment or a setting together with a server is backed up first.
+func Stage(p *plan.Plan, doc *mcp.Document, change plan.Change) error {
+	if !doc.Changed() {
+		return nil
+	}
+	if err := doc.Tidy(); err != nil {
+		return err
+	}
+	change.Path = doc.Path
+	if doc.Loses() {
+		change.Keep = plan.Beside
+	}
+	if doc.IsBlank() && !p.IsLink(doc.Path) {
+		return p.Remove(change)
+	}
+	return p.WriteText(change, doc.Text())
+}
