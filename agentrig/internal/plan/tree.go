@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
 // Limits on following links and walking folders.
@@ -20,7 +22,7 @@ const (
 )
 
 // ErrOutside marks a path that leads out of the working tree, or into .git.
-var ErrOutside = errors.New("leads outside the repository")
+var ErrOutside = exitcode.New("outside_repository", "leads outside the repository").WithHint("replace the link on that path by a copy")
 
 // Kind is what a path holds.
 type Kind int
@@ -140,7 +142,7 @@ func (p *Plan) find(name string, followLast bool) (*node, error) {
 			continue
 		}
 		if links++; links > maxLinks {
-			return nil, fmt.Errorf("%s: its links form a loop", name)
+			return nil, exitcode.New("link_loop", "%s: its links form a loop", name).WithHint("remove one of those links")
 		}
 		target, err := p.linkTarget(next)
 		if err != nil {
@@ -238,7 +240,8 @@ func (p *Plan) Walk(name string) ([]string, error) {
 		case err != nil:
 			return err
 		case len(above) > maxWalkDepth || len(files) >= maxWalkFiles:
-			return fmt.Errorf("%s: past the limit of %d folder levels or %d files", name, maxWalkDepth, maxWalkFiles)
+			return exitcode.New("too_large", "%s: past the limit of %d folder levels or %d files", name, maxWalkDepth, maxWalkFiles).
+				WithHint("move what is no rule or skill out of that folder")
 		case found.kind == Regular && len(above) > 0:
 			files = append(files, name)
 		}
