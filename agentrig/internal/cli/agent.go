@@ -7,7 +7,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/provider"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -41,12 +40,7 @@ func (a *activity) end() { a.progress.Done() }
 
 // agentSettings chooses the provider and proves the sandbox.
 func agentSettings(c *cli.Context, root string, doing *activity) (provider.Provider, provider.Settings, error) {
-	const week = 7 * 24 * 60
-	minutes := c.Float64("timeout")
-	settings := provider.Settings{Timeout: time.Duration(minutes * float64(time.Minute)), OnStep: doing.step}
-	if c.IsSet("timeout") && (settings.Timeout <= 0 || minutes > week) {
-		return provider.Provider{}, settings, exitcode.Usage("--timeout must be a number of minutes, above 0 and up to %d", week).WithHint("leave it out for the default")
-	}
+	settings := provider.Settings{Timeout: time.Duration(c.Float64("timeout") * float64(time.Minute)), OnStep: doing.step}
 	chosen, err := provider.Choose()
 	if err != nil {
 		return chosen, settings, err

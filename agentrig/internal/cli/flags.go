@@ -9,6 +9,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/provider"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
 func dryRunFlag() cli.Flag {
@@ -30,9 +31,11 @@ func skipAgentFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "skip-agent", Usage: "use no agent and no network"}
 }
 
-func yesFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "ask no questions, and accept the agent's proposal"}
+func yesFlag(usage string) cli.Flag {
+	return &cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: usage}
 }
+
+func acceptFlag() cli.Flag { return yesFlag("ask no questions, and accept the agent's proposal") }
 
 func modelFlag() cli.Flag {
 	return &cli.StringFlag{Name: "model", Usage: "the agent's model `ID`, in place of the provider's default"}
@@ -42,8 +45,18 @@ func noSandboxFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "no-sandbox", Usage: "run agents unconfined, able to read and change any of your files"}
 }
 
+// timeoutFlag checks its value itself, since init and update have written files by the time that an agent starts.
 func timeoutFlag() cli.Flag {
-	return &cli.Float64Flag{Name: "timeout", Value: provider.DefaultTimeout.Minutes(), Usage: "end an agent's turn after `MIN` minutes"}
+	const week = 7 * 24 * 60
+	return &cli.Float64Flag{
+		Name: "timeout", Value: provider.DefaultTimeout.Minutes(), Usage: "end an agent's turn after `MIN` minutes",
+		Action: func(_ *cli.Context, minutes float64) error {
+			if minutes > 0 && minutes <= week {
+				return nil
+			}
+			return exitcode.Usage("--timeout must be a number of minutes, above 0 and up to %d", week).WithHint("leave it out for the default")
+		},
+	}
 }
 
 // optionalFile is a flag that takes the next word only if it has one of the

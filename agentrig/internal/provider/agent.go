@@ -94,7 +94,11 @@ func (a *Agent) Run(ctx context.Context, dir, prompt string, tools ...string) (a
 func (a *Agent) Complete(ctx context.Context, dir, prompt string) (string, error) {
 	result, err := a.Run(ctx, dir, prompt)
 	if err == nil && result.Status != agent.Completed {
-		err = exitcode.New("agent_failed", "%s: %s", a.Name, result.Error).WithHint("try again with --verbose to see its steps")
+		hint := "try again with --verbose to see its steps"
+		if result.Status == agent.Timeout {
+			hint = "allow it more minutes with --timeout"
+		}
+		err = exitcode.New("agent_failed", "%s: %s", a.Name, result.Error).WithHint("%s", hint)
 	}
 	return result.FinalMessage, err
 }
