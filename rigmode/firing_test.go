@@ -51,6 +51,7 @@ func TestCheckAgreesWithTheClients(t *testing.T) {
 		{"BOM", "claude-code", agenttest.Claude, "my home/.claude/settings.json", "\uFEFF{}", agenttest.Session{}, true},
 		{"subfolder", "claude-code --project", agenttest.Claude, "my repo/sub/a", "", agenttest.Session{Dir: "sub"}, false},
 		{"untrusted", "copilot --project", agenttest.Copilot, "my repo/a", "", agenttest.Session{}, false},
+		{"allowed", "copilot --project", agenttest.Copilot, "my repo/a", "", agenttest.Session{Env: []string{"GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=true"}}, true},
 		{"trusted", "copilot --project", agenttest.Copilot, "my home/.copilot/config.json", `{"trustedFolders": ["REPO/.."]}`, agenttest.Session{}, true},
 		{"hooks off", "copilot", agenttest.Copilot, "my repo/.claude/settings.json", `{"disableAllHooks": true}`, agenttest.Session{Env: []string{"COPILOT_ALLOW_ALL=true"}}, false},
 		{"untrusted switch", "copilot", agenttest.Copilot, "my repo/.claude/settings.json", `{"disableAllHooks": true}`, agenttest.Session{}, true},

@@ -25,6 +25,19 @@ type Walk struct {
 	Skip func(args []string) bool
 }
 
+// PlacesAfter returns a place for each script: a new shell in which it has run.
+func PlacesAfter(tool string, scripts map[string]string) map[string]func(*testing.T) *Shell {
+	places := map[string]func(*testing.T) *Shell{}
+	for name, script := range scripts {
+		places[name] = func(t *testing.T) *Shell {
+			shell := NewShell(t, tool)
+			shell.carryOn(t, script)
+			return shell
+		}
+	}
+	return places
+}
+
 // Run demands of each call one JSON object on stdout, which agrees with the
 // exit status, and on failure has a code, a message and a next step.
 func (w Walk) Run(t *testing.T) {

@@ -77,8 +77,7 @@ func (m *model) on(ts *testscript.TestScript, _ bool, args []string) {
 	var first agenttest.Step
 	switch args[1] {
 	case "run":
-		// Encoded, the script's own words cannot set off a rule.
-		first = agenttest.Shell("echo " + base64.StdEncoding.EncodeToString([]byte(ts.ReadFile(args[2]))) + " | base64 -d | sh")
+		first = running(ts.ReadFile(args[2]))
 	case "say":
 		first = agenttest.Say(ts.ReadFile(args[2]))
 	case "fail":
@@ -88,9 +87,18 @@ func (m *model) on(ts *testscript.TestScript, _ bool, args []string) {
 	default:
 		ts.Fatalf("unknown reply %q", args[1])
 	}
+	m.add(args[0], first)
+}
+
+func (m *model) add(text string, first agenttest.Step) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.rules = append(m.rules, rule{args[0], agenttest.Steps(first, agenttest.Say("Done."))})
+	m.rules = append(m.rules, rule{text, agenttest.Steps(first, agenttest.Say("Done."))})
+}
+
+// running encodes a shell script, so that its own words cannot set off a rule.
+func running(script string) agenttest.Step {
+	return agenttest.Shell("echo " + base64.StdEncoding.EncodeToString([]byte(script)) + " | base64 -d | sh")
 }
 
 func (m *model) hasSeen(text string) bool {

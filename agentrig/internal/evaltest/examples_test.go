@@ -1,0 +1,82 @@
+package evaltest
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/rigkit-dev/rigkit/shared/agenttest"
+	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/shared/must"
+)
+
+// proofs holds, for each file that the docs show, a script that passes only if the file took effect.
+var proofs = map[string]string{
+	".agents/rules/migrations.md":   "agentrig compile --diff | grep '^+applyTo: .db/migrations/'",
+	".agents/rules/types.md":        "agentrig compile; agentrig explain src/app.ts | grep 'with the file.*claude/rules/types.md'",
+	".agentrig/agents/reviewer.yml": "agentrig compile; grep 'that someone else wrote' .claude/agents/reviewer.md",
+	".mcp.json":                     "agentrig compile; grep 'env:DOCS_TOKEN' .cursor/mcp.json",
+	".agentrig/config.yml":          "echo 'See `src/gone.ts`.' > docs/AGENTS.md; agentrig eval --static | grep '1 silenced'",
+	".agentrig/eval/checks.json":    "agentrig eval --static | grep 'FAIL  *runbook'",
+
+	".agentrig/eval/scenarios/add-discount/scenario.yml": "agentrig eval --rubric | grep 'add-discount.*rule on money'",
+	".agentrig/eval/scenarios/add-discount/oracle.yml":   "agentrig eval --rubric",
+}
+
+func TestExamples(t *testing.T) {
+	t.Parallel()
+	agenttest.Claude.Require(t)
+	agenttest.Codex.Require(t)
+	clitest.Require(t, "python3")
+	clitest.Examples{
+		Tool:  "agentrig",
+		Start: startPage,
+		Edits: map[string]string{
+			"go install ./agentrig": ":",
+			// Each trial starts an agent, so there are fewer.
+			"eval --compare\n":                   "eval --compare --n 1\n",
+			"--scaffold-count 3":                 "--scaffold-count 2",
+			"--compare --n 8":                    "--compare --n 1",
+			"eval --variant short":               "eval --variant short --n 1",
+			"eval --variant long":                "eval --variant long --n 1",
+			"--calibrate --judge-provider codex": "--calibrate --judge-provider codex | grep 'agrees with'",
+		},
+		Load: func(t *testing.T, shell *clitest.Shell, title string) {
+			if proofs[title] == "" {
+				t.Fatalf("nothing shows that %s is loaded", title)
+			}
+			shell.Run(t, proofs[title])
+		},
+	}.Run(t)
+}
+
+// startPage returns a small repository, and a model that does what each prompt asks.
+func startPage(t *testing.T, page string) *clitest.Shell {
+	shell, m := clitest.NewShell(t, "agentrig"), &model{}
+	for _, file := range must.Value(txtar.ParseFile("testdata/examples.txtar")).Files {
+		if prompt, isReply := strings.CutPrefix(file.Name, "on "); isReply {
+			m.add(prompt, running(string(file.Data)))
+		} else {
+			shell.Write(t, file.Name, string(file.Data))
+		}
+	}
+	for _, pair := range agenttest.NewServer(t, m.reply).Env(t, shell.Home) {
+		if path, isPath := strings.CutPrefix(pair, "PATH="); isPath {
+			pair = "PATH=" + filepath.Dir(clitest.Binary(t, "agentrig")) + ":" + path
+		}
+		shell.Env = append(shell.Env, pair)
+	}
+	shell.Env = append(shell.Env, "AGENTRIG_PROVIDER=claude", "GOPROXY=off")
+	shell.Run(t, "git init -q; mkdir -p ../service ~/.local/share/bash-completion/completions")
+	switch page {
+	case "README.md":
+	case "docs/scenarios.md":
+		shell.Write(t, ".agentrig/eval/scenarios/add-discount/prompt.md", "Add a discount.")
+		fallthrough
+	default:
+		shell.Run(t, "agentrig init --skip-agent; cd .agentrig/eval/calibration; rm -r spec review run/[buw]*")
+	}
+	return shell
+}
