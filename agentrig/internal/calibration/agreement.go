@@ -8,7 +8,10 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/judge"
@@ -59,27 +62,40 @@ func (a AxisResult) agrees() bool {
 	return math.Abs(*a.Truth-*a.Judge) < 0.01
 }
 
-// Run has j score every instance, calling begin before each. An unusable
-// verdict disagrees on every axis; a judge that cannot be reached ends the run.
-func Run(ctx context.Context, j judge.Judge, set []Instance, begin func(done int, id string)) ([]Result, error) {
-	var all []Result
+// Run has j score every instance, jobs at a time, and tells progress how many are done.
+// An unusable verdict disagrees on every axis; a judge that cannot be reached ends the run.
+func Run(ctx context.Context, j judge.Judge, set []Instance, jobs int, progress func(done int)) ([]Result, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(jobs)
+	all := make([]Result, len(set))
+	var done atomic.Int64
+	progress(0)
 	for i, in := range set {
-		begin(i, in.ID)
-		c, err := in.asCase()
-		if err != nil {
-			return nil, err
-		}
-		scores, err := j.Score(ctx, c)
-		result := compare(in, scores)
-		result.JudgeModel = j.Agent.Label()
-		if errors.Is(err, judge.ErrVerdict) {
-			result.Error = err.Error()
-		} else if err != nil {
-			return nil, fmt.Errorf("judging %s: %w", in.ID, err)
-		}
-		all = append(all, result)
+		group.Go(func() (err error) {
+			if all[i], err = score(ctx, j, in); err == nil {
+				progress(int(done.Add(1)))
+			}
+			return err
+		})
 	}
-	return all, nil
+	return all, group.Wait()
+}
+
+func score(ctx context.Context, j judge.Judge, in Instance) (Result, error) {
+	c, err := in.asCase()
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return Result{}, err
+	}
+	j.Agent = j.Agent.At(in.ID)
+	scores, err := j.Score(ctx, c)
+	result := compare(in, scores)
+	result.JudgeModel = j.Agent.Label()
+	if errors.Is(err, judge.ErrVerdict) {
+		result.Error = err.Error()
+	} else if err != nil {
+		return result, fmt.Errorf("judging %s: %w", in.ID, err)
+	}
+	return result, nil
 }
 
 func compare(in Instance, scores []rubric.Score) Result {

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"runtime"
+	"sync"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -8,13 +10,16 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/provider"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
 // An activity shows what an agent is doing: every step under --verbose, and otherwise a progress line.
 type activity struct {
-	console     *output.Console
-	verbose     bool
-	progress    *output.Progress
+	console  *output.Console
+	verbose  bool
+	progress *output.Progress
+
+	mu          sync.Mutex // several agents may be at work
 	done, total int
 	task        string
 }
@@ -25,6 +30,8 @@ func newActivity(c *cli.Context) *activity {
 }
 
 func (a *activity) begin(done, total int, task string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	a.done, a.total, a.task = done, total, task
 	a.progress.Update(done, total, task)
 }
@@ -33,6 +40,8 @@ func (a *activity) step(line string) {
 	if a.verbose {
 		a.console.Notef("  %s", line)
 	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	a.progress.Update(a.done, a.total, a.task)
 }
 
@@ -50,4 +59,15 @@ func agentSettings(c *cli.Context, root string, doing *activity) (provider.Provi
 	}
 	settings.Box, err = provider.Sandbox(c.Context, root, c.Bool("no-sandbox"))
 	return chosen, settings, err
+}
+
+// jobs returns how many agents work at once. Unconfined, one trial's tests could take another's ports and files.
+func jobs(c *cli.Context, box *sandbox.Sandbox) int {
+	switch {
+	case c.IsSet("jobs"):
+		return c.Int("jobs")
+	case box.Kind() == sandbox.None:
+		return 1
+	}
+	return min(usualJobs, runtime.GOMAXPROCS(0))
 }

@@ -42,7 +42,10 @@ func runDashboard(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	progress := cliapp.Console(c).Progress()
+	progress.Update(0, 0, "reading the harness and its tasks")
 	d, err := dashboard.Gather(c.Context, root, !c.Bool("no-tasks"), time.Now())
+	progress.Done()
 	if err != nil {
 		return err
 	}

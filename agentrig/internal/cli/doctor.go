@@ -32,7 +32,10 @@ func runDoctor(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	progress := cliapp.Console(c).Progress()
+	progress.Update(0, 0, "checking the harness, the provider and the latest version")
 	report, err := doctor.Examine(c.Context, root, doctor.Options{Version: cliapp.Version(), SkipAgent: c.Bool("skip-agent"), NoSandbox: c.Bool("no-sandbox")})
+	progress.Done()
 	if err != nil {
 		return err
 	}

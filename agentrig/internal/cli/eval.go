@@ -41,6 +41,7 @@ agentrig eval --compare --n 8`,
 			&cli.BoolFlag{Name: "include-bundled", Usage: "also run the generic bundled scenarios"},
 			&cli.StringFlag{Name: "variant", Usage: "tag the run with `NAME`; baseline runs without the harness"},
 			&cli.IntFlag{Name: "n", Usage: "run `N` trials of each scenario and arm: by default 1, or 5 with --variant or --compare"},
+			jobsFlag(),
 			&cli.Int64Flag{Name: "seed", Usage: "order the arms by `N`, and not at random"},
 			&cli.StringFlag{Name: "producer-model", Usage: "the model `ID` that does the task, in place of developer.yml's"},
 			&cli.StringFlag{Name: "model", Usage: "the producer's model `ID`, if neither --producer-model nor AGENTRIG_PRODUCER_MODEL is set"},
@@ -64,7 +65,7 @@ type evalMode struct {
 
 const (
 	agentFlags = " timeout no-sandbox"
-	trialFlags = "scenario include-bundled variant n seed producer-model model judge-model judge-provider allow-same-family" + agentFlags
+	trialFlags = "scenario include-bundled variant n jobs seed producer-model model judge-model judge-provider allow-same-family" + agentFlags
 )
 
 // evalModes ends with the default.
@@ -74,7 +75,7 @@ var evalModes = []evalMode{
 	{"scaffold", evalScaffold, "scaffold-count producer-model model" + agentFlags},
 	{"saved", evalSaved, "compare baseline scenario variant"},
 	{"compare", evalCompare, trialFlags},
-	{"calibrate", evalCalibrate, "judge-model judge-provider" + agentFlags},
+	{"calibrate", evalCalibrate, "jobs judge-model judge-provider" + agentFlags},
 	{"report", evalReport, "scenario variant"},
 	{"save", evalSave, "scenario variant producer-model judge-model allow-same-family"},
 	{"", evalRun, trialFlags},

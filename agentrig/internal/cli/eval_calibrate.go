@@ -61,7 +61,8 @@ func judgeAll(c *cli.Context, root string, r *rubric.Rubric, set []calibration.I
 		return nil, err
 	}
 	doing.console.Notef("judging %s with %s", output.Count(len(set), "trial"), agent)
-	return calibration.Run(c.Context, judge.Judge{Agent: agent, Rubric: r}, set, func(done int, id string) { doing.begin(done, len(set), id) })
+	return calibration.Run(c.Context, judge.Judge{Agent: agent, Rubric: r}, set, jobs(c, wishes.Settings.Box),
+		func(done int) { doing.begin(done, len(set), "trials judged") })
 }
 
 func printDisagreements(out *output.Console, scored []calibration.Result) {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"math/rand/v2"
 
 	"github.com/urfave/cli/v2"
@@ -102,8 +101,10 @@ func runTrials(c *cli.Context, root string, variants ...results.Name) (*trial.Ru
 		console.Warnf("%s", plan.Cast.NoJudge)
 	}
 	console.Notef("running %s with %s", output.Count(trials*len(variants)*len(plan.Scenarios), "trial"), plan.Cast)
-	plan.Starting = func(done, total int, r *results.Record) { doing.begin(done, total, trialName(r)) }
-	plan.Finished = func(r *results.Record) { console.Notef("%s %s%s", trialMark(r), trialName(r), trialReason(r)) }
+	doing.begin(0, 0, "preparing the scenarios")
+	plan.Jobs = jobs(c, plan.Cast.Box)
+	plan.Progress = func(done, total int) { doing.begin(done, total, "trials") }
+	plan.Finished = func(r *results.Record) { console.Notef("%s %s%s", trialMark(r), r.TrialName(), trialReason(r)) }
 	return plan.Run(c.Context)
 }
 
@@ -118,13 +119,6 @@ func wishesOf(c *cli.Context, root string, doing *activity) (trial.Wishes, error
 	}
 	w.Provider, w.Settings, err = agentSettings(c, root, doing)
 	return w, err
-}
-
-func trialName(r *results.Record) string {
-	if r.Variant == "" {
-		return fmt.Sprintf("%s trial %d", r.Scenario, *r.TrialIndex)
-	}
-	return fmt.Sprintf("%s (%s) trial %d", r.Scenario, r.Variant, *r.TrialIndex)
 }
 
 func trialMark(r *results.Record) output.Styled {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -55,6 +56,20 @@ func timeoutFlag() cli.Flag {
 				return nil
 			}
 			return exitcode.Usage("--timeout must be a number of minutes, above 0 and up to %d", week).WithHint("leave it out for the default")
+		},
+	}
+}
+
+const usualJobs, mostJobs = 4, 64
+
+func jobsFlag() cli.Flag {
+	return &cli.IntFlag{
+		Name: "jobs", Usage: fmt.Sprintf("run `N` trials at once: by default one for each processor, up to %d, or 1 with --no-sandbox", usualJobs),
+		Action: func(_ *cli.Context, n int) error {
+			if n >= 1 && n <= mostJobs {
+				return nil
+			}
+			return exitcode.Usage("--jobs must be from 1 to %d", mostJobs).WithHint("leave it out for the default")
 		},
 	}
 }

@@ -76,7 +76,7 @@ func startPage(t *testing.T, page string) *clitest.Shell {
 		shell.Write(t, ".agentrig/eval/scenarios/add-discount/prompt.md", "Add a discount.")
 		fallthrough
 	default:
-		shell.Run(t, "agentrig init --skip-agent; cd .agentrig/eval/calibration; rm -r spec review run/[buw]*")
+		shell.Run(t, "agentrig init --skip-agent; cd .agentrig/eval/calibration; rm -r spec review run/[bu]*")
 	}
 	return shell
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 // withModel gives each story a scripted model, the client as its provider, and these commands:
 //
 //	on TEXT run FILE   where a request holds TEXT, run the shell script FILE, and finish
+//	on TEXT meet FILE  or do that only once two agents are waiting for it
 //	on TEXT say FILE   or answer with FILE's text
 //	on TEXT fail       or refuse the request
 //	on TEXT hang       or never answer
@@ -50,6 +52,8 @@ func withModel(t *testing.T, dir string, client agenttest.Client) testscript.Par
 	return params
 }
 
+const patience = 4 * time.Minute
+
 type modelKey struct{}
 
 type model struct {
@@ -63,14 +67,16 @@ type rule struct {
 	script agenttest.Script
 }
 
-func (m *model) reply(r agenttest.Request) agenttest.Step {
+func (m *model) reply(r agenttest.Request) agenttest.Step { return m.scriptFor(r)(r) }
+
+func (m *model) scriptFor(r agenttest.Request) agenttest.Script {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.seen = append(m.seen, r.Text)
 	if i := slices.IndexFunc(m.rules, func(rule rule) bool { return r.Count(rule.text) > 0 }); i >= 0 {
-		return m.rules[i].script(r)
+		return m.rules[i].script
 	}
-	return agenttest.Say("Done.")
+	return agenttest.Steps(agenttest.Say("Done."))
 }
 
 func (m *model) on(ts *testscript.TestScript, _ bool, args []string) {
@@ -78,6 +84,9 @@ func (m *model) on(ts *testscript.TestScript, _ bool, args []string) {
 	switch args[1] {
 	case "run":
 		first = running(ts.ReadFile(args[2]))
+	case "meet":
+		m.addScript(args[0], meeting(agenttest.Steps(running(ts.ReadFile(args[2])), agenttest.Say("Done."))))
+		return
 	case "say":
 		first = agenttest.Say(ts.ReadFile(args[2]))
 	case "fail":
@@ -91,9 +100,30 @@ func (m *model) on(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func (m *model) add(text string, first agenttest.Step) {
+	m.addScript(text, agenttest.Steps(first, agenttest.Say("Done.")))
+}
+
+func (m *model) addScript(text string, script agenttest.Script) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.rules = append(m.rules, rule{text, agenttest.Steps(first, agenttest.Say("Done."))})
+	m.rules = append(m.rules, rule{text, script})
+}
+
+// meeting holds the first request back until a second one has come.
+func meeting(script agenttest.Script) agenttest.Script {
+	var arrived atomic.Int32
+	met := make(chan struct{})
+	return func(r agenttest.Request) agenttest.Step {
+		if arrived.Add(1) == 2 {
+			close(met)
+		}
+		select {
+		case <-met:
+			return script(r)
+		case <-time.After(patience):
+			return agenttest.Fail(http.StatusBadRequest)
+		}
+	}
 }
 
 // running encodes a shell script, so that its own words cannot set off a rule.
@@ -114,7 +144,7 @@ func (m *model) saw(ts *testscript.TestScript, negated bool, args []string) {
 }
 
 func (m *model) await(ts *testscript.TestScript, _ bool, args []string) {
-	for giveUp := time.Now().Add(4 * time.Minute); !m.hasSeen(args[0]); time.Sleep(20 * time.Millisecond) {
+	for giveUp := time.Now().Add(patience); !m.hasSeen(args[0]); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(giveUp) {
 			ts.Fatalf("the model never saw %q", args[0])
 		}

@@ -67,6 +67,15 @@ func (a *Agent) Label() string { return cmp.Or(a.Model, a.Name) }
 // String names the provider and the model.
 func (a *Agent) String() string { return a.Name + " (" + cmp.Or(a.Model, "its default model") + ")" }
 
+// At returns the agent at one of several tasks, whose name opens the lines about its steps.
+func (a *Agent) At(task string) *Agent {
+	busy := *a
+	if onStep := a.settings.OnStep; onStep != nil {
+		busy.settings.OnStep = func(line string) { onStep("[" + task + "] " + line) }
+	}
+	return &busy
+}
+
 // Run has the agent work in dir, with the network and a home folder of its
 // own. How that went is in the result; an error means that it could not start.
 func (a *Agent) Run(ctx context.Context, dir, prompt string, tools ...string) (agent.Result, error) {

@@ -95,3 +95,11 @@ func Load(root string) (records []Record, skipped []string, err error) {
 	slices.SortStableFunc(records, func(a, b Record) int { return cmp.Compare(a.Timestamp, b.Timestamp) })
 	return records, skipped, err
 }
+
+// TrialName tells a trial from the others of its run.
+func (r Record) TrialName() string {
+	if r.Variant == "" {
+		return fmt.Sprintf("%s trial %d", r.Scenario, *r.TrialIndex)
+	}
+	return fmt.Sprintf("%s (%s) trial %d", r.Scenario, r.Variant, *r.TrialIndex)
+}

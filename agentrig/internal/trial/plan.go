@@ -26,8 +26,10 @@ type Plan struct {
 	Cast   *Cast
 	Trials int // for each scenario and arm
 	Seed   int64
-	// Starting and Finished are called around each trial.
-	Starting func(done, total int, r *results.Record)
+	Jobs   int // trials at a time
+
+	// Progress and Finished are told of each trial that ends, by one goroutine at a time.
+	Progress func(done, total int)
 	Finished func(r *results.Record)
 }
 

@@ -12,7 +12,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/results"
@@ -175,28 +178,60 @@ func (p *Plan) arms(ctx context.Context, dir string, s *scenario.Scenario, run *
 	return arms, nil
 }
 
+// runAll starts the trials in their order, Jobs at a time. The run lists them in that order too.
 func (p *Plan) runAll(ctx context.Context, run *Run, trials []trial) error {
-	failures := 0
-	for i, t := range trials {
-		p.Starting(i, len(trials), &t.record)
-		err := t.run(ctx)
-		if ctx.Err() != nil {
-			return ctx.Err()
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(p.Jobs)
+	tally := &tally{run: run, total: len(trials)}
+	p.Progress(0, len(trials))
+	for i := range trials {
+		group.Go(func() error {
+			if running.Err() != nil {
+				return nil
+			}
+			fault := trials[i].run(running)
+			if running.Err() != nil {
+				return nil // a trial that was cut short says nothing of the agent
+			}
+			return tally.add(&trials[i], fault)
+		})
+	}
+	err := group.Wait()
+	for _, t := range trials {
+		if t.stored {
+			run.Records, run.TimedOut = append(run.Records, t.record), run.TimedOut || t.record.TimedOut
 		}
-		t.record.Grade = p.Rubric.Grade(t.record.Type, t.scores)
-		if failures++; err == nil {
-			failures = 0
-		} else {
-			t.record.Error, t.record.Pass, t.record.FailReason = results.Name(err.Error()), false, new(err.Error())
-		}
-		if err := t.store(run); err != nil {
-			return err
-		}
-		p.Finished(&t.record)
-		if failures == errorsInARow && i+1 < len(trials) {
-			return exitcode.New("trials_broken", "stopped after %d errors in a row; the last: %w", failures, err).
-				WithHint("check the provider and the model; the transcripts are in %s", run.Dir())
-		}
+	}
+	slices.Sort(run.Artifacts)
+	return cmp.Or(ctx.Err(), err)
+}
+
+// A tally takes in the trials of a run as they end, one at a time.
+type tally struct {
+	mu                  sync.Mutex
+	run                 *Run
+	done, total, faults int
+}
+
+// add grades and stores a trial. Its fault, if any, is why it was not measured.
+func (y *tally) add(t *trial, fault error) error {
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	t.record.Grade = t.Rubric.Grade(t.record.Type, t.scores)
+	if y.faults++; fault == nil {
+		y.faults = 0
+	} else {
+		t.record.Error, t.record.Pass, t.record.FailReason = results.Name(fault.Error()), false, new(fault.Error())
+	}
+	if err := t.store(y.run); err != nil {
+		return err
+	}
+	y.done++
+	t.Finished(&t.record)
+	t.Progress(y.done, y.total)
+	if y.faults == errorsInARow && y.done < y.total {
+		return exitcode.New("trials_broken", "stopped after %d errors in a row; the last: %w", y.faults, fault).
+			WithHint("check the provider and the model, or lower --jobs if it limits requests; the transcripts are in %s", y.run.Dir())
 	}
 	return nil
 }
@@ -216,6 +251,6 @@ func (t *trial) store(run *Run) error {
 	}
 	clear(t.artifacts)
 	_, err := t.record.Save(t.Root, time.Now())
-	run.Records, run.TimedOut = append(run.Records, t.record), run.TimedOut || t.record.TimedOut
+	t.stored = err == nil
 	return err
 }

@@ -30,6 +30,7 @@ type trial struct {
 	record    results.Record
 	scores    []rubric.Score
 	artifacts map[string][]byte // by the end of their file names
+	stored    bool
 }
 
 // run fills in the record. Its error means that the trial was not measured.
@@ -74,7 +75,7 @@ func (t *trial) produce(ctx context.Context) (workspace.Diff, error) {
 	if err := t.stage.checkout(ctx, dir); err != nil {
 		return nil, err
 	}
-	result, err := t.Cast.Producer.Run(ctx, dir, s.Prompt, s.Requires...)
+	result, err := t.Cast.Producer.At(t.record.TrialName()).Run(ctx, dir, s.Prompt, s.Requires...)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +97,7 @@ func (t *trial) judge(ctx context.Context, c judge.Case) error {
 		}
 		return nil
 	}
-	scores, err := judge.Judge{Agent: t.Cast.Judge, Rubric: t.Rubric}.Score(ctx, c)
+	scores, err := judge.Judge{Agent: t.Cast.Judge.At("judging " + t.record.TrialName()), Rubric: t.Rubric}.Score(ctx, c)
 	if err != nil {
 		return fmt.Errorf("the judge failed: %w", err)
 	}
