@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"iter"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/compare"
@@ -45,28 +47,32 @@ func runHistoryRuns(c *cli.Context, e *env) error {
 		}
 		filter.Task = task.UID
 	}
-	runs, err := history.Collect(store.Runs(c.Context, filter))
-	if err != nil {
-		return err
+	runs := store.Runs(c.Context, filter)
+	if cliapp.WantsJSON(c) {
+		return output.JSONList(e.console, "runs", runs)
 	}
 	labels, err := store.Labels(c.Context)
 	if err != nil {
 		return err
 	}
-	document := struct {
-		Runs []history.Summary `json:"runs"`
-	}{runs}
-	return cliapp.Render(c, document, func(out *output.Console) {
-		if len(runs) == 0 {
-			out.Printf("There are no runs. Record some with --store.\n")
-			return
+	return printRuns(e.console, runs, labels)
+}
+
+func printRuns(out *output.Console, runs iter.Seq2[history.Summary, error], labels map[string]string) error {
+	table, empty := output.NewTable("RUN", "EXPERIMENT", "TASK", "VARIANT", "REP", "OUTCOME", "TIME"), true
+	for r, err := range runs {
+		if err != nil {
+			return err
 		}
-		table := output.NewTable("RUN", "EXPERIMENT", "TASK", "VARIANT", "REP", "OUTCOME", "TIME")
-		for _, r := range runs {
-			table.Add(r.UID, r.ExperimentUID, r.TaskUID, compare.Name(labels[r.VariantUID], r.Control), r.Repetition, outcome(r), metrics.Format("seconds", &r.AgentSeconds))
-		}
+		table.Add(r.UID, r.ExperimentUID, r.TaskUID, compare.Name(labels[r.VariantUID], r.Control), r.Repetition, outcome(r), metrics.Format("seconds", &r.AgentSeconds))
+		empty = false
+	}
+	if empty {
+		out.Printf("There are no runs. Record some with --store.\n")
+	} else {
 		out.Table(table)
-	})
+	}
+	return nil
 }
 
 func outcome(r history.Summary) output.Styled {
