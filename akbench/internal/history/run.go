@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/inorder"
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
@@ -35,17 +36,7 @@ func UnknownRun(uid string) error {
 
 // Records streams whole runs, in the order of Runs.
 func (s *Store) Records(ctx context.Context, filter Filter) iter.Seq2[Run, error] {
-	return func(yield func(Run, error) bool) {
-		for row, err := range s.rows(ctx, filter) {
-			var run Run
-			if err == nil {
-				run, err = row.decode()
-			}
-			if !yield(run, err) {
-				return
-			}
-		}
-	}
+	return inorder.Map(s.rows(ctx, filter), (*storedRun).decode)
 }
 
 // storedRun is all that the tables hold of a run, unchecked.

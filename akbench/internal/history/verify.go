@@ -7,13 +7,12 @@ import (
 	"io/fs"
 	"iter"
 	"reflect"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/rigkit-dev/rigkit/akbench/internal/inorder"
+	"github.com/rigkit-dev/rigkit/akbench/internal/memo"
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 )
@@ -47,66 +46,14 @@ type Mismatch struct {
 // and each row that repeats something of the record. It yields them in order.
 func (s *Store) Verify(ctx context.Context, filter Filter) iter.Seq2[Verification, error] {
 	filter.All = true
-	return func(yield func(Verification, error) bool) {
-		plan := &storedPlan{}
-		for batch, err := range batches(s.rows(ctx, filter), 256) {
-			var results []Verification
-			if err == nil {
-				results, plan, err = s.verifyBatch(ctx, batch, plan)
-			}
-			if err != nil {
-				yield(Verification{}, err)
-				return
-			}
-			for _, result := range results {
-				if !yield(result, nil) {
-					return
-				}
-			}
+	var plans memo.Map[string, *storedPlan]
+	return inorder.Map(s.rows(ctx, filter), func(row *storedRun) (Verification, error) {
+		plan, err := plans.Get(row.ExperimentUID, func() (*storedPlan, error) { return s.storedPlan(ctx, row.ExperimentUID) })
+		if err != nil {
+			return Verification{}, err
 		}
-	}
-}
-
-// verifyBatch checks runs in parallel. It takes the plan that was last in use, and returns the one that now is.
-func (s *Store) verifyBatch(ctx context.Context, batch []*storedRun, last *storedPlan) (_ []Verification, _ *storedPlan, err error) {
-	results := make([]Verification, len(batch))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, row := range batch {
-		if last.uid != row.ExperimentUID {
-			if last, err = s.storedPlan(ctx, row.ExperimentUID); err != nil {
-				break
-			}
-		}
-		plan := last
-		group.Go(func() (err error) {
-			results[i], err = s.verify(ctx, row, plan)
-			return err
-		})
-	}
-	return results, last, errors.Join(err, group.Wait())
-}
-
-// batches groups a stream into slices of up to size items.
-func batches[T any](items iter.Seq2[T, error], size int) iter.Seq2[[]T, error] {
-	return func(yield func([]T, error) bool) {
-		var batch []T
-		for item, err := range items {
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			if batch = append(batch, item); len(batch) == size {
-				if !yield(batch, nil) {
-					return
-				}
-				batch = nil
-			}
-		}
-		if len(batch) > 0 {
-			yield(batch, nil)
-		}
-	}
+		return s.verify(ctx, row, plan)
+	})
 }
 
 // audit gathers the mismatches of one run.

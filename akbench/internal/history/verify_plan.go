@@ -14,7 +14,6 @@ import (
 
 // storedPlan is what an experiment's tables say that its runs should be.
 type storedPlan struct {
-	uid         string
 	cells       map[int]Cell
 	variants    map[string]Variant
 	tasks       map[[2]string]Task // by uid and digest
@@ -22,7 +21,7 @@ type storedPlan struct {
 }
 
 func (s *Store) storedPlan(ctx context.Context, uid string) (*storedPlan, error) {
-	plan := &storedPlan{uid, map[int]Cell{}, map[string]Variant{}, map[[2]string]Task{}, map[string]string{}}
+	plan := &storedPlan{map[int]Cell{}, map[string]Variant{}, map[[2]string]Task{}, map[string]string{}}
 	if found, err := s.Has(ctx, uid); err != nil || !found {
 		return plan, err
 	}

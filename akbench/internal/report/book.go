@@ -42,22 +42,37 @@ type mark struct {
 // Href leads to the run.
 func (m mark) Href() string { return m.page + "#" + m.UID }
 
-func (b *book) add(ctx context.Context, run history.Run, task history.Task, variant string) (mark, error) {
+// An article is a run as a book shows it.
+type article struct {
+	history.Run
+	variant string
+	body    []byte
+}
+
+func (r *Reader) article(ctx context.Context, run history.Run, task history.Task, variant string) (article, error) {
+	var body bytes.Buffer
+	body.Grow(4 << 10)
+	err := templates().ExecuteTemplate(&body, "run", newRunView(ctx, r, run, task, variant))
+	return article{run, variant, body.Bytes()}, err
+}
+
+func (b *book) add(a article) (mark, error) {
 	if b.sheet.Len() > sheetSize {
 		if err := b.closeSheet(); err != nil {
 			return mark{}, err
 		}
 	}
-	view := newRunView(ctx, b.reader, run, task, variant)
-	m := mark{UID: run.UID, Outcome: view.Outcome, task: run.TaskUID, variant: run.VariantUID, taskDigest: run.Manifest.Task.Digest}
+	m := mark{UID: a.UID, Outcome: outcomeOf(a.Run.Run), task: a.TaskUID, variant: a.VariantUID, taskDigest: a.Manifest.Task.Digest}
+	back := ""
 	if b.number > 1 {
-		m.page, view.Back = filepath.Base(sheetFile(b.file, b.number)), filepath.Base(b.file)
+		m.page, back = filepath.Base(sheetFile(b.file, b.number)), filepath.Base(b.file)
 	}
-	return m, templates().ExecuteTemplate(&b.sheet, "run", view)
+	fmt.Fprintf(&b.sheet, `<article class="run" id="%s"><nav><a href="%s#runs">← Back</a></nav>%s</article>`, escape(a.UID), escape(back), a.body)
+	return m, nil
 }
 
 func (b *book) closeSheet() (err error) {
-	runs := template.HTML(b.sheet.String()) // made by the "run" template
+	runs := template.HTML(b.sheet.String()) // escaped as it was added
 	if b.number == 1 {
 		b.first = runs
 	} else {

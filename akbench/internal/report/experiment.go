@@ -80,20 +80,21 @@ func (r *Reader) writePage(ctx context.Context, e *Experiment, file, root string
 	}
 	book, totals := newBook(r, file), metrics.Catalog().AskedBy(e.Experiment).ByVariant(e.Experiment)
 	var marks []mark
-	for run, err := range r.Runs(ctx, history.Filter{Experiment: e.UID}) {
+	for a, err := range readRuns(ctx, r, history.Filter{Experiment: e.UID}, func(run history.Run) (article, error) {
+		return r.article(ctx, run, tasks[run.TaskUID], variantName(e.Experiment, run.VariantUID))
+	}) {
 		if err != nil {
 			return nil, err
 		}
-		task, variant := tasks[run.TaskUID], variantName(e.Experiment, run.VariantUID)
-		m, err := book.add(ctx, run, task, variant)
+		m, err := book.add(a)
 		if err != nil {
 			return nil, err
 		}
 		marks = append(marks, m)
-		totals.Add(run.Run)
-		if !run.Passed() {
+		totals.Add(a.Run.Run)
+		if !a.Passed() {
 			if page.Failures++; page.Failures <= maxListed {
-				page.NotPassed = append(page.NotPassed, failure{m, cmp.Or(task.Title, run.TaskUID), variant, whyNotPassed(run)})
+				page.NotPassed = append(page.NotPassed, failure{m, cmp.Or(tasks[a.TaskUID].Title, a.TaskUID), a.variant, whyNotPassed(a.Run)})
 			}
 		}
 	}

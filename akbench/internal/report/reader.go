@@ -11,9 +11,11 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/compare"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
+	"github.com/rigkit-dev/rigkit/akbench/internal/inorder"
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 )
@@ -34,11 +36,12 @@ type Reader struct {
 	// Withheld lists what is kept back, and Redactions counts the secrets replaced so far.
 	Withheld   []Material
 	Redactions redact.Counts
-	// OnRun, if set, is called for each run that is read.
+	// OnRun, if set, is called for each run that is read. Calls do not overlap.
 	OnRun func()
 
 	store  *history.Store
 	screen *redact.Screen
+	mu     sync.Mutex // for Redactions and OnRun
 }
 
 // NewReader returns a reader of store. Traces quote both the prompt and the
@@ -80,20 +83,23 @@ func (r *Reader) Experiment(ctx context.Context, ref string) (*Experiment, error
 
 // Runs streams the latest run of each cell that filter selects.
 func (r *Reader) Runs(ctx context.Context, filter history.Filter) iter.Seq2[history.Run, error] {
-	return func(yield func(history.Run, error) bool) {
-		for run, err := range r.store.Records(ctx, filter) {
-			if err == nil {
-				r.withholdFrom(run)
-				run, err = screened(r, run)
-			}
-			if r.OnRun != nil {
-				r.OnRun()
-			}
-			if !yield(run, err) {
-				return
-			}
+	return readRuns(ctx, r, filter, func(run history.Run) (history.Run, error) { return run, nil })
+}
+
+// readRuns is Runs with further work on each run, which it does for several at once.
+func readRuns[T any](ctx context.Context, r *Reader, filter history.Filter, work func(history.Run) (T, error)) iter.Seq2[T, error] {
+	return inorder.Map(r.store.Records(ctx, filter), func(run history.Run) (done T, err error) {
+		r.withholdFrom(run)
+		if run, err = screened(r, run); err != nil {
+			return done, err
 		}
-	}
+		if r.OnRun != nil {
+			r.mu.Lock()
+			r.OnRun()
+			r.mu.Unlock()
+		}
+		return work(run)
+	})
 }
 
 // withholdFrom drops the messages of tests, which quote code.
@@ -131,7 +137,19 @@ func (r *Reader) Artifact(ctx context.Context, run history.Run, name string) ([]
 		return nil, nil
 	}
 	data, err := r.store.ReadArtifact(ctx, run.Run, name)
-	return r.screen.Bytes(data, r.Redactions), err
+	return r.clean(data), err
+}
+
+// clean screens data, and counts the secrets in it.
+func (r *Reader) clean(data []byte) []byte {
+	found := redact.Counts{}
+	data = r.screen.Bytes(data, found)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for kind, n := range found {
+		r.Redactions[kind] += n
+	}
+	return data
 }
 
 // screened passes v through the screen as JSON, so that no field is forgotten
@@ -141,7 +159,7 @@ func screened[T any](r *Reader, v T) (T, error) {
 	if err != nil {
 		return v, err
 	}
-	clean := r.screen.Bytes(data, r.Redactions)
+	clean := r.clean(data)
 	if bytes.Equal(clean, data) {
 		return v, nil
 	}

@@ -63,8 +63,6 @@ type runView struct {
 	history.Run
 	Title, Variant string
 	Outcome        outcome
-	// Back is the page that links here, if that is another file.
-	Back string
 
 	Problems  []string
 	Tests     []record.TestOutcome

@@ -9,8 +9,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
@@ -58,7 +61,11 @@ func (s *Site) WriteTask(ctx context.Context, ref string) (string, error) {
 				return "", err
 			}
 		}
-		mark, err := book.add(ctx, run, page.Task, variantName(e, run.VariantUID))
+		a, err := s.article(ctx, run, page.Task, variantName(e, run.VariantUID))
+		if err != nil {
+			return "", err
+		}
+		mark, err := book.add(a)
 		if err != nil {
 			return "", err
 		}
@@ -96,10 +103,13 @@ func (s *Site) WriteAll(ctx context.Context) (string, error) {
 	index.Tasks = slices.SortedFunc(maps.Values(tasks), func(a, b *taskPage) int {
 		return cmp.Or(cmp.Compare(a.Task.Category, b.Task.Category), cmp.Compare(a.Task.UID, b.Task.UID))
 	})
+	var writing errgroup.Group
+	writing.SetLimit(runtime.GOMAXPROCS(0))
 	for _, page := range index.Tasks {
-		if err := newBook(s.Reader, s.file(page.Href())).finish("task", &page.frame, page); err != nil {
-			return "", err
-		}
+		writing.Go(func() error { return newBook(s.Reader, s.file(page.Href())).finish("task", &page.frame, page) })
+	}
+	if err := writing.Wait(); err != nil {
+		return "", err
 	}
 	return s.file(indexFile), render(s.file(indexFile), "index", index)
 }
