@@ -13,6 +13,27 @@ func Schema(title string, v any) ([]byte, error) {
 	return encodeSchema(title, schemaOf(reflect.TypeOf(v)))
 }
 
+// SchemaOfKnown is Schema for files read with DecodeKnown, which may have other keys too.
+func SchemaOfKnown(title string, v any) ([]byte, error) {
+	s := schemaOf(reflect.TypeOf(v))
+	allowOtherKeys(s)
+	return encodeSchema(title, s)
+}
+
+func allowOtherKeys(s *jsonschema.Schema) {
+	if s == nil {
+		return
+	}
+	if s.Properties != nil {
+		s.AdditionalProperties = nil
+	}
+	for _, property := range s.Properties {
+		allowOtherKeys(property)
+	}
+	allowOtherKeys(s.Items)
+	allowOtherKeys(s.AdditionalProperties)
+}
+
 // SchemaOfList is Schema for files that hold one such value or a list of them.
 func SchemaOfList(title string, v any) ([]byte, error) {
 	item := func() *jsonschema.Schema { return &jsonschema.Schema{Ref: "#/definitions/item"} }

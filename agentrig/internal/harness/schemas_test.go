@@ -1,13 +1,12 @@
 package harness_test
 
 import (
-	"encoding/json"
 	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/calibration"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/harness"
@@ -16,50 +15,60 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/workflow"
 	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/shared/must"
 	"github.com/rigkit-dev/rigkit/shared/yamlfile"
 )
 
 // The schemas are templates, derived from the Go types. UPDATE_GOLDEN=1 rewrites them.
 func TestSchemasAreCurrent(t *testing.T) {
-	for name, format := range map[string]any{
-		"config": &source.Config{}, "role": &source.Role{}, "scenario": &scenario.Settings{}, "oracle": &oracle.File{}, "calibration": &calibration.Instance{},
-	} {
-		schema, err := yamlfile.Schema("agentrig "+name, format)
-		if err != nil {
-			t.Fatal(err)
+	publish := func(derive func(string, any) ([]byte, error), formats map[string]any) {
+		for name, format := range formats {
+			clitest.Golden(t, "templates/.agentrig/schemas/"+name+".json", string(must.Value(derive("agentrig "+name, format))))
 		}
-		clitest.Golden(t, "templates/.agentrig/schemas/"+name+".json", string(schema))
 	}
+	publish(yamlfile.Schema, map[string]any{"config": &source.Config{}, "scenario": &scenario.Settings{}, "oracle": &oracle.File{}})
+	publish(yamlfile.SchemaOfKnown, map[string]any{"role": &source.Role{}, "calibration": &calibration.Instance{}, "state-machine": &workflow.File{}})
 }
 
 // An editor must find the schema that each YAML file names, and no fault in the file.
 func TestTemplatesMatchTheirSchemas(t *testing.T) {
-	files := harness.Templates()
-	check := func(name string) error {
-		text, _ := fs.ReadFile(files, name)
-		first, _, _ := strings.Cut(string(text), "\n")
-		_, target, _ := strings.Cut(first, "$schema=")
-		data, _ := fs.ReadFile(files, path.Join(path.Dir(name), target))
-		var schema jsonschema.Schema
-		if err := json.Unmarshal(data, &schema); err != nil {
-			return err
-		}
-		resolved, err := schema.Resolve(nil)
-		if err != nil {
-			return err
-		}
-		doc, err := yamlfile.ParseOne(name, string(text))
-		if err != nil {
-			return err
-		}
-		return resolved.Validate(doc.Value())
-	}
-	_ = fs.WalkDir(files, ".", func(name string, _ fs.DirEntry, _ error) error {
-		if yamlfile.HasExtension(name) && name != workflow.Path {
-			if err := check(name); err != nil {
+	must.OK(t, fs.WalkDir(harness.Templates(), ".", func(name string, _ fs.DirEntry, err error) error {
+		if yamlfile.HasExtension(name) {
+			text := string(must.Value(fs.ReadFile(harness.Templates(), name)))
+			first, _, _ := strings.Cut(text, "\n")
+			_, target, _ := strings.Cut(first, "$schema=")
+			if err := validate(path.Join(path.Dir(name), target), text); err != nil {
 				t.Errorf("%s: %v", name, err)
 			}
 		}
-		return nil
-	})
+		return err
+	}))
+}
+
+func TestTheDocsExamplesMatchTheirSchemas(t *testing.T) {
+	byFirstKey := map[string]string{
+		"targets": "config", "ignore": "config", "silence": "config", "id": "scenario", "checks": "oracle", "role": "role", "states": "state-machine",
+	}
+	examples := 0
+	for _, page := range must.Value(filepath.Glob("../../docs/*.md")) {
+		for _, block := range strings.Split(string(must.Value(os.ReadFile(page))), "```yaml\n")[1:] {
+			text, _, _ := strings.Cut(block, "```")
+			key := must.Value(yamlfile.ParseOne(page, text)).Keys[0].Text
+			if err := validate(".agentrig/schemas/"+byFirstKey[key]+".json", text); err != nil {
+				t.Errorf("%s: the example that starts with %q: %v", page, key, err)
+			}
+			examples++
+		}
+	}
+	if examples == 0 {
+		t.Error("the docs have no example")
+	}
+}
+
+func validate(schemaPath, text string) error {
+	schema, err := fs.ReadFile(harness.Templates(), schemaPath)
+	if err != nil {
+		return err
+	}
+	return clitest.Validate(schema, must.Value(yamlfile.ParseOne("", text)).Value())
 }

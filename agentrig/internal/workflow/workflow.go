@@ -18,30 +18,33 @@ const anyState = "any"
 
 // A Machine is the part of state-machine.yml that agentrig itself reads.
 type Machine struct {
-	States      []State      `json:"states"`
-	Transitions []Transition `json:"transitions"`
+	States      []State      `json:"states" doc:"The stages of a task, in the order of the dashboard's columns."`
+	Transitions []Transition `json:"transitions" doc:"The steps that are allowed."`
 	Labels      struct {
-		// StateMap gives the GitHub label of each state that has one.
-		StateMap map[string]string `json:"state_map"`
-	} `json:"labels"`
-	Limits map[string]*yamlfile.Node `json:"limits"`
+		StateMap  map[string]string `json:"state_map" doc:"The GitHub label of each state that has one."`
+		HumanOnly yamlfile.List     `json:"human_only" doc:"Labels that no agent may add or remove."`
+	} `json:"labels" doc:"How states show on GitHub."`
+	Limits map[string]*yamlfile.Node `json:"limits" doc:"Bounds at which a task is parked, such as max_diff_chars."`
 }
 
 // A State is one stage of a task.
 type State struct {
-	Name string `json:"name"`
+	Name string `json:"name" doc:"What transitions and labels call it."`
 }
 
 // A Transition is one allowed step between states.
 type Transition struct {
-	From    yamlfile.List `json:"from"`
-	To      string        `json:"to"`
-	Trigger string        `json:"trigger"`
+	From    yamlfile.List `json:"from" doc:"A state, several, or any."`
+	To      string        `json:"to" doc:"A state."`
+	Trigger string        `json:"trigger" doc:"One of triggers.kinds."`
+	Role    yamlfile.List `json:"role" doc:"The role in .agentrig/agents that takes the step."`
+	Gate    yamlfile.List `json:"gate" doc:"What must hold first, such as human_approval."`
+	Reason  string        `json:"reason" doc:"Why, for people."`
 }
 
 // Load reads the state machine at a path. Even with an error, it returns one.
 func Load(p *plan.Plan, path string) (*Machine, error) {
-	m := &Machine{}
+	m, path := &Machine{}, p.AsSpelled(path)
 	if !p.Exists(path) {
 		return m, fmt.Errorf("%s is missing", path)
 	}

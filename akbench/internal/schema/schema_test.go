@@ -1,14 +1,11 @@
 package schema_test
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/bundled"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
@@ -50,6 +47,8 @@ func TestBundledFilesMatchTheirSchemas(t *testing.T) {
 		if _, target, ok := strings.Cut(first, "$schema="); ok {
 			validate(t, path, text, read(t, filepath.Join(filepath.Dir(path), target)))
 			checked++
+		} else if yamlfile.HasExtension(path) && !strings.Contains(path, "_sources") {
+			t.Errorf("%s names no schema", path)
 		}
 	}
 	if checked <= report.Tasks {
@@ -59,20 +58,12 @@ func TestBundledFilesMatchTheirSchemas(t *testing.T) {
 
 func validate(t *testing.T, path, text, schemaText string) {
 	t.Helper()
-	var s jsonschema.Schema
-	if err := json.Unmarshal([]byte(schemaText), &s); err != nil {
-		t.Fatal(err)
-	}
-	resolved, err := s.Resolve(nil)
-	if err != nil {
-		t.Fatal(err)
-	}
 	docs, err := yamlfile.Parse(path, text)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, doc := range docs {
-		if err := resolved.Validate(doc.Value()); err != nil {
+		if err := clitest.Validate([]byte(schemaText), doc.Value()); err != nil {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
@@ -87,7 +78,7 @@ func read(t *testing.T, path string) string {
 	return string(data)
 }
 
-// A whole document in the docs is there to be pasted, so it must load.
+// A whole document in the docs is there to be pasted, so it must load and match its schema.
 func TestTheDocsExamplesLoad(t *testing.T) {
 	pages, _ := filepath.Glob("../../docs/*.md")
 	block := regexp.MustCompile("(?ms)^```yaml\n(.*?)^```")
@@ -123,6 +114,9 @@ func load(t *testing.T, nodes ...*yamlfile.Node) (loaded int) {
 			if node.Get("id") != nil && node.Get(key) != nil {
 				if err := descriptor.Decode(node, format); err != nil {
 					t.Errorf("in an example: %v", err)
+				}
+				if err := clitest.Validate([]byte(read(t, "../../docs/schemas/"+key+".json")), node.Value()); err != nil {
+					t.Errorf("%s: %v", node.File, err)
 				}
 				loaded++
 			}

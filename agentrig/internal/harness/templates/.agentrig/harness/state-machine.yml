@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/state-machine.json
 # The life of a task. ORCHESTRATION.md explains it.
 version: 1
 
