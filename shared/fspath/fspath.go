@@ -3,6 +3,8 @@
 package fspath
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -11,6 +13,13 @@ import (
 func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+// Occupied reports whether anything may be at path, even a link that leads
+// nowhere or a file that cannot be seen. Reading it then says what is wrong.
+func Occupied(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 // IsDir reports whether path leads to a folder.

@@ -2,10 +2,18 @@ package mcp
 
 import (
 	"bytes"
+	"fmt"
 	"path"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/textfile"
+)
+
+// The limits on one file, which is parsed again after each server's edit.
+const (
+	maxFileSize = 512 * textfile.KiB
+	maxServers  = 200
 )
 
 // editor changes one file format in place. An empty key stands for the whole server.
@@ -30,11 +38,17 @@ type Document struct {
 
 // Parse reads the text of the file at name. An empty one has no servers.
 func (d *Dialect) Parse(name, text string) (doc *Document, err error) {
+	if len(text) > maxFileSize {
+		return nil, textfile.TooLarge(name, maxFileSize)
+	}
 	doc = &Document{Path: name, original: text}
 	if path.Ext(name) == ".toml" {
 		doc.editor, err = parseTOML(d.Top, text)
 	} else {
 		doc.editor, err = parseJSON(d, text)
+	}
+	if err == nil && len(doc.Names()) > maxServers {
+		err = fmt.Errorf("it has more servers than the limit of %d", maxServers)
 	}
 	if err != nil {
 		return nil, exitcode.New("bad_mcp_file", "%s: %w", name, err).WithHint("correct the file and run the command again")

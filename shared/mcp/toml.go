@@ -9,6 +9,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/rigkit-dev/rigkit/shared/tomlfile"
 )
 
 var errInlineTable = errors.New("it is written as an inline table; give it a [table] of its own")
@@ -38,7 +40,7 @@ func parseTOML(top, text string) (editor, error) {
 // load takes text as the document, if it is valid.
 func (e *tomlEditor) load(text string) error {
 	var document map[string]any
-	if err := toml.Unmarshal([]byte(text), &document); err != nil {
+	if err := tomlfile.Unmarshal([]byte(text), &document); err != nil {
 		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ := syntax.Position()
 			return fmt.Errorf("line %d: %w", line, err)

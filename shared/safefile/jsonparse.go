@@ -9,8 +9,11 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// maxJSONDepth is how deeply ParseJSON lets objects and arrays nest.
-const maxJSONDepth = 200
+// The limits of ParseJSON. hujson recurses without one, and takes hundreds of bytes for each value.
+const (
+	maxJSONDepth  = 200
+	maxJSONValues = 100_000
+)
 
 const byteOrderMark = "\uFEFF"
 
@@ -46,8 +49,8 @@ func ParseJSON(data []byte) (*JSON, error) {
 // load makes text the document, unless it is malformed.
 func (d *JSON) load(text []byte) error {
 	loaded := JSON{text: text}
-	if offset := tooDeepAt(text); offset >= 0 {
-		return loaded.errorAt(offset, "values nest more than %d deep", maxJSONDepth)
+	if err := loaded.checkLimits(); err != nil {
+		return err
 	}
 	var err error
 	if loaded.root, err = hujson.Parse(parsable(text)); err != nil {
@@ -80,16 +83,15 @@ func syntaxError(err error, text []byte) error {
 	return &JSONError{Line: line, Problem: problem}
 }
 
-// tooDeepAt returns the offset at which nesting passes the limit, or -1.
-// hujson recurses without one.
-func tooDeepAt(text []byte) int {
-	depth := 0
+// checkLimits measures the text before it is parsed.
+func (d *JSON) checkLimits() error {
+	text, depth, values := d.text, 0, 0
 	for i := 0; i < len(text); i++ {
 		switch rest := text[i:]; {
 		case rest[0] == '{' || rest[0] == '[':
-			if depth++; depth > maxJSONDepth {
-				return i
-			}
+			depth, values = depth+1, values+1
+		case rest[0] == ',':
+			values++
 		case rest[0] == '}' || rest[0] == ']':
 			depth--
 		case rest[0] == '"':
@@ -105,6 +107,12 @@ func tooDeepAt(text []byte) int {
 			comment, _, _ := bytes.Cut(rest[2:], []byte("*/"))
 			i += len(comment) + len("/*/")
 		}
+		switch {
+		case depth > maxJSONDepth:
+			return d.errorAt(i, "values nest more than %d deep", maxJSONDepth)
+		case values > maxJSONValues:
+			return d.errorAt(i, "there are more values than the limit of %d", maxJSONValues)
+		}
 	}
-	return -1
+	return nil
 }

@@ -33,7 +33,9 @@ func (b *builder) node(kind Kind, t *token.Token) *Node {
 }
 
 func (b *builder) document(tokens token.Tokens) (*Node, error) {
+	restore := hideLongTexts(tokens)
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey()) // mapping reports them better
+	restore()
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
 		return nil, b.errorAt(syntax.GetToken(), "%s", syntax.GetMessage()).
 			WithHint("check the indentation, which takes spaces, and quote any text that holds : or #")
@@ -42,6 +44,26 @@ func (b *builder) document(tokens token.Tokens) (*Node, error) {
 		return nil, b.errorAt(tokens[0], "this is not a YAML document")
 	}
 	return b.build(file.Docs[0].Body)
+}
+
+// hideLongTexts keeps them from the parser, which gives every value its own copy
+// of all the keys above it: gigabytes, for one long key over a long list.
+func hideLongTexts(tokens token.Tokens) (restore func()) {
+	const longest = 40 // more than any number needs
+	hidden := map[*token.Token]string{}
+	for _, t := range tokens {
+		if len(t.Value) > longest && t.Type != token.InvalidType {
+			hidden[t], t.Value = t.Value, "_"
+			if t.Indicator == token.NotIndicator {
+				t.Type = token.StringType
+			}
+		}
+	}
+	return func() {
+		for t, text := range hidden {
+			t.Value = text
+		}
+	}
 }
 
 func (b *builder) build(from ast.Node) (*Node, error) {
@@ -110,7 +132,8 @@ func (b *builder) scalar(from ast.ScalarNode) *Node {
 			n.Text = ""
 		}
 	case *ast.LiteralNode:
-		n.Text, n.value = from.Value.Value, from.Value.Value
+		n.Text = from.Value.Token.Value
+		n.value = n.Text
 	case *ast.BoolNode:
 		n.value = from.Value
 	case *ast.FloatNode:

@@ -12,8 +12,10 @@ import (
 const (
 	// The lexer reads all of a text before any other limit can apply, and takes
 	// hundreds of bytes for each of these marks.
-	marks    = "[]{},:?&!*-"
+	marks    = "[]{},:?&!*-|>%@"
 	maxMarks = 200_000
+	// The lexer looks ahead at each tab in quotes and at each <, as far as the line or the run goes.
+	maxRepeats = 256
 	// bytesPerValue weighs a long text, which each alias to it would copy.
 	bytesPerValue = 16
 )
@@ -26,6 +28,9 @@ func Parse(name, text string) ([]*Node, error) {
 	}
 	if countMarks(text) > maxMarks {
 		return nil, (&Error{File: name, Message: fmt.Sprintf("more than %d of the marks %s", maxMarks, marks)}).WithHint("split the file")
+	}
+	if line := repetitiveLine(text); line > 0 {
+		return nil, &Error{File: name, Line: line, Message: fmt.Sprintf("more than %d tabs, or that many < in a row", maxRepeats)}
 	}
 	tokens := lexer.Tokenize(text)
 	if err := b.checkLimits(tokens); err != nil {
@@ -52,6 +57,17 @@ func countMarks(text string) (n int) {
 		n += strings.Count(text, mark)
 	}
 	return n
+}
+
+// repetitiveLine returns the first line that passes maxRepeats, or 0.
+func repetitiveLine(text string) int {
+	run, number := strings.Repeat("<", maxRepeats+1), 0
+	for line := range strings.Lines(text) {
+		if number++; strings.Count(line, "\t") > maxRepeats || strings.Contains(line, run) {
+			return number
+		}
+	}
+	return 0
 }
 
 // noBreakSpace finds one that would turn indentation, or a key and its value, into text.

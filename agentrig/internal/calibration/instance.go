@@ -45,7 +45,7 @@ type Label struct {
 // too small or too uniform to tell a good judge from a bad one.
 func Load(root string, r *rubric.Rubric) ([]Instance, error) {
 	dir := filepath.Join(root, evaldir.Calibration)
-	files, err := doublestar.Glob(os.DirFS(dir), "[^._]*/[^._]*.{yml,yaml}", doublestar.WithFilesOnly())
+	files, err := doublestar.Glob(os.DirFS(dir), "[^._]*/[^._]*.{yml,yaml}", doublestar.WithCaseInsensitive())
 	if err != nil {
 		return nil, err
 	}

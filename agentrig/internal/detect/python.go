@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
+	"github.com/rigkit-dev/rigkit/shared/tomlfile"
 )
 
 type pyproject struct {
@@ -30,7 +30,7 @@ func pythonStack(r repo) *Stack {
 		return nil
 	}
 	var project pyproject
-	_ = toml.Unmarshal([]byte(r.text("pyproject.toml")), &project) // what could be read is used
+	_ = tomlfile.Unmarshal([]byte(r.text("pyproject.toml")), &project) // what could be read is used
 	var mentioned strings.Builder
 	for _, name := range append(manifests, "tox.ini") {
 		mentioned.WriteString(r.text(name))

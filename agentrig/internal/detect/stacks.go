@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
+	"github.com/rigkit-dev/rigkit/shared/tomlfile"
 )
 
 func goStack(r repo) *Stack {
@@ -51,7 +51,7 @@ func cargoStack(r repo) *Stack {
 		Package   struct{ Description any } // a string, or a table that defers to the workspace
 		Workspace struct{ Members []string }
 	}
-	_ = toml.Unmarshal([]byte(r.text("Cargo.toml")), &manifest) // the commands hold for any manifest
+	_ = tomlfile.Unmarshal([]byte(r.text("Cargo.toml")), &manifest) // the commands hold for any manifest
 	scope := ""
 	if len(manifest.Workspace.Members) > 0 {
 		scope = " --workspace"

@@ -141,6 +141,9 @@ func (in *install) add(t template) error {
 		in.p.Note(plan.Note{Path: t.path, Message: "not installed, because a link leads outside the repository"})
 		return nil
 	}
+	if in.p.AsSpelled(t.path) != t.path {
+		return nil // the template would hide the user's file
+	}
 	if !in.p.Exists(t.path) {
 		in.follow(t)
 		return in.p.WriteText(t.change(""), t.text)
@@ -160,7 +163,8 @@ func saveTargets(p *plan.Plan, names []string) error {
 	if err != nil || len(agents) == 0 {
 		return err
 	}
-	text, err := p.Text(source.ConfigFile)
+	file := p.AsSpelled(source.ConfigFile)
+	text, err := p.Text(file)
 	if err != nil {
 		return err
 	}
@@ -168,7 +172,7 @@ func saveTargets(p *plan.Plan, names []string) error {
 		text = t.text
 	}
 	setting := fmt.Sprintf("targets: [%s]\n", strings.Join(target.IDs(agents), ", "))
-	change := plan.Change{Path: source.ConfigFile, Reason: "targets"}
+	change := plan.Change{Path: file, Reason: "targets"}
 	// Front matter is YAML split into its top-level keys, as typed.
 	doc, _ := frontmatter.Parse("---\n" + strings.TrimPrefix(text, "---\n") + "\n---\n")
 	if field, ok := doc.Get("targets"); ok {

@@ -5,13 +5,16 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/fspath"
 	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
@@ -45,7 +48,7 @@ func (p *Plan) Read(name string) (File, error) {
 	case err != nil || found.kind == Missing:
 		return File{}, err
 	case found.kind != Regular:
-		return File{}, exitcode.New("not_a_file", "%s is not a regular file", name).WithHint("move it out of the way")
+		return File{}, textfile.NotAFile(name)
 	case found.change != nil:
 		return File{Exists: true, Data: found.change.Data, Executable: found.change.Executable}, nil
 	}
@@ -62,6 +65,29 @@ func (p *Plan) Text(name string) (string, error) {
 		return "", tooLarge(name, MaxTextSize)
 	}
 	return textfile.Decode(name, file.Data)
+}
+
+// Source is Text for a file that people write. A link to nothing is an error,
+// since what it led to would otherwise vanish from the agents' files.
+func (p *Plan) Source(name string) (string, error) {
+	text, err := p.Text(name)
+	if err == nil && text == "" && !p.Exists(name) && p.IsLink(name) {
+		return "", textfile.BrokenLink(name)
+	}
+	return text, err
+}
+
+// AsSpelled is [fspath.AsSpelled] for a file of the plan.
+func (p *Plan) AsSpelled(name string) string {
+	if p.Exists(name) || p.IsLink(name) {
+		return name
+	}
+	dir, base := path.Split(name)
+	names, _ := p.List(dir) // reading name reports this
+	if i := slices.IndexFunc(names, func(other string) bool { return fspath.SameName(other, base) }); i >= 0 {
+		return dir + names[i]
+	}
+	return name
 }
 
 // Preload reads files side by side, so that reading them in turn costs nothing.
@@ -128,8 +154,7 @@ func NewerFormat(name string, version, known int) error {
 }
 
 func tooLarge(name string, limit int64) error {
-	return exitcode.New("too_large", "%s is larger than the limit of %s", name, textfile.Size(limit)).
-		WithHint("shorten it, or move it out of the harness")
+	return textfile.TooLarge(name, limit).WithHint("shorten it, or move it out of the harness")
 }
 
 // inParallel runs do for 0 to n-1, giving each worker a stretch of its own so

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/glob"
+	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
 // foreign names the folders that hold other people's code, or test data.
@@ -49,9 +50,9 @@ func Subfolders(root string, names, ignore []string) []string {
 // ignoredByGit returns the plain names in the root .gitignore, which are mostly large build folders.
 // They only save time, so anything subtler is left to git.
 func ignoredByGit(root string) []string {
-	data, _ := os.ReadFile(filepath.Join(root, ".gitignore")) // none is fine
+	text, _ := textfile.Read(filepath.Join(root, ".gitignore"), textfile.MiB) // none is fine
 	var patterns []string
-	for line := range strings.Lines(string(data)) {
+	for line := range strings.Lines(text) {
 		name := strings.TrimSuffix(strings.TrimSpace(line), "/")
 		switch {
 		case name == "" || strings.ContainsAny(name, `#*?[{\`):

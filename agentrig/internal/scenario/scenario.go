@@ -81,7 +81,7 @@ func (s *Scenario) Digest() (string, error) { return manifest.Tree(os.DirFS(s.Di
 // Load reads the scenario in dir.
 func Load(dir string, r *rubric.Rubric) (*Scenario, error) {
 	s := &Scenario{Dir: dir}
-	doc, err := yamlfile.ReadOne(filepath.Join(dir, settingsFile))
+	doc, err := yamlfile.ReadOne(fileIn(dir, settingsFile))
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +95,7 @@ func Load(dir string, r *rubric.Rubric) (*Scenario, error) {
 		}
 		return nil, fmt.Errorf("%s:%d: %w", doc.File, doc.Near(key).Line, err)
 	}
-	if s.Checks, err = oracle.Load(filepath.Join(dir, "oracle.yml")); err != nil {
+	if s.Checks, err = oracle.Load(fileIn(dir, "oracle.yml")); err != nil {
 		return nil, err
 	}
 	if s.Prompt, err = optionalText(dir, "prompt.md"); err != nil {
@@ -107,8 +107,10 @@ func Load(dir string, r *rubric.Rubric) (*Scenario, error) {
 	return s, s.complete()
 }
 
+func fileIn(dir, name string) string { return fspath.AsSpelled(filepath.Join(dir, name)) }
+
 func optionalText(dir, name string) (string, error) {
-	file := filepath.Join(dir, name)
+	file := fileIn(dir, name)
 	// This text goes to a model, so a link must not choose which file it is.
 	switch info, err := os.Lstat(file); {
 	case errors.Is(err, fs.ErrNotExist):
@@ -138,11 +140,12 @@ func invalid(format string, args ...any) *exitcode.Error {
 
 // Folders returns the names of the scenario folders in the repository at root.
 func Folders(root string) []string {
-	files, _ := fs.Glob(os.DirFS(filepath.Join(root, evaldir.Scenarios)), "[^._]*/"+settingsFile) // the pattern is valid
-	for i, file := range files {
-		files[i] = filepath.Dir(file)
-	}
-	return files
+	dir := filepath.Join(root, evaldir.Scenarios)
+	names, _ := fs.Glob(os.DirFS(dir), "[^._]*") // the pattern is valid
+	return slices.DeleteFunc(names, func(name string) bool {
+		folder := filepath.Join(dir, name)
+		return !fspath.IsDir(folder) || !fspath.Occupied(fileIn(folder, settingsFile))
+	})
 }
 
 // A Set is a repository's scenarios, and the errors of those that do not load, by folder.

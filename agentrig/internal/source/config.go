@@ -40,11 +40,12 @@ func (c *Config) Validate() error {
 
 // LoadConfig reads the configuration. Without the file, all is at its default.
 func LoadConfig(p *plan.Plan) (Config, error) {
-	text, err := p.Text(ConfigFile)
+	file := p.AsSpelled(ConfigFile)
+	text, err := p.Source(file)
 	if err != nil || text == "" {
 		return Config{}, err
 	}
-	document, err := yamlfile.ParseOne(ConfigFile, text)
+	document, err := yamlfile.ParseOne(file, text)
 	if err != nil {
 		return Config{}, err
 	}
@@ -52,7 +53,7 @@ func LoadConfig(p *plan.Plan) (Config, error) {
 		Version int `json:"version"`
 	}
 	if document.DecodeKnown(&head) == nil && head.Version > configVersion {
-		return Config{}, plan.NewerFormat(ConfigFile, head.Version, configVersion)
+		return Config{}, plan.NewerFormat(file, head.Version, configVersion)
 	}
 	var config Config
 	err = document.Decode(&config)

@@ -47,7 +47,7 @@ func (s *Set) loadRoles(p *plan.Plan) {
 }
 
 func readRole(p *plan.Plan, file string) (Role, error) {
-	text, err := p.Text(file)
+	text, err := p.Source(file)
 	if err != nil {
 		return Role{}, err
 	}
@@ -64,8 +64,8 @@ func readRole(p *plan.Plan, file string) (Role, error) {
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	role.Path, role.Name = file, cmp.Or(role.Name, stem)
 	role.Tools = strings.Fields(strings.ReplaceAll(strings.Join(role.Tools, " "), ",", " "))
-	role.PromptPath = path.Join(path.Dir(RolesDir), cmp.Or(role.Prompt, "agents/"+stem+".md"))
-	if text, err = p.Text(role.PromptPath); err != nil {
+	role.PromptPath = p.AsSpelled(path.Join(path.Dir(RolesDir), cmp.Or(role.Prompt, "agents/"+stem+".md")))
+	if text, err = p.Source(role.PromptPath); err != nil {
 		return Role{}, err
 	}
 	doc, _ := frontmatter.Parse(text) // an unclosed header is part of the prompt

@@ -5,14 +5,17 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/mcpfile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/mcp"
 )
 
 func (s *Set) loadServers(p *plan.Plan) {
-	doc, err := mcpfile.Open(p, mcp.Source)
+	text, err := p.Source(ServersFile)
+	if s.report(ServersFile, err) {
+		return
+	}
+	doc, err := mcp.Source.Parse(ServersFile, text)
 	if s.report(ServersFile, err) {
 		return
 	}

@@ -47,14 +47,24 @@ func Load(ctx context.Context, p *plan.Plan) *Set {
 	var err error
 	set.Config, err = LoadConfig(p)
 	set.report(ConfigFile, err)
-	set.Instructions, err = p.Text(InstructionsFile)
+	set.Instructions, err = p.Source(InstructionsFile)
 	set.report(InstructionsFile, err)
+	noteMisspelled(p)
 	set.loadRules(p)
 	set.loadSkills(p)
 	set.loadRoles(p)
 	set.loadServers(p)
 	set.loadNested(ctx, p)
 	return set
+}
+
+// noteMisspelled points out the sources that agents read too, and by their exact names only.
+func noteMisspelled(p *plan.Plan) {
+	for _, name := range []string{InstructionsFile, ServersFile} {
+		if spelled := p.AsSpelled(name); spelled != name {
+			p.Note(plan.Note{Path: spelled, Message: "not read, because agents look for " + name + "; rename it"})
+		}
+	}
 }
 
 // report records a problem, and says whether there was one.

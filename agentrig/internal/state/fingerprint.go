@@ -12,6 +12,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/shared/textfile"
+	"github.com/rigkit-dev/rigkit/shared/tomlfile"
 	"github.com/rigkit-dev/rigkit/shared/yamlfile"
 )
 
@@ -107,7 +108,7 @@ func compactJSON(text string) ([]byte, error) {
 // plainTOML writes a document's values in one fixed way, followed by its comment lines.
 func plainTOML(text string) ([]byte, error) {
 	var document any
-	if err := toml.Unmarshal([]byte(text), &document); err != nil {
+	if err := tomlfile.Unmarshal([]byte(text), &document); err != nil {
 		return nil, err
 	}
 	plain, err := toml.Marshal(document)

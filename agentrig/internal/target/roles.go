@@ -9,6 +9,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/model"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/frontmatter"
+	"github.com/rigkit-dev/rigkit/shared/tomlfile"
 )
 
 // RoleForm is how one agent stores a subagent.
@@ -191,7 +192,7 @@ func (f *RoleForm) Split(text string) (settings, prompt string, err error) {
 		return doc.Header, doc.Body, err
 	}
 	var values map[string]any
-	if err := toml.Unmarshal([]byte(text), &values); err != nil {
+	if err := tomlfile.Unmarshal([]byte(text), &values); err != nil {
 		return "", "", err
 	}
 	prompt, _ = values["developer_instructions"].(string)
@@ -204,7 +205,7 @@ func (f *RoleForm) Split(text string) (settings, prompt string, err error) {
 func (f *RoleForm) Description(text string) string {
 	if f.Extension == ".toml" {
 		var role codexRole
-		_ = toml.Unmarshal([]byte(text), &role) // a broken file describes nothing
+		_ = tomlfile.Unmarshal([]byte(text), &role) // a broken file describes nothing
 		return role.Description
 	}
 	doc, _ := frontmatter.Parse(text)

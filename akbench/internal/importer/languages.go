@@ -9,11 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/rigkit-dev/rigkit/akbench/internal/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/scaffold"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/shared/tomlfile"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -68,7 +67,7 @@ func javascript(e *exercise) task.Spec {
 func rust(e *exercise) task.Spec {
 	crates := func(name string) []string {
 		var manifest struct{ Dependencies map[string]any }
-		_ = toml.Unmarshal(e.all[name].Content(), &manifest) // cargo explains a broken one better
+		_ = tomlfile.Unmarshal(e.all[name].Content(), &manifest) // cargo explains a broken one better
 		return slices.Collect(maps.Keys(manifest.Dependencies))
 	}
 	declared := crates("Cargo.toml")

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/textfile"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // isInstructions recognises the files that any agent loads as instructions.
@@ -29,7 +31,7 @@ func installInstructions(_ context.Context, l *Layout, p *placed) (string, error
 	case p.Descriptor.Path == "":
 		l.tree.edits.add("", p.content)
 	case !fspath.IsDir(l.library.Project.Path(p.Descriptor.Path)):
-		return l.addInstructions(p.content[names[0]].Data)
+		return l.addInstructions(names[0], p.content[names[0]])
 	default:
 		l.tree.edits.add(l.target.Subdir, p.content)
 	}
@@ -42,7 +44,7 @@ func installInstructions(_ context.Context, l *Layout, p *placed) (string, error
 	if !slices.ContainsFunc(l.client.instructions, func(name string) bool { return p.content[at(name)] != nil }) {
 		for _, name := range []string{at("AGENTS.md"), at("CLAUDE.md"), at("GEMINI.md")} {
 			if textOf(p.content[name]) != "" {
-				return l.addInstructions(p.content[name].Data)
+				return l.addInstructions(name, p.content[name])
 			}
 		}
 	}
@@ -50,7 +52,11 @@ func installInstructions(_ context.Context, l *Layout, p *placed) (string, error
 }
 
 // addInstructions appends to the file that the agent loads at the start.
-func (l *Layout) addInstructions(data []byte) (string, error) {
+func (l *Layout) addInstructions(source string, file *workspace.File) (string, error) {
+	added, err := textfile.Decode(source, file.Data)
+	if err != nil {
+		return "", err
+	}
 	// A new file could stop the agent from reading one that is there.
 	name := l.atStart(l.client.instructions[0])
 	for _, candidate := range slices.Backward(l.client.instructions) {
@@ -58,7 +64,7 @@ func (l *Layout) addInstructions(data []byte) (string, error) {
 			name = l.atStart(candidate)
 		}
 	}
-	name, err := l.tree.follow(name)
+	name, err = l.tree.follow(name)
 	if err != nil {
 		return "", err
 	}
@@ -66,7 +72,7 @@ func (l *Layout) addInstructions(data []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text := strings.TrimLeft(textOf(existing)+"\n"+textOf(regular(data)), "\n")
+	text := strings.TrimLeft(textOf(existing)+"\n"+added, "\n")
 	l.tree.edits[name] = regular([]byte(text))
 	return "in " + name, nil
 }

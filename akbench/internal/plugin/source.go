@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -198,6 +199,9 @@ func textOf(file *workspace.File) string {
 	if file == nil || file.Mode == workspace.Symlink {
 		return ""
 	}
-	text, _ := textfile.Decode("", file.Data)
+	text, err := textfile.Decode("", file.Data)
+	if err != nil && !bytes.Contains(file.Data, []byte{0}) {
+		return string(file.Data) // in an older encoding, which agents load too
+	}
 	return text
 }

@@ -1,9 +1,9 @@
 package project
 
 import (
-	"os"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/shared/fspath"
 	"github.com/rigkit-dev/rigkit/shared/textfile"
 	"github.com/rigkit-dev/rigkit/shared/yamlfile"
 )
@@ -34,8 +34,8 @@ func override(settings *yamlfile.Node, variables []string) {
 
 // readDotenv returns the NAME=VALUE lines of a .env file, if there is one.
 func readDotenv(path string) (variables []string, err error) {
-	if info, err := os.Stat(path); err != nil || info.IsDir() {
-		return nil, nil //nolint:nilerr // it is optional, and a folder of that name is Python's
+	if !fspath.Occupied(path) || fspath.IsDir(path) {
+		return nil, nil // it is optional, and a folder of that name is Python's
 	}
 	text, err := textfile.Read(path, textfile.MiB)
 	for line := range strings.Lines(text) {

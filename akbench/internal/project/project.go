@@ -6,12 +6,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/fspath"
 	"github.com/rigkit-dev/rigkit/shared/textfile"
+	"github.com/rigkit-dev/rigkit/shared/tomlfile"
 	"github.com/rigkit-dev/rigkit/shared/yamlfile"
 )
 
@@ -83,7 +82,7 @@ func (p *Project) OwnPaths() []string {
 	}
 	return []string{
 		p.Paths.Data, p.Paths.Datasets, p.Paths.Descriptors, p.Paths.Reports,
-		p.Path(ConfigPath), p.Path(ExperimentsDir), p.Path(SchemasDir),
+		fspath.AsSpelled(p.Path(ConfigPath)), p.Path(ExperimentsDir), p.Path(SchemasDir),
 	}
 }
 
@@ -117,7 +116,7 @@ func locate(root, configFile string) (*Project, error) {
 		}
 	}
 	if configFile == "" {
-		if path := p.Path(ConfigPath); fspath.Exists(path) {
+		if path := fspath.AsSpelled(p.Path(ConfigPath)); fspath.Occupied(path) {
 			p.ConfigFile = path
 		}
 		return p, nil
@@ -132,13 +131,13 @@ func locate(root, configFile string) (*Project, error) {
 // isRoot recognises a folder that init has set up, or a checkout of the Python
 // AK-Bench. Other programs also have a configs/defaults.yaml, so that alone is no mark.
 func isRoot(dir string) bool {
-	if fspath.Exists(filepath.Join(dir, ConfigPath)) && fspath.Exists(filepath.Join(dir, ExperimentsDir)) ||
+	if fspath.Exists(filepath.Join(dir, ExperimentsDir)) && fspath.Occupied(fspath.AsSpelled(filepath.Join(dir, ConfigPath))) ||
 		fspath.Exists(filepath.Join(dir, "descriptors", descriptor.KindCategory.Folder())) {
 		return true
 	}
 	var pyproject struct{ Project struct{ Name string } }
 	text, err := textfile.Read(filepath.Join(dir, "pyproject.toml"), textfile.MiB)
-	return err == nil && toml.Unmarshal([]byte(text), &pyproject) == nil && pyproject.Project.Name == "ak-bench"
+	return err == nil && tomlfile.Unmarshal([]byte(text), &pyproject) == nil && pyproject.Project.Name == "ak-bench"
 }
 
 func (p *Project) decode(settings *yamlfile.Node) error {

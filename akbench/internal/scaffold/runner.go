@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/kballard/go-shellquote"
-	"github.com/pelletier/go-toml/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/testfile"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/tomlfile"
 )
 
 // testsPlaceholder stands in a test command for the hidden test files.
@@ -136,7 +136,7 @@ func (c *Change) pytestRunner(dir string, tests []string) runner {
 		Groups map[string][]any `toml:"dependency-groups"`
 		Tool   struct{ Poetry map[string]any }
 	}
-	_ = toml.Unmarshal(c.after.read(path.Join(dir, "pyproject.toml")), &pyproject) // pip explains a broken one better
+	_ = tomlfile.Unmarshal(c.after.read(path.Join(dir, "pyproject.toml")), &pyproject) // pip explains a broken one better
 	var install []string
 	if pyproject.Project != nil || pyproject.Tool.Poetry != nil || c.after.paths[path.Join(dir, "setup.py")] {
 		install = []string{"-e", "."}

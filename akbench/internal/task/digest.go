@@ -32,7 +32,7 @@ func (t *Task) computeDigest() (string, error) {
 	var err error
 	// These two count by their meaning, above, and not by how they were saved.
 	parts["files"], err = manifest.Tree(os.DirFS(t.Dir), func(path string, entry fs.DirEntry) bool {
-		return path == FileName || path == PromptFile || IsLitter(path, entry)
+		return fspath.SameName(path, FileName) || fspath.SameName(path, PromptFile) || IsLitter(path, entry)
 	})
 	if source, ok := t.Seed(); ok && err == nil {
 		parts["source"], err = manifest.Tree(os.DirFS(source), IsLitter)

@@ -29,7 +29,7 @@ func (s Set) Find(ref string) (*Task, error) { return descriptor.Find("task", s,
 // Load reads the task in dir. Its relative source starts at root.
 func Load(root, dir string) (*Task, error) {
 	t := &Task{Dir: dir, Root: root}
-	node, err := yamlfile.ReadOne(t.Path(FileName))
+	node, err := yamlfile.ReadOne(fspath.AsSpelled(t.Path(FileName)))
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func Load(root, dir string) (*Task, error) {
 	if err := t.checkPaths(); err != nil {
 		return nil, err
 	}
-	statement, err := textfile.Read(t.Path(PromptFile), MaxPromptSize)
+	statement, err := textfile.Read(fspath.AsSpelled(t.Path(PromptFile)), MaxPromptSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -153,11 +153,8 @@ func findFolders(datasetsDir string) []Folder {
 	}
 	for _, category := range subfolders(datasetsDir) {
 		for _, dir := range subfolders(category) {
-			if _, err := os.Stat(filepath.Join(dir, FileName)); !errors.Is(err, fs.ErrNotExist) {
+			if fspath.Occupied(fspath.AsSpelled(filepath.Join(dir, FileName))) {
 				folders = append(folders, Folder{Dir: dir})
-			} else if fspath.Exists(filepath.Join(dir, "task.yml")) {
-				misnamed := &yamlfile.Error{File: filepath.Join(dir, "task.yml"), Message: "a task's file is named " + FileName, Hint: "rename it"}
-				folders = append(folders, Folder{Dir: dir, Err: misnamed})
 			}
 		}
 	}

@@ -6,8 +6,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/mod/modfile"
+
+	"github.com/rigkit-dev/rigkit/shared/tomlfile"
 )
 
 // Settings returns the part of a project file that steers tests and linters, so
@@ -23,9 +24,9 @@ func Settings(name string, content []byte) []byte {
 	case "package.json":
 		settings, err = pick(json.Unmarshal, content, "scripts", "jest", "mocha", "ava", "vitest", "eslintConfig")
 	case "pyproject.toml":
-		settings, err = pick(toml.Unmarshal, content, "tool.pytest", "tool.ruff")
+		settings, err = pick(tomlfile.Unmarshal, content, "tool.pytest", "tool.ruff")
 	case "Cargo.toml":
-		settings, err = pick(toml.Unmarshal, content, "test", "patch", "package.autotests")
+		settings, err = pick(tomlfile.Unmarshal, content, "test", "patch", "package.autotests")
 	case "setup.cfg":
 		if strings.Contains(string(content), "pytest]") || strings.Contains(string(content), "[flake8]") {
 			return content

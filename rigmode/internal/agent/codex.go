@@ -3,17 +3,15 @@ package agent
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/textfile"
+	"github.com/rigkit-dev/rigkit/shared/tomlfile"
 )
 
 // codexEvent is the event's name in Codex's record of trust.
@@ -47,8 +45,8 @@ func codexHandler(c command) handler {
 // mainCheckout returns the repository's first work tree, whose hooks and trust
 // Codex uses in all the others.
 func mainCheckout(at place.Place) string {
-	pointer, _ := os.ReadFile(filepath.Join(at.Root, ".git"))
-	gitDir := strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:"))
+	pointer, _ := textfile.Read(filepath.Join(at.Root, ".git"), maxSettingsSize)
+	gitDir := strings.TrimSpace(strings.TrimPrefix(pointer, "gitdir:"))
 	main, _, isLinked := strings.Cut(gitDir, "/.git/worktrees/")
 	switch {
 	case !isLinked:
@@ -81,7 +79,7 @@ func codexObstacles(at place.Place, h Hook) (obstacles []finding.Finding) {
 	path := filepath.Join(codexDir(at), "config.toml")
 	var config codexConfig
 	text, _ := textfile.Read(path, maxSettingsSize) // without it, nothing is trusted
-	if err := toml.Unmarshal([]byte(text), &config); err != nil {
+	if err := tomlfile.Unmarshal([]byte(text), &config); err != nil {
 		return []finding.Finding{finding.Unreadable(path, err)}
 	}
 	if isOff(config.Features.Hooks) {

@@ -9,10 +9,14 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
+	"github.com/rigkit-dev/rigkit/shared/tomlfile"
 )
 
-// maxSyntaxErrors bounds the work on a file that is not a configuration at all.
-const maxSyntaxErrors = 20
+// These bound the work on a file that is not a configuration at all.
+const (
+	maxSyntaxErrors = 20
+	maxKeys         = 100
+)
 
 // A setting is a value under its dotted key.
 type setting struct {
@@ -26,8 +30,7 @@ type setting struct {
 func readSettings(text string) (settings []setting, findings []finding.Finding) {
 	lines := strings.Split(text, "\n")
 	for len(findings) < maxSyntaxErrors {
-		var table map[string]any
-		err := toml.Unmarshal([]byte(strings.Join(lines, "\n")), &table)
+		table, err := decode(lines)
 		if err == nil {
 			return flatten("", table, keyLines(lines)), findings
 		}
@@ -35,7 +38,7 @@ func readSettings(text string) (settings []setting, findings []finding.Finding) 
 			WithHint("correct it; until then that setting is ignored")
 		located, ok := errors.AsType[*toml.DecodeError](err)
 		if !ok {
-			return nil, append(findings, problem)
+			return nil, append(findings, problem.WithHint("correct it; until then the file is ignored"))
 		}
 		row, _ := located.Position()
 		start, end := brokenStatement(lines, min(row, len(lines))-1)
@@ -45,14 +48,24 @@ func readSettings(text string) (settings []setting, findings []finding.Finding) 
 	return nil, findings
 }
 
+func decode(lines []string) (table map[string]any, err error) {
+	err = tomlfile.UnmarshalUpTo(maxKeys, []byte(strings.Join(lines, "\n")), &table)
+	return table, err
+}
+
+func parses(lines []string) bool {
+	_, err := decode(lines)
+	return err == nil
+}
+
 // brokenStatement returns the lines of the statement to blame for an error in
 // lines[row]. An unclosed list shows its fault only where the next one starts.
 func brokenStatement(lines []string, row int) (start, end int) {
 	start = statementStart(lines, row)
-	if start > 0 && toml.Unmarshal([]byte(strings.Join(lines[:start], "\n")), new(map[string]any)) != nil {
+	if start > 0 && !parses(lines[:start]) {
 		return statementStart(lines, start-1), start
 	}
-	if row > start && toml.Unmarshal([]byte(strings.Join(lines[:row], "\n")), new(map[string]any)) == nil {
+	if row > start && parses(lines[:row]) {
 		start = row // stray text after a whole statement
 	}
 	end = row + 1
