@@ -88,6 +88,31 @@ Follows $(git rev-parse --short HEAD)."`)
 	}
 }
 
+func TestMinedNodeTestTaskIsSolvable(t *testing.T) {
+	t.Parallel()
+	clitest.Require(t, "node")
+	repo := makeRepo(t, `echo '{"type": "module", "scripts": {"test": "node --test"}}' >package.json; echo 'export const zero = 0' >calc.js; save start
+echo 'export function double(n) { return 2 * n }' >>calc.js
+mkdir test; cat >test/calc.test.js <<'END'
+import assert from 'node:assert'
+import { describe, it } from 'node:test'
+import * as calc from '../calc.js'
+describe('calc', () => {
+  it('has zero', () => assert.equal(calc.zero, 0))
+  it('doubles', () => assert.equal(calc.double(2), 4))
+})
+END
+save 'Let callers get twice a number'`)
+	b := emptyBench(t)
+	var report mine.Report
+	b.json(&report, 0, "dataset", "mine", repo)
+	if prompt := promptOf(t, report.Tasks[0]); !strings.Contains(prompt, "`export function double(n)`") {
+		t.Errorf("the prompt does not name the new function:\n%s", prompt)
+	}
+	b.wantSaying(0, "run single --agent reference "+report.Tasks[0].ID, "2 required tests passed")
+	b.wantSaying(1, "run single --agent noop "+report.Tasks[0].ID, "1 of 2 required tests passed")
+}
+
 // shellHistory has a commit for each reason. Its tests are shell scripts, and quick.
 const shellHistory = `mkdir tests; echo true >tests/old
 echo 'for f in tests/*; do sh $f && echo "<testcase name=\"$(basename $f)\"/>" || echo "<testcase name=\"$(basename $f)\"><failure/></testcase>"; done' >run
@@ -190,10 +215,10 @@ func TestMineLetsAnAgentWriteThePrompt(t *testing.T) {
 	t.Parallel()
 	repo, b := makeRepo(t, shellHistory), newBench(t, "--no-examples")
 	b.shellAgent("broken", "exit 1")
-	b.shellAgent("writer", "grep -q 'feature vague' && echo Make the vague greeting show up.")
+	b.shellAgent("writer", "grep -q 'feature vague' && echo Make the {model} greeting show up.")
 	b.run(1, mineArgs(repo, "--path", "tests/vague", "--describe-with", "broken")...)
 	var report mine.Report
-	b.json(&report, 0, mineArgs(repo, "--path", "tests/vague", "--describe-with", "writer")...)
+	b.json(&report, 0, mineArgs(repo, "--path", "tests/vague", "--describe-with", "writer", "--model", "vague")...)
 	if got := promptOf(t, report.Tasks[0]); got != "Make the vague greeting show up.\n" {
 		t.Errorf("got %q", got)
 	}

@@ -35,11 +35,12 @@ func bareCode(source, ext string) string {
 }
 
 type bracedSyntax struct {
-	container, variable, operator, call, field, access *regexp.Regexp
+	statement, container, variable, operator, call, field, access *regexp.Regexp
 }
 
 var braced = sync.OnceValue(func() bracedSyntax {
 	return bracedSyntax{
+		statement: regexp.MustCompile(`\n(?:export|import|const|let|var|function|async function|class|module\.exports|exports)\b`),
 		container: regexp.MustCompile(`^[\w ]*?(?:<.*> )?\b(enum class|class|struct|enum|interface|record|trait|namespace|mod|impl)\b(?:<[^ ]*>)? (?:.* for )?([\w:]+)`),
 		variable:  regexp.MustCompile(`^(?:export|pub) (?:const|let|var|static|type) (\w+)(?: ?[=:]|$)|^(?:module\.)?exports\.(\w+)|^using (\w+) =`),
 		operator:  regexp.MustCompile(`\boperator\b`),
@@ -62,6 +63,10 @@ type scope struct {
 // bodies of containers, and skips every other.
 func bracedDeclarations(source, ext string) (all []declaration) {
 	source = bareCode(source, ext)
+	if !slices.Contains([]string{".java", ".rs", ".h", ".hpp"}, ext) {
+		// JavaScript may leave out the semicolon that ends a statement.
+		source = braced().statement.ReplaceAllString(source, ";$0") + ";"
+	}
 	scopes := []*scope{{}}
 	if ext == ".rs" {
 		scopes[0].keyword = "pub"

@@ -69,6 +69,13 @@ export const TABLE = { secret: 1 };`,
 		want: []string{"`constructor({ frames })` in `Game`", "`get over()` in `Game`", "`export const double = (n) => …`", "`export const TABLE`"},
 	},
 	{
+		file:   "bare.js",
+		before: "export const zero = 0\n",
+		after:  "import x from 'x'\nexport const zero = 0\nconst hidden = 1\nexport const one = () => hidden\nexport function two(n) { return 2 }",
+		test:   "zero, hidden, one(), two(1)",
+		want:   []string{"`export const one = () => …`", "`export function two(n)`"},
+	},
+	{
 		file:   "p.h",
 		before: "#pragma once\nnamespace times {\n}",
 		after: `#include <string>
