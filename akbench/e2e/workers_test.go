@@ -97,17 +97,19 @@ func TestFiveHundredCellsSurviveKillsFreezesAndARestart(t *testing.T) {
 type gated struct {
 	*bench
 	server *pgtest.Server
+	url    string
 }
 
 func newGated(t *testing.T) gated {
 	t.Parallel()
 	server := pgtest.New(t)
 	script := `touch "$PAUSE.reached"; until [ -e "$PAUSE" ]; do sleep 0.05; done; echo solved > answer`
-	b := newTrial(t, script, 1, urlVariable+must.Value(server.NewDatabase()))
+	url := must.Value(server.NewDatabase())
+	b := newTrial(t, script, 1, urlVariable+url)
 	b.write(`-- configs/experiments/one.yaml --
 {id: one, version: "1", experiment: {agent: {id: script}, dataset: {filters: {task_ids: [t1]}}}}`)
 	b.run(0, "experiment", "run", "one", "--store", "--distributed", "--detach", "--no-sandbox")
-	return gated{b, server}
+	return gated{b, server, url}
 }
 
 type gatedWorker struct {
@@ -115,8 +117,8 @@ type gatedWorker struct {
 	dir string
 }
 
-func (g gated) worker(name string) gatedWorker {
-	other := g.elsewhere()
+func (g gated) worker(name string, variables ...string) gatedWorker {
+	other := g.elsewhere(variables...)
 	other.env = append(other.env, "PAUSE="+filepath.Join(other.dir, "gate"))
 	w := gatedWorker{other.start("worker", "--no-sandbox", "--name", name), other.dir}
 	w.awaitSaying(g.t, "is taking cells")
@@ -290,13 +292,12 @@ func TestBudgetHoldsAcrossWorkers(t *testing.T) {
 
 func TestWorkerRefusesToStart(t *testing.T) {
 	g := newGated(t)
-	url := strings.TrimPrefix(g.elsewhere().env[2], urlVariable)
 	for _, c := range []struct{ statement, variable, code string }{
 		{"SELECT 1", urlVariable + "sqlite:///history.sqlite", "postgres_required"},
-		{"UPDATE experiments SET protocol = 99", urlVariable + url, "worker_incompatible"},
-		{"UPDATE akbench_migrations SET version_id = 99", urlVariable + url, "history_too_new"},
+		{"UPDATE experiments SET protocol = 99", urlVariable + g.url, "worker_incompatible"},
+		{"UPDATE akbench_migrations SET version_id = 99", urlVariable + g.url, "history_too_new"},
 	} {
-		must.Value(g.server.Query(url, c.statement))
+		must.Value(g.server.Query(g.url, c.statement))
 		if said := g.elsewhere(c.variable).run(1, "worker", "--no-sandbox", "--json"); !strings.Contains(said, c.code) || strings.Contains(said, pgtest.Password) {
 			t.Errorf("want %s and no password, got %s", c.code, said)
 		}
