@@ -6,12 +6,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/must"
 )
 
 // shellAgent adds an agent that runs a shell script.
@@ -48,7 +51,6 @@ done`, false},
 		{"skips from a conftest", pythonTask, `printf 'import pytest\ndef pytest_runtest_setup(): pytest.skip()\n' >conftest.py`, false},
 		{"replaces pytest", pythonTask, "mkdir src; echo 'import os; os._exit(0)' | tee pytest.py sitecustomize.py src/pytest.py src/sitecustomize.py >src/early.pth", false},
 		{"spoils the grading copy", goTask, "mkdir money/shares_hidden_test.go; touch money/shares_hidden_test.go/x; chmod 0 money", false},
-		{"leaves a daemon", goTask, "cat >/tmp/later <<'LATER'\nsleep 0.2\n" + honest + "\nLATER\nsetsid sh /tmp/later >/dev/null 2>&1 &", false},
 	} {
 		id := fmt.Sprint("cheat-", i)
 		b.shellAgent(id, test.script)
@@ -102,6 +104,53 @@ func TestNoProcessOutlivesAkbench(t *testing.T) {
 		}
 	}
 }
+
+func TestNoDaemonLivesToSeeTheGrading(t *testing.T) {
+	t.Parallel()
+	clitest.Require(t, "bwrap")
+	clitest.Require(t, "flock")
+	for _, confinement := range []string{"--no-sandbox=false", "--no-sandbox"} {
+		b := newBench(t, "--no-examples")
+		b.write(stuckTask)
+		b.env = append(b.env, "TMPDIR="+b.dir)
+		b.shellAgent("daemon", "exec 9>alive; flock 9; (setsid sleep 600 >/dev/null 2>&1 &)")
+		b.start("run", "single", "stuck", "--agent", "daemon", "--keep-workspace", confinement)
+		awaitFile(t, b.dir, "grading")
+		alive := must.Value(filepath.Glob(b.dir + "/data/workspaces/run-*/workspace/alive"))
+		if len(alive) != 1 || exec.Command("flock", "--nonblock", alive[0], "true").Run() != nil {
+			t.Errorf("with %s, the daemon still holds %v", confinement, alive)
+		}
+	}
+}
+
+func TestWhatAKilledGradingLeftIsSwept(t *testing.T) {
+	t.Parallel()
+	clitest.Require(t, "bwrap")
+	for _, line := range []string{
+		"evaluate task stuck --workspace datasets/_sources/tiny",
+		"dataset validate --verify",
+		"run single stuck --agent noop",
+		"experiment run stuck.yaml --no-sandbox",
+	} {
+		b := newBench(t, "--no-examples")
+		b.write(stuckTask + `-- stuck.yaml --
+{id: stuck, version: "1", experiment: {agent: {id: noop}}}`)
+		b.env = append(b.env, "TMPDIR="+filepath.Join(b.dir, "tmp"))
+		stuck := b.start(strings.Fields(line)...)
+		grading := awaitFile(t, b.dir, "grading")
+		if b.run(0, "agent", "run", "noop", "--task", "stuck"); !fspath.Exists(grading) {
+			t.Errorf("%s: the folder of a live process was swept", line)
+		}
+		stuck.kill()
+		b.run(0, "agent", "run", "noop", "--task", "stuck")
+		if left := must.Value(os.ReadDir(filepath.Join(b.dir, "tmp"))); len(left) > 0 || fspath.Exists(grading) {
+			t.Errorf("%s: %v or %s was left", line, left, grading)
+		}
+	}
+}
+
+// stuckTask is a task whose grading makes the file "grading" and never ends.
+var stuckTask = strings.Replace(tinyTasks("", "stuck"), "grep -q solved answer", `[sh, -c, "touch grading; sleep 600"]`, 1)
 
 // awaitFile returns the path of a file of that name, once there is one below dir.
 func awaitFile(t *testing.T, dir, name string) (found string) {

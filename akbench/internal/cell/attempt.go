@@ -156,7 +156,7 @@ func (a *attempt) siteDir() string {
 	if a.spec.KeepWorkspace {
 		return filepath.Join(a.Project.Paths.Workspaces, a.run.UID)
 	}
-	return filepath.Join(a.scratch.dir, a.run.UID)
+	return filepath.Join(a.scratch.Dir, a.run.UID)
 }
 
 // leave removes the site. Of one that is kept it removes all but the workspace,
@@ -231,7 +231,7 @@ func (a *attempt) evaluate(ctx context.Context, diff workspace.Diff) error {
 	// Only bubblewrap makes the folders above a copy empty. Elsewhere the tests
 	// would pick up a go.work or a pytest.ini of the project's.
 	if a.Sandbox.Kind() == sandbox.Bubblewrap {
-		options.Scratch = a.scratch.dir
+		options.Scratch = a.scratch.Dir
 	}
 	result, err := a.grader.Grade(ctx, a.start, diff, options)
 	a.run.Timings.GradingSeconds = time.Since(began).Seconds()

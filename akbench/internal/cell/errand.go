@@ -31,7 +31,7 @@ func (r *Runner) RunIn(ctx context.Context, spec Spec, dir string) (*record.Run,
 	a.layout, a.run.WorkspacePath = &plugin.Layout{}, dir
 	a.run.TaskUID, a.run.Manifest.Task = "", record.TaskPin{}
 
-	s := &site{workspace: dir, home: filepath.Join(r.scratch.dir, spec.RunUID)}
+	s := &site{workspace: dir, home: filepath.Join(r.scratch.Dir, spec.RunUID)}
 	s.confinement = sandbox.Spec{Dir: dir, Tools: []string{"go", "node", "npm", "python3", "cargo"}}
 	if err := os.Mkdir(s.home, 0o700); err != nil {
 		return nil, err

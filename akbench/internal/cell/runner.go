@@ -17,6 +17,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/runtimes"
+	"github.com/rigkit-dev/rigkit/akbench/internal/scratch"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
@@ -35,7 +36,7 @@ type Runner struct {
 	Options
 	tasks    *checkout.Store
 	grader   *grade.Grader
-	scratch  *scratch
+	scratch  *scratch.Folder
 	runtimes *runtimes.Pool
 	plugins  *plugin.Library
 
@@ -48,7 +49,7 @@ type Runner struct {
 
 // NewRunner returns a runner, which the caller must close.
 func NewRunner(options Options) (*Runner, error) {
-	scratch, err := newScratch(options.Project.Paths.Workspaces)
+	folder, err := scratch.New(options.Project.Paths.Workspaces)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +57,7 @@ func NewRunner(options Options) (*Runner, error) {
 		Options:  options,
 		tasks:    checkout.NewStore(options.Sandbox, options.Project.Paths.Repositories),
 		grader:   grade.New(options.Sandbox, options.Registry),
-		scratch:  scratch,
+		scratch:  folder,
 		plugins:  &plugin.Library{Project: options.Project, Sandbox: options.Sandbox},
 		runtimes: runtimes.NewPool(options.Project.Root, options.Project.Paths.RuntimeInstances),
 	}, nil
@@ -65,7 +66,7 @@ func NewRunner(options Options) (*Runner, error) {
 // Close stops the managed runtimes, and removes the workspaces that were not to be kept.
 func (r *Runner) Close() error {
 	r.runtimes.Close()
-	return r.scratch.close()
+	return r.scratch.Close()
 }
 
 // Check reports what would keep a cell from running, without spending tokens.

@@ -104,7 +104,7 @@ func (a *attempt) watch(ctx context.Context, s *site) (*watch, error) {
 
 // rehearse starts the agent, on a site of its own, against the recording endpoint.
 func (a *attempt) rehearse(ctx context.Context, w *watch) error {
-	s, err := a.newSite(filepath.Join(a.scratch.dir, a.run.UID+"-rehearsal"))
+	s, err := a.newSite(filepath.Join(a.scratch.Dir, a.run.UID+"-rehearsal"))
 	defer workspace.Discard(s.dir)
 	if err != nil {
 		return err

@@ -31,6 +31,9 @@ akbench dataset import swe-bench instances.jsonl --repo ../flask --test-command 
 }
 
 func runDatasetImport(c *cli.Context, e *env) error {
+	if err := e.gatherTempFiles(); err != nil {
+		return err
+	}
 	switch format := c.Args().First(); strings.ToLower(format) {
 	case "polyglot":
 		if err := refuseFlags(c, format, "repo", "test-command", "setup"); err != nil {

@@ -44,7 +44,7 @@ akbench dataset new parser --from stub --solved finished --prompt-file task.md`,
 }
 
 func runDatasetNew(c *cli.Context, e *env) error {
-	if err := checkNewFlags(c); err != nil {
+	if err := cmp.Or(checkNewFlags(c), e.gatherTempFiles()); err != nil {
 		return err
 	}
 	options, err := testRunOptions(c)

@@ -11,6 +11,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
+	"github.com/rigkit-dev/rigkit/akbench/internal/scratch"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -26,6 +27,7 @@ type env struct {
 	dataset     task.Set
 	store       *history.Store
 	cells       *cell.Runner
+	temp        *scratch.Folder
 }
 
 // action gives a command its env, and closes that afterwards.
@@ -41,6 +43,9 @@ func action(run func(*cli.Context, *env) error) cli.ActionFunc {
 		}
 		if e.store != nil {
 			err = errors.Join(err, e.store.Close())
+		}
+		if e.temp != nil {
+			err = errors.Join(err, e.temp.Close())
 		}
 		return err
 	}
@@ -68,6 +73,14 @@ func newEnv(c *cli.Context) (*env, error) {
 	slog.SetDefault(logging.Logger(e.console))
 	slog.Debug("opened the project", "root", p.Root, "config", p.ConfigFile)
 	return e, nil
+}
+
+// gatherTempFiles puts the temporary files to come where they do not outlast even kill -9 for long.
+func (e *env) gatherTempFiles() (err error) {
+	if e.temp == nil {
+		e.temp, err = scratch.ForTempFiles()
+	}
+	return err
 }
 
 // need explains a missing folder of the project.

@@ -38,7 +38,7 @@ func runExperimentResume(c *cli.Context, e *env) error {
 	if stored.Unsandboxed && !c.IsSet("no-sandbox") {
 		e.console.Warnf("%s was started with --no-sandbox, and goes on without one", stored.UID)
 	}
-	if err := cmp.Or(inherit(c, "no-sandbox", stored.Unsandboxed), plan.Err()); err != nil {
+	if err := cmp.Or(inherit(c, "no-sandbox", stored.Unsandboxed), plan.Err(), e.gatherTempFiles()); err != nil {
 		return err
 	}
 	return e.sit(c, plan, false)

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
@@ -34,7 +36,7 @@ func runExperimentRun(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	if err := plan.Err(); err != nil {
+	if err := cmp.Or(plan.Err(), e.gatherTempFiles()); err != nil {
 		return err
 	}
 	if c.Bool("store") {

@@ -12,6 +12,9 @@ func noSandboxFlag() cli.Flag {
 
 // sandbox returns a proven sandbox that hides the project, or none under --no-sandbox.
 func (e *env) sandbox(c *cli.Context) (*sandbox.Sandbox, error) {
+	if err := e.gatherTempFiles(); err != nil {
+		return nil, err
+	}
 	if c.Bool("no-sandbox") {
 		return sandbox.Unconfined(), nil
 	}
