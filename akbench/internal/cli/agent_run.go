@@ -77,6 +77,7 @@ func (e *env) runUngraded(c *cli.Context, spec cell.Spec) (*record.Run, error) {
 	defer e.follow(c, &spec.OnStep)()
 	if c.IsSet("task") {
 		if spec.Task, err = e.task(c.String("task")); err == nil {
+			e.console.Notef("preparing %s", spec.Task.UID())
 			err = runner.Check(c.Context, spec)
 		}
 		if err != nil {

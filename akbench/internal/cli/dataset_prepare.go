@@ -59,6 +59,7 @@ func runDatasetPrepare(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
+	e.console.Notef("preparing %s", t.UID())
 	start, err := checkout.NewStore(box, e.project.Paths.Repositories).Prepare(c.Context, t, c.Bool("no-mutation"))
 	if err != nil {
 		return err

@@ -70,6 +70,7 @@ func runEvaluateTask(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
+	e.console.Notef("preparing %s", t.UID())
 	start, err := store.Prepare(c.Context, t, false)
 	if err != nil {
 		return err

@@ -116,7 +116,10 @@ func (e *env) viewPlan(c *cli.Context, p *experiment.Plan) (*planView, error) {
 	store, err := e.history(c)
 	if err != nil {
 		// A plan is of use without a history, too.
-		view.Estimate.Reason = exitcode.Describe(err).Error()
+		view.Estimate.Reason = err.Error()
+		if exitcode.Describe(err).Code == "no_history" {
+			view.Estimate.Reason = "no runs are stored yet; --only 10 --store would give some"
+		}
 		return view, nil
 	}
 	view.Estimate, err = p.Estimate(c.Context, store)

@@ -50,6 +50,7 @@ func runKnowledgeReadiness(c *cli.Context, e *env) error {
 	}
 	gate.AllowUnverified = gate.AllowUnverified || c.Bool("allow-unverified")
 	if gate.HasProbe() {
+		e.console.Notef("probing the store with %s", gate.Plugin.ID)
 		if gate.Sandbox, err = e.sandbox(c); err != nil {
 			return err
 		}
