@@ -51,9 +51,9 @@ func runExplain(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	result := explainResult{OK: true, File: file}
+	result, survey := explainResult{OK: true, File: file}, loads.NewSurvey(p)
 	for _, agent := range agents {
-		result.Agents = append(result.Agents, loads.For(p, agent, file))
+		result.Agents = append(result.Agents, survey.For(agent, file))
 	}
 	return cliapp.Render(c, result, func(console *output.Console) {
 		for i, context := range result.Agents {

@@ -82,7 +82,7 @@ func (r *reader) readInstructionFile(name string, kind Kind, when When, depth in
 		r.sent[identity] = true
 	}
 	if how.DropsComments {
-		text = markdown.WithoutComments(text)
+		text = r.withoutComments(text)
 	}
 	item := Item{Path: name, Kind: kind, When: when, Text: text}
 	switch left := how.MaxBytes - r.instructionBytes; {
@@ -98,7 +98,7 @@ func (r *reader) readInstructionFile(name string, kind Kind, when When, depth in
 	if depth >= maxImportDepth || kind != Import && !slices.Contains(how.ImportsIn, path.Base(name)) {
 		return
 	}
-	for _, imported := range markdown.Imports(text) {
+	for _, imported := range r.imports.get(text, func() []string { return markdown.Imports(text) }) {
 		r.readInstructionFile(path.Join(path.Dir(name), imported), Import, when, depth+1)
 	}
 }

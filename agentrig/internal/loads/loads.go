@@ -68,7 +68,7 @@ type Context struct {
 // reader gathers one agent's context.
 type reader struct {
 	Context
-	p     *plan.Plan
+	*Survey
 	agent *target.Agent
 	file  string
 	// texts maps the essence of each text so far to its item, and sent holds the texts as they are.
@@ -79,8 +79,8 @@ type reader struct {
 }
 
 // For returns what an agent loads when it works on a file, or on any prompt if file is "".
-func For(p *plan.Plan, agent *target.Agent, file string) Context {
-	r := &reader{Context: Context{Agent: agent.ID, Name: agent.Name}, p: p, agent: agent, file: file, texts: map[string]int{}, sent: map[string]bool{}}
+func (s *Survey) For(agent *target.Agent, file string) Context {
+	r := &reader{Context: Context{Agent: agent.ID, Name: agent.Name}, Survey: s, agent: agent, file: file, texts: map[string]int{}, sent: map[string]bool{}}
 	r.readInstructions()
 	r.readRules()
 	r.readSkills()
@@ -103,7 +103,7 @@ func For(p *plan.Plan, agent *target.Agent, file string) Context {
 // add appends an item, and marks it if its text was there before.
 func (r *reader) add(item Item) {
 	item.Bytes = len(item.Text)
-	essence := markdown.Essence(markdown.WithoutComments(item.Text))
+	essence := r.essences.get(item.Text, func() string { return markdown.Essence(r.withoutComments(item.Text)) })
 	if at, seen := r.texts[essence]; seen && essence != "" {
 		first := r.Items[at]
 		item.DuplicateOf, item.Forced = first.Path, item.Kind != Import && isOurCopy(first) && isOurCopy(item) && first.Text == item.Text
@@ -128,11 +128,11 @@ func (r *reader) text(name string) (string, bool) {
 	if r.p.Kind(name) != plan.Regular {
 		return "", false
 	}
-	text, err := r.p.Text(name)
-	if err != nil {
-		r.Notes = append(r.Notes, err.Error())
+	text := r.decoded.get(name, func() result[string] { return resultOf(r.p.Text(name)) })
+	if text.err != nil {
+		r.Notes = append(r.Notes, text.err.Error())
 	}
-	return text, err == nil
+	return text.value, text.err == nil
 }
 
 // folders returns the subfolders that lead to the file, from the top. The file may be a folder.

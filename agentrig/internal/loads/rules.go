@@ -6,7 +6,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/glob"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/frontmatter"
@@ -35,14 +34,16 @@ func (r *reader) readRuleDir(form *target.RuleForm, base, dir string) {
 			continue
 		}
 		text, ok := r.text(file)
-		rule, err := source.ParseRule(file, text, r.readingOf(form, text))
-		when, loaded := r.moment(rule, base)
-		if !ok || err != nil || !loaded {
+		rule := r.rules.get(readBy{file, r.agent, form}, func() result[source.Rule] {
+			return resultOf(source.ParseRule(file, text, r.readingOf(form, text)))
+		})
+		when, loaded := r.moment(rule.value, base)
+		if !ok || rule.err != nil || !loaded {
 			continue
 		}
-		item := Item{Path: file, Kind: Rule, When: when, Text: rule.Body}
+		item := Item{Path: file, Kind: Rule, When: when, Text: rule.value.Body}
 		if r.agent.Instructions.DropsComments {
-			item.Text = markdown.WithoutComments(item.Text)
+			item.Text = r.withoutComments(item.Text)
 		}
 		if form.MaxChars > 0 && utf8.RuneCountInString(text) > form.MaxChars {
 			item.CutAt = form.MaxChars
@@ -85,8 +86,9 @@ func (r *reader) readIndexedRules() {
 		if !listed || !closed {
 			continue
 		}
-		rule, err := source.ReadRule(r.p, source.RulesDir+"/"+name)
-		if err != nil || r.agent.Rules.Expresses(rule.Activation) {
+		read := r.sourceRules.get(name, func() result[source.Rule] { return resultOf(source.ReadRule(r.p, source.RulesDir+"/"+name)) })
+		rule := read.value
+		if read.err != nil || r.agent.Rules.Expresses(rule.Activation) {
 			continue
 		}
 		if when, loaded := r.moment(rule, "."); loaded && when != Always {
@@ -98,7 +100,10 @@ func (r *reader) readIndexedRules() {
 func (r *reader) readSkills() {
 	first := map[string]string{}
 	for _, dir := range r.agent.SkillDirs {
-		skills, _ := source.SkillsIn(r.p, dir) // agents pass over the others too
+		skills := r.skills.get(dir, func() []source.Skill {
+			readable, _ := source.SkillsIn(r.p, dir) // agents pass over the others too
+			return readable
+		})
 		for _, skill := range skills {
 			if first[skill.Name] != "" && !r.agent.RepeatsSkills {
 				continue
@@ -120,8 +125,10 @@ func (r *reader) readSubagents() {
 		if !isRole {
 			continue
 		}
-		if text, ok := r.text(form.Dir + "/" + name); ok {
-			r.add(Item{Path: form.Dir + "/" + name, Kind: Subagent, When: Always, Text: stem + ": " + form.Description(text)})
+		file := form.Dir + "/" + name
+		if text, ok := r.text(file); ok {
+			description := r.descriptions.get(readBy{file: file, agent: r.agent}, func() string { return form.Description(text) })
+			r.add(Item{Path: file, Kind: Subagent, When: Always, Text: stem + ": " + description})
 		}
 	}
 }

@@ -53,7 +53,7 @@ func (p *prober) loading(docs []document) []Load {
 	found := repeats{}
 	files := p.filesWhereTextsMeet(docs)
 	for _, agent := range p.agents {
-		start := loads.For(p.plan, agent, "")
+		start := p.loads.For(agent, "")
 		always := slices.DeleteFunc(start.Items, func(item loads.Item) bool { return item.When != loads.Always })
 		all = append(all, Load{agent.ID, agent.Name, start.AlwaysBytes, always})
 		if !p.showsSignsOf(agent) {
@@ -63,7 +63,7 @@ func (p *prober) loading(docs []document) []Load {
 		judged = append(judged, Load{agent.ID, agent.Name, totalBytes(sure), sure})
 		found.find(p, agent, sure)
 		for _, file := range files {
-			found.find(p, agent, p.withoutExcused(agent, loads.For(p.plan, agent, file).Items))
+			found.find(p, agent, p.withoutExcused(agent, p.loads.For(agent, file).Items))
 		}
 	}
 	found.report(p)
@@ -138,7 +138,7 @@ func (p *prober) chainLimit(agent *target.Agent, docs []document) {
 		if doc.kind != instructions || p.chainSize(doc.path) <= limit {
 			continue
 		}
-		for _, item := range loads.For(p.plan, agent, path.Dir(doc.path)).Items {
+		for _, item := range p.loads.For(agent, path.Dir(doc.path)).Items {
 			if item.CutAt > 0 && item.Kind != loads.Rule {
 				p.add(OverLimit, p.sourceOf(item.Path), 1+strings.Count(item.Text[:item.CutAt], "\n"), "shorten it, or move detail to skills",
 					"%s reads only the first %s of its instruction files, and stops here", agent.Name, size(limit))

@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/filetree"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/loads"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/mention"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
@@ -36,6 +37,7 @@ type Report struct {
 // A prober gathers the findings of one repository.
 type prober struct {
 	plan   *plan.Plan
+	loads  *loads.Survey
 	tree   *filetree.Tree
 	config source.Config
 	state  *state.State
@@ -70,7 +72,7 @@ func Run(ctx context.Context, repo *plan.Plan) (*Report, error) {
 }
 
 func newProber(ctx context.Context, repo *plan.Plan) (*prober, error) {
-	p := &prober{plan: repo, screen: redact.New(nil), commands: map[mention.Runner]*commandSet{}, examples: map[string]string{}, copied: map[string]bool{}}
+	p := &prober{plan: repo, loads: loads.NewSurvey(repo), screen: redact.New(nil), commands: map[mention.Runner]*commandSet{}, examples: map[string]string{}, copied: map[string]bool{}}
 	var err error
 	if p.config, err = source.LoadConfig(repo); err != nil {
 		return nil, err
