@@ -66,9 +66,13 @@ echo "base_commit: $(git rev-parse HEAD)" >>.agentrig/eval/scenarios/answer/scen
 act 'touch answer; sed -i s/100/1000/ src/area*/file*0.ts'
 timed 'eval, one trial that changes a tenth of the files'
 timed 'eval --compare --n 1'
-each 1 .agentrig/eval/calibration/ours/@.yml "{id: ours, prompt: p, transcript: '$(lines $((500 * N)) 'Step @.' | paste -sd' ')', ground_truth: [{axis: scope, score: 1}]}"
-act "echo '{\"axes\": [{\"name\": \"scope\", \"score\": 1}]}' >judge.json"
-status=1 timed 'eval --calibrate, one trial' && printed '100%' # one label is too few to pass
+axes=(correctness scope tests clarity memory)
+for score in 0 1; do
+  each 1 ".agentrig/eval/calibration/ours/$score.yml" "{id: trial-$score, prompt: p, transcript: '$(lines $((500 * N)) 'Step @.' | paste -sd' ')',
+    ground_truth: [$(printf "{axis: %s, score: $score}," "${axes[@]}")]}"
+done
+act "echo '{\"axes\": [$(printf '{"name": "%s", "score": 1}\n' "${axes[@]}" | paste -sd,)]}' >judge.json"
+status=1 timed 'eval --calibrate, two trials' && printed '50%' # as this judge always gives 1
 
 reads 'uninstall --dry-run'
 timed 'uninstall --yes'
