@@ -18,8 +18,9 @@ func (c *Console) JSON(document any) error {
 
 // WriteJSON writes document indented, with every nil list as [] and not null.
 func WriteJSON(w io.Writer, document any) error {
-	encoder := json.NewEncoder(indenter{w})
+	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
 	value := reflect.ValueOf(&document).Elem()
 	fillLists(value)
 	return encoder.Encode(value.Interface())
