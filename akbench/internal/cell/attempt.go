@@ -145,7 +145,7 @@ func (a *attempt) validate(ctx context.Context) (err error) {
 		return nil
 	}
 	// These may pass, so they are worth a retry.
-	passing := []string{checkout.SetupFailed, runtimes.Down, "repository_unreachable", "disk_full", "failed"}
+	passing := []string{checkout.SetupFailed, runtimes.Down, "repository_unreachable", "disk_full", "too_many_files", "timed_out", "failed"}
 	if described := exitcode.Describe(err); !slices.Contains(passing, described.Code) {
 		return ending{record.InvalidConfiguration, err.Error() + "; " + described.Hint}
 	}
