@@ -96,6 +96,36 @@ func TestLookingAfterEveryTask(t *testing.T) {
 	}
 }
 
+// An experiment visits its tasks once for each repetition, so a task's difference changes between looks.
+func TestLookingAfterEveryRunOfSeveralRepetitions(t *testing.T) {
+	s := newSimulator()
+	got := share(200, func() bool {
+		const tasks, repetitions = 30, 5
+		pairs, chances, differences := make([]stats.Pair, tasks), make([]float64, tasks), make([]float64, tasks)
+		for i := range chances {
+			chances[i] = s.Float64()
+		}
+		for range repetitions {
+			for _, i := range s.Perm(tasks) {
+				for _, arm := range s.Perm(2) {
+					p := &pairs[i]
+					[]*stats.Tally{&p.Variant, &p.Baseline}[arm].Add(s.Float64() < chances[i])
+					if p.Variant.Scored > 0 && p.Baseline.Scored > 0 {
+						differences[i] = p.Variant.Rate() - p.Baseline.Rate()
+					}
+					if stats.Evidence(differences) >= 1/stats.Alpha {
+						return true
+					}
+				}
+			}
+		}
+		return false
+	})
+	if got > stats.Alpha {
+		t.Errorf("%.1f%% false alarms", 100*got)
+	}
+}
+
 func TestARealEffectIsFoundAndCovered(t *testing.T) {
 	s := newSimulator()
 	var found, covered stats.Tally
