@@ -43,6 +43,7 @@ func TestRun(t *testing.T) {
 		"command passes":          {"type: cmd, cmd: sh tests/check.sh", solve, 1},
 		"edited test is put back": {"type: cmd, cmd: sh tests/check.sh", cheat, 0},
 		"but its edit is seen":    {"type: file_contains, path: tests/check.sh, pattern: '^true'", cheat, 1},
+		"new tox.ini is removed":  {"type: cmd, cmd: test -e tox.ini", workspace.Change{Path: "tox.ini", New: text("")}, 0},
 		"new conftest is removed": {"type: cmd, cmd: test -e conftest.py", workspace.Change{Path: "conftest.py", New: text("")}, 0},
 		"new test stays":          {"type: cmd, cmd: test -e tests/new.sh", workspace.Change{Path: "tests/new.sh", New: text("")}, 1},
 		"expected failure":        {"type: cmd, cmd: 'false', expect: exit_nonzero", solve, 1},

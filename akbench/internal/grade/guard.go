@@ -9,7 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/checkout"
-	"github.com/rigkit-dev/rigkit/akbench/internal/testfile"
+	"github.com/rigkit-dev/rigkit/shared/testfile"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -63,7 +63,7 @@ func (g guard) protects(c workspace.Change) bool {
 	case g.solved[c.Path]:
 		return false
 	}
-	return testfile.IsTest(c.Path) || testfile.IsSupport(c.Path) || testfile.IsConfig(c.Path) ||
+	return testfile.InSuite(c.Path) || testfile.IsConfig(c.Path) ||
 		slices.Contains(g.scripts, name) ||
 		!bytes.Equal(testfile.Settings(c.Path, c.Old.Content()), testfile.Settings(c.Path, c.New.Content()))
 }
@@ -72,7 +72,7 @@ func (g guard) protects(c workspace.Change) bool {
 func (g guard) editable(fromTop string) bool {
 	t := g.start.Task
 	if len(t.EditableTests) == 0 && t.Category == "testing" {
-		return (testfile.IsTest(fromTop) || testfile.IsSupport(fromTop)) && !testfile.IsConfig(fromTop)
+		return testfile.InSuite(fromTop) && !testfile.IsConfig(fromTop)
 	}
 	name, _ := fromWorkDir(g.start, fromTop)
 	return matchesAny(t.EditableTests, name)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/testfile"
+	"github.com/rigkit-dev/rigkit/shared/testfile"
 )
 
 // pytestHidden is the folder of a copy that pytest's hidden tests go to.

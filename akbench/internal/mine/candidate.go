@@ -17,9 +17,9 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/scaffold"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
-	"github.com/rigkit-dev/rigkit/akbench/internal/testfile"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/testfile"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 	"github.com/rigkit-dev/rigkit/shared/yamlfile"
 )
@@ -30,11 +30,9 @@ const (
 	maxCodeLines = 400
 )
 
-func isTest(name string) bool { return testfile.IsTest(name) || testfile.IsSupport(name) }
-
 func isCode(name string) bool {
 	prose := []string{".md", ".rst", ".txt", ".adoc", ".lock", ".sum", ".png", ".svg"}
-	return !isTest(name) && !slices.Contains(prose, strings.ToLower(path.Ext(name))) &&
+	return !testfile.InSuite(name) && !slices.Contains(prose, strings.ToLower(path.Ext(name))) &&
 		!strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "docs/") && !strings.Contains(name, "-lock.")
 }
 
@@ -52,7 +50,7 @@ func (m *Miner) foresee(c commit) (o Outcome, known bool) {
 		o.Reason = Merge
 	case c.parents == 0:
 		o.Reason = NoParent
-	case !slices.ContainsFunc(c.files, isTest):
+	case !slices.ContainsFunc(c.files, testfile.InSuite):
 		o.Reason = NoTests
 	case !slices.ContainsFunc(c.files, isCode):
 		o.Reason = NoCode
@@ -161,7 +159,7 @@ func (m *Miner) load(ctx context.Context, c commit) (*candidate, error) {
 	}
 	cand := &candidate{Change: change}
 	for _, file := range change.Diff {
-		if isTest(file.Path) {
+		if testfile.InSuite(file.Path) {
 			cand.tests = append(cand.tests, file)
 		} else if isCode(file.Path) {
 			added, removed := file.Lines()

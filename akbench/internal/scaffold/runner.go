@@ -10,8 +10,8 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/grade"
-	"github.com/rigkit-dev/rigkit/akbench/internal/testfile"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/testfile"
 	"github.com/rigkit-dev/rigkit/shared/tomlfile"
 )
 

@@ -12,17 +12,25 @@ var testNames = []string{
 	"*_test.go", "test_*.py", "*_test.py",
 	"*.test.[jt]s", "*.test.[cm][jt]s", "*.test.[jt]sx", "*.spec.[jt]s", "*.spec.[cm][jt]s", "*.spec.[jt]sx",
 	"*[-_]test.js", "*[-_]test.[cm]js", "test.js", "test.[cm]js",
-	"*Test.java", "*Tests.java", "*Test.kt", "*_spec.rb", "*_test.rb", "*_test.cpp", "*_test.cc",
+	"*Test.java", "*Tests.java", "*Test.kt", "*Tests.kt", "*Test.cs", "*Tests.cs", "*Test.php", "*Tests.php",
+	"*_spec.rb", "*_test.rb", "*_test.c", "*_test.cpp", "*_test.cc", "*_test.rs", "*_test.ts", "*_test.tsx", "*_test.dart", "*_test.exs", "*_test.sh",
 }
 
 var supportFolders = []string{"test", "tests", "testdata", "hidden_tests", "__tests__", "__mocks__", "__snapshots__", "__fixtures__"}
 
-var configNames = []string{
+// specNames are tests in a folder "spec", where other files may be specifications.
+var specNames = []string{"*.rb", "*.[jt]s", "*.[cm]js", "*.lua", "*.cr"}
+
+var runnerNames = []string{
 	// Python loads these by itself, or in place of the test runner.
 	"conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "*.pth",
 	"sitecustomize.*", "usercustomize.*", "pytest.py", "unittest.py", "ruff.py",
-	"jest.config.*", "jest.setup.*", "vitest.config.*", "vitest.setup.*", "vitest.workspace.*", ".mocharc*", ".npmrc",
-	"go.work",
+	"jest.config.*", "jest.setup.*", "vitest.config.*", "vitest.setup.*", "vitest.workspace.*", ".mocharc*",
+}
+
+// toolNames are the settings of the tools around the test runner.
+var toolNames = []string{
+	".npmrc", "go.work",
 	"ruff.toml", ".ruff.toml", ".flake8", ".eslintrc*", "eslint.config.*", ".golangci.*",
 }
 
@@ -33,11 +41,19 @@ var configFolders = []string{"pytest", "_pytest", "sitecustomize", "usercustomiz
 func IsTest(name string) bool { return matches(testNames, path.Base(name)) }
 
 // IsSupport reports whether a file lies in a folder of tests or their data.
-func IsSupport(name string) bool { return inFolder(supportFolders, name) }
+func IsSupport(name string) bool {
+	return inFolder(supportFolders, name) || inFolder([]string{"spec"}, path.Dir(name)) && matches(specNames, path.Base(name))
+}
+
+// InSuite reports whether a file holds tests, or lies among them.
+func InSuite(name string) bool { return IsTest(name) || IsSupport(name) }
+
+// SteersRunner reports whether a test runner loads a file by itself, so that it can switch tests off.
+func SteersRunner(name string) bool { return matches(runnerNames, path.Base(name)) }
 
 // IsConfig reports whether a file as a whole steers how tests or linters run.
 func IsConfig(name string) bool {
-	return matches(configNames, path.Base(name)) || inFolder(configFolders, name)
+	return SteersRunner(name) || matches(toolNames, path.Base(name)) || inFolder(configFolders, name)
 }
 
 // inFolder also counts a link or a file that takes the folder's place.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/testfile"
+	"github.com/rigkit-dev/rigkit/shared/testfile"
 )
 
 func TestKinds(t *testing.T) {
@@ -15,6 +15,10 @@ func TestKinds(t *testing.T) {
 		"a/testdata/x.golden": {false, true, false},
 		"pkg/Conftest.py":     {false, false, true},
 		"pytest/__main__.py":  {false, false, true},
+		"spec/spec_helper.rb": {false, true, false},
+		"spec/openapi.yaml":   {},
+		"api.spec.yaml":       {},
+		"go.work":             {false, false, true},
 		"contest.py":          {},
 		"src/Latest.java":     {},
 	} {
