@@ -22,6 +22,12 @@ func Occupied(path string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
+// Taken reports whether anything is at path, even a link that leads nowhere.
+func Taken(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
 // IsDir reports whether path leads to a folder.
 func IsDir(path string) bool {
 	info, err := os.Stat(path)
@@ -56,4 +62,16 @@ func Below(dir, path string) (rel string, ok bool) {
 func Holds(dir, path string) bool {
 	_, ok := Below(dir, path)
 	return ok
+}
+
+// Nearest returns the first folder that is wanted, from dir up to the root.
+func Nearest(dir string, wanted func(dir string) bool) (found string, ok bool) {
+	for !wanted(dir) {
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return "", false
+		}
+		dir = parent
+	}
+	return dir, true
 }

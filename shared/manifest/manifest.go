@@ -62,6 +62,9 @@ func Document(v any) (string, error) {
 // Hex returns digest without its "sha256:".
 func Hex(digest string) string { return strings.TrimPrefix(digest, prefix) }
 
+// Name returns the 64 hex digits of the digest of text. Any start of them is a safe name for it.
+func Name(text string) string { return Hex(Bytes([]byte(text))) }
+
 // Canonical returns v as JSON with sorted keys, no whitespace, and letters
 // outside ASCII left unescaped.
 func Canonical(v any) ([]byte, error) {

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+
+	"github.com/rigkit-dev/rigkit/shared/fspath"
 )
 
 // maxLinks bounds a chain of symbolic links, as the kernel does.
@@ -39,7 +41,7 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 // Create is [Write] for a file that must be new. If anything is at path, it
 // changes nothing and returns an error that matches [fs.ErrExist].
 func Create(path string, data []byte, perm fs.FileMode) error {
-	if _, err := os.Lstat(path); err == nil {
+	if fspath.Taken(path) {
 		return &fs.PathError{Op: "create", Path: path, Err: fs.ErrExist}
 	}
 	return Write(path, data, perm)

@@ -109,7 +109,7 @@ func (l *launch) mounts() []mount {
 		visible = append(visible, path)
 	}
 	for _, ln := range l.view.links {
-		holdsMount := slices.ContainsFunc(visible, func(path string) bool { return within(path, ln.path) })
+		holdsMount := slices.ContainsFunc(visible, func(path string) bool { return fspath.Holds(ln.path, path) })
 		if !seen(ln.path) && !holdsMount {
 			mounts = append(mounts, mount{"--symlink", ln.target, ln.path})
 			visible = append(visible, ln.path)
@@ -134,7 +134,7 @@ func isVisible(path string, visible, hidden []string) bool {
 	innermost := func(dirs []string) int {
 		longest := 0
 		for _, dir := range dirs {
-			if within(path, dir) {
+			if fspath.Holds(dir, path) {
 				longest = max(longest, len(dir))
 			}
 		}

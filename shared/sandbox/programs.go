@@ -117,7 +117,7 @@ func installedFiles(path string, hidden []string) []string {
 	}
 	dir := filepath.Dir(path)
 	prefix := filepath.Dir(dir)
-	holdsHidden := slices.ContainsFunc(hidden, func(h string) bool { return within(h, prefix) })
+	holdsHidden := slices.ContainsFunc(hidden, func(h string) bool { return fspath.Holds(prefix, h) })
 	switch {
 	case filepath.Base(dir) != "bin" || holdsHidden:
 		return []string{path}

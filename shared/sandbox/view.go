@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/fspath"
 )
@@ -84,14 +83,8 @@ func isRelativePath(name string) bool {
 	return !filepath.IsAbs(name) && filepath.Base(name) != name
 }
 
-// within reports whether path is dir or lies below it.
-func within(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || os.IsPathSeparator(rest[0]))
-}
-
 func withinAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return within(path, dir) })
+	return slices.ContainsFunc(dirs, func(dir string) bool { return fspath.Holds(dir, path) })
 }
 
 // unique drops repeats and keeps the order.

@@ -25,6 +25,28 @@ func Read(path string, limit int64) (string, error) {
 	return Decode(path, data)
 }
 
+// ReadFrom is [Read] for all that r yields. Errors call it name.
+func ReadFrom(name string, r io.Reader, limit int64) (string, error) {
+	data, err := ReadAll(name, r, limit)
+	if err != nil {
+		return "", err
+	}
+	return Decode(name, data)
+}
+
+// ReadInside is [Read] for a file that an agent has left in dir. It follows no link out of there.
+func ReadInside(dir *os.Root, name string, limit int64) (string, error) {
+	file, err := dir.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe would wait for a writer
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return "", NotAFile(name)
+	}
+	return ReadFrom(name, file, limit)
+}
+
 // ReadBytes returns the file at path as it is, if it holds at most limit bytes.
 // It must be a regular file, or a stream that a shell hands over, such as /dev/stdin.
 func ReadBytes(path string, limit int64) ([]byte, error) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/litter"
 )
 
 // The limits of a diff.
@@ -116,28 +117,20 @@ func (c *comparison) compare(e entry) error {
 	return nil
 }
 
-var cacheNames = []string{
-	"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox",
-	"node_modules", ".gradle",
-}
-
 // isCache reports whether tools make the entry as they run, and can make it again.
 func isCache(root string, e entry) bool {
 	name := path.Base(e.Path)
 	if !e.isDir() {
-		return name == ".DS_Store" || name == ".coverage" || path.Ext(name) == ".pyc"
+		return litter.IsCache(name) || name == ".coverage" || path.Ext(name) == ".pyc"
 	}
-	holds := func(file string) bool {
-		_, err := os.Lstat(filepath.Join(e.in(root), file))
-		return err == nil
-	}
+	holds := func(file string) bool { return fspath.Taken(filepath.Join(e.in(root), file)) }
 	switch name {
 	case ".venv", "venv":
 		return holds("pyvenv.cfg")
 	case "target":
 		return holds("CACHEDIR.TAG") || holds("maven-status")
 	}
-	return slices.Contains(cacheNames, name) || path.Ext(name) == ".egg-info"
+	return litter.Is(name) || path.Ext(name) == ".egg-info"
 }
 
 // Apply makes the changes in dir. Whatever stands in a new file's way is

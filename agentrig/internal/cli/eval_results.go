@@ -106,11 +106,7 @@ func readInput(c *cli.Context, name string) (string, error) {
 	if name != "-" {
 		return textfile.Read(name, evaldir.MaxSize)
 	}
-	data, err := textfile.ReadAll("stdin", cliapp.Console(c).In, evaldir.MaxSize)
-	if err != nil {
-		return "", err
-	}
-	return textfile.Decode("stdin", data)
+	return textfile.ReadFrom("stdin", cliapp.Console(c).In, evaldir.MaxSize)
 }
 
 func printRows(out *output.Console, rows []results.Row) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/litter"
 )
 
 // A Tree is the files that git tracks or would track. Outside git, it is all
@@ -26,8 +27,6 @@ type Tree struct {
 	// byStem finds files and folders by their name up to its first dot.
 	byStem map[string][]string
 }
-
-var dependencyFolders = []string{".git", "node_modules", ".venv", "venv", "__pycache__"}
 
 // List reads the tree at root.
 func List(ctx context.Context, root string) (*Tree, error) {
@@ -50,7 +49,7 @@ func (t *Tree) walk(ctx context.Context) error {
 		case !entry.IsDir():
 			t.Files = append(t.Files, name)
 			return nil
-		case slices.Contains(dependencyFolders, entry.Name()):
+		case entry.Name() == ".git" || entry.Name() == "venv" || litter.Is(entry.Name()):
 			return fs.SkipDir
 		}
 		return ctx.Err()
@@ -59,8 +58,7 @@ func (t *Tree) walk(ctx context.Context) error {
 
 // Exists reports whether anything is at name, ignored by git or not.
 func (t *Tree) Exists(name string) bool {
-	_, err := os.Lstat(filepath.Join(t.Root, name))
-	return err == nil
+	return fspath.Taken(filepath.Join(t.Root, name))
 }
 
 // IsDir reports whether name is a folder.

@@ -150,7 +150,7 @@ func (in *install) follow(t template) {
 	in.state.Installed = append(in.state.Installed, state.Installed{Dest: t.path, KnowledgeVersion: KnowledgeVersion, InstalledAt: in.now})
 }
 
-func canonicalHash(t template) string { return manifest.Hex(manifest.Bytes([]byte(t.text))) }
+func canonicalHash(t template) string { return manifest.Name(t.text) }
 
 func (in *install) decide(t template, choice state.Choice) {
 	in.follow(t)

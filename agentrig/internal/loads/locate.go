@@ -16,14 +16,9 @@ func Locate(name string) (root, file string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	root = absolute
-	for !exists(root, state.Path) && !exists(root, ".git") {
-		if parent := filepath.Dir(root); parent != root {
-			root = parent
-			continue
-		}
+	root, found := fspath.Nearest(absolute, isRoot)
+	if !found {
 		root = fallbackRoot(absolute)
-		break
 	}
 	if file, err = filepath.Rel(root, absolute); err != nil || file == "." {
 		return root, "", err
@@ -42,7 +37,6 @@ func fallbackRoot(absolute string) string {
 	return filepath.Dir(absolute)
 }
 
-func exists(dir, name string) bool {
-	_, err := os.Lstat(filepath.Join(dir, name))
-	return err == nil
+func isRoot(dir string) bool {
+	return fspath.Taken(filepath.Join(dir, state.Path)) || fspath.Taken(filepath.Join(dir, ".git"))
 }

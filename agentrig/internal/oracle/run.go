@@ -150,18 +150,13 @@ func (c Check) fileContains(dir string) (float64, string) {
 	return 1, c.Path + " matches " + c.Pattern
 }
 
-// readInside follows no link out of dir: the agent may have made one.
 func readInside(dir, name string) (string, error) {
-	file, err := os.OpenInRoot(dir, name)
+	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
-	data, err := textfile.ReadAll(name, file, maxFileSize)
-	if err != nil {
-		return "", err
-	}
-	return textfile.Decode(name, data)
+	defer root.Close()
+	return textfile.ReadInside(root, name, maxFileSize)
 }
 
 func (c Check) execute(ctx context.Context, dir string, s Subject, r *Result) error {

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/fspath"
 	"github.com/rigkit-dev/rigkit/shared/safefile"
 )
 
@@ -91,8 +92,7 @@ func (p *Plan) checkUntouched(change Change) error {
 		now, err := p.load(change.Path)
 		untouched = err == nil && bytes.Equal(now.Data, before.Data)
 	case change.Action == Create && change.node.parent.onDisk == Folder:
-		_, err := os.Lstat(p.abs(change.Path))
-		untouched = err != nil
+		untouched = !fspath.Taken(p.abs(change.Path))
 	}
 	if untouched {
 		return nil

@@ -25,7 +25,7 @@ func OpenLocked(ctx context.Context, root string, waiting func()) (*Plan, error)
 	// Locking the folder itself leaves no file behind. Windows can only lock files.
 	lock := flock.New(p.root, flock.SetFlag(os.O_RDONLY))
 	if runtime.GOOS == "windows" {
-		lock = flock.New(filepath.Join(os.TempDir(), "agentrig-"+manifest.Hex(manifest.Bytes([]byte(p.root)))+".lock"))
+		lock = flock.New(filepath.Join(os.TempDir(), "agentrig-"+manifest.Name(p.root)+".lock"))
 	}
 	locked, err := lock.TryLock()
 	if err == nil && !locked {

@@ -11,14 +11,18 @@ import (
 	"sync"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/glob"
+	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/litter"
 	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
 // foreign names the folders that hold other people's code, or test data.
-var foreign = []string{"node_modules", "vendor", "third_party", "testdata", "fixtures", "__fixtures__", "__pycache__", "site-packages", "venv"}
+var foreign = []string{"vendor", "third_party", "testdata", "fixtures", "__fixtures__", "site-packages", "venv"}
 
 // PassesOver reports whether Subfolders never looks into a folder of that name.
-func PassesOver(name string) bool { return name[0] == '.' || slices.Contains(foreign, name) }
+func PassesOver(name string) bool {
+	return name[0] == '.' || litter.Is(name) || slices.Contains(foreign, name)
+}
 
 type scanner struct {
 	root   string
@@ -132,8 +136,7 @@ func (s *scanner) visit(dir string) {
 }
 
 func (s *scanner) has(name string) bool {
-	_, err := os.Lstat(s.root + "/" + name)
-	return err == nil
+	return fspath.Taken(s.root + "/" + name)
 }
 
 func (s *scanner) add(name string) {

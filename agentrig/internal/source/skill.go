@@ -1,12 +1,12 @@
 package source
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/frontmatter"
+	"github.com/rigkit-dev/rigkit/shared/litter"
 )
 
 // SkillFile is the file that makes a folder a skill.
@@ -62,5 +62,5 @@ func (s *Set) loadSkillsIn(p *plan.Plan, dir string) {
 
 // isLitter reports whether a file is one that programs leave in any folder.
 func isLitter(file string) bool {
-	return plan.IsBackup(file) || path.Base(file) == ".DS_Store" || strings.Contains(file, "/__pycache__/")
+	return plan.IsBackup(file) || slices.ContainsFunc(strings.Split(file, "/"), litter.IsCache)
 }

@@ -161,16 +161,9 @@ func (pr *Proposal) Stage(ctx context.Context, p *plan.Plan) error {
 
 // readText returns a file that the agent may have written, and "" if there is none.
 func readText(copied *os.Root, name string) (string, error) {
-	info, err := copied.Stat(name)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	text, err := textfile.ReadInside(copied, name, maxFileSize)
+	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
-	case err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize:
-		return "", fmt.Errorf("%s must be a plain file of at most %s", name, textfile.Size(maxFileSize))
 	}
-	data, err := copied.ReadFile(name)
-	if err != nil {
-		return "", err
-	}
-	return textfile.Decode(name, data)
+	return text, err
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/akbench/internal/wait"
 	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
@@ -98,10 +99,8 @@ func (s service) await(ctx context.Context, session string) (agent.Result, error
 		if status.State != "pending" && status.State != "running" {
 			return s.result(ctx, session, status.Detail)
 		}
-		select {
-		case <-ctx.Done():
-			return agent.Result{}, ctx.Err()
-		case <-time.After(s.poll):
+		if err := wait.For(ctx, s.poll); err != nil {
+			return agent.Result{}, err
 		}
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/runtimes"
 	"github.com/rigkit-dev/rigkit/akbench/internal/scratch"
+	"github.com/rigkit-dev/rigkit/akbench/internal/wait"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
@@ -97,12 +98,7 @@ func (r *Runner) Run(ctx context.Context, spec Spec) (*record.Run, error) {
 
 // backOff gives a provider time to recover, and reports whether to go on.
 func backOff(ctx context.Context, failed *record.Run) bool {
-	wait := min(time.Second<<min(failed.Retries, 6), time.Minute)
-	slog.Debug("retrying after an infrastructure error", "run", failed.UID, "wait", wait)
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(wait):
-		return true
-	}
+	pause := min(time.Second<<min(failed.Retries, 6), time.Minute)
+	slog.Debug("retrying after an infrastructure error", "run", failed.UID, "wait", pause)
+	return wait.For(ctx, pause) == nil
 }

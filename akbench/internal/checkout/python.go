@@ -106,7 +106,7 @@ func (s *Store) aliasPython(interpreter string) (python, error) {
 	if runtime.GOOS == "windows" {
 		return p, nil
 	}
-	p.aliases = filepath.Join(s.dir, "python", manifest.Hex(manifest.Bytes([]byte(interpreter)))[:12])
+	p.aliases = filepath.Join(s.dir, "python", manifest.Name(interpreter)[:12])
 	if err := os.MkdirAll(p.aliases, 0o755); err != nil {
 		return p, err
 	}

@@ -140,5 +140,5 @@ func folderName(source string) string {
 		}
 		return '_'
 	}, strings.ToLower(name))
-	return name + "-" + manifest.Hex(manifest.Bytes([]byte(source)))[:12]
+	return name + "-" + manifest.Name(source)[:12]
 }

@@ -2,13 +2,13 @@ package checkout
 
 import (
 	"context"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/fspath"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
@@ -139,8 +139,5 @@ func (st *Start) downloads() string {
 }
 
 func existsIn(root string) func(string) bool {
-	return func(name string) bool {
-		_, err := os.Lstat(filepath.Join(root, name))
-		return err == nil
-	}
+	return func(name string) bool { return fspath.Taken(filepath.Join(root, name)) }
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"os"
 	"path/filepath"
 
 	"github.com/urfave/cli/v2"
@@ -9,6 +8,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/checkout"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/fspath"
 	"github.com/rigkit-dev/rigkit/shared/gitcmd"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -52,7 +52,7 @@ func runDatasetPrepare(c *cli.Context, e *env) error {
 		return err
 	}
 	dir := filepath.Join(e.project.Paths.Workspaces, id)
-	if _, err := os.Lstat(dir); err == nil {
+	if fspath.Taken(dir) {
 		return exitcode.New("workspace_exists", "the workspace %s already exists", dir).WithHint("delete it, or choose another with --workspace-id")
 	}
 	box, err := e.sandbox(c)

@@ -5,6 +5,8 @@ import (
 	"log/slog"
 	"slices"
 	"time"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/wait"
 )
 
 const (
@@ -35,10 +37,8 @@ func (s *Store) Persist(ctx context.Context, try func(context.Context) error) er
 			slog.Warn("waiting for the database", "error", err)
 			warned = true
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(retryPause):
+		if err := wait.For(ctx, retryPause); err != nil {
+			return err
 		}
 	}
 }

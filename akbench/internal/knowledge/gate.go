@@ -11,6 +11,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/plugin"
+	"github.com/rigkit-dev/rigkit/akbench/internal/wait"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -110,20 +111,11 @@ func watch(ctx context.Context, dir string) (_ Snapshot, settled bool, err error
 	if err != nil {
 		return nil, false, err
 	}
-	if err := pause(ctx); err != nil {
+	if err := wait.For(ctx, time.Second); err != nil {
 		return nil, false, err
 	}
 	second, err := Capture(dir, ".")
 	return second, second.changesSince(first) == 0, err
-}
-
-func pause(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(time.Second):
-		return nil
-	}
 }
 
 // runProbe repeats the plugin's command in a copy of the store until it
@@ -158,7 +150,7 @@ func (g Gate) runProbe(ctx context.Context, d Decision) (Decision, error) {
 			d.Reason = strings.TrimSuffix(fmt.Sprintf("the probe %s: %s", ended, output.String()), ": ")
 			return d, nil
 		}
-		if err := pause(ctx); err != nil {
+		if err := wait.For(ctx, time.Second); err != nil {
 			return d, err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/textfile"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -78,10 +79,4 @@ func (l *Layout) addInstructions(source string, file *workspace.File) (string, e
 }
 
 // list names the first few of many.
-func list(names []string) string {
-	const most = 4
-	if len(names) > most {
-		names = append(slices.Clone(names[:most]), "...")
-	}
-	return strings.Join(names, ", ")
-}
+func list(names []string) string { return output.Some(names, 4) }

@@ -16,6 +16,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/litter"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/textfile"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -44,7 +45,7 @@ func Sources(root string, d *descriptor.Plugin) (sources []string) {
 		if picked {
 			sources = append(sources, filepath.Join(top, name))
 		}
-		if entry.IsDir() && (picked || task.IsLitter(name, entry) || entry.Name() == "node_modules") {
+		if entry.IsDir() && (picked || task.IsLitter(name, entry) || litter.Is(entry.Name())) {
 			return fs.SkipDir
 		}
 		return nil

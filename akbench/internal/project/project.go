@@ -108,12 +108,9 @@ func locate(root, configFile string) (*Project, error) {
 		return nil, err
 	}
 	p := &Project{Root: descriptor.ResolvePath(cwd, root), Found: root != ""}
-	for dir := cwd; !p.Found; dir = filepath.Dir(dir) {
-		if isRoot(dir) {
-			p.Root, p.Found = dir, true
-		} else if dir == filepath.Dir(dir) {
-			break
-		}
+	if !p.Found {
+		p.Root, p.Found = fspath.Nearest(cwd, isRoot)
+		p.Root = cmp.Or(p.Root, cwd)
 	}
 	if configFile == "" {
 		if path := fspath.AsSpelled(p.Path(ConfigPath)); fspath.Occupied(path) {

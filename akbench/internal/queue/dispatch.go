@@ -58,7 +58,7 @@ func (q *Queue) Dispatch(ctx context.Context, sender shipment.Sender, cells []hi
 		tools := toolchain(t)
 		for _, v := range sender.Plan.Variants {
 			// The time keeps apart an experiment that was deleted and stored anew.
-			kind := "cell_" + manifest.Hex(manifest.Bytes(fmt.Append(nil, stored.CreatedAt.UnixMilli(), v.UID, tools)))[:20]
+			kind := "cell_" + manifest.Name(fmt.Sprint(stored.CreatedAt.UnixMilli(), v.UID, tools))[:20]
 			if kinds[[2]string{t.UID(), v.UID}] = kind; order.Needs[kind] == (Need{}) {
 				order.Needs[kind] = Need{v.UID, v.Label, t.UID()}
 			}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
+	"github.com/rigkit-dev/rigkit/akbench/internal/wait"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
@@ -51,10 +52,8 @@ func (q *Queue) Watch(ctx context.Context, order *Order, report func(Status)) er
 		if status.Over {
 			return Withdraw(ctx, q.store, order.Experiment)
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(min(max(250*time.Millisecond, 20*took), 5*time.Second)): // a long queue takes longer to count
+		if err := wait.For(ctx, min(max(250*time.Millisecond, 20*took), 5*time.Second)); err != nil { // a long queue takes longer to count
+			return err
 		}
 	}
 }

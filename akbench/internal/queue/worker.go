@@ -11,6 +11,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/schedule"
+	"github.com/rigkit-dev/rigkit/akbench/internal/wait"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
@@ -75,10 +76,10 @@ func (w *Worker) Run(ctx, drain context.Context) (err error) {
 	defer w.quit(nil)
 	w.OnStart()
 
-	w.background.Go(func() { schedule.Every(w.taking, sweepInterval, w.sweep) })
+	w.background.Go(func() { wait.Every(w.taking, sweepInterval, w.sweep) })
 	w.background.Go(func() {
 		w.survey()
-		schedule.Every(w.taking, surveyInterval, w.survey)
+		wait.Every(w.taking, surveyInterval, w.survey)
 		w.fetchOnly(nil)
 		for uid := range w.shops {
 			w.retire(uid)

@@ -154,7 +154,7 @@ func FileName(uid string) string {
 		return '_'
 	}, uid)
 	if name = strings.Trim(name, "."); name != uid {
-		name += "-" + manifest.Hex(manifest.Bytes([]byte(uid)))[:8]
+		name += "-" + manifest.Name(uid)[:8]
 	}
 	return name
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/fspath"
 	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/litter"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -132,8 +133,8 @@ func (r *Repo) addFolder(ctx context.Context, run func(*exec.Cmd) error, dir str
 		return exitcode.New("not_a_folder", "there is no folder %s", dir).WithHint("give the folder that holds the code and its tests")
 	}
 	args := addAll(top, without)
-	for _, litter := range []string{"__pycache__", ".pytest_cache", "node_modules", ".venv"} {
-		args = append(args, ":(exclude,glob)**/"+litter+"/**")
+	for _, name := range slices.Concat(litter.Caches, litter.Installed) {
+		args = append(args, ":(exclude,glob)**/"+name+"/**")
 	}
 	add := gitcmd.New(ctx, top, append([]string{"-c", "core.autocrlf=false"}, args...)...)
 	add.Env = append(add.Env, "GIT_DIR="+r.scratch, "GIT_WORK_TREE="+top)

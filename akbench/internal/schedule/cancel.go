@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
+	"github.com/rigkit-dev/rigkit/akbench/internal/wait"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
@@ -24,10 +25,8 @@ func Cancel(ctx context.Context, store *history.Store, dataDir, uid string, onWa
 			return store.Progress(ctx, uid)
 		}
 		onWait(inFlight)
-		select {
-		case <-ctx.Done():
-			return history.Progress{}, ctx.Err()
-		case <-time.After(100 * time.Millisecond):
+		if err := wait.For(ctx, 100*time.Millisecond); err != nil {
+			return history.Progress{}, err
 		}
 	}
 }

@@ -55,7 +55,7 @@ func TakeTurn(ctx context.Context, store *history.Store, dataDir, uid string) (*
 // End lets the next process have its turn.
 func (t *Turn) End() { _ = t.lock.Close() } // exiting would unlock it too
 
-func shortDigest(text string) string { return manifest.Hex(manifest.Bytes([]byte(text)))[:16] }
+func shortDigest(text string) string { return manifest.Name(text)[:16] }
 
 // recover settles the leases that ended processes left on an experiment. A run
 // that had finished, but was not yet stored, is stored now; any other cell is freed.

@@ -16,6 +16,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/wait"
 )
 
 const (
@@ -55,7 +56,7 @@ func Open(ctx context.Context, store *history.Store, worker history.Worker) (*St
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var beating sync.WaitGroup
 	beating.Go(func() {
-		Every(ctx, beatInterval, func() {
+		wait.Every(ctx, beatInterval, func() {
 			if err := s.beat(ctx); err != nil {
 				slog.Debug("missed a heartbeat", "error", err)
 			}
@@ -66,20 +67,6 @@ func Open(ctx context.Context, store *history.Store, worker history.Worker) (*St
 		beating.Wait()
 	}
 	return s, nil
-}
-
-// Every calls do at each interval until ctx ends.
-func Every(ctx context.Context, interval time.Duration, do func()) {
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			do()
-		}
-	}
 }
 
 func (s *Station) beat(ctx context.Context) error {

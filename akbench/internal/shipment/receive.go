@@ -85,7 +85,7 @@ func unpackCommits(ctx context.Context, pack io.Reader, dir string) error {
 // folder returns the folder that holds an archive's content. It appears whole or not at all.
 func (r *Receiver) folder(ctx context.Context, digest string, open func(io.Reader, string) error) (string, error) {
 	return r.folders.Get(digest, func() (string, error) {
-		dir := filepath.Join(r.Dir, manifest.Hex(manifest.Bytes([]byte(digest)))[:32]) // safe, whatever digest holds
+		dir := filepath.Join(r.Dir, manifest.Name(digest)[:32]) // safe, whatever digest holds
 		if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
 			return dir, err
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/litter"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 )
 
@@ -55,11 +56,7 @@ func (t *Task) Seed() (dir string, ok bool) {
 
 // IsLitter reports whether a file or folder is one that tools leave behind.
 func IsLitter(_ string, entry fs.DirEntry) bool {
-	switch entry.Name() {
-	case ".git", ".DS_Store", "__pycache__", ".pytest_cache":
-		return true
-	}
-	return false
+	return entry.Name() == ".git" || litter.IsCache(entry.Name())
 }
 
 // DigestsOnDisk returns a look-up of the digest that each task has now, by uid.

@@ -27,7 +27,7 @@ type undo struct {
 }
 
 func undoPath(at place.Place, file string) string {
-	return filepath.Join(at.DataDir(), "undo", manifest.Hex(manifest.Bytes([]byte(file)))+".json")
+	return filepath.Join(at.DataDir(), "undo", manifest.Name(file)+".json")
 }
 
 // saveUndo records how to turn tidied back into original, if they differ.

@@ -51,11 +51,7 @@ func promptArgument(c *cli.Context) (string, error) {
 	if prompt := c.Args().First(); prompt != "-" {
 		return prompt, nil
 	}
-	data, err := textfile.ReadAll("the prompt", cliapp.Console(c).In, attach.MaxPayload)
-	if err != nil {
-		return "", err
-	}
-	return textfile.Decode("the prompt", data)
+	return textfile.ReadFrom("the prompt", cliapp.Console(c).In, attach.MaxPayload)
 }
 
 func printExplanation(console *output.Console, e attach.Explanation, loaded int) {

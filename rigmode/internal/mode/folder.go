@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
+	"github.com/rigkit-dev/rigkit/shared/fspath"
 )
 
 // Source tells whose a mode is.
@@ -59,7 +60,7 @@ func userFolder(at place.Place, path string, configured bool) Folder {
 		return Folder{Path: absolute, Source: User}
 	}
 	path = filepath.Join(at.Dir, path)
-	if relative, err := filepath.Rel(at.Root, path); err == nil && filepath.IsLocal(relative) {
+	if fspath.Holds(at.Root, path) {
 		return Folder{Path: path, Source: Project, root: at.Root}
 	}
 	return Folder{Path: path, Source: User}

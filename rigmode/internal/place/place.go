@@ -3,12 +3,14 @@
 package place
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/fspath"
 )
 
 // Place is a user at work in a folder.
@@ -33,7 +35,8 @@ func Find(dir string) (Place, error) {
 		return Place{}, exitcode.New("no_working_directory", "cannot find the working directory: %w", err).
 			WithHint("change to a folder that exists")
 	}
-	return Place{Home: home, Dir: dir, Root: repositoryRoot(dir)}, nil
+	root, _ := fspath.Nearest(dir, func(dir string) bool { return fspath.Taken(filepath.Join(dir, ".git")) })
+	return Place{Home: home, Dir: dir, Root: cmp.Or(root, dir)}, nil
 }
 
 // RequireHome fails if the user's own files cannot be found.
@@ -42,17 +45,6 @@ func (p Place) RequireHome() error {
 		return exitcode.New("no_home", "cannot find your home folder").WithHint("set HOME")
 	}
 	return nil
-}
-
-func repositoryRoot(dir string) string {
-	for candidate := dir; ; candidate = filepath.Dir(candidate) {
-		if _, err := os.Lstat(filepath.Join(candidate, ".git")); err == nil {
-			return candidate
-		}
-		if candidate == filepath.Dir(candidate) {
-			return dir
-		}
-	}
 }
 
 // UserDir returns the folder that an environment variable names, or else the
@@ -107,7 +99,6 @@ func Within(root, path string) bool {
 	if _, err := os.Readlink(resolved); err == nil {
 		return false // a broken link could lead anywhere
 	}
-	relative, err := filepath.Rel(Resolve(root), resolved)
-	return err == nil && filepath.IsLocal(relative) &&
-		!slices.Contains(strings.Split(strings.ToLower(relative), string(filepath.Separator)), ".git")
+	relative, inside := fspath.Below(Resolve(root), resolved)
+	return inside && !slices.Contains(strings.Split(strings.ToLower(relative), string(filepath.Separator)), ".git")
 }

@@ -1,0 +1,31 @@
+// Package wait lets time pass for as long as a context lasts.
+package wait
+
+import (
+	"context"
+	"time"
+)
+
+// For returns after d, or with the error of ctx as soon as that ends.
+func For(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
+
+// Every calls do at each interval until ctx ends.
+func Every(ctx context.Context, interval time.Duration, do func()) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			do()
+		}
+	}
+}
