@@ -17,10 +17,12 @@ func (c *Console) JSON(document any) error {
 }
 
 // WriteJSON writes document indented, with every nil list as [] and not null.
-func WriteJSON(w io.Writer, document any) error {
-	encoder := json.NewEncoder(w)
+func WriteJSON(w io.Writer, document any) error { return encode(json.NewEncoder(w), document, "") }
+
+// encode is WriteJSON with a prefix for each line but the first.
+func encode(encoder *json.Encoder, document any, prefix string) error {
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
+	encoder.SetIndent(prefix, "  ")
 	value := reflect.ValueOf(&document).Elem()
 	fillLists(value)
 	return encoder.Encode(value.Interface())

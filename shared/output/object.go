@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
 	"iter"
@@ -15,10 +16,17 @@ type Object struct {
 	w       *bufio.Writer
 	started bool
 	err     error
+
+	encoded bytes.Buffer
+	encoder *json.Encoder // into encoded
 }
 
 // NewObject starts an object on w.
-func NewObject(w io.Writer) *Object { return &Object{w: bufio.NewWriterSize(w, 64<<10)} }
+func NewObject(w io.Writer) *Object {
+	o := &Object{w: bufio.NewWriterSize(w, 64<<10)}
+	o.encoder = json.NewEncoder(&o.encoded)
+	return o
+}
 
 // Field adds a value.
 func (o *Object) Field(name string, value any) {
@@ -57,11 +65,11 @@ func (o *Object) key(name string) {
 }
 
 func (o *Object) value(v any, indent string) {
-	var text bytes.Buffer
 	if o.err == nil {
-		o.err = WriteJSON(&text, v)
+		o.encoded.Reset()
+		o.err = encode(o.encoder, v, indent)
 	}
-	o.print("%s", bytes.ReplaceAll(bytes.TrimSpace(text.Bytes()), []byte("\n"), []byte("\n"+indent)))
+	o.print("%s", bytes.TrimSpace(o.encoded.Bytes()))
 }
 
 func (o *Object) print(format string, args ...any) {

@@ -43,18 +43,29 @@ func (l listing[R]) run(c *cli.Context) error {
 	}
 	loadConfig(c, at)
 	log, console, count := l.log(journal.Journal{Dir: at.DataDir()}), cliapp.Console(c), 0
-	add, finish := l.printer(c)
-	if !limited || limit > 0 {
-		err = log.Newest(journal.Filter{Mode: c.String("mode")}, func(record R) bool {
-			add(record)
+	records := func(yield func(R, error) bool) {
+		if limited && limit == 0 {
+			return
+		}
+		err := log.Newest(journal.Filter{Mode: c.String("mode")}, func(record R) bool {
 			count++
-			return count != limit
+			return yield(record, nil) && count != limit
 		})
+		if err != nil {
+			yield(*new(R), err)
+		}
 	}
-	if err != nil {
-		return err
+	if cliapp.WantsJSON(c) {
+		return output.JSONList(console, l.plural, records)
 	}
-	if count == 0 && !cliapp.WantsJSON(c) {
+	add, finish := l.printer(console)
+	for record, err := range records {
+		if err != nil {
+			return err
+		}
+		add(record)
+	}
+	if count == 0 {
 		filtered := ""
 		if c.IsSet("mode") {
 			filtered = fmt.Sprintf(" for the mode %q", c.String("mode"))
@@ -65,14 +76,8 @@ func (l listing[R]) run(c *cli.Context) error {
 	return finish()
 }
 
-func (l listing[R]) printer(c *cli.Context) (add func(R), finish func() error) {
-	console := cliapp.Console(c)
-	switch {
-	case cliapp.WantsJSON(c):
-		var records []R
-		return func(record R) { records = append(records, record) },
-			func() error { return console.JSON(map[string][]R{l.plural: records}) }
-	case console.IsTerminal():
+func (l listing[R]) printer(console *output.Console) (add func(R), finish func() error) {
+	if console.IsTerminal() {
 		table := output.NewTable(l.header...)
 		add = func(record R) {
 			var cells []any
