@@ -71,6 +71,9 @@ func (doc *Document) Put(name string, entry Entry) error {
 	if present == nil {
 		return doc.editor.add(name, entry)
 	}
+	if bytes.Equal(present.Canonical(), entry.Canonical()) {
+		return nil
+	}
 	for _, key := range keyOrder {
 		value, wanted := entry[key]
 		switch old, has := present[key]; {

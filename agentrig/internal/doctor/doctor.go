@@ -75,11 +75,14 @@ func (r *Report) examineFiles(ctx context.Context, root string) error {
 	if r.Installed = st.IsInstalled(); r.Installed {
 		r.KnowledgeVersion = &st.KnowledgeVersion
 	}
-	r.Validation, r.SetupSteps = validate.Check(p), validate.CheckSetupSteps(p)
+	r.SetupSteps = validate.CheckSetupSteps(p)
 	// A broken configuration stops the audit, and the rest is still worth knowing.
 	var scores *audit.Report
 	if scores, r.auditErr = audit.Run(ctx, root); r.auditErr == nil {
 		r.InstallCompleteness, r.QualityProbes, r.Findings = scores.HarnessScore, scores.QualityScore, scores.Findings
+		r.Validation = scores.Validation
+	} else {
+		r.Validation = validate.Check(p)
 	}
 	r.Calibration, err = calibration.LoadStatus(root)
 	return err

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
@@ -55,17 +56,15 @@ func (m *importer) importServers() error {
 }
 
 func (m *importer) importServerFile(file serverFile) error {
-	if len(file.Names()) == 0 {
-		return nil
-	}
-	ignored := git.Ignored(m.ctx, m.p, []string{file.Path, source.ServersFile})
-	private := ignored[file.Path] && !ignored[source.ServersFile] && !m.options.IncludeIgnored
+	askGit := sync.OnceValue(func() map[string]bool { return git.Ignored(m.ctx, m.p, []string{file.Path, source.ServersFile}) })
 	for _, name := range file.Names() {
 		want := m.wantedServer(file.dialect, name)
 		standing := m.build.ServerStanding(file.dialect, file.Document, name, want)
 		if standing < compile.Edited {
 			continue
 		}
+		ignored := askGit()
+		private := ignored[file.Path] && !ignored[source.ServersFile] && !m.options.IncludeIgnored
 		key := compile.ServerKey(file.Path, name)
 		record := m.state.Outputs[key]
 		if record == "" && !ignored[file.Path] && ignored[source.ServersFile] && !m.options.IncludeIgnored {

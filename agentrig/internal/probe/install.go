@@ -56,15 +56,19 @@ func firstDifference(before, after []byte) int {
 	return 1 + bytes.Count(before[:same], []byte("\n"))
 }
 
-// blockers finds the broken YAML and unknown models that doctor fails on.
-func blockers(root string) []Finding {
-	const fix = `correct it, or run "agentrig fix"`
+// validateOnDisk checks the settings as they are, whatever a plan has staged.
+func validateOnDisk(root string) validate.Report {
 	p, err := plan.Open(root)
 	if err != nil {
-		return nil
+		return validate.Report{}
 	}
+	return validate.Check(p)
+}
+
+// blockers words the broken YAML and unknown models that doctor fails on.
+func blockers(report validate.Report) []Finding {
+	const fix = `correct it, or run "agentrig fix"`
 	var findings []Finding
-	report := validate.Check(p)
 	for _, broken := range report.YAML {
 		f := Unreadable(broken.Path, errors.New(broken.Error))
 		f.Fix = fix

@@ -17,6 +17,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/validate"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 )
@@ -32,6 +33,8 @@ type Report struct {
 	// Targets holds the ids of the agents that the repository serves, and Loads what each starts with.
 	Targets []string `json:"-"`
 	Loads   []Load   `json:"-"`
+	// Validation is that of the settings on disk.
+	Validation validate.Report `json:"-"`
 }
 
 // A prober gathers the findings of one repository.
@@ -52,8 +55,9 @@ type prober struct {
 
 // Run probes the repository as the plan has it. Settings and compiled files are checked on disk.
 func Run(ctx context.Context, repo *plan.Plan) (*Report, error) {
-	onDisk := make(chan []Finding, 1)
-	go func() { onDisk <- slices.Concat(blockers(repo.Root()), Stale(ctx, repo.Root())) }()
+	validation, stale := make(chan validate.Report, 1), make(chan []Finding, 1)
+	go func() { stale <- Stale(ctx, repo.Root()) }()
+	go func() { validation <- validateOnDisk(repo.Root()) }()
 	p, err := newProber(ctx, repo)
 	if err != nil {
 		return nil, err
@@ -65,7 +69,8 @@ func Run(ctx context.Context, repo *plan.Plan) (*Report, error) {
 	p.references(ctx, docs)
 	p.servers()
 	report := &Report{Files: len(docs), Installed: p.state.IsInstalled(), Targets: target.IDs(p.agents), Loads: p.loading(docs)}
-	all := settle(slices.Concat(p.findings, <-onDisk))
+	report.Validation = <-validation
+	all := settle(slices.Concat(p.findings, blockers(report.Validation), <-stale))
 	report.Findings = slices.DeleteFunc(slices.Clone(all), p.isSilenced)
 	report.Silenced = len(all) - len(report.Findings)
 	return report, ctx.Err()

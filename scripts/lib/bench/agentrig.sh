@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Every agentrig command. For each N: 500 source files, 20 Cursor rules, 5 skills, 5 MCP servers,
+# Every agentrig command. For each N: 500 source files, 20 Cursor rules, 5 skills, 2 MCP servers,
 # 30 lines of instructions that name a file, and 20 saved results.
 # shellcheck source=scripts/lib/bench/story.sh
 source "$(dirname "$0")/story.sh"
@@ -17,7 +17,7 @@ globs: src/area@/**/*.ts
 $(for topic in handlers queries views jobs tests errors; do echo "- Keep the $topic of area @ small, and name them after their job."; done)"
 each $((20 * N)) '.cursor/rules/area-@.mdc' "$rule"
 each $((5 * N)) '.claude/skills/job-@/SKILL.md' $'---\nname: job-@\ndescription: Use it to run job @.\n---\nStart job @, and wait.'
-echo "{\"mcpServers\": {$(lines $((5 * N)) '"server@": {"command": "node", "args": ["--title=@"]}' | paste -sd,)}}" >.mcp.json
+echo "{\"mcpServers\": {$(lines $((2 * N)) '"server@": {"command": "node", "args": ["--title=@"]}' | paste -sd,)}}" >.mcp.json
 commit start
 
 reads 'init --skip-agent --dry-run'
@@ -49,7 +49,9 @@ reads 'eval --static' && printed 'Quality Probes'
 reads 'eval --rubric'
 reads 'eval --report' && printed s1
 reads 'eval --compare --saved --baseline v0'
-reads 'doctor --skip-agent'
+mkdir ../without-go && ln -s "$(command -v git)" ../without-go
+PATH=$BIN:$story/without-go reads 'doctor --skip-agent, without Go'
+timed 'doctor --skip-agent, has Go look up the latest version'
 reads 'dashboard --no-tasks'
 timed 'dashboard --no-tasks --html' ../page.html
 
