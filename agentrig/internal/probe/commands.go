@@ -17,9 +17,10 @@ import (
 // repository, since instructions seldom say in which folder to run them.
 type commandSet struct {
 	names    map[string]bool
-	sorted   []string // the names
-	patterns []string // make's pattern rules, as globs
-	open     bool     // more are defined where they cannot be seen
+	sorted   []string          // the names
+	patterns []string          // make's pattern rules, as globs
+	nearest  map[string]string // the suggestions made so far, by the missing name
+	open     bool              // more are defined where they cannot be seen
 }
 
 var runnerNouns = map[mention.Runner]string{mention.NPM: "package script", mention.Make: "make target", mention.Just: "just recipe"}
@@ -31,17 +32,27 @@ func (p *prober) command(m mention.Mention) (f Finding, missing bool) {
 		return f, false
 	}
 	f = Finding{Rule: MissingCommand, Message: "there is no " + runnerNouns[m.Runner] + " named " + m.Target, Fix: "define it, or remove it"}
-	if nearest, ok := exitcode.Nearest(m.Target, set.sorted); ok {
+	if nearest := set.nearestTo(m.Target); nearest != "" {
 		f.Fix = "use " + nearest + ", or remove it"
 	}
 	return f, true
+}
+
+// mostSuggestions bounds the searches for a near name, since each one reads all the names.
+const mostSuggestions = 100
+
+func (set *commandSet) nearestTo(name string) string {
+	if _, searched := set.nearest[name]; !searched && len(set.nearest) < mostSuggestions {
+		set.nearest[name], _ = exitcode.Nearest(name, set.sorted)
+	}
+	return set.nearest[name]
 }
 
 func (p *prober) commandsOf(runner mention.Runner) *commandSet {
 	if set := p.commands[runner]; set != nil {
 		return set
 	}
-	set := &commandSet{names: map[string]bool{}}
+	set := &commandSet{names: map[string]bool{}, nearest: map[string]string{}}
 	p.commands[runner] = set
 	for _, file := range p.tree.Files {
 		if add := commandReader(runner, path.Base(file)); add != nil {
