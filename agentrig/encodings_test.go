@@ -4,6 +4,7 @@ package main
 
 import (
 	"encoding/json"
+	"maps"
 	"strings"
 	"testing"
 
@@ -69,9 +70,16 @@ func TestAnInstallAddsUnder4KBToEveryPrompt(t *testing.T) {
 	for i := range 99 {
 		files[strings.Repeat("d", i+1)+"/file"] = ""
 	}
-	for _, targets := range []string{"claude-code,copilot,cursor", "all"} {
+	manyStacks := maps.Clone(files)
+	for _, name := range strings.Fields("Cargo.toml pom.xml mvnw build.gradle.kts gradlew .golangci.yml requirements.txt requirements-dev.txt ruff.toml pytest.ini") {
+		manyStacks[name] = ""
+	}
+	for targets, files := range map[string]map[string]string{"claude-code,copilot,cursor": files, "all": files, "codex,cursor,claude-code": manyStacks} {
 		dir := newRepo(t, files)
 		mustRun(t, dir, "init", "--skip-agent", "--targets", targets)
+		if instructions := contents(t, dir)["AGENTS.md"]; !strings.Contains(instructions, "go test ./...") || !strings.Contains(instructions, "npm test") {
+			t.Errorf("%s: a test command gave way:\n%s", targets, instructions)
+		}
 		var explained struct{ Agents []loads.Context }
 		if err := json.Unmarshal([]byte(mustRun(t, dir, "explain", "--json")), &explained); err != nil || len(explained.Agents) < 3 {
 			t.Fatalf("%s: %d agents, %v", targets, len(explained.Agents), err)

@@ -52,8 +52,26 @@ func gatherFacts(ctx context.Context, p *plan.Plan) facts {
 	return f
 }
 
+// sectionsBudget is the size, in bytes, up to which the title and the blocks leave the whole harness under 4 KB in Cursor.
+const sectionsBudget = 1090
+
+// fittedSections is sections within the budget, and says what gave way for that, least useful first.
+func (f facts) fittedSections(withInventory bool) (sections map[string]string, leftOut []string) {
+	for _, part := range []string{"folders", "summary", "Install", "Build", "Lint"} {
+		size := len(f.name)
+		for name, text := range f.sections(true, leftOut) {
+			size += len(marker.Wrap(name, text))
+		}
+		if size <= sectionsBudget {
+			break
+		}
+		leftOut = append(leftOut, part)
+	}
+	return f.sections(withInventory, leftOut), leftOut
+}
+
 // sections returns the content of each block, by name.
-func (f facts) sections(withInventory bool) map[string]string {
+func (f facts) sections(withInventory bool, leftOut []string) map[string]string {
 	commands := []string{"## Commands\n"}
 	for _, line := range []struct {
 		label    string
@@ -63,7 +81,12 @@ func (f facts) sections(withInventory bool) map[string]string {
 		if len(line.commands) > 0 {
 			spelled = "`" + strings.Join(line.commands, "`, `") + "`"
 		}
-		commands = append(commands, "- "+line.label+": "+spelled)
+		if !slices.Contains(leftOut, line.label) {
+			commands = append(commands, "- "+line.label+": "+spelled)
+		}
+	}
+	if slices.Contains(leftOut, "summary") {
+		f.summary = "See the manifests at the root."
 	}
 	sections := map[string]string{
 		"critical-rules": criticalRules,
@@ -71,7 +94,7 @@ func (f facts) sections(withInventory bool) map[string]string {
 		"commands":       strings.Join(commands, "\n"),
 		"harness":        harnessPointers,
 	}
-	if f.folders != "" {
+	if f.folders != "" && !slices.Contains(leftOut, "folders") {
 		sections["dirmap"] = "Folders: " + f.folders + "."
 	}
 	if withInventory {
@@ -88,7 +111,10 @@ func (in *install) withSections(ctx context.Context, text string) string {
 		text = strings.TrimSpace(in.base[titleKey]+"\n"+text) + "\n"
 	}
 	_, hasInventory := marker.Find(text, compile.InventoryBlock)
-	sections := f.sections(!hasInventory)
+	sections, leftOut := f.fittedSections(!hasInventory)
+	if slices.Contains(leftOut, "Install") {
+		in.p.Note(plan.Note{Path: source.InstructionsFile, Message: "leaves out " + strings.Join(leftOut, ", ") + " to keep every prompt small; add what agents need"})
+	}
 	for _, name := range sectionNames {
 		if sections[name] != "" {
 			in.base[sectionKey(name)] = sections[name]
