@@ -1,11 +1,11 @@
 package cli
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -33,8 +33,8 @@ func carryOut(c *cli.Context, p *plan.Plan) (*outcome, error) {
 	if c.Bool("diff") {
 		o.Diff = diffOf(o.Changes)
 	}
-	if len(o.Conflicts) > 0 {
-		o.fail(conflictError(o.Conflicts))
+	if err := compile.ConflictError(o.Conflicts); err != nil {
+		o.fail(err)
 	}
 	if o.DryRun {
 		return o, nil
@@ -51,19 +51,6 @@ func diffOf(changes []plan.Change) string {
 		}
 	}
 	return diff.String()
-}
-
-func conflictError(conflicts []plan.Conflict) error {
-	lines := make([]string, len(conflicts))
-	for i, conflict := range conflicts {
-		lines[i] = conflict.Path + " " + conflict.Reason
-	}
-	message := lines[0]
-	if len(lines) > 1 {
-		message = fmt.Sprintf("%d files have text that compiling would overwrite:\n  %s", len(lines), strings.Join(lines, "\n  "))
-	}
-	return exitcode.New("conflict", "%s", message).
-		WithHint(`move that text into the sources with "agentrig import", or replace it, after a backup, with "agentrig compile --force"`)
 }
 
 // fail makes the command end with err, unless it already fails.

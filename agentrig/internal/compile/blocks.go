@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -45,7 +46,7 @@ func (b *Build) takes(block Block) bool {
 	return block.Standing != Current && (block.Standing < Edited || b.force)
 }
 
-func (b *Build) surveyBlocks() error {
+func (b *Build) surveyBlocks(ctx context.Context) error {
 	b.instructions = b.Sources.Instructions
 	for _, block := range []Block{{Name: InventoryBlock, Want: b.inventory()}, {Name: RulesBlock, Want: b.alwaysOn()}, {Name: IndexBlock, Want: b.index()}} {
 		if marker.Broken(b.instructions, block.Name) {
@@ -57,7 +58,7 @@ func (b *Build) surveyBlocks() error {
 			continue // agents list their skills themselves, so the inventory is only kept where init put it
 		}
 		if block.Present = source.TrimBody(found.Content); ok {
-			block.Standing = b.blockStanding(block)
+			block.Standing = b.blockStanding(ctx, block)
 		}
 		switch {
 		case !b.takes(block):
@@ -71,7 +72,7 @@ func (b *Build) surveyBlocks() error {
 	return nil
 }
 
-func (b *Build) blockStanding(block Block) Standing {
+func (b *Build) blockStanding(ctx context.Context, block Block) Standing {
 	var want []byte
 	if block.Want != "" {
 		want = []byte(block.Want)
@@ -79,6 +80,9 @@ func (b *Build) blockStanding(block Block) Standing {
 	record := b.State.Outputs[block.Key()]
 	standing := standingOf(source.InstructionsFile, record, want, []byte(block.Present))
 	if standing >= Edited && block.Name == InventoryBlock && len(block.AddedLines()) == 0 {
+		return Stale
+	}
+	if standing == Edited && block.Name == RulesBlock && b.rulesRepeatLastCommit(ctx, block) {
 		return Stale
 	}
 	// The npm package listed descriptions too, and kept no record.

@@ -2,6 +2,7 @@ package compile
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"path"
 	"slices"
@@ -55,7 +56,7 @@ func (b *Build) isSource(resolved string) bool {
 }
 
 // surveyFiles keeps the desired files that may be written, adds the orphans, and finds how each stands.
-func (b *Build) surveyFiles(desired []*Output) error {
+func (b *Build) surveyFiles(ctx context.Context, desired []*Output) error {
 	claims := make(map[string]*Output, len(desired))
 	var links []*Output
 	for _, output := range desired {
@@ -78,7 +79,7 @@ func (b *Build) surveyFiles(desired []*Output) error {
 	}
 	b.p.Preload(paths)
 	for _, output := range b.Outputs {
-		if err := b.compare(output); err != nil {
+		if err := b.compare(ctx, output); err != nil {
 			return err
 		}
 	}
@@ -130,7 +131,7 @@ func (b *Build) addOrphans(claims map[string]*Output) {
 }
 
 // compare sets an output's standing.
-func (b *Build) compare(output *Output) (err error) {
+func (b *Build) compare(ctx context.Context, output *Output) (err error) {
 	if output.Present, err = b.p.Read(output.Path); err != nil || !output.Present.Exists {
 		return err
 	}
@@ -142,6 +143,8 @@ func (b *Build) compare(output *Output) (err error) {
 	case output.Standing == Current && (output.Kind == Copy || output.Kind == SkillFile) && !bytes.Equal(have, output.Data):
 		output.Standing = Reformatted // Copilot drops a second copy only if the bytes are the same
 	case output.Standing >= Edited && (output.Kind == Copy || output.Kind == NestedPointer) && b.mirrors(output):
+		output.Standing = Stale
+	case output.Standing == Edited && b.repeatsLastCommit(ctx, output):
 		output.Standing = Stale
 	case output.Standing == Foreign && bytes.Contains(have, []byte(bannerStart)):
 		output.Standing = Edited // ours, but the state no longer says what was in it

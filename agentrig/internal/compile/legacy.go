@@ -2,7 +2,6 @@ package compile
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
-	"github.com/rigkit-dev/rigkit/shared/frontmatter"
 )
 
 // What the npm package wrote.
@@ -21,68 +19,115 @@ const (
 	legacyServersMark = `"AgentRig:`
 )
 
-// RetireLegacy stages the removal of the npm package's outputs, so that ours can take their
-// place. That package kept no record of them, so each is backed up, and visibly so if it
-// has lines that its source lacks.
-func RetireLegacy(p *plan.Plan) error {
+// A LegacyOutput is a file that the npm package generated. It kept no record of them.
+type LegacyOutput struct {
+	Path, Source string
+	// Body is the text, without the lines that the package added. Header is the front matter.
+	Header, Body string
+	// Edited is set if Body has lines that the source lacks. They may also be lines that the source has lost.
+	Edited bool
+}
+
+// Retire stages the removal of the file, after a backup.
+func (o LegacyOutput) Retire(p *plan.Plan) error {
+	change := plan.Change{Path: o.Path, Reason: "written by the npm package", Keep: plan.Archived}
+	if o.Edited {
+		change.Keep = plan.Beside
+	}
+	return p.Remove(change)
+}
+
+// LegacyOutputs returns the npm package's outputs, if the install is still that package's.
+func LegacyOutputs(p *plan.Plan) ([]LegacyOutput, error) {
 	if text, _ := p.Text(state.Path); !strings.Contains(text, `"0.`) {
-		return nil // saves parsing the state twice on every compile
+		return nil, nil // saves parsing the state twice on every compile
 	}
 	if st, err := state.Load(p); err != nil || !st.IsLegacy() {
-		return err
+		return nil, err
 	}
-	sources := map[string]string{"CLAUDE.md": source.InstructionsFile, legacyCopilot: source.InstructionsFile, legacyServers: ""}
+	sources := map[string]string{"CLAUDE.md": source.InstructionsFile, legacyCopilot: source.InstructionsFile, legacyServers: source.ServersFile}
 	for dir, extension := range map[string]string{".github/instructions": ".instructions.md", ".cursor/rules": ".mdc"} {
 		names, _ := p.List(dir) // the survey reports a folder that cannot be read
 		for _, name := range names {
 			sources[dir+"/"+name] = source.RulesDir + "/" + strings.TrimSuffix(name, extension) + ".md"
 		}
 	}
+	var outputs []LegacyOutput
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		if err := retire(p, name, sources[name]); err != nil {
+		if output, generated := readLegacy(p, name, sources[name]); generated {
+			outputs = append(outputs, output)
+		}
+	}
+	return outputs, nil
+}
+
+// RetireLegacy stages the removal of the npm package's outputs, so that ours can take
+// their place. Unless forced, it refuses if one of them has been edited.
+func RetireLegacy(p *plan.Plan, force bool) error {
+	outputs, err := LegacyOutputs(p)
+	if err != nil {
+		return err
+	}
+	var conflicts []plan.Conflict
+	for _, output := range outputs {
+		if output.Edited {
+			conflicts = append(conflicts, plan.Conflict{Path: output.Path, Reason: "was written by the npm package, and has lines that are not in " + output.Source})
+		}
+		if err := output.Retire(p); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-func retire(p *plan.Plan, name, from string) error {
-	text, _ := p.Text(name)           // what is not text is not the npm package's
-	doc, _ := frontmatter.Parse(text) // nor is an unclosed header
-	generated := strings.HasPrefix(strings.TrimSpace(doc.Body), legacyBanner) || name == legacyServers && strings.Contains(text, legacyServersMark)
-	resolved, _ := p.Resolve(name)
-	if own, _ := p.Resolve(from); !generated || resolved != name || resolved == own {
+	if force {
 		return nil
 	}
-	change := plan.Change{Path: name, Reason: "written by the npm package", Keep: plan.Archived}
-	if path.Ext(name) != ".json" {
-		sourceText, _ := p.Text(from) // without a source, every line is unaccounted for
-		if hasOwnLines(name, doc.Body, sourceText) {
-			change.Keep = plan.Beside
-			p.Note(plan.Note{Path: name, Message: "had lines that its source lacks; if they were your edits, copy them from the .bak file beside it"})
-		}
-	}
-	return p.Remove(change)
+	return ConflictError(conflicts)
 }
 
-// hasOwnLines reports whether someone added to an output. The npm package put its own
-// lines above the source's text, and in Copilot's instructions below it as well.
-func hasOwnLines(name, body, sourceText string) bool {
-	added := merge.Dropped(body, sourceText)
-	if slices.ContainsFunc(added, isOwnLine) {
-		return true
+func readLegacy(p *plan.Plan, name, from string) (output LegacyOutput, generated bool) {
+	output = LegacyOutput{Path: name, Source: from}
+	resolved, _ := p.Resolve(name)
+	if own, _ := p.Resolve(from); resolved != name || resolved == own {
+		return output, false
 	}
-	copied := merge.Dropped(body, strings.Join(added, "\n"))
-	at := slices.IndexFunc(copied, func(line string) bool { return !strings.HasPrefix(line, "# ") })
-	if at < 0 || name == legacyCopilot {
-		return false
+	text, _ := p.Text(name) // what is not text is not the npm package's
+	if name == legacyServers {
+		return output, strings.Contains(text, legacyServersMark)
 	}
-	_, below, _ := strings.Cut(body, copied[at])
-	return len(merge.Dropped(below, sourceText)) > 0
+	header, body := splitHeader(text)
+	if !strings.HasPrefix(strings.TrimSpace(body), legacyBanner) {
+		return output, false
+	}
+	sourceText, _ := p.Text(from) // without a source, every line is unaccounted for
+	output.Header, output.Body = header, withoutFrame(name, body, sourceText)
+	output.Edited = len(merge.Dropped(output.Body, sourceText)) > 0
+	return output, true
 }
 
-// isOwnLine tells a line of substance from the titles and pointers that the npm package added.
-func isOwnLine(line string) bool {
-	return !strings.HasPrefix(line, "#") && !slices.ContainsFunc([]string{"AgentRig", "AGENTS.md", ".github/instructions", ".agents/"},
+// withoutFrame drops what the npm package put around a source's text: a banner on each
+// output, a title and pointers above the instructions, and in Copilot's copy below them too.
+func withoutFrame(name, body, sourceText string) string {
+	lines := strings.Split(source.TrimBody(body), "\n")[1:]
+	if name != "CLAUDE.md" && name != legacyCopilot {
+		return source.TrimBody(strings.Join(lines, "\n"))
+	}
+	added := map[string]bool{"": true}
+	for _, line := range merge.Dropped(body, sourceText) {
+		added[line] = true
+	}
+	isCopied := func(line string) bool { return !added[line] && !strings.HasPrefix(line, "# ") }
+	first, end := slices.IndexFunc(lines, isCopied), len(lines)
+	if first < 0 {
+		first = end
+	}
+	for name == legacyCopilot && end > first && !isCopied(lines[end-1]) {
+		end--
+	}
+	own := func(lines []string) []string { return slices.DeleteFunc(slices.Clone(lines), isFrame) }
+	return source.TrimBody(strings.Join(slices.Concat(own(lines[:first]), lines[first:end], own(lines[end:])), "\n"))
+}
+
+// isFrame tells the npm package's titles and pointers from lines of substance.
+func isFrame(line string) bool {
+	return strings.HasPrefix(line, "#") || line == "---" || slices.ContainsFunc([]string{"AgentRig", "AGENTS.md", ".github/instructions", ".agents/"},
 		func(word string) bool { return strings.Contains(line, word) })
 }

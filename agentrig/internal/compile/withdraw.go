@@ -18,13 +18,13 @@ import (
 func Withdraw(ctx context.Context, p *plan.Plan, st *state.State) error {
 	b := &Build{p: p, State: st, Sources: source.Load(ctx, p), records: map[string]state.Fingerprint{}}
 	b.findSources()
-	if err := b.withdrawBlocks(); err != nil {
+	if err := b.withdrawBlocks(ctx); err != nil {
 		return err
 	}
 	for _, key := range st.Adopted {
 		delete(st.Outputs, key)
 	}
-	if err := b.surveyFiles(nil); err != nil {
+	if err := b.surveyFiles(ctx, nil); err != nil {
 		return err
 	}
 	for _, output := range b.Outputs {
@@ -53,14 +53,14 @@ func Withdraw(ctx context.Context, p *plan.Plan, st *state.State) error {
 // KeptBecauseEdited is the note on a file that uninstall leaves.
 const KeptBecauseEdited = "kept, because it has been edited"
 
-func (b *Build) withdrawBlocks() error {
+func (b *Build) withdrawBlocks(ctx context.Context) error {
 	text := b.Sources.Instructions
 	for _, name := range []string{IndexBlock, RulesBlock, InventoryBlock} {
 		found, ok := marker.Find(text, name)
 		block := Block{Name: name, Present: source.TrimBody(found.Content)}
 		switch {
 		case !ok:
-		case b.blockStanding(block) >= Edited:
+		case b.blockStanding(ctx, block) >= Edited:
 			b.p.Note(plan.Note{Path: source.InstructionsFile, Message: "its " + name + " block is " + KeptBecauseEdited})
 		default:
 			text = marker.Remove(text, name)

@@ -42,11 +42,8 @@ func Init(ctx context.Context, p *plan.Plan, options InitOptions) (*InitResult, 
 			result.Preserved = append(result.Preserved, name)
 		}
 	}
-	if err := prepare(ctx, p, options); err != nil {
-		return nil, err
-	}
 	var err error
-	if result.Imported, err = importer.Stage(ctx, p, importer.Options{}); err != nil {
+	if result.Imported, err = bringIn(ctx, p, options); err != nil {
 		return nil, err
 	}
 	in, err := open(p) // the import has changed the state
@@ -87,6 +84,24 @@ func installedPaths() []string {
 		paths = append(paths, t.path)
 	}
 	return paths
+}
+
+// bringIn imports what is there. Forced, it backs up edits to the npm package's outputs instead.
+func bringIn(ctx context.Context, p *plan.Plan, options InitOptions) ([]importer.Item, error) {
+	if options.Force {
+		if err := compile.RetireLegacy(p, true); err != nil {
+			return nil, err
+		}
+	}
+	edits, err := importer.StageLegacy(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	if err := prepare(ctx, p, options); err != nil {
+		return nil, err
+	}
+	items, err := importer.Stage(ctx, p, importer.Options{})
+	return append(edits, items...), err
 }
 
 // prepare does what has to come before the import.

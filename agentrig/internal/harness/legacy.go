@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -31,15 +30,12 @@ var legacyLinks = []struct {
 var legacyScripts = []string{".agentrig/eval/static-audit.mjs", ".agentrig/eval/score.mjs", ".agentrig/dashboard/dashboard.mjs"}
 
 // takeOver turns an install made by the npm package into one of ours. Its templates
-// have no base, so the files stay as they are.
+// have no base, so the files stay as they are. Its outputs have to be retired first.
 func (in *install) takeOver(ctx context.Context) error {
 	for _, link := range legacyLinks {
 		if err := in.replaceLink(ctx, link.name, link.entries); err != nil {
 			return err
 		}
-	}
-	if err := compile.RetireLegacy(in.p); err != nil {
-		return err
 	}
 	if err := in.fillPlaceholders(ctx); err != nil {
 		return err

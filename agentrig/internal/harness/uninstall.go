@@ -22,7 +22,7 @@ func Uninstall(ctx context.Context, p *plan.Plan) error {
 		return err
 	}
 	copies := in.adoptedCopies()
-	if err := compile.RetireLegacy(p); err != nil {
+	if err := removeLegacyOutputs(p); err != nil {
 		return err
 	}
 	if err := compile.Withdraw(ctx, p, in.state); err != nil {
@@ -117,4 +117,17 @@ func (in *install) removeTemplates() error {
 		}
 	}
 	return nil
+}
+
+// removeLegacyOutputs removes what the npm package generated and nobody changed.
+func removeLegacyOutputs(p *plan.Plan) error {
+	outputs, err := compile.LegacyOutputs(p)
+	for _, output := range outputs {
+		if output.Edited {
+			p.Note(plan.Note{Path: output.Path, Message: "kept, because it has been edited"})
+		} else if err := output.Retire(p); err != nil {
+			return err
+		}
+	}
+	return err
 }

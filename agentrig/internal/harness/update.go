@@ -75,6 +75,9 @@ func Update(ctx context.Context, p *plan.Plan, options UpdateOptions) (*UpdateRe
 		return nil, err
 	}
 	if in.state.IsLegacy() {
+		if err := compile.RetireLegacy(p, false); err != nil {
+			return nil, err
+		}
 		if err := in.takeOver(ctx); err != nil {
 			return nil, err
 		}

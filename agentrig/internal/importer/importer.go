@@ -58,7 +58,8 @@ type importer struct {
 
 // Stage stages the import. A compile has to follow it.
 func Stage(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
-	if err := compile.RetireLegacy(p); err != nil {
+	items, err := StageLegacy(ctx, p)
+	if err != nil {
 		return nil, err
 	}
 	build, err := compile.Survey(ctx, p, compile.Options{Targets: options.Targets})
@@ -66,7 +67,7 @@ func Stage(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
 		return nil, err
 	}
 	m := &importer{
-		ctx: ctx, p: p, options: options, state: build.State, build: build, agents: build.Served(),
+		ctx: ctx, p: p, options: options, state: build.State, build: build, agents: build.Served(), items: items,
 		outputs: map[string]*compile.Output{}, seen: map[string]bool{}, merged: map[string]bool{}, moves: map[string]string{},
 	}
 	for _, output := range build.Outputs {
@@ -75,7 +76,7 @@ func Stage(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
 	}
 	m.recordOurs()
 	m.findSubfolders()
-	for _, step := range []func() error{m.importInstructions, m.importBlocks, m.importRules, m.importSkills, m.importRoles, m.importServers, m.followMoves} {
+	for _, step := range []func() error{m.importInstructions, m.importBlocks, m.importRules, m.importSkills, m.unlinkSkills, m.importRoles, m.importServers, m.followMoves} {
 		if err := step(); err != nil {
 			return nil, err
 		}

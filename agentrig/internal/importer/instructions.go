@@ -93,7 +93,7 @@ func (m *importer) importInstructionFile(file found, text, to string) error {
 	text = withoutLines(text, func(line string) bool { return m.pointsToItself(line, to) || marker.Is(line) })
 	known = withoutLines(known, func(line string) bool { return pointsTo(line, to, file.path) })
 	if strings.TrimSpace(known) != "" {
-		text = markdown.Novel(known, withoutLines(text, func(line string) bool { return line == "# "+path.Base(file.path) }))
+		text = markdown.Novel(withoutLines(known, marker.Is), withoutLines(text, func(line string) bool { return line == "# "+path.Base(file.path) }))
 	}
 	if text = source.TrimBody(text); text == "" && known == "" && !m.p.Exists(to) {
 		return nil

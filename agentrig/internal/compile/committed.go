@@ -1,0 +1,61 @@
+package compile
+
+import (
+	"context"
+	"strings"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
+	"github.com/rigkit-dev/rigkit/shared/frontmatter"
+	"github.com/rigkit-dev/rigkit/shared/textfile"
+)
+
+// A formatter that runs on a commit rewrites the code blocks of a source and of its outputs
+// alike, which the state cannot tell from edits. Such an output holds only what its source
+// held in that commit, so replacing it loses nothing.
+
+// repeatsLastCommit reports whether an output has the text that its source had in the last commit.
+func (b *Build) repeatsLastCommit(ctx context.Context, output *Output) bool {
+	switch output.Kind {
+	case Copy, SkillFile:
+		committed, ok := git.Committed(ctx, b.p.Root(), output.Source)
+		return ok && state.SameEssence(output.Path, committed, output.Present.Data)
+	case RuleFile, NestedRule, RoleFile:
+		have, _ := b.p.Text(output.Path) // what is not text repeats nothing
+		haveHeader, body := splitHeader(have)
+		wantHeader, _ := splitHeader(string(output.Data))
+		return haveHeader != "" && markdown.Essence(haveHeader) == markdown.Essence(wantHeader) &&
+			b.wasCommitted(ctx, output.Source, output.Path, WithoutBanner(body))
+	default:
+		return false
+	}
+}
+
+// rulesRepeatLastCommit is repeatsLastCommit for the block of always-on rules.
+func (b *Build) rulesRepeatLastCommit(ctx context.Context, block Block) bool {
+	wanted, present := SplitRules(block.Want), SplitRules(block.Present)
+	if len(present) != len(wanted) {
+		return false
+	}
+	for name, text := range present {
+		if markdown.Essence(text) != markdown.Essence(wanted[name]) && (name == "" || !b.wasCommitted(ctx, name, source.InstructionsFile, text)) {
+			return false
+		}
+	}
+	return true
+}
+
+// wasCommitted reports whether body, which stands in the file at, is that of the source from in the last commit.
+func (b *Build) wasCommitted(ctx context.Context, from, at, body string) bool {
+	data, ok := git.Committed(ctx, b.p.Root(), from)
+	text, err := textfile.Decode(from, data)
+	_, committed := splitHeader(text)
+	return ok && err == nil && markdown.Essence(b.moved(committed, from, at)) == markdown.Essence(body)
+}
+
+func splitHeader(text string) (header, body string) {
+	doc, _ := frontmatter.Parse(text) // an unclosed header counts as text
+	return strings.TrimSuffix(text, doc.Body), doc.Body
+}
