@@ -1,6 +1,7 @@
 package bundled
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io/fs"
@@ -130,8 +131,8 @@ func (in *installer) installConfig(file File) (err error) {
 	}
 }
 
-// installDescriptors skips a file if the project declares any of its ids, which
-// the file would otherwise clash with or supersede.
+// installDescriptors leaves out those whose ids the project declares, which
+// they would otherwise clash with or supersede.
 func (in *installer) installDescriptors(name string, data []byte) error {
 	kind, err := descriptor.ParseKind(path.Dir(name))
 	if err != nil {
@@ -145,16 +146,34 @@ func (in *installer) installDescriptors(name string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	for _, d := range documents {
-		if _, err := descriptor.Find(string(kind), in.declared.All(kind), d.Head().ID); err == nil {
-			return nil
+	var lacking []int
+	for i, d := range documents {
+		if _, err := descriptor.Find(string(kind), in.declared.All(kind), d.Head().ID); err != nil {
+			lacking = append(lacking, i)
 		}
 	}
-	created, err := in.create(filepath.Join(in.project.Paths.Descriptors, name), string(kind), data)
+	if len(lacking) == 0 {
+		return nil
+	}
+	created, err := in.create(filepath.Join(in.project.Paths.Descriptors, name), string(kind), onlyItems(data, lacking))
 	if created {
-		in.Descriptors += len(documents)
+		in.Descriptors += len(lacking)
 	}
 	return err
+}
+
+// onlyItems cuts a bundled YAML list down to the given items, and leaves any other file whole.
+func onlyItems(data []byte, items []int) (kept []byte) {
+	item := -1
+	for line := range bytes.Lines(data) {
+		if bytes.HasPrefix(line, []byte("- ")) {
+			item++
+		}
+		if item < 0 || slices.Contains(items, item) {
+			kept = append(kept, line...)
+		}
+	}
+	return kept
 }
 
 // create writes a file unless one is there. It spares the hundreds of files
