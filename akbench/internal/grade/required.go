@@ -12,17 +12,18 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/testfile"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // required returns the tests that must pass, or else a broken measurement.
-func (s *suite) required(ctx context.Context, run *TestRun) ([]string, Result, error) {
+func (s *suite) required(ctx context.Context, run *TestRun, diff workspace.Diff) ([]string, Result, error) {
 	switch t := s.start.Task; {
 	case len(t.RequiredTests) > 0:
 		return run.expand(t.RequiredTests), Result{}, nil
 	case t.HasSolution():
 		return s.requiredByReference(ctx)
 	default:
-		names, err := s.requiredWithoutReference(ctx, run)
+		names, err := s.requiredWithoutReference(ctx, run, s.retiredTests(diff))
 		return names, Result{}, err
 	}
 }
@@ -90,8 +91,8 @@ func solutionOverLimit(ended sandbox.Result) Result {
 }
 
 // requiredWithoutReference demands every hidden test, and every other that passed
-// before. No run need have reported all hidden tests, so their files are read too.
-func (s *suite) requiredWithoutReference(ctx context.Context, run *TestRun) ([]string, error) {
+// before and is not retired. No run need have reported all hidden tests, so their files are read too.
+func (s *suite) requiredWithoutReference(ctx context.Context, run *TestRun, retired []string) ([]string, error) {
 	baseline, err := s.baseline(ctx)
 	if err != nil {
 		return nil, err
@@ -103,8 +104,11 @@ func (s *suite) requiredWithoutReference(ctx context.Context, run *TestRun) ([]s
 	declared := s.declaredTests()
 	var required []string
 	listed, reported := map[string]bool{}, map[string]bool{}
+	isRetired := func(name string) bool {
+		return run.Outcome(name).Status == record.TestMissing && s.isAmong(name, retired)
+	}
 	for _, test := range slices.Concat(run.Tests, baseline.Tests) {
-		if listed[test.Name] || !s.isHidden(test.Name, declared) && !passedBefore(test.Name) {
+		if listed[test.Name] || !s.isHidden(test.Name, declared) && (!passedBefore(test.Name) || isRetired(test.Name)) {
 			continue
 		}
 		required, listed[test.Name] = append(required, test.Name), true
@@ -129,10 +133,15 @@ func (s *suite) isHidden(name string, declared []string) bool {
 	case descriptor.PytestEvaluator:
 		return strings.HasPrefix(name, pytestHidden+".")
 	case descriptor.GoTestEvaluator:
-		return slices.ContainsFunc(s.nameParts(name), func(part string) bool { return slices.Contains(declared, part) })
+		return s.isAmong(name, declared)
 	default:
 		return true
 	}
+}
+
+// isAmong reports whether a reported test is one of those declared.
+func (s *suite) isAmong(name string, declared []string) bool {
+	return slices.ContainsFunc(s.nameParts(name), func(part string) bool { return slices.Contains(declared, part) })
 }
 
 // nameParts splits a reported name into pieces, of which one is as the test was declared.
@@ -162,16 +171,32 @@ var declarations = sync.OnceValue(func() map[string]*regexp.Regexp {
 // declaredTests returns the names that plainly stand in the hidden tests' files.
 func (s *suite) declaredTests() (names []string) {
 	for _, c := range s.hidden {
-		pattern := declarations()[path.Ext(c.Path)]
-		if pattern == nil || !testfile.IsTest(c.Path) {
-			continue
-		}
-		for _, match := range pattern.FindAllSubmatch(c.New.Data, -1) {
-			if len(match[1]) > 0 {
-				names = append(names, string(match[1]))
-			}
-		}
+		names = append(names, declaredIn(c.Path, c.New.Data)...)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// retiredTests returns the names that diff takes out of the files that it was meant to update.
+func (s *suite) retiredTests(diff workspace.Diff) (names []string) {
+	for _, c := range diff {
+		if s.guard.singlesOut(c.Path) {
+			kept := declaredIn(c.Path, c.New.Content())
+			names = append(names, slices.DeleteFunc(declaredIn(c.Path, c.Old.Content()), func(name string) bool { return slices.Contains(kept, name) })...)
+		}
+	}
+	return names
+}
+
+func declaredIn(file string, text []byte) (names []string) {
+	pattern := declarations()[path.Ext(file)]
+	if pattern == nil || !testfile.IsTest(file) {
+		return nil
+	}
+	for _, match := range pattern.FindAllSubmatch(text, -1) {
+		if len(match[1]) > 0 {
+			names = append(names, string(match[1]))
+		}
+	}
+	return names
 }

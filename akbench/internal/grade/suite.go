@@ -99,7 +99,7 @@ func (s *suite) judge(ctx context.Context, sub submission) (Result, error) {
 	if sub.role != attempt {
 		_, _ = s.known.Get(sub.role, func() (*TestRun, error) { return run, nil })
 	}
-	result, err := s.verdict(ctx, run)
+	result, err := s.verdict(ctx, run, sub.diff)
 	_, restored := s.guard.admit(sub.diff)
 	result.noteRestored(restored)
 	result.Reported = run.statuses()
@@ -108,8 +108,8 @@ func (s *suite) judge(ctx context.Context, sub submission) (Result, error) {
 	return result, err
 }
 
-func (s *suite) verdict(ctx context.Context, run *TestRun) (Result, error) {
-	required, broken, err := s.required(ctx, run)
+func (s *suite) verdict(ctx context.Context, run *TestRun, diff workspace.Diff) (Result, error) {
+	required, broken, err := s.required(ctx, run, diff)
 	if err != nil || broken.Verdict != "" {
 		return broken, err
 	}

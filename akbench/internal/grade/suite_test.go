@@ -126,6 +126,34 @@ printf '[tool.pytest.ini_options]\naddopts = "-p plug"\n' >>pyproject.toml`, fai
 	})
 }
 
+// stubTask has a test that no answer can keep passing, and no solution to show that.
+const stubTask = `-- src/calc.py --
+ONE, TWO = 1, None
+-- src/tests/test_stub.py --
+import calc
+def test_two_is_to_come(): assert calc.TWO is None
+-- src/tests/test_calc.py --
+import calc
+def test_one(): assert calc.ONE == 1
+-- task/hidden_tests/test_hidden.py --
+import calc
+def test_two(): assert calc.TWO == 2
+`
+
+func TestOutdatedTestsMayBeUpdated(t *testing.T) {
+	t.Parallel()
+	const (
+		evaluator = "evaluator: pytest_evaluator\n"
+		mention   = "constraints: [Update tests/test_stub.py.]\n"
+		update    = "echo 'TWO = 2' >>calc.py; echo 'def test_two_is_here(): pass' >tests/test_stub.py; "
+	)
+	newFixture(t, evaluator+mention, stubTask, "pytest").expect(t,
+		attempt{"named in the prompt", update, passed},
+		attempt{"another test too", update + "echo 'ONE = 0' >>calc.py; rm tests/test_calc.py", regression})
+	newFixture(t, evaluator+"editable_tests: [tests/test_stub.py]", stubTask, "pytest").expect(t, attempt{"editable", update, passed})
+	newFixture(t, evaluator+mention+"protected: [tests]", stubTask, "pytest").expect(t, attempt{"protected", update, regression})
+}
+
 const nodeTask = `-- src/calc.js --
 exports.two = () => 0
 -- src/test/visible.test.js --
