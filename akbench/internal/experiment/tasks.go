@@ -1,15 +1,16 @@
 package experiment
 
 import (
-	"cmp"
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
 const atFilters key = "dataset.filters"
@@ -77,27 +78,50 @@ func (p *Plan) named(candidates task.Set, refs []string) map[*task.Task]bool {
 }
 
 func (p *Plan) checkTasks() {
-	timeout, untimed := p.File.Policy.TimeoutSeconds, 0
+	var dropped []string
 	for _, t := range p.Tasks {
 		p.tasks[t.UID()] = t
 		if problems := t.Problems(p.registry); len(problems) > 0 {
 			p.fail("dataset", "task_invalid", `see "akbench dataset validate"`, "the task %s is invalid: %s", t.UID(), problems[0])
 		}
-		if timeout > 0 && t.TimeoutSeconds > timeout {
-			p.fail("execution_policy.timeout_seconds", "task_timeout_exceeds_experiment", "raise timeout_seconds, or leave it out to use each task's",
-				"the task %s allows %g s, and the experiment only %g s", t.UID(), t.TimeoutSeconds, timeout)
-		}
-		if cmp.Or(timeout, t.TimeoutSeconds) == 0 {
-			untimed++
-		}
-		for _, id := range p.evaluators(t) {
-			if d, err := p.registry.Evaluators.Find(id); err == nil {
+		var chosen []string
+		for _, ref := range p.evaluators(t) {
+			if d, err := p.registry.Evaluators.Find(ref); err == nil {
 				p.pin(descriptor.KindEvaluator, d)
+				chosen = append(chosen, d.ID)
+			}
+		}
+		for _, ref := range t.Evaluators {
+			if id, _, _ := strings.Cut(ref, "@"); len(chosen) > 0 && !slices.Contains(chosen, id) {
+				dropped = append(dropped, id+" of "+t.ID)
 			}
 		}
 	}
-	if untimed > 0 {
+	if len(dropped) > 0 && p.Findings.Valid() {
+		p.warn("evaluation.evaluators", "task_evaluator_dropped", "leave evaluation.evaluators out to grade each task as it asks",
+			"the experiment's evaluators replace the tasks' own, so these do not run: %s", output.Some(dropped, 3))
+	}
+	p.checkTimeouts()
+}
+
+func (p *Plan) checkTimeouts() {
+	const at key = "execution_policy.timeout_seconds"
+	timeout, longest, untimed := p.File.Policy.TimeoutSeconds, 0.0, 0
+	for _, t := range p.Tasks {
+		if timeout > 0 && t.TimeoutSeconds > timeout {
+			p.fail(at, "task_timeout_exceeds_experiment", "raise timeout_seconds, or leave it out to use each task's",
+				"the task %s allows %g s, and the experiment only %g s", t.UID(), t.TimeoutSeconds, timeout)
+		}
+		if longest = max(longest, t.TimeoutSeconds); t.TimeoutSeconds == 0 {
+			untimed++
+		}
+	}
+	switch {
+	case untimed > 0 && timeout == 0:
 		p.warn("execution_policy", "timeout_undeclared", "set execution_policy.timeout_seconds", "%d of the tasks have no time limit, and get the default", untimed)
+	case untimed == 0 && timeout > longest && p.Findings.Valid():
+		p.warn(at, "timeout_unused", "to give the agents longer, change timeout_seconds in the tasks",
+			"no agent gets %g s, since every task sets its own limit, of %g s at most", timeout, longest)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -103,6 +104,9 @@ func (t *Task) evaluatorProblems(registry *descriptor.Registry) (problems []stri
 	for _, id := range slices.Sorted(maps.Keys(t.EvaluatorInputs)) {
 		if !slices.Contains(t.Evaluators, id) {
 			problems = append(problems, fmt.Sprintf("evaluator_inputs has settings for %s, which is not among the task's evaluators", id))
+		}
+		if command := t.EvaluatorInputs[id].Command; len(command) > 0 && strings.HasPrefix(command[0], "-") {
+			problems = append(problems, fmt.Sprintf("the command of %s starts with the option %s: put the program first", id, command[0]))
 		}
 	}
 	return problems
