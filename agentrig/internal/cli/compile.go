@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"context"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/validate"
@@ -62,7 +60,7 @@ func runCompile(c *cli.Context) error {
 		return err
 	}
 	if c.Bool("check") {
-		if result.Changes = drift(c.Context, p, result.Changes); len(result.Changes) > 0 {
+		if result.Changes = compile.Drift(c.Context, p); len(result.Changes) > 0 {
 			result.fail(exitcode.New("drift", "the compiled files are out of date").WithHint(`run "agentrig compile", and commit the result`))
 		}
 	}
@@ -72,16 +70,4 @@ func runCompile(c *cli.Context) error {
 			console.Warnf("%s", problem)
 		}
 	})
-}
-
-// drift returns the changes that --check fails on. No clone has the files that git ignores, so their absence is none.
-func drift(ctx context.Context, p *plan.Plan, changes []plan.Change) []plan.Change {
-	var missing []string
-	for _, change := range changes {
-		if change.Action == plan.Create {
-			missing = append(missing, change.Path)
-		}
-	}
-	ignored := git.Ignored(ctx, p, missing)
-	return slices.DeleteFunc(changes, func(change plan.Change) bool { return change.Cosmetic || ignored[change.Path] })
 }

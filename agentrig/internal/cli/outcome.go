@@ -27,9 +27,7 @@ type outcome struct {
 
 // carryOut applies a plan, unless only a preview was asked for.
 func carryOut(c *cli.Context, p *plan.Plan) (*outcome, error) {
-	o := &outcome{Outcome: output.OutcomeOf(nil), DryRun: isPreview(c), Changes: p.Changes(), verbose: c.Bool("verbose")}
-	// Never nil: output.WriteJSON cannot fill in lists behind an unexported pointer.
-	o.Conflicts, o.Notes = append([]plan.Conflict{}, p.Conflicts...), append([]plan.Note{}, p.Notes...)
+	o := &outcome{Outcome: output.OutcomeOf(nil), DryRun: isPreview(c), Changes: p.Changes(), Conflicts: p.Conflicts, Notes: p.Notes, verbose: c.Bool("verbose")}
 	if c.Bool("diff") {
 		o.Diff = diffOf(o.Changes)
 	}

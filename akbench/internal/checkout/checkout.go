@@ -16,6 +16,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/gitcmd"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -191,6 +192,15 @@ func (st *Start) PatchDiff(ctx context.Context, name string) (workspace.Diff, er
 		return nil, err
 	}
 	return st.DiffOf(func(dir string) error { return p.apply(ctx, dir, workspace.ApplyPatch) })
+}
+
+// HandOut makes a workspace in dir for a person, whole or not at all, and returns its git tree.
+func (st *Start) HandOut(ctx context.Context, dir string) (tree string, err error) {
+	if err := st.Checkout(dir); err != nil {
+		workspace.Discard(dir)
+		return "", err
+	}
+	return gitcmd.Text(gitcmd.New(ctx, dir, "rev-parse", "HEAD^{tree}"))
 }
 
 // Derive returns a start whose commit has been edited, so that the edit shows

@@ -57,7 +57,10 @@ func runDatasetNew(c *cli.Context, e *env) error {
 			return err
 		}
 	}
-	d, err := draftOfChange(c, e, prompt, options)
+	origin := scaffold.Origin{
+		Repo: c.String("repo"), Commit: c.String("commit"), From: c.String("from"), Solved: c.String("solved"), Without: e.project.OwnPaths(),
+	}
+	d, err := origin.Draft(c.Context, prompt, options)
 	if err != nil {
 		return err
 	}
@@ -87,6 +90,8 @@ func checkNewFlags(c *cli.Context) error {
 	switch {
 	case len(origins) != 1:
 		return exitcode.Usage("a task has one origin").WithHint("give one of --commit REVISION, --diff and --from DIR")
+	case origins[0] != "diff" && c.String(origins[0]) == "":
+		return exitcode.Usage("--%s is empty", origins[0]).WithHint("give one of --commit REVISION, --diff and --from DIR")
 	case c.IsSet("prompt") && c.IsSet("prompt-file"):
 		return refuseFlags(c, "--prompt-file", "prompt")
 	case origins[0] == "from":
@@ -94,34 +99,4 @@ func checkNewFlags(c *cli.Context) error {
 	default:
 		return refuseFlags(c, "--"+origins[0], "solved")
 	}
-}
-
-func draftOfChange(c *cli.Context, e *env, prompt string, options scaffold.Options) (d task.Draft, err error) {
-	var repo *scaffold.Repo
-	if c.IsSet("from") {
-		repo, err = scaffold.Folders(c.Context)
-	} else {
-		repo, err = scaffold.OpenRepo(c.Context, c.String("repo"))
-	}
-	if err != nil {
-		return d, err
-	}
-	defer repo.Close()
-
-	var change *scaffold.Change
-	switch {
-	case c.IsSet("from"):
-		change, err = repo.Folder(c.Context, c.String("from"), cmp.Or(c.String("solved"), c.String("from")), e.project.OwnPaths())
-	case c.IsSet("commit"):
-		change, err = repo.Commit(c.Context, c.String("commit"))
-	default:
-		change, err = repo.WorkingTree(c.Context, e.project.OwnPaths())
-	}
-	if err != nil {
-		return d, err
-	}
-	if prompt = strings.TrimSpace(cmp.Or(prompt, change.Message)); prompt == "" {
-		return d, exitcode.Usage("the task has no prompt").WithHint("say what the agent is to do, with --prompt or --prompt-file")
-	}
-	return change.Draft(prompt, options)
 }

@@ -9,9 +9,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/fspath"
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
 	"github.com/rigkit-dev/rigkit/shared/output"
-	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 func datasetPrepareCommand() *cli.Command {
@@ -64,11 +62,7 @@ func runDatasetPrepare(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	if err := start.Checkout(dir); err != nil {
-		workspace.Discard(dir)
-		return err
-	}
-	tree, err := gitcmd.Text(gitcmd.New(c.Context, dir, "rev-parse", "HEAD^{tree}"))
+	tree, err := start.HandOut(c.Context, dir)
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -10,8 +8,6 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/bundled"
 	"github.com/rigkit-dev/rigkit/akbench/internal/scaffold"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // addTask writes a task, unless the project's descriptors rule it out.
@@ -23,16 +19,7 @@ func (e *env) addTask(d task.Draft) (*task.Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := d.Write(e.project)
-	if err != nil {
-		return nil, err
-	}
-	if problems := t.Problems(registry); len(problems) > 0 {
-		workspace.Discard(t.Dir)
-		_ = os.Remove(filepath.Dir(t.Dir)) // a mistyped category's folder, if empty
-		return nil, exitcode.New("invalid_task", "%s", problems[0]).WithHint(`"akbench category list" shows what --category and --difficulty take`)
-	}
-	return t, nil
+	return d.WriteValid(e.project, registry)
 }
 
 // ensureProject makes the root a project if it is none yet, without the examples.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"os"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -97,29 +96,16 @@ func (e *env) checkExperiments(args []string) (checked []checkedExperiment, err 
 	return checked, nil
 }
 
-func (e *env) experimentPaths(args []string) (paths []string, err error) {
+// experimentPaths returns the files that the arguments name, or all of the project's.
+func (e *env) experimentPaths(args []string) ([]string, error) {
 	dir := e.project.Path(project.ExperimentsDir)
-	if len(args) == 0 {
-		if err := e.need(dir); err != nil {
-			return nil, err
-		}
-		return experiment.Paths(dir)
+	if len(args) > 0 {
+		return experiment.PathsNamed(dir, args)
 	}
-	for _, arg := range args {
-		if _, err := os.Stat(arg); err != nil {
-			file, err := experiment.Find(dir, arg)
-			if err != nil {
-				return nil, err
-			}
-			arg = file.File
-		}
-		found, err := experiment.Paths(arg)
-		if err != nil {
-			return nil, err
-		}
-		paths = append(paths, found...)
+	if err := e.need(dir); err != nil {
+		return nil, err
 	}
-	return paths, nil
+	return experiment.Paths(dir)
 }
 
 func printFindings(out *output.Console, findings experiment.Findings) {

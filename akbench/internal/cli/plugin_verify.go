@@ -2,7 +2,6 @@ package cli
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -118,17 +117,10 @@ func (e *env) verifyInAgent(c *cli.Context, d *descriptor.Plugin) (v pluginVerif
 		return v, err
 	}
 	e.console.Notef("starting %s with %s on %s", spec.Agent.ID, d.ID, spec.Task.ID)
-	spec.Plugins = []plugin.Choice{{Descriptor: d, Enabled: true}}
-	evidence, err := runner.Rehearse(c.Context, spec)
-	if err != nil && strings.HasPrefix(exitcode.Describe(err).Code, "plugin_") {
-		// One plugin that cannot be installed says nothing about the others.
-		failed := record.Evidence{Answer: record.No, Detail: err.Error() + "; " + exitcode.Describe(err).Hint}
-		untried := record.Evidence{Answer: record.No, Detail: "it was not installed"}
-		evidence = []record.PluginEvidence{{Enabled: true, Installed: failed, Loaded: untried, Used: untried}}
-	} else if err != nil {
+	seen, err := runner.Rehearse(c.Context, spec, d)
+	if err != nil {
 		return v, err
 	}
-	seen := evidence[0]
 	v = pluginVerification{summarizePlugin(d), descriptor.Unverified, seen.Installed, seen.Loaded, seen.Used, nil}
 	if seen.Verified() {
 		v.Status = descriptor.Verified

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/fspath"
 )
 
 // Paths returns the experiment files at path: itself, or the YAML files in and below it.
@@ -27,6 +28,25 @@ func Paths(path string) ([]string, error) {
 		return err
 	})
 	return paths, err
+}
+
+// PathsNamed returns the files that refs name: each a file, a folder, or an experiment in dir.
+func PathsNamed(dir string, refs []string) (paths []string, err error) {
+	for _, ref := range refs {
+		if !fspath.Exists(ref) {
+			file, err := Find(dir, ref)
+			if err != nil {
+				return nil, err
+			}
+			ref = file.File
+		}
+		found, err := Paths(ref)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, found...)
+	}
+	return paths, nil
 }
 
 // Find returns the experiment that ref names: a file, or the id or id@version of one in dir.

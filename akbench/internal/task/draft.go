@@ -40,6 +40,20 @@ type Draft struct {
 	Patch []byte `json:"-"`
 }
 
+// WriteValid is [Draft.Write] that keeps no task which the project's descriptors rule out.
+func (d Draft) WriteValid(p *project.Project, registry *descriptor.Registry) (*Task, error) {
+	t, err := d.Write(p)
+	if err != nil {
+		return nil, err
+	}
+	if problems := t.Problems(registry); len(problems) > 0 {
+		workspace.Discard(t.Dir)
+		_ = os.Remove(filepath.Dir(t.Dir)) // a mistyped category's folder, if empty
+		return nil, exitcode.New("invalid_task", "%s", problems[0]).WithHint(`"akbench category list" shows what --category and --difficulty take`)
+	}
+	return t, nil
+}
+
 // Write puts the task into the project's dataset, whole or not at all, and
 // returns it as loaded from there. If its folder is taken, the error matches
 // fs.ErrExist.

@@ -1,0 +1,23 @@
+package compile
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+)
+
+// Drift returns those of a plan's changes that show the compiled files to be out of
+// date. No clone has the files that git ignores, so their absence is no drift.
+func Drift(ctx context.Context, p *plan.Plan) []plan.Change {
+	changes := p.Changes()
+	var missing []string
+	for _, change := range changes {
+		if change.Action == plan.Create {
+			missing = append(missing, change.Path)
+		}
+	}
+	ignored := git.Ignored(ctx, p, missing)
+	return slices.DeleteFunc(changes, func(change plan.Change) bool { return change.Cosmetic || ignored[change.Path] })
+}

@@ -1,0 +1,95 @@
+package cell
+
+import (
+	"context"
+	"log/slog"
+	"path/filepath"
+	"strings"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/akbench/internal/knowledge"
+	"github.com/rigkit-dev/rigkit/akbench/internal/plugin"
+	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
+)
+
+// A watch looks for a run's plugins and memory in what the model is sent.
+type watch struct {
+	plugins   *plugin.Watch
+	visit     *knowledge.Visit
+	rehearsed bool
+}
+
+func (w *watch) request(body []byte) {
+	w.plugins.Request(body)
+	if w.visit != nil {
+		w.visit.Request(body)
+	}
+}
+
+// watch returns the site's watch. In direct mode no meter will show it the
+// run's requests, so it is shown those of a rehearsal.
+func (a *attempt) watch(ctx context.Context, s *site) (*watch, error) {
+	w := &watch{plugins: a.layout.Watch(), visit: s.visit}
+	_, silent := a.silent.Load(a.agent)
+	if silent || a.spec.Runtime != nil || len(a.spec.Plugins) == 0 || len(a.agent.Protocols()) == 0 {
+		return w, nil
+	}
+	if err := a.rehearse(ctx, w); err != nil {
+		// The run can do without: its evidence will say that no request was seen.
+		slog.Debug("the rehearsal showed nothing", "run", a.run.UID, "error", a.screen().String(err.Error(), nil))
+		if a.agent.Client() == "" {
+			a.silent.Store(a.agent, true)
+		}
+	}
+	return w, ctx.Err()
+}
+
+// rehearse starts the agent, on a site of its own, against the recording endpoint.
+func (a *attempt) rehearse(ctx context.Context, w *watch) error {
+	s, err := a.newSite(filepath.Join(a.scratch.Dir, a.run.UID+"-rehearsal"))
+	defer workspace.Discard(s.dir)
+	if err != nil {
+		return err
+	}
+	w.rehearsed = true
+	err = a.agent.Rehearse(ctx, a.Sandbox, a.job(s, w))
+	w.plugins.Home(s.home)
+	return err
+}
+
+// Rehearse shows whether a plugin loads in a cell, with no model and no credential.
+func (r *Runner) Rehearse(ctx context.Context, spec Spec, d *descriptor.Plugin) (seen record.PluginEvidence, err error) {
+	spec.RunUID, spec.Plugins = record.NewUID(), []plugin.Choice{{Descriptor: d, Enabled: true}}
+	a := r.newAttempt(spec.withDefaults())
+	if a.agent, err = r.agentFor(spec); err != nil {
+		return seen, err
+	}
+	if err := a.agent.Installed(r.Sandbox); err != nil {
+		return seen, err
+	}
+	if a.start, err = r.startFor(ctx, a.spec); err != nil {
+		return seen, err
+	}
+	if a.arm, err = r.armFor(ctx, a.spec, a.prepared); err != nil {
+		return notInstalled(err)
+	}
+	w := &watch{plugins: a.layout.Watch()}
+	if err := a.rehearse(ctx, w); err != nil {
+		return seen, exitcode.New("rehearsal_failed", "%w", err).WithHint("use a real client, or a command that takes its model's address from the environment")
+	}
+	return w.plugins.Evidence(agent.Result{}, true)[0], nil
+}
+
+// notInstalled turns a plugin's own fault into evidence, since it says nothing about other plugins.
+func notInstalled(err error) (record.PluginEvidence, error) {
+	cause := exitcode.Describe(err)
+	if !strings.HasPrefix(cause.Code, "plugin_") {
+		return record.PluginEvidence{}, err
+	}
+	failed := record.Evidence{Answer: record.No, Detail: err.Error() + "; " + cause.Hint}
+	untried := record.Evidence{Answer: record.No, Detail: "it was not installed"}
+	return record.PluginEvidence{Enabled: true, Installed: failed, Loaded: untried, Used: untried}, nil
+}
