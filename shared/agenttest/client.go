@@ -105,7 +105,6 @@ type Session struct {
 	Untrusted bool
 	Path      []string // directories to put first on PATH
 	Env       []string // further variables, which win
-	Args      []string // further arguments
 }
 
 // Output is what a client printed, and how it ended.
@@ -136,7 +135,7 @@ func (c Client) Run(tb testing.TB, model *Server, s Session) Output {
 	ctx, cancel := context.WithTimeout(tb.Context(), runLimit)
 	defer cancel()
 	var stdout, stderr strings.Builder
-	cmd := exec.CommandContext(ctx, c.Path(), append(args, s.Args...)...)
+	cmd := exec.CommandContext(ctx, c.Path(), args...)
 	cmd.Dir = s.Dir
 	cmd.Env = slices.Concat(model.Env(tb, s.Home), []string{"PATH=" + path, "PWD=" + s.Dir, "TMPDIR=" + tb.TempDir()}, env, s.Env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(s.Prompt), &stdout, &stderr

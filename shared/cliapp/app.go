@@ -31,8 +31,6 @@ type App struct {
 	Examples    string
 	Flags       []cli.Flag // global; -v means --version unless one of these takes it
 	Commands    []*cli.Command
-	Before      cli.BeforeFunc // runs before the chosen command's action
-	After       cli.AfterFunc  // runs after it, even when it failed
 }
 
 // Main runs the tool on the process's own arguments and returns its exit status.
@@ -81,9 +79,7 @@ func (a *App) dispatch(ctx context.Context, call *call, console *output.Console)
 	app := &cli.App{
 		Name:                      call.name(),
 		Flags:                     slices.Concat(call.command.Flags, a.Flags),
-		Before:                    a.Before,
 		Action:                    call.command.Action,
-		After:                     a.After,
 		Metadata:                  map[string]any{consoleKey: console},
 		Reader:                    console.In,
 		Writer:                    console.Out,

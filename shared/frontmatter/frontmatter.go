@@ -21,7 +21,6 @@ type Document struct {
 	Header    string // between the two fences, as typed
 	Fields    []Field
 	Body      string // all that follows the header, as typed
-	BodyLine  int    // the body's first line in the file, from 1
 }
 
 // Field is one top-level key of a header.
@@ -36,7 +35,7 @@ type Field struct {
 
 // Parse splits text, which has LF line endings, as textfile returns it.
 func Parse(text string) (Document, error) {
-	whole := Document{Body: text, BodyLine: 1}
+	whole := Document{Body: text}
 	trimmed := strings.TrimLeft(text, " \t\n")
 	opening, rest, _ := strings.Cut(trimmed, "\n")
 	if !isFence(opening) {
@@ -56,7 +55,6 @@ func Parse(text string) (Document, error) {
 		Header:    header,
 		Fields:    splitFields(header, firstLine),
 		Body:      body,
-		BodyLine:  firstLine + strings.Count(header, "\n") + 1,
 	}, nil
 }
 

@@ -74,7 +74,7 @@ func TestText(t *testing.T) {
 func TestWhereTheHeaderIs(t *testing.T) {
 	document, err := frontmatter.Parse("\n\n--- \na: Yes\nb: x\n---\t\nbody")
 	field, _ := document.Get("a")
-	if on, _ := field.Bool(); err != nil || !on || field.Line != 4 || document.BodyLine != 7 {
+	if on, _ := field.Bool(); err != nil || !on || field.Line != 4 || document.Body != "body" {
 		t.Errorf("got %+v, %v", document, err)
 	}
 	for _, text := range []string{"", "# Title\n---\na: b\n---\n", "---\nA rule, then prose.\n---\n", "---\n# Title\n---\n"} {

@@ -26,7 +26,6 @@ type Ratio struct {
 	// fewer than [FewestTasks] tasks, where the test can reject none.
 	Interval *Interval
 	P        float64 // two-sided, from flipping the signs of the log ratios
-	Tasks    int
 }
 
 // CompareAmounts compares costs, times or token counts with the task as the
@@ -43,7 +42,7 @@ func CompareAmounts(tasks []Amounts) (Ratio, bool) {
 		return Ratio{}, false
 	}
 	means := subsetMeans(logs)
-	r := Ratio{Estimate: math.Exp(Mean(logs)), P: flipP(means), Tasks: len(logs)}
+	r := Ratio{Estimate: math.Exp(Mean(logs)), P: flipP(means)}
 	// Hartigan: the sorted subset means cut the line into equally likely parts.
 	if outside := int(Alpha / 2 * float64(len(means)+1)); outside > 0 {
 		slices.Sort(means)

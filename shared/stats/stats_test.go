@@ -191,7 +191,7 @@ func TestCompareAmounts(t *testing.T) {
 	}
 	r, _ := stats.CompareAmounts(tasks)
 	check(t, "six tasks", r, stats.Ratio{
-		Estimate: math.Pow(5/5.1/256, 1.0/6), Interval: &stats.Interval{Low: 0.125, High: 5 / 5.1}, P: 0.03125, Tasks: 6,
+		Estimate: math.Pow(5/5.1/256, 1.0/6), Interval: &stats.Interval{Low: 0.125, High: 5 / 5.1}, P: 0.03125,
 	})
 	if r, _ = stats.CompareAmounts(tasks[:5]); r.Interval != nil {
 		t.Errorf("five tasks gave the interval %v", *r.Interval)

@@ -24,8 +24,8 @@ import (
 const (
 	// Threshold is the agreement that a judge needs.
 	Threshold = 0.8
-	// MinLabels is the fewest labels on which a judge can pass.
-	MinLabels = 10
+	// minLabels is the fewest labels on which a judge can pass.
+	minLabels = 10
 
 	schemaVersion = 1
 )
@@ -166,7 +166,7 @@ func (s Status) Err() error {
 	for _, j := range s.Judges {
 		if !j.OK {
 			return exitcode.New("judge_not_calibrated", "the judge %s agrees with %.1f%% of %d labels; it needs %.0f%% of %d or more",
-				j.Judge, 100*j.Agreement, j.Labels, 100*Threshold, MinLabels).
+				j.Judge, 100*j.Agreement, j.Labels, 100*Threshold, minLabels).
 				WithHint(`correct wrong labels and run "agentrig eval --calibrate", or use another judge and delete this one's files in %s`, evaldir.CalibrationResults)
 		}
 	}
@@ -202,7 +202,7 @@ func Summarise(results []Result) Status {
 		}
 		axes := slices.Concat(slices.Collect(maps.Values(byInstance))...)
 		s := Standing{Judge: name, N: len(byInstance), Labels: len(axes), Agreement: balancedAgreement(axes), Bias: bias(axes)}
-		s.OK = s.Agreement >= Threshold && s.Labels >= MinLabels
+		s.OK = s.Agreement >= Threshold && s.Labels >= minLabels
 		status.Judges, status.OK = append(status.Judges, s), status.OK && s.OK
 	}
 	return status

@@ -62,7 +62,6 @@ type UpdateResult struct {
 	// Files lists every file that is not Current.
 	Files   []File
 	Repairs Repairs
-	Build   *compile.Build
 }
 
 // Update stages the move to this agentrig's templates, validates the result and compiles it.
@@ -98,7 +97,7 @@ func Update(ctx context.Context, p *plan.Plan, options UpdateOptions) (*UpdateRe
 	if err := in.save(); err != nil {
 		return nil, err
 	}
-	result.Build, err = compile.Stage(ctx, p, compile.Options{})
+	_, err = compile.Stage(ctx, p, compile.Options{})
 	return result, err
 }
 

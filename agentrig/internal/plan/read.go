@@ -20,8 +20,8 @@ import (
 
 // The largest files that are read.
 const (
-	MaxFileSize = 64 * textfile.MiB
-	MaxTextSize = 16 * textfile.MiB
+	maxFileSize = 64 * textfile.MiB
+	maxTextSize = 16 * textfile.MiB
 )
 
 // File is the content of a path.
@@ -61,8 +61,8 @@ func (p *Plan) Text(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if len(file.Data) > MaxTextSize {
-		return "", tooLarge(name, MaxTextSize)
+	if len(file.Data) > maxTextSize {
+		return "", tooLarge(name, maxTextSize)
 	}
 	return textfile.Decode(name, file.Data)
 }
@@ -137,8 +137,8 @@ func (p *Plan) load(name string) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	if info.Size() > MaxFileSize {
-		return File{}, tooLarge(name, MaxFileSize)
+	if info.Size() > maxFileSize {
+		return File{}, tooLarge(name, maxFileSize)
 	}
 	data := make([]byte, info.Size())
 	if _, err := io.ReadFull(file, data); err != nil {

@@ -14,11 +14,11 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
-// Variable names the provider to use.
-const Variable = "AGENTRIG_PROVIDER"
+// choiceVariable names the provider to use.
+const choiceVariable = "AGENTRIG_PROVIDER"
 
-// Names lists the providers in order of preference.
-var Names = []string{"copilot", "claude", "codex", "gemini", "opencode"}
+// preferred lists the providers in order of preference.
+var preferred = []string{"copilot", "claude", "codex", "gemini", "opencode"}
 
 // families holds the providers that serve one vendor's models.
 var families = map[string]string{"claude": model.Claude, "codex": model.GPT, "gemini": model.Gemini}
@@ -36,34 +36,34 @@ type Provider struct {
 func Lookup(name string) (Provider, error) {
 	client, err := agent.Lookup(strings.ToLower(strings.TrimSpace(name)))
 	if err != nil {
-		return Provider{}, exitcode.Unknown("provider", name, Names).WithStatus(exitcode.WrongUsage)
+		return Provider{}, exitcode.Unknown("provider", name, preferred).WithStatus(exitcode.WrongUsage)
 	}
 	return Provider{Name: client.Program, client: client}, nil
 }
 
-// Choose returns the provider that Variable names. Without it, that is the
+// Choose returns the provider that choiceVariable names. Without it, that is the
 // first one installed, preferring one that has a credential.
 func Choose() (Provider, error) {
-	if name := os.Getenv(Variable); name != "" {
+	if name := os.Getenv(choiceVariable); name != "" {
 		p, err := Lookup(name)
 		if err != nil {
-			return p, fmt.Errorf("%s: %w", Variable, err)
+			return p, fmt.Errorf("%s: %w", choiceVariable, err)
 		}
 		return p, nil
 	}
 	var installed []Provider
-	for _, name := range Names {
+	for _, name := range preferred {
 		if p, err := Lookup(name); err == nil && p.client.Installed() {
 			installed = append(installed, p)
 		}
 	}
 	if len(installed) == 0 {
-		return Provider{Name: Names[0]}, exitcode.New("no_provider", "no agent is installed: none of %s is on PATH", strings.Join(Names, ", ")).
+		return Provider{Name: preferred[0]}, exitcode.New("no_provider", "no agent is installed: none of %s is on PATH", strings.Join(preferred, ", ")).
 			WithHint(`install one, for example with "npm install -g @github/copilot"`)
 	}
 	p := installed[max(0, slices.IndexFunc(installed, Provider.hasCredential))]
-	if p.Name != Names[0] {
-		p.Notice = fmt.Sprintf("using %s, since %s is not set up; set %s to choose another", p.Name, Names[0], Variable)
+	if p.Name != preferred[0] {
+		p.Notice = fmt.Sprintf("using %s, since %s is not set up; set %s to choose another", p.Name, preferred[0], choiceVariable)
 	}
 	return p, nil
 }

@@ -23,11 +23,11 @@ import (
 // The limits of a store.
 const (
 	MaxBytes = 64 * textfile.MiB
-	MaxFiles = 2000
+	maxFiles = 2000
 )
 
 // ErrTooLarge reports a store past the limits.
-var ErrTooLarge = fmt.Errorf("the memory store exceeds %s or %d files", textfile.Size(MaxBytes), MaxFiles)
+var ErrTooLarge = fmt.Errorf("the memory store exceeds %s or %d files", textfile.Size(MaxBytes), maxFiles)
 
 // Snapshot is the content of a store, by slash-separated path.
 type Snapshot map[string][]byte
@@ -57,7 +57,7 @@ func Capture(top, folder string) (Snapshot, error) {
 		if err != nil {
 			return err
 		}
-		if size += info.Size(); size > MaxBytes || len(snapshot) == MaxFiles {
+		if size += info.Size(); size > MaxBytes || len(snapshot) == maxFiles {
 			return ErrTooLarge
 		}
 		snapshot[name], err = fs.ReadFile(store, name)

@@ -8,8 +8,8 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 )
 
-// AllVariants is the uid under which an experiment's runs are pooled.
-const AllVariants = "*"
+// allVariants is the uid under which an experiment's runs are pooled.
+const allVariants = "*"
 
 // VariantMetrics is the aggregates of one arm.
 type VariantMetrics struct {
@@ -28,7 +28,7 @@ type ByVariant struct {
 // ByVariant returns empty totals for e.
 func (s Set) ByVariant(e *history.Experiment) *ByVariant {
 	b := &ByVariant{
-		variants: append(slices.Clone(e.Variants), history.Variant{UID: AllVariants, Label: "all"}),
+		variants: append(slices.Clone(e.Variants), history.Variant{UID: allVariants, Label: "all"}),
 		totals:   map[string]*Totals{},
 	}
 	for _, v := range b.variants {
@@ -41,7 +41,7 @@ func (s Set) ByVariant(e *history.Experiment) *ByVariant {
 func (b *ByVariant) Add(run *record.Run) {
 	if totals := b.totals[run.VariantUID]; totals != nil {
 		totals.Add(run)
-		b.totals[AllVariants].Add(run)
+		b.totals[allVariants].Add(run)
 	}
 }
 

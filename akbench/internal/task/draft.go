@@ -21,9 +21,9 @@ import (
 
 // Where a Draft keeps its parts, within the task's folder.
 const (
-	HiddenDir    = "hidden_tests"
+	hiddenDir    = "hidden_tests"
 	SourceDir    = "source"
-	SolutionFile = "solution.patch"
+	solutionFile = "solution.patch"
 )
 
 // Draft is a task that is not on disk yet.
@@ -98,7 +98,7 @@ func (d Draft) files(p *project.Project, dir string) (workspace.Diff, error) {
 	add := func(name string, data []byte) {
 		files = append(files, workspace.Change{Path: path.Join(d.ID, name), New: &workspace.File{Mode: workspace.Regular, Data: data}})
 	}
-	for folder, changes := range map[string]workspace.Diff{SourceDir: d.Source, HiddenDir: d.Hidden} {
+	for folder, changes := range map[string]workspace.Diff{SourceDir: d.Source, hiddenDir: d.Hidden} {
 		for _, c := range changes {
 			if leaves(c) {
 				return nil, exitcode.New("invalid_task", "%q leads out of the task", c.Path).WithHint("a task's files must stay within its folder")
@@ -106,13 +106,13 @@ func (d Draft) files(p *project.Project, dir string) (workspace.Diff, error) {
 			files = append(files, workspace.Change{Path: path.Join(d.ID, folder, c.Path), New: c.New})
 		}
 	}
-	d.SchemaVersion, d.HiddenTests = "1.0", HiddenDir
+	d.SchemaVersion, d.HiddenTests = "1.0", hiddenDir
 	if len(d.Source) > 0 {
 		d.Repository.Source, d.Repository.Ref = filepath.ToSlash(p.Rel(filepath.Join(dir, SourceDir))), "HEAD"
 	}
 	if len(d.Patch) > 0 {
-		d.Solution = &Solution{Patch: SolutionFile}
-		add(SolutionFile, d.Patch)
+		d.Solution = &Solution{Patch: solutionFile}
+		add(solutionFile, d.Patch)
 	}
 	add(PromptFile, []byte(strings.TrimSpace(d.Statement)+"\n"))
 
