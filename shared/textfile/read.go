@@ -85,6 +85,8 @@ func explain(path string, err error) error {
 	switch {
 	case lstatErr != nil || errors.Is(err, fs.ErrPermission) || info.Mode().IsRegular():
 		return err
+	case errors.Is(err, syscall.ELOOP):
+		return exitcode.New("link_loop", "%s: its links form a loop", path).WithHint("remove one of those links")
 	case info.Mode().Type() == fs.ModeSymlink:
 		return BrokenLink(path)
 	}
@@ -126,7 +128,7 @@ func NotAFile(name string) error {
 	return exitcode.New("not_a_file", "%s is not a regular file", name).WithHint("put a file in its place, or name another")
 }
 
-// BrokenLink returns the error for a link whose target is missing, or that is part of a loop.
+// BrokenLink returns the error for a link whose target is missing.
 func BrokenLink(name string) error {
 	return exitcode.New("broken_link", "%s %w", name, ErrBrokenLink).WithHint("point it at a file, or remove it")
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/fspath"
 	"github.com/rigkit-dev/rigkit/shared/litter"
 )
@@ -202,9 +203,14 @@ func replaceFile(root, name string, f *File) error {
 // the folder under of a workspace ("" for its top).
 func Overlay(dir, under string) (Diff, error) {
 	var diff Diff
+	var size int64
 	err := walk(dir, "", func(e entry) (bool, error) {
 		if cache := isCache(dir, e); cache || e.isDir() {
 			return !cache, nil
+		}
+		if size += e.Size; size > MaxDiffBytes || len(diff) == MaxDiffFiles {
+			return false, exitcode.New("too_large", "%s holds more than the limit of %d MiB or %d files, with %s", dir, MaxDiffBytes>>20, MaxDiffFiles, e.Path).
+				WithHint("move out what is not needed")
 		}
 		f, err := e.read(dir)
 		diff = append(diff, Change{Path: path.Join(under, e.Path), New: f})

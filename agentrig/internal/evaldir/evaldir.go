@@ -11,6 +11,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/harness"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/fspath"
 	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
@@ -56,7 +57,7 @@ var (
 // Load decodes the repository's copy of f into v, or the bundled one if it
 // has none, and reports which it was.
 func (f File) Load(root string, v any) (own bool, err error) {
-	text, err := textfile.Read(filepath.Join(root, f.Path), MaxSize)
+	text, err := textfile.Read(fspath.AsSpelled(filepath.Join(root, f.Path)), MaxSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, f.LoadBundled(v)
 	}

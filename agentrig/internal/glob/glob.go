@@ -3,17 +3,37 @@ package glob
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// maxExpansions is how many patterns one list may expand to. Claude Code stops at the same number.
-const maxExpansions = 1000
+// The limits on a list. Matching tries each expansion, and Claude Code stops at the same number.
+const (
+	maxExpansions = 1000
+	maxLength     = 1000 // of one pattern, in bytes
+)
 
-// ErrTooMany is returned for a list that expands past maxExpansions.
-var ErrTooMany = errors.New("its braces expand to more than 1000 patterns")
+// The errors for a list that passes a limit.
+var (
+	ErrTooMany = errors.New("the globs expand to more than the limit of 1000 patterns")
+	ErrTooLong = errors.New("a glob is longer than the limit of 1000 bytes")
+)
+
+// Check returns an error if a pattern is malformed, or the list passes a limit.
+func Check(patterns []string) error {
+	if _, err := Expand(patterns); err != nil {
+		return err
+	}
+	for _, pattern := range patterns {
+		if !doublestar.ValidatePattern(pattern) {
+			return fmt.Errorf("%q is not a valid glob", pattern)
+		}
+	}
+	return nil
+}
 
 // Split cuts a comma-separated list, leaving commas inside braces and brackets alone.
 func Split(list string) []string {
@@ -57,6 +77,9 @@ func Expand(patterns []string) ([]string, error) {
 			return nil, ErrTooMany
 		}
 		pattern := pending[0]
+		if len(pattern) > maxLength {
+			return nil, ErrTooLong
+		}
 		open, closed := firstGroup(pattern)
 		if open < 0 {
 			done, pending = append(done, pattern), pending[1:]
@@ -66,7 +89,7 @@ func Expand(patterns []string) ([]string, error) {
 		for i, alternative := range alternatives {
 			alternatives[i] = pattern[:open] + strings.TrimSpace(alternative) + pattern[closed+1:]
 		}
-		pending = append(alternatives, pending[1:]...)
+		pending = slices.Replace(pending, 0, 1, alternatives...)
 	}
 	return done, nil
 }

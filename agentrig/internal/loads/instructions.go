@@ -66,8 +66,11 @@ func (r *reader) matching(pattern string) []string {
 
 func (r *reader) readInstructionFile(name string, kind Kind, when When, depth int) {
 	how := r.agent.Instructions
+	if slices.ContainsFunc(r.Items, func(item Item) bool { return item.Path == name && (kind != Import || item.Kind == Import) }) {
+		return
+	}
 	text, ok := r.text(name)
-	if !ok || slices.ContainsFunc(r.Items, func(item Item) bool { return item.Path == name && (kind != Import || item.Kind == Import) }) {
+	if !ok {
 		return
 	}
 	file, _ := r.p.Read(name) // it has just been read

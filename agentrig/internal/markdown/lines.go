@@ -87,13 +87,14 @@ func WithoutComments(text string) string {
 	return out.String()
 }
 
-// Imports returns the paths that a text includes with the @path syntax, outside code.
+// Imports returns the paths that a text includes with the @path syntax, outside code, once each.
 func Imports(text string) []string {
 	var paths []string
+	seen := map[string]bool{}
 	mapProse(text, func(prose string) string {
 		for word := range strings.FieldsSeq(prose) {
-			if target, ok := strings.CutPrefix(word, "@"); ok && target != "" {
-				paths = append(paths, strings.TrimRight(target, ".,;:)"))
+			if target, ok := strings.CutPrefix(word, "@"); ok && target != "" && !seen[target] {
+				paths, seen[target] = append(paths, strings.TrimRight(target, ".,;:)")), true
 			}
 		}
 		return prose

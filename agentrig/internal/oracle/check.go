@@ -8,12 +8,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/dlclark/regexp2"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/glob"
 	"github.com/rigkit-dev/rigkit/shared/yamlfile"
 )
 
@@ -53,7 +52,7 @@ type Check struct {
 	Forbidden yamlfile.List `json:"forbidden" doc:"diff_files: globs that no changed path may match."`
 
 	Path    string `json:"path" doc:"file_contains, file_missing: a path in the project."`
-	Pattern string `json:"pattern" doc:"file_contains: a JavaScript regular expression."`
+	Pattern string `json:"pattern" check:"max=4096" doc:"file_contains: a JavaScript regular expression."`
 }
 
 // Load reads the checks in an oracle.yml, which need not exist.
@@ -68,10 +67,8 @@ func Load(path string) ([]Check, error) {
 // Validate rejects a check that could never fail, or never run.
 func (c *Check) Validate() error {
 	c.ID = cmp.Or(c.ID, string(c.Type))
-	for _, pattern := range slices.Concat(c.Allowed, c.Forbidden) {
-		if !doublestar.ValidatePattern(pattern) {
-			return fmt.Errorf("%q is not a valid glob", pattern)
-		}
+	if err := cmp.Or(glob.Check(c.Allowed), glob.Check(c.Forbidden)); err != nil {
+		return err
 	}
 	if _, err := c.regexp(); err != nil {
 		return err

@@ -228,10 +228,11 @@ func (p *Plan) List(name string) ([]string, error) {
 // stay in the repository, and leaves a note about each one that does not.
 func (p *Plan) Walk(name string) ([]string, error) {
 	var files []string
+	visited := 0 // folders count too: links can lead into the same ones over and over
 	var visit func(name string, above []*node) error
 	visit = func(name string, above []*node) error {
 		found, err := p.find(name, true)
-		switch {
+		switch visited++; {
 		case errors.Is(err, ErrOutside) && path.Base(name) == ".git":
 			return nil
 		case errors.Is(err, ErrOutside):
@@ -239,11 +240,15 @@ func (p *Plan) Walk(name string) ([]string, error) {
 			return nil
 		case err != nil:
 			return err
-		case len(above) > maxWalkDepth || len(files) >= maxWalkFiles:
+		case len(above) > maxWalkDepth || visited > maxWalkFiles:
 			return exitcode.New("too_large", "%s: past the limit of %d folder levels or %d files", name, maxWalkDepth, maxWalkFiles).
 				WithHint("move what is no rule or skill out of that folder")
 		case found.kind == Regular && len(above) > 0:
 			files = append(files, name)
+		case found.kind == Special:
+			p.Note(Note{Path: name, Message: "not read, because it is not a regular file"})
+		case found.kind == Missing && len(above) > 0:
+			p.Note(Note{Path: name, Message: "not read, because the link leads to no file"})
 		}
 		if found.kind != Folder || slices.Contains(above, found) {
 			return nil

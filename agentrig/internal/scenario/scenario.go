@@ -116,7 +116,7 @@ func optionalText(dir, name string) (string, error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return "", nil
 	case err == nil && !info.Mode().IsRegular():
-		return "", invalid("%s is not a plain file", file).WithHint("put the text itself there")
+		return "", invalid("%s is not a regular file, and may not be a link", file).WithHint("put the text itself there")
 	}
 	text, err := textfile.Read(file, evaldir.MaxSize)
 	return strings.TrimSpace(text), err

@@ -3,8 +3,7 @@ package source
 import (
 	"fmt"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"github.com/rigkit-dev/rigkit/agentrig/internal/glob"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/yamlfile"
 )
@@ -30,9 +29,13 @@ type Silence struct {
 
 // Validate checks what the field types cannot.
 func (c *Config) Validate() error {
-	for _, pattern := range c.Ignore {
-		if !doublestar.ValidatePattern(pattern) {
-			return fmt.Errorf("ignore: %q is not a valid glob", pattern)
+	if err := glob.Check(c.Ignore); err != nil {
+		return fmt.Errorf("ignore: %w", err)
+	}
+	for _, s := range c.Silence {
+		// A path that is no glob still matches itself.
+		if _, err := glob.Expand([]string{s.Path}); err != nil {
+			return fmt.Errorf("silence: %w", err)
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -22,10 +23,12 @@ func (s *Set) loadNested(ctx context.Context, p *plan.Plan) {
 	slices.Sort(files)
 	root, _ := p.Resolve(InstructionsFile) // Load has reported any error
 	for _, file := range slices.Compact(files) {
-		if resolved, _ := p.Resolve(file); ignored[file] || resolved == root || p.Kind(file) != plan.Regular {
+		resolved, err := p.Resolve(file)
+		removed := !p.Exists(file) && !p.IsLink(file)
+		if ignored[file] || resolved == root || errors.Is(err, plan.ErrOutside) || removed || p.Kind(file) == plan.Folder {
 			continue
 		}
-		if text, err := p.Text(file); !s.report(file, err) && TrimBody(text) != "" {
+		if text, err := p.Source(file); !s.report(file, err) && TrimBody(text) != "" {
 			s.Nested = append(s.Nested, Rule{Path: file, Name: path.Dir(file), Activation: Always, Body: TrimBody(text)})
 		}
 	}

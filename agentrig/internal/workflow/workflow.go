@@ -45,10 +45,10 @@ type Transition struct {
 // Load reads the state machine at a path. Even with an error, it returns one.
 func Load(p *plan.Plan, path string) (*Machine, error) {
 	m, path := &Machine{}, p.AsSpelled(path)
-	if !p.Exists(path) {
+	if !p.Exists(path) && !p.IsLink(path) {
 		return m, fmt.Errorf("%s is missing", path)
 	}
-	text, err := p.Text(path)
+	text, err := p.Source(path)
 	if err != nil {
 		return m, err
 	}

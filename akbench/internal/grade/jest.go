@@ -29,6 +29,9 @@ func readJest(data []byte, into *TestRun) {
 			into.LoadErrors = append(into.LoadErrors, file.Name+": "+excerpt(file.Message))
 		}
 		for _, a := range file.AssertionResults {
+			if into.isFull() {
+				return
+			}
 			name := strings.Join(slices.Concat([]string{file.Name}, a.AncestorTitles, []string{a.Title}), "::")
 			test := record.TestOutcome{Name: name, Status: record.TestSkipped}
 			switch a.Status {

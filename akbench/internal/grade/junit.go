@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/xml"
+	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -44,20 +45,29 @@ func (r reporting) run(ctx context.Context, t *trial, files []string, into *Test
 
 	reports := readReports(report)
 	if len(reports) == 0 {
-		reports = [][]byte{printed.Bytes()}
+		reports = [][]byte{asText(printed.Bytes())}
 	}
 	for _, data := range reports {
 		// The copy's path differs each time, so it must be in no name.
 		for _, dir := range []string{fspath.Real(t.spec.Dir), t.spec.Dir} {
 			data = bytes.ReplaceAll(data, []byte(dir+string(filepath.Separator)), nil)
 		}
-		if bytes.HasPrefix(data, []byte("{")) {
-			readJest(data, into)
-		} else if readJUnit(data, files, into); into.report == nil {
+		readAnyReport(data, files, into)
+	}
+	return nil
+}
+
+func readAnyReport(data []byte, files []string, into *TestRun) {
+	switch {
+	case bytes.Count(data, []byte("<"))+bytes.Count(data, []byte("{")) > maxElements:
+		into.LoadErrors = append(into.LoadErrors, fmt.Sprintf("the report has more elements than the limit of %d", maxElements))
+	case bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")):
+		readJest(data, into)
+	default:
+		if readJUnit(data, files, into); into.report == nil {
 			into.report = data
 		}
 	}
-	return nil
 }
 
 // readReports reads the file at path or, as Maven and Gradle write them, a folder of files.
@@ -68,7 +78,10 @@ func readReports(path string) (reports [][]byte) {
 	}
 	size := 0
 	for _, path := range paths {
-		if data := readReport(path); data != nil && size < maxReport {
+		if size >= maxReport {
+			break
+		}
+		if data := readReport(path); data != nil {
 			reports, size = append(reports, data), size+len(data)
 		}
 	}
@@ -94,7 +107,7 @@ func readJUnit(report []byte, files []string, into *TestRun) {
 	decoder := xml.NewDecoder(bytes.NewReader(bytes.Map(keepXMLRune, report)))
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	var suites []string
-	for {
+	for !into.isFull() {
 		token, err := decoder.Token()
 		if err != nil {
 			return

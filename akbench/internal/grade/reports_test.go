@@ -2,10 +2,15 @@ package grade
 
 import (
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/rigkit-dev/rigkit/shared/inputtest"
+	"github.com/rigkit-dev/rigkit/shared/must"
 )
 
 var readers = map[string]func([]byte, *TestRun){
@@ -44,6 +49,37 @@ func TestReadReports(t *testing.T) {
 		}
 		if d := cmp.Diff(sample.want, strings.Join(got, ", ")); d != "" {
 			t.Errorf("%s: %s", sample.format, d)
+		}
+	}
+}
+
+func TestReportsAsRunnersSaveThem(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "report")
+	read := func(report string) (run TestRun) {
+		must.OK(t, os.WriteFile(path, []byte(report), 0o666))
+		readAnyReport(readReport(path), nil, &run)
+		return run
+	}
+	for _, clean := range []string{
+		"<testsuite>\n<testcase name=\"café\"/>\n</testsuite>\n",
+		`{"testResults": [{"name": "a.js", "assertionResults": [{"title": "café", "status": "passed"}]}]}` + "\n",
+	} {
+		for _, saving := range inputtest.Savings {
+			if got := read(saving.Save(clean)).Tests; len(got) != 1 || !strings.HasSuffix(got[0].Name, "café") {
+				t.Errorf("%s of %.12s: got %v", saving.Name, clean, got)
+			}
+		}
+	}
+}
+
+func TestAReportPastALimitIsALoadError(t *testing.T) {
+	for name, report := range map[string]string{
+		"nesting": strings.Repeat("<a>", maxElements+1),
+		"names":   `{"testResults": [{"name": "` + strings.Repeat("x", 1<<20) + `", "assertionResults": [` + strings.Repeat("{},", 100_000) + "{}]}]}",
+	} {
+		var run TestRun
+		if readAnyReport([]byte(report), nil, &run); len(run.LoadErrors) != 1 || !strings.Contains(run.LoadErrors[0], "limit") {
+			t.Errorf("%s: got %q", name, run.LoadErrors)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/textfile"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -33,10 +34,14 @@ type TestRun struct {
 	report []byte
 	byName map[string]int // into Tests
 	seen   map[string]int // how often each name was reported
+	named  int            // bytes in the names of Tests
 }
 
 // add records a test. Namesakes are numbered, so that one cannot stand for another.
 func (r *TestRun) add(test record.TestOutcome) {
+	if r.isFull() {
+		return
+	}
 	if r.byName == nil {
 		r.byName, r.seen = map[string]int{}, map[string]int{}
 	}
@@ -45,7 +50,13 @@ func (r *TestRun) add(test record.TestOutcome) {
 	}
 	r.byName[test.Name] = len(r.Tests)
 	r.Tests = append(r.Tests, test)
+	if r.named += len(test.Name); r.isFull() {
+		r.LoadErrors = append(r.LoadErrors, "the names of the tests pass the limit of "+textfile.Size(maxReport))
+	}
 }
+
+// isFull bounds a report in which every test repeats the long name of its suite.
+func (r *TestRun) isFull() bool { return r.named > maxReport }
 
 // Outcome returns what was reported of a test, which may be that it is missing.
 func (r *TestRun) Outcome(name string) record.TestOutcome {

@@ -14,10 +14,13 @@ import (
 
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/textfile"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 const (
+	// maxElements limits the tags and objects of a report, each of which costs far more than its bytes.
+	maxElements = 1_000_000
 	// maxReport limits what is read of a test report, and maxLog what is kept of the output.
 	maxReport = 64 << 20
 	maxLog    = 1 << 20
@@ -105,7 +108,15 @@ func readReport(path string) []byte {
 		return nil
 	}
 	data, _ := os.ReadFile(path) // An unreadable report is none.
-	return data
+	return asText(data)
+}
+
+// asText undoes a BOM or UTF-16. Stray bytes, as tests print them, are left to the report's reader.
+func asText(report []byte) []byte {
+	if text, err := textfile.Decode("", report); err == nil && text != "" {
+		return []byte(text)
+	}
+	return report
 }
 
 // A clippedLog keeps the start and the end of what is written to it.

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,6 +22,7 @@ import (
 // The limits of a file of instances, and of one instance.
 const (
 	maxInstancesSize = 512 * textfile.MiB
+	maxInstances     = 100_000
 	maxInstanceSize  = 16 * textfile.MiB
 )
 
@@ -73,27 +73,31 @@ func (s SWEBench) Items() ([]Item, error) {
 	return items, nil
 }
 
+// splitRows returns the values of text, and in place of a list its items.
 func splitRows(text string) (rows []json.RawMessage, err error) {
 	decoder := json.NewDecoder(strings.NewReader(text))
-	for err == nil {
-		var value json.RawMessage
+	for inList := false; ; {
 		rest := strings.TrimLeft(text[decoder.InputOffset():], " \t\n")
-		switch err = decoder.Decode(&value); {
-		case errors.Is(err, io.EOF):
-		case err != nil:
-			return nil, fmt.Errorf("the value that starts on line %d: %w", 1+strings.Count(text[:len(text)-len(rest)], "\n"), err)
-		case value[0] == '[':
-			var array []json.RawMessage
-			err = json.Unmarshal(value, &array)
-			rows = append(rows, array...)
+		switch {
+		case rest == "" && !inList && rows == nil:
+			return nil, errors.New("there are no instances")
+		case rest == "" && !inList:
+			return rows, nil
+		case inList && strings.HasPrefix(rest, "]"), !inList && rest[0] == '[':
+			_, err = decoder.Token()
+			inList = !inList
+		case len(rows) == maxInstances:
+			return nil, fmt.Errorf("there are more instances than the limit of %d", maxInstances)
 		default:
-			rows = append(rows, value)
+			var row json.RawMessage
+			err = decoder.Decode(&row)
+			rows = append(rows, row)
+		}
+		if err != nil {
+			start := len(text) - len(strings.TrimLeft(rest, ", \t\n"))
+			return nil, fmt.Errorf("the value that starts on line %d: %w", 1+strings.Count(text[:start], "\n"), err)
 		}
 	}
-	if len(rows) == 0 {
-		return nil, errors.New("there are no instances")
-	}
-	return rows, nil
 }
 
 func parseInstance(row []byte) (in instance, err error) {

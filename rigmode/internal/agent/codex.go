@@ -2,7 +2,9 @@ package agent
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -78,8 +80,11 @@ type codexHookState struct {
 func codexObstacles(at place.Place, h Hook) (obstacles []finding.Finding) {
 	path := filepath.Join(codexDir(at), "config.toml")
 	var config codexConfig
-	text, _ := textfile.Read(path, maxSettingsSize) // without it, nothing is trusted
-	if err := tomlfile.Unmarshal([]byte(text), &config); err != nil {
+	text, err := textfile.Read(path, tomlfile.MaxSize)
+	if err == nil {
+		err = tomlfile.Unmarshal([]byte(text), &config)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // without it, nothing is trusted
 		return []finding.Finding{finding.Unreadable(path, err)}
 	}
 	if isOff(config.Features.Hooks) {

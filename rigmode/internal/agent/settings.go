@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kballard/go-shellquote"
 
@@ -89,6 +90,7 @@ func (s settings) parse(content []byte, a *Agent) (*safefile.JSON, []entry, erro
 		return nil, nil, err
 	}
 	var entries []entry
+	rejected := sync.OnceValue(func() string { return s.rejected(doc) })
 	for _, list := range s.handlerLists(doc) {
 		for i, raw := range elements(doc, list) {
 			var h handler
@@ -96,7 +98,7 @@ func (s settings) parse(content []byte, a *Agent) (*safefile.JSON, []entry, erro
 				continue // another tool's, in a form of its own
 			}
 			if c, ok := h.parse(a); ok {
-				entries = append(entries, entry{c, h, list.Index(i), s.rejected(doc)})
+				entries = append(entries, entry{c, h, list.Index(i), rejected()})
 			}
 		}
 	}

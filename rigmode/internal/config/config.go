@@ -9,6 +9,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/rawfile"
+	"github.com/rigkit-dev/rigkit/shared/fspath"
 	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
@@ -34,6 +35,9 @@ func Load(path string) (Config, []finding.Finding) {
 	})
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
+		if spelled := fspath.AsSpelled(path); spelled != path {
+			return Load(spelled)
+		}
 		return Config{}, nil
 	case err != nil:
 		return Config{}, []finding.Finding{finding.Unreadable(path, err)}

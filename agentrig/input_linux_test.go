@@ -1,0 +1,97 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rigkit-dev/rigkit/shared/inputtest"
+	"github.com/rigkit-dev/rigkit/shared/must"
+)
+
+// Among other files, a folder is just a subfolder.
+var inAFolder = []string{"folder"}
+
+func TestEveryKindOfSource(t *testing.T) {
+	t.Parallel()
+	const compile = "compile --dry-run --diff --verbose"
+	// These reach the agents as exact copies.
+	copied := []string{"BOM", "CRLF", "UTF-16", "blank lines", "no last line break", "upper-case keys"}
+	globs := []inputtest.Flood{
+		inputtest.Repeat("many globs", "", "---\nglobs: ", "{a,b}", 9, strings.Repeat("x", 900)+"\n---\n"),
+		inputtest.Repeat("too many globs", "limit", "---\nglobs: ", "{a,b}", 150, "\n---\n"),
+		inputtest.Repeat("too long a glob", "limit", "---\nglobs: {", "a,", 200_000, "}"+strings.Repeat("x", 500_000)+"\n---\n"),
+	}
+	servers := func(name, want string, n int) inputtest.Flood {
+		return inputtest.Repeat(name, want, `{"mcpServers": {`, `"s%d": {"command": "x"},`, n-1, `"z": {"command": "x"}}}`)
+	}
+	kinds := []inputtest.Kind{
+		{Path: "AGENTS.md", Text: "# Café\n\nBe brief.\n", Command: compile, Skipped: copied, Floods: inputtest.Markdown()},
+		{Path: "web/AGENTS.md", Text: "Use pnpm.\n", Command: compile, Skipped: inAFolder},
+		{Path: ".agents/rules/go.md", Text: "---\nglobs: *.go\ndescription: Go: how\n---\nNaïve.\n", Command: compile, Alias: "go.MD", Skipped: inAFolder, Floods: append(globs, inputtest.Markdown()...)},
+		{Path: ".agents/skills/s/SKILL.md", Text: "---\nname: s\ndescription: d\n---\nDo.\n", Command: compile, Skipped: append(copied, "folder")},
+		{Path: ".agentrig/config.yml", Text: "targets: [claude-code, codex]\n", Command: compile, Alias: "Config.yaml", Floods: inputtest.YAML()},
+		{Path: ".agentrig/agents/r.yml", Text: "description: Reviews.\nmodel: sonnet\n", Command: compile, Alias: "r.YAML"},
+		{Path: ".agentrig/agents/r.md", Text: "Review.\n", Command: compile, Alias: "R.md"},
+		{
+			Path: ".mcp.json", Text: `{"mcpServers": {"s": {"command": "s"}}}` + "\n", Command: compile, Refused: []string{"BOM", "UTF-16"},
+			Floods: append(inputtest.JSON(), servers("many servers", "", 200), servers("too many servers", "limit", 15_000)),
+		},
+	}
+	inputtest.New(t, "agentrig", kinds).Try(t, kinds)
+}
+
+func TestEveryKindOfImportedFile(t *testing.T) {
+	t.Parallel()
+	const command = "import --dry-run --verbose"
+	// A link to nothing holds nothing to import.
+	empty := []string{"dangling link", "folder"}
+	kinds := []inputtest.Kind{
+		{Path: "CLAUDE.md", Text: "Naïve is fine.\n", Command: command, Skipped: empty},
+		{Path: ".cursor/rules/a.mdc", Text: "---\nglobs: *.go\n---\nGo.\n", Command: command, Skipped: empty},
+		{Path: ".codex/config.toml", Text: "[mcp_servers.a]\ncommand = 'a'\n", Command: command, Skipped: append(empty, "upper-case keys"), Floods: inputtest.TOML()},
+		{Path: ".cursor/mcp.json", Text: `{"mcpServers": {"b": {"command": "b"}}}` + "\n", Command: command, Skipped: empty},
+	}
+	inputtest.New(t, "agentrig", kinds).Try(t, kinds)
+}
+
+func TestEveryKindOfEvalFile(t *testing.T) {
+	t.Parallel()
+	const scenario, rubric = ".agentrig/eval/scenarios/s/", "eval --rubric --json"
+	template := func(name string) string {
+		return string(must.Value(os.ReadFile("internal/harness/templates/.agentrig/eval/" + name)))
+	}
+	pattern := func(name, want, unit string, n int) inputtest.Flood {
+		return inputtest.Repeat(name, want, "checks: [{type: file_contains, axis: a, path: a, pattern: '", unit, n, "'}]")
+	}
+	kinds := []inputtest.Kind{
+		{Path: scenario + "scenario.yml", Text: "id: s\nbase_commit: HEAD\nscope: epic\n", Command: rubric, Alias: "Scenario.yaml"},
+		{Path: scenario + "prompt.md", Text: "Fix it.\n", Command: rubric, Alias: "Prompt.md"},
+		{
+			Path: scenario + "oracle.yml", Text: "checks:\n  - type: cmd\n    axis: correctness\n    cmd: make\n", Command: rubric, Alias: "oracle.yaml",
+			Floods: []inputtest.Flood{
+				pattern("a deep pattern", "", "(", 4096), pattern("too long a pattern", "4096", "(a)", 300_000),
+				inputtest.Repeat("too many globs", "limit", "checks: [{type: diff_files, axis: a, allowed: '", "{,}", 99, "'}]"),
+			},
+		},
+		{Path: ".agentrig/eval/axes.json", Text: strings.Replace(template("axes.json"), `"scope"`, `"reach"`, 1), Command: rubric, Alias: "Axes.json", Floods: inputtest.JSON()},
+		{Path: ".agentrig/eval/checks.json", Text: `{"checks": [{"id": "c", "type": "state-machine-dag", "path": ".agentrig/harness/state-machine.yml"}]}` + "\n", Command: "eval --static --json"},
+		{Path: ".agentrig/harness/state-machine.yml", Text: "states: [{name: a}, {name: b}]\ntransitions:\n  - {from: a, to: b, trigger: human}\n", Command: "eval --static --json", Alias: "state-machine.yaml"},
+	}
+	inputtest.New(t, "agentrig", kinds).Try(t, kinds)
+}
+
+func TestLinksThatMultiplyAFolderAreRefused(t *testing.T) {
+	t.Parallel()
+	p := inputtest.New(t, "agentrig", nil)
+	for level := range 30 {
+		dir := filepath.Join(p.Dir, ".agents", "rules", fmt.Sprint(level))
+		next := fmt.Sprint("../", level+1)
+		must.OK(t, os.MkdirAll(dir, 0o777), os.Symlink(next, filepath.Join(dir, "a")), os.Symlink(next, filepath.Join(dir, "b")))
+	}
+	if got := p.Run(t, "links", "compile"); !strings.Contains(got, "past the limit") {
+		t.Errorf("%.500s", got)
+	}
+}

@@ -1,0 +1,67 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/rigkit-dev/rigkit/shared/inputtest"
+)
+
+func TestEveryKindOfDescriptor(t *testing.T) {
+	t.Parallel()
+	var kinds []inputtest.Kind
+	for folder, body := range map[string]string{
+		"agents":       "agent:\n  adapter: noop\n",
+		"runtimes":     "runtime:\n  adapter: ollama\n",
+		"plugins":      "plugin:\n  type: instructions\n",
+		"models":       "model:\n  aliases: [other]\n",
+		"categories":   "category:\n  enabled: no\n",
+		"evaluators":   "evaluator:\n  kind: command\n",
+		"dimensions":   "dimension:\n  type: boolean\n",
+		"metrics":      "metric:\n  unit: s\n",
+		"environments": "environment:\n  network: off\n",
+	} {
+		kinds = append(kinds, inputtest.Kind{
+			Path: "descriptors/" + folder + "/d.yaml", Text: "id: my-" + folder + "\nversion: 1.10\ntitle: Café\n" + body,
+			Command: "descriptor show my-" + folder, Alias: "d.YML", Skipped: []string{"folder"},
+		})
+	}
+	inputtest.New(t, "akbench", kinds).Try(t, kinds)
+}
+
+func TestEveryKindOfProjectFile(t *testing.T) {
+	t.Parallel()
+	const (
+		task, show = "datasets/bug_fix/t/", "dataset show t --json"
+		config     = "config show --all --json"
+		record     = `{"version": 1, "run_uid": "r", "state": "completed", "task_uid": "t@1"}` + "\n"
+		instance   = `{"instance_id": "a", "base_commit": "b", "problem_statement": "Café", "patch": "d", "test_patch": "e", "FAIL_TO_PASS": ["a.py::b"]}` + "\n"
+	)
+	kinds := []inputtest.Kind{
+		{Path: "configs/defaults.yaml", Text: "logging:\n  level: ERROR\n", Command: config, Alias: "Defaults.yml", Floods: inputtest.YAML()},
+		{Path: ".env", Text: "export AKBENCH_PG_USER='zoë'\n", Command: config, Skipped: []string{"folder"}},
+		{
+			Path: task + "task.yaml", Command: show, Alias: "Task.yml",
+			Text: "id: t\nversion: 1\ntask:\n  category: bug_fix\n  difficulty: easy\n  repository: {source: code}\n  evaluator: command_evaluator\n" +
+				"  evaluator_inputs: {command_evaluator: {command: 'true'}}\n",
+		},
+		{Path: task + "description.md", Text: "Mend the café.\n\nSoon.\n", Command: show, Alias: "Description.MD"},
+		{
+			Path: "configs/experiments/e.yaml", Command: "experiment validate --json", Alias: "e.YML", Skipped: []string{"folder"},
+			Text: "id: e\nversion: 1\nexperiment:\n  agent: {id: noop}\n  execution_policy:\n    repetitions: 3\n",
+		},
+		{Path: "effective.json", Text: `{"RECALL": "on"}` + "\n", Command: "plugin verify recall --env RECALL=on --config-file effective.json"},
+		{Path: "record.json", Text: record, Command: "metrics run record.json", Skipped: []string{"folder"}},
+		{
+			Path: "instances.jsonl", Text: instance + instance, Command: "dataset import swe-bench instances.jsonl --repo .",
+			Floods: []inputtest.Flood{
+				inputtest.Repeat("too many rows", "limit", "[", "1,", 10_000_000, "1]"), inputtest.Repeat("too deep", "depth", "", "[", 10_000_000, ""),
+			},
+		},
+	}
+	p := inputtest.New(t, "akbench", kinds)
+	p.Write(t, "code/main.py", "pass\n")
+	p.Write(t, "descriptors/plugins/recall.yaml", `{id: recall, version: 1, plugin: {provider: llm-router, type: knowledge},
+  benchmark: {enabled_when: RECALL, observed_env: [{name: RECALL, type: boolean, observed: true}]}}`)
+	p.Run(t, "init", "init --no-examples --no-migrate")
+	p.Try(t, kinds)
+}
