@@ -84,6 +84,11 @@ func Describe(err error) *Error {
 // UnforeseenHint is the next step after an error that has none of its own.
 const UnforeseenHint = "remove the cause that the message names, then run the command again"
 
+// IsDiskFull reports whether err means that there is no room left, on the disk or in the user's quota.
+func IsDiskFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+}
+
 // describeCause knows the failures that the system reports alike to any command.
 func describeCause(err error) *Error {
 	is := func(causes ...error) bool {
@@ -109,7 +114,7 @@ func describeCause(err error) *Error {
 		code, hint = "link_loop", "the links in that path lead in a circle: remove one of them"
 	case is(fs.ErrPermission, syscall.EROFS):
 		code, hint = "permission_denied", "check the owner and permissions of that path"
-	case is(syscall.ENOSPC, syscall.EDQUOT):
+	case IsDiskFull(err):
 		code, hint = "disk_full", "free some disk space, then run the command again"
 	case is(syscall.EMFILE):
 		code, hint = "too_many_files", `raise the limit of open files with "ulimit -n"`

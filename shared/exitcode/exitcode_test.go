@@ -22,6 +22,7 @@ func TestDescribeSeesThroughWrapping(t *testing.T) {
 		{exitcode.Reported(2), "reported", 2},
 		{context.Canceled, "interrupted", 130},
 		{syscall.ENOSPC, "disk_full", 1},
+		{syscall.EDQUOT, "disk_full", 1},
 		{syscall.ENOENT, "not_found", 1},
 		{syscall.ENOTDIR, "not_a_folder", 1},
 		{syscall.EISDIR, "not_a_file", 1},

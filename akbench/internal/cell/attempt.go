@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/agents"
@@ -101,7 +100,7 @@ func diskFull(dir string) error {
 	probe := filepath.Join(dir, "room")
 	err := os.WriteFile(probe, make([]byte, 64*textfile.KiB), 0o600)
 	_ = os.Remove(probe) // it may never have been made
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+	if exitcode.IsDiskFull(err) {
 		return fmt.Errorf("the disk filled up during the run: %w", err)
 	}
 	return nil

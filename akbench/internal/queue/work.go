@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"syscall"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -13,6 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/schedule"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
 // heldPause is how long a job waits when another run holds its cell. River
@@ -77,7 +77,7 @@ func (w *Worker) runCell(shop *workshop, j job) error {
 		return err
 	}
 	spec, err := shop.spec(w.running, lease.Cell)
-	if err != nil && w.running.Err() == nil && !errors.Is(err, syscall.ENOSPC) {
+	if err != nil && w.running.Err() == nil && !exitcode.IsDiskFull(err) {
 		// The fault is the shipment's, so each worker in turn would meet it.
 		return errors.Join(w.Store.Halt(w.running, j.Experiment, history.Paused, w.Name+": "+err.Error()), w.Store.Release(w.running, lease))
 	}
