@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -89,10 +88,6 @@ func (p *program) expand(text string) string {
 	return strings.NewReplacer(pairs...).Replace(text)
 }
 
-var interpreter = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^((ba|da|z)?sh|python[\d.]*|node|ruby|perl)$`)
-})
-
 // commandLine makes the program, and the script that an interpreter is given,
 // work from the workspace. No other argument opens the sandbox to a file.
 func (p *program) commandLine(root string) []string {
@@ -104,10 +99,10 @@ func (p *program) commandLine(root string) []string {
 		argv[0] = descriptor.ResolvePath(root, argv[0])
 		p.script = argv[0]
 	}
-	if len(argv) > 1 && interpreter().MatchString(filepath.Base(argv[0])) {
-		script := descriptor.ResolvePath(root, argv[1])
+	if i := descriptor.ScriptIndex(argv); i > 0 {
+		script := descriptor.ResolvePath(root, argv[i])
 		if info, err := os.Stat(script); err == nil && info.Mode().IsRegular() {
-			argv[1], p.script, p.readOnly = script, script, append(p.readOnly, script)
+			argv[i], p.script, p.readOnly = script, script, append(p.readOnly, script)
 		}
 	}
 	return argv

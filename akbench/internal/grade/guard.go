@@ -117,21 +117,16 @@ func matchesAny(globs []string, name string) bool {
 	})
 }
 
-var interpreters = []string{"sh", "bash", "python", "python3", "node", "ruby", "perl"}
-
 // scriptsOf returns the files that decide what a command does. Without a
 // solution to tell, only its name shows that a script is not the work itself.
 func scriptsOf(command []string, hasSolution bool) []string {
 	if len(command) == 0 {
 		return nil
 	}
-	script := command[0]
-	switch program := path.Base(script); {
-	case program == "make":
+	if path.Base(command[0]) == "make" {
 		return []string{"Makefile", "makefile", "GNUmakefile"}
-	case slices.Contains(interpreters, program) && len(command) > 1:
-		script = command[1]
 	}
+	script := command[descriptor.ScriptIndex(command)]
 	named := func(word string) bool { return strings.Contains(script, word) }
 	if hasSolution || slices.ContainsFunc([]string{"test", "check", "verify", "grade", "gradlew", "mvnw"}, named) {
 		return []string{path.Clean(script)}
