@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -17,7 +18,7 @@ func explainCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "explain",
 		Usage:       "show which modes a prompt would get, and why",
-		ArgsUsage:   "PROMPT",
+		ArgsUsage:   "PROMPT...",
 		Description: "Treats the prompt as the first of a conversation, and logs nothing.\nA PROMPT of - is read from stdin.",
 		UsageText:   "rigmode explain \"review this change\"\nrigmode explain --agent codex --json \"fix the crash\"",
 		Flags: []cli.Flag{
@@ -48,7 +49,7 @@ func runExplain(c *cli.Context) error {
 }
 
 func promptArgument(c *cli.Context) (string, error) {
-	if prompt := c.Args().First(); prompt != "-" {
+	if prompt := strings.Join(c.Args().Slice(), " "); prompt != "-" {
 		return prompt, nil
 	}
 	return textfile.ReadFrom("the prompt", cliapp.Console(c).In, attach.MaxPayload)

@@ -167,6 +167,7 @@ func (l *loader) add(m *Mode) {
 	switch {
 	case !taken:
 		l.byName[m.Name], l.modes = m, append(l.modes, m)
+	case first.Source == User && m.Source == Project && first.sameAs(m): // such as both sets of starter modes
 	case first.Source == User && m.Source == Project:
 		l.report(finding.Warning("overridden_mode", "your own %s is used instead", first.Path).At(m.Path, 0).
 			WithHint("rename or remove yours to use the repository's"))

@@ -105,3 +105,9 @@ func (m *Mode) set(field frontmatter.Field) []finding.Finding {
 	}
 	return nil
 }
+
+// sameAs reports whether two modes attach the same text to the same prompts.
+func (m *Mode) sameAs(other *Mode) bool {
+	return m.Body == other.Body && m.Always == other.Always && m.Cooldown == other.Cooldown &&
+		slices.Equal(m.Triggers, other.Triggers) && slices.Equal(m.Excludes, other.Excludes)
+}
