@@ -72,7 +72,10 @@ func Stage(ctx context.Context, p *plan.Plan, options Options) (*Build, error) {
 		return nil, exitcode.New("no_sources", "%w in %s", ErrNoSources, p.Root()).
 			WithHint(`set it up with "agentrig init", or bring in existing agent files with "agentrig import"`)
 	}
-	return build, build.stage(ctx)
+	if err := build.stage(ctx); err != nil {
+		return nil, err
+	}
+	return build, p.Fault
 }
 
 // Survey works out a compile without staging anything.

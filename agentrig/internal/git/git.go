@@ -12,6 +12,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/fspath"
 	"github.com/rigkit-dev/rigkit/shared/gitcmd"
 )
 
@@ -22,7 +23,7 @@ func Files(ctx context.Context, root string) []string {
 }
 
 // Ignored returns those of the paths that git ignores. Outside a repository there are none.
-// Tracked files are never ignored.
+// Tracked files are never ignored. If git cannot read the repository, that becomes the plan's Fault.
 func Ignored(ctx context.Context, p *plan.Plan, paths []string) map[string]bool {
 	// git refuses the whole list if one path passes through a link.
 	askedFor := map[string][]string{}
@@ -32,9 +33,15 @@ func Ignored(ctx context.Context, p *plan.Plan, paths []string) map[string]bool 
 		}
 	}
 	// Asking without the index first saves reading it, and it may be large.
-	candidates := matching(ctx, p.Root(), slices.Collect(maps.Keys(askedFor)), "--no-index")
+	candidates, err := matching(ctx, p.Root(), slices.Collect(maps.Keys(askedFor)), "--no-index")
+	if err != nil && p.Fault == nil {
+		p.Fault = Check(ctx, p.Root())
+	}
+	if untracked, err := matching(ctx, p.Root(), candidates); err == nil {
+		candidates = untracked
+	}
 	ignored := map[string]bool{}
-	for _, resolved := range matching(ctx, p.Root(), candidates) {
+	for _, resolved := range candidates {
 		for _, path := range askedFor[resolved] {
 			ignored[path] = true
 		}
@@ -42,17 +49,34 @@ func Ignored(ctx context.Context, p *plan.Plan, paths []string) map[string]bool 
 	return ignored
 }
 
-func matching(ctx context.Context, root string, paths []string, flags ...string) []string {
+func matching(ctx context.Context, root string, paths []string, flags ...string) ([]string, error) {
 	if len(paths) == 0 {
-		return nil
+		return nil, nil
 	}
 	cmd := gitcmd.New(ctx, root, append([]string{"check-ignore", "--stdin", "-z"}, flags...)...)
 	cmd.Stdin = strings.NewReader("./" + strings.Join(paths, "\x00./") + "\x00")
-	found, _ := gitcmd.Records(cmd) // it also fails when nothing is ignored
+	found, err := gitcmd.Records(cmd)
+	const noneIgnored = 1
+	if cmd.ProcessState.ExitCode() == noneIgnored {
+		return nil, nil
+	}
 	for i, path := range found {
 		found[i] = strings.TrimPrefix(path, "./")
 	}
-	return found
+	return found, err
+}
+
+// Check fails if root lies in a repository that git cannot read, because git is missing or
+// distrusts the folder's owner. Ignored files, which may hold secrets, would pass for any other.
+func Check(ctx context.Context, root string) error {
+	if _, inRepository := fspath.Nearest(root, func(dir string) bool { return fspath.Taken(filepath.Join(dir, ".git")) }); !inRepository {
+		return nil
+	}
+	err := gitcmd.Run(gitcmd.New(ctx, root, "rev-parse", "--git-dir"))
+	if err == nil || strings.Contains(err.Error(), "not a git repository (or any") {
+		return nil
+	}
+	return exitcode.New("git_failed", "cannot tell which files git ignores: %w", err).WithHint(`run the command again once "git status" works in %s`, root)
 }
 
 // Committed returns a file as it is in the last commit, if it is there.

@@ -33,6 +33,9 @@ type write struct {
 // Apply carries the plan out. Each file is replaced in one step, and the order is
 // such that running the command again finishes an interrupted run.
 func (p *Plan) Apply(ctx context.Context) error {
+	if p.Fault != nil {
+		return p.Fault
+	}
 	changes := p.Changes()
 	if err := inParallel(runtime.GOMAXPROCS(0), len(changes), func(i int) error { return p.checkUntouched(changes[i]) }); err != nil {
 		return err
@@ -80,7 +83,7 @@ func writeFailure(err error) error {
 	if errors.Is(err, context.Canceled) {
 		return err
 	}
-	return exitcode.New("write_failed", "%w", err).WithHint("every file is whole; remove the cause and run the command again")
+	return exitcode.New("write_failed", "%w", err).WithHint("every file is whole; %s", exitcode.Describe(err).Hint)
 }
 
 // checkUntouched makes sure that nobody has saved a file since the plan read it.

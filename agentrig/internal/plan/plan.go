@@ -81,6 +81,8 @@ type Note struct {
 type Plan struct {
 	Conflicts []Conflict
 	Notes     []Note
+	// Fault is set by a step that had to guess, which makes the plan unsafe to apply.
+	Fault error
 
 	root      string
 	top       *node

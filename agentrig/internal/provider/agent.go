@@ -10,6 +10,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/filetree"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/model"
 	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -119,6 +120,9 @@ func (a *Agent) Leaks(text []byte) bool {
 
 // Snapshot copies the repository at root into a temporary folder for an agent to explore.
 func Snapshot(ctx context.Context, root string) (string, error) {
+	if err := git.Check(ctx, root); err != nil {
+		return "", err
+	}
 	tree, err := filetree.List(ctx, root)
 	if err != nil {
 		return "", err
