@@ -25,7 +25,7 @@ It reads the agents' files as they are, so it works in any repository.`,
 		UsageText: `agentrig explain
 agentrig explain src/app.ts --agent copilot`,
 		Flags: []cli.Flag{
-			&cli.StringSliceFlag{Name: "agent", Usage: "show this `AGENT` only, or all (default: those that compile writes for)"},
+			&cli.StringSliceFlag{Name: "agent", Usage: "show this `AGENT` only, or all (default: those that compile writes for)", Action: checkAgents},
 			cliapp.JSONFlag(),
 		},
 		Action: runExplain,
@@ -46,6 +46,9 @@ func runExplain(c *cli.Context) error {
 	p, err := plan.Open(root)
 	if err != nil {
 		return err
+	}
+	if file != "" && p.Kind(file) == plan.Folder {
+		file += "/*" // any file in it
 	}
 	agents, err := explainedAgents(c, p)
 	if err != nil {

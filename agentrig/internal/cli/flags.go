@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/provider"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
@@ -25,7 +26,15 @@ func diffFlag() cli.Flag {
 func isPreview(c *cli.Context) bool { return c.Bool("dry-run") || c.Bool("diff") || c.Bool("check") }
 
 func targetsFlag(usage string) cli.Flag {
-	return &cli.StringSliceFlag{Name: "targets", Usage: usage}
+	return &cli.StringSliceFlag{Name: "targets", Usage: usage, Action: checkAgents}
+}
+
+// checkAgents makes a mistyped agent a mistake in the call, which it is not in the configuration.
+func checkAgents(_ *cli.Context, names []string) error {
+	if _, err := target.Named(names); err != nil {
+		return exitcode.Describe(err).WithStatus(exitcode.WrongUsage)
+	}
+	return nil
 }
 
 func skipAgentFlag() cli.Flag {

@@ -95,7 +95,8 @@ func (r *initResult) print(console *output.Console) {
 	r.printChanges(console)
 	r.printImported(console, r.Imported)
 	if !r.DryRun && len(r.Changes) > 0 {
-		console.Printf("Set up for %s. Read AGENTS.md over, then commit; \"agentrig explain\" shows what each agent loads.\n", strings.Join(r.Agents, ", "))
+		console.Printf("Set up for %s; --targets chooses the agents.\n", strings.Join(r.Agents, ", "))
+		console.Printf("Read AGENTS.md over, then commit. \"agentrig explain\" shows what each agent loads.\n")
 	}
 }
 

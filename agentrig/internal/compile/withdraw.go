@@ -22,6 +22,9 @@ func Withdraw(ctx context.Context, p *plan.Plan, st *state.State) error {
 		return err
 	}
 	for _, key := range st.Adopted {
+		if err := dropBanner(p, key); err != nil {
+			return err
+		}
 		delete(st.Outputs, key)
 	}
 	if err := b.surveyFiles(ctx, nil); err != nil {
@@ -48,6 +51,16 @@ func Withdraw(ctx context.Context, p *plan.Plan, st *state.State) error {
 	}
 	p.Conflicts = nil
 	return nil
+}
+
+// dropBanner hands a compiled rule back, since edits to its source will no longer reach it.
+func dropBanner(p *plan.Plan, name string) error {
+	text, _ := p.Text(name) // what is not text has no banner
+	header, body := splitHeader(text)
+	if !strings.HasPrefix(strings.TrimSpace(body), bannerStart+source.RulesDir) {
+		return nil
+	}
+	return p.WriteText(plan.Change{Path: name, Reason: "yours again"}, header+"\n"+WithoutBanner(body)+"\n")
 }
 
 // KeptBecauseEdited is the note on a file that uninstall leaves.

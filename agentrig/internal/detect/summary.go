@@ -15,7 +15,7 @@ import (
 
 // Both go into every prompt, so both are kept short.
 const (
-	maxSummaryBytes = 100
+	maxSummaryBytes = 160
 	maxFolderBytes  = 50
 )
 

@@ -124,7 +124,7 @@ func removeLegacyOutputs(p *plan.Plan) error {
 	outputs, err := compile.LegacyOutputs(p)
 	for _, output := range outputs {
 		if output.Edited {
-			p.Note(plan.Note{Path: output.Path, Message: "kept, because it has been edited"})
+			p.Note(plan.Note{Path: output.Path, Message: compile.KeptBecauseEdited})
 		} else if err := output.Retire(p); err != nil {
 			return err
 		}

@@ -115,16 +115,22 @@ func (r *reader) readSkills() {
 }
 
 func (r *reader) readSubagents() {
-	form := r.agent.Roles
-	if form == nil {
-		return
+	listed := map[string]bool{}
+	for _, form := range []*target.RoleForm{r.agent.Roles, r.agent.AlsoRoles} {
+		if form != nil {
+			r.readSubagentsIn(form, listed)
+		}
 	}
+}
+
+func (r *reader) readSubagentsIn(form *target.RoleForm, listed map[string]bool) {
 	names, _ := r.p.List(form.Dir) // as many as can be found
 	for _, name := range names {
 		stem, isRole := strings.CutSuffix(name, form.Extension)
-		if !isRole {
+		if !isRole || listed[stem] {
 			continue
 		}
+		listed[stem] = true
 		file := form.Dir + "/" + name
 		if text, ok := r.text(file); ok {
 			description := r.descriptions.get(readBy{file: file, agent: r.agent}, func() string { return form.Description(text) })

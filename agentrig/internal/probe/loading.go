@@ -116,10 +116,15 @@ func (p *prober) size(all []Load) {
 
 func size(bytes int) string { return textfile.Size(int64(bytes)) }
 
-// sourceOf returns AGENTS.md for one of its compiled copies, and any other path as it is.
+// sourceOf returns an AGENTS.md for one of its compiled copies, and any other path as it is.
 func (p *prober) sourceOf(name string) string {
 	if p.state.Outputs[name] != "" && slices.ContainsFunc(target.All, func(a *target.Agent) bool { return a.Copy == name }) {
 		return source.InstructionsFile
+	}
+	for _, agent := range target.All {
+		if dir, nested := strings.CutSuffix(name, "/"+agent.NestedRule); nested && p.state.Outputs[name] != "" {
+			return dir + "/" + source.InstructionsFile
+		}
 	}
 	if resolved, err := p.plan.Resolve(name); err == nil {
 		return resolved

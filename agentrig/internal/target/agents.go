@@ -55,7 +55,7 @@ var All = []*Agent{
 		},
 		Rules: copilotRules, AlsoReads: []*RuleForm{claudeRules},
 		SkillDirs: []string{".github/skills", sharedSkills, claudeSkills},
-		Roles:     copilotRoles, ReadsServers: true,
+		Roles:     copilotRoles, AlsoRoles: claudeRoles, ReadsServers: true,
 		Servers: &mcp.Dialect{
 			Files: []string{".vscode/mcp.json"}, Top: "servers", LocalType: "stdio", TransportKey: "type", Transports: sse, Cwd: true,
 			Variable: "${env:", Expands: mcp.Everywhere, Builtins: []string{"input:", "workspaceFolder", "userHome", "pathSeparator"},
@@ -91,7 +91,7 @@ var All = []*Agent{
 		Instructions: Instructions{Root: [][]string{{agentsMD, claudeMD, ".cursorrules"}}, Nested: [][]string{{agentsMD}}},
 		Rules:        cursorRules,
 		SkillDirs:    []string{sharedSkills, ".cursor/skills", claudeSkills, ".codex/skills"}, RepeatsSkills: true,
-		Roles: cursorRoles,
+		Roles: cursorRoles, AlsoRoles: claudeRoles,
 		Servers: &mcp.Dialect{
 			Files: []string{".cursor/mcp.json"}, Top: "mcpServers", LocalType: "stdio", Transports: sse,
 			Variable: "${env:", Expands: mcp.Everywhere, Builtins: []string{"workspaceFolder", "userHome", "pathSeparator"},

@@ -45,6 +45,8 @@ type Agent struct {
 	RepeatsSkills bool
 
 	Roles *RoleForm
+	// AlsoRoles is another agent's form of subagent that it lists too. Of two namesakes its own wins.
+	AlsoRoles *RoleForm
 	// Servers is the form of its MCP file. ReadsServers is set if it reads .mcp.json.
 	Servers      *mcp.Dialect
 	ReadsServers bool
@@ -83,12 +85,17 @@ type Instructions struct {
 // Find returns the agent with that id or alias.
 func Find(name string) (*Agent, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
+	known := IDs(All)
 	for _, agent := range All {
 		if agent.ID == name || slices.Contains(agent.Aliases, name) {
 			return agent, nil
 		}
+		known = append(known, agent.Aliases...)
 	}
-	return nil, exitcode.Unknown("agent", name, IDs(All))
+	if _, near := exitcode.Nearest(name, known); !near {
+		known = IDs(All) // which the hint then lists
+	}
+	return nil, exitcode.Unknown("agent", name, known)
 }
 
 // IDs returns the ids of agents.
