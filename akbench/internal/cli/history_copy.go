@@ -25,7 +25,7 @@ func historyCopyCommand() *cli.Command {
 akbench history copy --to sqlite:///backup/akbench.sqlite --artifacts-dir backup/artifacts`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "to", Required: true, Usage: "the target's `URL`: postgres://... or sqlite:///FILE"},
-			&cli.StringFlag{Name: "artifacts-dir", Usage: "keep a SQLite target's artifacts in `DIR`", DefaultText: "the project's"},
+			&cli.StringFlag{Name: "artifacts-dir", Usage: "keep a SQLite target's artifacts in `DIR`", DefaultText: "FILE.artifacts, unless FILE is the project's"},
 			cliapp.JSONFlag(),
 		},
 		Action: action(runHistoryCopy),
@@ -45,8 +45,15 @@ func runHistoryCopy(c *cli.Context, e *env) (err error) {
 	if options.Root, err = os.Getwd(); err != nil {
 		return err
 	}
+	location, err := history.ParseURL(options.URL, options.Root)
+	if err != nil {
+		return err
+	}
 	if c.IsSet("artifacts-dir") {
 		options.ArtifactsDir = descriptor.ResolvePath(options.Root, c.String("artifacts-dir"))
+	} else if location.Backend == history.SQLite && location.Address != e.project.Paths.DatabaseFile {
+		// A backup that shared the project's artifacts would lose them to "history delete".
+		options.ArtifactsDir = location.Address + ".artifacts"
 	}
 	target, err := history.Open(c.Context, options)
 	if err != nil {
@@ -71,6 +78,9 @@ func runHistoryCopy(c *cli.Context, e *env) (err error) {
 	}{output.OutcomeOf(failure), target.Location().String(), copied}
 	return cliapp.Finish(c, document, failure, func(out *output.Console) {
 		out.Printf("Copied %s of %s to %s; %d were already there.\n", output.Count(copied.Runs, "run"), output.Count(copied.Experiments, "experiment"), document.To, copied.Present)
+		if location.Backend == history.SQLite {
+			out.Printf("Its artifacts are in %s.\n", options.ArtifactsDir)
+		}
 		for _, m := range copied.Skipped {
 			out.Printf("%s %s: %s\n", output.Red("skipped"), cmp.Or(m.RunUID, m.ExperimentUID), strings.TrimSpace(m.Subject+" "+m.Reason))
 		}
