@@ -256,7 +256,7 @@ func TestLocalModelAgainstAHostedOne(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, recipe, _ := strings.Cut(string(page), "```yaml\n")
+	_, recipe, _ := strings.Cut(string(page), "local.yaml\"\n")
 	recipe, _, _ = strings.Cut(recipe, "```")
 	b.write(fmt.Sprintf(`-- descriptors/runtimes/vendors.yaml --
 {id: anthropic, version: "1", runtime: {adapter: openai, base_url: %q}}

@@ -17,6 +17,8 @@ import (
 // Any other block fails the test, so no example goes untried unnoticed.
 type Examples struct {
 	Tool string
+	// Skip names the pages that another test tries.
+	Skip []string
 	// Start returns the shell for a page, such as "README.md" or "docs/modes.md".
 	Start func(t *testing.T, page string) *Shell
 	// Edits holds, for text in an sh block that cannot run here as it stands, what runs instead.
@@ -31,11 +33,11 @@ func (e Examples) Run(t *testing.T) {
 	var scripts strings.Builder
 	for _, path := range pagesOf(e.Tool) {
 		blocks := blocksOf(t, path)
-		if !slices.ContainsFunc(blocks, func(b block) bool { return !b.isOutput() }) {
+		page, _ := filepath.Rel(filepath.Join(Root(), e.Tool), path)
+		if slices.Contains(e.Skip, page) || !slices.ContainsFunc(blocks, func(b block) bool { return !b.isOutput() }) {
 			continue
 		}
 		scripts.WriteString(strings.Join(ShellBlocks(t, path), ""))
-		page, _ := filepath.Rel(filepath.Join(Root(), e.Tool), path)
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			e.follow(t, e.Start(t, page), blocks)

@@ -24,7 +24,7 @@ func datasetMineCommand() *cli.Command {
 			"created if there is none. After an interruption, the same command goes on where it stopped.",
 		UsageText: `akbench dataset mine ../service
 akbench dataset mine ../service --since 2026-01-01 --path parser --limit 50
-akbench dataset mine ../service --setup "bundle install" --test-command "rspec -f RspecJunitFormatter -o {report} {tests}"`,
+akbench dataset mine ../service --setup "make deps" --test-command "make test REPORT={report}"`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.IntFlag{Name: "limit", Value: 20, Usage: "stop at `N` tasks, counting those mined before; 0 for all"},
 			&cli.StringFlag{Name: "since", Usage: "look only after `WHEN`: a revision, a date, or an age such as \"6 months\""},

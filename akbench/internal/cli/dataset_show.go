@@ -15,7 +15,7 @@ func datasetShowCommand() *cli.Command {
 		Name:      "show",
 		Usage:     "print a task and the prompt that an agent gets",
 		ArgsUsage: "TASK",
-		UsageText: "akbench dataset show my-task\nakbench dataset show my-task@1.0.0 --json",
+		UsageText: "akbench dataset show invoice-split-001\nakbench dataset show invoice-split-001@1.0.0 --json",
 		Flags:     []cli.Flag{cliapp.JSONFlag()},
 		Action:    action(runDatasetShow),
 	}

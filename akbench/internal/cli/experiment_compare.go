@@ -16,9 +16,9 @@ func experimentCompareCommand() *cli.Command {
 		ArgsUsage: "UID",
 		Description: "Gives a verdict on success, cost, tokens and time: better, worse or inconclusive, or unverified\n" +
 			"where a plugin was never seen to load. Exits 1 only if --fail-on names a verdict that was given.",
-		UsageText: `akbench experiment compare my-experiment
-akbench experiment compare my-experiment --fail-on worse
-akbench experiment compare my-experiment --fail-on worse --metric task_success_rate --metric total_cost`,
+		UsageText: `akbench experiment compare controls
+akbench experiment compare controls --fail-on worse
+akbench experiment compare agents --fail-on worse --metric task_success_rate --metric total_cost`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "baseline", Usage: "compare with this `VARIANT`, by label or uid, instead of the file's"},
 			&cli.IntFlag{Name: "k", Usage: "give pass@k and pass^k for `N` tries", DefaultText: "the repetitions, up to 10"},

@@ -19,9 +19,9 @@ func exportExperimentCommand() *cli.Command {
 		Usage:       "write one experiment out, screened for secrets",
 		ArgsUsage:   "UID",
 		Description: "The agent's steps quote the prompt and the changes, so --no-prompts and --no-diffs withhold them too.",
-		UsageText: `akbench export experiment my-experiment
-akbench export experiment my-experiment --format markdown --output out
-akbench export experiment my-experiment --include-artifacts --no-traces`,
+		UsageText: `akbench export experiment controls
+akbench export experiment controls --format markdown --output out
+akbench export experiment controls --include-artifacts --no-traces`,
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{
 				Name: "format", Aliases: []string{"f"}, DefaultText: "all but swe-bench",

@@ -15,7 +15,7 @@ func historyMetricsCommand() *cli.Command {
 		Usage:       "give an experiment's metrics for each variant",
 		ArgsUsage:   "EXPERIMENT",
 		Description: "Shows the metrics that the experiment's file names, or all. The figures are means over runs.",
-		UsageText:   "akbench history metrics my-experiment\nakbench history metrics my-experiment --group efficiency --json",
+		UsageText:   "akbench history metrics controls\nakbench history metrics controls --group efficiency --json",
 		Flags:       []cli.Flag{groupFlag(), cliapp.JSONFlag()},
 		Action:      action(runHistoryMetrics),
 	}

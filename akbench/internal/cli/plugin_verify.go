@@ -22,7 +22,7 @@ func pluginVerifyCommand() *cli.Command {
 			"plugin in the request. That needs no API key. A router's plugin is checked against --config-file.",
 		ArgsUsage: "[PLUGIN...]",
 		UsageText: "akbench plugin verify repo-instructions --agent claude-code --task my-task\n" +
-			"akbench plugin verify agentic_knowledge --config-file effective.json",
+			"akbench plugin verify recall --config-file effective.json",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "agent", Aliases: []string{"a"}, Usage: "the `AGENT` that must load the plugins"},
 			&cli.StringFlag{Name: "task", Usage: "the `TASK` whose workspace and prompt to use (default: the first)"},

@@ -27,7 +27,7 @@ func reportExperimentCommand() *cli.Command {
 		Name:      "experiment",
 		Usage:     "write one experiment's page",
 		ArgsUsage: "UID",
-		UsageText: "akbench report experiment my-experiment",
+		UsageText: "akbench report experiment controls",
 	}, func(c *cli.Context, site *report.Site) (string, error) {
 		experiment, err := site.Experiment(c.Context, c.Args().First())
 		if err != nil {
