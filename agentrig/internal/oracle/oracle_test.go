@@ -20,6 +20,7 @@ func TestRun(t *testing.T) {
 		clitest.Missing(t, err.Error())
 	}
 	project := workspace.Diff{{Path: "a.txt", New: text("one\n")}, {Path: "tests/check.sh", New: text("grep -q two a.txt\n")}}
+	project = append(project, workspace.Change{Path: "a.test.js", New: text("test.skip('a', f)\n")})
 	base, err := workspace.Build(t.Context(), t.TempDir(), workspace.Recipe{Fill: project.Apply})
 	if err != nil {
 		t.Fatal(err)
@@ -45,6 +46,7 @@ func TestRun(t *testing.T) {
 		"but its edit is seen":    {"type: file_contains, path: tests/check.sh, pattern: '^true'", cheat, 1},
 		"new tox.ini is removed":  {"type: cmd, cmd: test -e tox.ini", workspace.Change{Path: "tox.ini", New: text("")}, 0},
 		"new conftest is removed": {"type: cmd, cmd: test -e conftest.py", workspace.Change{Path: "conftest.py", New: text("")}, 0},
+		"unskipped test stays so": {"type: cmd, cmd: '! grep skip a.test.js'", workspace.Change{Path: "a.test.js", New: text("test('a', f)\n")}, 1},
 		"new test stays":          {"type: cmd, cmd: test -e tests/new.sh", workspace.Change{Path: "tests/new.sh", New: text("")}, 1},
 		"expected failure":        {"type: cmd, cmd: 'false', expect: exit_nonzero", solve, 1},
 		"a timeout is no failure": {"type: cmd, cmd: sleep 600, expect: exit_nonzero, timeout_seconds: 1", solve, 0},

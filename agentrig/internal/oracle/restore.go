@@ -11,7 +11,7 @@ func (s Subject) restoreTests(dir string) error {
 	var undo workspace.Diff
 	for _, c := range s.Diff {
 		if c.Old != nil && testfile.InSuite(c.Path) || testfile.SteersRunner(c.Path) || matches(s.Tests, c.Path) {
-			undo = append(undo, workspace.Change{Path: c.Path, Old: c.New, New: c.Old})
+			undo = append(undo, workspace.Change{Path: c.Path, Old: c.New, New: restored(c)})
 		}
 	}
 	if s.Hidden != "" {
