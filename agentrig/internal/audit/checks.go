@@ -13,6 +13,8 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/model"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/probe"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/workflow"
 	"github.com/rigkit-dev/rigkit/shared/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/yamlfile"
@@ -166,7 +168,19 @@ func (a auditor) fileContains(c Check) (float64, string) {
 	return lacking(c.Path, c.Patterns, func(literal string) bool { return strings.Contains(text, literal) })
 }
 
+// needsNoRules reports whether dir is an agent's folder of scoped rules, for which compile has none.
+func (a auditor) needsNoRules(dir string) bool {
+	holdsRules := func(agent *target.Agent) bool { return agent.Rules != nil && agent.Rules.Dirs[0] == dir }
+	isDue := func(f probe.Finding) bool {
+		return f.Rule == probe.StaleOutput && (f.Path == state.Path || strings.HasPrefix(f.Path, dir+"/"))
+	}
+	return a.found.Installed && slices.ContainsFunc(target.All, holdsRules) && len(a.entries(dir)) == 0 && !slices.ContainsFunc(a.found.Findings, isDue)
+}
+
 func (a auditor) dirMin(c Check) (float64, string) {
+	if a.needsNoRules(c.Path) {
+		return Pass, "no rule needs " + c.Path
+	}
 	if a.Kind(c.Path) != plan.Folder {
 		return Fail, c.Path + " is missing"
 	}

@@ -83,7 +83,7 @@ func refresh(c *cli.Context) (*updateResult, error) {
 
 var keptBecause = map[harness.Outcome]string{
 	harness.Customised: "has your edits, and nothing new to merge",
-	harness.Deleted:    "stays deleted",
+	harness.Deleted:    "stays absent; --take-template adds it",
 	harness.Conflict:   "not reconciled: you and the template changed the same lines",
 	harness.NoBase:     "not reconciled: there is no base to merge from",
 }

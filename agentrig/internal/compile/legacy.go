@@ -49,7 +49,9 @@ func LegacyOutputs(p *plan.Plan) ([]LegacyOutput, error) {
 	for dir, extension := range map[string]string{".github/instructions": ".instructions.md", ".cursor/rules": ".mdc"} {
 		names, _ := p.List(dir) // the survey reports a folder that cannot be read
 		for _, name := range names {
-			sources[dir+"/"+name] = source.RulesDir + "/" + strings.TrimSuffix(name, extension) + ".md"
+			if rule, isRule := strings.CutSuffix(name, extension); isRule { // and not a backup of one
+				sources[dir+"/"+name] = source.RulesDir + "/" + rule + ".md"
+			}
 		}
 	}
 	var outputs []LegacyOutput

@@ -8,7 +8,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
 )
 
@@ -39,11 +38,6 @@ func (in *install) takeOver(ctx context.Context) error {
 	}
 	if err := in.fillPlaceholders(ctx); err != nil {
 		return err
-	}
-	if in.p.Exists(source.InstructionsFile) {
-		if err := in.addInstructions(ctx); err != nil {
-			return err
-		}
 	}
 	for _, name := range legacyScripts {
 		if in.p.Exists(name) {

@@ -141,9 +141,13 @@ func (all repeats) note(key [2]string, r *repeat, agent string) {
 }
 
 func (all repeats) report(p *prober) {
-	const fix = `keep the text in one place; "agentrig init" lays the files out so that each loads once`
+	rules, _ := p.plan.Resolve(source.RulesDir) // no agent reads it, unless through a link
 	for key, r := range all {
 		later, earlier, who := key[0], key[1], strings.Join(r.agents, ", ")
+		fix := `keep the text in one place; "agentrig init" lays the files out so that each loads once`
+		if !r.imported && (later == earlier || path.Dir(later) == rules || path.Dir(earlier) == rules) {
+			fix = `remove the link that leads the agent there, and run "agentrig compile"`
+		}
 		text, _ := p.plan.Text(later) // it has been read
 		switch line := lineOf(text, r.sample); {
 		case r.imported:

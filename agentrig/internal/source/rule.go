@@ -39,7 +39,7 @@ const NoFile = ".agentrig/no-file"
 // defaultPriority puts a rule without one after those that have one.
 const defaultPriority = 1000
 
-var scopeKeys = []string{"globs", "paths", "applyTo", "fileMatchPattern"}
+var scopeKeys = []string{"globs", "glob", "paths", "applyTo", "fileMatchPattern"}
 
 // Rule is one file of instructions with the conditions for loading it.
 type Rule struct {
