@@ -84,10 +84,6 @@ func runTrials(c *cli.Context, root string, variants ...results.Name) (*trial.Ru
 	if fewest := stats.FewestTrials(len(plan.Scenarios)); compared && trials < fewest {
 		console.Warnf("--n %d can never give a verdict on %s: it takes --n %d or more", trials, output.Count(len(plan.Scenarios), "scenario"), fewest)
 	}
-	if plan.Harness.Stale {
-		console.Warnf(`the compiled files are out of date, and the agent gets them as they are; run "agentrig compile" first`)
-	}
-
 	doing := newActivity(c)
 	defer doing.end()
 	wishes, err := wishesOf(c, root, doing)

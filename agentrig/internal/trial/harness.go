@@ -10,7 +10,6 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/probe"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/scan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
@@ -45,8 +44,6 @@ var nestedNames = []string{source.InstructionsFile, "CLAUDE.md", "GEMINI.md", ".
 
 // A Harness is a repository's agent files, as they are on disk.
 type Harness struct {
-	// Stale is set if compile would change them.
-	Stale bool
 
 	files workspace.Diff
 	// nested holds the files of each subfolder that has its own.
@@ -55,7 +52,7 @@ type Harness struct {
 
 // readHarness collects the harness of the repository that p shows, with the
 // files that it imports, and nothing that would give a scenario away.
-func readHarness(ctx context.Context, p *plan.Plan) (*Harness, error) {
+func readHarness(p *plan.Plan) (*Harness, error) {
 	c := collector{p, map[string]bool{}}
 	files, err := c.collect(harnessPaths()...)
 	if err != nil {
@@ -72,7 +69,6 @@ func readHarness(ctx context.Context, p *plan.Plan) (*Harness, error) {
 		dir := path.Dir(strings.TrimSuffix(name, "/rules"))
 		h.nested[dir] = append(h.nested[dir], files...)
 	}
-	h.Stale = len(probe.Stale(ctx, p.Root())) > 0
 	return h, nil
 }
 

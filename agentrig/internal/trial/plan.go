@@ -5,9 +5,11 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/probe"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/results"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/rubric"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/scenario"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
@@ -48,13 +50,29 @@ func NewPlan(ctx context.Context, root, id string, includeBundled bool, variants
 	if err != nil {
 		return nil, err
 	}
-	if p.Harness, err = readHarness(ctx, repo); err != nil {
+	if p.Harness, err = readHarness(repo); err != nil {
 		return nil, err
+	}
+	if variants[0] != results.Baseline {
+		if err := requireCompiled(ctx, repo); err != nil {
+			return nil, err
+		}
 	}
 	if len(variants) > 1 && p.Harness.isEmpty() {
 		return nil, exitcode.New("no_harness", "this repository has no agent files, so both arms would be the same").WithHint(`run "agentrig init"`)
 	}
 	return p, nil
+}
+
+// requireCompiled keeps tokens from being spent on other instructions than the sources have.
+func requireCompiled(ctx context.Context, repo *plan.Plan) error {
+	if st, err := state.Load(repo); err != nil || st.IsLegacy() {
+		return err // the npm package's outputs cannot be checked, and are taken as they are
+	}
+	if stale := probe.Stale(ctx, repo.Root()); len(stale) > 0 {
+		return exitcode.New("drift", "the agents' files are out of date: %s: %s", stale[0].Path, stale[0].Message).WithHint("%s", stale[0].Fix)
+	}
+	return nil
 }
 
 // NeedsJudge reports whether any scenario has judged axes.
