@@ -97,8 +97,11 @@ func (r *updateResult) print(console *output.Console) {
 	}
 	console.Table(&table)
 	printRepairs(console, r.Repairs)
-	r.printChanges(console)
-	if slices.ContainsFunc(r.Files, harness.File.IsOpen) {
+	open := slices.ContainsFunc(r.Files, harness.File.IsOpen)
+	if !open || len(r.Changes) > 0 {
+		r.printChanges(console)
+	}
+	if open {
 		console.Printf("Compare the files that are not reconciled with \"agentrig update --diff\", and settle them with --keep-local or --take-template.\n")
 	}
 }
