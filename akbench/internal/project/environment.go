@@ -33,11 +33,15 @@ func override(settings *yamlfile.Node, variables []string) {
 }
 
 // readDotenv returns the NAME=VALUE lines of a .env file, if there is one.
-func readDotenv(path string) (variables []string, err error) {
+func readDotenv(path string) ([]string, error) {
 	if !fspath.Occupied(path) || fspath.IsDir(path) {
 		return nil, nil // it is optional, and a folder of that name is Python's
 	}
 	text, err := textfile.Read(path, textfile.MiB)
+	return parseDotenv(text), err
+}
+
+func parseDotenv(text string) (variables []string) {
 	for line := range strings.Lines(text) {
 		name, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
 		value = strings.TrimSpace(value)
@@ -49,5 +53,5 @@ func readDotenv(path string) (variables []string, err error) {
 		}
 		variables = append(variables, strings.TrimSpace(name)+"="+value)
 	}
-	return variables, err
+	return variables
 }
