@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/rigkit-dev/rigkit/shared/inputtest"
 	"github.com/rigkit-dev/rigkit/shared/must"
 )
@@ -81,6 +83,31 @@ func TestEveryKindOfEvalFile(t *testing.T) {
 		{Path: ".agentrig/harness/state-machine.yml", Text: "states: [{name: a}, {name: b}]\ntransitions:\n  - {from: a, to: b, trigger: human}\n", Command: "eval --static --json", Alias: "state-machine.yaml"},
 	}
 	inputtest.New(t, "agentrig", kinds).Try(t, kinds)
+}
+
+func TestNamesInAnyLetterCase(t *testing.T) {
+	t.Parallel()
+	const scenario = ".agentrig/eval/scenarios/s/"
+	p := inputtest.New(t, "agentrig", []inputtest.Kind{{Path: scenario + "prompt.md", Text: "Fix it."}, {Path: ".agentrig/config.yml", Text: "targets: codex"}})
+	run := func(spell func(string) string) string {
+		p.Write(t, scenario+"scenario.yml", "id: s\nbase_commit: HEAD\n"+spell("type: run\njudge_axes: [tests]"))
+		p.Write(t, scenario+"oracle.yml", spell("checks: [{type: cmd, axis: correctness, ")+"cmd: make}]")
+		p.Write(t, ".mcp.json", spell(`{"mcpServers": `)+`{"s": {`+spell(`"type": "http", "url": `)+`"https://example.invalid"}}}`)
+		var kept strings.Builder
+		for line := range strings.Lines(p.Run(t, "rubric", "eval --rubric") + p.Run(t, "compile", "compile --dry-run --diff")) {
+			if !strings.Contains(line, "claude-code") { // which reads .mcp.json itself, and does mind
+				kept.WriteString(line)
+			}
+		}
+		return kept.String()
+	}
+	if diff := cmp.Diff(run(func(text string) string { return text }), run(strings.ToUpper)); diff != "" {
+		t.Error(diff)
+	}
+	p.Write(t, "agents.md", "Be brief.")
+	if got := p.Run(t, "agents.md", "compile --dry-run"); !strings.Contains(got, "agents.md: not read, because agents look for AGENTS.md") {
+		t.Error(got)
+	}
 }
 
 func TestLinksThatMultiplyAFolderAreRefused(t *testing.T) {

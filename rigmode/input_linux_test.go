@@ -18,7 +18,7 @@ func TestEveryKindOfFile(t *testing.T) {
 	manyHooks := inputtest.Repeat("many hooks", "", `{"hooks": {"UserPromptSubmit": [`, `{"hooks": [{"command": "rigmode attach claude-code"}]},`, 20_000, "{}]}}")
 	kinds := []inputtest.Kind{
 		{
-			Path: "home/.config/rigmode/config.toml", Text: "modes_dirs = ['~/my-modes']\n[gate]\nmarkers = ['naïve']\n", Command: check,
+			Path: "home/.config/rigmode/config.toml", Text: "version = '1'\nmodes_dirs = ['~/my-modes']\n[gate]\nmarkers = ['naïve']\n", Command: check,
 			Alias: "Config.toml", Floods: inputtest.TOML(),
 		},
 		{Path: "home/my-modes/mine.md", Text: mode, Command: check, Alias: "mine.MD", Skipped: []string{"folder"}, Floods: inputtest.Markdown()},

@@ -41,14 +41,19 @@ func TestEveryKindOfProjectFile(t *testing.T) {
 		{Path: ".env", Text: "export AKBENCH_PG_USER='zoë'\n", Command: config, Skipped: []string{"folder"}},
 		{
 			Path: task + "task.yaml", Command: show, Alias: "Task.yml",
-			Text: "id: t\nversion: 1\ntask:\n  category: bug_fix\n  difficulty: easy\n  repository: {source: code}\n  evaluator: command_evaluator\n" +
-				"  evaluator_inputs: {command_evaluator: {command: 'true'}}\n",
+			Text: "id: t\nversion: 1\ntask:\n  category: Bug_Fix\n  difficulty: easy\n  repository: {source: code}\n  evaluator: command_evaluator\n" +
+				"  evaluator_inputs: {command_evaluator: {command: 'true'}}\n  mutation: {patch: defect.patch}\n",
 		},
 		{Path: task + "description.md", Text: "Mend the café.\n\nSoon.\n", Command: show, Alias: "Description.MD"},
 		{
 			Path: "configs/experiments/e.yaml", Command: "experiment validate --json", Alias: "e.YML", Skipped: []string{"folder"},
 			Text: "id: e\nversion: 1\nexperiment:\n  agent: {id: noop}\n  execution_policy:\n    repetitions: 3\n",
 		},
+		{
+			Path: task + "defect.patch", Text: "--- a/main.py\n+++ b/main.py\n@@ -1 +1 @@\n-pass\n+fail\n",
+			Command: "dataset prepare t --no-sandbox --quiet", Skipped: []string{"Latin-1"},
+		},
+		{Path: "session.json", Text: `{"session_id": "s", "plugin": {"id": "recall"}}` + "\n", Command: "knowledge readiness --session session.json"},
 		{Path: "effective.json", Text: `{"RECALL": "on"}` + "\n", Command: "plugin verify recall --env RECALL=on --config-file effective.json"},
 		{Path: "record.json", Text: record, Command: "metrics run record.json", Skipped: []string{"folder"}},
 		{

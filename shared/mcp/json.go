@@ -25,8 +25,13 @@ func parseJSON(d *Dialect, text string) (editor, error) {
 	if _, err := doc.Get(nil, &whole); err != nil {
 		return nil, errors.New("it has to hold an object")
 	}
-	if d == Source && whole[d.Top] == nil && whole["servers"] != nil {
-		e.top = safefile.Path{"servers"} // as the npm package allowed
+	if d == Source && whole[d.Top] == nil {
+		// The npm package allowed "servers".
+		for _, key := range doc.Keys(nil) {
+			if strings.EqualFold(key, d.Top) || key == "servers" {
+				e.top = safefile.Path{key}
+			}
+		}
 	}
 	if _, err := doc.Get(e.top, &servers); err != nil {
 		return nil, fmt.Errorf("%q has to be an object", e.top[0])

@@ -127,11 +127,13 @@ func (d *Dialect) Decode(name string, entry Entry) (Server, error) {
 	for _, arg := range f.Args {
 		server.Args = append(server.Args, string(arg))
 	}
-	if server.Transport, err = transportOf(server, cmp.Or(f.Transport, f.Type)); err != nil {
+	if server.Transport, err = transportOf(server, strings.ToLower(cmp.Or(f.Transport, f.Type))); err != nil {
 		return Server{}, err
 	}
 	for _, key := range slices.Sorted(maps.Keys(entry)) {
-		if !slices.Contains(keyOrder, key) && key != "disabled" && key != "enabled" {
+		// encoding/json has read the keys in any letter case.
+		isKey := func(known string) bool { return strings.EqualFold(known, key) }
+		if !slices.ContainsFunc(keyOrder, isKey) && !isKey("disabled") && !isKey("enabled") {
 			server.Other = append(server.Other, key)
 		}
 	}

@@ -81,8 +81,10 @@ func loadInstance(path string, r *rubric.Rubric) (Instance, error) {
 	if err := doc.DecodeKnown(&in); err != nil {
 		return in, err
 	}
+	in.Type = r.TypeName(in.Type)
 	var names []string
-	for _, label := range in.GroundTruth {
+	for i, label := range in.GroundTruth {
+		in.GroundTruth[i].Axis = r.AxisName(in.Type, label.Axis)
 		names = append(names, label.Axis)
 	}
 	if in.axes, err = r.Axes(in.Type, names); err != nil {

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/glob"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/frontmatter"
+	"github.com/rigkit-dev/rigkit/shared/glob"
 )
 
 func (r *reader) readRules() {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/dlclark/regexp2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/glob"
+	"github.com/rigkit-dev/rigkit/shared/glob"
 	"github.com/rigkit-dev/rigkit/shared/yamlfile"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/glob"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/harness"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/shared/glob"
 )
 
 // globs reports a rule that can never load, and a glob into a folder that is

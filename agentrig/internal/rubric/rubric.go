@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/evaldir"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -88,6 +89,22 @@ func (r *Rubric) validate() error {
 // TypeNames returns the names of the types, sorted.
 func (r *Rubric) TypeNames() []string { return slices.Sorted(maps.Keys(r.Types)) }
 
+// TypeName returns a type's name as the rubric spells it, whatever its letter case.
+func (r *Rubric) TypeName(name string) string { return spelledAs(r.TypeNames(), name) }
+
+// AxisName is TypeName for an axis of a type.
+func (r *Rubric) AxisName(typeName, name string) string {
+	return spelledAs(r.Types[typeName].AxisNames(), name)
+}
+
+func spelledAs(names []string, name string) string {
+	i := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) })
+	if i < 0 || slices.Contains(names, name) {
+		return name
+	}
+	return names[i]
+}
+
 // Axes returns the named axes of a type.
 func (r *Rubric) Axes(typeName string, names []string) ([]Axis, error) {
 	t, ok := r.Types[typeName]
@@ -96,7 +113,7 @@ func (r *Rubric) Axes(typeName string, names []string) ([]Axis, error) {
 	}
 	var axes []Axis
 	for _, name := range names {
-		a, ok := t.axis(name)
+		a, ok := t.axis(r.AxisName(typeName, name))
 		if !ok {
 			return nil, exitcode.Unknown("axis", name, t.AxisNames())
 		}

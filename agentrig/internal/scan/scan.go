@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/glob"
 	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/glob"
 	"github.com/rigkit-dev/rigkit/shared/litter"
 	"github.com/rigkit-dev/rigkit/shared/textfile"
 )

@@ -88,6 +88,7 @@ func Load(dir string, r *rubric.Rubric) (*Scenario, error) {
 	if err := doc.Decode(&s.Settings); err != nil {
 		return nil, err
 	}
+	s.Type = r.TypeName(s.Type)
 	if s.Judged, err = r.Axes(s.Type, s.JudgeAxes); err != nil {
 		key := "judge_axes"
 		if _, known := r.Types[s.Type]; !known {
@@ -97,6 +98,9 @@ func Load(dir string, r *rubric.Rubric) (*Scenario, error) {
 	}
 	if s.Checks, err = oracle.Load(fileIn(dir, "oracle.yml")); err != nil {
 		return nil, err
+	}
+	for i, check := range s.Checks {
+		s.Checks[i].Axis = r.AxisName(s.Type, check.Axis)
 	}
 	if s.Prompt, err = optionalText(dir, "prompt.md"); err != nil {
 		return nil, err

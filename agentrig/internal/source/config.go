@@ -3,8 +3,8 @@ package source
 import (
 	"fmt"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/glob"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/shared/glob"
 	"github.com/rigkit-dev/rigkit/shared/yamlfile"
 )
 

@@ -35,8 +35,8 @@ func (s *Set) loadServers(p *plan.Plan) {
 			noteOnServers(p, fmt.Sprintf("server %q %s", name, flaw))
 		}
 	}
-	var strict struct{ MCPServers json.RawMessage }
-	if file, _ := p.Read(ServersFile); len(s.Servers) > 0 && (json.Unmarshal(file.Data, &strict) != nil || strict.MCPServers == nil) {
+	var strict map[string]json.RawMessage
+	if file, _ := p.Read(ServersFile); len(s.Servers) > 0 && (json.Unmarshal(file.Data, &strict) != nil || strict[mcp.Source.Top] == nil) {
 		noteOnServers(p, `should be plain UTF-8 JSON, without comments, with its servers under "mcpServers"`)
 	}
 }
@@ -44,6 +44,8 @@ func (s *Set) loadServers(p *plan.Plan) {
 // ServerFlaw names what agentrig forgives in a server and the agents that read .mcp.json do not.
 func ServerFlaw(server mcp.Server, entry mcp.Entry) string {
 	switch {
+	case entry["command"] == nil && entry["url"] == nil:
+		return `is skipped until it has "command" or "url", in lower case`
 	case server.Transport != mcp.Stdio && entry["type"] == nil:
 		return `is skipped until it has "type": "http" or "sse"`
 	case strings.Contains(string(entry.Canonical()), "${env:"):

@@ -36,6 +36,9 @@ func Load(root, dir string) (*Task, error) {
 	if err := descriptor.Decode(node, t); err != nil {
 		return nil, err
 	}
+	if folder := filepath.Base(filepath.Dir(dir)); strings.EqualFold(folder, t.Category) {
+		t.Category = folder
+	}
 	if err := t.checkPaths(); err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"strings"
 
@@ -60,7 +61,7 @@ func parse(text string) (Config, []finding.Finding) {
 		case "gate.markers":
 			config.Markers, problems = s.list()
 		case "version":
-			if s.value != int64(formatVersion) {
+			if fmt.Sprint(s.value) != fmt.Sprint(formatVersion) { // "1" and 1.0 mean the same
 				return Config{}, []finding.Finding{
 					finding.Error("newer_format", "the file is ignored: it has version %v, and this rigmode reads version %d", s.value, formatVersion).
 						At("", s.line).WithHint("upgrade rigmode"),

@@ -1,4 +1,4 @@
-// Package glob reads and rewrites the path patterns that scope a rule.
+// Package glob reads and rewrites the path patterns that scope a rule or a check.
 package glob
 
 import (
