@@ -85,6 +85,9 @@ func (p *Plan) CheckMachine(ctx context.Context, box *sandbox.Sandbox) error {
 		return unmet("the sandbox, to close the network", "leave out --no-sandbox")
 	}
 	for _, tool := range d.Tools {
+		if _, err := exec.LookPath(tool); err != nil && tool == "python" {
+			tool = "python3" // Runs get it under both names.
+		}
 		if _, err := exec.LookPath(tool); err != nil {
 			return unmet(tool+" on the PATH", "install it")
 		}

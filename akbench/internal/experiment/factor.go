@@ -118,7 +118,11 @@ func (p *Plan) newFactor(ref FactorRef) (*Factor, error) {
 	}
 	for _, value := range f.Values {
 		if why := f.rejects(value); why != "" {
-			return nil, unusable("a factor may narrow its dimension's values, but not extend them", fmt.Sprintf("its value %s %s", spell(value), why))
+			hint := "choose another value"
+			if declared, err := p.registry.Dimensions.Find(f.ID); err == nil {
+				hint += ", or allow this one in " + declared.File
+			}
+			return nil, unusable(hint, fmt.Sprintf("its value %s %s", spell(value), why))
 		}
 	}
 	return f, nil
