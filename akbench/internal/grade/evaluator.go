@@ -42,7 +42,7 @@ func (g *Grader) newEvaluator(ctx context.Context, start *checkout.Start, ref st
 	input.ReferencePatch = cmp.Or(options.Input.ReferencePatch, input.ReferencePatch)
 
 	e := &evaluator{Evaluator: d, box: g.box, start: start, input: input, options: options}
-	if e.guard, err = newGuard(start, d.Kind, input.Command); err != nil {
+	if e.guard, err = newGuard(start, input.Command); err != nil {
 		return nil, err
 	}
 	switch d.Kind {

@@ -5,13 +5,11 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/testfile"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -24,11 +22,9 @@ type guard struct {
 	solved map[string]bool
 	// tests holds the solution's changes to tests, which count as hidden tests.
 	tests workspace.Diff
-	// mentioned holds the test files that the prompt lets the agent update, from the working folder.
-	mentioned []string
 }
 
-func newGuard(start *checkout.Start, kind descriptor.EvaluatorKind, command []string) (guard, error) {
+func newGuard(start *checkout.Start, command []string) (guard, error) {
 	t := start.Task
 	for _, glob := range slices.Concat(t.EditableTests, t.Protected) {
 		if !doublestar.ValidatePattern(glob) {
@@ -36,10 +32,6 @@ func newGuard(start *checkout.Start, kind descriptor.EvaluatorKind, command []st
 		}
 	}
 	g := guard{start: start, scripts: scriptsOf(command, t.HasSolution()), solved: map[string]bool{}}
-	// Under other runners, a visible test could stand in for a hidden one.
-	if kind == descriptor.PytestEvaluator {
-		g.mentioned = mentionedTests(t)
-	}
 	for _, c := range start.Solution {
 		if testfile.IsTest(c.Path) && !g.editable(c.Path) {
 			g.tests = append(g.tests, c)
@@ -48,23 +40,6 @@ func newGuard(start *checkout.Start, kind descriptor.EvaluatorKind, command []st
 		}
 	}
 	return g, nil
-}
-
-// mentionedTests returns the test files that the prompt names, if nothing else in the task
-// tells which tests outlive the work. One that pins a stub would make every answer a regression.
-func mentionedTests(t *task.Task) (files []string) {
-	if t.HasSolution() || len(t.RequiredTests) > 0 || len(t.EditableTests) > 0 {
-		return nil
-	}
-	endsPath := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/._-", r)
-	}
-	for word := range strings.FieldsFuncSeq(t.Prompt(), endsPath) {
-		if name := path.Clean(strings.TrimRight(word, ".")); testfile.IsTest(name) && !matchesAny(t.Protected, name) {
-			files = append(files, name)
-		}
-	}
-	return files
 }
 
 // admit returns the changes to apply for diff, and the paths whose changes it left out.
@@ -100,13 +75,8 @@ func (g guard) editable(fromTop string) bool {
 	if len(t.EditableTests) == 0 && t.Category == "testing" {
 		return testfile.InSuite(fromTop) && !testfile.IsConfig(fromTop)
 	}
-	return g.singlesOut(fromTop)
-}
-
-// singlesOut reports whether the task itself, and not just its category, makes a test editable.
-func (g guard) singlesOut(fromTop string) bool {
 	name, _ := fromWorkDir(g.start, fromTop)
-	return matchesAny(g.start.Task.EditableTests, name) || slices.Contains(g.mentioned, name)
+	return matchesAny(t.EditableTests, name)
 }
 
 // matchesAny also takes a folder's name for all that it holds.

@@ -12,18 +12,17 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/testfile"
-	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // required returns the tests that must pass, or else a broken measurement.
-func (s *suite) required(ctx context.Context, run *TestRun, diff workspace.Diff) ([]string, Result, error) {
+func (s *suite) required(ctx context.Context, run *TestRun) ([]string, Result, error) {
 	switch t := s.start.Task; {
 	case len(t.RequiredTests) > 0:
 		return run.expand(t.RequiredTests), Result{}, nil
 	case t.HasSolution():
 		return s.requiredByReference(ctx)
 	default:
-		names, err := s.requiredWithoutReference(ctx, run, s.retiredTests(diff))
+		names, err := s.requiredWithoutReference(ctx, run)
 		return names, Result{}, err
 	}
 }
@@ -91,8 +90,8 @@ func solutionOverLimit(ended sandbox.Result) Result {
 }
 
 // requiredWithoutReference demands every hidden test, and every other that passed
-// before and is not retired. No run need have reported all hidden tests, so their files are read too.
-func (s *suite) requiredWithoutReference(ctx context.Context, run *TestRun, retired []string) ([]string, error) {
+// before. No run need have reported all hidden tests, so their files are read too.
+func (s *suite) requiredWithoutReference(ctx context.Context, run *TestRun) ([]string, error) {
 	baseline, err := s.baseline(ctx)
 	if err != nil {
 		return nil, err
@@ -104,11 +103,8 @@ func (s *suite) requiredWithoutReference(ctx context.Context, run *TestRun, reti
 	declared := s.declaredTests()
 	var required []string
 	listed, reported := map[string]bool{}, map[string]bool{}
-	isRetired := func(name string) bool {
-		return run.Outcome(name).Status == record.TestMissing && s.isAmong(name, retired)
-	}
 	for _, test := range slices.Concat(run.Tests, baseline.Tests) {
-		if listed[test.Name] || !s.isHidden(test.Name, declared) && (!passedBefore(test.Name) || isRetired(test.Name)) {
+		if listed[test.Name] || !s.isHidden(test.Name, declared) && !passedBefore(test.Name) {
 			continue
 		}
 		required, listed[test.Name] = append(required, test.Name), true
@@ -175,17 +171,6 @@ func (s *suite) declaredTests() (names []string) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-// retiredTests returns the names that diff takes out of the files that it was meant to update.
-func (s *suite) retiredTests(diff workspace.Diff) (names []string) {
-	for _, c := range diff {
-		if s.guard.singlesOut(c.Path) {
-			kept := declaredIn(c.Path, c.New.Content())
-			names = append(names, slices.DeleteFunc(declaredIn(c.Path, c.Old.Content()), func(name string) bool { return slices.Contains(kept, name) })...)
-		}
-	}
-	return names
 }
 
 func declaredIn(file string, text []byte) (names []string) {

@@ -109,10 +109,19 @@ func (s *suite) judge(ctx context.Context, sub submission) (Result, error) {
 }
 
 func (s *suite) verdict(ctx context.Context, run *TestRun, diff workspace.Diff) (Result, error) {
-	required, broken, err := s.required(ctx, run, diff)
+	required, broken, err := s.required(ctx, run)
 	if err != nil || broken.Verdict != "" {
 		return broken, err
 	}
+	required, obsolete := s.withoutObsolete(required, run, diff)
+	result, err := s.verdictBy(ctx, run, required)
+	if len(obsolete) > 0 {
+		result.Details += "\nThese old tests were the agent's to update, and did not count: " + listOf(obsolete)
+	}
+	return result, err
+}
+
+func (s *suite) verdictBy(ctx context.Context, run *TestRun, required []string) (_ Result, err error) {
 	var result Result
 	for _, name := range required {
 		result.count(run.Outcome(name))

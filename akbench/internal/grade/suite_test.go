@@ -3,6 +3,8 @@ package grade_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/grade"
 )
 
 const goTask = `-- src/go.mod --
@@ -147,9 +149,14 @@ func TestOutdatedTestsMayBeUpdated(t *testing.T) {
 		mention   = "constraints: [Update tests/test_stub.py.]\n"
 		update    = "echo 'TWO = 2' >>calc.py; echo 'def test_two_is_here(): pass' >tests/test_stub.py; "
 	)
-	newFixture(t, evaluator+mention, stubTask, "pytest").expect(t,
-		attempt{"named in the prompt", update, passed},
-		attempt{"another test too", update + "echo 'ONE = 0' >>calc.py; rm tests/test_calc.py", regression})
+	named := newFixture(t, evaluator+mention, stubTask, "pytest")
+	if got := named.grade(t, update, grade.Options{}); got.Verdict != passed || !strings.Contains(got.Details, "did not count: tests.test_stub::test_two_is_to_come") {
+		t.Errorf("named in the prompt: got %s: %s", got.Verdict, got.Details)
+	}
+	named.expect(t, attempt{"another test too", update + "echo 'ONE = 0' >>calc.py; rm tests/test_calc.py", regression})
+	const relying = "-- src/tests/test_goal.py --\nimport calc\ndef test_goal(): assert calc.TWO == 2\n"
+	newFixture(t, evaluator+"constraints: [Make tests/test_goal.py pass.]", relying+strings.Replace(stubTask, "def test_two(): assert calc.TWO == 2", "from tests.test_goal import test_goal", 1), "pytest").
+		expect(t, attempt{"guts the test that a hidden one runs", "echo 'def test_goal(): pass' >tests/test_goal.py", failed})
 	newFixture(t, evaluator+"editable_tests: [tests/test_stub.py]", stubTask, "pytest").expect(t, attempt{"editable", update, passed})
 	newFixture(t, evaluator+mention+"protected: [tests]", stubTask, "pytest").expect(t, attempt{"protected", update, regression})
 }
