@@ -69,10 +69,10 @@ func Write(request Request, proj *project.Project, registry *descriptor.Registry
 	}
 	d.ID = cmp.Or(d.ID, slug(d.title()))
 	if d.TimeoutSeconds == 0 {
-		d.TimeoutSeconds = cell.DefaultTimeout.Seconds()
 		for _, t := range tasks {
-			d.TimeoutSeconds = max(d.TimeoutSeconds, t.TimeoutSeconds)
+			d.TimeoutSeconds = max(d.TimeoutSeconds, cmp.Or(t.Timeout(), cell.DefaultTimeout).Seconds())
 		}
+		d.TimeoutSeconds = cmp.Or(d.TimeoutSeconds, cell.DefaultTimeout.Seconds())
 	}
 	path := filepath.Join(proj.Path(project.ExperimentsDir), slug(d.ID)+".yaml")
 	file, err := Parse(path, string(proj.WithSchema(path, "experiment", []byte(d.text()))))
