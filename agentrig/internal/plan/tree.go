@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/fspath"
 )
 
 // Limits on following links and walking folders.
@@ -121,7 +122,7 @@ func (p *Plan) otherCase(dir *node, name string) *node {
 	if twin == nil {
 		return nil
 	}
-	if _, err := os.Lstat(p.abs(join(dir.path, name))); err != nil {
+	if !fspath.Taken(p.abs(join(dir.path, name))) {
 		return nil
 	}
 	return twin

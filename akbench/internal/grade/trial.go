@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/textfile"
@@ -52,7 +52,7 @@ func (e *evaluator) inCopy(changes []workspace.Diff, use func(*trial) error) (er
 		return err
 	}
 	for _, diff := range changes {
-		if err := diff.Apply(root); errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		if err := diff.Apply(root); exitcode.IsDiskFull(err) {
 			return err
 		} else if err != nil {
 			return fmt.Errorf("%w: %w", errUnusable, err)

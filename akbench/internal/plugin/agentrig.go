@@ -9,8 +9,7 @@ import (
 var harnessSources = []string{"AGENTS.md", ".mcp.json", ".agentrig", ".agents/rules", ".agents/skills", ".agents/wiki"}
 
 func isHarness(name string) bool {
-	return isInstructions(name) || inAny(name, skillDirs...) ||
-		inAny(name, ".agentrig", ".agents/wiki", ".claude/agents", ".codex/agents", ".github/agents", ".gemini/agents", ".opencode/agents", ".cursor/agents")
+	return isInstructions(name) || inAny(name, skillDirs...) || inAny(name, subagentDirs...) || inAny(name, ".agentrig", ".agents/wiki")
 }
 
 func clearAgentrig(_ context.Context, l *Layout, p *placed) error {

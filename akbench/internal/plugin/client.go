@@ -34,3 +34,14 @@ func clientNamed(name string) client {
 		return client{[]string{"AGENTS.md"}, ".agents/skills", ".mcp.json", "mcp__%s__", mcp.Source}
 	}
 }
+
+// What a repository can hold for any agent. The control arm loses all of it,
+// since agents read each other's files.
+var (
+	instructionNames  = []string{"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", ".cursorrules"}
+	instructionPlaces = []string{".github/copilot-instructions.md", ".github/instructions", ".claude/rules", ".cursor/rules", ".agents/rules"}
+	skillDirs         = []string{".agents/skills", ".claude/skills", ".codex/skills", ".github/skills", ".gemini/skills", ".opencode/skills", ".cursor/skills"}
+	subagentDirs      = []string{".claude/agents", ".codex/agents", ".github/agents", ".gemini/agents", ".opencode/agents", ".cursor/agents"}
+	hookPlaces        = []string{".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json", ".github/hooks", ".opencode/plugins"}
+	mcpDialects       = []*mcp.Dialect{mcp.Source, mcp.Codex, mcp.Copilot, mcp.Gemini, mcp.OpenCode}
+)

@@ -14,8 +14,7 @@ import (
 
 // isInstructions recognises the files that any agent loads as instructions.
 func isInstructions(name string) bool {
-	return slices.Contains([]string{"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", ".cursorrules"}, path.Base(name)) ||
-		inAny(name, ".github/copilot-instructions.md", ".github/instructions", ".claude/rules", ".cursor/rules", ".agents/rules")
+	return slices.Contains(instructionNames, path.Base(name)) || inAny(name, instructionPlaces...)
 }
 
 func clearInstructions(_ context.Context, l *Layout, p *placed) error {

@@ -27,7 +27,7 @@ func (c client) addServer(settings *mcp.Document, name string, s descriptor.MCPS
 
 // removeServers takes the servers that match out of the task's own settings, whichever client they are for.
 func (l *Layout) removeServers(matches func(server string) bool) error {
-	for _, dialect := range []*mcp.Dialect{mcp.Source, mcp.Codex, mcp.Copilot, mcp.Gemini, mcp.OpenCode} {
+	for _, dialect := range mcpDialects {
 		for _, name := range dialect.Files {
 			for _, at := range slices.Compact([]string{name, l.atStart(name)}) {
 				if err := l.removeServersFrom(at, dialect, matches); err != nil {

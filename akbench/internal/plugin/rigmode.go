@@ -18,9 +18,7 @@ func clearRigmode(ctx context.Context, l *Layout, p *placed) error {
 	}
 	p.signs = l.textSigns(p.content)
 
-	settings, err := l.tree.own(func(name string) bool {
-		return inAny(name, ".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json", ".github/hooks", ".opencode/plugins")
-	})
+	settings, err := l.tree.own(func(name string) bool { return inAny(name, hookPlaces...) })
 	if err != nil {
 		return err
 	}

@@ -15,8 +15,6 @@ import (
 
 const skillFile = "SKILL.md"
 
-var skillDirs = []string{".agents/skills", ".claude/skills", ".codex/skills", ".github/skills", ".gemini/skills", ".opencode/skills", ".cursor/skills"}
-
 func clearSkills(_ context.Context, l *Layout, p *placed) error {
 	places := skillDirs
 	if source := p.Descriptor.Path; source != "" {
