@@ -11,13 +11,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/safefile"
 )
 
@@ -146,10 +146,10 @@ func Open(dir string) (*Base, error) {
 	}
 	b := &Base{dir: dir}
 	if err := json.Unmarshal(data, &b.listing); err != nil {
-		return nil, fmt.Errorf("%s is damaged, so delete it: %w", dir, err)
+		return nil, exitcode.New("cache_damaged", "%s is damaged: %w", dir, err).WithHint("delete that folder, which is only a cache")
 	}
 	if b.listing.Version != listingVersion {
-		return nil, fmt.Errorf("%s was made by a newer release, so upgrade or delete it", dir)
+		return nil, exitcode.New("cache_too_new", "%s was made by a newer release", dir).WithHint("upgrade, or delete that folder, which is only a cache")
 	}
 	b.byPath = index(b.listing.Tracked, b.listing.Installed)
 	if !intact(b.tree(), b.listing.Tracked) || !intact(b.tree(), b.listing.Installed) || !intact(filepath.Join(dir, gitDir), b.listing.Git) {

@@ -42,7 +42,7 @@ func action(run func(*cli.Context, *env) error) cli.ActionFunc {
 			err = errors.Join(err, e.cells.Close())
 		}
 		if e.store != nil {
-			err = errors.Join(err, e.store.Close())
+			err = errors.Join(e.store.Explain(err), e.store.Close())
 		}
 		if e.temp != nil {
 			err = errors.Join(err, e.temp.Close())

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"path/filepath"
 
 	"github.com/kballard/go-shellquote"
@@ -12,6 +13,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/fspath"
 	"github.com/rigkit-dev/rigkit/shared/output"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // measurementBroke is the exit status that keeps a fault apart from an unsolved task.
@@ -76,7 +78,9 @@ func runEvaluateTask(c *cli.Context, e *env) error {
 		return err
 	}
 	diff, err := start.Diff(dir, nil)
-	if err != nil {
+	if errors.Is(err, workspace.ErrTooLarge) {
+		return exitcode.New("too_large", "%s: %w", dir, err).WithHint("remove build output from it, and check that it is a copy of this task")
+	} else if err != nil {
 		return err
 	}
 	e.console.Notef("grading %s in %s", output.Count(len(diff), "changed file"), dir)

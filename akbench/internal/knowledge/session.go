@@ -7,6 +7,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/yamlfile"
 )
@@ -81,7 +82,8 @@ func (s *Session) Add(run *record.Run, read func(path string) ([]byte, error)) e
 			return fmt.Errorf("reading the memory of %s: %w", run.UID, err)
 		}
 		if manifest.Bytes(data) != artifact.Checksum {
-			return fmt.Errorf("%s of %s has changed since the run", artifact.Path, run.UID)
+			return exitcode.New("history_mismatch", "%s of %s has changed since the run", artifact.Path, run.UID).
+				WithHint("restore it from a backup, or raise the experiment's version to learn afresh")
 		}
 		s.store[name] = data
 	}

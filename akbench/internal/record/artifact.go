@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
 // FormatVersion is the version of the record that this build writes.
@@ -56,10 +58,10 @@ func Parse(data []byte) (*Run, error) {
 	err := json.Unmarshal(data, &run)
 	// A newer format may also fail to decode; its version is the better explanation.
 	if run.Version > FormatVersion {
-		return nil, fmt.Errorf("the record has version %d, and this akbench reads up to %d: upgrade akbench", run.Version, FormatVersion)
+		return nil, exitcode.New("record_too_new", "the record has version %d, and this akbench reads up to %d", run.Version, FormatVersion).WithHint("upgrade akbench")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("not a run record: %w", err)
+		return nil, exitcode.New("invalid_record", "not a run record: %w", err).WithHint(`restore it from a backup; "akbench history verify" lists what is damaged`)
 	}
 	return &run, nil
 }
