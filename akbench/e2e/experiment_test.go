@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/shared/agenttest"
 	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/shared/fspath"
 	"github.com/rigkit-dev/rigkit/shared/pgtest"
 )
 
@@ -156,7 +158,7 @@ func TestKilledAtRandomPointsResumesToTheExactMatrix(t *testing.T) {
 		if len(finished) > 0 {
 			t.Errorf("finished runs were lost: %v", finished)
 		}
-		if left, _ := filepath.Glob(filepath.Join(b.dir, "data/workspaces/scratch*")); len(left) > 0 {
+		if left, _ := filepath.Glob(filepath.Join(b.dir, "data/workspaces/scratch*")); slices.ContainsFunc(left, fspath.IsDir) {
 			t.Errorf("workspaces were left: %v", left)
 		}
 	})

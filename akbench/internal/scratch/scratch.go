@@ -3,6 +3,7 @@
 package scratch
 
 import (
+	"crypto/rand"
 	"errors"
 	"os"
 	"path/filepath"
@@ -15,12 +16,9 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-const (
-	prefix   = "scratch-akbench-"
-	lockFile = ".lock"
-	// takenFile is written once the lock is held, so no sweep takes a folder that is still being made.
-	takenFile = ".taken"
-)
+// The lock lies beside its folder. It is taken before the folder is made and given
+// up after that is removed, so a kill at any point leaves no folder that a sweep would miss.
+const prefix, lockSuffix = "scratch-akbench-", ".lock"
 
 // A Folder is one process's own.
 type Folder struct {
@@ -34,15 +32,11 @@ func New(parent string) (*Folder, error) {
 		return nil, err
 	}
 	sweep(parent)
-	dir, err := os.MkdirTemp(parent, prefix)
-	if err != nil {
-		return nil, err
-	}
-	f := folderAt(dir)
+	f := folderAt(filepath.Join(parent, prefix+rand.Text()[:12]))
 	if err := f.lock.Lock(); err != nil {
 		return nil, err
 	}
-	return f, os.WriteFile(filepath.Join(dir, takenFile), nil, 0o600)
+	return f, os.Mkdir(f.Dir, 0o700)
 }
 
 // ForTempFiles makes a folder in the system's temporary one, and has every
@@ -60,26 +54,27 @@ func ForTempFiles() (*Folder, error) {
 
 // Close removes the folder.
 func (f *Folder) Close() error {
-	return errors.Join(f.lock.Close(), workspace.Remove(f.Dir))
+	if err := errors.Join(workspace.Remove(f.Dir), f.lock.Close()); err != nil {
+		return err
+	}
+	return os.RemoveAll(f.lock.Path()) // which a sweep may have done just now
 }
 
-func folderAt(dir string) *Folder {
-	return &Folder{dir, flock.New(filepath.Join(dir, lockFile))}
-}
+func folderAt(dir string) *Folder { return &Folder{dir, flock.New(dir + lockSuffix)} }
 
 // sweep reports no failure, since a leftover spoils no result.
 func sweep(parent string) {
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
-		dir := filepath.Join(parent, entry.Name())
-		if !strings.HasPrefix(entry.Name(), prefix) || !entry.IsDir() || !fspath.Exists(filepath.Join(dir, takenFile)) {
+		name, isLock := strings.CutSuffix(entry.Name(), lockSuffix)
+		// The system's temporary folder is everyone's, so the name may be a link's or a pipe's.
+		if !isLock || !strings.HasPrefix(name, prefix) || !entry.Type().IsRegular() {
 			continue
 		}
-		// The system's temporary folder is everyone's, so the lock may be a link or a pipe.
-		if info, err := os.Lstat(filepath.Join(dir, lockFile)); err != nil || !info.Mode().IsRegular() {
-			continue
+		f := folderAt(filepath.Join(parent, name))
+		if !fspath.Exists(f.Dir) {
+			continue // its process is about to take the lock, or has just given it up
 		}
-		f := folderAt(dir)
 		if abandoned, _ := f.lock.TryLock(); abandoned {
 			_ = f.Close()
 		}
