@@ -71,7 +71,7 @@ func TestAnInstallAddsUnder4KBToEveryPrompt(t *testing.T) {
 		files[strings.Repeat("d", i+1)+"/file"] = ""
 	}
 	manyStacks := maps.Clone(files)
-	for _, name := range strings.Fields("Cargo.toml pom.xml mvnw build.gradle.kts gradlew .golangci.yml requirements.txt requirements-dev.txt ruff.toml pytest.ini") {
+	for name := range strings.FieldsSeq("Cargo.toml pom.xml mvnw build.gradle.kts gradlew .golangci.yml requirements.txt requirements-dev.txt ruff.toml pytest.ini") {
 		manyStacks[name] = ""
 	}
 	for targets, files := range map[string]map[string]string{"claude-code,copilot,cursor": files, "all": files, "codex,cursor,claude-code": manyStacks} {

@@ -144,7 +144,10 @@ func (all repeats) report(p *prober) {
 	rules, _ := p.plan.Resolve(source.RulesDir) // no agent reads it, unless through a link
 	for key, r := range all {
 		later, earlier, who := key[0], key[1], strings.Join(r.agents, ", ")
-		fix := `keep the text in one place; "agentrig init" lays the files out so that each loads once`
+		fix := "keep the text in one place"
+		if !p.state.IsInstalled() {
+			fix += `; "agentrig init" lays the files out so that each loads once`
+		}
 		if !r.imported && (later == earlier || path.Dir(later) == rules || path.Dir(earlier) == rules) {
 			fix = `remove the link that leads the agent there, and run "agentrig compile"`
 		}

@@ -44,7 +44,6 @@ var nestedNames = []string{source.InstructionsFile, "CLAUDE.md", "GEMINI.md", ".
 
 // A Harness is a repository's agent files, as they are on disk.
 type Harness struct {
-
 	files workspace.Diff
 	// nested holds the files of each subfolder that has its own.
 	nested map[string]workspace.Diff

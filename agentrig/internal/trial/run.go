@@ -186,12 +186,12 @@ func (p *Plan) runAll(ctx context.Context, run *Run, trials []trial) error {
 	p.Progress(0, len(trials))
 	for i := range trials {
 		group.Go(func() error {
-			if running.Err() != nil {
-				return nil
+			if err := running.Err(); err != nil {
+				return err
 			}
 			fault := trials[i].run(running)
-			if running.Err() != nil {
-				return nil // a trial that was cut short says nothing of the agent
+			if err := running.Err(); err != nil {
+				return err // a trial that was cut short says nothing of the agent
 			}
 			return tally.add(&trials[i], fault)
 		})
