@@ -51,7 +51,7 @@ func TestEveryKindOfProjectFile(t *testing.T) {
 		},
 		{
 			Path: task + "defect.patch", Text: "--- a/main.py\n+++ b/main.py\n@@ -1 +1 @@\n-pass\n+fail\n",
-			Command: "dataset prepare t --no-sandbox --quiet", Skipped: []string{"Latin-1"},
+			Command: "dataset prepare t --no-sandbox --quiet", Makes: "data/workspaces/task-workspace/main.py", Skipped: []string{"Latin-1"},
 		},
 		{Path: "session.json", Text: `{"session_id": "s", "plugin": {"id": "recall"}}` + "\n", Command: "knowledge readiness --session session.json"},
 		{Path: "effective.json", Text: `{"RECALL": "on"}` + "\n", Command: "plugin verify recall --env RECALL=on --config-file effective.json"},

@@ -34,6 +34,8 @@ type Kind struct {
 	Text string
 	// Command is the arguments of a run whose output depends on the file.
 	Command string
+	// Makes is a file that the command writes. It is part of the result, and its folder is then removed.
+	Makes string
 	// Alias is another name under which the file is found.
 	Alias string
 	// Refused names the savings that must give an error which names the file.
@@ -92,14 +94,25 @@ func (p *Project) Run(t *testing.T, what, command string) string {
 	return fmt.Sprintf("%s\nexit status %d", printed, status)
 }
 
+func (p *Project) result(t *testing.T, what string, kind Kind) string {
+	t.Helper()
+	printed := p.Run(t, what, kind.Command)
+	if kind.Makes == "" {
+		return printed
+	}
+	made, _ := os.ReadFile(filepath.Join(p.Dir, kind.Makes)) // a failure makes none
+	p.clear(t, filepath.Dir(kind.Makes))
+	return printed + "\n" + string(made)
+}
+
 // Try puts each kind through all the checks.
 func (p *Project) Try(t *testing.T, kinds []Kind) {
 	for _, kind := range kinds {
 		t.Run(kind.Path, func(t *testing.T) {
 			defer p.Write(t, kind.Path, kind.Text)
-			clean := p.Run(t, "clean", kind.Command)
+			clean := p.result(t, "clean", kind)
 			p.clear(t, kind.Path)
-			if p.Run(t, "absent", kind.Command) == clean {
+			if p.result(t, "absent", kind) == clean {
 				t.Fatalf("the file makes no difference to:\n%s", clean)
 			}
 			p.tryAlias(t, kind, clean)
@@ -107,7 +120,7 @@ func (p *Project) Try(t *testing.T, kinds []Kind) {
 			p.tryObstacles(t, kind)
 			for _, flood := range kind.Floods {
 				p.Write(t, kind.Path, flood.Text())
-				if got := p.Run(t, flood.Name, kind.Command); !strings.Contains(got, flood.Want) {
+				if got := p.result(t, flood.Name, kind); !strings.Contains(got, flood.Want) {
 					t.Errorf("%s: want %q in:\n%.500s", flood.Name, flood.Want, got)
 				}
 			}
@@ -121,7 +134,7 @@ func (p *Project) tryAlias(t *testing.T, kind Kind, clean string) {
 	}
 	name := filepath.Join(filepath.Dir(kind.Path), kind.Alias)
 	p.Write(t, name, kind.Text)
-	got := strings.ReplaceAll(p.Run(t, name, kind.Command), kind.Alias, filepath.Base(kind.Path))
+	got := strings.ReplaceAll(p.result(t, name, kind), kind.Alias, filepath.Base(kind.Path))
 	if diff := cmp.Diff(strings.Fields(clean), strings.Fields(got)); diff != "" {
 		t.Errorf("named %s (-clean +so):\n%s", kind.Alias, diff)
 	}
@@ -135,7 +148,7 @@ func (p *Project) trySavings(t *testing.T, kind Kind, clean string) {
 			continue
 		}
 		p.Write(t, kind.Path, saved)
-		got := p.Run(t, saving.Name, kind.Command)
+		got := p.result(t, saving.Name, kind)
 		if slices.Contains(kind.Refused, saving.Name) {
 			kind.wantNamed(t, saving.Name, got, clean)
 		} else if diff := cmp.Diff(clean, got); diff != "" {
@@ -165,7 +178,7 @@ var obstacles = []struct {
 func (p *Project) tryObstacles(t *testing.T, kind Kind) {
 	for _, obstacle := range obstacles {
 		must.OK(t, obstacle.put(p.clear(t, kind.Path)))
-		got := strings.ReplaceAll(p.Run(t, obstacle.name, kind.Command), p.Dir, "")
+		got := strings.ReplaceAll(p.result(t, obstacle.name, kind), p.Dir, "")
 		explained := strings.Contains(got, filepath.Base(kind.Path)) && strings.Contains(got, obstacle.cause)
 		if !explained && !slices.Contains(kind.Skipped, obstacle.name) {
 			t.Errorf("%s: want the file's name and %q in:\n%.400s", obstacle.name, obstacle.cause, got)
