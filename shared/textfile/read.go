@@ -35,8 +35,13 @@ func ReadFrom(name string, r io.Reader, limit int64) (string, error) {
 }
 
 // ReadInside is [Read] for a file that an agent has left in dir. It follows no link out of there.
-func ReadInside(dir *os.Root, name string, limit int64) (string, error) {
-	file, err := dir.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe would wait for a writer
+func ReadInside(dir, name string, limit int64) (string, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe would wait for a writer
 	if err != nil {
 		return "", err
 	}

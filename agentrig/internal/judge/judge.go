@@ -89,10 +89,8 @@ A score below 1 needs a code and evidence. Give confidence 0 only when the files
 // verdictText returns the file that the judge wrote or, since models often
 // answer in place, the JSON in its reply.
 func verdictText(dir, reply string) string {
-	if file, err := os.OpenInRoot(dir, verdictFile); err == nil {
-		defer file.Close()
-		data, _ := textfile.ReadAll(verdictFile, file, evaldir.MaxSize) // what cannot be read is no verdict
-		reply = string(data)
+	if text, err := textfile.ReadInside(dir, verdictFile, evaldir.MaxSize); err == nil {
+		reply = text
 	}
 	if start, end := strings.Index(reply, "{"), strings.LastIndex(reply, "}"); 0 <= start && start < end {
 		return reply[start : end+1]

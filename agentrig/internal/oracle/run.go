@@ -98,7 +98,7 @@ func (c Check) inspect(dir string, diff workspace.Diff) (score float64, evidence
 	case FileContains:
 		return c.fileContains(dir)
 	case FileMissing:
-		if _, err := readInside(dir, c.Path); errors.Is(err, fs.ErrNotExist) {
+		if _, err := textfile.ReadInside(dir, c.Path, maxFileSize); errors.Is(err, fs.ErrNotExist) {
 			return 1, c.Path + " is absent"
 		}
 		return 0, c.Path + " exists"
@@ -139,7 +139,7 @@ func matches(patterns []string, path string) bool {
 }
 
 func (c Check) fileContains(dir string) (float64, string) {
-	text, err := readInside(dir, c.Path)
+	text, err := textfile.ReadInside(dir, c.Path, maxFileSize)
 	if err != nil {
 		return 0, c.Path + " is missing or unreadable"
 	}
@@ -148,15 +148,6 @@ func (c Check) fileContains(dir string) (float64, string) {
 		return 0, c.Path + " does not match " + c.Pattern
 	}
 	return 1, c.Path + " matches " + c.Pattern
-}
-
-func readInside(dir, name string) (string, error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return "", err
-	}
-	defer root.Close()
-	return textfile.ReadInside(root, name, maxFileSize)
 }
 
 func (c Check) execute(ctx context.Context, dir string, s Subject, r *Result) error {

@@ -161,7 +161,7 @@ func (pr *Proposal) Stage(ctx context.Context, p *plan.Plan) error {
 
 // readText returns a file that the agent may have written, and "" if there is none.
 func readText(copied *os.Root, name string) (string, error) {
-	text, err := textfile.ReadInside(copied, name, maxFileSize)
+	text, err := textfile.ReadInside(copied.Name(), name, maxFileSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
