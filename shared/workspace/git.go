@@ -121,24 +121,3 @@ func gitApply(ctx context.Context, dir string, patch []byte, options ...string) 
 	apply.Stdin = bytes.NewReader(patch)
 	return gitcmd.Run(apply)
 }
-
-// DiffOfPatch returns the changes that a unified diff makes to the base.
-func (b *Base) DiffOfPatch(ctx context.Context, patch []byte) (Diff, error) {
-	return b.DiffOf(func(dir string) error { return ApplyPatch(ctx, dir, patch) })
-}
-
-// DiffOf returns the changes that edit makes to a copy of the base's commit.
-func (b *Base) DiffOf(edit func(dir string) error) (Diff, error) {
-	dir, err := os.MkdirTemp("", "rigkit-edit-")
-	if err != nil {
-		return nil, err
-	}
-	defer Discard(dir)
-	if err := (copier{from: b.tree(), to: dir}).copy(b.listing.Tracked); err != nil {
-		return nil, err
-	}
-	if err := edit(dir); err != nil {
-		return nil, err
-	}
-	return b.Diff(dir, nil)
-}

@@ -178,7 +178,7 @@ func (st *Start) solution(ctx context.Context, mutation patch) (workspace.Diff, 
 	case t.Solution != nil:
 		return st.PatchDiff(ctx, t.Solution.Patch)
 	}
-	diff, err := st.DiffOf(func(dir string) error { return mutation.apply(ctx, dir, workspace.RevertPatch) })
+	diff, err := mutation.diff(ctx, st.Base, workspace.RevertPatch)
 	if err == nil && len(diff) == 0 {
 		err = invalid("%s changes nothing", mutation.path).WithHint("write the patch that plants the defect")
 	}
@@ -191,7 +191,7 @@ func (st *Start) PatchDiff(ctx context.Context, name string) (workspace.Diff, er
 	if err != nil {
 		return nil, err
 	}
-	return st.DiffOf(func(dir string) error { return p.apply(ctx, dir, workspace.ApplyPatch) })
+	return p.diff(ctx, st.Base, workspace.ApplyPatch)
 }
 
 // HandOut makes a workspace in dir for a person, whole or not at all, and returns its git tree.

@@ -50,6 +50,12 @@ func (p patch) apply(ctx context.Context, dir string, apply func(context.Context
 		WithHint(`make it with "git diff" at the top of the task's repository`)
 }
 
+// diff returns the changes that apply makes to base.
+func (p patch) diff(ctx context.Context, base *workspace.Base, apply func(context.Context, string, []byte) error) (workspace.Diff, error) {
+	text, _ := textfile.Decode(p.path, p.data) // if it is no text, only its bytes are tried
+	return base.Around([]byte(text + "\n" + string(p.data))).DiffOf(func(dir string) error { return p.apply(ctx, dir, apply) })
+}
+
 // wasResaved reports whether a patch begins or ends its first line as git never would.
 func wasResaved(data []byte) bool {
 	first, _, _ := strings.Cut(string(data[:min(len(data), 4096)]), "\n")
