@@ -5,6 +5,7 @@ set -euo pipefail
 shopt -s inherit_errexit
 story=$PWD tool=$(basename "$0" .sh) PATH=$BIN:$PATH
 mkdir -p "$HOME"
+LC_ALL=C # for the shell alone, which then makes the input faster
 
 # timed 'CALL[, REMARK]' [ARGUMENT...] runs the tool once, as the table's row of that name.
 # It must exit with $status, or else 0. With $until, it is stopped when that shell command ends.
@@ -31,17 +32,20 @@ fail() {
 # act COMMAND sets what the scripted model has an agent run from now on.
 act() { printf '%s\n' "$1" >"$story/act"; }
 
-# each COUNT PATH TEXT writes files for the numbers from 1. In PATH and TEXT, @ is the number, and ^ a twentieth of it.
+# each COUNT PATH TEXT writes files for the numbers from 1. In PATH and TEXT, @ is the number; in PATH, ^ is a twentieth of it.
 each() {
-  PATTERN=$2 TEXT=$3 awk -v count="$1" 'function fill(s) { gsub(/@/, i, s); gsub(/\^/, int(i / 20), s); return s }
-    BEGIN { for (i = 1; i <= count; i++) {
-      dir = path = fill(ENVIRON["PATTERN"]); sub(/\/[^\/]*$/, "", dir)
-      if (!made[dir]++) system("mkdir -p " dir)
-      print fill(ENVIRON["TEXT"]) > path; close(path)
-    } }'
+  local i path
+  for ((i = 1; i <= $1; i++)); do
+    path=${2//@/$i} && path=${path//^/$((i / 20))}
+    [[ -d ${path%/*} ]] || mkdir -p "${path%/*}"
+    printf '%s\n' "${3//@/$i}" >"$path"
+  done
 }
 
 # lines COUNT TEXT prints a line for each number from 1, in which @ is the number.
-lines() { TEXT=$2 awk -v count="$1" 'BEGIN { for (i = 1; i <= count; i++) { s = ENVIRON["TEXT"]; gsub(/@/, i, s); print s } }'; }
+lines() {
+  local i
+  for ((i = 1; i <= $1; i++)); do printf '%s\n' "${2//@/$i}"; done
+}
 
 commit() { git add -A && git commit -qm "$1"; }
