@@ -44,6 +44,7 @@ func TestExamples(t *testing.T) {
 	edits := map[string]string{
 		"go install ./akbench":           ":",
 		"--only 10":                      "--only 2",
+		"local.yaml --store":             "local.yaml --store --only 1", // OpenCode is slow to start
 		"history delete adhoc/reference": "history delete adhoc/reference --yes",
 		"akbench worker --concurrency 4": "akbench worker --concurrency 4 >~/worker.log 2>&1 & echo $! >~/worker.pid",
 		"postgres://akbench@db.example.com/akbench?sslmode=verify-full": "$DATABASE",

@@ -143,12 +143,12 @@ http.server.ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Server).serve_f
 
 	// The external server is down, and the managed one serves the model that it is given.
 	for line, says := range map[string]string{
-		"runtime health either":                          `"healthy": true`,
-		"runtime models either":                          `"own-model"`,
-		"runtime state either":                           `"lifecycle": "managed"`,
-		"runtime config either":                          `"verification_status": "verified"`,
-		"run single a -a caller -r either --mode router": `"mode": "router"`,
-		"agent run caller --task a --runtime either":     `"observed_model": "own-model"`,
+		"runtime health either":                      `"healthy": true`,
+		"runtime models either":                      `"own-model"`,
+		"runtime state either":                       `"lifecycle": "managed"`,
+		"runtime config either":                      `"verification_status": "verified"`,
+		"run single a -a caller -r either -m router": `"mode": "router"`,
+		"agent run caller --task a --runtime either": `"observed_model": "own-model"`,
 	} {
 		b.wantSaying(1, line+" --model own-model --json", `"code": "runtime_`)
 		b.wantSaying(0, line+" --model own-model --lifecycle managed --json", says)
