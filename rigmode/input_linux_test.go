@@ -15,7 +15,7 @@ func TestEveryKindOfFile(t *testing.T) {
 	hook := func(agent string) string {
 		return `{"hooks": {"UserPromptSubmit": [{"hooks": [` + "\n" + `{"type": "command", "command": "rigmode attach ` + agent + `"}]}]}}` + "\n"
 	}
-	manyHooks := inputtest.Repeat("many hooks", "", `{"hooks": {"UserPromptSubmit": [`, `{"hooks": [{"command": "rigmode attach claude-code"}]},`, 20_000, "{}]}}")
+	manyHooks := inputtest.Repeat("too many hooks", "limit", `{"hooks": {"UserPromptSubmit": [`, `{"hooks": [{"command": "rigmode attach claude-code"}]},`, 20_000, "{}]}}")
 	kinds := []inputtest.Kind{
 		{
 			Path: "home/.config/rigmode/config.toml", Text: "version = '1'\nmodes_dirs = ['~/my-modes']\n[gate]\nmarkers = ['naïve']\n", Command: check,

@@ -55,7 +55,13 @@ func TestEveryKindOfProjectFile(t *testing.T) {
 		},
 		{Path: "session.json", Text: `{"session_id": "s", "plugin": {"id": "recall"}}` + "\n", Command: "knowledge readiness --session session.json"},
 		{Path: "effective.json", Text: `{"RECALL": "on"}` + "\n", Command: "plugin verify recall --env RECALL=on --config-file effective.json"},
-		{Path: "record.json", Text: record, Command: "metrics run record.json", Skipped: []string{"folder"}},
+		{
+			Path: "record.json", Text: record, Command: "metrics run record.json", Skipped: []string{"folder"},
+			Floods: []inputtest.Flood{
+				inputtest.Repeat("many objects", "", `{"artifacts": [`, "{},", 499_000, "{}]}"),
+				inputtest.Repeat("too many objects", "limit", `{"artifacts": [`, "{},", 10_000_000, "{}]}"),
+			},
+		},
 		{
 			Path: "instances.jsonl", Text: instance + instance, Command: "dataset import swe-bench instances.jsonl --repo .",
 			Floods: []inputtest.Flood{

@@ -8,7 +8,7 @@ import (
 )
 
 func FuzzADraftedValueReadsBack(f *testing.F) {
-	for _, text := range []string{"gpt-5.5", "no", "1.10", "a: b", "- \x7f\u0085"} {
+	for _, text := range []string{"gpt-5.5", "no", "1.10", "a: b", "-", "- \x7f\u0085"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

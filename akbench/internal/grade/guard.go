@@ -10,6 +10,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/shared/glob"
 	"github.com/rigkit-dev/rigkit/shared/testfile"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -26,10 +27,8 @@ type guard struct {
 
 func newGuard(start *checkout.Start, command []string) (guard, error) {
 	t := start.Task
-	for _, glob := range slices.Concat(t.EditableTests, t.Protected) {
-		if !doublestar.ValidatePattern(glob) {
-			return guard{}, t.Errorf("%q is not a valid glob", glob).WithHint("write it like tests/**/*.py")
-		}
+	if err := glob.Check(slices.Concat(t.EditableTests, t.Protected)); err != nil {
+		return guard{}, t.Errorf("%v", err).WithHint("write it like tests/**/*.py")
 	}
 	g := guard{start: start, scripts: scriptsOf(command, t.HasSolution()), solved: map[string]bool{}}
 	for _, c := range start.Solution {
@@ -81,9 +80,9 @@ func (g guard) editable(fromTop string) bool {
 
 // matchesAny also takes a folder's name for all that it holds.
 func matchesAny(globs []string, name string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		glob = path.Clean(glob)
-		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
+	return slices.ContainsFunc(globs, func(pattern string) bool {
+		pattern = path.Clean(pattern)
+		return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name)
 	})
 }
 

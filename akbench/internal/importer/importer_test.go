@@ -27,7 +27,7 @@ func TestAHugeRowIsRefusedAlone(t *testing.T) {
 	if err != nil || len(rows) != 2 {
 		t.Fatalf("%d rows, %v", len(rows), err)
 	}
-	if _, err := parseInstance(rows[0]); err == nil || !strings.Contains(err.Error(), "limit is 16 MiB") {
+	if _, err := parseInstance([]byte(rows[0])); err == nil || !strings.Contains(err.Error(), "limit is 16 MiB") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -37,8 +37,8 @@ func FuzzInstances(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		rows, _ := splitRows(text)
 		for _, row := range rows {
-			in, err := parseInstance(row)
-			if !json.Valid(row) || err == nil && len(in.FailToPass) == 0 {
+			in, err := parseInstance([]byte(row))
+			if !json.Valid([]byte(row)) || err == nil && len(in.FailToPass) == 0 {
 				t.Errorf("accepted %s", row)
 			}
 			reportedNames(in.FailToPass, "")

@@ -65,16 +65,16 @@ func (s SWEBench) Items() ([]Item, error) {
 		var named struct {
 			ID string `json:"instance_id"`
 		}
-		_ = json.Unmarshal(row, &named) // convert reports what is wrong with the row
+		_ = json.Unmarshal([]byte(row), &named) // convert reports what is wrong with the row
 		items[i] = Item{cmp.Or(fmt.Sprintf("%.128s", named.ID), fmt.Sprint("row ", i+1)), func(ctx context.Context) (task.Draft, []string, error) {
-			return s.convert(ctx, row)
+			return s.convert(ctx, []byte(row))
 		}}
 	}
 	return items, nil
 }
 
 // splitRows returns the values of text, and in place of a list its items.
-func splitRows(text string) (rows []json.RawMessage, err error) {
+func splitRows(text string) (rows []string, err error) {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	for inList := false; ; {
 		rest := strings.TrimLeft(text[decoder.InputOffset():], " \t\n")
@@ -91,7 +91,8 @@ func splitRows(text string) (rows []json.RawMessage, err error) {
 		default:
 			var row json.RawMessage
 			err = decoder.Decode(&row)
-			rows = append(rows, row)
+			end := int(decoder.InputOffset())
+			rows = append(rows, text[end-len(row):end]) // no copy: the file may be large
 		}
 		if err != nil {
 			start := len(text) - len(strings.TrimLeft(rest, ", \t\n"))

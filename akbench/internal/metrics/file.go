@@ -3,6 +3,7 @@ package metrics
 import (
 	"errors"
 	"path/filepath"
+	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -10,7 +11,11 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
-const maxRecordSize = 64 * textfile.MiB
+// The limits of a record's file. An empty object is two bytes there, and a whole struct in memory.
+const (
+	maxRecordSize    = 64 * textfile.MiB
+	maxRecordObjects = 500_000
+)
 
 // RunMetrics is every metric of one run.
 type RunMetrics struct {
@@ -42,6 +47,9 @@ func readRecord(path string) (*record.Run, error) {
 	text, err := textfile.Read(path, maxRecordSize)
 	if err != nil {
 		return nil, err
+	}
+	if strings.Count(text, "{") > maxRecordObjects {
+		return nil, exitcode.New("too_large", "%s has more objects than the limit of %d", path, maxRecordObjects).WithHint("check that it is the right file")
 	}
 	run, err := record.Parse([]byte(text))
 	if err == nil && (run.UID == "" || run.State == "") {

@@ -62,6 +62,8 @@ Flush the cache before <every> resize.
 -- tidy/SKILL.md --
 ` + skill + `-- mcp.json --
 {"mcpServers": {"db": {"command": "sh", "env": {"KEY": "${DB_API_KEY}", "DIR": "${PLUGIN_DATA}"}}}} // a comment
+-- latin.md --
+` + "caf\xe9" + `
 -- datasets/keep --
 -- shop/.git/HEAD --
 -- shop/AGENTS.md --
@@ -120,6 +122,9 @@ func TestWorkspaceOfEachArm(t *testing.T) {
 		"own instructions": {setting{"{type: instructions}", "claude-code", "", true, shipped}, shipped},
 		"own instructions, for an agent that reads another name": {
 			setting{"{type: instructions}", "codex", "", true, tree{"CLAUDE.md": "own"}}, tree{"CLAUDE.md": "own", "AGENTS.md": "own"},
+		},
+		"own instructions in an older encoding are kept": {
+			setting{"{type: memory, path: notes.md, memory: {folder: wiki}}", "codex", "", true, tree{"AGENTS.md": "caf\xe9"}}, tree{"AGENTS.md": "caf\xe9\n" + notes},
 		},
 		"memory adds to the instructions that the agent reads": {
 			setting{"{type: memory, path: notes.md, memory: {folder: wiki}}", "claude-code", "", true, tree{"AGENTS.md": "own", "wiki/old": "old"}},
@@ -193,6 +198,7 @@ func TestMistakesAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"{type: skill}":                         `did you mean "skills"?`,
 		"{type: instructions, path: absent.md}": "no such file",
+		"{type: instructions, path: latin.md}":  "latin.md:1: this is not UTF-8",
 		"{type: mcp, path: .}":                  "holds the project's tasks",
 		"{type: skills, path: notes.md}":        "there is no SKILL.md",
 		"{type: agentrig, path: tidy}":          "holds nothing for a plugin of type agentrig",

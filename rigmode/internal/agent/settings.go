@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -48,6 +49,9 @@ type handler struct {
 	StatusMessage  *string  `json:"statusMessage,omitempty"`
 	ContextLimit   *int     `json:"additionalContextLimit,omitempty"`
 }
+
+// maxEntries bounds the work of removing duplicates, since each edit parses the file again.
+const maxEntries = 100
 
 // timeoutSeconds is how long an agent waits for the hook.
 const timeoutSeconds = 5
@@ -101,6 +105,9 @@ func (s settings) parse(content []byte, a *Agent) (*safefile.JSON, []entry, erro
 				entries = append(entries, entry{c, h, list.Index(i), rejected()})
 			}
 		}
+	}
+	if len(entries) > maxEntries {
+		return nil, nil, &safefile.JSONError{Line: 1, Problem: fmt.Sprintf("rigmode's hook is there more than the limit of %d times", maxEntries)}
 	}
 	return doc, entries, nil
 }
