@@ -29,9 +29,10 @@ func Repeat(name, want, before, unit string, n int, after string) Flood {
 
 // YAML returns floods on both sides of the limits of package yamlfile.
 func YAML() []Flood {
-	laughs := "a0: &a0 [x]\n"
+	var laughs strings.Builder
+	laughs.WriteString("a0: &a0 [x]\n")
 	for i := range 40 {
-		laughs += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", i+1, i)
+		fmt.Fprintf(&laughs, "a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", i+1, i)
 	}
 	return []Flood{
 		Repeat("one long line", "", "a: ", "x ", 500_000, ""),
@@ -41,7 +42,7 @@ func YAML() []Flood {
 		Repeat("too deep", "levels deep", "", "[", 190_000, ""),
 		Repeat("too many marks", "marks", "", "|\n", 500_000, ""),
 		Repeat("too many tabs", "tabs", `a: "`, "\t", 1_000_000, `x"`),
-		{"aliases of aliases", "aliases expand", func() string { return laughs }},
+		{"aliases of aliases", "aliases expand", laughs.String},
 	}
 }
 
