@@ -202,11 +202,11 @@ func TestFullDiskLosesAndFalsifiesNothing(t *testing.T) {
 	// The script needs room, so on a full disk it fails through no fault of its own.
 	b := newTrial(t, "head -c 100000 /dev/zero > big && rm big && echo solved > answer", 6)
 	script := `set -e
-		mkdir small; mount -t tmpfs -o size=1500k tmpfs small
+		mkdir small; mount -t tmpfs -o size=21500k tmpfs small; head -c 20000k /dev/zero > small/ballast
 		export AKBENCH__PATHS__DATA_DIR=small
 		if "$0" experiment run trial --store --no-sandbox; then echo "the disk never filled"; exit 1; fi
 		find small -name run_record.json | cut -d/ -f4 | sort > finished
-		mount -o remount,size=100m small
+		rm small/ballast
 		"$0" experiment resume trial
 		"$0" history runs --all | cut -d' ' -f1 | sort | comm -23 finished - > lost
 		rm -r data; cp -r small data`

@@ -60,7 +60,7 @@ func (p program) build() (string, error) {
 	name := filepath.Base(p.folder)
 	dir := filepath.Join(Root(), ".cache", "bin", name)
 	if p.race {
-		dir += "-race"
+		dir = filepath.Join(Root(), ".cache", "race", "bin", name)
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", err
