@@ -15,7 +15,8 @@ var certificateVariables = []string{
 	"CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT",
 }
 
-var proxyVariables = []string{
+// ProxyVariables are those that a run with the open network inherits.
+var ProxyVariables = []string{
 	"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY",
 	"http_proxy", "https_proxy", "all_proxy", "no_proxy",
 }
@@ -35,7 +36,7 @@ func (l *launch) environment() []string {
 		env = append(env, Inherit(certificateVariables...)...)
 	}
 	if l.Network == OpenNetwork {
-		env = append(env, Inherit(proxyVariables...)...)
+		env = append(env, Inherit(ProxyVariables...)...)
 	}
 	path := strings.Join(slices.Concat(l.Path, l.view.path), string(os.PathListSeparator))
 	return slices.Concat(env, l.view.env, l.Env, []string{"PWD=" + l.Dir, "PATH=" + path})

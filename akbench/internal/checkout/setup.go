@@ -5,9 +5,11 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -17,14 +19,6 @@ const SetupFailed = "setup_failed"
 
 // setupTimeout limits each command that prepares a task.
 const setupTimeout = 30 * time.Minute
-
-// registryVariables point package managers at a mirror. They are all of the
-// user's settings that a setup gets.
-var registryVariables = []string{
-	"GOPROXY", "GOSUMDB", "GONOSUMDB", "GOPRIVATE",
-	"PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "UV_DEFAULT_INDEX",
-	"NPM_CONFIG_REGISTRY", "npm_config_registry", "YARN_REGISTRY",
-}
 
 // setUp runs the task's setup commands on the tree in root.
 func (st *Start) setUp(ctx context.Context, root string) error {
@@ -70,7 +64,8 @@ func (st *Start) onlineSpec(tools toolchains, root string) (sandbox.Spec, error)
 	spec := st.spec(tools, root)
 	spec.Network = sandbox.OpenNetwork
 	spec.Writable = append(spec.Writable, downloads)
-	spec.Env = append(spec.Env, sandbox.Inherit(registryVariables...)...)
+	settings, _ := mirrorSettings()
+	spec.Env = append(spec.Env, settings...)
 	spec.Env = append(spec.Env, "GOMODCACHE="+st.goModules(), "PIP_CACHE_DIR="+downloads+"/pip", "UV_CACHE_DIR="+downloads+"/uv",
 		"npm_config_cache="+downloads+"/npm", "YARN_CACHE_FOLDER="+downloads+"/yarn", "CI=true")
 	return spec, os.MkdirAll(downloads, 0o755)
@@ -84,6 +79,10 @@ func (st *Start) mustRun(ctx context.Context, spec sandbox.Spec, name string) er
 	if err != nil || result.OK() {
 		return err
 	}
-	return exitcode.New(SetupFailed, "%q %s:\n%s", name, result, &output).
-		WithHint("correct the task's setup, and list the programs that it needs under tools")
+	hint := "correct the task's setup, and list the programs that it needs under tools"
+	if _, stripped := mirrorSettings(); len(stripped) > 0 {
+		hint += "; if it needs your login and you trust the repository, set " + trustedVariable + "=" + strings.Join(stripped, ",")
+	}
+	said := redact.New(redact.Credentials(os.Environ())).String(output.String(), nil)
+	return exitcode.New(SetupFailed, "%q %s:\n%s", name, result, said).WithHint("%s", hint)
 }
