@@ -1,7 +1,9 @@
 package compile
 
 import (
+	"bytes"
 	"context"
+	"maps"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
@@ -20,7 +22,7 @@ import (
 func (b *Build) repeatsLastCommit(ctx context.Context, output *Output) bool {
 	switch output.Kind {
 	case Copy, SkillFile:
-		committed, ok := git.Committed(ctx, b.p.Root(), output.Source)
+		committed, ok := b.lastCommitted(ctx, output.Source)
 		return ok && state.SameEssence(output.Path, committed, output.Present.Data)
 	case RuleFile, NestedRule, RoleFile:
 		have, _ := b.p.Text(output.Path) // what is not text repeats nothing
@@ -49,10 +51,28 @@ func (b *Build) rulesRepeatLastCommit(ctx context.Context, block Block) bool {
 
 // wasCommitted reports whether body, which stands in the file at, is that of the source from in the last commit.
 func (b *Build) wasCommitted(ctx context.Context, from, at, body string) bool {
-	data, ok := git.Committed(ctx, b.p.Root(), from)
+	data, ok := b.lastCommitted(ctx, from)
 	text, err := textfile.Decode(from, data)
 	_, committed := splitHeader(text)
 	return ok && err == nil && markdown.Essence(b.moved(committed, from, at)) == markdown.Essence(body)
+}
+
+// lastCommitted returns a source as it is in the last commit, if it is there. The first
+// question also fetches the source of each output that differs, since starting git is slow.
+func (b *Build) lastCommitted(ctx context.Context, name string) ([]byte, bool) {
+	if _, asked := b.committed[name]; !asked {
+		names := []string{name}
+		if b.committed == nil {
+			b.committed = map[string][]byte{}
+			for _, output := range b.Outputs {
+				if present, _ := b.p.Read(output.Path); present.Exists && output.Source != "" && !bytes.Equal(present.Data, output.Data) {
+					names = append(names, output.Source)
+				}
+			}
+		}
+		maps.Copy(b.committed, git.Committed(ctx, b.p.Root(), names...))
+	}
+	return b.committed[name], b.committed[name] != nil
 }
 
 func splitHeader(text string) (header, body string) {

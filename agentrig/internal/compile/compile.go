@@ -57,6 +57,8 @@ type Build struct {
 	notes      []note
 	// partKeys are the state's keys of blocks and servers.
 	partKeys []string
+	// committed holds the sources that git was asked for.
+	committed map[string][]byte
 }
 
 // Stage compiles the sources as the plan has them, and stages the result.

@@ -2,8 +2,10 @@
 package git
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -79,10 +81,29 @@ func Check(ctx context.Context, root string) error {
 	return exitcode.New("git_failed", "cannot tell which files git ignores: %w", err).WithHint(`run the command again once "git status" works in %s`, root)
 }
 
-// Committed returns a file as it is in the last commit, if it is there.
-func Committed(ctx context.Context, root, path string) ([]byte, bool) {
-	out, err := gitcmd.New(ctx, root, "cat-file", "blob", "HEAD:./"+path).Output()
-	return out, err == nil
+// Committed returns the files as they are in the last commit. One that is not there is nil.
+func Committed(ctx context.Context, root string, paths ...string) map[string][]byte {
+	files := map[string][]byte{}
+	for _, path := range paths {
+		files[path] = nil
+	}
+	asked := slices.DeleteFunc(slices.Collect(maps.Keys(files)), func(path string) bool { return strings.ContainsAny(path, "\r\n") })
+	cmd := gitcmd.New(ctx, root, "cat-file", "--buffer", "--batch=%(objecttype) %(objectsize)")
+	cmd.Stdin = strings.NewReader("HEAD:./" + strings.Join(asked, "\nHEAD:./") + "\n")
+	rest, _ := cmd.Output() // outside a repository, nothing is committed
+	for _, path := range asked {
+		var header []byte
+		header, rest, _ = bytes.Cut(rest, []byte("\n"))
+		kind, size := "", 0
+		if _, err := fmt.Sscan(string(header), &kind, &size); err != nil || bytes.HasPrefix(header, []byte("HEAD:")) || size >= len(rest) {
+			continue // git repeats the name of what it lacks
+		}
+		if kind == "blob" {
+			files[path] = rest[:size:size]
+		}
+		rest = rest[size+1:]
+	}
+	return files
 }
 
 // MergeFile merges the changes from base to theirs into ours. Where the two

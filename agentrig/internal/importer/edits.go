@@ -24,7 +24,7 @@ func (m *importer) original(output *compile.Output) (string, bool) {
 		data = []byte(m.build.Sources.Instructions) // only its blocks are due to change
 	}
 	if !record.Covers(output.Path, data) {
-		data, _ = git.Committed(m.ctx, m.p.Root(), output.Path)
+		data = git.Committed(m.ctx, m.p.Root(), output.Path)[output.Path]
 	}
 	text, err := textfile.Decode(output.Path, data)
 	if err != nil || !record.Covers(output.Path, data) {

@@ -204,7 +204,7 @@ func (m *importer) importBlocks() error {
 func (m *importer) importRulesBlock(block compile.Block) (string, error) {
 	original, record := block.Want, m.state.Outputs[block.Key()]
 	if !record.Covers(source.InstructionsFile, []byte(original)) {
-		committed, _ := git.Committed(m.ctx, m.p.Root(), source.InstructionsFile)
+		committed := git.Committed(m.ctx, m.p.Root(), source.InstructionsFile)[source.InstructionsFile]
 		found, _ := marker.Find(string(committed), block.Name)
 		original = found.Content
 	}
