@@ -15,6 +15,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/fspath"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -64,8 +65,12 @@ func (d Draft) Write(p *project.Project) (*Task, error) {
 		}
 	}
 	dir := filepath.Join(p.Paths.Datasets, d.Category, d.ID)
-	if taken, _ := fs.Glob(os.DirFS(p.Paths.Datasets), "[^_.]*/"+d.ID); len(taken) > 0 {
-		return nil, exitcode.New("task_exists", "%s: %w", p.Rel(filepath.Join(p.Paths.Datasets, taken[0])), fs.ErrExist).WithHint("choose another id, or remove that folder")
+	// With the id in the pattern, Glob would list every task, for each one of an import.
+	categories, _ := fs.Glob(os.DirFS(p.Paths.Datasets), "[^_.]*")
+	for _, category := range categories {
+		if taken := filepath.Join(p.Paths.Datasets, category, d.ID); fspath.Exists(taken) {
+			return nil, exitcode.New("task_exists", "%s: %w", p.Rel(taken), fs.ErrExist).WithHint("choose another id, or remove that folder")
+		}
 	}
 	files, err := d.files(p, dir)
 	if err != nil {
