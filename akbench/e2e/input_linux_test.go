@@ -47,7 +47,7 @@ func TestEveryKindOfProjectFile(t *testing.T) {
 		{Path: task + "description.md", Text: "Mend the café.\n\nSoon.\n", Command: show, Alias: "Description.MD"},
 		{
 			Path: "configs/experiments/e.yaml", Command: "experiment validate --json", Alias: "e.YML", Skipped: []string{"folder"},
-			Text: "id: e\nversion: 1\nexperiment:\n  agent: {id: noop}\n  execution_policy:\n    repetitions: 3\n",
+			Text: "id: e\nversion: 1\nexperiment:\n  agent: {id: noop}\n  execution_policy:\n    repetitions: 3\n    timeout_seconds: 60\n",
 		},
 		{
 			Path: task + "defect.patch", Text: "--- a/main.py\n+++ b/main.py\n@@ -1 +1 @@\n-pass\n+fail\n",

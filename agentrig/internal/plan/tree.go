@@ -45,7 +45,8 @@ type node struct {
 	children map[string]*node
 	folded   map[string]*node // children on disk, by lower-case name
 	onDisk   Kind
-	disk     *File // read on first use
+	disk     *File  // read on first use
+	target   string // of a link, read on first use
 	change   *Change
 }
 
@@ -145,11 +146,12 @@ func (p *Plan) find(name string, followLast bool) (*node, error) {
 		if links++; links > maxLinks {
 			return nil, exitcode.New("link_loop", "%s: its links form a loop", name).WithHint("remove one of those links")
 		}
-		target, err := p.linkTarget(next)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
+		if next.target == "" {
+			if next.target, err = p.linkTarget(next); err != nil {
+				return nil, fmt.Errorf("%s: %w", name, err)
+			}
 		}
-		at, rest = p.top, strings.TrimSuffix(target+"/"+rest, "/")
+		at, rest = p.top, strings.TrimSuffix(next.target+"/"+rest, "/")
 	}
 	return at, nil
 }
