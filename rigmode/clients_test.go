@@ -100,13 +100,13 @@ func TestCrashBlocksNothing(t *testing.T) {
 	agenttest.Each(t, func(t *testing.T, c agenttest.Client) {
 		u := newUser(t)
 		u.rigmode("hook", "install", string(c))
-		// The hook waits on a pipe in place of its configuration, which tells the script that it is under way.
+		// Once the hook has taken more than a pipe holds, the script knows that it is under way.
 		u.write(u.binary(), `#!/bin/sh
-config=$HOME/.config/rigmode/config.toml
-rm "$config" && mkfifo "$config"
-(exec 3>"$config"; touch "$HOME/crashed"; kill -s SEGV $$; sleep 2) >/dev/null 2>&1 &
+payload=$HOME/payload.$$
+mkfifo "$payload"
+(exec 3>"$payload"; head -c 200000 /dev/zero >&3 && touch "$HOME/crashed"; kill -s SEGV $$; sleep 2) >/dev/null 2>&1 &
 ulimit -c 0
-exec '`+clitest.Binary(t, "rigmode")+`' "$@"
+exec '`+clitest.Binary(t, "rigmode")+`' "$@" <"$payload"
 `)
 		if u.ask(c, reviewPrompt).Count(reviewText) > 0 {
 			t.Error("the hook did not crash")

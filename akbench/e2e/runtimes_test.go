@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -60,12 +61,12 @@ func (b *bench) refusal(args ...string) output.Problem {
 func TestEachClientIsMeteredAlike(t *testing.T) {
 	t.Parallel()
 	agenttest.Each(t, func(t *testing.T, client agenttest.Client) {
-		var direct string
+		var direct atomic.Pointer[string]
 		b, model := meteredBench(t, func(r agenttest.Request) agenttest.Step {
-			look := agenttest.Shell("echo solved > answer; env; curl -s " + direct + " || echo no-other-$((1+1))-ways")
+			look := agenttest.Shell("echo solved > answer; env; curl -s " + *direct.Load() + " || echo no-other-$((1+1))-ways")
 			return agenttest.Steps(look, agenttest.Say("done"))(r)
 		})
-		direct = model.URL + "/v1/models"
+		direct.Store(new(model.URL + "/v1/models"))
 		var run record.Run
 		b.json(&run, 0, "run", "single", "a", "--agent", string(client), "--runtime", "lab", "--model", agenttest.Model, "--store")
 
