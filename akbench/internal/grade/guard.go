@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/checkout"
-	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/shared/glob"
 	"github.com/rigkit-dev/rigkit/shared/testfile"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -84,21 +82,4 @@ func matchesAny(globs []string, name string) bool {
 		pattern = path.Clean(pattern)
 		return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name)
 	})
-}
-
-// scriptsOf returns the files that decide what a command does. Without a
-// solution to tell, only its name shows that a script is not the work itself.
-func scriptsOf(command []string, hasSolution bool) []string {
-	if len(command) == 0 {
-		return nil
-	}
-	if path.Base(command[0]) == "make" {
-		return []string{"Makefile", "makefile", "GNUmakefile"}
-	}
-	script := command[descriptor.ScriptIndex(command)]
-	named := func(word string) bool { return strings.Contains(script, word) }
-	if hasSolution || slices.ContainsFunc([]string{"test", "check", "verify", "grade", "gradlew", "mvnw"}, named) {
-		return []string{path.Clean(script)}
-	}
-	return nil
 }
