@@ -20,7 +20,8 @@ var staleMessages = map[plan.Action]string{
 }
 
 // Stale finds the files on disk that a compile would change or refuse to change.
-func Stale(ctx context.Context, root string) []Finding {
+// Those that git ignores may be missing, as for "compile --check", unless all are needed.
+func Stale(ctx context.Context, root string, needAll bool) []Finding {
 	p, err := plan.Open(root)
 	if err != nil {
 		return nil
@@ -35,8 +36,12 @@ func Stale(ctx context.Context, root string) []Finding {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
 		return []Finding{{StaleOutput, state.Path, 1, "the sources do not compile: " + cause, `correct that, and run "agentrig compile"`}}
 	}
+	changes := p.Changes()
+	if !needAll {
+		changes = compile.Drift(ctx, p)
+	}
 	var findings []Finding
-	for _, c := range p.Changes() {
+	for _, c := range changes {
 		if !c.Cosmetic && c.Path != state.Path {
 			findings = append(findings, Finding{StaleOutput, c.Path, firstDifference(c.Before().Data, c.Data), staleMessages[c.Action], `run "agentrig compile"`})
 		}

@@ -56,7 +56,7 @@ type prober struct {
 // Run probes the repository as the plan has it. Settings and compiled files are checked on disk.
 func Run(ctx context.Context, repo *plan.Plan) (*Report, error) {
 	validation, stale := make(chan validate.Report, 1), make(chan []Finding, 1)
-	go func() { stale <- Stale(ctx, repo.Root()) }()
+	go func() { stale <- Stale(ctx, repo.Root(), false) }()
 	go func() { validation <- validateOnDisk(repo.Root()) }()
 	p, err := newProber(ctx, repo)
 	if err != nil {

@@ -69,7 +69,7 @@ func requireCompiled(ctx context.Context, repo *plan.Plan) error {
 	if st, err := state.Load(repo); err != nil || st.IsLegacy() {
 		return err // the npm package's outputs cannot be checked, and are taken as they are
 	}
-	if stale := probe.Stale(ctx, repo.Root()); len(stale) > 0 {
+	if stale := probe.Stale(ctx, repo.Root(), true); len(stale) > 0 {
 		return exitcode.New("drift", "the agents' files are out of date: %s: %s", stale[0].Path, stale[0].Message).WithHint("%s", stale[0].Fix)
 	}
 	return nil
