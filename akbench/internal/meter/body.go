@@ -3,6 +3,8 @@ package meter
 import (
 	"bytes"
 	"io"
+	"net/http"
+	"net/http/httptrace"
 	"sync"
 	"sync/atomic"
 )
@@ -33,25 +35,15 @@ func (b *lentBuffer) release() {
 	}
 }
 
-// open returns a reader of the request's body. It holds the buffer until its last
-// byte is read, and not until Close, which the transport may call during a read.
-func (r *request) open() (io.ReadCloser, error) {
-	r.buffer.hold()
-	return io.NopCloser(&bodyReader{r.body, r.buffer}), nil
-}
-
-type bodyReader struct {
-	rest   []byte
-	buffer *lentBuffer
-}
-
-func (r *bodyReader) Read(p []byte) (int, error) {
-	if len(r.rest) == 0 {
-		return 0, io.EOF
+// sendWith returns out with the request's body. Each try at sending it holds the buffer
+// until it is written, and not until Close, which the transport may call during a read.
+func (r *request) sendWith(out *http.Request) *http.Request {
+	out.GetBody = func() (io.ReadCloser, error) {
+		r.buffer.hold()
+		return io.NopCloser(bytes.NewReader(r.body)), nil
 	}
-	n := copy(p, r.rest)
-	if r.rest = r.rest[n:]; len(r.rest) == 0 {
-		r.buffer.release()
-	}
-	return n, nil
+	out.Body, _ = out.GetBody() // it never fails
+	out.ContentLength, out.TransferEncoding = int64(len(r.body)), nil
+	trace := &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { r.buffer.release() }}
+	return out.WithContext(httptrace.WithClientTrace(out.Context(), trace))
 }

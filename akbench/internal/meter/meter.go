@@ -101,7 +101,7 @@ var transport = sync.OnceValue(func() *http.Transport {
 	t := http.DefaultTransport.(*http.Transport).Clone()
 	t.DisableCompression = true // compression holds a stream back
 	t.MaxIdleConnsPerHost = 64
-	t.WriteBufferSize = 64 << 10
+	t.WriteBufferSize = 1 << 20 // a long conversation goes out in one write
 	return t
 })
 
@@ -146,7 +146,10 @@ func (m *Meter) forward(w http.ResponseWriter, hr *http.Request, r *request, c *
 		FlushInterval: -1,
 		BufferPool:    &copyBuffers,
 		ErrorLog:      log.New(io.Discard, "", 0), // the call's record has the error
-		Rewrite:       func(p *httputil.ProxyRequest) { m.rewrite(p.Out, r) },
+		Rewrite: func(p *httputil.ProxyRequest) {
+			m.rewrite(p.Out, r)
+			p.Out = r.sendWith(p.Out)
+		},
 		ModifyResponse: func(response *http.Response) error {
 			if response.StatusCode >= http.StatusMultipleChoices {
 				return m.observeFailure(response, c)
@@ -181,8 +184,6 @@ func (m *Meter) rewrite(out *http.Request, r *request) {
 		out.Header.Del(name)
 	}
 	upstream.Prepare(out.Header)
-	out.Body, _ = r.open() // it never fails
-	out.GetBody, out.ContentLength, out.TransferEncoding = r.open, int64(len(r.body)), nil
 }
 
 // A refusal is the meter's own answer to a request that it does not pass on.
