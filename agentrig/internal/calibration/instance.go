@@ -19,7 +19,7 @@ import (
 
 // An Instance is one finished trial, with the scores that a judge should give it.
 type Instance struct {
-	ID          string  `json:"id" check:"required"`
+	ID          string  `json:"id" check:"required" doc:"The trial's name, unique in the set."`
 	Type        string  `json:"type" default:"run" doc:"A type in axes.json."`
 	Scenario    string  `json:"scenario" doc:"Where the trial came from, for people."`
 	LabelledBy  string  `json:"labelled_by" doc:"Who gave the scores. The starter set says model."`
@@ -34,11 +34,11 @@ type Instance struct {
 
 // A Label is the score of one axis.
 type Label struct {
-	Axis       string  `json:"axis" check:"required"`
-	Score      float64 `json:"score" check:"min=0,max=1"`
+	Axis       string  `json:"axis" check:"required" doc:"An axis of the trial's type in axes.json."`
+	Score      float64 `json:"score" check:"min=0,max=1" doc:"The score, from 0 to 1."`
 	Confidence float64 `json:"confidence" default:"1" check:"min=0,max=1" doc:"0 says that the trial shows nothing about the axis."`
-	Code       string  `json:"code,omitempty"`
-	Evidence   string  `json:"evidence,omitempty"`
+	Code       string  `json:"code,omitempty" doc:"The axis's issue code for what fell short."`
+	Evidence   string  `json:"evidence,omitempty" doc:"What the score rests on."`
 }
 
 // Load reads the calibration set of the repository at root. It refuses a set

@@ -23,7 +23,9 @@ import (
 func TestSchemasAreCurrent(t *testing.T) {
 	publish := func(derive func(string, any) ([]byte, error), formats map[string]any) {
 		for name, format := range formats {
-			clitest.Golden(t, "templates/.agentrig/schemas/"+name+".json", string(must.Value(derive("agentrig "+name, format))))
+			schema := must.Value(derive("agentrig "+name, format))
+			clitest.Golden(t, "templates/.agentrig/schemas/"+name+".json", string(schema))
+			clitest.WantDescribed(t, name, schema)
 		}
 	}
 	publish(yamlfile.Schema, map[string]any{"config": &source.Config{}, "scenario": &scenario.Settings{}, "oracle": &oracle.File{}})

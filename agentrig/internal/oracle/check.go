@@ -36,7 +36,7 @@ type File struct {
 // A Check is one test of a finished trial.
 type Check struct {
 	ID          string `json:"id" doc:"The name shown in results. By default, the type."`
-	Type        Type   `json:"type" check:"required" choices:"cmd,diff_stats,diff_files,file_contains,file_missing"`
+	Type        Type   `json:"type" check:"required" choices:"cmd,diff_stats,diff_files,file_contains,file_missing" doc:"What is checked, which decides the other keys."`
 	Axis        string `json:"axis" check:"required" doc:"The axis that it scores. One that axes.json lacks has weight 1."`
 	Description string `json:"description" doc:"For people."`
 

@@ -5,7 +5,7 @@ import "errors"
 // Environment declares the machine that an experiment expects.
 type Environment struct {
 	Header
-	EnvironmentSpec `json:"environment"`
+	EnvironmentSpec `json:"environment" doc:"What a machine must have, and what each run may use."`
 }
 
 // EnvironmentSpec is the body of an environment descriptor.
@@ -13,11 +13,11 @@ type EnvironmentSpec struct {
 	OS         string   `json:"os,omitempty" doc:"linux, macos or windows. Default: any."`
 	Python     string   `json:"python,omitempty" doc:"The version of python3, such as 3.12. Default: any."`
 	Tools      []string `json:"tools,omitempty" doc:"Programs that must be on the PATH."`
-	Network    bool     `json:"network" default:"true"`
+	Network    bool     `json:"network" default:"true" doc:"false refuses an agent that needs its vendor, and --no-sandbox."`
 	Filesystem string   `json:"filesystem" default:"workspace" choices:"workspace,full" doc:"full needs --no-sandbox."`
-	Sandbox    string   `json:"sandbox" default:"host" choices:"host,docker"`
-	Image      string   `json:"image,omitempty"`
-	Limits     Limits   `json:"limits,omitzero"`
+	Sandbox    string   `json:"sandbox" default:"host" choices:"host,docker" doc:"host is akbench's own sandbox. An experiment refuses docker."`
+	Image      string   `json:"image,omitempty" doc:"A container image. An experiment refuses it."`
+	Limits     Limits   `json:"limits,omitzero" doc:"What each run may use. An agent that exceeds a limit has failed."`
 }
 
 // Limits bound each run in an environment.

@@ -5,19 +5,19 @@ import "github.com/rigkit-dev/rigkit/shared/yamlfile"
 // Evaluator declares a way to grade a diff.
 type Evaluator struct {
 	Header
-	EvaluatorSpec `json:"evaluator" check:"required"`
+	EvaluatorSpec `json:"evaluator" check:"required" doc:"A way to grade."`
 }
 
 // EvaluatorSpec is the body of an evaluator descriptor.
 type EvaluatorSpec struct {
-	Kind                 EvaluatorKind    `json:"kind" check:"required"`
+	Kind                 EvaluatorKind    `json:"kind" check:"required" doc:"Which of akbench's graders does the work."`
 	Command              yamlfile.Command `json:"command,omitempty" doc:"The command to run where a task gives none."`
-	RunsOutsideWorkspace bool             `json:"runs_outside_workspace" default:"true"`
-	ResultKind           string           `json:"result_kind" default:"pass_fail" choices:"pass_fail,partial,score"`
-	Inputs               []string         `json:"inputs,omitempty"`
-	Outputs              []string         `json:"outputs,omitempty"`
-	Requires             []string         `json:"requires,omitempty"`
-	Notes                string           `json:"notes,omitempty"`
+	RunsOutsideWorkspace bool             `json:"runs_outside_workspace" default:"true" doc:"For readers only: grading is always on a copy."`
+	ResultKind           string           `json:"result_kind" default:"pass_fail" choices:"pass_fail,partial,score" doc:"The form of its result. For readers only."`
+	Inputs               []string         `json:"inputs,omitempty" doc:"What it reads. For readers only."`
+	Outputs              []string         `json:"outputs,omitempty" doc:"What it produces. For readers only."`
+	Requires             []string         `json:"requires,omitempty" doc:"What it needs. For readers only."`
+	Notes                string           `json:"notes,omitempty" doc:"Free text for readers."`
 }
 
 // EvaluatorKind picks the code that grades.

@@ -18,10 +18,10 @@ type Header struct {
 	SchemaVersion SchemaVersion `json:"schema_version" default:"1.0" doc:"Version of the file format."`
 	ID            string        `json:"id" check:"required,max=128" doc:"Starts with a letter or digit; may also hold . _ : / and -."`
 	Version       string        `json:"version" check:"required,max=64" doc:"Raise it whenever the content changes."`
-	Title         string        `json:"title,omitempty" check:"max=255"`
-	Description   string        `json:"description,omitempty"`
-	CreatedAt     string        `json:"created_at,omitempty"`
-	Authors       []string      `json:"authors,omitempty"`
+	Title         string        `json:"title,omitempty" check:"max=255" doc:"A short name. For readers only."`
+	Description   string        `json:"description,omitempty" doc:"What it is, for readers. A task without description.md takes it as its prompt."`
+	CreatedAt     string        `json:"created_at,omitempty" doc:"When it was written. For readers only."`
+	Authors       []string      `json:"authors,omitempty" doc:"Who wrote it. For readers only."`
 
 	// File and Line say where the document was read.
 	File string `json:"-"`

@@ -15,8 +15,8 @@ import (
 // Plugin declares something that is added to an agent or to its router.
 type Plugin struct {
 	Header
-	PluginSpec `json:"plugin" check:"required"`
-	Benchmark  Benchmark `json:"benchmark"`
+	PluginSpec `json:"plugin" check:"required" doc:"Something added to an agent or its router."`
+	Benchmark  Benchmark `json:"benchmark" doc:"Whether experiments may use the plugin, and how a router's plugin is observed."`
 }
 
 // CanRemember reports whether the plugin has a store that a knowledge experiment can use.
@@ -51,8 +51,8 @@ type PluginSpec struct {
 	Memory  *Memory              `json:"memory,omitempty" doc:"Where the plugin remembers, for a knowledge experiment."`
 
 	Provider     string   `json:"provider,omitempty" doc:"The router that runs the plugin."`
-	Capabilities []string `json:"capabilities,omitempty"`
-	Dependencies []string `json:"dependencies,omitempty"`
+	Capabilities []string `json:"capabilities,omitempty" doc:"What it does. For readers only."`
+	Dependencies []string `json:"dependencies,omitempty" doc:"What it needs. For readers only."`
 }
 
 // InRouter reports whether the plugin runs inside a router, and not in the agent.
@@ -76,12 +76,12 @@ func (s *PluginSpec) Validate() error {
 // MCPServer is an entry of .mcp.json. Its texts may hold ${PLUGIN_DIR},
 // ${PLUGIN_DATA}, and variables of the user's as ${NAME} or ${NAME:-default}.
 type MCPServer struct {
-	Type    string            `json:"type,omitempty" choices:"stdio,local,http,sse"`
-	Command string            `json:"command,omitempty"`
-	Args    []string          `json:"args,omitempty"`
-	Env     map[string]string `json:"env,omitempty"`
-	URL     string            `json:"url,omitempty"`
-	Headers map[string]string `json:"headers,omitempty"`
+	Type    string            `json:"type,omitempty" choices:"stdio,local,http,sse" doc:"The transport; local is stdio."`
+	Command string            `json:"command,omitempty" doc:"The program of a local server."`
+	Args    []string          `json:"args,omitempty" doc:"The program's arguments."`
+	Env     map[string]string `json:"env,omitempty" doc:"Variables for the program."`
+	URL     string            `json:"url,omitempty" doc:"The address of a remote server."`
+	Headers map[string]string `json:"headers,omitempty" doc:"HTTP headers for a remote server."`
 }
 
 // Validate checks that the server is either local or remote.
@@ -112,18 +112,18 @@ func (m *Memory) Validate() error {
 type Benchmark struct {
 	Enabled    bool `json:"enabled" default:"true" doc:"Whether experiments may use the plugin."`
 	Activation struct {
-		Method string `json:"method" default:"none" choices:"none,router_configuration,environment,api,config_file"`
-		Detail string `json:"detail,omitempty"`
-	} `json:"activation"`
+		Method string `json:"method" default:"none" choices:"none,router_configuration,environment,api,config_file" doc:"The means. For readers only."`
+		Detail string `json:"detail,omitempty" doc:"The steps. For readers only."`
+	} `json:"activation" doc:"How the plugin is switched on. For readers only."`
 	Verification struct {
-		Required bool     `json:"required" default:"true"`
-		Methods  []string `json:"methods,omitempty"`
-		Note     string   `json:"note,omitempty"`
-	} `json:"verification"`
+		Required bool     `json:"required" default:"true" doc:"For readers only: false waives no check."`
+		Methods  []string `json:"methods,omitempty" doc:"The ways to tell. For readers only."`
+		Note     string   `json:"note,omitempty" doc:"Free text for readers."`
+	} `json:"verification" doc:"How to tell that the plugin is active. For readers only."`
 	EnabledWhen string        `json:"enabled_when,omitempty" doc:"The observed variable that switches the plugin on."`
 	ObservedEnv []ObservedVar `json:"observed_env,omitempty" doc:"The only variables that akbench reads."`
-	Metrics     []string      `json:"metrics,omitempty"`
-	Notes       string        `json:"notes,omitempty"`
+	Metrics     []string      `json:"metrics,omitempty" doc:"The metrics that bear on the plugin. For readers only."`
+	Notes       string        `json:"notes,omitempty" doc:"Free text for readers."`
 }
 
 // Validate checks the list of variables and the toggle's place in it.
@@ -143,15 +143,15 @@ func (b *Benchmark) Validate() error {
 
 // ObservedVar is one environment variable of a router's plugin.
 type ObservedVar struct {
-	Name         string `json:"name" check:"required"`
-	Type         string `json:"type" default:"string" choices:"string,boolean,integer,float,list"`
-	Role         string `json:"role" default:"infrastructure" choices:"infrastructure,feature_toggle,threshold,identifier,secret"`
-	Observed     bool   `json:"observed"`
-	Dimension    bool   `json:"dimension"`
-	Controllable bool   `json:"controllable"`
+	Name         string `json:"name" check:"required" doc:"The name of the router's variable."`
+	Type         string `json:"type" default:"string" choices:"string,boolean,integer,float,list" doc:"The type as which its values are read and compared."`
+	Role         string `json:"role" default:"infrastructure" choices:"infrastructure,feature_toggle,threshold,identifier,secret" doc:"What it is for. secret makes it sensitive; the others are for readers."`
+	Observed     bool   `json:"observed" doc:"Whether akbench reads it."`
+	Dimension    bool   `json:"dimension" doc:"Marks it as worth varying. It must then be controllable, and not sensitive."`
+	Controllable bool   `json:"controllable" doc:"Marks it as one that can be set, which dimension requires."`
 	Sensitive    bool   `json:"sensitive" doc:"Only whether it is set is ever shown."`
-	Default      any    `json:"default,omitempty"`
-	Note         string `json:"note,omitempty"`
+	Default      any    `json:"default,omitempty" doc:"Its value where it is not set."`
+	Note         string `json:"note,omitempty" doc:"Free text for readers."`
 }
 
 // Validate makes every secret sensitive, and checks what may be a dimension.

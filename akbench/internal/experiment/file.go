@@ -14,7 +14,7 @@ import (
 // File is an experiment as its author wrote it.
 type File struct {
 	descriptor.Header
-	Spec `json:"experiment" check:"required"`
+	Spec `json:"experiment" check:"required" doc:"What to compare, on which tasks, and how often."`
 
 	// Source is the file's text.
 	Source string `json:"-"`
@@ -23,28 +23,28 @@ type File struct {
 
 // Spec is the body of an experiment.
 type Spec struct {
-	Type      string            `json:"type" default:"configuration" choices:"configuration,agent_comparison,model_comparison,knowledge_replay"`
+	Type      string            `json:"type" default:"configuration" choices:"configuration,agent_comparison,model_comparison,knowledge_replay" doc:"agent_comparison and model_comparison require that factor, and knowledge_replay requires knowledge."`
 	Agent     AgentRef          `json:"agent" check:"required" doc:"The agent of every variant, unless agent is a factor."`
 	Plugins   []string          `json:"plugins,omitempty" doc:"Plugins that are on in every variant."`
-	Execution Execution         `json:"execution"`
-	Dataset   Dataset           `json:"dataset"`
-	Factors   Factors           `json:"factors"`
-	Policy    Policy            `json:"execution_policy"`
-	Isolation Isolation         `json:"isolation"`
+	Execution Execution         `json:"execution" doc:"How the agent reaches its model."`
+	Dataset   Dataset           `json:"dataset" doc:"The tasks to run."`
+	Factors   Factors           `json:"factors" doc:"What differs between the variants."`
+	Policy    Policy            `json:"execution_policy" doc:"Repetitions, concurrency, and the limits of one run."`
+	Isolation Isolation         `json:"isolation" doc:"How runs are kept apart."`
 	Knowledge *knowledge.Design `json:"knowledge,omitempty" doc:"For type: knowledge_replay."`
 
 	Environment          *Ref       `json:"environment,omitempty" doc:"An environment descriptor that the machine must satisfy."`
-	Evaluation           Evaluation `json:"evaluation"`
+	Evaluation           Evaluation `json:"evaluation" doc:"How runs are graded."`
 	Metrics              []string   `json:"metrics,omitempty" doc:"Metrics to show besides success, cost, tokens and time."`
 	RequiredCapabilities []string   `json:"required_capabilities,omitempty" doc:"Capabilities that every agent must have."`
-	Limits               Limits     `json:"limits"`
-	Reporting            Reporting  `json:"reporting"`
+	Limits               Limits     `json:"limits" doc:"A larger plan is refused."`
+	Reporting            Reporting  `json:"reporting" doc:"The exports to write when a run of the experiment ends."`
 }
 
 // Ref names a descriptor: its newest version, unless one is given.
 type Ref struct {
-	ID      string `json:"id" check:"required"`
-	Version string `json:"version,omitempty"`
+	ID      string `json:"id" check:"required" doc:"The descriptor's id."`
+	Version string `json:"version,omitempty" doc:"Default: the newest."`
 }
 
 func (r Ref) String() string {
@@ -62,8 +62,8 @@ type AgentRef struct {
 
 // Execution says how agents reach their model.
 type Execution struct {
-	Mode    descriptor.Mode `json:"mode" default:"direct"`
-	Runtime *RuntimeRef     `json:"runtime,omitempty"`
+	Mode    descriptor.Mode `json:"mode" default:"direct" doc:"direct: the agent calls its vendor. runtime and router: it calls a runtime through the meter."`
+	Runtime *RuntimeRef     `json:"runtime,omitempty" doc:"The model server of every variant, unless runtime is a factor."`
 }
 
 // RuntimeRef names a model server.
@@ -76,22 +76,22 @@ type RuntimeRef struct {
 // Dataset selects the tasks.
 type Dataset struct {
 	ID      string  `json:"id,omitempty" doc:"A name for the selection, shown in the plan."`
-	Version string  `json:"version,omitempty"`
+	Version string  `json:"version,omitempty" doc:"The selection's version, shown in the plan."`
 	Path    string  `json:"path,omitempty" doc:"A folder to take the tasks from. Default: the project's datasets."`
-	Filters Filters `json:"filters"`
+	Filters Filters `json:"filters" doc:"A task must pass all of them."`
 }
 
 // Filters intersect, and an empty one admits every task.
 type Filters struct {
-	Categories   []string                `json:"categories,omitempty"`
-	Difficulties []descriptor.Difficulty `json:"difficulties,omitempty"`
+	Categories   []string                `json:"categories,omitempty" doc:"Ids of categories. Default: all that are enabled."`
+	Difficulties []descriptor.Difficulty `json:"difficulties,omitempty" doc:"Default: all."`
 	TaskIDs      []string                `json:"task_ids,omitempty" doc:"Ids, id@version, or patterns such as invoice-*."`
 }
 
 // Factors says what varies.
 type Factors struct {
-	Strategy     string           `json:"strategy" default:"full_factorial" choices:"full_factorial,selected_factors,one_factor_at_a_time,pairwise,custom_matrix"`
-	Dimensions   []FactorRef      `json:"dimensions,omitempty"`
+	Strategy     string           `json:"strategy" default:"full_factorial" choices:"full_factorial,selected_factors,one_factor_at_a_time,pairwise,custom_matrix" doc:"Which combinations of the factors' values become variants."`
+	Dimensions   []FactorRef      `json:"dimensions,omitempty" doc:"The factors."`
 	Selected     []string         `json:"selected,omitempty" doc:"For selected_factors: the factors to cross. The rest are pinned."`
 	Baseline     map[string]any   `json:"baseline,omitempty" doc:"The variant that the others are compared with."`
 	Combinations []map[string]any `json:"combinations,omitempty" doc:"For custom_matrix: one row for each variant. A row may add runtime_env."`
@@ -116,13 +116,13 @@ func (f *Factors) Validate() error {
 
 // Policy says how the cells are run.
 type Policy struct {
-	Repetitions              int     `json:"repetitions" default:"1" check:"min=1,max=1000"`
+	Repetitions              int     `json:"repetitions" default:"1" check:"min=1,max=1000" doc:"Runs of each variant on each task."`
 	Concurrency              int     `json:"concurrency" default:"1" check:"min=1,max=64" doc:"Runs at a time on one machine."`
 	TimeoutSeconds           float64 `json:"timeout_seconds,omitempty" check:"min=1,max=604800" doc:"The agent's time limit, where the task sets none. No task may set a longer one."`
-	EvaluationTimeoutSeconds float64 `json:"evaluation_timeout_seconds,omitempty" check:"min=1,max=604800"`
+	EvaluationTimeoutSeconds float64 `json:"evaluation_timeout_seconds,omitempty" check:"min=1,max=604800" doc:"The time limit for grading."`
 	MaxRunTokens             int64   `json:"max_run_tokens,omitempty" check:"min=1" doc:"Ends a run that has used this many tokens. It needs a runtime."`
 	MaxRunCost               float64 `json:"max_run_cost,omitempty" check:"min=0" doc:"Ends a run that has cost this many US dollars. It needs a runtime."`
-	RetryInfrastructure      int     `json:"retry_infrastructure_errors" check:"min=0,max=10"`
+	RetryInfrastructure      int     `json:"retry_infrastructure_errors" check:"min=0,max=10" doc:"How many times to repeat a run that was lost to a fault not the agent's."`
 	RetryAgentFailures       int     `json:"retry_agent_failures" doc:"Must be 0."`
 	Seed                     *int64  `json:"seed,omitempty" doc:"Decides the order of the cells. Default: derived from the file."`
 }
@@ -151,16 +151,16 @@ type Evaluation struct {
 
 // Limits refuse a plan that is larger than its author meant.
 type Limits struct {
-	MaxRuns     int `json:"max_runs,omitempty" check:"min=1"`
-	MaxVariants int `json:"max_variants,omitempty" check:"min=1"`
-	MaxTasks    int `json:"max_tasks,omitempty" check:"min=1"`
+	MaxRuns     int `json:"max_runs,omitempty" check:"min=1" doc:"The most runs in the plan."`
+	MaxVariants int `json:"max_variants,omitempty" check:"min=1" doc:"The most variants in the plan."`
+	MaxTasks    int `json:"max_tasks,omitempty" check:"min=1" doc:"The most tasks in the plan."`
 }
 
 // Reporting names the exports to write when the experiment's run ends.
 type Reporting struct {
-	HTML bool `json:"generate_html"`
-	JSON bool `json:"generate_json"`
-	CSV  bool `json:"generate_csv"`
+	HTML bool `json:"generate_html" doc:"Write the HTML report."`
+	JSON bool `json:"generate_json" doc:"Write the JSON export."`
+	CSV  bool `json:"generate_csv" doc:"Write the CSV export."`
 }
 
 // Load reads an experiment's file.

@@ -24,6 +24,7 @@ func TestPublishedSchemasAreCurrent(t *testing.T) {
 	}
 	for name, data := range files {
 		clitest.Golden(t, filepath.Join("../../docs/schemas", name), string(data))
+		clitest.WantDescribed(t, name, data)
 	}
 }
 

@@ -23,7 +23,7 @@ const (
 // Task is one benchmark task.
 type Task struct {
 	descriptor.Header
-	Spec `json:"task" check:"required"`
+	Spec `json:"task" check:"required" doc:"The code to work on, and how the work is graded."`
 
 	// Dir is the task's folder, and Root the project's. Both are absolute.
 	Dir  string `json:"-"`
@@ -46,9 +46,9 @@ type Origin struct {
 
 // Spec is the body of task.yaml.
 type Spec struct {
-	Category   string                `json:"category" check:"required"`
-	Difficulty descriptor.Difficulty `json:"difficulty" check:"required"`
-	Repository Repository            `json:"repository" check:"required"`
+	Category   string                `json:"category" check:"required" doc:"The id of an enabled category."`
+	Difficulty descriptor.Difficulty `json:"difficulty" check:"required" doc:"One that the category takes."`
+	Repository Repository            `json:"repository" check:"required" doc:"The code that the agent starts from."`
 	Mutation   *Mutation             `json:"mutation,omitempty" doc:"A patch that plants the defect. The unmutated source is then the solution."`
 	Solution   *Solution             `json:"solution,omitempty" doc:"A patch that solves the task."`
 
@@ -65,7 +65,7 @@ type Spec struct {
 	TimeoutSeconds float64     `json:"timeout_seconds,omitempty" check:"min=1" doc:"The agent's time limit."`
 	Constraints    []string    `json:"constraints,omitempty" doc:"Added to the prompt."`
 	Provenance     *Provenance `json:"provenance,omitempty" doc:"Where the task came from."`
-	Notes          string      `json:"notes,omitempty"`
+	Notes          string      `json:"notes,omitempty" doc:"Free text for readers."`
 }
 
 // Repository says where a task's code comes from.
@@ -73,15 +73,15 @@ type Repository struct {
 	Source string `json:"source" check:"required" doc:"A git URL, a git repository or a plain folder. A path starts at the project's root."`
 	Ref    string `json:"ref" default:"HEAD" doc:"A commit, branch or tag."`
 	Subdir string `json:"subdir,omitempty" doc:"The folder of the repository in which the agent and the tests run."`
-	Notes  string `json:"notes,omitempty"`
+	Notes  string `json:"notes,omitempty" doc:"Free text for readers."`
 }
 
 // Mutation is a defect that is planted in working code.
 type Mutation struct {
 	Patch        string `json:"patch" check:"required" doc:"Relative to the task's folder."`
-	Version      string `json:"version" default:"1"`
-	Verification string `json:"verification" default:"hidden_tests"`
-	Notes        string `json:"notes,omitempty"`
+	Version      string `json:"version" default:"1" doc:"A label for this revision of the patch."`
+	Verification string `json:"verification" default:"hidden_tests" doc:"What shows the defect. For readers only."`
+	Notes        string `json:"notes,omitempty" doc:"Free text for readers."`
 }
 
 // Solution is a known good change to the task's starting state.
@@ -91,20 +91,20 @@ type Solution struct {
 
 // EvaluatorInput holds one evaluator's settings for one task.
 type EvaluatorInput struct {
-	Command        yamlfile.Command `json:"command,omitempty"`
+	Command        yamlfile.Command `json:"command,omitempty" doc:"The command that grades, in place of the evaluator's own."`
 	Script         string           `json:"script,omitempty" doc:"For python_evaluator; relative to the task's folder."`
 	ReferencePatch string           `json:"reference_patch,omitempty" doc:"For diff_evaluator; relative to the task's folder."`
-	PythonPath     yamlfile.List    `json:"pythonpath,omitempty"`
+	PythonPath     yamlfile.List    `json:"pythonpath,omitempty" doc:"Folders of the repository to put on PYTHONPATH, after . and src."`
 	Mutants        string           `json:"mutants,omitempty" doc:"For mutation_evaluator: the task's folder of patches; mutants by default."`
 	Report         string           `json:"report,omitempty" choices:"go,junit" doc:"For mutation_evaluator: how the command reports its tests."`
 }
 
 // Provenance credits the source of a task that was mined or imported.
 type Provenance struct {
-	Source   string `json:"source,omitempty"`
-	Commit   string `json:"commit,omitempty"`
-	License  string `json:"license,omitempty"`
-	Credit   string `json:"credit,omitempty"`
+	Source   string `json:"source,omitempty" doc:"The repository or data set. For readers only."`
+	Commit   string `json:"commit,omitempty" doc:"The commit that the task was made from. For readers only."`
+	License  string `json:"license,omitempty" doc:"The license of the source. For readers only."`
+	Credit   string `json:"credit,omitempty" doc:"Who made the original. It is stored with the results."`
 	PromptBy string `json:"prompt_by,omitempty" doc:"The model or agent that wrote the prompt, if one did."`
 	// FailToPass is a record for readers. Grading goes by the task's required tests.
 	FailToPass []string `json:"fail_to_pass,omitempty" doc:"Those of the required tests that failed before the commit."`
