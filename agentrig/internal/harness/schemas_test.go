@@ -53,7 +53,8 @@ func TestTheDocsExamplesMatchTheirSchemas(t *testing.T) {
 	}
 	examples := 0
 	for _, page := range must.Value(filepath.Glob("../../docs/*.md")) {
-		for _, block := range strings.Split(string(must.Value(os.ReadFile(page))), "```yaml\n")[1:] {
+		for _, block := range strings.Split(string(must.Value(os.ReadFile(page))), "```yaml")[1:] {
+			_, block, _ = strings.Cut(block, "\n") // past the title
 			text, _, _ := strings.Cut(block, "```")
 			key := must.Value(yamlfile.ParseOne(page, text)).Keys[0].Text
 			if err := validate(".agentrig/schemas/"+byFirstKey[key]+".json", text); err != nil {
