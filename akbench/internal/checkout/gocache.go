@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/mod/modfile"
@@ -120,6 +121,9 @@ func (st *Start) fillGoCaches(ctx context.Context) error {
 	return err
 }
 
+// announceCompiling speaks once, though mining has a Store for each commit that it tries.
+var announceCompiling = sync.OnceFunc(func() { slog.Info("compiling Go's standard library, once for all tasks") })
+
 func (st *Start) compileImports(ctx context.Context, needs goNeeds) error {
 	st.store.compiling.Lock()
 	defer st.store.compiling.Unlock()
@@ -135,7 +139,7 @@ func (st *Start) compileImports(ctx context.Context, needs goNeeds) error {
 	}
 	spec.Env, spec.Writable = append(spec.Env, "GOCACHE="+cache), append(spec.Writable, cache)
 	if !fspath.Exists(filepath.Join(cache, "00")) {
-		slog.Info("compiling Go's standard library, once for all tasks")
+		announceCompiling()
 	}
 
 	if st.Has(st.inWorkDir("go.sum")) && !st.Has(st.inWorkDir("vendor")) {

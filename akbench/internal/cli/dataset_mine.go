@@ -134,7 +134,7 @@ func (e *env) chooseDescriber(c *cli.Context, miner *mine.Miner) error {
 func printMined(out *output.Console, report *mine.Report) {
 	var tasks, reasons output.Table
 	for _, t := range report.Tasks {
-		tasks.Add(t.ID, fmt.Sprintf("%.80s", t.Subject))
+		tasks.Add(t.ID, output.Clip(t.Subject, 80))
 	}
 	out.Table(&tasks)
 	summary := fmt.Sprintf("%s from %s", output.Count(len(report.Tasks), "task"), output.Count(report.Examined, "commit"))

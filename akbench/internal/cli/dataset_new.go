@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -65,7 +64,7 @@ func runDatasetNew(c *cli.Context, e *env) error {
 		return err
 	}
 	title, _, _ := strings.Cut(d.Statement, "\n")
-	d.Header = descriptor.Header{ID: c.Args().First(), Version: "1.0.0", Title: fmt.Sprintf("%.120s", strings.TrimLeft(title, "# "))}
+	d.Header = descriptor.Header{ID: c.Args().First(), Version: "1.0.0", Title: output.Clip(strings.TrimLeft(title, "# "), 120)}
 	d.Category, d.Difficulty = c.String("category"), descriptor.Difficulty(c.String("difficulty"))
 	t, err := e.addTask(d)
 	if err != nil {

@@ -134,7 +134,20 @@ func TestSeveralVariantsShareTheRisk(t *testing.T) {
 	c := r.Of(metrics.Success)[0]
 	check(t, "p before and after Holm", []float64{*c.UnadjustedP, *c.P}, []float64{0.03125, 0.0625})
 	check(t, "note", c.Reason, "p is adjusted for 2 comparisons (0.031 alone); the interval is not")
-	check(t, "answer", r.Answer, "On success, a and b against old are inconclusive.")
+	check(t, "answer", r.Answer, "Against the baseline old, success is inconclusive for each of the 2 other variants.")
+}
+
+func TestTheAnswerKeepsLabelsWithCommasApart(t *testing.T) {
+	r := design{tasks: 10, agents: []string{"old", "a", "b", "c"}, plan: func(e *history.Experiment) {
+		for i, label := range []string{"x=off, y=off", "x=on, y=off", "x=off, y=on", "x=on, y=on"} {
+			e.Variants[i].Label = label
+		}
+	}, play: func(r *run, _ int) {
+		if r.AgentID != "a" {
+			historytest.Fail(r)
+		}
+	}}.result(t)
+	check(t, "answer", r.Answer, `Against the baseline "x=off, y=off", success is better for "x=on, y=off"; inconclusive for 2 variants.`)
 }
 
 func TestTimeoutsFailAndFaultsAreMissing(t *testing.T) {

@@ -57,7 +57,7 @@ func (r *Result) answer() string {
 }
 
 func (r *Result) answerForOne(c Comparison) string {
-	variant, baseline := r.Arm(c.VariantUID).Name(), r.Arm(c.BaselineUID).Name()
+	variant, baseline := r.Arm(c.VariantUID).inSentence(), r.Arm(c.BaselineUID).inSentence()
 	if c.Verdict == Unverified || c.Difference == nil {
 		return fmt.Sprintf("There is no verdict on %s against %s: %s.", variant, baseline, c.Reason)
 	}
@@ -72,35 +72,33 @@ func (r *Result) answerForOne(c Comparison) string {
 }
 
 func (r *Result) answerForMany(success []Comparison) string {
-	baseline := r.Arm(success[0].BaselineUID).Name()
 	var clauses []string
-	for _, verdict := range []stats.Verdict{stats.Better, stats.Worse, stats.Inconclusive, Unverified} {
+	for _, verdict := range []stats.Verdict{stats.Better, stats.Worse, Unverified, stats.Inconclusive} {
 		var names []string
 		for _, c := range success {
 			if c.Verdict == verdict {
-				names = append(names, r.Arm(c.VariantUID).Name())
+				names = append(names, r.Arm(c.VariantUID).inSentence())
 			}
 		}
-		if len(names) > 0 {
-			clauses = append(clauses, clause(names, verdict, baseline))
+		switch n := len(names); {
+		case n == 0:
+		case n == len(success):
+			clauses = append(clauses, fmt.Sprintf("%s for each of the %d other variants", verdict, n))
+		case n > mostNamed, n > 1 && verdict == stats.Inconclusive:
+			clauses = append(clauses, fmt.Sprintf("%s for %d variants", verdict, n))
+		default:
+			clauses = append(clauses, fmt.Sprintf("%s for %s", verdict, and(names)))
 		}
 	}
-	return fmt.Sprintf("On success, %s.", strings.Join(clauses, "; "))
+	return fmt.Sprintf("Against the baseline %s, success is %s.", r.Arm(success[0].BaselineUID).inSentence(), strings.Join(clauses, "; "))
 }
 
-func clause(names []string, verdict stats.Verdict, baseline string) string {
-	who, are := and(names), "are"
-	if len(names) == 1 {
-		are = "is"
-	} else if len(names) > mostNamed {
-		who = output.Count(len(names), "variant")
+// inSentence is the arm's name, in quotes if it has commas of its own.
+func (a *Arm) inSentence() string {
+	if strings.Contains(a.Label, ",") {
+		return `"` + a.Name() + `"`
 	}
-	switch verdict {
-	case stats.Better, stats.Worse:
-		return fmt.Sprintf("%s %s %s than %s", who, are, verdict, baseline)
-	default:
-		return fmt.Sprintf("%s against %s %s %s", who, baseline, are, verdict)
-	}
+	return a.Name()
 }
 
 func and(items []string) string {

@@ -15,6 +15,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
+	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/textfile"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -135,7 +136,7 @@ func (s SWEBench) convert(ctx context.Context, row []byte) (d task.Draft, notes 
 		return d, nil, err
 	}
 	title, _, _ := strings.Cut(strings.TrimSpace(in.Statement), "\n")
-	d.Header = descriptor.Header{ID: in.ID, Version: version, Title: fmt.Sprintf("%.120s", strings.TrimSpace(title))}
+	d.Header = descriptor.Header{ID: in.ID, Version: version, Title: output.Clip(strings.TrimSpace(title), 120)}
 	// The prompt stays as published, or results would not compare with others'.
 	d.Statement, d.Category, d.Notes = in.Statement, "bug_fix", "Imported from "+manifest.Bytes(row)+"."
 	d.Difficulty = cmp.Or(map[string]descriptor.Difficulty{"<15 min fix": "easy", "1-4 hours": "hard", ">4 hours": "expert"}[in.Difficulty], "medium")

@@ -56,8 +56,10 @@ func seconds(s float64) string {
 		return significant(s*1000, 2) + " ms"
 	case s < 120:
 		return significant(s, 2) + " s"
-	default:
+	case s < 2*60*60:
 		return significant(s/60, 2) + " min"
+	default:
+		return significant(s/60/60, 2) + " h"
 	}
 }
 

@@ -112,7 +112,7 @@ func TestFormat(t *testing.T) {
 	}{
 		{"ratio", 0.999, ">99%"}, {"ratio", 0.001, "<1%"}, {"ratio", 1, "100%"}, {"usd", 0, "$0.00"}, {"usd", 0.00042, "$0.00042"},
 		{"usd", 12.345, "$12.35"}, {"seconds", 0.0042, "4.2 ms"}, {"seconds", 100, "100 s"}, {"seconds", 150, "2.5 min"},
-		{"tokens", 1200, "1200"}, {"tokens", 45678, "45.7k"}, {"tokens", 2e6, "2M"},
+		{"seconds", 64800, "18 h"}, {"tokens", 1200, "1200"}, {"tokens", 45678, "45.7k"}, {"tokens", 2e6, "2M"},
 	} {
 		if got := metrics.Format(c.unit, &c.value); got != c.want {
 			t.Errorf("%v %s = %q, want %q", c.value, c.unit, got, c.want)

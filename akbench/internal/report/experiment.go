@@ -131,7 +131,7 @@ func whyNotPassed(run history.Run) string {
 	if why == "" && run.Evaluation != nil {
 		why = run.Evaluation.Details
 	}
-	return output.Clean(fmt.Sprintf("%.200s", why))
+	return output.Clean(output.Clip(why, 200))
 }
 
 func contenders(result *compare.Result, arms []armView) []contender {

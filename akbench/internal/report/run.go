@@ -179,7 +179,7 @@ func stepOf(s agent.Step) step {
 	default:
 	}
 	view.Text = clip(view.Text, maxText)
-	view.Summary = cmp.Or(fmt.Sprintf("%.160s", strings.Join(strings.Fields(view.Text), " ")), "(empty)")
+	view.Summary = cmp.Or(output.Clip(strings.Join(strings.Fields(view.Text), " "), 160), "(empty)")
 	return view
 }
 
