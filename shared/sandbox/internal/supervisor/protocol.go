@@ -126,7 +126,13 @@ func (l lifeline) send(r Report) {
 	for _, n := range []int{int(r.Outcome), r.ExitCode, r.Signal, r.Group} {
 		data = append(strconv.AppendInt(data, int64(n), 10), 0)
 	}
-	_, _ = syscall.Write(int(l), append(data, r.Reason...)) // It fails only if the tool is gone.
+	for _, b := range []byte(r.Reason) {
+		if b == '\n' { // It would start another report.
+			b = ' '
+		}
+		data = append(data, b)
+	}
+	_, _ = syscall.Write(int(l), data) // It fails only if the tool is gone.
 }
 
 // LastReport returns the last report in what a supervisor has sent.
