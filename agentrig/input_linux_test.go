@@ -62,6 +62,7 @@ func TestEveryKindOfImportedFile(t *testing.T) {
 func TestEveryKindOfEvalFile(t *testing.T) {
 	t.Parallel()
 	const scenario, rubric = ".agentrig/eval/scenarios/s/", "eval --rubric --json"
+	const trials, labelled = ".agentrig/eval/calibration/run/", "id: café\nprompt: Fix it.\nground_truth:\n  - axis: correctness\n    score: 1\n"
 	template := func(name string) string {
 		return string(must.Value(os.ReadFile("internal/harness/templates/.agentrig/eval/" + name)))
 	}
@@ -71,6 +72,12 @@ func TestEveryKindOfEvalFile(t *testing.T) {
 	kinds := []inputtest.Kind{
 		{Path: scenario + "scenario.yml", Text: "id: s\nbase_commit: HEAD\nscope: epic\n", Command: rubric, Alias: "Scenario.yaml"},
 		{Path: scenario + "prompt.md", Text: "Fix it.\n", Command: rubric, Alias: "Prompt.md"},
+		{Path: scenario + "judge_brief.md", Text: "A naïve fix fails.\n", Command: rubric, Unseen: true},
+		{Path: trials + "a.yml", Text: labelled, Command: "eval --calibrate", Alias: "a.YAML", Skipped: inAFolder, Floods: inputtest.YAML()},
+		{
+			Path: "scores.json", Text: `{"scenario": "café", "axes": [{"name": "correctness", "score": 1}]}` + "\n",
+			Command: "eval --save scores.json", Varies: "Saved .*", Floods: inputtest.JSON(),
+		},
 		{
 			Path: scenario + "oracle.yml", Text: "checks:\n  - type: cmd\n    axis: correctness\n    cmd: make\n", Command: rubric, Alias: "oracle.yaml",
 			Floods: []inputtest.Flood{
@@ -82,7 +89,9 @@ func TestEveryKindOfEvalFile(t *testing.T) {
 		{Path: ".agentrig/eval/checks.json", Text: `{"checks": [{"id": "c", "type": "state-machine-dag", "path": ".agentrig/harness/state-machine.yml"}]}` + "\n", Command: "eval --static --json"},
 		{Path: ".agentrig/harness/state-machine.yml", Text: "states: [{name: a}, {name: b}]\ntransitions:\n  - {from: a, to: b, trigger: human}\n", Command: "eval --static --json", Alias: "state-machine.yaml"},
 	}
-	inputtest.New(t, "agentrig", kinds).Try(t, kinds)
+	p := inputtest.New(t, "agentrig", kinds)
+	p.Write(t, trials+"b.yml", labelled) // The repeated id shows that both were read, and no judge starts.
+	p.Try(t, kinds)
 }
 
 func TestNamesInAnyLetterCase(t *testing.T) {

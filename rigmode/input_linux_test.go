@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/shared/inputtest"
@@ -30,6 +31,15 @@ func TestEveryKindOfFile(t *testing.T) {
 		},
 		{Path: "home/.codex/hooks.json", Text: hook("codex"), Command: check, Refused: []string{"UTF-16", "BOM"}, Skipped: []string{"dangling link", "Latin-1"}},
 		{Path: "home/.codex/config.toml", Text: "[features]\nhooks = false\n", Command: check, Floods: inputtest.TOML()},
+		{
+			Path: "home/.gemini/settings.json", Text: strings.Replace(hook("gemini"), "UserPromptSubmit", "BeforeAgent", 1), Command: check,
+			Refused: []string{"UTF-16", "BOM"}, Skipped: []string{"dangling link", "Latin-1"}, Floods: inputtest.JSON(),
+		},
+		{
+			Path: "home/.copilot/hooks/rigmode.json", Command: check,
+			Text:    `{"version": 1, "hooks": {"userPromptSubmitted": [` + "\n" + `{"type": "command", "bash": "rigmode attach copilot"}]}}` + "\n",
+			Refused: []string{"UTF-16", "BOM"}, Skipped: []string{"dangling link", "Latin-1"}, Floods: inputtest.JSON(),
+		},
 	}
 	inputtest.New(t, "rigmode", kinds).Try(t, kinds)
 }

@@ -1,10 +1,22 @@
 package e2e
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/shared/inputtest"
+	"github.com/rigkit-dev/rigkit/shared/must"
 )
+
+// plainJSON holds floods for a file whose only limit is its size.
+var plainJSON = []inputtest.Flood{
+	inputtest.Repeat("many objects", "", `{"a": [`, "{},", 1_300_000, "{}]}"), inputtest.Repeat("too deep", "depth", "", "[", 500_000, ""),
+}
 
 func TestEveryKindOfDescriptor(t *testing.T) {
 	t.Parallel()
@@ -75,4 +87,74 @@ func TestEveryKindOfProjectFile(t *testing.T) {
   benchmark: {enabled_when: RECALL, observed_env: [{name: RECALL, type: boolean, observed: true}]}}`)
 	p.Run(t, "init", "init --no-examples --no-migrate")
 	p.Try(t, kinds)
+}
+
+func TestEveryKindOfFileThatMakesATask(t *testing.T) {
+	t.Parallel()
+	const exercise = "polyglot/python/exercises/practice/two/"
+	kinds := []inputtest.Kind{
+		{
+			Path: "task.md", Text: "Mend the café.\n\nSoon.\n", Makes: "datasets/bug_fix/new/description.md",
+			Command: "dataset new new --category bug_fix --from stub --solved solved --prompt-file task.md --quiet",
+		},
+		{
+			Path: exercise + ".meta/config.json", Command: "dataset import polyglot polyglot --quiet", Makes: "datasets/new_feature/polyglot-python-two/task.yaml",
+			Text:   `{"blurb": "Café", "files": {"solution": ["two.py"], "test": ["two_test.py"], "example": [".meta/example.py"]}}` + "\n",
+			Varies: "Imported from .*", Floods: plainJSON,
+		},
+	}
+	p := inputtest.New(t, "akbench", kinds)
+	for name, text := range map[string]string{
+		"stub/two.py": "two = 1\n", "solved/two.py": "two = 2\n", "solved/two_test.py": "def test_two(): pass\n",
+		exercise + "two.py": "", exercise + "two_test.py": "", exercise + ".meta/example.py": "two = 2\n", exercise + ".docs/instructions.md": "Count.\n",
+	} {
+		p.Write(t, name, text)
+	}
+	p.Run(t, "init", "init --no-examples --no-migrate")
+	p.Try(t, kinds)
+}
+
+func TestEveryKindOfRuntimeSettings(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"data": []}`) }))
+	defer server.Close()
+	kinds := []inputtest.Kind{{
+		Path: "settings.json", Text: `{"name": "café"}` + "\n", Command: "runtime config lab --expect name=café --config-file settings.json",
+		Floods: plainJSON,
+	}}
+	p := inputtest.New(t, "akbench", kinds)
+	p.Write(t, "descriptors/runtimes/lab.yaml",
+		"{id: lab, version: 1, runtime: {adapter: openai_compatible, supported_lifecycles: [external], base_url: '"+server.URL+"'}}")
+	p.Try(t, kinds)
+}
+
+func TestFoldersAndGlobsPastTheirLimitsAreRefused(t *testing.T) {
+	t.Parallel()
+	p := inputtest.New(t, "akbench", nil)
+	p.Run(t, "init", "init --no-examples --no-migrate")
+	p.Write(t, "code/main.py", "pass\n")
+	task := func(id, more string) {
+		p.Write(t, "datasets/bug_fix/"+id+"/task.yaml", "{id: "+id+", version: 1, description: Mend it., task: {category: bug_fix, difficulty: easy,"+
+			" repository: {source: code}, evaluator: junit_evaluator, evaluator_inputs: {junit_evaluator: {command: 'true'}}"+more+"}}")
+	}
+	task("plain", "")
+	task("hidden", "")
+	task("editable", ", editable_tests: ['"+strings.Repeat("{a,b}", 40)+"']")
+	task("protected", ", protected: ["+strings.Repeat("x", 1001)+"]")
+	p.Write(t, "descriptors/plugins/big.yaml", "{id: big, version: 1, plugin: {type: skills, path: skills}}")
+	p.Write(t, "skills/s/SKILL.md", "---\nname: s\ndescription: d\n---\nDo.\n")
+	for _, name := range []string{"skills/s/data", "datasets/bug_fix/hidden/hidden_tests/data"} {
+		p.Write(t, name, "")
+		must.OK(t, os.Truncate(filepath.Join(p.Dir, name), 64<<20+1))
+	}
+	for command, want := range map[string]string{
+		"hidden":             "limit of 64 MiB",
+		"plain --plugin big": "limit of 64 MiB",
+		"editable":           "limit of 1000 patterns",
+		"protected":          "limit of 1000 bytes",
+	} {
+		if got := p.Run(t, command, "run single --agent noop --no-sandbox "+command); !strings.Contains(got, want) {
+			t.Errorf("%s: want %q in:\n%.800s", command, want, got)
+		}
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -36,6 +37,10 @@ type Kind struct {
 	Command string
 	// Makes is a file that the command writes. It is part of the result, and its folder is then removed.
 	Makes string
+	// Varies is a pattern for the part of the output that differs each time.
+	Varies string
+	// Unseen is set where the command reads the file, but shows only that it is refused.
+	Unseen bool
 	// Alias is another name under which the file is found.
 	Alias string
 	// Refused names the savings that must give an error which names the file.
@@ -97,12 +102,15 @@ func (p *Project) Run(t *testing.T, what, command string) string {
 func (p *Project) result(t *testing.T, what string, kind Kind) string {
 	t.Helper()
 	printed := p.Run(t, what, kind.Command)
-	if kind.Makes == "" {
+	if kind.Makes != "" {
+		made, _ := os.ReadFile(filepath.Join(p.Dir, kind.Makes)) // a failure makes none
+		p.clear(t, filepath.Dir(kind.Makes))
+		printed += "\n" + string(made)
+	}
+	if kind.Varies == "" {
 		return printed
 	}
-	made, _ := os.ReadFile(filepath.Join(p.Dir, kind.Makes)) // a failure makes none
-	p.clear(t, filepath.Dir(kind.Makes))
-	return printed + "\n" + string(made)
+	return regexp.MustCompile(kind.Varies).ReplaceAllString(printed, "")
 }
 
 // Try puts each kind through all the checks.
@@ -112,7 +120,7 @@ func (p *Project) Try(t *testing.T, kinds []Kind) {
 			defer p.Write(t, kind.Path, kind.Text)
 			clean := p.result(t, "clean", kind)
 			p.clear(t, kind.Path)
-			if p.result(t, "absent", kind) == clean {
+			if p.result(t, "absent", kind) == clean && !kind.Unseen {
 				t.Fatalf("the file makes no difference to:\n%s", clean)
 			}
 			p.tryAlias(t, kind, clean)

@@ -154,6 +154,9 @@ func (e *exercise) read() error {
 		e.all[c.Path] = c.New
 	}
 	const configFile = ".meta/config.json"
+	if e.all[configFile] == nil {
+		return fmt.Errorf("%s is missing, or is not a regular file", configFile)
+	}
 	config, err := textfile.Decode(configFile, e.all[configFile].Content())
 	if err == nil {
 		err = json.Unmarshal([]byte(config), &e.config)
