@@ -33,5 +33,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version: 1.26.x
+          check-latest: true
           cache-dependency-path: "*/go.sum"
-      - run: go run golang.org/x/vuln/cmd/govulncheck@latest ./shared/... ./rigmode/... ./agentrig/... ./akbench/...
+      - run: go install golang.org/x/vuln/cmd/govulncheck@latest
+      - run: for module in shared rigmode agentrig akbench; do govulncheck -C "$module" ./...; done

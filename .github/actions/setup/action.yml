@@ -6,6 +6,7 @@ runs:
     - uses: actions/setup-go@v6
       with:
         go-version: 1.26.x
+        check-latest: true # a release carries the standard library, and so needs its fixes
         cache-dependency-path: "*/go.sum"
     - uses: actions/setup-node@v6
       with:
