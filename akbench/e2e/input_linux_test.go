@@ -128,19 +128,20 @@ func TestEveryKindOfRuntimeSettings(t *testing.T) {
 	p.Try(t, kinds)
 }
 
-func TestFoldersAndGlobsPastTheirLimitsAreRefused(t *testing.T) {
+func TestWhatATaskBringsPastItsLimitIsRefused(t *testing.T) {
 	t.Parallel()
 	p := inputtest.New(t, "akbench", nil)
 	p.Run(t, "init", "init --no-examples --no-migrate")
 	p.Write(t, "code/main.py", "pass\n")
-	task := func(id, more string) {
+	task := func(id, command, more string) {
 		p.Write(t, "datasets/bug_fix/"+id+"/task.yaml", "{id: "+id+", version: 1, description: Mend it., task: {category: bug_fix, difficulty: easy,"+
-			" repository: {source: code}, evaluator: junit_evaluator, evaluator_inputs: {junit_evaluator: {command: 'true'}}"+more+"}}")
+			" repository: {source: code}, evaluator: junit_evaluator, evaluator_inputs: {junit_evaluator: {command: '"+command+"'}}"+more+"}}")
 	}
-	task("plain", "")
-	task("hidden", "")
-	task("editable", ", editable_tests: ['"+strings.Repeat("{a,b}", 40)+"']")
-	task("protected", ", protected: ["+strings.Repeat("x", 1001)+"]")
+	task("report", "truncate -s 65M {report}", "")
+	task("plain", "true", "")
+	task("hidden", "true", "")
+	task("editable", "true", ", editable_tests: ['"+strings.Repeat("{a,b}", 40)+"']")
+	task("protected", "true", ", protected: ["+strings.Repeat("x", 1001)+"]")
 	p.Write(t, "descriptors/plugins/big.yaml", "{id: big, version: 1, plugin: {type: skills, path: skills}}")
 	p.Write(t, "skills/s/SKILL.md", "---\nname: s\ndescription: d\n---\nDo.\n")
 	for _, name := range []string{"skills/s/data", "datasets/bug_fix/hidden/hidden_tests/data"} {
@@ -148,6 +149,7 @@ func TestFoldersAndGlobsPastTheirLimitsAreRefused(t *testing.T) {
 		must.OK(t, os.Truncate(filepath.Join(p.Dir, name), 64<<20+1))
 	}
 	for command, want := range map[string]string{
+		"report":             "limit of 64 MiB",
 		"hidden":             "limit of 64 MiB",
 		"plain --plugin big": "limit of 64 MiB",
 		"editable":           "limit of 1000 patterns",
@@ -156,5 +158,20 @@ func TestFoldersAndGlobsPastTheirLimitsAreRefused(t *testing.T) {
 		if got := p.Run(t, command, "run single --agent noop --no-sandbox "+command); !strings.Contains(got, want) {
 			t.Errorf("%s: want %q in:\n%.800s", command, want, got)
 		}
+	}
+}
+
+func TestAPatchJustBelowItsLimitFitsInMemory(t *testing.T) {
+	t.Parallel()
+	const lines = 63 << 10
+	p := inputtest.New(t, "akbench", nil)
+	p.Run(t, "init", "init --no-examples --no-migrate")
+	p.Write(t, "code/main.py", "pass\n")
+	p.Write(t, "datasets/bug_fix/t/task.yaml", `{id: t, version: 1, description: Mend it., task: {category: bug_fix, difficulty: easy,
+  repository: {source: code}, mutation: {patch: big.patch}, evaluator: go_test_evaluator}}`)
+	p.Write(t, "datasets/bug_fix/t/big.patch",
+		fmt.Sprintf("--- /dev/null\n+++ b/big\n@@ -0,0 +1,%d @@\n", lines)+strings.Repeat("+"+strings.Repeat("x", 1022)+"\n", lines))
+	if got := p.Run(t, "prepare", "dataset prepare t --no-sandbox"); !strings.HasSuffix(got, "exit status 0") {
+		t.Errorf("%.800s", got)
 	}
 }

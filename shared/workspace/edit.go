@@ -3,6 +3,7 @@ package workspace
 import (
 	"bytes"
 	"context"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -30,10 +31,13 @@ func (b *Base) DiffOfPatch(ctx context.Context, patch []byte) (Diff, error) {
 	return b.Around(patch).DiffOf(func(dir string) error { return ApplyPatch(ctx, dir, patch) })
 }
 
-// Around returns the part of the base that a unified diff could touch, applied or reverted.
-// Its DiffOf gives the same for that patch, at the cost of the patch and not of the tree.
-func (b *Base) Around(patch []byte) *Base {
-	named, kept := namedPaths(patch), map[string]bool{}
+// Around returns the part of the base that unified diffs could touch, applied or reverted.
+// Its DiffOf gives the same for those patches, at a cost that follows them and not the tree.
+func (b *Base) Around(patches ...[]byte) *Base {
+	named, kept := map[string]bool{}, map[string]bool{}
+	for _, patch := range patches {
+		maps.Copy(named, namedPaths(patch))
+	}
 	keep := func(name string) {
 		for ; !kept[name]; name = path.Dir(name) {
 			kept[name] = true

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -245,5 +246,21 @@ func BenchmarkRun(b *testing.B) {
 		must.OK(b, base.Checkout(dir))
 		_, err := base.Diff(dir, nil)
 		must.OK(b, errors.Join(err, workspace.Remove(dir)))
+	}
+}
+
+func TestOverlayRefusesTooManyFiles(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	add := func(i int) { must.OK(t, os.WriteFile(filepath.Join(dir, strconv.Itoa(i)), nil, 0o666)) }
+	for i := range workspace.MaxDiffFiles {
+		add(i)
+	}
+	if diff, err := workspace.Overlay(dir, ""); len(diff) != workspace.MaxDiffFiles {
+		t.Errorf("at the limit: %d files, %v", len(diff), err)
+	}
+	add(-1)
+	if _, err := workspace.Overlay(dir, ""); err == nil || !strings.Contains(err.Error(), "20000 files") {
+		t.Errorf("past the limit: %v", err)
 	}
 }

@@ -14,6 +14,8 @@ import (
 type patch struct {
 	path string
 	data []byte
+	// forms are the readings of data to try, the likeliest first.
+	forms [][]byte
 }
 
 // readPatch reads a patch named from the task's folder, or by an absolute path.
@@ -22,25 +24,30 @@ func readPatch(t *task.Task, name string) (patch, error) {
 		name = t.Path(name)
 	}
 	data, err := textfile.ReadBytes(name, workspace.MaxDiffBytes)
-	return patch{name, data}, err
+	return patch{name, data, formsOf(data)}, err
 }
 
-// apply tries the patch as it is, since its line endings may be the source's,
-// and then as plain text, since an editor may have changed them.
-func (p patch) apply(ctx context.Context, dir string, apply func(context.Context, string, []byte) error) error {
-	text, decodeErr := textfile.Decode(p.path, p.data)
-	clean := []byte(strings.TrimSuffix(text, "\n") + "\n")
-	attempts := [][]byte{p.data}
-	switch {
-	case decodeErr != nil:
-	case wasResaved(p.data):
-		attempts = [][]byte{clean, p.data}
-	default:
-		attempts = append(attempts, clean)
+// formsOf returns the patch as it is, since its line endings may be the source's,
+// and as plain text if that differs, since an editor may have changed them.
+func formsOf(data []byte) [][]byte {
+	text, err := textfile.Decode("", data)
+	if err != nil || text == string(data) && strings.HasSuffix(text, "\n") {
+		return [][]byte{data}
 	}
+	clean := []byte(strings.TrimSuffix(text, "\n") + "\n")
+	if wasResaved(data) {
+		return [][]byte{clean, data}
+	}
+	return [][]byte{data, clean}
+}
 
-	err := apply(ctx, dir, attempts[0])
-	if err == nil || len(attempts) > 1 && apply(ctx, dir, attempts[1]) == nil {
+// apply tries each form of the patch. The zero patch changes nothing.
+func (p patch) apply(ctx context.Context, dir string, apply func(context.Context, string, []byte) error) error {
+	if p.forms == nil {
+		return nil
+	}
+	err := apply(ctx, dir, p.forms[0])
+	if err == nil || len(p.forms) > 1 && apply(ctx, dir, p.forms[1]) == nil {
 		return nil
 	}
 	if ctx.Err() != nil {
@@ -52,8 +59,7 @@ func (p patch) apply(ctx context.Context, dir string, apply func(context.Context
 
 // diff returns the changes that apply makes to base.
 func (p patch) diff(ctx context.Context, base *workspace.Base, apply func(context.Context, string, []byte) error) (workspace.Diff, error) {
-	text, _ := textfile.Decode(p.path, p.data) // if it is no text, only its bytes are tried
-	return base.Around([]byte(text + "\n" + string(p.data))).DiffOf(func(dir string) error { return p.apply(ctx, dir, apply) })
+	return base.Around(p.forms...).DiffOf(func(dir string) error { return p.apply(ctx, dir, apply) })
 }
 
 // wasResaved reports whether a patch begins or ends its first line as git never would.

@@ -7,12 +7,17 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
 // ReportPlaceholder stands in a command for the path to write its report to.
@@ -43,14 +48,20 @@ func (r reporting) run(ctx context.Context, t *trial, files []string, into *Test
 		return err
 	}
 
-	reports := readReports(report)
+	reports, fits := readReports(report)
+	if !fits {
+		into.LoadErrors = append(into.LoadErrors, "the report is larger than the limit of "+textfile.Size(maxReport))
+		return nil
+	}
 	if len(reports) == 0 {
 		reports = [][]byte{asText(printed.Bytes())}
 	}
 	for _, data := range reports {
 		// The copy's path differs each time, so it must be in no name.
 		for _, dir := range []string{fspath.Real(t.spec.Dir), t.spec.Dir} {
-			data = bytes.ReplaceAll(data, []byte(dir+string(filepath.Separator)), nil)
+			if prefix := []byte(dir + string(filepath.Separator)); bytes.Contains(data, prefix) { // ReplaceAll always copies
+				data = bytes.ReplaceAll(data, prefix, nil)
+			}
 		}
 		readAnyReport(data, files, into)
 	}
@@ -71,21 +82,24 @@ func readAnyReport(data []byte, files []string, into *TestRun) {
 }
 
 // readReports reads the file at path or, as Maven and Gradle write them, a folder of files.
-func readReports(path string) (reports [][]byte) {
+func readReports(path string) (reports [][]byte, fits bool) {
 	paths := []string{path}
 	if fspath.IsPlainDir(path) {
 		paths, _ = filepath.Glob(filepath.Join(path, "*.xml"))
 	}
-	size := 0
+	var size int64
 	for _, path := range paths {
-		if size >= maxReport {
-			break
+		if info, err := os.Lstat(path); err == nil {
+			size += info.Size()
+		}
+		if size > maxReport {
+			return nil, false
 		}
 		if data := readReport(path); data != nil {
-			reports, size = append(reports, data), size+len(data)
+			reports = append(reports, data)
 		}
 	}
-	return reports
+	return reports, true
 }
 
 type junitCase struct {
@@ -104,7 +118,7 @@ type junitNote struct {
 // readJUnit reads the test cases of a report up to its first flaw. It takes what
 // runners really write: cases outside any suite, and terminal colours in messages.
 func readJUnit(report []byte, files []string, into *TestRun) {
-	decoder := xml.NewDecoder(bytes.NewReader(bytes.Map(keepXMLRune, report)))
+	decoder := xml.NewDecoder(transform.NewReader(bytes.NewReader(report), runes.Remove(runes.Predicate(isNotXML))))
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	var suites []string
 	for !into.isFull() {
@@ -130,12 +144,7 @@ func readJUnit(report []byte, files []string, into *TestRun) {
 
 const maxSuiteDepth = 32
 
-func keepXMLRune(r rune) rune {
-	if r < ' ' && r != '\n' && r != '\t' || r == 0xFFFE || r == 0xFFFF {
-		return -1
-	}
-	return r
-}
+func isNotXML(r rune) bool { return r < ' ' && r != '\n' && r != '\t' || r == 0xFFFE || r == 0xFFFF }
 
 func attribute(element xml.StartElement, name string) string {
 	for _, a := range element.Attr {

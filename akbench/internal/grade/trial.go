@@ -1,6 +1,7 @@
 package grade
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -113,6 +114,9 @@ func readReport(path string) []byte {
 
 // asText undoes a BOM or UTF-16. Stray bytes, as tests print them, are left to the report's reader.
 func asText(report []byte) []byte {
+	if bytes.IndexAny(report, "<{") == 0 && !bytes.ContainsRune(report, '\r') {
+		return report // Decoding would only copy it.
+	}
 	if text, err := textfile.Decode("", report); err == nil && text != "" {
 		return []byte(text)
 	}
