@@ -38,12 +38,18 @@ func (b *lentBuffer) release() {
 // sendWith returns out with the request's body. Each try at sending it holds the buffer
 // until it is written, and not until Close, which the transport may call during a read.
 func (r *request) sendWith(out *http.Request) *http.Request {
+	var unwritten atomic.Int32 // so that no try is released twice, whatever the transport reports
 	out.GetBody = func() (io.ReadCloser, error) {
 		r.buffer.hold()
+		unwritten.Add(1)
 		return io.NopCloser(bytes.NewReader(r.body)), nil
 	}
 	out.Body, _ = out.GetBody() // it never fails
 	out.ContentLength, out.TransferEncoding = int64(len(r.body)), nil
-	trace := &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { r.buffer.release() }}
+	trace := &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) {
+		if unwritten.Add(-1) >= 0 {
+			r.buffer.release()
+		}
+	}}
 	return out.WithContext(httptrace.WithClientTrace(out.Context(), trace))
 }
