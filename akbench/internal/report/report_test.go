@@ -99,7 +99,7 @@ func TestAReaderGoesFromTheIndexToARun(t *testing.T) {
 	b.Check("index")
 	b.Follow(".entry a")
 	b.Check("experiment")
-	wantText(t, b, "#answer", "with-guide is better than bare; small-model against bare is inconclusive")
+	wantText(t, b, "#answer", "Against the baseline bare, success is better for with-guide; inconclusive for small-model")
 	wantText(t, b, "#warnings", "small-model has 35 of 36 results")
 	if marks, points := b.Count(".grid a.mark"), b.Count(".chart circle"); marks != 108 || points != 3 {
 		t.Errorf("%d marks and %d points, want 108 and 3", marks, points)
