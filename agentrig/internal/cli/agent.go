@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"runtime"
 	"sync"
 	"time"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/provider"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
-	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
 // An activity shows what an agent is doing: every step under --verbose, and otherwise a progress line.
@@ -59,15 +57,4 @@ func agentSettings(c *cli.Context, root string, doing *activity) (provider.Provi
 	}
 	settings.Box, err = provider.Sandbox(c.Context, root, c.Bool("no-sandbox"))
 	return chosen, settings, err
-}
-
-// jobs returns how many agents work at once. Unconfined, one trial's tests could take another's ports and files.
-func jobs(c *cli.Context, box *sandbox.Sandbox) int {
-	switch {
-	case c.IsSet("jobs"):
-		return c.Int("jobs")
-	case box.Kind() == sandbox.None:
-		return 1
-	}
-	return min(usualJobs, runtime.GOMAXPROCS(0))
 }

@@ -61,7 +61,7 @@ func judgeAll(c *cli.Context, root string, r *rubric.Rubric, set []calibration.I
 		return nil, err
 	}
 	doing.console.Notef("judging %s with %s", output.Count(len(set), "trial"), agent)
-	return calibration.Run(c.Context, judge.Judge{Agent: agent, Rubric: r}, set, jobs(c, wishes.Settings.Box),
+	return calibration.Run(c.Context, judge.Judge{Agent: agent, Rubric: r}, set, c.Int("jobs"),
 		func(done int) { doing.begin(done, len(set), "trials judged") })
 }
 

@@ -98,7 +98,7 @@ func runTrials(c *cli.Context, root string, variants ...results.Name) (*trial.Ru
 	}
 	console.Notef("running %s with %s", output.Count(trials*len(variants)*len(plan.Scenarios), "trial"), plan.Cast)
 	doing.begin(0, 0, "preparing the scenarios")
-	plan.Jobs = jobs(c, plan.Cast.Box)
+	plan.Jobs = c.Int("jobs")
 	plan.Progress = func(done, total int) { doing.begin(done, total, "trials") }
 	plan.Finished = func(r *results.Record) { console.Notef("%s %s%s", trialMark(r), r.TrialName(), trialReason(r)) }
 	return plan.Run(c.Context)

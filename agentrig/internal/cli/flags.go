@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -69,11 +68,11 @@ func timeoutFlag() cli.Flag {
 	}
 }
 
-const usualJobs, mostJobs = 4, 64
+const mostJobs = 64
 
 func jobsFlag() cli.Flag {
 	return &cli.IntFlag{
-		Name: "jobs", Usage: fmt.Sprintf("run `N` trials at once: by default one for each processor, up to %d, or 1 with --no-sandbox", usualJobs),
+		Name: "jobs", Value: 1, Usage: "run `N` trials at once; their agents share this machine's ports",
 		Action: func(_ *cli.Context, n int) error {
 			if n >= 1 && n <= mostJobs {
 				return nil

@@ -24,6 +24,7 @@ type Tree struct {
 	Root  string
 	Files []string // slash-separated and sorted
 
+	walked bool // git listed no files
 	// byStem finds files and folders by their name up to its first dot.
 	byStem map[string][]string
 }
@@ -32,6 +33,7 @@ type Tree struct {
 func List(ctx context.Context, root string) (*Tree, error) {
 	t := &Tree{Root: root, Files: git.Files(ctx, root)}
 	if len(t.Files) == 0 {
+		t.walked = true
 		if err := t.walk(ctx); err != nil {
 			return nil, err
 		}
@@ -39,6 +41,20 @@ func List(ctx context.Context, root string) (*Tree, error) {
 	slices.Sort(t.Files)
 	t.Files = slices.Compact(t.Files)
 	return t, ctx.Err()
+}
+
+// DropIgnored takes out what the .gitignore files name, where no repository has seen to that.
+func (t *Tree) DropIgnored(ctx context.Context) error {
+	if !t.walked {
+		return nil
+	}
+	ignored, err := git.WouldIgnore(ctx, t.Root, t.Files)
+	slices.Sort(ignored)
+	t.Files = slices.DeleteFunc(t.Files, func(name string) bool {
+		_, found := slices.BinarySearch(ignored, name)
+		return found
+	})
+	return err
 }
 
 func (t *Tree) walk(ctx context.Context) error {

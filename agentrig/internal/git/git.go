@@ -35,11 +35,11 @@ func Ignored(ctx context.Context, p *plan.Plan, paths []string) map[string]bool 
 		}
 	}
 	// Asking without the index first saves reading it, and it may be large.
-	candidates, err := matching(ctx, p.Root(), slices.Collect(maps.Keys(askedFor)), "--no-index")
+	candidates, err := matching(ctx, p.Root(), slices.Collect(maps.Keys(askedFor)), "check-ignore", "--no-index")
 	if err != nil && p.Fault == nil {
 		p.Fault = Check(ctx, p.Root())
 	}
-	if untracked, err := matching(ctx, p.Root(), candidates); err == nil {
+	if untracked, err := matching(ctx, p.Root(), candidates, "check-ignore"); err == nil {
 		candidates = untracked
 	}
 	ignored := map[string]bool{}
@@ -51,11 +51,25 @@ func Ignored(ctx context.Context, p *plan.Plan, paths []string) map[string]bool 
 	return ignored
 }
 
-func matching(ctx context.Context, root string, paths []string, flags ...string) ([]string, error) {
+// WouldIgnore returns those of the paths that git would ignore if root were a repository of its own.
+func WouldIgnore(ctx context.Context, root string, paths []string) ([]string, error) {
+	empty, err := os.MkdirTemp("", "agentrig-git-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(empty) //nolint:errcheck // it holds nothing of the user's
+	if err := gitcmd.Run(gitcmd.New(ctx, empty, "init", "--quiet", "--bare", "--template=")); err != nil {
+		return nil, err
+	}
+	return matching(ctx, root, paths, "--git-dir", empty, "--work-tree", ".", "check-ignore", "--no-index")
+}
+
+// matching runs a check-ignore command on the paths.
+func matching(ctx context.Context, root string, paths []string, command ...string) ([]string, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	cmd := gitcmd.New(ctx, root, append([]string{"check-ignore", "--stdin", "-z"}, flags...)...)
+	cmd := gitcmd.New(ctx, root, append(command, "--stdin", "-z")...)
 	cmd.Stdin = strings.NewReader("./" + strings.Join(paths, "\x00./") + "\x00")
 	found, err := gitcmd.Records(cmd)
 	const noneIgnored = 1

@@ -124,6 +124,9 @@ func Snapshot(ctx context.Context, root string) (string, error) {
 		return "", err
 	}
 	tree, err := filetree.List(ctx, root)
+	if err == nil {
+		err = tree.DropIgnored(ctx)
+	}
 	if err != nil {
 		return "", err
 	}
