@@ -78,7 +78,8 @@ func await(t *testing.T, what string, condition func() bool) {
 func (p *process) signal(t *testing.T, signal syscall.Signal) {
 	t.Helper()
 	if err := p.Process.Signal(signal); err != nil {
-		t.Fatalf("%v\n%s", err, p.output())
+		<-p.exited
+		t.Fatalf("%v: %v\n%s", err, p.ProcessState, p.output())
 	}
 }
 
