@@ -51,13 +51,17 @@ const (
 // that works cannot hide one whose provider is down.
 const FaultLimit = 5
 
-const progressColumns = `planned, finished, passed, cost, tokens, unpriced, uncounted, unsandboxed, max_cost, max_tokens, work_order, protocol, halt, halt_reason`
+const (
+	totalColumns    = `planned, finished, passed, cost, tokens, unpriced, uncounted`
+	progressColumns = totalColumns + `, unsandboxed, max_cost, max_tokens, work_order, protocol, halt, halt_reason`
+)
+
+func (p *Progress) totals() []any {
+	return []any{&p.Planned, &p.Finished, &p.Passed, &p.Cost, &p.Tokens, &p.Unpriced, &p.Uncounted}
+}
 
 func (p *Progress) fields() []any {
-	return []any{
-		&p.Planned, &p.Finished, &p.Passed, &p.Cost, &p.Tokens, &p.Unpriced, &p.Uncounted,
-		&p.Unsandboxed, &p.MaxCost, &p.MaxTokens, &p.Order, &p.Protocol, &p.Halt, &p.HaltReason,
-	}
+	return append(p.totals(), &p.Unsandboxed, &p.MaxCost, &p.MaxTokens, &p.Order, &p.Protocol, &p.Halt, &p.HaltReason)
 }
 
 // Status is the experiment's state in one word.

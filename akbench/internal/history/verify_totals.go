@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 )
@@ -38,13 +40,6 @@ const selectTotals = `
 	) retried ON retried.experiment_uid = e.uid
 	ORDER BY e.uid`
 
-// totalColumns names what totalsOf lists.
-var totalColumns = []string{"planned", "finished", "passed", "cost", "tokens", "unpriced", "uncounted"}
-
-func totalsOf(p *Progress) []any {
-	return []any{&p.Planned, &p.Finished, &p.Passed, &p.Cost, &p.Tokens, &p.Unpriced, &p.Uncounted}
-}
-
 // A reckoning holds an experiment's totals as they are stored, and as its rows add up.
 type reckoning struct {
 	uid           string
@@ -53,7 +48,7 @@ type reckoning struct {
 }
 
 func (r *reckoning) fields() []any {
-	return append(append(append([]any{&r.uid}, totalsOf(&r.stored)...), totalsOf(&r.added)...), &r.retried)
+	return slices.Concat([]any{&r.uid}, r.stored.totals(), r.added.totals(), []any{&r.retried})
 }
 
 // verifyTotals compares each experiment's running totals with its rows.
@@ -82,8 +77,8 @@ func (r *reckoning) mismatches() (found []Mismatch) {
 	if math.Abs(r.stored.Cost-r.added.Cost) <= 1e-9*r.added.Cost {
 		r.added.Cost = r.stored.Cost
 	}
-	stored, added := totalsOf(&r.stored), totalsOf(&r.added)
-	for i, column := range totalColumns {
+	stored, added := r.stored.totals(), r.added.totals()
+	for i, column := range strings.Split(totalColumns, ", ") {
 		if got, want := plain(stored[i]), plain(added[i]); got != want {
 			found = append(found, planMismatch(r.uid, "experiments."+column, fmt.Sprintf("is %v, but its rows add up to %v", got, want)))
 		}
