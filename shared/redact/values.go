@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"net/url"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,9 @@ import (
 
 // shortestSecret keeps a value such as "1" or "none" from blanking every text.
 const shortestSecret = 8
+
+// ForEnvironment returns a screen that also knows the credentials in this process's environment.
+func ForEnvironment() *Screen { return New(Credentials(os.Environ())) }
 
 // Credentials picks the credentials out of an environment in the form of
 // os.Environ, by their variables' names. Of a URL it takes the password.

@@ -83,6 +83,6 @@ func (st *Start) mustRun(ctx context.Context, spec sandbox.Spec, name string) er
 	if _, stripped := mirrorSettings(); len(stripped) > 0 {
 		hint += "; if it needs your login and you trust the repository, set " + trustedVariable + "=" + strings.Join(stripped, ",")
 	}
-	said := redact.New(redact.Credentials(os.Environ())).String(output.String(), nil)
+	said := redact.ForEnvironment().String(output.String(), nil)
 	return exitcode.New(SetupFailed, "%q %s:\n%s", name, result, said).WithHint("%s", hint)
 }

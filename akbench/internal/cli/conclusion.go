@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"os"
-
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/compare"
@@ -44,7 +42,7 @@ func (e *env) site(c *cli.Context, withheld ...report.Material) (_ *report.Site,
 	if err != nil {
 		return nil, nil, err
 	}
-	reader := report.NewReader(store, redact.New(redact.Credentials(os.Environ())), withheld...)
+	reader := report.NewReader(store, redact.ForEnvironment(), withheld...)
 	progress, runs := e.console.Progress(), 0
 	reader.OnRun = func() {
 		runs++

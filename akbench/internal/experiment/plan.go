@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"hash/fnv"
 	"math/rand/v2"
-	"os"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
@@ -59,7 +58,7 @@ func New(file *File, proj *project.Project, registry *descriptor.Registry, tasks
 // Arms is the part of New that needs no tasks. It is enough for a worker, which is given them one by one.
 func Arms(file *File, proj *project.Project, registry *descriptor.Registry) *Plan {
 	p := &Plan{
-		File: file, Digest: descriptor.Digest(file), project: proj, screen: redact.New(redact.Credentials(os.Environ())), registry: registry,
+		File: file, Digest: descriptor.Digest(file), project: proj, screen: redact.ForEnvironment(), registry: registry,
 		variants: map[string]*Variant{}, tasks: map[string]*task.Task{},
 		pinned: map[descriptor.Document]bool{}, pluginDigests: map[*descriptor.Plugin]string{},
 	}

@@ -40,7 +40,7 @@ type Sender struct {
 // Send uploads whatever the database lacks, and returns the manifest.
 func (s Sender) Send(ctx context.Context) (*Manifest, error) {
 	m := &Manifest{Experiment: s.Plan.File.UID(), Source: s.Plan.File.Source, Tasks: map[string]Task{}}
-	screen := redact.New(redact.Credentials(os.Environ()))
+	screen := redact.ForEnvironment()
 	var kit []item
 	var err error
 	if m.Root, kit, err = s.kit(); err != nil {
