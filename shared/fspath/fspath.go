@@ -64,6 +64,9 @@ func Holds(dir, path string) bool {
 	return ok
 }
 
+// ReallyHolds is [Holds] once the links in both paths are followed.
+func ReallyHolds(dir, path string) bool { return Holds(Real(dir), Real(path)) }
+
 // Nearest returns the first folder that is wanted, from dir up to the root.
 func Nearest(dir string, wanted func(dir string) bool) (found string, ok bool) {
 	for !wanted(dir) {

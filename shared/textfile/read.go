@@ -91,7 +91,7 @@ func explain(path string, err error) error {
 	case lstatErr != nil || errors.Is(err, fs.ErrPermission) || info.Mode().IsRegular():
 		return err
 	case errors.Is(err, syscall.ELOOP):
-		return exitcode.New("link_loop", "%s: its links form a loop", path).WithHint("remove one of those links")
+		return LinkLoop(path)
 	case info.Mode().Type() == fs.ModeSymlink:
 		return BrokenLink(path)
 	}
@@ -136,4 +136,9 @@ func NotAFile(name string) error {
 // BrokenLink returns the error for a link whose target is missing.
 func BrokenLink(name string) error {
 	return exitcode.New("broken_link", "%s %w", name, ErrBrokenLink).WithHint("point it at a file, or remove it")
+}
+
+// LinkLoop returns the error for a path whose links lead in a circle.
+func LinkLoop(name string) error {
+	return exitcode.New("link_loop", "%s: its links form a loop", name).WithHint("remove one of those links")
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
 // Limits on following links and walking folders.
@@ -144,7 +145,7 @@ func (p *Plan) find(name string, followLast bool) (*node, error) {
 			continue
 		}
 		if links++; links > maxLinks {
-			return nil, exitcode.New("link_loop", "%s: its links form a loop", name).WithHint("remove one of those links")
+			return nil, textfile.LinkLoop(name)
 		}
 		if next.target == "" {
 			if next.target, err = p.linkTarget(next); err != nil {
