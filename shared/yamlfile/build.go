@@ -202,8 +202,7 @@ func (b *builder) mapping(from *ast.MappingNode) (*Node, error) {
 			return nil, key.Errorf("the key %s appears twice", quote(key.Text))
 		default:
 			seen[key.Text] = true
-			n.Keys, n.size = append(n.Keys, key), n.size+len(key.Text)/bytesPerValue
-			if err := n.add(value); err != nil {
+			if err := n.addPair(key, value); err != nil {
 				return nil, err
 			}
 		}
@@ -222,13 +221,17 @@ func (n *Node) merge(sources []*Node, seen map[string]bool) error {
 				continue
 			}
 			seen[key.Text] = true
-			n.Keys, n.size = append(n.Keys, key), n.size+len(key.Text)/bytesPerValue
-			if err := n.add(source.Items[i]); err != nil {
+			if err := n.addPair(key, source.Items[i]); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (n *Node) addPair(key, value *Node) error {
+	n.Keys, n.size = append(n.Keys, key), n.size+len(key.Text)/bytesPerValue
+	return n.add(value)
 }
 
 func (n *Node) add(item *Node) error {
