@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"maps"
@@ -61,6 +62,22 @@ func passwordIn(address string) string {
 	return ""
 }
 
+// valueSuffix ends the kind of a credential that was known by its value.
+const valueSuffix = "-env"
+
+// HasValueMarker reports whether text holds what a screen puts in place of a known value.
+func HasValueMarker(text []byte) bool {
+	for {
+		var found bool
+		if _, text, found = bytes.Cut(text, []byte(Marker)); !found {
+			return false
+		}
+		if end := bytes.IndexAny(text, "[]\n"); end >= 0 && bytes.HasSuffix(text[:end+1], []byte(valueSuffix+"]")) {
+			return true
+		}
+	}
+}
+
 type knownValue struct{ kind, value string }
 
 func knownValues(credentials map[string]string) []knownValue {
@@ -71,7 +88,7 @@ func knownValues(credentials map[string]string) []knownValue {
 			continue
 		}
 		for _, spelling := range spellings(value) {
-			known = append(known, knownValue{strings.ToLower(name) + "-env", spelling})
+			known = append(known, knownValue{strings.ToLower(name) + valueSuffix, spelling})
 		}
 	}
 	return known

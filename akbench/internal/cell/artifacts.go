@@ -49,18 +49,18 @@ func (l *rawLog) bytes() []byte {
 // no secret ever reaches the disk.
 type artifacts map[string][]byte
 
-// screenBinaries takes credentials out of the binary files of a diff. A patch
-// holds those compressed, where no later screening could see into them.
-func screenBinaries(diff workspace.Diff, screen *redact.Screen) workspace.Diff {
-	screened := slices.Clone(diff)
+// screenedPatch returns a diff as a patch without credentials, and whether it had any.
+func screenedPatch(diff workspace.Diff, screen *redact.Screen) (patch []byte, changed bool) {
+	screen, diff = screen.ValuesOnly(), slices.Clone(diff)
+	found := redact.Counts{}
 	for i, change := range diff {
+		// A patch holds these compressed, where no later screening could see into them.
 		if change.New != nil && change.Binary() {
-			file := *change.New
-			file.Data = screen.ValuesOnly().Bytes(file.Data, nil)
-			screened[i].New = &file
+			diff[i].New = &workspace.File{Mode: change.New.Mode, Data: screen.Bytes(change.New.Data, found)}
 		}
 	}
-	return screened
+	patch = screen.Bytes(diff.Patch(), found)
+	return patch, len(found) > 0
 }
 
 // save writes the run's folder, the record last. It returns the record as it
@@ -72,8 +72,9 @@ func (files artifacts) save(dir string, run *record.Run, screen *redact.Screen) 
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		data := files[name]
 		switch top, _, _ := strings.Cut(name, "/"); {
-		case top == record.DiffFile || top == record.MemoryDir:
-			// These are used again, and text that merely looks like a secret must survive.
+		case top == record.DiffFile: // screenedPatch made it
+		case top == record.MemoryDir:
+			// This is used again, and text that merely looks like a secret must survive.
 			data = screen.ValuesOnly().Bytes(data, nil)
 		case len(data) == 0:
 			continue

@@ -116,6 +116,9 @@ func (a *attempt) work(ctx context.Context, site *site, watch *watch) error {
 
 	a.enter(record.Collecting, "")
 	diff, err := a.collect(site, watch, result)
+	if result.Status == agent.Timeout && err == nil && !a.spec.NoGrade {
+		return a.evaluateLate(ctx, diff, result.Error)
+	}
 	if result.Status != agent.Completed {
 		return ending{record.State(result.Status), result.Error}
 	}
@@ -202,7 +205,8 @@ func (a *attempt) collect(s *site, w *watch, result agents.Result) (workspace.Di
 	}
 	diff, err := a.furnished.Diff(s.workspace, a.layout.Owns)
 	if len(diff) > 0 {
-		a.files[record.DiffFile] = screenBinaries(diff, a.screen()).Patch()
+		patch, screened := screenedPatch(diff, a.screen())
+		a.files[record.DiffFile], a.run.DiffScreened = patch, &screened
 	}
 	return diff, err
 }
@@ -245,6 +249,18 @@ func (a *attempt) evaluate(ctx context.Context, diff workspace.Diff) error {
 		return ending{record.EvaluationError, result.Details}
 	}
 	return nil
+}
+
+// evaluateLate grades the work of an agent whose time is up. The run is a timeout whatever comes of
+// that: a grading that breaks must not turn a failure into missing data.
+func (a *attempt) evaluateLate(ctx context.Context, diff workspace.Diff, reason string) error {
+	a.enter(record.Evaluating, "")
+	err := a.evaluate(ctx, diff)
+	a.run.LateEvaluation, a.run.Evaluation = a.run.Evaluation, nil
+	if err != nil {
+		return ending{record.Timeout, reason + "; its work could not be graded"}
+	}
+	return ending{record.Timeout, fmt.Sprintf("%s; the verdict on its work until then is %s, which does not count", reason, a.run.LateEvaluation.Verdict)}
 }
 
 func (a *attempt) screen() *redact.Screen { return redact.New(a.secrets(a.spec)) }

@@ -86,10 +86,16 @@ func printRegraded(out *output.Console, runs []schedule.Regraded) {
 		return
 	}
 	table, changed := output.NewTable("RUN", "TASK", "BEFORE", "AFTER"), 0
+	graded := 0
 	for _, run := range runs {
+		if run.Error == "" && run.Kept == "" {
+			graded++
+		}
 		switch {
 		case run.Error != "":
 			table.Add(run.RunUID, run.TaskUID, run.Before, output.Red("not graded: "+run.Error))
+		case run.Kept != "":
+			table.Add(run.RunUID, run.TaskUID, run.Before, "kept: "+run.Kept)
 		case run.After != run.Before:
 			table.Add(run.RunUID, run.TaskUID, run.Before, run.After)
 		default:
@@ -97,7 +103,7 @@ func printRegraded(out *output.Console, runs []schedule.Regraded) {
 		}
 		changed++
 	}
-	out.Printf("Regraded %s; %d kept their verdict.\n\n", output.Count(len(runs), "run"), len(runs)-changed)
+	out.Printf("Regraded %s; %d kept their verdict.\n\n", output.Count(graded, "run"), len(runs)-changed)
 	if changed > 0 {
 		out.Table(table)
 		out.Printf("\n")

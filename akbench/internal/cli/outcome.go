@@ -19,6 +19,10 @@ func printOutcome(out *output.Console, run *record.Run, dir string) {
 	default:
 		out.Printf("%s  %s\n", output.Red(string(run.State)), run.Error)
 	}
+	if run.LateEvaluation != nil {
+		out.Printf("\nIts work when the time was up:\n")
+		printEvaluation(out, *run.LateEvaluation)
+	}
 	seen := run.Observations
 	var table output.Table
 	table.Add("run", run.UID)
@@ -41,6 +45,9 @@ func printOutcome(out *output.Console, run *record.Run, dir string) {
 	table.Add("sandbox", fmt.Sprintf("%s; network: %s", run.Sandbox, run.Network))
 	for _, host := range run.RefusedHosts {
 		table.Add("refused", host)
+	}
+	for _, path := range run.LeftOut {
+		table.Add("left out", path+", which git ignores")
 	}
 	for _, p := range run.Plugins {
 		table.Add("plugin", p.ID+"@"+p.Version)

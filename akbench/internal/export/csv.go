@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"encoding/csv"
 	"io"
@@ -60,6 +61,7 @@ func row(run *record.Run, variant string) []cell {
 		{"agent_version", text(run.AgentVersion)},
 		{"agent_seconds", number(run.Timings.AgentSeconds)},
 		{"cost_usd", optional(run.Observations.Cost.USD)},
+		{"late_verdict", text(string(cmp.Or(run.LateEvaluation, new(record.Evaluation)).Verdict))},
 	}
 }
 

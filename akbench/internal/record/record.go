@@ -55,9 +55,17 @@ type Run struct {
 
 	Observations Observations `json:"observations"`
 	// Evaluation is nil when the run was not graded.
-	Evaluation *Evaluation      `json:"evaluation"`
-	Plugins    []PluginEvidence `json:"plugins,omitempty"`
-	Memory     *Memory          `json:"memory,omitempty"`
+	Evaluation *Evaluation `json:"evaluation"`
+	// LateEvaluation grades what the agent had done when its time was up. It counts for nothing.
+	LateEvaluation *Evaluation `json:"late_evaluation,omitempty"`
+
+	Plugins []PluginEvidence `json:"plugins,omitempty"`
+	Memory  *Memory          `json:"memory,omitempty"`
+	// DiffScreened says whether a secret was replaced in DiffFile, which then is not
+	// what the agent wrote. It is nil without a diff, and in the records of 0.1.0.
+	DiffScreened *bool `json:"diff_screened,omitempty"`
+	// LeftOut names the ignored files and folders that would have made the diff too large.
+	LeftOut []string `json:"left_out,omitempty"`
 
 	StartedAt  time.Time    `json:"started_at"`
 	FinishedAt time.Time    `json:"finished_at"`

@@ -121,6 +121,7 @@ func (r *Reader) withholdFrom(run history.Run) {
 		}
 	}
 	silence(run.Evaluation)
+	silence(run.LateEvaluation)
 	silence(run.FirstEvaluation)
 	for i := range run.Regrades {
 		silence(&run.Regrades[i].Evaluation)

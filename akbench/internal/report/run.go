@@ -65,6 +65,7 @@ type runView struct {
 	Outcome        outcome
 
 	Problems  []string
+	Graded    *record.Evaluation
 	Tests     []record.TestOutcome
 	MoreTests int
 	Diff      template.HTML
@@ -112,8 +113,8 @@ func newRunView(ctx context.Context, r *Reader, run history.Run, task history.Ta
 	if run.State != record.Completed {
 		v.Log = clip(string(read(record.StderrFile)), maxText)
 	}
-	if run.Evaluation != nil {
-		v.Tests, v.MoreTests = testsOf(run.Evaluation)
+	if v.Graded = cmp.Or(run.Evaluation, run.LateEvaluation); v.Graded != nil {
+		v.Tests, v.MoreTests = testsOf(v.Graded)
 	}
 	return v
 }

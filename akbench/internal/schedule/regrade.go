@@ -17,6 +17,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
+	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -43,6 +44,8 @@ type Regraded struct {
 	Before     record.Verdict `json:"before"`
 	// After is empty if the run could not be graded, and Error then says why.
 	After record.Verdict `json:"after"`
+	// Kept says why the run can never be graded again. After is then Before.
+	Kept string `json:"kept,omitempty"`
 	Error string         `json:"error,omitempty"`
 }
 
@@ -115,6 +118,10 @@ func (r *Regrader) regrade(ctx context.Context, result *Regraded) error {
 		return err
 	}
 	regrade, err := r.grade(ctx, run.Run)
+	if errors.Is(err, errScreened) {
+		result.After, result.Kept = result.Before, err.Error()
+		return nil
+	}
 	if err == nil {
 		if err = r.Store.AddRegrade(ctx, run, regrade); err != nil && !errors.Is(err, history.ErrTaken) {
 			return err
@@ -165,5 +172,26 @@ func (r *Regrader) diff(ctx context.Context, run *record.Run, start *checkout.St
 	if manifest.Bytes(patch) != run.Artifacts[i].Checksum {
 		return nil, errors.New(record.DiffFile + " has changed since it was stored")
 	}
-	return start.DiffOfPatch(ctx, patch)
+	return agentsDiff(ctx, run, start, patch)
+}
+
+var errScreened = errors.New("screening replaced a credential in the stored diff, so it is not what the agent wrote")
+
+// agentsDiff reads a stored patch, unless screening has changed it.
+func agentsDiff(ctx context.Context, run *record.Run, start *checkout.Start, patch []byte) (workspace.Diff, error) {
+	if run.DiffScreened != nil {
+		if *run.DiffScreened {
+			return nil, errScreened
+		}
+		return start.DiffOfPatch(ctx, patch)
+	}
+	// The record does not say, so only the markers can. A patch hides those of a binary file.
+	if redact.HasValueMarker(patch) {
+		return nil, errScreened
+	}
+	diff, err := start.DiffOfPatch(ctx, patch)
+	if slices.ContainsFunc(diff, func(c workspace.Change) bool { return c.Binary() && redact.HasValueMarker(c.New.Content()) }) {
+		return nil, errScreened
+	}
+	return diff, err
 }
