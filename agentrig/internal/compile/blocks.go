@@ -103,12 +103,14 @@ func (block Block) AddedLines() []string {
 const noSkills = "(none)"
 
 func (b *Build) inventory() string {
-	if len(b.Sources.Skills) == 0 {
-		return noSkills
+	var lines []string
+	for _, skill := range b.Sources.Skills {
+		if b.fitsInstructions(skill.Path) {
+			lines = append(lines, "- `"+skill.Name+"`")
+		}
 	}
-	lines := make([]string, len(b.Sources.Skills))
-	for i, skill := range b.Sources.Skills {
-		lines[i] = "- `" + skill.Name + "`"
+	if len(lines) == 0 {
+		return noSkills
 	}
 	return marker.Defuse(strings.Join(lines, "\n"))
 }
@@ -116,7 +118,7 @@ func (b *Build) inventory() string {
 func (b *Build) alwaysOn() string {
 	var parts []string
 	for _, rule := range b.Sources.Rules {
-		if rule.Activation == source.Always && rule.Body != "" {
+		if rule.Activation == source.Always && rule.Body != "" && b.fitsInstructions(rule.Path) {
 			parts = append(parts, ruleLabel+rule.Path+" -->\n\n"+b.inlined(rule))
 		}
 	}
@@ -157,6 +159,7 @@ func (b *Build) index() string {
 	var lines strings.Builder
 	for _, rule := range b.Sources.Rules {
 		switch {
+		case !b.fitsInstructions(rule.Path):
 		case rule.Activation == source.Files && listsScoped:
 			fmt.Fprintf(&lines, "\n- `%s`: `%s`", rule.Path, strings.Join(rule.Globs, "`, `"))
 		case rule.Activation == source.Auto && listsAuto:
@@ -165,7 +168,9 @@ func (b *Build) index() string {
 	}
 	if someLack(func(a *target.Agent) bool { return a.Instructions.Nested != nil && !a.Instructions.NestedAtStart }) {
 		for _, nested := range b.Sources.Nested {
-			fmt.Fprintf(&lines, "\n- `%s`: `%s/**`", nested.Path, glob.Escape(nested.Name))
+			if b.fitsInstructions(nested.Path) {
+				fmt.Fprintf(&lines, "\n- `%s`: `%s/**`", nested.Path, glob.Escape(nested.Name))
+			}
 		}
 	}
 	if lines.Len() == 0 {

@@ -53,8 +53,10 @@ type Build struct {
 	// sources holds the resolved paths of the source files, and sourceDirs those of their folders.
 	sources    map[string]bool
 	sourceDirs []string
-	records    map[string]state.Fingerprint
-	notes      []note
+	// private holds the sources that git ignores.
+	private map[string]bool
+	records map[string]state.Fingerprint
+	notes   []note
 	// partKeys are the state's keys of blocks and servers.
 	partKeys []string
 	// committed holds the sources that git was asked for.
@@ -95,14 +97,15 @@ func Survey(ctx context.Context, p *plan.Plan, options Options) (*Build, error) 
 		return nil, err
 	}
 	b.findSources()
+	b.findPrivate(ctx)
 	if err := b.surveyBlocks(ctx); err != nil {
 		return nil, err
 	}
-	desired, err := b.desire(ctx)
+	desired, err := b.desire()
 	if err != nil {
 		return nil, err
 	}
-	return b, b.surveyFiles(ctx, desired)
+	return b, b.surveyFiles(ctx, b.withoutExposed(ctx, desired))
 }
 
 func (b *Build) chooseAgents(names []string) error {

@@ -2,14 +2,12 @@ package compile
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -82,13 +80,13 @@ func BesideSkills(p *plan.Plan) markdown.Locate {
 }
 
 // desire returns every file that the kept agents need, and the instruction files of the reached ones.
-func (b *Build) desire(ctx context.Context) ([]*Output, error) {
+func (b *Build) desire() ([]*Output, error) {
 	outputs, err := b.desireInstructions()
 	if err != nil {
 		return nil, err
 	}
 	for _, agent := range b.kept {
-		skills, err := b.desireSkills(ctx, agent)
+		skills, err := b.desireSkills(agent)
 		if err != nil {
 			return nil, err
 		}
@@ -144,7 +142,7 @@ func (b *Build) desireRules(agent *target.Agent) []*Output {
 	outputs := make([]*Output, 0, len(b.Sources.Rules))
 	form := agent.Rules
 	for i := range b.Sources.Rules {
-		rule := &b.Sources.Rules[i]
+		rule := b.forOwnFile(&b.Sources.Rules[i])
 		if !form.Expresses(rule.Activation) {
 			if rule.Activation == source.Manual {
 				b.noteOnce(rule.Path, rule.Path, agent, "has no manual rules; name the file in a prompt to use it")
@@ -168,12 +166,11 @@ func (b *Build) noteLength(output *Output, maxChars int) {
 	}
 }
 
-func (b *Build) desireSkills(ctx context.Context, agent *target.Agent) ([]*Output, error) {
+func (b *Build) desireSkills(agent *target.Agent) ([]*Output, error) {
 	if agent.SkillCopy == "" {
 		return nil, nil
 	}
 	var outputs []*Output
-	var doubtful []string
 	for _, skill := range b.Sources.Skills {
 		b.p.Preload(skill.Files)
 		for _, name := range skill.Files {
@@ -187,8 +184,6 @@ func (b *Build) desireSkills(ctx context.Context, agent *target.Agent) ([]*Outpu
 			}
 			if name == skill.Path {
 				b.standardise(output)
-			} else {
-				doubtful = append(doubtful, name, output.Path)
 			}
 			if strings.EqualFold(path.Ext(name), ".md") && bytes.Contains(output.Data, []byte("../")) && utf8.Valid(output.Data) {
 				output.Data = []byte(markdown.Rebase(string(output.Data), path.Dir(name), path.Dir(output.Path), BesideSkills(b.p)))
@@ -196,14 +191,7 @@ func (b *Build) desireSkills(ctx context.Context, agent *target.Agent) ([]*Outpu
 			outputs = append(outputs, output)
 		}
 	}
-	ignored := git.Ignored(ctx, b.p, doubtful)
-	return slices.DeleteFunc(outputs, func(output *Output) bool {
-		exposed := ignored[output.Source] && !ignored[output.Path] // it may hold a secret
-		if exposed {
-			b.note(output.Source, agent, "gets no copy, because git ignores the file here and would not in "+agent.SkillCopy)
-		}
-		return exposed
-	}), nil
+	return outputs, nil
 }
 
 // standardise gives the copy of a SKILL.md the name and encoding that agents insist on.

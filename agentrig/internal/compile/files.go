@@ -22,16 +22,7 @@ const (
 
 // findSources resolves the sources' paths, since links may lead an output onto any of them.
 func (b *Build) findSources() {
-	files := []string{source.InstructionsFile, source.ServersFile}
-	for _, rule := range slices.Concat(b.Sources.Rules, b.Sources.Nested) {
-		files = append(files, rule.Path)
-	}
-	for _, skill := range b.Sources.Skills {
-		files = append(files, skill.Files...)
-	}
-	for _, role := range b.Sources.Roles {
-		files = append(files, role.Path, role.PromptPath)
-	}
+	files := b.Sources.Files()
 	b.sources = make(map[string]bool, len(files))
 	for _, name := range files {
 		if resolved, err := b.p.Resolve(name); err == nil {

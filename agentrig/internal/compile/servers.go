@@ -67,7 +67,7 @@ func (b *Build) findParts() {
 func (b *Build) stageServers(ctx context.Context) error {
 	b.findParts()
 	var ignored map[string]bool
-	if len(b.Sources.Servers) > 0 {
+	if len(b.Sources.Servers) > 0 && b.private[source.ServersFile] || slices.ContainsFunc(b.Sources.Servers, mcpfile.HasSecret) {
 		ignored = ignoredServerFiles(ctx, b.p)
 	}
 	for _, agent := range target.All {
@@ -86,12 +86,12 @@ func (b *Build) stageServers(ctx context.Context) error {
 				b.keepRecord(ServerKey(file, name))
 			}
 			continue
-		case kept && ignored[source.ServersFile] && !ignored[file]:
+		case kept && len(b.Sources.Servers) > 0 && b.private[source.ServersFile] && !ignored[file]:
 			b.note(source.ServersFile, agent, "gets no servers, because git ignores .mcp.json, which may hold secrets, and would not ignore "+file)
 		case kept:
 			servers = b.Sources.Servers
 		}
-		if err := b.stageServerFile(agent, file, servers); err != nil {
+		if err := b.stageServerFile(agent, file, servers, ignored[file]); err != nil {
 			return err
 		}
 	}
@@ -100,7 +100,7 @@ func (b *Build) stageServers(ctx context.Context) error {
 
 // ignoredServerFiles returns the MCP files that git ignores.
 func ignoredServerFiles(ctx context.Context, p *plan.Plan) map[string]bool {
-	files := []string{source.ServersFile}
+	var files []string
 	for _, agent := range target.All {
 		if agent.Servers != nil {
 			files = append(files, mcpfile.Path(p, agent.Servers))
@@ -109,7 +109,7 @@ func ignoredServerFiles(ctx context.Context, p *plan.Plan) map[string]bool {
 	return git.Ignored(ctx, p, files)
 }
 
-func (b *Build) stageServerFile(agent *target.Agent, file string, servers []mcp.Server) error {
+func (b *Build) stageServerFile(agent *target.Agent, file string, servers []mcp.Server, ignored bool) error {
 	recorded := b.recordedServers(file)
 	if len(servers)+len(recorded) == 0 {
 		return nil
@@ -126,6 +126,9 @@ func (b *Build) stageServerFile(agent *target.Agent, file string, servers []mcp.
 		return err
 	}
 	change := plan.Change{Phase: plan.Source, Reason: "MCP servers"}
+	if !ignored {
+		servers = b.withoutNewSecrets(doc, servers)
+	}
 	names, wanted := b.encodeServers(agent, servers)
 	for _, name := range recorded {
 		if wanted[name] == nil {
@@ -138,6 +141,18 @@ func (b *Build) stageServerFile(agent *target.Agent, file string, servers []mcp.
 		}
 	}
 	return mcpfile.Stage(b.p, doc, change)
+}
+
+// withoutNewSecrets drops the servers that would bring a literal secret into a file that git would stage.
+func (b *Build) withoutNewSecrets(doc *mcp.Document, servers []mcp.Server) []mcp.Server {
+	return slices.DeleteFunc(slices.Clone(servers), func(server mcp.Server) bool {
+		have, _ := doc.Entry(server.Name) // what cannot be read holds no known secret
+		secret, spreads := mcpfile.NewSecret(server, have)
+		if spreads && !server.Disabled {
+			b.note(source.ServersFile, nil, fmt.Sprintf("the server %q goes to no file that git would stage, because %s", server.Name, secret.Advice()))
+		}
+		return spreads
+	})
 }
 
 // encodeServers spells the servers for an agent, and reports what it cannot express.

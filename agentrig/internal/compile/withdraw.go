@@ -18,6 +18,7 @@ import (
 func Withdraw(ctx context.Context, p *plan.Plan, st *state.State) error {
 	b := &Build{p: p, State: st, Sources: source.Load(ctx, p), records: map[string]state.Fingerprint{}}
 	b.findSources()
+	b.findPrivate(ctx)
 	if err := b.withdrawBlocks(ctx); err != nil {
 		return err
 	}
@@ -42,7 +43,7 @@ func Withdraw(ctx context.Context, p *plan.Plan, st *state.State) error {
 		if agent.Servers == nil {
 			continue
 		}
-		if err := b.stageServerFile(agent, mcpfile.Path(p, agent.Servers), nil); err != nil {
+		if err := b.stageServerFile(agent, mcpfile.Path(p, agent.Servers), nil, false); err != nil {
 			return err
 		}
 	}
@@ -96,7 +97,7 @@ func (b *Build) withAdoptedRules(text string) (string, error) {
 		return text, nil
 	}
 	for _, rule := range b.Sources.Rules {
-		if rule.Activation != source.Always || rule.Body == "" || !slices.Contains(b.State.Adopted, rule.Path) {
+		if rule.Activation != source.Always || rule.Body == "" || !b.fitsInstructions(rule.Path) || !slices.Contains(b.State.Adopted, rule.Path) {
 			continue
 		}
 		text = strings.TrimLeft(strings.TrimRight(text, "\n")+"\n\n", "\n") + b.inlined(rule) + "\n"

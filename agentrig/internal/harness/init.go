@@ -3,9 +3,7 @@ package harness
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
@@ -14,7 +12,6 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
-	"github.com/rigkit-dev/rigkit/shared/frontmatter"
 )
 
 // InitOptions are the choices for one init.
@@ -178,25 +175,12 @@ func saveTargets(p *plan.Plan, names []string) error {
 	if err != nil || len(agents) == 0 {
 		return err
 	}
-	file := p.AsSpelled(source.ConfigFile)
-	text, err := p.Text(file)
+	text, err := p.Text(p.AsSpelled(source.ConfigFile))
 	if err != nil {
 		return err
 	}
 	if t, _ := findTemplate(source.ConfigFile); text == "" {
 		text = t.text
 	}
-	setting := fmt.Sprintf("targets: [%s]\n", strings.Join(target.IDs(agents), ", "))
-	change := plan.Change{Path: file, Reason: "targets"}
-	// Front matter is YAML split into its top-level keys, as typed.
-	doc, _ := frontmatter.Parse("---\n" + strings.TrimPrefix(text, "---\n") + "\n---\n")
-	if field, ok := doc.Get("targets"); ok {
-		old := strings.TrimRight(field.Source, "\n")
-		if at := strings.Index(old, "\n#"); at >= 0 {
-			old = strings.TrimRight(old[:at], "\n")
-		}
-		change.Keep = plan.Archived
-		return p.WriteText(change, strings.Replace("\n"+text, "\n"+old, "\n"+strings.TrimSpace(setting), 1)[1:])
-	}
-	return p.WriteText(change, strings.TrimSuffix(text, "\n")+"\n\n"+setting)
+	return source.StageSetting(p, text, "targets", target.IDs(agents))
 }

@@ -51,7 +51,9 @@ type importer struct {
 	// merged holds the instruction files that are now part of an AGENTS.md.
 	merged map[string]bool
 	// moves maps the files that are being imported to their places among the sources.
-	moves        map[string]string
+	moves map[string]string
+	// shared holds the new sources that git ignores and that are made of files that it does not.
+	shared       []string
 	items        []Item
 	stateChanged bool
 }
@@ -76,7 +78,7 @@ func Stage(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
 	}
 	m.recordOurs()
 	m.findSubfolders()
-	for _, step := range []func() error{m.importInstructions, m.importBlocks, m.importRules, m.importSkills, m.unlinkSkills, m.importRoles, m.importServers, m.followMoves} {
+	for _, step := range []func() error{m.importInstructions, m.importBlocks, m.importRules, m.importSkills, m.unlinkSkills, m.importRoles, m.importServers, m.saveShared, m.followMoves} {
 		if err := step(); err != nil {
 			return nil, err
 		}

@@ -178,6 +178,9 @@ func (m *importer) importBlocks() error {
 		if _, _, conflicted := merge.Sides(block.Present); block.Standing < compile.Edited || conflicted {
 			continue
 		}
+		if block.Name == compile.RulesBlock && !m.mayTakeRulesBack(build, block) {
+			continue
+		}
 		own := strings.Join(block.AddedLines(), "\n")
 		if block.Name == compile.RulesBlock {
 			var err error
@@ -198,6 +201,20 @@ func (m *importer) importBlocks() error {
 		}
 	}
 	return nil
+}
+
+// mayTakeRulesBack reports whether the edits in the rules block of an AGENTS.md that git ignores may go to their rules.
+func (m *importer) mayTakeRulesBack(build *compile.Build, block compile.Block) bool {
+	if !build.IsPrivate(source.InstructionsFile) {
+		return true
+	}
+	wanted := compile.SplitRules(block.Want)
+	for name, text := range compile.SplitRules(block.Present) {
+		if name != "" && text != wanted[name] && !m.mayMove(source.InstructionsFile, name) {
+			return false
+		}
+	}
+	return true
 }
 
 // importRulesBlock takes the edits in the block of always-on rules back to those rules, and returns the text that belongs to none.

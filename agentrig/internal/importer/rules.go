@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
@@ -37,6 +38,7 @@ func (m *importer) importRules() error {
 		return err
 	}
 	m.p.Preload(paths)
+	private := sync.OnceValue(func() map[string]bool { return m.private(paths...) })
 	var foreign []incoming
 	for _, file := range m.written(paths, func(name string) string { return source.RulesDir + "/" + homes[name].nameOf(name) + ".md" }) {
 		text, ok := m.text(file)
@@ -53,6 +55,10 @@ func (m *importer) importRules() error {
 			rule := home.read(file.path, text)
 			if _, err := glob.Expand(rule.Globs); err != nil {
 				m.note(file.path, "not imported, because "+err.Error())
+				continue
+			}
+			// It would go from a file of its own into AGENTS.md.
+			if rule.Activation == source.Always && !m.options.IncludeIgnored && private()[file.path] && !m.mayMove(file.path, source.InstructionsFile) {
 				continue
 			}
 			foreign = append(foreign, incoming{file: file, form: home.form, rule: rule})
@@ -187,6 +193,9 @@ func (m *importer) addRules(foreign []incoming) error {
 	for i := range foreign {
 		in := &foreign[i]
 		in.to = places.assign(&in.rule, m.moved(in.rule.Body, in.file.path, source.InstructionsFile), m.p.Exists)
+	}
+	foreign = m.withoutMisplaced(foreign)
+	for _, in := range foreign {
 		m.moves[in.file.path] = in.to
 	}
 	for _, in := range foreign {
@@ -202,6 +211,16 @@ func (m *importer) addRules(foreign []incoming) error {
 		m.adoptRule(in)
 	}
 	return nil
+}
+
+// withoutMisplaced is withoutIgnored once the rules have their places, since a rule may be renamed or merged into another.
+func (m *importer) withoutMisplaced(foreign []incoming) []incoming {
+	var paths []string
+	for _, in := range foreign {
+		paths = append(paths, in.file.path, in.to)
+	}
+	private := m.private(paths...)
+	return slices.DeleteFunc(foreign, func(in incoming) bool { return !m.admits(in.file.path, in.to, private) })
 }
 
 // adoptRule adopts what gives an imported rule to its agent from now on, which may have another path.

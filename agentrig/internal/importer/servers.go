@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/mcpfile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -56,7 +55,7 @@ func (m *importer) importServers() error {
 }
 
 func (m *importer) importServerFile(file serverFile) error {
-	askGit := sync.OnceValue(func() map[string]bool { return git.Ignored(m.ctx, m.p, []string{file.Path, source.ServersFile}) })
+	askGit := sync.OnceValue(func() map[string]bool { return m.private(file.Path, source.ServersFile) })
 	for _, name := range file.Names() {
 		want := m.wantedServer(file.dialect, name)
 		standing := m.build.ServerStanding(file.dialect, file.Document, name, want)
@@ -88,6 +87,13 @@ func (m *importer) importServerFile(file serverFile) error {
 		case ours != nil:
 			continue // compile reports that the two differ
 		}
+		if !m.admitsServer(file, name, theirs, ours) {
+			m.release(key)
+			continue
+		}
+		if !ignored[file.Path] && ignored[source.ServersFile] && !m.p.Exists(source.ServersFile) {
+			m.shared = append(m.shared, source.ServersFile)
+		}
 		if err := file.sources.Put(name, theirs); err != nil {
 			return err
 		}
@@ -95,6 +101,17 @@ func (m *importer) importServerFile(file serverFile) error {
 		m.items = append(m.items, Item{From: key, To: source.ServersFile, Edit: ours != nil})
 	}
 	return nil
+}
+
+// admitsServer reports whether a server may replace ours, which may be nil, in .mcp.json.
+// A literal secret stays in the file where its owner put it.
+func (m *importer) admitsServer(file serverFile, name string, theirs, ours mcp.Entry) bool {
+	server, _ := mcp.Source.Decode(name, theirs) // it has just been encoded
+	secret, spreads := mcpfile.NewSecret(server, ours)
+	if spreads {
+		m.note(file.Path, fmt.Sprintf("the server %q stays here alone, because %s; then remove the server here", name, secret.Advice()))
+	}
+	return !spreads
 }
 
 // wantedServer returns a server as compile would write it in a dialect, or nil.

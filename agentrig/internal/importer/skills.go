@@ -94,6 +94,8 @@ func (m *importer) importSkill(skill source.Skill, files map[string]found) error
 		to := home + strings.TrimPrefix(name, skill.Dir)
 		if file.edited != nil {
 			to, item.Edit = file.edited.Source, true
+		} else if to != skillSource(name) && !m.mayMove(name, to) {
+			continue
 		}
 		took, err := m.importSkillFile(file, to)
 		if err == nil && took {
@@ -174,7 +176,9 @@ func (m *importer) importSkillFile(file found, to string) (bool, error) {
 	ourText, ourErr := textfile.Decode(to, ours.Data)
 	if _, theirErr := textfile.Decode(file.path, theirs.Data); ourErr != nil || theirErr != nil || path.Ext(to) != ".md" {
 		// Lines of two programs or pictures cannot be mixed.
-		change.Path = m.freeName(to)
+		if change.Path = m.freeName(to); !m.mayMove(file.path, change.Path) {
+			return false, nil
+		}
 		m.note(change.Path, "is the version from "+file.path+", which differs from "+to+"; keep one of them")
 		return true, m.p.Write(change)
 	}

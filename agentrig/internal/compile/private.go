@@ -1,0 +1,78 @@
+package compile
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+)
+
+// findPrivate finds the sources that git ignores. A subagent is as private as either of its role's files.
+func (b *Build) findPrivate(ctx context.Context) {
+	b.private = b.Sources.Config.Private(ctx, b.p, b.Sources.Files()...)
+	for _, role := range b.Sources.Roles {
+		if b.private[role.Path] {
+			b.private[role.PromptPath] = true
+		}
+	}
+}
+
+// IsPrivate reports whether a source's text may go only into files that git ignores.
+func (b *Build) IsPrivate(name string) bool { return b.private[name] }
+
+// fitsInstructions reports whether AGENTS.md may quote or name a source.
+func (b *Build) fitsInstructions(name string) bool {
+	return !b.private[name] || b.private[source.InstructionsFile]
+}
+
+// forOwnFile returns a rule as an agent's rule file has it. An always-on rule that
+// AGENTS.md may not hold is given a scope of all files, which every form can express.
+func (b *Build) forOwnFile(rule *source.Rule) *source.Rule {
+	if rule.Activation != source.Always || b.fitsInstructions(rule.Path) {
+		return rule
+	}
+	scoped := *rule
+	scoped.Activation, scoped.Globs = source.Files, []string{"**"}
+	return &scoped
+}
+
+// withoutExposed drops the outputs that would take a private source to where git would stage it.
+func (b *Build) withoutExposed(ctx context.Context, outputs []*Output) []*Output {
+	if len(b.private) == 0 {
+		return outputs
+	}
+	var doubtful []string
+	for _, output := range outputs {
+		if b.private[output.Source] {
+			doubtful = append(doubtful, output.Path)
+		}
+	}
+	private := b.Sources.Config.Private(ctx, b.p, doubtful...)
+	for _, rule := range b.Sources.Rules {
+		if !b.fitsInstructions(rule.Path) && rule.Activation != source.Manual {
+			b.noteOnce(rule.Path, rule.Path, nil, "stays out of AGENTS.md, because git ignores it"+howToShare)
+		}
+	}
+	return slices.DeleteFunc(outputs, func(output *Output) bool {
+		exposed := b.private[output.Source] && !private[output.Path]
+		if exposed {
+			b.note(output.Source, output.Agent, "gets no copy, because git ignores the file here and would not in "+output.home()+howToShare)
+		}
+		return exposed
+	})
+}
+
+const howToShare = "; include_ignored in " + source.ConfigFile + " shares it"
+
+// home names the place of an output, widely enough for the files of one folder to share a note.
+func (output *Output) home() string {
+	switch output.Kind {
+	case SkillFile:
+		return output.Agent.SkillCopy
+	case RuleFile, RoleFile:
+		return path.Dir(output.Path)
+	default:
+		return output.Path
+	}
+}
