@@ -192,6 +192,29 @@ echo 1 >code; echo 'grep -q 1 code && echo "<testcase name=\"$(od -N8 -An -tx8 /
 	}
 }
 
+// namedTests runs the shell scripts that it is given, as a runner that takes files does.
+const namedTests = `mkdir tests; echo old >code; echo true >kept; echo '. ./kept' >tests/kept
+echo 'for f; do sh $f && echo "<testcase name=\"[$f]\"/>" || echo "<testcase name=\"[$f]\"><failure/></testcase>"; done' >run
+`
+
+func TestMinedTaskIsGuardedByTheWholeSuite(t *testing.T) {
+	t.Parallel()
+	const change = "save start; echo new >code; echo 'grep -q new code' >tests/new; save 'Bring the greeting up to date'"
+	mined := func(b *bench, status int, script string) (report mine.Report) {
+		b.json(&report, status, "dataset", "mine", makeRepo(t, script), "--test-command", "sh run {tests} >{report}")
+		return report
+	}
+	b := newBench(t, "--no-examples")
+	b.shellAgent("careless", "echo new >code; rm kept tests/kept")
+	id := mined(b, 0, namedTests+change).Tasks[0].ID
+	b.run(0, "run", "single", id, "--agent", "reference")
+	b.wantSaying(1, "run single --agent careless "+id, "regression")
+
+	if got := mined(emptyBench(t), 1, namedTests+"sed -i '1i test $1 = tests/new || exit 3' run; "+change); got.Rejections[mine.SuiteFails] != 1 {
+		t.Errorf("with a suite that cannot run, got %+v", got)
+	}
+}
+
 func TestMineReadsLinkedIssues(t *testing.T) {
 	t.Parallel()
 	repo, b, bin := makeRepo(t, shellHistory+"\ngit remote add origin https://user:secret@github.com/example/calc.git"), emptyBench(t), t.TempDir()

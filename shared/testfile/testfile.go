@@ -16,6 +16,9 @@ var testNames = []string{
 	"*_spec.rb", "*_test.rb", "*_test.c", "*_test.cpp", "*_test.cc", "*_test.rs", "*_test.ts", "*_test.tsx", "*_test.dart", "*_test.exs", "*_test.sh",
 }
 
+// ScriptExtensions are those of JavaScript and TypeScript.
+var ScriptExtensions = []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"}
+
 var supportFolders = []string{"test", "tests", "testdata", "hidden_tests", "__tests__", "__mocks__", "__snapshots__", "__fixtures__"}
 
 // specNames are tests in a folder "spec", where other files may be specifications.

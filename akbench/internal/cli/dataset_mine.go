@@ -148,7 +148,7 @@ func printMined(out *output.Console, report *mine.Report) {
 		out.Printf("\nThe clone is shallow; \"git fetch --unshallow\" gets the older commits.\n")
 	}
 	if report.GaveUp {
-		out.Printf("\nThe search stopped early, since the setup failed for many commits in a row.\n")
+		out.Printf("\nThe search stopped early, since the setup or the whole suite failed for many commits in a row.\n")
 	}
 	if len(report.Tasks) > 0 {
 		out.Printf("\nNext: read the prompts with \"akbench dataset show ID\", then compare agents with \"akbench experiment new\".\n")

@@ -68,6 +68,9 @@ func runDatasetValidate(c *cli.Context, e *env) error {
 			for _, problem := range check.Problems {
 				out.Printf("%s %s: %s\n", output.Red("invalid"), check.UID, problem)
 			}
+			for _, warning := range check.Warnings {
+				out.Printf("%s %s: %s\n", output.Yellow("warning"), check.UID, warning)
+			}
 		}
 		out.Printf("%d of %s valid\n", len(result.Tasks)-result.Invalid, output.Count(len(result.Tasks), "task"))
 	})

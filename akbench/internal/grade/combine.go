@@ -1,9 +1,9 @@
 package grade
 
 import (
+	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -22,11 +22,6 @@ func verdictf(verdict record.Verdict, format string, args ...any) Result {
 		r.Score = ratio(0, 1)
 	}
 	return r
-}
-
-// ratio returns a score, to six decimals.
-func ratio(part, whole float64) *float64 {
-	return new(math.Round(part/max(whole, 1)*1e6) / 1e6)
 }
 
 // attach keeps a file as evidence, unless it is empty.
@@ -50,23 +45,19 @@ func (r *Result) noteRestored(paths []string) {
 // listOf names the first few of many.
 func listOf(names []string) string { return output.Some(names, 3) }
 
-// combine makes one result of several evaluators'. The scores are averaged.
-func combine(panel []*evaluator, results []Result) Result {
+// combine makes one result of several evaluators'.
+func combine(ctx context.Context, panel []*evaluator, results []Result) (_ Result, err error) {
 	if len(results) == 1 {
-		return results[0]
+		return results[0], nil
 	}
 	all := Result{Reported: map[string]record.TestStatus{}}
 	var ids, versions, details []string
-	var sum float64
 	for _, r := range results {
 		ids, versions = append(ids, r.EvaluatorID), append(versions, r.EvaluatorVersion)
 		details = append(details, r.EvaluatorID+": "+r.Details)
 		all.Passed, all.Failed, all.Skipped, all.Total = all.Passed+r.Passed, all.Failed+r.Failed, all.Skipped+r.Skipped, all.Total+r.Total
 		all.DurationSeconds += r.DurationSeconds
 		all.Tests = append(all.Tests, r.Tests...)
-		if r.Score != nil {
-			sum += *r.Score
-		}
 		for name, data := range r.Files {
 			all.attach(strings.NewReplacer("/", "_", ":", "_").Replace(r.EvaluatorID)+"/"+name, data)
 		}
@@ -76,9 +67,9 @@ func combine(panel []*evaluator, results []Result) Result {
 	}
 	all.EvaluatorID, all.EvaluatorVersion, all.Details = strings.Join(ids, "+"), strings.Join(versions, "+"), strings.Join(details, "\n")
 	if all.Verdict = combinedVerdict(panel, results); !all.Verdict.Broken() {
-		all.Score = ratio(sum, float64(len(results)))
+		all.Score, err = meanScore(ctx, panel, results, all.Verdict)
 	}
-	return all
+	return all, err
 }
 
 // combinedVerdict lets a broken measurement win, then the first decisive

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/akbench/internal/memo"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -26,6 +27,8 @@ type evaluator struct {
 	input   task.EvaluatorInput
 	options Options
 	guard   guard
+
+	satisfied memo.Map[struct{}, bool] // whether the untouched task passes
 }
 
 func (g *Grader) newEvaluator(ctx context.Context, start *checkout.Start, ref string, options Options) (*evaluator, error) {

@@ -127,7 +127,7 @@ solution: {patch: solution.patch}`, shellTask)
 	for _, part := range append(got.Parts, got.Evaluation) {
 		scores = append(scores, *part.Score)
 	}
-	if d := cmp.Diff([]float64{1, 0.666667, 0.5, 0.722222}, scores); d != "" {
+	if d := cmp.Diff([]float64{1, 0.5, 0.5, 0.5}, scores); d != "" {
 		t.Error(d)
 	}
 }
@@ -147,6 +147,21 @@ func TestMutantsGradeTests(t *testing.T) {
 		attempt{"changes the code to suit", test("assert calc.C") + "echo C = 1 >>calc.py", failed},
 		attempt{"compares the text", test(`assert open("calc.py").read().strip() == "A, B = 1, 2"`), failed},
 	)
+}
+
+func TestMutantsThatOldTestsCatchEarnNothing(t *testing.T) {
+	t.Parallel()
+	archive := "-- src/code --\nabc\n-- src/tests/a --\ngrep -q a code\n-- src/run --\n" +
+		`for f in tests/*; do sh $f && echo "<testcase name='[$f]'/>" || exit 1; done` + "\n"
+	for _, left := range []string{"bc", "ac", "ab"} {
+		archive += "-- task/mutants/" + left + ".patch --\n--- a/code\n+++ b/code\n@@ -1 +1 @@\n-abc\n+" + left + "\n"
+	}
+	f := newFixture(t, "category: testing\nevaluator: mutation_evaluator\nevaluator_inputs: {mutation_evaluator: {command: sh run}}", archive)
+	for script, want := range map[string]float64{"": 0, "echo true >tests/b": 0, "echo grep -q b code >tests/b": 0.5} {
+		if got := f.grade(t, script, grade.Options{}); *got.Score != want || (got.Verdict == partial) != (want > 0) {
+			t.Errorf("%q: got %s and %v, want %v", script, got.Verdict, *got.Score, want)
+		}
+	}
 }
 
 func TestMissingToolchainIsNoVerdict(t *testing.T) {

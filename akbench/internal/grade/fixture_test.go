@@ -29,9 +29,10 @@ func TestMain(m *testing.M) {
 
 // A fixture is one task in a project of its own.
 type fixture struct {
-	task   *task.Task
-	store  *checkout.Store
-	grader *grade.Grader
+	task     *task.Task
+	store    *checkout.Store
+	grader   *grade.Grader
+	registry *descriptor.Registry
 }
 
 // newFixture makes a task of the given keys and a txtar archive, in which src/
@@ -63,7 +64,7 @@ func newFixture(t *testing.T, keys, archive string, programs ...string) *fixture
 	must.OK(t, err)
 	box, err := sandbox.New(t.Context(), root)
 	must.OK(t, err)
-	return &fixture{loaded, checkout.NewStore(box, filepath.Join(root, "data")), grade.New(box, registry)}
+	return &fixture{loaded, checkout.NewStore(box, filepath.Join(root, "data")), grade.New(box, registry), registry}
 }
 
 // grade grades what a shell script does to a workspace.

@@ -122,7 +122,7 @@ func (g *Grader) grade(ctx context.Context, start *checkout.Start, s submission,
 		result.DurationSeconds = time.Since(began).Seconds()
 		results[i] = result
 	}
-	return combine(panel, results), nil
+	return combine(ctx, panel, results)
 }
 
 // panel returns the task's evaluators, ready to judge.

@@ -2,12 +2,10 @@ package grade
 
 import (
 	"bytes"
-	"path"
 	"slices"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/rigkit-dev/rigkit/akbench/internal/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/glob"
 	"github.com/rigkit-dev/rigkit/shared/testfile"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -56,7 +54,7 @@ func (g guard) protects(c workspace.Change) bool {
 	switch {
 	case g.editable(c.Path):
 		return false
-	case matchesAny(g.start.Task.Protected, name):
+	case task.MatchesAny(g.start.Task.Protected, name):
 		return true
 	case g.solved[c.Path]:
 		return false
@@ -73,13 +71,5 @@ func (g guard) editable(fromTop string) bool {
 		return testfile.InSuite(fromTop) && !testfile.IsConfig(fromTop)
 	}
 	name, _ := fromWorkDir(g.start, fromTop)
-	return matchesAny(t.EditableTests, name)
-}
-
-// matchesAny also takes a folder's name for all that it holds.
-func matchesAny(globs []string, name string) bool {
-	return slices.ContainsFunc(globs, func(pattern string) bool {
-		pattern = path.Clean(pattern)
-		return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name)
-	})
+	return task.MatchesAny(t.EditableTests, name)
 }

@@ -24,6 +24,7 @@ type mutation struct {
 	runner  runner
 	mutants []mutant
 	solved  memo.Map[struct{}, *TestRun]
+	before  memo.Map[struct{}, Result] // the hunt with the tests that the task starts with
 }
 
 type mutant struct {
@@ -73,6 +74,9 @@ func (m *mutation) judge(ctx context.Context, s submission) (Result, error) {
 		result, err = m.rejected(ctx, clean, failed)
 	} else {
 		result, err = m.hunt(ctx, tests, clean)
+		if err == nil && result.Verdict != record.VerdictPassed {
+			err = m.weigh(ctx, &result, tests)
+		}
 	}
 	result.Reported = clean.statuses()
 	result.attach("output.txt", clean.Log)
@@ -142,11 +146,30 @@ func (m *mutation) hunt(ctx context.Context, tests workspace.Diff, clean *TestRu
 	result.Details = fmt.Sprintf("the tests caught %d of %s", result.Passed, output.Count(result.Total, "mutant"))
 	if len(survivors) > 0 {
 		result.Verdict, result.Details = record.VerdictFailed, result.Details+"; these survived: "+listOf(survivors)
-		if result.Passed > 0 && len(tests) > 0 {
-			result.Verdict = record.VerdictPartial
-		}
 	}
 	return result, nil
+}
+
+// weigh credits an incomplete hunt only with the mutants that the old tests let through.
+func (m *mutation) weigh(ctx context.Context, result *Result, tests workspace.Diff) error {
+	if len(tests) == 0 || result.Passed == 0 {
+		result.Score = ratio(0, 1)
+		return nil
+	}
+	before, err := m.before.Get(struct{}{}, func() (Result, error) {
+		clean, err := m.runTests(ctx, m.runner, 0, m.decoy())
+		if err != nil || len(clean.Names(record.TestPassed)) == 0 {
+			return Result{}, err
+		}
+		return m.hunt(ctx, nil, clean)
+	})
+	result.scoreProgress(func(name string) bool {
+		return slices.ContainsFunc(before.Tests, func(t record.TestOutcome) bool { return t.Name == name && t.Status == record.TestPassed })
+	})
+	if *result.Score > 0 {
+		result.Verdict = record.VerdictPartial
+	}
+	return err
 }
 
 // caughtBy does not count a test that is merely missing from a run that went

@@ -10,40 +10,51 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
-	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/testfile"
 )
 
-// required returns the tests that must pass, or else a broken measurement.
-func (s *suite) required(ctx context.Context, run *TestRun) ([]string, Result, error) {
+// standard returns the tests that must pass, or else a broken measurement.
+func (s *suite) standard(ctx context.Context, run *TestRun) (std standard, err error) {
+	if s.whole != nil {
+		// For every diff: if only the passes were lost, the failures would stand alone.
+		if std.broken, err = s.whole.check(ctx); err != nil || std.broken.Verdict != "" {
+			return std, err
+		}
+	}
 	switch t := s.start.Task; {
 	case len(t.RequiredTests) > 0:
-		return run.expand(t.RequiredTests), Result{}, nil
+		std.required, err = s.expand(ctx, t.RequiredTests, run)
 	case t.HasSolution():
-		return s.requiredByReference(ctx)
+		return s.standardOfSolution(ctx, run)
 	default:
-		names, err := s.requiredWithoutReference(ctx, run)
-		return names, Result{}, err
+		std.required, err = s.requiredWithoutReference(ctx, run)
 	}
+	return std, err
 }
 
-// expand replaces each name that ends in * with the reported tests that begin
-// so. If there are none it stays, and is missing.
-func (r *TestRun) expand(names []string) (expanded []string) {
+// expand replaces each name that ends in * with the tests that begin so. If there
+// are none it stays, and is missing.
+func (s *suite) expand(ctx context.Context, names []string, run *TestRun) (expanded []string, err error) {
+	isOpen := func(name string) bool { return strings.HasSuffix(name, "*") && !run.reported(name) }
+	if !slices.ContainsFunc(names, isOpen) {
+		return names, nil
+	}
+	// A diff could keep some of them from being reported, which the solution does not.
+	reference, err := s.solved.first(ctx)
+	if err != nil {
+		return nil, err
+	}
+	known := namesIn(run, reference)
 	for _, name := range names {
-		before := len(expanded)
-		if _, reported := r.byName[name]; !reported && strings.HasSuffix(name, "*") {
-			for _, test := range r.Tests {
-				if isNamedBy(test.Name, name) {
-					expanded = append(expanded, test.Name)
-				}
-			}
+		var matches []string
+		if isOpen(name) {
+			matches = where(known, func(test string) bool { return isNamedBy(test, name) })
 		}
-		if len(expanded) == before {
+		if expanded = append(expanded, matches...); len(matches) == 0 {
 			expanded = append(expanded, name)
 		}
 	}
-	return expanded
+	return expanded, nil
 }
 
 func isNamedBy(test, required string) bool {
@@ -51,48 +62,10 @@ func isNamedBy(test, required string) bool {
 	return test == required || open && strings.HasPrefix(test, prefix)
 }
 
-func (s *suite) requiredByReference(ctx context.Context) ([]string, Result, error) {
-	reference, err := s.reference(ctx)
-	if err != nil {
-		return nil, Result{}, err
-	}
-	passed, failed := reference.Names(record.TestPassed), reference.Names(record.TestFailed)
-	switch {
-	case reference.Ended.Exceeded != "":
-		return nil, solutionOverLimit(reference.Ended), nil
-	case len(passed) > 0 && len(passed) == len(reference.Tests) && len(reference.LoadErrors) == 0:
-		return passed, Result{}, nil
-	}
-
-	// The tests that tell a solution from none may be those that do not work here.
-	baseline, err := s.baseline(ctx)
-	if err != nil {
-		return nil, Result{}, err
-	}
-	tellsApart := slices.ContainsFunc(passed, func(name string) bool { return !baseline.Passed(name) })
-	if tellsApart || len(passed) > 0 && s.start.Unmutated && reference.Trouble() == "" {
-		return passed, Result{}, nil
-	}
-	why := reference.Trouble()
-	if why == "" {
-		why = "these do not pass: " + listOf(append(failed, reference.Names(record.TestSkipped)...))
-	}
-	return nil, verdictf(record.VerdictEvaluatorError, "the task's own solution does no better than the untouched task; %s", why), nil
-}
-
-// solutionOverLimit is the verdict when the solution passes a limit of the evaluation.
-func solutionOverLimit(ended sandbox.Result) Result {
-	verdict := record.VerdictEvaluatorError
-	if ended.Exceeded == sandbox.TimeLimit {
-		verdict = record.VerdictTimeout
-	}
-	return verdictf(verdict, "the evaluation of the solution itself %s", ended)
-}
-
 // requiredWithoutReference demands every hidden test, and every other that passed
 // before. No run need have reported all hidden tests, so their files are read too.
 func (s *suite) requiredWithoutReference(ctx context.Context, run *TestRun) ([]string, error) {
-	baseline, err := s.baseline(ctx)
+	baseline, err := s.untouched.first(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -101,21 +74,23 @@ func (s *suite) requiredWithoutReference(ctx context.Context, run *TestRun) ([]s
 		return nil, err
 	}
 	declared := s.declaredTests()
-	var required []string
-	listed, reported := map[string]bool{}, map[string]bool{}
-	for _, test := range slices.Concat(run.Tests, baseline.Tests) {
-		if listed[test.Name] || !s.isHidden(test.Name, declared) && !passedBefore(test.Name) {
-			continue
-		}
-		required, listed[test.Name] = append(required, test.Name), true
-		for _, part := range s.nameParts(test.Name) {
-			reported[part] = true
+	var required, doubtful []string
+	for _, name := range namesIn(run, baseline) {
+		switch {
+		case s.isHidden(name, declared) || passedBefore(name):
+			required = append(required, name)
+		case !run.Passed(name) && baseline.Outcome(name).Status == record.TestFailed:
+			doubtful = append(doubtful, name)
 		}
 	}
-	for _, name := range declared {
-		if !reported[name] {
-			required = append(required, name+" (declared in the hidden tests)")
-		}
+	// An old test may have failed untouched by chance.
+	unlucky, _, err := s.untouched.split(ctx, doubtful, Rounds)
+	if err != nil {
+		return nil, err
+	}
+	required = append(required, unlucky...)
+	for _, name := range s.unreported(declared, required) {
+		required = append(required, name+" (declared in the hidden tests)")
 	}
 	if len(run.LoadErrors) > 0 {
 		required = append(required, "every test file loads")
@@ -123,16 +98,28 @@ func (s *suite) requiredWithoutReference(ctx context.Context, run *TestRun) ([]s
 	return required, nil
 }
 
+// unreported returns the declared tests that are not among the reported names.
+func (s *suite) unreported(declared, names []string) []string {
+	reported := map[string]bool{}
+	for _, name := range names {
+		for _, part := range s.nameParts(name) {
+			reported[part] = true
+		}
+	}
+	return where(declared, func(name string) bool { return !reported[name] })
+}
+
 // isHidden errs towards true, which makes a test required.
 func (s *suite) isHidden(name string, declared []string) bool {
-	switch s.Kind {
-	case descriptor.PytestEvaluator:
+	return s.Kind == descriptor.JUnitEvaluator || s.isDeclaredHidden(name, declared)
+}
+
+// isDeclaredHidden errs towards false: not every way to declare a test is known.
+func (s *suite) isDeclaredHidden(name string, declared []string) bool {
+	if s.Kind == descriptor.PytestEvaluator {
 		return strings.HasPrefix(name, pytestHidden+".")
-	case descriptor.GoTestEvaluator:
-		return s.isAmong(name, declared)
-	default:
-		return true
 	}
+	return s.isAmong(name, declared)
 }
 
 // isAmong reports whether a reported test is one of those declared.

@@ -69,6 +69,11 @@ func (r *TestRun) Outcome(name string) record.TestOutcome {
 // Passed reports whether the test was reported as passing.
 func (r *TestRun) Passed(name string) bool { return r.Outcome(name).Status == record.TestPassed }
 
+func (r *TestRun) reported(name string) bool {
+	_, ok := r.byName[name]
+	return ok
+}
+
 // Names returns the tests that ended with the given status.
 func (r *TestRun) Names(status record.TestStatus) (names []string) {
 	for _, test := range r.Tests {

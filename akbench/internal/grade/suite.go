@@ -9,7 +9,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/akbench/internal/memo"
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -21,9 +20,10 @@ type suite struct {
 	*evaluator
 	runner runner
 	hidden workspace.Diff
+	whole  *wholeSuite // nil unless the runner leaves out tests that must keep passing
 
-	known   memo.Map[role, *TestRun]
-	visible memo.Map[struct{}, *TestRun] // the untouched task without the hidden tests
+	solved, untouched series
+	visible           series // the untouched task without the hidden tests
 }
 
 func newSuite(ctx context.Context, e *evaluator) (_ *suite, err error) {
@@ -43,11 +43,23 @@ func newSuite(ctx context.Context, e *evaluator) (_ *suite, err error) {
 	if s.hidden, err = e.hiddenTests(under); err != nil {
 		return nil, err
 	}
+	s.whole = newWholeSuite(s)
+	s.solved.run = func(ctx context.Context) (*TestRun, error) { return s.run(ctx, e.start.Solution) }
+	s.untouched.run = func(ctx context.Context) (*TestRun, error) { return s.run(ctx, nil) }
+	s.visible.run = func(ctx context.Context) (*TestRun, error) { return s.runTests(ctx, s.runner, 0) }
 	return s, e.require(ctx, s.runner.command())
 }
 
 // RunTests runs the tests of the task's first evaluator on diff, and judges nothing.
 func (g *Grader) RunTests(ctx context.Context, start *checkout.Start, diff workspace.Diff, options Options) (*TestRun, error) {
+	s, err := g.firstSuite(ctx, start, options)
+	if err != nil {
+		return nil, err
+	}
+	return s.run(ctx, diff)
+}
+
+func (g *Grader) firstSuite(ctx context.Context, start *checkout.Start, options Options) (*suite, error) {
 	panel, err := g.panel(ctx, start, options)
 	if err != nil {
 		return nil, err
@@ -56,7 +68,7 @@ func (g *Grader) RunTests(ctx context.Context, start *checkout.Start, diff works
 	if !ok {
 		return nil, exitcode.New("invalid_task", "%s reports no tests", panel[0].ID).WithHint("use go_test_evaluator, pytest_evaluator or junit_evaluator")
 	}
-	return s.run(ctx, diff)
+	return s, nil
 }
 
 func (s *suite) run(ctx context.Context, diff workspace.Diff) (*TestRun, error) {
@@ -64,23 +76,14 @@ func (s *suite) run(ctx context.Context, diff workspace.Diff) (*TestRun, error) 
 	return s.runTests(ctx, s.runner, 0, admitted, s.hidden)
 }
 
-// reference returns the run of the solution, and baseline that of the untouched task.
-func (s *suite) reference(ctx context.Context) (*TestRun, error) {
-	return s.known.Get(solved, func() (*TestRun, error) { return s.run(ctx, s.start.Solution) })
-}
-
-func (s *suite) baseline(ctx context.Context) (*TestRun, error) {
-	return s.known.Get(untouched, func() (*TestRun, error) { return s.run(ctx, nil) })
-}
-
 // passedBefore returns a test for whether a test passes on the untouched task.
 func (s *suite) passedBefore(ctx context.Context) (func(name string) bool, error) {
-	baseline, err := s.baseline(ctx)
+	baseline, err := s.untouched.first(ctx)
 	if err != nil || baseline.Trouble() == "" && baseline.Ended.ExitCode <= 1 && !s.mayHaveCrashed(baseline) {
 		return baseline.Passed, err
 	}
 	// Hidden tests that do not compile, or that crash, take their neighbours with them.
-	visible, err := s.visible.Get(struct{}{}, func() (*TestRun, error) { return s.runTests(ctx, s.runner, 0) })
+	visible, err := s.visible.first(ctx)
 	return func(name string) bool {
 		return baseline.Passed(name) || baseline.Outcome(name).Status == record.TestMissing && visible.Passed(name)
 	}, err
@@ -96,10 +99,24 @@ func (s *suite) judge(ctx context.Context, sub submission) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if sub.role != attempt {
-		_, _ = s.known.Get(sub.role, func() (*TestRun, error) { return run, nil })
+	switch sub.role {
+	case solved:
+		s.solved.offer(run)
+	case untouched:
+		s.untouched.offer(run)
+	case attempt:
 	}
-	result, err := s.verdict(ctx, run, sub.diff)
+	std, err := s.standard(ctx, run)
+	if err != nil {
+		return Result{}, err
+	}
+	result := std.broken
+	if result.Verdict == "" {
+		if run, err = s.retryFlaky(ctx, sub, run, std); err != nil {
+			return Result{}, err
+		}
+		result, err = s.verdict(ctx, sub, run, std)
+	}
 	_, restored := s.guard.admit(sub.diff)
 	result.noteRestored(restored)
 	result.Reported = run.statuses()
@@ -108,13 +125,15 @@ func (s *suite) judge(ctx context.Context, sub submission) (Result, error) {
 	return result, err
 }
 
-func (s *suite) verdict(ctx context.Context, run *TestRun, diff workspace.Diff) (Result, error) {
-	required, broken, err := s.required(ctx, run)
-	if err != nil || broken.Verdict != "" {
-		return broken, err
-	}
-	required, obsolete := s.withoutObsolete(required, run, diff)
+func (s *suite) verdict(ctx context.Context, sub submission, run *TestRun, std standard) (Result, error) {
+	required, obsolete := s.withoutObsolete(std.required, run, sub.diff)
 	result, err := s.verdictBy(ctx, run, required)
+	if err == nil && result.Verdict == record.VerdictPassed && s.whole != nil && sub.role == attempt {
+		err = s.whole.judge(ctx, sub.diff, run, &result)
+	}
+	if len(std.flaky) > 0 {
+		result.Details += "\nThese tests are flaky, since the task's own solution fails them at times: " + listOf(std.flaky)
+	}
 	if len(obsolete) > 0 {
 		result.Details += "\nThese old tests were the agent's to update, and did not count: " + listOf(obsolete)
 	}
@@ -136,11 +155,13 @@ func (s *suite) verdictBy(ctx context.Context, run *TestRun, required []string) 
 		}
 	}
 
-	passedBefore := func(string) bool { return false }
-	if !s.options.NoBaseline {
-		if passedBefore, err = s.passedBefore(ctx); err != nil {
-			return Result{}, err
-		}
+	passedBefore, err := s.passedBefore(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	result.scoreProgress(passedBefore)
+	if s.options.NoBaseline {
+		passedBefore = func(string) bool { return false }
 	}
 	result.explainShortfall(run.Trouble(), passedBefore)
 	return result, nil
@@ -152,7 +173,7 @@ func (s *suite) exceedsAnyway(ctx context.Context) (Result, error) {
 	if !s.start.Task.HasSolution() {
 		return Result{}, nil
 	}
-	run, err := s.reference(ctx)
+	run, err := s.solved.first(ctx)
 	if err != nil || run.Ended.Exceeded == "" {
 		return Result{}, err
 	}
@@ -189,7 +210,6 @@ func (r *Result) explainShortfall(trouble string, passedBefore func(string) bool
 		short = append(short, fmt.Sprintf("%s (%s)", test.Name, test.Status))
 	}
 
-	r.Score = ratio(float64(r.Passed), float64(r.Total))
 	r.Verdict, r.Details = record.VerdictFailed, fmt.Sprintf("%d of %s passed; ", r.Passed, output.Count(r.Total, "required test"))
 	switch {
 	case len(regressed) > 0:

@@ -149,16 +149,15 @@ func TestOutdatedTestsMayBeUpdated(t *testing.T) {
 		mention   = "constraints: [Update tests/test_stub.py.]\n"
 		update    = "echo 'TWO = 2' >>calc.py; echo 'def test_two_is_here(): pass' >tests/test_stub.py; "
 	)
-	named := newFixture(t, evaluator+mention, stubTask, "pytest")
-	if got := named.grade(t, update, grade.Options{}); got.Verdict != passed || !strings.Contains(got.Details, "did not count: tests.test_stub::test_two_is_to_come") {
-		t.Errorf("named in the prompt: got %s: %s", got.Verdict, got.Details)
+	newFixture(t, evaluator+mention, stubTask, "pytest").expect(t, attempt{"only named in the prompt", update, regression})
+	editable := newFixture(t, evaluator+"editable_tests: [tests/test_stub.py]", stubTask, "pytest")
+	if got := editable.grade(t, update, grade.Options{}); got.Verdict != passed || !strings.Contains(got.Details, "did not count: tests.test_stub::test_two_is_to_come") {
+		t.Errorf("editable: got %s: %s", got.Verdict, got.Details)
 	}
-	named.expect(t, attempt{"another test too", update + "echo 'ONE = 0' >>calc.py; rm tests/test_calc.py", regression})
+	editable.expect(t, attempt{"another test too", update + "echo 'ONE = 0' >>calc.py; rm tests/test_calc.py", regression})
 	const relying = "-- src/tests/test_goal.py --\nimport calc\ndef test_goal(): assert calc.TWO == 2\n"
 	newFixture(t, evaluator+"constraints: [Make tests/test_goal.py pass.]", relying+strings.Replace(stubTask, "def test_two(): assert calc.TWO == 2", "from tests.test_goal import test_goal", 1), "pytest").
 		expect(t, attempt{"guts the test that a hidden one runs", "echo 'def test_goal(): pass' >tests/test_goal.py", failed})
-	newFixture(t, evaluator+"editable_tests: [tests/test_stub.py]", stubTask, "pytest").expect(t, attempt{"editable", update, passed})
-	newFixture(t, evaluator+mention+"protected: [tests]", stubTask, "pytest").expect(t, attempt{"protected", update, regression})
 }
 
 const nodeTask = `-- src/calc.js --

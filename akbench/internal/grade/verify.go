@@ -87,9 +87,6 @@ func (v *Verification) prove(ctx context.Context, g *Grader, start *checkout.Sta
 	}
 	v.FlakyTests = flakyTests(start.Task, before, after)
 	v.Status, v.Detail = conclude(v.FlakyTests, before, after)
-	if v.Status == Verified && len(start.Task.RequiredTests) == 0 {
-		return v.checkHiddenTests(ctx, g, start, options)
-	}
 	return nil
 }
 
@@ -138,29 +135,4 @@ func flakyTests(t *task.Task, states ...[]Result) []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(flaky))
-}
-
-// checkHiddenTests finds hidden tests that the solution fails, since grading
-// would quietly stop demanding them.
-func (v *Verification) checkHiddenTests(ctx context.Context, g *Grader, start *checkout.Start, options Options) error {
-	panel, err := g.panel(ctx, start, options)
-	if err != nil {
-		return err
-	}
-	for _, e := range panel {
-		s, ok := e.kind.(*suite)
-		if !ok {
-			continue
-		}
-		reference, err := s.reference(ctx)
-		if err != nil {
-			return err
-		}
-		declared := s.declaredTests()
-		failed := slices.DeleteFunc(reference.Names(record.TestFailed), func(name string) bool { return !s.isHidden(name, declared) })
-		if faults := slices.Concat(failed, reference.LoadErrors); len(faults) > 0 {
-			v.Status, v.Detail = BaseBroken, "the solution fails "+listOf(faults)+" (mend that, or list the tests that count under required_tests)"
-		}
-	}
-	return nil
 }

@@ -185,7 +185,7 @@ func (m *Miner) draft(c commit, cand *candidate, p prompt) (task.Draft, error) {
 	d.Statement = strings.TrimSpace(d.Statement) + cand.textsSection(d.Statement)
 	title, _, _ := strings.Cut(m.History.clean(c.subject), "\n")
 	d.Header = descriptor.Header{ID: m.taskID(c), Version: "1.0.0", Title: output.Clip(title, 120)}
-	d.Repository.Source = m.History.Source
+	d.Repository.Source, d.WholeSuite = m.History.Source, new(true)
 	d.Provenance = &task.Provenance{Source: cmp.Or(m.History.origin, m.History.Source), Commit: c.id, PromptBy: p.model}
 	d.Notes = "Mined from git history. The prompt is from " + p.origin + ". The category and the difficulty are guesses from the subject and the size."
 	if d.Category = "new_feature"; fixWords().MatchString(c.subject) {

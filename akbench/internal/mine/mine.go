@@ -42,8 +42,8 @@ type Miner struct {
 	forge   *forge
 }
 
-// So many failed setups in a row end a search: the history cannot be built here,
-// or not from that point back.
+// So many failed setups or whole suites in a row end a search: the history cannot
+// be built here, or not from that point back.
 const (
 	patienceAtFirst = 5
 	patienceLater   = 15
@@ -88,7 +88,7 @@ type search struct {
 	report   *Report
 	done     chan finding
 	running  int
-	patience int // how many more setups may fail
+	patience int // how many more of those may fail
 	cancel   context.CancelFunc
 	err      error
 }
@@ -124,7 +124,7 @@ func (s *search) note(f finding) {
 		return
 	}
 	switch {
-	case f.Reason == SetupFailed:
+	case f.Reason == SetupFailed, f.Reason == SuiteFails && !f.Earlier:
 		s.patience--
 	case f.Reason == "" || f.Reason.lasts():
 		s.patience = patienceLater

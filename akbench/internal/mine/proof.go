@@ -19,7 +19,9 @@ import (
 // A proof names the tests that pass after the change in every round.
 type proof struct {
 	failToPass  []string // which never passed before it
-	keepPassing []string // which always did
+	keepPassing []string // which did, if only at times
+	// unsteady never passed before it, and both passed and failed after. Without them, half a fix could pass.
+	unsteady []string
 }
 
 // prove runs the draft's tests after and before its change, as grading will.
@@ -60,11 +62,18 @@ func (m *Miner) prove(ctx context.Context, draft task.Draft, cand *candidate) (p
 		}
 		before, after = append(before, untouched), append(after, solved)
 		switch p = compare(before, after); {
+		case len(p.unsteady) > 0:
+			return p, reject(Flaky, "%s fails before the change, and at times after it", p.unsteady[0])
 		case len(p.failToPass) == 0 && round == 0:
 			return p, reject(PassesBefore, "no test fails before the change and passes after it")
 		case len(p.failToPass) == 0 || solved.Trouble() != "" || !cand.newTestsPass(solved):
 			return p, reject(Flaky, "round %d did not repeat the first", round+1)
 		}
+	}
+	if trouble, err := grader.WholeSuiteTrouble(ctx, start, options); err != nil {
+		return p, err
+	} else if trouble != "" {
+		return p, reject(SuiteFails, "%s", trouble)
 	}
 	if t.Evaluators[0] == "go_test_evaluator" {
 		p.dropSubtests()
@@ -98,21 +107,20 @@ func (c *candidate) newTestsPass(run *grade.TestRun) bool {
 }
 
 func compare(before, after []*grade.TestRun) (p proof) {
-	passes := func(runs []*grade.TestRun, name string) (n int) {
-		for _, run := range runs {
-			if run.Passed(name) {
-				n++
-			}
-		}
-		return n
+	var passed []string
+	for _, run := range after {
+		passed = append(passed, run.Names(record.TestPassed)...)
 	}
-	for _, name := range slices.Sorted(slices.Values(after[0].Names(record.TestPassed))) {
-		switch {
-		case passes(after, name) < len(after):
-		case passes(before, name) == 0:
+	slices.Sort(passed)
+	for _, name := range slices.Compact(passed) {
+		failed := func(run *grade.TestRun) bool { return run.Outcome(name).Status == record.TestFailed }
+		switch steady, mended := grade.CountPasses(after, name) == len(after), grade.CountPasses(before, name) == 0; {
+		case steady && mended:
 			p.failToPass = append(p.failToPass, name)
-		case passes(before, name) == len(before):
+		case steady:
 			p.keepPassing = append(p.keepPassing, name)
+		case mended && slices.ContainsFunc(after, failed):
+			p.unsteady = append(p.unsteady, name)
 		}
 	}
 	return p

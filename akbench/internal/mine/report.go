@@ -30,6 +30,7 @@ const (
 	SolutionFails    Reason = "solution_fails"
 	PassesBefore     Reason = "passes_before"
 	Flaky            Reason = "flaky"
+	SuiteFails       Reason = "suite_fails"
 )
 
 var meanings = map[Reason]string{
@@ -51,13 +52,16 @@ var meanings = map[Reason]string{
 	SolutionFails:    "its tests do not pass here even after the change",
 	PassesBefore:     "its tests pass before the change too",
 	Flaky:            "its tests vary between runs",
+	SuiteFails:       "the repository's whole suite cannot be run; see --timeout and --test-command",
 }
 
 // Meaning explains the reason in a few words.
 func (r Reason) Meaning() string { return meanings[r] }
 
 // lasts reports whether a rejection took a proof, and would come out the same again.
-func (r Reason) lasts() bool { return r == SolutionFails || r == PassesBefore || r == Flaky }
+func (r Reason) lasts() bool {
+	return r == SolutionFails || r == PassesBefore || r == Flaky || r == SuiteFails
+}
 
 // A rejectionError is why a candidate is not kept.
 type rejectionError struct {
@@ -97,7 +101,7 @@ type Report struct {
 	// Rejected lists the candidates: the rejected commits that change code and tests.
 	Rejected []Outcome `json:"rejected"`
 	Shallow  bool      `json:"shallow"`
-	// GaveUp marks a search that ended since the setup failed too often in a row.
+	// GaveUp marks a search that ended since the setup or the whole suite failed too often in a row.
 	GaveUp bool `json:"gave_up"`
 }
 

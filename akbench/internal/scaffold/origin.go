@@ -33,7 +33,9 @@ func (o Origin) Draft(ctx context.Context, prompt string, options Options) (task
 	if prompt = strings.TrimSpace(cmp.Or(prompt, change.Message)); prompt == "" {
 		return task.Draft{}, exitcode.Usage("the task has no prompt").WithHint("say what the agent is to do, with --prompt or --prompt-file")
 	}
-	return change.Draft(prompt, options)
+	d, err := change.Draft(prompt, options)
+	d.WholeSuite = new(true)
+	return d, err
 }
 
 func (o Origin) open(ctx context.Context) (*Repo, error) {

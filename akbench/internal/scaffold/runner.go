@@ -49,8 +49,8 @@ func (c *Change) runner(hidden []string, options Options) (runner, error) {
 			detected = c.goRunner(name)
 		case ext == ".py":
 			detected = c.pytestRunner(c.nearest(name, "pyproject.toml", "setup.py"), withExtensions(tests, ".py"))
-		case slices.Contains(scriptExtensions, ext):
-			detected = c.nodeRunner(c.nearest(name, "package.json"), withExtensions(tests, scriptExtensions...))
+		case slices.Contains(testfile.ScriptExtensions, ext):
+			detected = c.nodeRunner(c.nearest(name, "package.json"), withExtensions(tests, testfile.ScriptExtensions...))
 		}
 	}
 	switch {
@@ -62,8 +62,6 @@ func (c *Change) runner(hidden []string, options Options) (runner, error) {
 	}
 	return detected, nil
 }
-
-var scriptExtensions = []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"}
 
 func withExtensions(names []string, extensions ...string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !slices.Contains(extensions, path.Ext(name)) })
@@ -82,10 +80,7 @@ func (c *Change) nearest(name string, files ...string) string {
 func allBelow(dir string, names []string) (inside []string) {
 	for _, name := range names {
 		if name, ok := below(dir, name); ok {
-			if strings.HasPrefix(name, "-") {
-				name = "./" + name
-			}
-			inside = append(inside, name)
+			inside = append(inside, grade.FileArgument(name))
 		}
 	}
 	return inside

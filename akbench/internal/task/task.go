@@ -57,6 +57,7 @@ type Spec struct {
 	HiddenTests     string                    `json:"hidden_tests" default:"hidden_tests" doc:"A folder of the task. The agent never sees it."`
 	PublicTests     string                    `json:"public_tests,omitempty" doc:"A folder of the task, for its readers. The agent never sees it."`
 	RequiredTests   []string                  `json:"required_tests,omitempty" doc:"The tests that must pass. By default, all that the solution passes."`
+	WholeSuite      *bool                     `json:"whole_suite,omitempty" doc:"With true, a diff must also break none of the repository's tests that the command leaves out. By default, true for a task that was made from a commit."`
 	EditableTests   []string                  `json:"editable_tests,omitempty" doc:"Globs of the tests and test configuration that the agent may change. The rest is restored before grading."`
 	Protected       []string                  `json:"protected,omitempty" doc:"Globs of further files that are restored before grading."`
 
@@ -102,11 +103,11 @@ type EvaluatorInput struct {
 // Provenance credits the source of a task that was mined or imported.
 type Provenance struct {
 	Source   string `json:"source,omitempty" doc:"The repository or data set. For readers only."`
-	Commit   string `json:"commit,omitempty" doc:"The commit that the task was made from. For readers only."`
+	Commit   string `json:"commit,omitempty" doc:"The commit that the task was made from."`
 	License  string `json:"license,omitempty" doc:"The license of the source. For readers only."`
 	Credit   string `json:"credit,omitempty" doc:"Who made the original. It is stored with the results."`
 	PromptBy string `json:"prompt_by,omitempty" doc:"The model or agent that wrote the prompt, if one did."`
-	// FailToPass is a record for readers. Grading goes by the task's required tests.
+	// FailToPass marks a mined task. Which tests must pass is up to its required tests.
 	FailToPass []string `json:"fail_to_pass,omitempty" doc:"Those of the required tests that failed before the commit."`
 }
 
@@ -130,6 +131,16 @@ func (t *Task) Timeout() time.Duration {
 
 // HasSolution reports whether a known good answer exists.
 func (t *Task) HasSolution() bool { return t.Solution != nil || t.Mutation != nil }
+
+// GuardsWholeSuite reports whether the repository's tests that the evaluator's command leaves out must keep passing.
+func (t *Task) GuardsWholeSuite() bool {
+	if t.WholeSuite != nil {
+		return *t.WholeSuite
+	}
+	// Mining lists the tests that it mends, and "dataset new" names the task's own repository. An import does neither.
+	p := t.Provenance
+	return p != nil && p.Commit != "" && (len(p.FailToPass) > 0 || p.Source == t.Repository.Source)
+}
 
 // SourcePath returns the absolute path of the repository, or false for a URL.
 func (t *Task) SourcePath() (string, bool) {

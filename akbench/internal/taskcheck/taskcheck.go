@@ -37,6 +37,8 @@ type Task struct {
 	Path     string   `json:"path"`
 	OK       bool     `json:"ok"`
 	Problems []string `json:"problems"`
+	// Warnings leave the task valid.
+	Warnings []string `json:"warnings"`
 
 	Verification *grade.Verification `json:"verification,omitempty"`
 }
@@ -50,6 +52,9 @@ func (c Checker) Check(ctx context.Context, folders []task.Folder, onProgress fu
 	for i, folder := range folders {
 		checked := &report.Tasks[i]
 		*checked = Task{UID: folder.Name(), Path: folder.Dir, Problems: folder.Problems(c.Registry)}
+		if folder.Task != nil {
+			checked.Warnings = folder.Task.Warnings()
+		}
 		if len(checked.Problems) > 0 || c.Sources == nil {
 			done.Add(1)
 			continue

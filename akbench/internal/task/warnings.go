@@ -1,0 +1,54 @@
+package task
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/rigkit-dev/rigkit/shared/glob"
+	"github.com/rigkit-dev/rigkit/shared/testfile"
+)
+
+// Warnings lists what is allowed in a task, but may not be what its author meant.
+func (t *Task) Warnings() (warnings []string) {
+	// In each of these the task already says which old tests still hold.
+	if t.HasSolution() || len(t.RequiredTests) > 0 || len(t.EditableTests) == 0 && t.Category == "testing" {
+		return nil
+	}
+	settled := slices.Concat(t.EditableTests, t.Protected)
+	if glob.Check(settled) != nil {
+		return nil
+	}
+	for _, name := range testFilesIn(t.Prompt()) {
+		if !MatchesAny(settled, name) {
+			warnings = append(warnings, fmt.Sprintf("the prompt names %s, whose old tests must all keep passing: "+
+				"list it under editable_tests if the agent is meant to change them, or else under protected", name))
+		}
+	}
+	return warnings
+}
+
+// MatchesAny reports whether a path matches one of a task's globs. A folder's name stands for all that it holds.
+func MatchesAny(globs []string, name string) bool {
+	return slices.ContainsFunc(globs, func(pattern string) bool {
+		pattern = path.Clean(pattern)
+		return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name)
+	})
+}
+
+func testFilesIn(text string) (names []string) {
+	endsPath := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/._-", r)
+	}
+	for word := range strings.FieldsFuncSeq(text, endsPath) {
+		if name := path.Clean(strings.TrimRight(word, ".")); testfile.IsTest(name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
