@@ -215,6 +215,18 @@ func TestMinedTaskIsGuardedByTheWholeSuite(t *testing.T) {
 	}
 }
 
+func TestMineDropsNoFlakyTestThatTheCommitMends(t *testing.T) {
+	t.Parallel()
+	// Unconfined, the second test can leave a mark beside its copy, and fail only the first time.
+	repo := makeRepo(t, namedTests+`echo true | tee tests/one >tests/two; save start; echo new >code
+echo 'grep -q new code' >tests/one; echo 'grep -q new code && { test -e ../mark || ! touch ../mark; }' >tests/two; save 'Bring the greeting up to date'`)
+	var report mine.Report
+	emptyBench(t).json(&report, 1, "dataset", "mine", repo, "--no-sandbox", "--test-command", "sh run {tests} >{report}")
+	if report.Rejections[mine.Flaky] != 1 || !strings.Contains(report.Rejected[0].Detail, "tests/two") {
+		t.Errorf("got %+v", report)
+	}
+}
+
 func TestMineReadsLinkedIssues(t *testing.T) {
 	t.Parallel()
 	repo, b, bin := makeRepo(t, shellHistory+"\ngit remote add origin https://user:secret@github.com/example/calc.git"), emptyBench(t), t.TempDir()

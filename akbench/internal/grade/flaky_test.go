@@ -73,6 +73,14 @@ func TestHiddenTestThatTheSolutionSkipsMayNotFail(t *testing.T) {
 		attempt{"fails it", "echo true >b", partial}, attempt{"skips it", "echo true >b; echo skip >c", passed})
 }
 
+func TestUnluckyStartDropsNoOldTest(t *testing.T) {
+	t.Parallel()
+	const old = "-- src/tests/test_old.py --\nimport calc, os\ndef test_old():\n" +
+		"    if calc.ONE == 1 and not os.path.exists('../mark'): os.mkdir('../mark'); assert False\n    assert calc.ONE == 1\n"
+	archive := "-- src/calc.py --\nONE, TWO = 1, 0\n" + old + "-- task/hidden_tests/test_two.py --\nimport calc\ndef test_two(): assert calc.TWO == 2\n"
+	newFixture(t, "evaluator: pytest_evaluator", archive, "pytest").expectInTurn(t, attempt{"breaks it", "echo 'ONE, TWO = 0, 2' >calc.py", partial})
+}
+
 func TestOpenNameKeepsTestsThatADiffSilences(t *testing.T) {
 	t.Parallel()
 	newFixture(t, shellKeys+`required_tests: ["case[*"]`, strings.Replace(shellTask, "(. ./$f)", ". ./$f", 1)).

@@ -11,7 +11,7 @@ import (
 // A standard is what a diff is held to.
 type standard struct {
 	required []string
-	// flaky holds those of required that correct code has been seen to fail.
+	// flaky holds those of required that were seen to both pass and fail on the same code.
 	flaky []string
 	// broken is the verdict for every diff, if the task cannot be graded.
 	broken Result
@@ -45,8 +45,10 @@ func (s *suite) standardOfSolution(ctx context.Context, attempt *TestRun) (stand
 			return standard{}, err
 		}
 	}
-	// A hidden test that the solution skips, or never got to, may be skipped but not failed.
-	unproven, err := s.hiddenAmong(ctx, where(attempt.Names(record.TestFailed), func(name string) bool { return CountPasses(runs, name) == 0 }))
+	// A hidden test that the solution skips may be skipped, but not failed.
+	unproven, err := s.hiddenAmong(ctx, where(attempt.Names(record.TestFailed), func(name string) bool {
+		return last.reported(name) && CountPasses(runs, name) == 0
+	}))
 	std.required = append(std.required, unproven...)
 	return std, err
 }
@@ -138,7 +140,7 @@ func solutionOverLimit(ended sandbox.Result) Result {
 	return verdictf(verdict, "the evaluation of the solution itself %s", ended)
 }
 
-// retryFlaky runs a diff's tests again while they fail only where the solution was seen to fail by chance.
+// retryFlaky runs a diff's tests again while they fail only those known to be flaky.
 func (s *suite) retryFlaky(ctx context.Context, sub submission, run *TestRun, std standard) (*TestRun, error) {
 	for tries := 1; tries < patience && sub.role == attempt && run.Ended.Exceeded == ""; tries++ {
 		short := where(std.required, func(name string) bool { return !run.Passed(name) })

@@ -27,7 +27,7 @@ func (s *suite) standard(ctx context.Context, run *TestRun) (std standard, err e
 	case t.HasSolution():
 		return s.standardOfSolution(ctx, run)
 	default:
-		std.required, err = s.requiredWithoutReference(ctx, run)
+		return s.standardWithoutSolution(ctx, run)
 	}
 	return std, err
 }
@@ -62,16 +62,16 @@ func isNamedBy(test, required string) bool {
 	return test == required || open && strings.HasPrefix(test, prefix)
 }
 
-// requiredWithoutReference demands every hidden test, and every other that passed
+// standardWithoutSolution demands every hidden test, and every other that passed
 // before. No run need have reported all hidden tests, so their files are read too.
-func (s *suite) requiredWithoutReference(ctx context.Context, run *TestRun) ([]string, error) {
+func (s *suite) standardWithoutSolution(ctx context.Context, run *TestRun) (standard, error) {
 	baseline, err := s.untouched.first(ctx)
 	if err != nil {
-		return nil, err
+		return standard{}, err
 	}
 	passedBefore, err := s.passedBefore(ctx)
 	if err != nil {
-		return nil, err
+		return standard{}, err
 	}
 	declared := s.declaredTests()
 	var required, doubtful []string
@@ -86,7 +86,7 @@ func (s *suite) requiredWithoutReference(ctx context.Context, run *TestRun) ([]s
 	// An old test may have failed untouched by chance.
 	unlucky, _, err := s.untouched.split(ctx, doubtful, Rounds)
 	if err != nil {
-		return nil, err
+		return standard{}, err
 	}
 	required = append(required, unlucky...)
 	for _, name := range s.unreported(declared, required) {
@@ -95,7 +95,7 @@ func (s *suite) requiredWithoutReference(ctx context.Context, run *TestRun) ([]s
 	if len(run.LoadErrors) > 0 {
 		required = append(required, "every test file loads")
 	}
-	return required, nil
+	return standard{required: required, flaky: unlucky}, nil
 }
 
 // unreported returns the declared tests that are not among the reported names.

@@ -132,7 +132,7 @@ func (s *suite) verdict(ctx context.Context, sub submission, run *TestRun, std s
 		err = s.whole.judge(ctx, sub.diff, run, &result)
 	}
 	if len(std.flaky) > 0 {
-		result.Details += "\nThese tests are flaky, since the task's own solution fails them at times: " + listOf(std.flaky)
+		result.Details += "\nThese tests are flaky even without the diff: " + listOf(std.flaky)
 	}
 	if len(obsolete) > 0 {
 		result.Details += "\nThese old tests were the agent's to update, and did not count: " + listOf(obsolete)

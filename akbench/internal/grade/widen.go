@@ -80,9 +80,7 @@ func widenScript(script string, hidden, files []string) string {
 func otherTests(named, files []string) (others []string) {
 	for _, file := range files {
 		isLike := func(test string) bool {
-			// Where tests have no telling names, their folder tells.
-			isTest := testfile.IsTest(file) || !testfile.IsTest(test) && path.Dir(test) == path.Dir(file)
-			return isTest && language(test) == language(file)
+			return language(test) == language(file) && (testfile.IsTest(file) || standsBeside(file, test))
 		}
 		isNamed := func(test string) bool { return path.Clean(test) == file }
 		if slices.ContainsFunc(named, isLike) && !slices.ContainsFunc(named, isNamed) && !testfile.IsConfig(file) &&
@@ -91,6 +89,15 @@ func otherTests(named, files []string) (others []string) {
 		}
 	}
 	return others
+}
+
+// standsBeside recognises a test with no telling name, such as test/unit/parse.js, by the folder that it shares with a known one.
+func standsBeside(file, test string) bool {
+	rest, below := strings.CutPrefix(file, path.Dir(test)+"/")
+	isAid := func(folder string) bool {
+		return slices.Contains([]string{"fixtures", "helpers", "support", "testdata", "mocks"}, strings.Trim(folder, "_"))
+	}
+	return below && testfile.IsSupport(test) && !slices.ContainsFunc(strings.Split(path.Dir(rest), "/"), isAid)
 }
 
 // language returns a file's extension, and one for all that Node runs.
