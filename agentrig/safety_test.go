@@ -76,7 +76,7 @@ func TestAKilledRunLeavesWholeFilesAndTheNextFinishes(t *testing.T) {
 		rewriteRules(t, dir, fmt.Sprint(round+2))
 		killOnChange(t, agentrig(t, dir, "compile"), filepath.Join(dir, trigger))
 		for name, text := range contents(t, dir) {
-			if !strings.HasSuffix(name, ".agentrig-tmp") && !strings.HasSuffix(text, "\n") {
+			if !strings.HasPrefix(name, ".agentrig-pending/") && !strings.HasSuffix(text, "\n") {
 				t.Fatalf("%s is not whole: %q", name, text)
 			}
 		}
@@ -122,7 +122,7 @@ func TestAFailedWriteLeavesWholeFilesAndTheNextRunFinishes(t *testing.T) {
 	// A limit on the size of files makes a write fail half-way, as a full disk does.
 	limited := exec.Command("sh", "-c", `ulimit -f 128; trap "" XFSZ; exec "$0" init --skip-agent`, clitest.Binary(t, "agentrig"))
 	limited.Dir = dir
-	if log, err := limited.CombinedOutput(); err == nil || !strings.Contains(string(log), "every file is whole") {
+	if log, err := limited.CombinedOutput(); err == nil || !strings.Contains(string(log), "nothing was changed") {
 		t.Fatalf("the limited run gave %v\n%s", err, log)
 	}
 	if files := contents(t, dir); files["CLAUDE.md"] != "Mine.\n" || !strings.HasSuffix(files[".cursor/rules/large.mdc"], large) {

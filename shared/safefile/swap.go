@@ -27,11 +27,13 @@ type Swap struct {
 }
 
 // Write replaces the file at path with data, or leaves it as it was.
-func (s Swap) Write(path string, data []byte) error {
-	return s.Stream(path, func(w io.Writer) error {
+func (s Swap) Write(path string, data []byte) error { return s.Stream(path, bytesOf(data)) }
+
+func bytesOf(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
-	})
+	}
 }
 
 // Stream replaces the file at path with what write produces, or leaves it as it
@@ -41,18 +43,28 @@ func (s Swap) Stream(path string, write func(io.Writer) error) error {
 	if s.Suffix == "" {
 		temp = filepath.Join(filepath.Dir(path), fmt.Sprintf(".rigkit-%016x.tmp", rand.Uint64()))
 	}
-	// O_NONBLOCK means nothing to a file, but saves the system calls with which os sets and clears it.
-	file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, cmp.Or(s.Perm, 0o666))
-	if err != nil {
-		return blame(path, temp, err)
-	}
-	if err = cmp.Or(s.fill(file, write), file.Close()); err == nil {
-		err = os.Rename(temp, path)
-	}
-	if err != nil {
-		_ = os.Remove(temp) // the first failure is the one to tell
+	err := s.create(temp, write)
+	if err == nil {
+		if err = os.Rename(temp, path); err != nil {
+			_ = os.Remove(temp) // the first failure is the one to tell
+		}
 	}
 	return blame(path, temp, err)
+}
+
+// Create is the first half of Write, for a caller that does the renaming: it fills a new file at path.
+func (s Swap) Create(path string, data []byte) error { return s.create(path, bytesOf(data)) }
+
+func (s Swap) create(path string, write func(io.Writer) error) error {
+	// O_NONBLOCK means nothing to a file, but saves the system calls with which os sets and clears it.
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, cmp.Or(s.Perm, 0o666))
+	if err != nil {
+		return err
+	}
+	if err = cmp.Or(s.fill(file, write), file.Close()); err != nil {
+		_ = os.Remove(path) // the first failure is the one to tell
+	}
+	return err
 }
 
 func (s Swap) fill(file *os.File, write func(io.Writer) error) error {

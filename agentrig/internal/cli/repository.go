@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/loads"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
@@ -53,6 +54,7 @@ func openPlan(c *cli.Context) (*plan.Plan, error) {
 	if err := refuseSubfolder(c); err != nil {
 		return nil, err
 	}
+	git.RemoveAbandonedScratch()
 	return plan.OpenLocked(c.Context, repository(c), func() {
 		cliapp.Console(c).Notef("waiting for another agentrig to finish in this repository")
 	})

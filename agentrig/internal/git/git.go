@@ -53,11 +53,11 @@ func Ignored(ctx context.Context, p *plan.Plan, paths []string) map[string]bool 
 
 // WouldIgnore returns those of the paths that git would ignore if root were a repository of its own.
 func WouldIgnore(ctx context.Context, root string, paths []string) ([]string, error) {
-	empty, err := os.MkdirTemp("", "agentrig-git-")
+	empty, remove, err := newScratch(gitScratch)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(empty) //nolint:errcheck // it holds nothing of the user's
+	defer remove()
 	if err := gitcmd.Run(gitcmd.New(ctx, empty, "init", "--quiet", "--bare", "--template=")); err != nil {
 		return nil, err
 	}
@@ -123,11 +123,11 @@ func Committed(ctx context.Context, root string, paths ...string) map[string][]b
 // MergeFile merges the changes from base to theirs into ours. Where the two
 // disagree the result has the lines of both, without markers, and is not clean.
 func MergeFile(ctx context.Context, base, ours, theirs string) (merged string, clean bool, err error) {
-	dir, err := os.MkdirTemp("", "agentrig-merge-")
+	dir, remove, err := newScratch(mergeScratch)
 	if err != nil {
 		return "", false, err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	defer remove()
 	for name, text := range map[string]string{"base": base, "ours": ours, "theirs": theirs} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			return "", false, err

@@ -17,8 +17,9 @@ const lockRetry = 10 * time.Millisecond
 
 // OpenLocked is Open for a plan that will be applied. It waits until no other agentrig
 // is changing the repository, calling waiting first if it has to. Close ends its turn.
+// The plan starts once the transaction of any killed run has been finished or undone.
 func OpenLocked(ctx context.Context, root string, waiting func()) (*Plan, error) {
-	p, err := Open(root)
+	p, err := open(root)
 	if err != nil {
 		return nil, err
 	}
@@ -36,6 +37,14 @@ func OpenLocked(ctx context.Context, root string, waiting func()) (*Plan, error)
 		return nil, fmt.Errorf("locking %s: %w", root, err)
 	}
 	p.unlock = func() { _ = lock.Close() } // the lock ends with the process anyway
+	outcome, err := p.recoverInterrupted()
+	if err != nil {
+		p.Close()
+		return nil, err
+	}
+	if outcome != "" {
+		p.Note(Note{Path: PendingDir, Message: outcome})
+	}
 	return p, nil
 }
 

@@ -2,7 +2,8 @@
 //
 // Every step of a command reads through a Plan and stages its writes in it, so a
 // later step sees the work of the earlier ones, and a preview is the real thing.
-// Only Apply touches the disk. Paths are slash-separated and relative to the root.
+// Only Apply changes the repository, and OpenLocked where it ends an Apply that was killed.
+// Paths are slash-separated and relative to the root.
 // A Plan is not safe for concurrent use.
 package plan
 
@@ -54,8 +55,6 @@ type Change struct {
 	Executable bool   `json:"-"`
 	Phase      Phase  `json:"-"`
 	Keep       Keep   `json:"-"`
-	// Interim is what the file holds while the other changes are under way.
-	Interim []byte `json:"-"`
 
 	node *node
 	// perm is that of the file which this one is a copy of.
@@ -95,6 +94,14 @@ type Plan struct {
 
 // Open starts an empty plan for the folder at root. A plan that will be applied comes from OpenLocked.
 func Open(root string) (*Plan, error) {
+	p, err := open(root)
+	if err == nil && p.hasJournal() {
+		p.Note(Note{Path: PendingDir, Message: "a run was interrupted or is under way, so files may be half done; the next command that writes ends it"})
+	}
+	return p, err
+}
+
+func open(root string) (*Plan, error) {
 	absolute, err := filepath.Abs(root)
 	if err == nil {
 		absolute, err = filepath.EvalSymlinks(absolute)
@@ -102,7 +109,11 @@ func Open(root string) (*Plan, error) {
 	if err != nil || !fspath.IsDir(absolute) {
 		return nil, exitcode.New("not_a_folder", "%s is not a folder", root).WithHint("give the path of a repository")
 	}
-	return &Plan{root: absolute, top: &node{path: ".", kind: Folder, onDisk: Folder}, noted: map[Note]bool{}}, nil
+	return newPlan(absolute), nil
+}
+
+func newPlan(root string) *Plan {
+	return &Plan{root: root, top: &node{path: ".", kind: Folder, onDisk: Folder}, noted: map[Note]bool{}}
 }
 
 // Root returns the absolute path of the repository.
@@ -221,9 +232,6 @@ func (p *Plan) stage(target *node, change Change) error {
 		change.Reason = cmp.Or(earlier.Reason, change.Reason)
 		change.Keep = max(change.Keep, earlier.Keep)
 		change.Cosmetic = change.Cosmetic && earlier.Cosmetic
-		if change.Interim == nil {
-			change.Interim = earlier.Interim
-		}
 	}
 	target.change = &change
 	return nil

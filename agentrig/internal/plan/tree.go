@@ -163,10 +163,15 @@ func (p *Plan) step(at *node, name string) (*node, error) {
 		return at, nil
 	case name == ".." && at.parent != nil:
 		return at.parent, nil
-	case name == ".." || strings.EqualFold(name, ".git") || filepath.Separator != '/' && strings.ContainsAny(name, `\:`):
+	case leavesTree(name):
 		return nil, ErrOutside
 	}
 	return p.child(at, name)
+}
+
+// leavesTree reports whether a part of a path may lead out of the working tree.
+func leavesTree(name string) bool {
+	return name == ".." || strings.EqualFold(name, ".git") || filepath.Separator != '/' && strings.ContainsAny(name, `\:`)
 }
 
 // linkTarget returns where a link points, as a path from the root that may still hold links.

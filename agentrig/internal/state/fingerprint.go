@@ -20,8 +20,8 @@ import (
 const digestBytes = 8
 
 // Fingerprint identifies what agentrig wrote, as EXACT:ESSENCE. The first digest overlooks
-// only line endings, and the second all that a formatter may change. After an interrupted
-// run or a git merge several are valid, and stand separated by spaces.
+// only line endings, and the second all that a formatter may change. After a git merge
+// several are valid, and stand separated by spaces.
 type Fingerprint string
 
 // FingerprintOf returns the fingerprint of data. Its name tells the format.

@@ -134,44 +134,23 @@ func (s *State) IsInstalled() bool { return s.KnowledgeVersion != "" }
 func (s *State) IsLegacy() bool { return strings.HasPrefix(s.KnowledgeVersion, "0.") }
 
 // Save stages the state.
-func (s *State) Save(p *plan.Plan) error { return s.save(p, nil) }
+func (s *State) Save(p *plan.Plan) error { return s.save(p, false) }
 
-// SaveOutputs stages the state with new outputs. Until they are all written the
-// file vouches for the old and the new, so a killed run leaves none looking edited.
+// SaveOutputs stages the state with new outputs. That alone is no drift.
 func (s *State) SaveOutputs(p *plan.Plan, outputs map[string]Fingerprint) error {
 	if !s.Damaged && maps.Equal(s.Outputs, outputs) {
 		return nil
 	}
-	interim, err := s.interim(p, outputs)
-	if err != nil {
-		return err
-	}
 	s.Outputs = outputs
-	return s.save(p, interim)
+	return s.save(p, !s.Damaged)
 }
 
-func (s *State) interim(p *plan.Plan, outputs map[string]Fingerprint) ([]byte, error) {
-	before := s
-	if p.IsStaged(Path) {
-		disk, err := plan.Open(p.Root())
-		if err == nil {
-			before, err = Load(disk)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	during := *before
-	during.Adopted, during.Outputs = s.Adopted, union(before.Outputs, outputs)
-	return during.encode()
-}
-
-func (s *State) save(p *plan.Plan, interim []byte) error {
+func (s *State) save(p *plan.Plan, cosmetic bool) error {
 	data, err := s.encode()
 	if err != nil {
 		return err
 	}
-	change := plan.Change{Path: Path, Phase: plan.Record, Interim: interim, Cosmetic: interim != nil && !s.Damaged}
+	change := plan.Change{Path: Path, Phase: plan.Record, Cosmetic: cosmetic}
 	if s.unreadable {
 		change.Keep = plan.Archived
 	}
