@@ -47,6 +47,8 @@ type Endpoint struct {
 	Protocol Protocol
 	// ContextWindow is the model's size in tokens, or 0 to leave that to the client.
 	ContextWindow int
+	// ListsModel is set if the server has the model under the very name that was asked for.
+	ListsModel bool
 }
 
 // placeholderKey satisfies a client whose Endpoint holds the real key itself.

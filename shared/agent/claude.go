@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -20,7 +22,7 @@ func (claude) access(getenv func(string) string, _ string) (Access, error) {
 	return p.Access, nil
 }
 
-func (claude) start(r *run) (reader, error) {
+func (c claude) start(r *run) (reader, error) {
 	r.args("-p", "--output-format", "stream-json", "--verbose", "--disallowedTools", "WebSearch,WebFetch", "--dangerously-skip-permissions")
 	r.option("--model", r.Model)
 	r.option("--effort", r.Effort)
@@ -30,14 +32,25 @@ func (claude) start(r *run) (reader, error) {
 		if e.ContextWindow > 0 {
 			r.env(fmt.Sprint("CLAUDE_CODE_MAX_CONTEXT_TOKENS=", e.ContextWindow))
 		}
-		// Subagents and side jobs would ask for models that the server does not have.
-		if r.Model != "" && !strings.HasPrefix(r.Model, "claude-") {
-			for _, tier := range []string{"HAIKU", "SONNET", "OPUS"} {
-				r.env("ANTHROPIC_DEFAULT_" + tier + "_MODEL=" + r.Model)
-			}
-		}
+		c.useModelAt(e, r)
 	}
 	return claudeReader{r}, nil
+}
+
+// useModelAt undoes what Claude Code assumes about any server but Anthropic's own address.
+func (claude) useModelAt(e *Endpoint, r *run) {
+	aliases := []string{"", "default", "best", "fable", "opus", "opusplan", "sonnet", "haiku"}
+	alias := !e.ListsModel && slices.Contains(aliases, bareName(r.Model))
+	// Some versions would turn tool search off, and put all MCP tools into each request.
+	if alias || strings.Contains(r.Model, "claude") {
+		r.env("ENABLE_TOOL_SEARCH=true")
+	}
+	// Subagents and side jobs would ask for models that the server does not have.
+	if !alias && !strings.HasPrefix(r.Model, "claude-") {
+		for _, tier := range []string{"HAIKU", "SONNET", "OPUS", "FABLE"} {
+			r.env("ANTHROPIC_DEFAULT_" + tier + "_MODEL=" + r.Model)
+		}
+	}
 }
 
 type claudeEvent struct {
@@ -74,22 +87,6 @@ type claudeMessage struct {
 		Content                        blockText
 		IsError                        bool `json:"is_error"`
 	}
-}
-
-// MessagesUsage is a token count as the Messages API gives it.
-type MessagesUsage struct {
-	Input      int64 `json:"input_tokens"`
-	CacheRead  int64 `json:"cache_read_input_tokens"`
-	CacheWrite int64 `json:"cache_creation_input_tokens"`
-	Output     int64 `json:"output_tokens"`
-	Details    struct {
-		Thinking int64 `json:"thinking_tokens"`
-	} `json:"output_tokens_details"`
-}
-
-// Usage returns the disjoint counts.
-func (u MessagesUsage) Usage() Usage {
-	return Disjoint(u.Input+u.CacheRead+u.CacheWrite, u.CacheRead, u.CacheWrite, u.Output, u.Details.Thinking)
 }
 
 type claudeReader struct{ *run }
@@ -156,10 +153,11 @@ func (r claudeReader) message(e claudeEvent) {
 
 // totals takes the figures by model, which unlike "usage" include subagents.
 func (r claudeReader) totals(e claudeEvent) {
-	r.result.Usage, r.result.CostUSD = &Usage{}, &e.CostUSD
-	for _, m := range e.ModelUsage {
+	r.result.Usage, r.result.Charges, r.result.CostUSD = &Usage{}, nil, &e.CostUSD
+	for model, m := range e.ModelUsage {
 		prompt := m.InputTokens + m.CacheReadInputTokens + m.CacheCreationInputTokens
-		r.count(Disjoint(prompt, m.CacheReadInputTokens, m.CacheCreationInputTokens, m.OutputTokens, m.ThinkingTokens))
+		usage := Disjoint(prompt, m.CacheReadInputTokens, m.CacheCreationInputTokens, m.OutputTokens, m.ThinkingTokens)
+		r.count(Charge{Model: model, Usage: usage, Summed: true})
 		if m.CostBasis == "unknown" {
 			r.result.CostUSD = nil // it guessed the price of a model that it does not know
 		}
@@ -171,14 +169,14 @@ func (r claudeReader) finish() {
 	if r.result.Usage != nil {
 		return
 	}
-	replies := map[string]Usage{}
+	replies := map[string][]Charge{}
 	readLogs(r.Sandbox.Home, ".claude/projects", ".jsonl", func(line []byte) {
 		var e claudeEvent
 		if decode(line, &e) && e.Type == "assistant" {
-			replies[e.Message.ID] = e.Message.Usage.Usage()
+			replies[e.Message.ID] = e.Message.Usage.Charges(e.Message.Model)
 		}
 	})
-	for _, usage := range replies {
-		r.count(usage)
+	for _, id := range slices.Sorted(maps.Keys(replies)) {
+		r.count(replies[id]...)
 	}
 }

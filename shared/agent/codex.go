@@ -105,7 +105,7 @@ func (r *codexReader) read(line []byte) {
 		r.result.Usage = e.Usage.disjoint()
 		r.end(Completed, "")
 	case "turn.failed":
-		r.end(InfrastructureError, e.Error.Message) // finish may learn better
+		r.fail(true, e.Error.Message) // finish may learn better
 	}
 }
 
@@ -145,7 +145,9 @@ func (r *codexReader) item(item codexItem, completed bool) {
 // finish reads from the session's log what the events leave out: the model,
 // the kind of a failure, and the tokens of subagents and of an unfinished turn.
 func (r *codexReader) finish() {
-	threads := map[string]codexUsage{}
+	var model string
+	var calls []Charge
+	threads := map[string]Usage{}
 	readLogs(r.Sandbox.Home, ".codex/sessions", ".jsonl", func(line []byte) {
 		var e struct {
 			Type    string
@@ -162,18 +164,18 @@ func (r *codexReader) finish() {
 			return
 		}
 		switch {
-		case e.Type == "turn_context" && r.result.Model == "":
-			r.result.Model = e.Payload.Model
+		case e.Type == "turn_context":
+			model, r.result.Model = e.Payload.Model, cmp.Or(r.result.Model, e.Payload.Model)
 		case e.Type == "token_usage_record":
-			threads[e.Payload.ThreadID] = e.Payload.Total
+			total := *e.Payload.Total.disjoint()
+			calls = append(calls, Charge{Model: model, Usage: total.without(threads[e.Payload.ThreadID])})
+			threads[e.Payload.ThreadID] = total
 		case e.Payload.Error.Kind == "context_window_exceeded" && r.status == InfrastructureError:
 			r.status = Failed
 		}
 	})
-	if len(threads) > 0 {
+	if len(calls) > 0 {
 		r.result.Usage = nil
-	}
-	for _, usage := range threads {
-		r.count(*usage.disjoint())
+		r.count(calls...)
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 // Command returns a client for any program that takes its prompt on stdin,
 // works in its current folder, and exits 0 when it is done. What it prints is
-// its final message. argv must not be empty.
+// its final message. Exit 75 reports a fault of its provider. argv must not be empty.
 func Command(argv []string) *Client {
 	return &Client{Name: "command", Program: argv[0], Protocols: Protocols(), driver: command{argv[1:]}}
 }
@@ -25,7 +25,7 @@ func (c command) start(r *run) (reader, error) {
 			"ANTHROPIC_BASE_URL="+e.URL, "ANTHROPIC_API_KEY="+placeholderKey,
 			"GOOGLE_GEMINI_BASE_URL="+e.URL, "GEMINI_API_KEY="+placeholderKey)
 	}
-	r.result.ToolCalls = nil
+	r.result.ToolCalls, r.ownExits = nil, true
 	return &commandReader{run: r}, nil
 }
 

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -26,13 +28,22 @@ func (copilot) access(getenv func(string) string, _ string) (Access, error) {
 		p.Env["COPILOT_OFFLINE"] = "true"
 		return p.Access, nil
 	}
-	p.settings("GH_HOST")
+	p.settings("COPILOT_GH_HOST", "GH_HOST")
+	if tenant, ok := gheTenant(cmp.Or(getenv("COPILOT_GH_HOST"), getenv("GH_HOST"))); ok {
+		p.Hosts = []string{tenant, "*." + tenant, "*.githubcopilot.com"}
+	}
 	// Copilot would also take GH_TOKEN or GITHUB_TOKEN, but those are rarely meant for it and can often push.
 	if p.credential("COPILOT_GITHUB_TOKEN") == "" {
 		return Access{}, noCredential("copilot",
 			`set COPILOT_GITHUB_TOKEN to a fine-grained GitHub token that has only the "Copilot Requests" permission`)
 	}
 	return p.Access, nil
+}
+
+// gheTenant returns the domain of an enterprise with data residency, which serves both the login and the models.
+func gheTenant(host string) (string, bool) {
+	host = strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(host)), "https://"), "/")
+	return host, strings.HasSuffix(host, ".ghe.com")
 }
 
 // cache returns the folder into which Copilot unpacks its 235 MB. It is filled
@@ -116,8 +127,7 @@ func (r copilotReader) read(line []byte) {
 		r.retrying(cmp.Or(d.ErrorMessage, "no reply"))
 	case "session.error":
 		byProvider := r.providerFault != "" || d.StatusCode != 0 || d.ErrorType == "authentication"
-		outgrown := d.ErrorType == "context_limit" || strings.HasPrefix(d.Message, "The provider rejected the prompt as too long")
-		r.fail(byProvider && !outgrown, d.Message)
+		r.fail(byProvider && d.ErrorType != "context_limit", d.Message)
 	case "result":
 		r.result.SessionID = e.SessionID
 		if e.ExitCode == 0 {
@@ -137,9 +147,10 @@ func (r copilotReader) finish() {
 	if !decode(file, &totals) {
 		return
 	}
-	r.count(Usage{})
-	for _, model := range totals.ModelMetrics {
-		u := model.Usage
-		r.count(Disjoint(u.InputTokens, u.CacheReadTokens, u.CacheWriteTokens, u.OutputTokens, u.ReasoningTokens))
+	r.count()
+	for _, model := range slices.Sorted(maps.Keys(totals.ModelMetrics)) {
+		u := totals.ModelMetrics[model].Usage
+		usage := Disjoint(u.InputTokens, u.CacheReadTokens, u.CacheWriteTokens, u.OutputTokens, u.ReasoningTokens)
+		r.count(Charge{Model: model, Usage: usage, Summed: true})
 	}
 }

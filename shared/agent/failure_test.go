@@ -2,6 +2,7 @@ package agent_test
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -30,10 +31,16 @@ func TestWaysOfFailing(t *testing.T) {
 		want  agent.Status
 		but   map[agenttest.Client]agent.Status
 	}{
-		"400":      {reply: agenttest.Fail(400), want: provider},
-		"401":      {reply: agenttest.Fail(401), want: provider},
-		"429":      {reply: agenttest.Fail(429), want: provider},
-		"500":      {reply: agenttest.Fail(500), want: provider},
+		"400":                  {reply: agenttest.Fail(400), want: provider},
+		"401":                  {reply: agenttest.Fail(401), want: provider},
+		"429":                  {reply: agenttest.Fail(429), want: provider},
+		"500":                  {reply: agenttest.Fail(500), want: provider},
+		"no credit":            {reply: agenttest.Step{Status: 400, Error: "Your credit balance is too low to access the Anthropic API."}, want: provider},
+		"overload in a stream": {reply: agenttest.Step{Error: "Overloaded"}, want: provider},
+		"overflow in a stream": { // Google sends no such event, and its client drops it unread
+			reply: agenttest.Step{Error: "Your input exceeds the context window of this model."},
+			want:  own, but: map[agenttest.Client]agent.Status{agenttest.Gemini: provider},
+		},
 		"cut":      {reply: agenttest.Cut(), want: provider},
 		"overflow": {reply: agenttest.Step{Overflow: true}, want: own},
 		"empty":    {reply: agenttest.Empty(), want: agent.Completed, but: map[agenttest.Client]agent.Status{agenttest.Copilot: own, agenttest.Gemini: own}},
@@ -99,6 +106,11 @@ func TestStoppedRunKeepsItsTokens(t *testing.T) {
 			return agenttest.Hang()
 		})
 		got := tr.run(ctx, t, agent.Cancelled)
+		for _, step := range got.Steps {
+			if strings.HasPrefix(step.Text, "model call failed") { // at a deadline, that would excuse the agent
+				t.Errorf("being stopped passed for a fault: %s", step.Text)
+			}
+		}
 		if diff := cmp.Diff(usageOf(1, 0), got.Usage); diff != "" {
 			t.Errorf("usage (-want +got):\n%s", diff)
 		}

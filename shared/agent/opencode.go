@@ -92,7 +92,7 @@ func (openCode) baseURL(getenv func(string) string, provider string) string {
 
 func (o openCode) start(r *run) (reader, error) {
 	// Given a title, it does not spend a model call on finding one.
-	r.args("run", "--format", "json", "--auto", "--thinking", "--title", "run")
+	r.args("run", "--format", "json", "--auto", "--thinking", "--title", "run", "--print-logs")
 	r.option("--variant", r.Effort)
 	r.env("OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
 		"OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_SHARE=1", "npm_config_fetch_retries=0",

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"encoding/json"
+	"strconv"
 	"strings"
 )
 
@@ -35,6 +36,42 @@ type openCodeReader struct {
 	cost       float64
 	cutStreams int
 	overflows  int
+	// unexplained marks an error event of no known kind, which modelError may explain.
+	unexplained bool
+	// modelError is the failure of the latest model call. Only the log changes it, so the order of the two streams does not matter.
+	modelError string
+}
+
+// readLog learns what no event tells: the model, and the calls that failed.
+func (r *openCodeReader) readLog(line []byte) {
+	entry := string(line)
+	if !strings.HasPrefix(entry, "timestamp=") {
+		return
+	}
+	switch logField(entry, "message") {
+	case "stream":
+		r.result.Model = cmp.Or(r.result.Model, logField(entry, "modelID"))
+	case "stream error":
+		r.modelError = cmp.Or(logField(entry, "error.error"), logField(entry, "error.error.message"), "no reply")
+		r.text(StepNotice, "model call failed: "+r.modelError)
+	case "loop", "evaluated": // a reply came, to the agent or to a subagent
+		r.modelError = ""
+	default:
+		if problem := logField(entry, "error"); strings.HasPrefix(problem, "ProviderModelNotFoundError") {
+			r.modelError = problem
+		}
+	}
+}
+
+// logField returns a value from a line of name=value pairs, or "".
+func logField(entry, name string) string {
+	_, rest, _ := strings.Cut(entry, " "+name+"=")
+	if quoted, err := strconv.QuotedPrefix(rest); err == nil {
+		value, _ := strconv.Unquote(quoted) // QuotedPrefix has checked it
+		return value
+	}
+	value, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
+	return value
 }
 
 func (r *openCodeReader) read(line []byte) {
@@ -62,13 +99,15 @@ func (r *openCodeReader) read(line []byte) {
 				r.giveUp(Failed, "the conversation does not fit the model's context, even when compacted")
 			}
 		}
+		r.unexplained = e.Error.Name == "UnknownError"
 		r.fail(e.Error.Name == "APIError" || e.Error.Name == "ProviderAuthError", cmp.Or(e.Error.Data.Message, e.Error.Name))
 	}
 }
 
 func (r *openCodeReader) stepFinished(e openCodeEvent) {
 	t := e.Part.Tokens
-	r.count(Usage{Input: t.Input, CacheRead: t.Cache.Read, CacheWrite: t.Cache.Write, Output: t.Output, Reasoning: t.Reasoning})
+	usage := Usage{Input: t.Input, CacheRead: t.Cache.Read, CacheWrite: t.Cache.Write, Output: t.Output, Reasoning: t.Reasoning}
+	r.count(Charge{Usage: usage})
 	r.cost += e.Part.Cost
 	if e.Part.Reason == "unknown" {
 		r.retrying("the reply broke off")
@@ -92,20 +131,11 @@ func (r *openCodeReader) finish() {
 	if r.cost > 0 { // it reports 0 for a model whose price it does not know
 		r.result.CostUSD = &r.cost
 	}
-	// No event names the model. The log is in order but written late, so a short run has it only in the database.
-	r.findModel(".log", " modelID=", " ")
-	r.findModel(".db", `"modelID":"`, `"`)
-	r.findModel(".db-wal", `"modelID":"`, `"`)
-}
-
-// findModel takes the model, if still unknown, from between two marks in OpenCode's files with that suffix.
-func (r *openCodeReader) findModel(suffix, before, after string) {
-	if r.result.Model != "" {
+	if r.modelError == "" || Outgrown(r.modelError) {
 		return
 	}
-	readLogs(r.Sandbox.Home, ".local/share/opencode", suffix, func(line []byte) {
-		if _, rest, ok := strings.Cut(string(line), before); ok && r.result.Model == "" {
-			r.result.Model, _, _ = strings.Cut(strings.TrimSpace(rest), after)
-		}
-	})
+	r.providerFault = r.modelError
+	if r.unexplained && r.status == Failed {
+		r.fail(true, r.modelError)
+	}
 }

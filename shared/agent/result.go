@@ -19,6 +19,9 @@ const (
 	// InfrastructureError is a fault of the model's provider. It is not held
 	// against the agent, and the run may be retried.
 	InfrastructureError Status = "infrastructure_error"
+	// InvalidConfiguration is an agent whose program cannot be run. Neither is
+	// that held against it, but a retry would end alike.
+	InvalidConfiguration Status = "invalid_configuration"
 )
 
 // Result is what one run of an agent did.
@@ -38,6 +41,8 @@ type Result struct {
 	// Usage and CostUSD are nil when the agent did not report them.
 	Usage   *Usage   `json:"token_usage"`
 	CostUSD *float64 `json:"cost_usd"`
+	// Charges splits Usage by what sets a token's price, as far as the agent tells.
+	Charges []Charge `json:"-"`
 	// ToolCalls counts calls by tool name. It is nil when the agent's output
 	// does not show them.
 	ToolCalls map[string]int `json:"tool_calls"`
@@ -77,6 +82,36 @@ func (u Usage) Add(v Usage) Usage {
 		Output:     u.Output + v.Output,
 		Reasoning:  u.Reasoning + v.Reasoning,
 	}
+}
+
+// without returns what is left of u after v.
+func (u Usage) without(v Usage) Usage {
+	return Usage{
+		Input:      max(0, u.Input-v.Input),
+		CacheRead:  max(0, u.CacheRead-v.CacheRead),
+		CacheWrite: max(0, u.CacheWrite-v.CacheWrite),
+		Output:     max(0, u.Output-v.Output),
+		Reasoning:  max(0, u.Reasoning-v.Reasoning),
+	}
+}
+
+// A Charge is the tokens of one model call, with what else sets their price.
+type Charge struct {
+	// Model is empty if it is simply the run's.
+	Model string
+	Usage Usage
+	// HourCacheWrite is the part of Usage.CacheWrite that is kept for an hour.
+	HourCacheWrite int64
+	// Summed marks the total of several calls, in which the length of each prompt is lost.
+	Summed bool
+}
+
+// Sum adds up the tokens of the charges.
+func Sum(charges []Charge) (total Usage) {
+	for _, c := range charges {
+		total = total.Add(c.Usage)
+	}
+	return total
 }
 
 // StepKind tells the steps of a trajectory apart.

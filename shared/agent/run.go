@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -39,6 +40,9 @@ type Request struct {
 type run struct {
 	Request
 	transcript
+
+	// ownExits is set for a program whose exit status is all that it reports.
+	ownExits bool
 
 	stop         context.CancelFunc
 	abandoned    Status
@@ -81,9 +85,9 @@ func (c *Client) Run(ctx context.Context, box *sandbox.Sandbox, req Request) (Re
 	}
 
 	var stderr sandbox.Tail
-	lines := &lineWriter{read: events.read}
+	lines, logLines := lineWriters(events)
 	r.Sandbox.Stdin = strings.NewReader(req.Prompt)
-	r.Sandbox.Stdout, r.Sandbox.Stderr = tee(lines, req.Sandbox.Stdout), tee(&stderr, req.Sandbox.Stderr)
+	r.Sandbox.Stdout, r.Sandbox.Stderr = tee(lines, req.Sandbox.Stdout), tee(io.MultiWriter(&stderr, logLines), req.Sandbox.Stderr)
 	r.result.StartedAt = time.Now().UTC()
 	r.result.Steps = []Step{{Kind: StepPrompt, At: r.result.StartedAt, Text: req.Prompt}}
 	ended, err := box.Run(running, r.Sandbox)
@@ -95,6 +99,7 @@ func (c *Client) Run(ctx context.Context, box *sandbox.Sandbox, req Request) (Re
 		r.result.ExitCode = &ended.ExitCode
 	}
 	lines.flush()
+	logLines.flush()
 	events.finish()
 
 	r.result.Status, r.result.Error = r.outcome(ended, stderr.String())
@@ -102,6 +107,27 @@ func (c *Client) Run(ctx context.Context, box *sandbox.Sandbox, req Request) (Re
 		r.result.Status, r.result.Error = Cancelled, "the run was cancelled"
 	}
 	return r.result, nil
+}
+
+// A logReader is a reader for a client that tells of failed model calls only on stderr.
+type logReader interface {
+	readLog(line []byte)
+}
+
+// lineWriters returns the writers of stdout and stderr, which take turns at the reader.
+func lineWriters(events reader) (stdout, stderr *lineWriter) {
+	var mu sync.Mutex
+	inTurn := func(read func([]byte)) *lineWriter {
+		return &lineWriter{read: func(line []byte) {
+			mu.Lock()
+			defer mu.Unlock()
+			read(line)
+		}}
+	}
+	if logs, ok := events.(logReader); ok {
+		return inTurn(events.read), inTurn(logs.readLog)
+	}
+	return inTurn(events.read), &lineWriter{read: func([]byte) {}}
 }
 
 // prepare fills in the command and the environment. The caller's own
@@ -146,7 +172,36 @@ func (r *run) outcome(ended sandbox.Result, stderr string) (Status, string) {
 	case ended.OK():
 		return Failed, "the agent's output ended before its work did"
 	default:
-		return Failed, strings.TrimSuffix("the agent "+ended.String()+": "+lastLines(stderr), ": ")
+		return r.exitStatus(ended), strings.TrimSuffix("the agent "+ended.String()+": "+r.complaint(stderr), ": ")
+	}
+}
+
+// complaint picks the cause out of stderr. A client that cannot start names it first, and then gives advice.
+func (r *run) complaint(stderr string) string {
+	if i := strings.Index("\n"+stderr, "\nError: "); i >= 0 && !r.ownExits && !r.begun() {
+		return lastLines(strings.ReplaceAll(stderr[i:], "\n", " "))
+	}
+	return lastLines(stderr)
+}
+
+// Exit statuses that say more than that a program failed.
+const (
+	exitTryAgain      = 75 // EX_TEMPFAIL
+	exitCannotExecute = 126
+	exitNotFound      = 127
+)
+
+// exitStatus judges a program that ended badly and reported no reason.
+func (r *run) exitStatus(ended sandbox.Result) Status {
+	switch code := ended.ExitCode; {
+	case ended.Signal != 0, !r.ownExits && r.begun():
+		return Failed
+	case code == exitCannotExecute || code == exitNotFound:
+		return InvalidConfiguration
+	case code == exitTryAgain, !r.ownExits: // a client quits before its first turn when it cannot log in
+		return InfrastructureError
+	default:
+		return Failed
 	}
 }
 

@@ -129,6 +129,13 @@ func TestEachClientReportsItsWork(t *testing.T) {
 		if diff := gocmp.Diff(usageOf(3, 5), got.Usage); diff != "" {
 			t.Errorf("usage (-want +got):\n%s", diff)
 		}
+		if got.Usage != nil && agent.Sum(got.Charges) != *got.Usage {
+			t.Errorf("the charges %+v do not add up to the usage", got.Charges)
+		}
+		calls := slices.DeleteFunc(slices.Clone(got.Charges), func(c agent.Charge) bool { return c.Summed })
+		if onlyTotals := c == agenttest.Claude || c == agenttest.Copilot; !onlyTotals && len(calls) != 3 {
+			t.Errorf("the charges %+v do not show each call", got.Charges)
+		}
 		want := []agent.StepKind{agent.StepToolCall, agent.StepToolResult, agent.StepToolCall, agent.StepToolResult, agent.StepMessage}
 		if diff := gocmp.Diff(want, streamed); diff != "" {
 			t.Fatalf("steps (-want +got):\n%s\n%v", diff, got.Steps)

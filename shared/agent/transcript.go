@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -72,7 +73,9 @@ func (t *transcript) toolResult(id, output string, failed bool) {
 }
 
 func (t *transcript) retrying(fault string) {
-	t.providerFault = fault
+	if t.providerFault = fault; Outgrown(fault) {
+		t.providerFault = ""
+	}
 	t.text(StepNotice, "model call failed: "+fault)
 }
 
@@ -80,18 +83,25 @@ func (t *transcript) end(status Status, problem string) { t.status, t.problem = 
 
 // fail ends the run as the provider's fault or as the agent's own.
 func (t *transcript) fail(byProvider bool, problem string) {
-	if byProvider {
+	if byProvider && !Outgrown(problem) {
 		t.end(InfrastructureError, problem)
 	} else {
 		t.end(Failed, problem)
 	}
 }
 
-func (t *transcript) count(u Usage) {
+func (t *transcript) count(charges ...Charge) {
+	t.result.Charges = append(t.result.Charges, charges...)
+	total := Sum(charges)
 	if t.result.Usage != nil {
-		u = u.Add(*t.result.Usage)
+		total = total.Add(*t.result.Usage)
 	}
-	t.result.Usage = &u
+	t.result.Usage = &total
+}
+
+// begun reports whether the model has said or done anything.
+func (t *transcript) begun() bool {
+	return slices.ContainsFunc(t.result.Steps, func(s Step) bool { return s.Kind != StepPrompt && s.Kind != StepNotice })
 }
 
 // neverAsked reports a run in which no model call was made.

@@ -66,6 +66,8 @@ type Step struct {
 	Overflow bool `json:"overflow,omitempty"`
 	// Status fails the request with this HTTP status, and asks for a quick retry.
 	Status int `json:"status,omitempty"`
+	// Error is the message of that failure. Without a Status, it comes inside a stream that began well.
+	Error string `json:"error,omitempty"`
 	// Cut ends the stream before its closing events.
 	Cut bool `json:"cut,omitempty"`
 	// Hang sends nothing until the client gives up.

@@ -91,7 +91,7 @@ func (s *Server) serve(w http.ResponseWriter, hr *http.Request) {
 	}
 	r, ok := parseRequest(hr, body)
 	if !ok {
-		writeError(w, http.StatusNotFound)
+		writeError(w, http.StatusNotFound, "")
 		return
 	}
 	s.mu.Lock()
@@ -105,8 +105,10 @@ func (s *Server) serve(w http.ResponseWriter, hr *http.Request) {
 		<-hr.Context().Done()
 	case step.Overflow:
 		writeOverflow(w, r.Protocol)
-	case step.Status != 0:
-		writeError(w, step.Status)
+	case step.Status != 0 || step.Error != "" && !r.stream:
+		writeError(w, cmp.Or(step.Status, http.StatusInternalServerError), step.Error)
+	case step.Error != "":
+		writeStreamError(w, r.Protocol, object{"type": "api_error", "message": step.Error})
 	default:
 		a := answer{id: id, model: cmp.Or(step.Model, r.Model), text: step.Say, call: step.toolCall(r), reasoning: step.Reasoning}
 		writeReply(w, r, a.in(r.Protocol), step.Cut)
@@ -150,7 +152,7 @@ func writeReply(w http.ResponseWriter, r Request, reply reply, cut bool) {
 }
 
 // writeError sends a body that each protocol's clients can read.
-func writeError(w http.ResponseWriter, status int) {
+func writeError(w http.ResponseWriter, status int, message string) {
 	kind := cmp.Or(map[int]string{
 		http.StatusBadRequest:      "invalid_request_error",
 		http.StatusUnauthorized:    "authentication_error",
@@ -159,8 +161,21 @@ func writeError(w http.ResponseWriter, status int) {
 	w.Header().Set("Retry-After", "0")
 	w.Header().Set("Retry-After-Ms", "1")
 	writeJSON(w, status, object{"type": "error", "error": object{
-		"type": kind, "code": status, "status": strings.ToUpper(kind), "message": "scripted failure",
+		"type": kind, "code": status, "status": strings.ToUpper(kind), "message": cmp.Or(message, "scripted failure"),
 	}})
+}
+
+// writeStreamError answers HTTP 200, and then reports the problem as an event.
+func writeStreamError(w http.ResponseWriter, p Protocol, problem object) {
+	event := object{"error": problem}
+	switch p {
+	case Messages:
+		event["type"] = "error"
+	case Responses:
+		event = object{"type": "response.failed", "response": object{"status": "failed", "error": problem}}
+	default:
+	}
+	writeReply(w, Request{stream: true}, reply{events: []any{event}}, false)
 }
 
 func writeOverflow(w http.ResponseWriter, p Protocol) {
@@ -170,9 +185,8 @@ func writeOverflow(w http.ResponseWriter, p Protocol) {
 		problem = object{"type": "invalid_request_error", "message": "prompt is too long: 300000 tokens > 200000 maximum"}
 	case GenerateContent:
 		problem = object{"code": 400, "status": "INVALID_ARGUMENT", "message": "The input token count (2000000) exceeds the maximum number of tokens allowed (1048576)."}
-	case Responses: // reported inside the stream
-		w.Header().Set("Content-Type", "text/event-stream")
-		fmt.Fprintf(w, "event: response.failed\ndata: %s\n\n", encode(object{"type": "response.failed", "response": object{"status": "failed", "error": problem}}))
+	case Responses:
+		writeStreamError(w, p, problem)
 		return
 	default:
 	}

@@ -80,7 +80,7 @@ func (t *trial) produce(ctx context.Context) (workspace.Diff, error) {
 		return nil, err
 	}
 	t.artifacts["transcript.md"] = transcript(result, t.Cast.Producer.Screen)
-	if result.Status == agent.InfrastructureError {
+	if result.Status == agent.InfrastructureError || result.Status == agent.InvalidConfiguration {
 		return nil, fmt.Errorf("%s failed: %s", t.Cast.Producer.Name, result.Error)
 	}
 	t.record.TimedOut = result.Status == agent.Timeout

@@ -104,10 +104,10 @@ func loopbackBridges(hosts []string) (bridges []sandbox.Bridge) {
 }
 
 // sharedProtocol returns the API in which the agent and the runtime will talk.
-func (p *program) sharedProtocol(served []agent.Protocol) (agent.Protocol, error) {
-	spoken := p.client.Protocols
-	for _, protocol := range spoken {
-		if slices.Contains(served, protocol) {
+func (p *program) sharedProtocol(upstream *meter.Upstream) (agent.Protocol, error) {
+	spoken, served := p.client.Protocols, upstream.Protocols
+	for _, protocol := range append([]agent.Protocol{upstream.Preferred}, spoken...) {
+		if slices.Contains(spoken, protocol) && slices.Contains(served, protocol) {
 			return protocol, nil
 		}
 	}
@@ -117,7 +117,7 @@ func (p *program) sharedProtocol(served []agent.Protocol) (agent.Protocol, error
 
 // runMetered gives the agent no network but the meter.
 func (p *program) runMetered(ctx context.Context, box *sandbox.Sandbox, job Job) (Result, error) {
-	protocol, err := p.sharedProtocol(job.Upstream.Protocols)
+	protocol, err := p.sharedProtocol(job.Upstream)
 	if err != nil {
 		return Result{}, err
 	}
@@ -129,7 +129,7 @@ func (p *program) runMetered(ctx context.Context, box *sandbox.Sandbox, job Job)
 	if err != nil {
 		return Result{}, err
 	}
-	request.Endpoint = &agent.Endpoint{URL: address, Protocol: protocol, ContextWindow: job.Upstream.ContextWindow}
+	request.Endpoint = &agent.Endpoint{URL: address, Protocol: protocol, ContextWindow: job.Upstream.ContextWindow, ListsModel: job.Upstream.ListsModel}
 	own, err := p.client.Run(running, box, request)
 
 	report := m.Report()
@@ -146,6 +146,8 @@ func (p *program) runMetered(ctx context.Context, box *sandbox.Sandbox, job Job)
 		result.Status, result.Error = report.Halt.Status, report.Halt.Reason
 	case report.Fault != "" && own.Status != agent.Completed:
 		result.Status, result.Error = agent.InfrastructureError, "the runtime failed: "+report.Fault
+	case report.Outgrown != "" && (own.Status == agent.InfrastructureError || own.Status == agent.Failed):
+		result.Status, result.Error = agent.Failed, "the conversation outgrew the model's context: "+report.Outgrown
 	}
 	return result, err
 }

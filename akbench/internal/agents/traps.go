@@ -20,7 +20,7 @@ const roomyWindow = 100_000
 // only in its requests, the meter ends the run at the first sign.
 func (a *Agent) CheckRuntime(ctx context.Context, box *sandbox.Sandbox, upstream *meter.Upstream) error {
 	id := a.Descriptor.ID
-	if _, err := a.program.sharedProtocol(upstream.Protocols); err != nil || a.Client() == "" {
+	if _, err := a.program.sharedProtocol(upstream); err != nil || a.Client() == "" {
 		return err
 	}
 	switch {

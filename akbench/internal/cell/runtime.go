@@ -13,7 +13,6 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/runtimes"
-	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
@@ -80,15 +79,8 @@ func (r *Runner) connect(ctx context.Context, spec Spec, a *agents.Agent) (c con
 		return c, err
 	}
 	c.config, c.upstream = ready.Config, new(ready.Upstream)
-	c.upstream.Price = r.price
+	c.upstream.Price = r.Registry.Cost
 	return c, a.CheckRuntime(ctx, r.Sandbox, c.upstream)
-}
-
-func (r *Runner) price(name string, usage agent.Usage) (float64, bool) {
-	if model := r.Registry.Model(name); model != nil && model.Prices != nil {
-		return model.Prices.Cost(usage), true
-	}
-	return 0, false
 }
 
 // runtimePin identifies the runtime for the manifest, or is nil in direct mode.

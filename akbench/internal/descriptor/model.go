@@ -1,7 +1,5 @@
 package descriptor
 
-import "github.com/rigkit-dev/rigkit/shared/agent"
-
 // Model declares a model, and optionally its prices.
 type Model struct {
 	Header
@@ -20,26 +18,4 @@ type ModelSpec struct {
 	Aliases         []string `json:"aliases,omitempty" doc:"Other names under which an agent may report this model."`
 	Prices          *Prices  `json:"prices,omitempty" doc:"US dollars per million tokens, for agents that report no cost."`
 	Notes           string   `json:"notes,omitempty" doc:"Free text for readers."`
-}
-
-// Prices holds US dollars per million tokens.
-type Prices struct {
-	Input       float64  `json:"input" check:"required,min=0" doc:"The price of input tokens that are not cached."`
-	Output      float64  `json:"output" check:"required,min=0" doc:"Also the price of reasoning tokens."`
-	CachedInput *float64 `json:"cached_input,omitempty" check:"min=0" doc:"Defaults to the input price."`
-	CacheWrite  *float64 `json:"cache_write,omitempty" check:"min=0" doc:"Defaults to the input price."`
-}
-
-// Cost returns the price of the tokens in US dollars.
-func (p *Prices) Cost(u agent.Usage) float64 {
-	orInput := func(price *float64) float64 {
-		if price == nil {
-			return p.Input
-		}
-		return *price
-	}
-	return (float64(u.Input)*p.Input +
-		float64(u.CacheRead)*orInput(p.CachedInput) +
-		float64(u.CacheWrite)*orInput(p.CacheWrite) +
-		float64(u.Completion())*p.Output) / 1e6
 }

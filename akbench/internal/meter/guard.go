@@ -127,8 +127,7 @@ func textSize(body []byte) (size int) {
 // reach. Prose and code take about four bytes a token.
 func FewestTokens(size int) int { return size / 6 }
 
-// capReached says which cap is spent, if any. A call that got an answer with no
-// counts is reckoned by its size, so that a silent server does not lift the cap.
+// capReached says which cap is spent, if any.
 func (m *Meter) capReached() string {
 	caps := m.config.Caps
 	if caps == (record.Caps{}) {
@@ -137,17 +136,10 @@ func (m *Meter) capReached() string {
 	var tokens int64
 	var cost float64
 	for _, c := range m.calls {
-		usage := agent.Usage{Input: int64(c.size / 4)}
-		if c.Usage != nil {
-			usage = *c.Usage
-		} else if c.Status != http.StatusOK {
-			continue
+		if c.Usage != nil || c.Status == http.StatusOK {
+			counted, price := m.reckon(c)
+			tokens, cost = tokens+counted, cost+price
 		}
-		price, known := m.price(c, usage)
-		if !known && m.config.Upstream.Price != nil {
-			price, _ = m.config.Upstream.Price(m.config.Model, usage)
-		}
-		tokens, cost = tokens+usage.Total(), cost+price
 	}
 	switch {
 	case caps.Tokens > 0 && tokens >= caps.Tokens:

@@ -25,6 +25,8 @@ import (
 type Upstream struct {
 	URL       *url.URL
 	Protocols []agent.Protocol
+	// Preferred, if set, is the protocol for any agent that speaks it.
+	Preferred agent.Protocol
 	// Auth holds the headers that carry Key.
 	Auth http.Header
 	Key  string
@@ -41,8 +43,10 @@ type Upstream struct {
 	Aliases []string
 	// Routes marks a run whose model is a router's choice, so that no answer is a fallback.
 	Routes bool
-	// Price returns what tokens of a model cost in US dollars, if that is known. It may be nil.
-	Price func(model string, usage agent.Usage) (float64, bool)
+	// ListsModel marks a server that has the run's model under that very name.
+	ListsModel bool
+	// Price is descriptor.Registry.Cost, or nil.
+	Price func(charge agent.Charge, otherName string) (float64, error)
 }
 
 // Prepare gives a request's header the key, and lets the request be sent again

@@ -64,14 +64,6 @@ func TestRuntimeThatIsGone(t *testing.T) {
 	}
 }
 
-func TestOutgrownContextIsNotTheRuntimesFault(t *testing.T) {
-	r := newRig(t, agenttest.NewServer(t, agenttest.Sequence(agenttest.Say("ok"), agenttest.Step{Overflow: true})).URL)
-	r.turn("m")
-	if status := r.turn("m"); status != http.StatusBadRequest || r.Report().Fault != "" {
-		t.Errorf("HTTP %d, %+v", status, r.Report())
-	}
-}
-
 func TestKeyInAnErrorStaysOutside(t *testing.T) {
 	r := newRig(t, listen(t, func(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, `{"error":"bad key `+r.Header.Get("Authorization")+`"}`, http.StatusUnauthorized)
@@ -189,6 +181,7 @@ func TestFallbackIsFlagged(t *testing.T) {
 		{asked: []string{"m", "subagent", "m"}},
 		{asked: []string{"m"}, answers: "m-mini", flags: "the runtime answered with m-mini when asked for m"},
 		{asked: []string{"m", "older"}, flags: "the agent went over from m to older"},
+		{asked: []string{"m-lite"}, flags: "the agent went over from m to m-lite"},
 		{asked: []string{"other"}, flags: "the agent went over from m to other"},
 	} {
 		r := newRig(t, agenttest.NewServer(t, agenttest.Steps(agenttest.Step{Say: "ok", Model: test.answers})).URL)

@@ -27,6 +27,8 @@ type call struct {
 	offersTools bool
 	ended       bool // the reply came to its proper end
 	abandoned   bool // the agent hung up
+	outgrown    bool // its error says that the conversation is too long
+	unpaid      bool // its error is about the user's account
 	messages    agent.MessagesUsage
 }
 
@@ -59,7 +61,7 @@ func (c *call) readObject(event gjson.Result) {
 		}
 		c.ended = c.ended || kind == "message_stop" || kind == "message"
 		if usage := reply.Get("usage"); usage.IsObject() && json.Unmarshal([]byte(usage.Raw), &c.messages) == nil {
-			c.Usage = new(c.messages.Usage())
+			c.Usage = new(agent.Sum(c.messages.Charges("")))
 		}
 	case agent.Responses:
 		if inner := event.Get("response"); inner.IsObject() {
@@ -77,12 +79,21 @@ func (c *call) readObject(event gjson.Result) {
 		}
 		c.ended = c.ended || reply.Get("candidates.0.finishReason").Str != "" || reply.Get("promptFeedback.blockReason").Str != ""
 	}
+	c.readBill(reply.Get("usage"))
 	if model := cmp.Or(reply.Get("model").Str, reply.Get("modelVersion").Str); model != "" {
 		c.Model = strings.Clone(model)
 	}
 	if problem := reply.Get("error"); problem.Exists() && problem.Type != gjson.Null {
-		c.Error = errorMessage(problem)
+		c.refused(errorMessage(problem), problem.Raw)
+	} else if event.Get("type").Str == "error" { // Responses has the fields at the top
+		c.refused(errorMessage(event), event.Raw)
 	}
+}
+
+// refused records the server's error. Its kind may show in any field of the whole text.
+func (c *call) refused(message, whole string) {
+	whole = whole[:min(len(whole), 4096)]
+	c.Error, c.outgrown, c.unpaid = message, agent.Outgrown(whole), agent.AboutAccount(whole)
 }
 
 func (c *call) readOpenAIUsage(u gjson.Result, in, out string) bool {
@@ -110,7 +121,8 @@ func (m *Meter) observeFailure(response *http.Response, c *call) error {
 	response.Header.Set("Content-Length", strconv.Itoa(len(body)))
 	m.update(c, func() {
 		c.Status, c.FirstByteSeconds = response.StatusCode, time.Since(c.StartedAt).Seconds()
-		c.Error = fmt.Sprintf("HTTP %d: %s", c.Status, cmp.Or(errorMessage(gjson.GetBytes(body, "error")), http.StatusText(c.Status)))
+		message := cmp.Or(errorMessage(gjson.GetBytes(body, "error")), http.StatusText(c.Status))
+		c.refused(fmt.Sprintf("HTTP %d: %s", c.Status, message), string(body))
 	})
 	return err
 }

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
@@ -22,6 +19,7 @@ type Report struct {
 	Usage    *agent.Usage
 	CostUSD  *float64
 	Unpriced string // why CostUSD is nil
+	Billed   bool   // CostUSD is wholly the runtime's own figure
 	// ActiveSeconds is the time during which at least one call was under way.
 	ActiveSeconds float64
 
@@ -29,9 +27,10 @@ type Report struct {
 	Model string
 	// Fallback says how another model came to answer, and is empty if none did.
 	Fallback string
-	// Fault is the runtime's error if the last call ended in one.
-	Fault string
-	Halt  *Halt
+	// Fault is the error in which the last call ended, if that was the runtime's
+	// doing, and Outgrown if the conversation had become too long.
+	Fault, Outgrown string
+	Halt            *Halt
 }
 
 // Report sums the run up. Call it once the meter's server is closed.
@@ -43,7 +42,7 @@ func (m *Meter) Report() *Report {
 	var usage agent.Usage
 	var cost float64
 	var busyUntil time.Time
-	counted := true
+	counted, priced := true, false
 	for _, c := range m.calls {
 		r.Calls = append(r.Calls, c.ModelCall)
 		r.Calls[len(r.Calls)-1].StartedAt = c.StartedAt.UTC()
@@ -55,51 +54,43 @@ func (m *Meter) Report() *Report {
 			counted = counted && !c.ended
 			continue
 		}
-		price, known := m.price(c, *c.Usage)
-		if usage, cost = usage.Add(*c.Usage), cost+price; !known {
-			r.Unpriced = "no model descriptor has prices for " + cmp.Or(c.Model, c.RequestedModel)
+		price, billed, unknown := m.cost(c)
+		if usage, cost, priced = usage.Add(*c.Usage), cost+price, priced || !billed; unknown != nil {
+			r.Unpriced = unknown.Error()
 		}
 	}
 	if !counted {
 		r.Unpriced = "the runtime did not report the tokens of every call"
 	} else if r.Usage = &usage; r.Unpriced == "" {
-		r.CostUSD = &cost
+		r.CostUSD, r.Billed = &cost, !priced && usage.Total() > 0
 	}
 	r.Model, r.Fallback = m.models()
-	r.Fault = m.fault()
+	r.Fault, r.Outgrown = m.lastError()
 	return r
 }
 
-// fault passes over a call that the agent abandoned. After a good start, an
-// objection to the request itself is no fault either: the agent outgrew its
-// context or sent nonsense, and must not turn its failure into missing data.
-func (m *Meter) fault() string {
+// lastError passes over a call that the agent abandoned. After a good start, an
+// objection to the request itself is no fault either: the agent sent nonsense,
+// and must not turn its failure into missing data.
+func (m *Meter) lastError() (fault, outgrown string) {
 	objections := []int{http.StatusBadRequest, http.StatusNotFound, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}
+	goodStart := slices.ContainsFunc(m.calls, func(c *call) bool { return c.ended })
 	for _, c := range slices.Backward(m.calls) {
-		if c.abandoned {
-			continue
+		switch {
+		case c.abandoned:
+		case c.outgrown:
+			return "", c.Error
+		case goodStart && slices.Contains(objections, c.Status) && !c.unpaid:
+			return "", ""
+		default:
+			return c.Error, ""
 		}
-		if slices.Contains(objections, c.Status) && slices.ContainsFunc(m.calls, func(o *call) bool { return o.ended }) {
-			return ""
-		}
-		return c.Error
 	}
-	return ""
-}
-
-func (m *Meter) price(c *call, usage agent.Usage) (float64, bool) {
-	price := m.config.Upstream.Price
-	if price == nil {
-		return 0, false
-	}
-	if cost, known := price(c.Model, usage); known || m.replacedByServer(c) {
-		return cost, known
-	}
-	return price(c.RequestedModel, usage)
+	return "", ""
 }
 
 func (m *Meter) replacedByServer(c *call) bool {
-	return c.Model != "" && !sameModel(c.RequestedModel, c.Model) && !slices.Contains(m.config.Upstream.Aliases, c.Model)
+	return c.Model != "" && !agent.SameModel(c.RequestedModel, c.Model) && !slices.Contains(m.config.Upstream.Aliases, c.Model)
 }
 
 // models finds who did the work. Side jobs, which offer no tools, and subagents
@@ -123,26 +114,11 @@ func (m *Meter) models() (model, fallback string) {
 	}
 	// An agent may spell the model out: "sonnet" becomes claude-sonnet-5.
 	wanted := m.config.Model
-	if strings.Contains(turns[0].RequestedModel, wanted) {
+	if agent.Selects(wanted, turns[0].RequestedModel) {
 		wanted = turns[0].RequestedModel
 	}
-	if fallback == "" && !sameModel(wanted, last.RequestedModel) {
+	if fallback == "" && !agent.SameModel(wanted, last.RequestedModel) {
 		fallback = fmt.Sprintf("the agent went over from %s to %s", wanted, last.RequestedModel)
 	}
 	return cmp.Or(last.Model, last.RequestedModel), fallback
-}
-
-var snapshotSuffix = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[-@](\d{8}|\d{4}-\d\d-\d\d|\d{3,4})$`)
-})
-
-// sameModel reports whether served is the model called wanted, allowing for a
-// vendor's prefix, the tag "latest", and the date of a snapshot.
-func sameModel(wanted, served string) bool {
-	bare := func(name string) string {
-		name = strings.ToLower(name[strings.LastIndex(name, "/")+1:])
-		return strings.TrimSuffix(strings.TrimSuffix(name, ":latest"), "-latest")
-	}
-	suffix, ok := strings.CutPrefix(bare(served), bare(wanted))
-	return ok && (suffix == "" || snapshotSuffix().MatchString(suffix))
 }

@@ -1,6 +1,7 @@
 package meter
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -84,5 +85,10 @@ func eachProtocol(t *testing.T, stream bool, test func(t *testing.T, path, body 
 }
 
 func dollarAToken(c *Config) {
-	c.Upstream.Price = func(model string, u agent.Usage) (float64, bool) { return float64(u.Total()), model == "m" }
+	c.Upstream.Price = func(charge agent.Charge, otherName string) (float64, error) {
+		if charge.Model != "m" && otherName != "m" {
+			return 0, errors.New("no prices")
+		}
+		return float64(charge.Usage.Total()), nil
+	}
 }

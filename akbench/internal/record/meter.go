@@ -14,6 +14,8 @@ type ModelCall struct {
 	Model string `json:"model,omitempty"`
 	// Usage is nil when the server did not report it.
 	Usage *agent.Usage `json:"token_usage"`
+	// CostUSD is the server's own figure, if it gave one.
+	CostUSD *float64 `json:"cost_usd,omitempty"`
 
 	StartedAt        time.Time `json:"started_at"`
 	FirstByteSeconds float64   `json:"first_byte_seconds"`
@@ -45,7 +47,9 @@ type RuntimeConfig struct {
 type RuntimeObserved struct {
 	ServedModels []string         `json:"served_models"`
 	Protocols    []agent.Protocol `json:"protocols"`
-	ConfigFile   string           `json:"config_file,omitempty"`
+	// CanonicalModel is the name under which the server says that it answers for the model.
+	CanonicalModel string `json:"canonical_model,omitempty"`
+	ConfigFile     string `json:"config_file,omitempty"`
 	// Mismatches and Unconfirmed hold the dotted paths of requested settings
 	// that differ from the effective ones, and that could not be read.
 	Mismatches  []string `json:"mismatches"`

@@ -126,6 +126,7 @@ type Observations struct {
 	ModelErrorCount int      `json:"model_error_count,omitempty"`
 	ModelCallCount  *int     `json:"model_call_count"`
 	ActiveSeconds   *float64 `json:"active_seconds"`
+
 	// ModelFallback says how a model other than the requested one came to answer.
 	ModelFallback string `json:"model_fallback,omitempty"`
 }
@@ -148,9 +149,10 @@ type CostSource string
 
 // The sources of a cost.
 const (
-	CostFromAgent  CostSource = "agent"
-	CostFromPrices CostSource = "model_prices"
-	CostNoModel    CostSource = "no_model" // a control costs nothing
+	CostFromAgent   CostSource = "agent"
+	CostFromPrices  CostSource = "model_prices"
+	CostFromRuntime CostSource = "runtime"  // a gateway's own bill
+	CostNoModel     CostSource = "no_model" // a control costs nothing
 )
 
 // Timings keeps the agent's time apart from akbench's own.

@@ -35,6 +35,7 @@ type adapter struct {
 	healthPath, modelsPath, metricsPath string
 	healthy                             func(reply) bool
 	protocols                           []agent.Protocol // nil if the server has to be asked
+	preferred                           agent.Protocol
 
 	// hasAliases marks a server that rightly takes names that it does not list.
 	hasAliases  bool
@@ -67,6 +68,7 @@ func adapterOf(name string) adapter {
 		return adapter{
 			baseURL: "https://api.openai.com", modelsPath: models,
 			protocols: []agent.Protocol{agent.ChatCompletions, agent.Responses}, hasAliases: true,
+			preferred: agent.Responses, // its newer models refuse much of what clients send to chat completions
 		}
 	case "gemini":
 		return adapter{

@@ -106,6 +106,7 @@ func (l *Lease) readServer(ctx context.Context, c *record.RuntimeConfig) (unlist
 	if served != "" {
 		c.Effective[modelSetting] = served
 		readListing(listed[served], c.Effective)
+		c.Observed.CanonicalModel = listed[served].Get("canonical_slug").Str
 	}
 	if l.adapter.read != nil {
 		err = l.adapter.read(ctx, l.Server, served, c.Effective)
@@ -186,8 +187,12 @@ func (l *Lease) Ready(ctx context.Context) (*Ready, error) {
 		u.Widen = "raise the model's context window on the server, or context_window in " + l.Descriptor.File
 	}
 	if served, ok := c.Effective[modelSetting].(string); ok {
-		u.Aliases = []string{served}
+		u.Aliases, u.ListsModel = []string{served}, served == l.request.model()
 	}
+	if canonical := c.Observed.CanonicalModel; canonical != "" {
+		u.Aliases = append(u.Aliases, canonical)
+	}
+	u.Preferred = l.adapter.preferred
 	if declared := l.request.Declared; declared != nil {
 		u.Aliases, u.Routes = append(u.Aliases, declared.Aliases...), declared.Selection != "explicit"
 	}

@@ -1,0 +1,47 @@
+package descriptor_test
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/shared/agent"
+)
+
+func TestCost(t *testing.T) {
+	dir := t.TempDir()
+	models := `
+- {id: plain, version: "1", model: {prices: {input: 10, output: 50, cache_write: 12}}}
+- {id: tiered, version: "1", model: {prices: {input: 10, output: 50, cache_write_1h: 15, long_context: {above: 1000, input: 20, output: 70}}}}
+- {id: flat, version: "1", model: {prices: {input: 10, output: 50, long_context: {input: 10, output: 50}}}}
+`
+	if os.Mkdir(filepath.Join(dir, "models"), 0o700) != nil || os.WriteFile(filepath.Join(dir, "models", "m.yaml"), []byte(models), 0o600) != nil {
+		t.Fatal("cannot write the descriptors")
+	}
+	registry, err := descriptor.Load(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, test := range []struct {
+		charge     agent.Charge
+		millionths float64
+		unknown    bool
+	}{
+		{agent.Charge{Model: "plain-20260101", Usage: agent.Usage{Input: 1, CacheRead: 1, Reasoning: 1}}, 70, false},
+		{agent.Charge{Model: "plain", Usage: agent.Usage{CacheWrite: 3}, HourCacheWrite: 2}, 52, false},
+		{agent.Charge{Model: "tiered", Usage: agent.Usage{CacheWrite: 2}, HourCacheWrite: 2}, 30, false},
+		{agent.Charge{Model: "tiered", Usage: agent.Usage{Input: 1000, Output: 1}}, 10_050, false},
+		{agent.Charge{Model: "tiered", Usage: agent.Usage{Input: 1, CacheRead: 1000, Output: 1}}, 20_090, false},
+		{agent.Charge{Model: "tiered", Usage: agent.Usage{Input: 2000}, Summed: true}, 20_000, true},
+		{agent.Charge{Model: "plain", Usage: agent.Usage{Input: 300_000}}, 3e6, true},
+		{agent.Charge{Model: "flat", Usage: agent.Usage{Input: 300_000}}, 3e6, false},
+		{agent.Charge{Model: "flat", Usage: agent.Usage{Input: 300_000}, Summed: true}, 3e6, false},
+		{agent.Charge{Model: "plain-mini", Usage: agent.Usage{Input: 1}}, 0, true},
+	} {
+		if got, err := registry.Cost(test.charge, ""); math.Abs(got*1e6-test.millionths) > 1e-6 || (err != nil) != test.unknown {
+			t.Errorf("%+v: $%g, %v", test, got, err)
+		}
+	}
+}
