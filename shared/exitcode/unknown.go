@@ -1,6 +1,7 @@
 package exitcode
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -44,4 +45,26 @@ func Nearest(name string, valid []string) (nearest string, ok bool) {
 		}
 	}
 	return nearest, ok
+}
+
+// Misspelled returns the valid name that name is a slip for. It is stricter than [Nearest], for
+// places where other names are allowed: "date" is no slip for "name".
+func Misspelled(name string, valid []string) (meant string, ok bool) {
+	const lettersForTwoSlips = 8
+	fold := func(s string) string { return strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(s)) }
+	letters := func(s string) []rune { return slices.Sorted(slices.Values([]rune(s))) }
+	name = fold(name)
+	best := 3
+	for _, candidate := range valid {
+		folded := fold(candidate)
+		if len(name) > len(folded)+2 {
+			continue
+		}
+		distance := levenshtein.ComputeDistance(name, folded)
+		isSlip := distance < 2 || len(folded) >= lettersForTwoSlips || slices.Equal(letters(name), letters(folded))
+		if isSlip && distance < best {
+			meant, best, ok = candidate, distance, true
+		}
+	}
+	return meant, ok
 }

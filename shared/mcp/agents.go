@@ -9,7 +9,9 @@ var Source = &Dialect{
 
 // The dialects of the other agents that akbench runs too. The rest are in agentrig's table of targets.
 var (
-	Codex = &Dialect{Files: []string{".codex/config.toml"}, Top: "mcp_servers", HeadersKey: "http_headers", Cwd: true, Forwards: true}
+	Codex = &Dialect{
+		Files: []string{".codex/config.toml"}, Top: "mcp_servers", HeadersKey: "http_headers", Cwd: true, Forwards: true, NameMarks: "_-.:@/",
+	}
 
 	// Copilot is the file that the Copilot CLI reads where there is no .mcp.json.
 	Copilot = &Dialect{Files: []string{".github/mcp.json"}, Top: "mcpServers", Bare: true}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // Place is a part of a definition.
@@ -40,6 +41,8 @@ type Dialect struct {
 	HeadersKey   string // "headers" if empty
 	OneCommand   bool   // the command and its arguments form one array
 	Cwd          bool
+	// NameMarks holds all that a server's name may have besides ASCII letters and digits. Empty allows anything.
+	NameMarks string
 
 	// Variable opens a reference, which a name and "}" complete.
 	Variable string
@@ -68,6 +71,37 @@ func (d *Dialect) neutral(value string) string {
 		value = strings.NewReplacer("{env:", "${", "{file:", "${file:").Replace(value)
 	}
 	return strings.ReplaceAll(value, "${env:", "${")
+}
+
+// Name returns the name under which the agent starts a server: its own, or else one with hyphens
+// for what the agent refuses. That is "" if nothing is left.
+func (d *Dialect) Name(name string) string {
+	if d.NameMarks == "" {
+		return name
+	}
+	return strings.Join(strings.FieldsFunc(name, func(r rune) bool {
+		return (r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)) && !strings.ContainsRune(d.NameMarks, r)
+	}), "-")
+}
+
+// Names returns the name in the dialect of each server, by its own. Those that have to change get one that is free.
+func (d *Dialect) Names(servers []Server) map[string]string {
+	names, taken := map[string]string{}, map[string]bool{}
+	for _, server := range servers {
+		taken[server.Name] = true
+	}
+	for _, server := range servers {
+		name := server.Name
+		if d.Name(name) != name {
+			base := cmp.Or(d.Name(name), "server")
+			name = base
+			for n := 2; taken[name]; n++ {
+				name = fmt.Sprintf("%s-%d", base, n)
+			}
+		}
+		names[server.Name], taken[name] = name, true
+	}
+	return names
 }
 
 // Encode spells a server in the dialect, and lists what had to be left out of it.

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -43,7 +44,13 @@ func (e jsonEditor) names() []string { return e.doc.Keys(e.top) }
 func (e jsonEditor) text() string    { return string(e.doc.Bytes()) }
 
 func (e jsonEditor) entry(name string) (entry Entry, err error) {
-	if _, err := e.doc.Get(e.top.Child(name), &entry); err != nil {
+	var raw json.RawMessage
+	if found, err := e.doc.Get(e.top.Child(name), &raw); !found || err != nil {
+		return nil, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber() // as a float, a version such as 1.10 or a long id would change
+	if decoder.Decode(&entry) != nil {
 		return nil, errors.New("it has to be an object")
 	}
 	return entry, nil

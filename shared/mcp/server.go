@@ -34,6 +34,8 @@ type Server struct {
 	URL       string
 	Headers   map[string]string
 	Disabled  bool
+	// Nulls lists the variables and headers that were given as null, and so are left out.
+	Nulls []string
 	// Other lists the keys that only the agent whose file this came from understands.
 	Other []string
 }
@@ -66,13 +68,13 @@ type fields struct {
 	Type, Transport, Cwd    string
 	URL, HTTPURL, ServerURL string
 	Command                 json.RawMessage
-	Args                    []scalar
-	Env, Environment        map[string]scalar
-	Headers                 map[string]scalar
-	HTTPHeaders             map[string]scalar `json:"http_headers"`
-	EnvHeaders              map[string]string `json:"env_http_headers"`
-	EnvVars                 []string          `json:"env_vars"`
-	BearerVariable          string            `json:"bearer_token_env_var"`
+	Args                    []*scalar
+	Env, Environment        map[string]*scalar
+	Headers                 map[string]*scalar
+	HTTPHeaders             map[string]*scalar `json:"http_headers"`
+	EnvHeaders              map[string]string  `json:"env_http_headers"`
+	EnvVars                 []string           `json:"env_vars"`
+	BearerVariable          string             `json:"bearer_token_env_var"`
 	Disabled                bool
 	Enabled                 *bool
 }
@@ -113,10 +115,10 @@ func (d *Dialect) Decode(name string, entry Entry) (Server, error) {
 		Name:     name,
 		Cwd:      f.Cwd,
 		URL:      cmp.Or(f.URL, f.HTTPURL, f.ServerURL),
-		Env:      joined(f.Env, f.Environment),
-		Headers:  joined(f.Headers, f.HTTPHeaders),
 		Disabled: f.Disabled || f.Enabled != nil && !*f.Enabled,
 	}
+	server.Env = joined(&server.Nulls, f.Env, f.Environment)
+	server.Headers = joined(&server.Nulls, f.Headers, f.HTTPHeaders)
 	if f.Command != nil && json.Unmarshal(f.Command, &server.Command) != nil {
 		var words []string
 		if json.Unmarshal(f.Command, &words) != nil || len(words) == 0 {
@@ -125,7 +127,10 @@ func (d *Dialect) Decode(name string, entry Entry) (Server, error) {
 		server.Command, server.Args = words[0], append(server.Args, words[1:]...)
 	}
 	for _, arg := range f.Args {
-		server.Args = append(server.Args, string(arg))
+		if arg == nil {
+			return Server{}, errors.New(`"args" cannot hold null`)
+		}
+		server.Args = append(server.Args, string(*arg))
 	}
 	if server.Transport, err = transportOf(server, strings.ToLower(cmp.Or(f.Transport, f.Type))); err != nil {
 		return Server{}, err
@@ -156,11 +161,16 @@ func transportOf(server Server, declared string) (Transport, error) {
 	return HTTP, nil
 }
 
-func joined(a, b map[string]scalar) map[string]string {
+// joined returns the values of both maps, and adds the keys that have none to nulls.
+func joined(nulls *[]string, a, b map[string]*scalar) map[string]string {
 	both := map[string]string{}
-	for _, values := range []map[string]scalar{a, b} {
-		for key, value := range values {
-			both[key] = string(value)
+	for _, values := range []map[string]*scalar{a, b} {
+		for _, key := range slices.Sorted(maps.Keys(values)) {
+			if values[key] == nil {
+				*nulls = append(*nulls, key)
+			} else {
+				both[key] = string(*values[key])
+			}
 		}
 	}
 	return both

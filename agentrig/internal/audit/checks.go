@@ -13,6 +13,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/model"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/probe"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/workflow"
@@ -280,6 +281,11 @@ func (a auditor) markerPopulated(c Check) (float64, string) {
 	var names []string
 	if c.EnumerateDir != "" {
 		names = a.folders(c.EnumerateDir)
+		skills, _ := source.SkillsIn(a.Plan, c.EnumerateDir) // other checks report those that cannot be read
+		for _, skill := range skills {
+			// A manual skill is kept from the model, and so from AGENTS.md.
+			names = slices.DeleteFunc(names, func(name string) bool { return skill.Manual && name == skill.Name })
+		}
 	}
 	return lacking("the "+c.Marker+" block", names, func(name string) bool { return strings.Contains(block.Content, name) })
 }

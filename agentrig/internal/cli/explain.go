@@ -105,8 +105,8 @@ func foldListings(items []loads.Item) []loads.Item {
 	var names [][]string
 	for _, item := range items {
 		name := ""
-		if item.Kind == loads.Skill || item.Kind == loads.Subagent {
-			steps := strings.SplitN(item.Path, "/", 4)
+		steps := strings.SplitN(item.Path, "/", 4)
+		if (item.Kind == loads.Skill || item.Kind == loads.Subagent) && len(steps) > 2 {
 			item.Path, name = steps[0]+"/"+steps[1]+"/", steps[2]
 			item.DuplicateOf = item.DuplicateOf[:strings.Index(item.DuplicateOf, "/"+name+"/")+1]
 			if last := len(folded) - 1; last >= 0 && folded[last].Path == item.Path && remarkOn(folded[last]) == remarkOn(item) {

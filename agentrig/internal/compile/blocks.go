@@ -20,9 +20,9 @@ import (
 
 // The blocks of AGENTS.md that compile maintains.
 const (
-	InventoryBlock = "skills-inventory"
-	RulesBlock     = "rules"
-	IndexBlock     = "rule-index"
+	InventoryBlock = source.InventoryBlock
+	RulesBlock     = source.RulesBlock
+	IndexBlock     = source.IndexBlock
 )
 
 const (
@@ -48,6 +48,7 @@ func (b *Build) takes(block Block) bool {
 
 func (b *Build) surveyBlocks(ctx context.Context) error {
 	b.instructions = b.Sources.Instructions
+	b.findImports(ctx)
 	for _, block := range []Block{{Name: InventoryBlock, Want: b.inventory()}, {Name: RulesBlock, Want: b.alwaysOn()}, {Name: IndexBlock, Want: b.index()}} {
 		if marker.Broken(b.instructions, block.Name) {
 			return exitcode.New("broken_marker", "%s has only one of the two markers of its %s block", source.InstructionsFile, block.Name).
@@ -105,7 +106,7 @@ const noSkills = "(none)"
 func (b *Build) inventory() string {
 	var lines []string
 	for _, skill := range b.Sources.Skills {
-		if b.fitsInstructions(skill.Path) {
+		if !skill.Manual && b.fitsInstructions(skill.Path) {
 			lines = append(lines, "- `"+skill.Name+"`")
 		}
 	}
@@ -170,6 +171,15 @@ func (b *Build) index() string {
 		for _, nested := range b.Sources.Nested {
 			if b.fitsInstructions(nested.Path) {
 				fmt.Fprintf(&lines, "\n- `%s`: `%s/**`", nested.Path, glob.Escape(nested.Name))
+			}
+		}
+	}
+	if someLack(func(a *target.Agent) bool { return a.Instructions.ImportsIn != nil }) {
+		for _, found := range b.imports {
+			if found.dir == "." {
+				fmt.Fprintf(&lines, "\n- `%s`: always; read it first, unless you were given its text", found.path)
+			} else {
+				fmt.Fprintf(&lines, "\n- `%s`: `%s/**`", found.path, glob.Escape(found.dir))
 			}
 		}
 	}

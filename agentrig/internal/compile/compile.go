@@ -50,6 +50,7 @@ type Build struct {
 	reached []*target.Agent
 	// instructions is AGENTS.md with its blocks brought up to date.
 	instructions string
+	imports      []imported
 	// sources holds the resolved paths of the source files, and sourceDirs those of their folders.
 	sources    map[string]bool
 	sourceDirs []string
@@ -152,6 +153,10 @@ func (b *Build) stage(ctx context.Context) error {
 	if err := b.stageServers(ctx); err != nil {
 		return err
 	}
+	if err := errors.Join(b.stageSettings(), b.stagePolicies()); err != nil {
+		return err
+	}
+	b.noteManualSkills()
 	b.noteLimits()
 	b.stageNotes()
 	b.State.Adopted = slices.DeleteFunc(b.State.Adopted, func(key string) bool { return b.records[key] == "" && !b.isRuleSource(key) })

@@ -178,6 +178,12 @@ func (b *Build) desireSkills(agent *target.Agent) ([]*Output, error) {
 			if err != nil {
 				return nil, err
 			}
+			if name == skill.PolicyPath() {
+				var isUsers bool
+				if file, isUsers = b.withoutPolicy(name, file); !isUsers {
+					continue
+				}
+			}
 			output := &Output{
 				Kind: SkillFile, Path: agent.SkillCopy + strings.TrimPrefix(name, source.SkillsDir), Agent: agent,
 				Source: name, Data: file.Data, Executable: file.Executable,
@@ -224,6 +230,9 @@ func (b *Build) desireRoles(agent *target.Agent) []*Output {
 		output.Data = []byte(text)
 		if len(lost) > 0 {
 			b.noteOnce(role.Path, role.PromptPath, agent, "cannot express the role's "+strings.Join(lost, " and "))
+		}
+		if surplus := agent.Roles.Surplus(role); len(surplus) > 0 {
+			b.noteOnce(role.Path, role.PromptPath, agent, "cannot keep "+strings.Join(surplus, " and ")+" from this role")
 		}
 		b.noteLength(output, agent.Roles.MaxChars)
 		outputs = append(outputs, output)

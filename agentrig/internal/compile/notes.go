@@ -55,6 +55,10 @@ func (b *Build) noteLimits() {
 	}
 	for _, agent := range b.kept {
 		b.noteShadowing(agent)
+		if agent.Instructions.DropsIdentical && len(b.alwaysImported()) > 0 {
+			b.noteOnce(source.InstructionsFile, source.InstructionsFile, agent,
+				"loads this file twice, because it expands @ imports in only some of the copies; an always-on rule in place of each import avoids that")
+		}
 	}
 	for _, skill := range b.Sources.Skills {
 		switch {

@@ -46,9 +46,14 @@ func (b *Build) ServerStanding(dialect *mcp.Dialect, doc *mcp.Document, name str
 
 // recordedServers returns the names of the servers that the state has for a file.
 func (b *Build) recordedServers(file string) []string {
+	return slices.DeleteFunc(b.recordedAfter(ServerKey(file, "")), func(name string) bool { return strings.HasPrefix(name, settingMark) })
+}
+
+// recordedAfter returns the rest of each key of a part that starts with prefix.
+func (b *Build) recordedAfter(prefix string) []string {
 	var names []string
 	for _, key := range b.partKeys {
-		if name, ok := strings.CutPrefix(key, ServerKey(file, "")); ok {
+		if name, ok := strings.CutPrefix(key, prefix); ok {
 			names = append(names, name)
 		}
 	}
@@ -111,14 +116,7 @@ func ignoredServerFiles(ctx context.Context, p *plan.Plan) map[string]bool {
 
 func (b *Build) stageServerFile(agent *target.Agent, file string, servers []mcp.Server, ignored bool) error {
 	recorded := b.recordedServers(file)
-	if len(servers)+len(recorded) == 0 {
-		return nil
-	}
-	if _, err := b.p.Resolve(file); errors.Is(err, plan.ErrOutside) {
-		b.note(file, agent, leadsOutside)
-		return nil
-	} else if b.IsSource(file) {
-		b.note(file, agent, leadsToSources)
+	if len(servers)+len(recorded) == 0 || !b.mayEdit(agent, file) {
 		return nil
 	}
 	doc, err := mcpfile.Open(b.p, agent.Servers)
@@ -127,7 +125,7 @@ func (b *Build) stageServerFile(agent *target.Agent, file string, servers []mcp.
 	}
 	change := plan.Change{Phase: plan.Source, Reason: "MCP servers"}
 	if !ignored {
-		servers = b.withoutNewSecrets(doc, servers)
+		servers = b.withoutNewSecrets(agent.Servers, doc, servers)
 	}
 	names, wanted := b.encodeServers(agent, servers)
 	for _, name := range recorded {
@@ -144,9 +142,10 @@ func (b *Build) stageServerFile(agent *target.Agent, file string, servers []mcp.
 }
 
 // withoutNewSecrets drops the servers that would bring a literal secret into a file that git would stage.
-func (b *Build) withoutNewSecrets(doc *mcp.Document, servers []mcp.Server) []mcp.Server {
+func (b *Build) withoutNewSecrets(dialect *mcp.Dialect, doc *mcp.Document, servers []mcp.Server) []mcp.Server {
+	spelled := dialect.Names(servers)
 	return slices.DeleteFunc(slices.Clone(servers), func(server mcp.Server) bool {
-		have, _ := doc.Entry(server.Name) // what cannot be read holds no known secret
+		have, _ := doc.Entry(spelled[server.Name]) // what cannot be read holds no known secret
 		secret, spreads := mcpfile.NewSecret(server, have)
 		if spreads && !server.Disabled {
 			b.note(source.ServersFile, nil, fmt.Sprintf("the server %q goes to no file that git would stage, because %s", server.Name, secret.Advice()))
@@ -155,9 +154,22 @@ func (b *Build) withoutNewSecrets(doc *mcp.Document, servers []mcp.Server) []mcp
 	})
 }
 
+// mayEdit reports whether a link leaves an agent's settings where agentrig may edit them, and notes it if not.
+func (b *Build) mayEdit(agent *target.Agent, file string) bool {
+	if _, err := b.p.Resolve(file); errors.Is(err, plan.ErrOutside) {
+		b.note(file, agent, leadsOutside)
+		return false
+	} else if b.IsSource(file) {
+		b.note(file, agent, leadsToSources)
+		return false
+	}
+	return true
+}
+
 // encodeServers spells the servers for an agent, and reports what it cannot express.
 func (b *Build) encodeServers(agent *target.Agent, servers []mcp.Server) (names []string, entries map[string]mcp.Entry) {
 	entries = map[string]mcp.Entry{}
+	spelled := agent.Servers.Names(b.Sources.Servers)
 	for _, server := range servers {
 		if server.Disabled {
 			continue
@@ -170,7 +182,11 @@ func (b *Build) encodeServers(agent *target.Agent, servers []mcp.Server) (names 
 		if len(lost) > 0 {
 			b.note(source.ServersFile, agent, fmt.Sprintf("gets the server %q without %s", server.Name, strings.Join(lost, " and ")))
 		}
-		names, entries[server.Name] = append(names, server.Name), entry
+		name := spelled[server.Name]
+		if name != server.Name {
+			b.note(source.ServersFile, agent, fmt.Sprintf("gets the server %q as %q, because it starts none with such a name", server.Name, name))
+		}
+		names, entries[name] = append(names, name), entry
 	}
 	return names, entries
 }

@@ -2,6 +2,7 @@ package compile
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -46,6 +47,12 @@ func Withdraw(ctx context.Context, p *plan.Plan, st *state.State) error {
 		if err := b.stageServerFile(agent, mcpfile.Path(p, agent.Servers), nil, false); err != nil {
 			return err
 		}
+	}
+	for i := range b.Sources.Skills {
+		b.Sources.Skills[i].Manual = false
+	}
+	if err := errors.Join(b.stageSettings(), b.stagePolicies()); err != nil {
+		return err
 	}
 	for _, conflict := range p.Conflicts {
 		p.Note(plan.Note{Path: conflict.Path, Message: "kept, because it " + conflict.Reason})
@@ -92,15 +99,23 @@ func (b *Build) withdrawBlocks(ctx context.Context) error {
 
 // withAdoptedRules moves the always-on rules that came from the agents' own files
 // into the text of AGENTS.md, since no agent would load them from the sources.
+// A scoped one, whose agent had it through the index alone, leaves a line that points to it.
 func (b *Build) withAdoptedRules(text string) (string, error) {
-	if _, kept := marker.Find(text, RulesBlock); kept {
-		return text, nil
+	_, blockKept := marker.Find(text, RulesBlock)
+	add := func(passage string) {
+		text = strings.TrimLeft(strings.TrimRight(text, "\n")+"\n\n", "\n") + passage + "\n"
 	}
 	for _, rule := range b.Sources.Rules {
-		if rule.Activation != source.Always || rule.Body == "" || !b.fitsInstructions(rule.Path) || !slices.Contains(b.State.Adopted, rule.Path) {
+		if rule.Body == "" || !b.fitsInstructions(rule.Path) || !slices.Contains(b.State.Adopted, rule.Path) {
 			continue
 		}
-		text = strings.TrimLeft(strings.TrimRight(text, "\n")+"\n\n", "\n") + b.inlined(rule) + "\n"
+		if rule.Activation == source.Files {
+			add("Read `" + rule.Path + "` before you work on `" + strings.Join(rule.Globs, "`, `") + "`.")
+		}
+		if rule.Activation != source.Always || blockKept {
+			continue
+		}
+		add(b.inlined(rule))
 		if err := b.p.Remove(plan.Change{Path: rule.Path, Keep: plan.Archived, Reason: "moved into " + source.InstructionsFile}); err != nil {
 			return "", err
 		}

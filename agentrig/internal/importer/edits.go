@@ -101,6 +101,10 @@ func (m *importer) text(file found) (string, bool) {
 		m.note(file.path, `not imported, because it has merge conflicts; resolve those of its source, then run "agentrig compile --force"`)
 		return "", false
 	}
+	if err := source.CheckIntact(m.ctx, m.p, file.path); err != nil {
+		m.note(file.path, "not imported: "+err.Error())
+		return "", false
+	}
 	return text, true
 }
 

@@ -28,6 +28,7 @@ type ruleHome struct {
 type incoming struct {
 	file found
 	form *target.RuleForm
+	base string
 	rule source.Rule
 	to   string
 }
@@ -43,8 +44,11 @@ func (m *importer) importRules() error {
 	for _, file := range m.written(paths, func(name string) string { return source.RulesDir + "/" + homes[name].nameOf(name) + ".md" }) {
 		text, ok := m.text(file)
 		home := homes[file.path]
-		switch {
+		rule := home.read(file.path, text)
+		switch typo := rule.Typo(); {
 		case !ok:
+		case typo != nil:
+			m.note(file.path, "not imported: "+typo.Error())
 		case m.p.IsLink(file.path):
 			m.note(file.path, "not imported, because it is a link; link to its file from "+source.RulesDir+" to share it")
 		case file.edited != nil:
@@ -52,7 +56,6 @@ func (m *importer) importRules() error {
 				return err
 			}
 		default:
-			rule := home.read(file.path, text)
 			if _, err := glob.Expand(rule.Globs); err != nil {
 				m.note(file.path, "not imported, because "+err.Error())
 				continue
@@ -61,7 +64,7 @@ func (m *importer) importRules() error {
 			if rule.Activation == source.Always && !m.options.IncludeIgnored && private()[file.path] && !m.mayMove(file.path, source.InstructionsFile) {
 				continue
 			}
-			foreign = append(foreign, incoming{file: file, form: home.form, rule: rule})
+			foreign = append(foreign, incoming{file: file, form: home.form, base: home.base, rule: rule})
 		}
 	}
 	return m.addRules(foreign)
@@ -77,7 +80,7 @@ func (m *importer) findRules() (paths []string, homes map[string]ruleHome, err e
 		for _, file := range files {
 			if home.form.Holds(home.dir, file) {
 				paths, homes[file] = append(paths, file), home
-			} else if source.IsRuleFile(file) && !m.build.IsSource(file) {
+			} else if source.IsRuleFile(file) && !m.build.IsSource(file) && !strings.HasPrefix(file, home.dir+"/skills/") {
 				m.note(file, "not imported, because its agent does not load it either")
 			}
 		}
@@ -199,6 +202,7 @@ func (m *importer) addRules(foreign []incoming) error {
 		m.moves[in.file.path] = in.to
 	}
 	for _, in := range foreign {
+		in.rule.Body = markdown.Anchor(in.rule.Body, []string{in.base, ".", path.Dir(in.file.path)}, m.locate)
 		in.rule.Body = m.moved(in.rule.Body, in.file.path, in.to)
 		if err := m.addRule(in); err != nil {
 			return err
@@ -228,7 +232,7 @@ func (m *importer) adoptRule(in incoming) {
 	if in.to == source.InstructionsFile {
 		return
 	}
-	if in.rule.Activation == source.Always {
+	if in.rule.Activation == source.Always || !in.form.Expresses(source.Files) {
 		m.adopt(in.to)
 		return
 	}

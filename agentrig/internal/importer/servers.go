@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -56,8 +57,13 @@ func (m *importer) importServers() error {
 
 func (m *importer) importServerFile(file serverFile) error {
 	askGit := sync.OnceValue(func() map[string]bool { return m.private(file.Path, source.ServersFile) })
+	ownNames := map[string]string{}
+	for own, spelled := range file.dialect.Names(m.build.Sources.Servers) {
+		ownNames[spelled] = own
+	}
 	for _, name := range file.Names() {
-		want := m.wantedServer(file.dialect, name)
+		own := cmp.Or(ownNames[name], name) // as .mcp.json has it
+		want := m.wantedServer(file.dialect, own)
 		standing := m.build.ServerStanding(file.dialect, file.Document, name, want)
 		if standing < compile.Edited {
 			continue
@@ -72,7 +78,7 @@ func (m *importer) importServerFile(file serverFile) error {
 		}
 		m.release(key) // unless it is taken back, it is the user's own from now on
 		theirs, err := file.shareable(name)
-		ours, _ := file.sources.Entry(name) // the survey has read it
+		ours, _ := file.sources.Entry(own) // the survey has read it
 		switch {
 		case private:
 			m.note(file.Path, `its servers are not imported, because git ignores it and it may hold secrets; "agentrig import --include-ignored" takes them`)
@@ -80,7 +86,7 @@ func (m *importer) importServerFile(file serverFile) error {
 		case err != nil:
 			m.note(file.Path, fmt.Sprintf("the server %q stays here alone, because .mcp.json cannot express it: %v", name, err))
 			continue
-		case ours != nil && want != nil && record.Wrote(want.Canonical()) && !file.taken[name]:
+		case ours != nil && want != nil && record.Wrote(want.Canonical()) && !file.taken[own]:
 			theirs = file.rebased(name, ours, want, theirs)
 			have, _ := file.Entry(name) // shareable has read it
 			m.state.Outputs[key] = state.FingerprintOf("", have.Canonical())
@@ -94,10 +100,10 @@ func (m *importer) importServerFile(file serverFile) error {
 		if !ignored[file.Path] && ignored[source.ServersFile] && !m.p.Exists(source.ServersFile) {
 			m.shared = append(m.shared, source.ServersFile)
 		}
-		if err := file.sources.Put(name, theirs); err != nil {
+		if err := file.sources.Put(own, theirs); err != nil {
 			return err
 		}
-		file.taken[name] = true
+		file.taken[own] = true
 		m.items = append(m.items, Item{From: key, To: source.ServersFile, Edit: ours != nil})
 	}
 	return nil

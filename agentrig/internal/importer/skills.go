@@ -36,7 +36,17 @@ func (m *importer) importSkills() error {
 		if m.p.IsLink(skill.Dir) && !m.build.IsSource(skill.Path) {
 			m.note(skill.Dir, "not imported, because it is a link; link to that folder from "+source.SkillsDir+" to share it")
 		}
-		return m.p.IsLink(skill.Dir)
+		if m.p.IsLink(skill.Dir) || m.build.IsSource(skill.Path) {
+			return m.p.IsLink(skill.Dir)
+		}
+		flaw := skill.Typo
+		if _, ours := m.state.Outputs[skill.Path]; flaw == nil && !ours {
+			flaw = source.CheckIntact(m.ctx, m.p, skill.Files...)
+		}
+		if flaw != nil {
+			m.note(skill.Dir, "not imported: "+flaw.Error())
+		}
+		return flaw != nil
 	})
 	for _, skill := range skills {
 		paths = append(paths, skill.Files...)

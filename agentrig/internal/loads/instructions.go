@@ -5,12 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/glob"
 )
-
-const maxImportDepth = 4
 
 func (r *reader) readInstructions() {
 	how := r.agent.Instructions
@@ -33,6 +31,25 @@ func (r *reader) readInstructions() {
 		r.readGroup(dir, nested, WithFile)
 		if how.NestedAtStart && len(r.Items) > before {
 			r.notef("%s loads %s by itself only when started in that folder or below it.", r.agent.Name, r.Items[before].Path)
+		}
+	}
+	if how.ImportsIn == nil {
+		r.listUnexpandedImports()
+	}
+}
+
+// listUnexpandedImports adds the files that the instructions import, for an agent that only sees their names.
+func (r *reader) listUnexpandedImports() {
+	for i := 0; i < len(r.Items); i++ { // the list grows
+		from := r.Items[i]
+		for _, imported := range r.importsOf(from.Text) {
+			name := path.Join(path.Dir(from.Path), imported)
+			if slices.ContainsFunc(r.Items, func(item Item) bool { return item.Path == name }) {
+				continue
+			}
+			if text, ok := r.text(name); ok {
+				r.add(Item{Path: name, Kind: Import, When: OnRequest, Text: text})
+			}
 		}
 	}
 }
@@ -64,6 +81,13 @@ func (r *reader) matching(pattern string) []string {
 	return slices.DeleteFunc(files, func(file string) bool { return !glob.Match([]string{pattern}, file) })
 }
 
+// expandsAny reports whether the agent puts the text of another file into an instruction file.
+func (r *reader) expandsAny(name, text string) bool {
+	return slices.Contains(r.agent.Instructions.ImportsIn, path.Base(name)) && slices.ContainsFunc(r.importsOf(text), func(imported string) bool {
+		return r.p.Kind(path.Join(path.Dir(name), imported)) == plan.Regular
+	})
+}
+
 func (r *reader) readInstructionFile(name string, kind Kind, when When, depth int) {
 	how := r.agent.Instructions
 	if slices.ContainsFunc(r.Items, func(item Item) bool { return item.Path == name && (kind != Import || item.Kind == Import) }) {
@@ -78,6 +102,9 @@ func (r *reader) readInstructionFile(name string, kind Kind, when When, depth in
 		identity := string(file.Data)
 		if when != Always {
 			identity, _ = r.p.Resolve(name) // in a subfolder, a link is dropped and a copy is not
+		}
+		if when == Always && r.expandsAny(name, text) {
+			identity += "\x00" // texts are compared once their imports are in
 		}
 		if r.sent[identity] {
 			return
@@ -98,10 +125,10 @@ func (r *reader) readInstructionFile(name string, kind Kind, when When, depth in
 	}
 	r.instructionBytes += len(text)
 	r.add(item)
-	if depth >= maxImportDepth || kind != Import && !slices.Contains(how.ImportsIn, path.Base(name)) {
+	if depth >= target.MaxImportDepth || kind != Import && !slices.Contains(how.ImportsIn, path.Base(name)) {
 		return
 	}
-	for _, imported := range r.imports.get(text, func() []string { return markdown.Imports(text) }) {
+	for _, imported := range r.importsOf(text) {
 		r.readInstructionFile(path.Join(path.Dir(name), imported), Import, when, depth+1)
 	}
 }

@@ -38,6 +38,10 @@ func (r *reader) readRuleDir(form *target.RuleForm, base, dir string) {
 			return resultOf(source.ParseRule(file, text, r.readingOf(form, text)))
 		})
 		when, loaded := r.moment(rule.value, base)
+		if form.IgnoresScope {
+			doc, _ := frontmatter.Parse(text) // ParseRule reports this
+			when, loaded = Always, !source.IsSwitchedOff(doc)
+		}
 		if !ok || rule.err != nil || !loaded {
 			continue
 		}
@@ -108,7 +112,9 @@ func (r *reader) readSkills() {
 			if first[skill.Name] != "" && !r.agent.RepeatsSkills {
 				continue
 			}
-			first[skill.Name] = skill.Path
+			if first[skill.Name] = skill.Path; r.agent.HidesSkill(r.p, &skill) {
+				continue
+			}
 			r.add(Item{Path: skill.Path, Kind: Skill, When: Always, Text: skill.Name + ": " + skill.Description})
 		}
 	}
@@ -134,6 +140,9 @@ func (r *reader) readSubagentsIn(form *target.RoleForm, listed map[string]bool) 
 		file := form.Dir + "/" + name
 		if text, ok := r.text(file); ok {
 			description := r.descriptions.get(readBy{file: file, agent: r.agent}, func() string { return form.Description(text) })
+			if description == "" && form.NeedsDescription {
+				continue
+			}
 			r.add(Item{Path: file, Kind: Subagent, When: Always, Text: stem + ": " + description})
 		}
 	}

@@ -59,3 +59,7 @@ func (m *memo[K, V]) get(key K, compute func() V) V {
 func (s *Survey) withoutComments(text string) string {
 	return s.uncommented.get(text, func() string { return markdown.WithoutComments(text) })
 }
+
+func (s *Survey) importsOf(text string) []string {
+	return s.imports.get(text, func() []string { return markdown.Imports(text) })
+}

@@ -34,6 +34,31 @@ func Unrebase(edited, original, from, to string, locate Locate) string {
 	return mapLinks(edited, func(target string) string { return cmp.Or(spelled[target], target) })
 }
 
+// cursorScheme starts a link that Cursor follows from the top of the repository.
+const cursorScheme = "mdc:"
+
+// Anchor makes each link in Cursor's scheme lead from the top to the file that it names in the first
+// of dirs that has one. People write them from a rule's own folder, or from that of its package.
+func Anchor(text string, dirs []string, locate Locate) string {
+	return mapLinks(text, func(target string) string {
+		written, ok := strings.CutPrefix(target, cursorScheme)
+		if !ok {
+			return target
+		}
+		for _, dir := range dirs {
+			name, _ := cutSuffix(written)
+			if _, there := locate(path.Join(dir, unescaped(name))); !there || name == "" {
+				continue
+			}
+			if dir == "." {
+				return target
+			}
+			return cursorScheme + rebaseTarget(written, dir, ".", locate)
+		}
+		return target
+	})
+}
+
 // Retarget makes a text in dir point to where files have moved: in its links,
 // and in inline code that is a path from the top of the repository.
 func Retarget(text, dir string, moved Locate) string {
@@ -50,9 +75,9 @@ func Retarget(text, dir string, moved Locate) string {
 		return fromTop(code)
 	}
 	return mapLinks(mapInlineCode(text, inCode), func(target string) string {
-		for _, top := range []string{"mdc:", "/"} { // the first is Cursor's
+		for _, top := range []string{cursorScheme, "/"} {
 			if name, ok := strings.CutPrefix(target, top); ok {
-				return top + fromTop(name)
+				return top + rebaseTarget(name, ".", ".", moved)
 			}
 		}
 		return rebaseTarget(target, dir, dir, moved)
@@ -86,18 +111,27 @@ func mayLink(s string) bool {
 	return strings.Contains(s, "](") || strings.Contains(s, "]: ") || strings.Contains(s, `="`) || strings.Contains(s, "@")
 }
 
-func rebaseTarget(target, from, to string, locate Locate) string {
-	written, suffix := target, ""
+// cutSuffix parts the path of a link from its fragment or query.
+func cutSuffix(target string) (written, suffix string) {
 	if at := strings.IndexAny(target, "#?"); at >= 0 {
-		written, suffix = target[:at], target[at:]
+		return target[:at], target[at:]
 	}
+	return target, ""
+}
+
+func unescaped(written string) string {
+	if name, err := url.PathUnescape(written); err == nil {
+		return name
+	}
+	return written
+}
+
+func rebaseTarget(target, from, to string, locate Locate) string {
+	written, suffix := cutSuffix(target)
 	if written == "" || written[0] == '/' || strings.Contains(written, ":") {
 		return target
 	}
-	name, err := url.PathUnescape(written)
-	if err != nil {
-		name = written
-	}
+	name := unescaped(written)
 	found, ok := locate(path.Join(from, name))
 	if !ok || found == path.Join(to, name) {
 		return target

@@ -66,6 +66,9 @@ func flawOf(dialect *mcp.Dialect, doc *mcp.Document, name string) (flaw, fix str
 	if err != nil {
 		return "is invalid: " + err.Error(), "give it a command with a list of args, or a url"
 	}
+	if dialect.Name(name) != name {
+		return "is never started, because of its name", "use only letters, digits and hyphens"
+	}
 	if u, err := url.Parse(server.URL); server.URL != "" && !strings.Contains(server.URL, "${") && (err != nil || u.Host == "") {
 		return "has no valid url", "write it as https://HOST/PATH"
 	}

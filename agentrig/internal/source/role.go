@@ -10,7 +10,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/yamlfile"
 )
 
-// Role is a file in .agentrig/agents. Keys other than these are allowed, and ignored.
+// Role is a file in .agentrig/agents. A key unlike any of these is allowed, and ignored.
 type Role struct {
 	Name        string        `json:"role" doc:"The name of the subagent. By default, that of the file."`
 	Description string        `json:"description" doc:"When an agent should hand work to this role."`
@@ -22,6 +22,8 @@ type Role struct {
 	// Path is that of the YAML file, and PromptPath that of the prompt.
 	Path       string `json:"-"`
 	PromptPath string `json:"-"`
+	// Restricted is set if the file lists the tools, even if it lists none.
+	Restricted bool `json:"-"`
 	// Body is the prompt without front matter. It is empty if the file is missing.
 	Body string `json:"-"`
 }
@@ -60,6 +62,11 @@ func readRole(p *plan.Plan, file string) (Role, error) {
 		if err := documents[0].DecodeKnown(&role); err != nil {
 			return Role{}, err
 		}
+		if err := checkRoleKeys(p, file, documents[0]); err != nil {
+			return Role{}, err
+		}
+		listed := documents[0].Get("allowed_tools")
+		role.Restricted = listed != nil && listed.Kind != yamlfile.Null
 	}
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	role.Path, role.Name = file, cmp.Or(role.Name, stem)
@@ -72,4 +79,20 @@ func readRole(p *plan.Plan, file string) (Role, error) {
 	role.Body = TrimBody(doc.Body)
 	role.Description = cmp.Or(role.Description, doc.Text("description"), "The "+role.Name+" role of this repository.")
 	return role, nil
+}
+
+// checkRoleKeys refuses a key that was meant as a known one, since a role whose tools are not found has them all.
+func checkRoleKeys(p *plan.Plan, file string, document *yamlfile.Node) error {
+	for _, key := range document.Keys {
+		if strings.EqualFold(key.Text, "tools") && document.Get("allowed_tools") == nil { // the subagents' own word
+			return keyInPlaceOf(file, key.Line, key.Text, "allowed_tools")
+		}
+		if err := unknownKey(file, key.Line, key.Text, roleKeys); err != nil {
+			return err
+		}
+		if !isAmong(roleKeys, key.Text) {
+			noteIgnoredKey(p, file, key.Text)
+		}
+	}
+	return nil
 }

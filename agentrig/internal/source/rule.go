@@ -39,7 +39,10 @@ const NoFile = ".agentrig/no-file"
 // defaultPriority puts a rule without one after those that have one.
 const defaultPriority = 1000
 
-var scopeKeys = []string{"globs", "glob", "paths", "applyTo", "fileMatchPattern"}
+var (
+	scopeKeys             = []string{"globs", "glob", "paths", "applyTo", "fileMatchPattern"}
+	foreignActivationKeys = []string{"trigger", "inclusion"}
+)
 
 // Rule is one file of instructions with the conditions for loading it.
 type Rule struct {
@@ -66,6 +69,8 @@ type Reading struct {
 	OptIn bool
 	// BareIsOff means the same for a file without front matter.
 	BareIsOff bool
+	// Switch means that the agent heeds [IsSwitchedOff].
+	Switch bool
 }
 
 // ParseRule reads a rule in any agent's front matter, valid YAML or not.
@@ -91,7 +96,15 @@ func ParseRule(file, text string, reading Reading) (Rule, error) {
 	if rule.Activation == Files && len(rule.Globs) == 0 || rule.Activation == Auto && rule.Description == "" {
 		rule.Activation = Manual
 	}
+	if reading.Switch && IsSwitchedOff(doc) {
+		rule.Activation = Manual
+	}
 	return rule, nil
+}
+
+// IsSwitchedOff reports whether front matter turns a rule off, in Cline's words.
+func IsSwitchedOff(doc frontmatter.Document) bool {
+	return strings.EqualFold(doc.Text("disabled"), "true") || strings.EqualFold(doc.Text("enabled"), "false")
 }
 
 // readGlobs fills in the globs, and returns the key that the agent takes them from, if it does.
@@ -116,14 +129,14 @@ func (r *Rule) readGlobs(doc frontmatter.Document, reading Reading) (heeded *fro
 // readField takes in one field, and returns the activation that it declares, if any.
 func (r *Rule) readField(field frontmatter.Field) (Activation, error) {
 	switch key := strings.ToLower(field.Key); {
-	case key == "description" || slices.ContainsFunc(scopeKeys, func(scope string) bool { return strings.EqualFold(scope, key) }):
+	case key == "description" || isAmong(scopeKeys, key):
 		return "", nil
 	case key == "alwaysapply":
 		if always, err := field.Bool(); !always {
 			return "", err
 		}
 		return Always, nil
-	case key == "activation" || key == "trigger" || key == "inclusion":
+	case key == "activation" || isAmong(foreignActivationKeys, key):
 		if activation, ok := activations[strings.ToLower(field.Text())]; ok {
 			return activation, nil
 		}
@@ -211,6 +224,7 @@ func (s *Set) loadRules(p *plan.Plan) {
 	for _, file := range files {
 		if rule, err := ReadRule(p, file); !s.report(file, err) {
 			s.Rules = append(s.Rules, rule)
+			rule.noteIgnored(p)
 		}
 	}
 	slices.SortFunc(s.Rules, func(a, b Rule) int {
@@ -226,6 +240,9 @@ func ReadRule(p *plan.Plan, file string) (Rule, error) {
 	}
 	rule, err := ParseRule(file, text, Reading{})
 	if err != nil {
+		return Rule{}, err
+	}
+	if err := rule.Typo(); err != nil {
 		return Rule{}, err
 	}
 	if _, err := glob.Expand(rule.Globs); err != nil {

@@ -48,6 +48,8 @@ func ServerFlaw(server mcp.Server, entry mcp.Entry) string {
 		return `is skipped until it has "command" or "url", in lower case`
 	case server.Transport != mcp.Stdio && entry["type"] == nil:
 		return `is skipped until it has "type": "http" or "sse"`
+	case len(server.Nulls) > 0:
+		return "is skipped until " + server.Nulls[0] + " has a value other than null; the other agents get the server without it"
 	case strings.Contains(string(entry.Canonical()), "${env:"):
 		return "is given ${env:NAME} as it stands; write ${NAME}"
 	case server.Disabled:

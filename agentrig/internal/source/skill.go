@@ -1,16 +1,22 @@
 package source
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/litter"
+	"github.com/rigkit-dev/rigkit/shared/yamlfile"
 )
 
 // SkillFile is the file that makes a folder a skill.
 const SkillFile = "SKILL.md"
+
+// ManualKey is the front matter by which only the user may start a skill.
+const ManualKey = "disable-model-invocation"
 
 // Skill is a folder with a SKILL.md.
 type Skill struct {
@@ -20,6 +26,11 @@ type Skill struct {
 	// Path is that of its SKILL.md.
 	Path        string
 	Description string
+	// Title is what the agents call it: the name in its front matter, or else Name.
+	Title string
+	// Manual is set if only the user may start it. Typo says why that cannot be told.
+	Manual bool
+	Typo   error
 	// Files holds the paths of all its files, SKILL.md too.
 	Files []string
 }
@@ -31,7 +42,12 @@ func SkillsIn(p *plan.Plan, dir string) ([]Skill, []Problem) {
 	return set.Skills, set.Problems
 }
 
-func (s *Set) loadSkills(p *plan.Plan) { s.loadSkillsIn(p, SkillsDir) }
+func (s *Set) loadSkills(p *plan.Plan) {
+	s.loadSkillsIn(p, SkillsDir)
+	for _, skill := range s.Skills {
+		s.report(skill.Path, skill.Typo)
+	}
+}
 
 func (s *Set) loadSkillsIn(p *plan.Plan, dir string) {
 	files, err := p.Walk(dir)
@@ -55,9 +71,43 @@ func (s *Set) loadSkillsIn(p *plan.Plan, dir string) {
 			continue
 		}
 		doc, _ := frontmatter.Parse(text) // agents load such a skill too, without its description
-		skill.Description = doc.Text("description")
+		skill.Title, skill.Description = cmp.Or(doc.Text("name"), name), doc.Text("description")
+		skill.Manual, skill.Typo = isManual(skill.Path, doc)
 		s.Skills = append(s.Skills, skill)
 	}
+}
+
+// isManual reads the one restriction that a skill can have. Its other keys are the agents' own business.
+func isManual(file string, doc frontmatter.Document) (bool, error) {
+	if field, ok := doc.Get(ManualKey); ok {
+		manual, err := field.Bool()
+		if err != nil {
+			return false, exitcode.New("bad_skill", "%s:%d: %w", file, field.Line, err).WithHint("correct that line")
+		}
+		return manual, nil
+	}
+	for _, field := range doc.Fields {
+		if err := unknownKey(file, field.Line, field.Key, []string{ManualKey}); err != nil {
+			return false, err
+		}
+	}
+	return false, nil
+}
+
+// PolicyPath returns where Codex looks for its own settings of the skill.
+func (s *Skill) PolicyPath() string { return s.Dir + "/agents/openai.yaml" }
+
+// ForbidsImplicitUse reports whether a policy file keeps Codex from offering its skill to the model.
+func ForbidsImplicitUse(text string) bool {
+	if text == "" {
+		return false
+	}
+	document, err := yamlfile.ParseOne("", text)
+	if err != nil {
+		return false
+	}
+	allowed := document.Exact("policy", "allow_implicit_invocation")
+	return allowed != nil && allowed.Value() == false
 }
 
 // isLitter reports whether a file is one that programs leave in any folder.

@@ -55,6 +55,7 @@ func Load(ctx context.Context, p *plan.Plan) *Set {
 	set.loadRoles(p)
 	set.loadServers(p)
 	set.loadNested(ctx, p)
+	set.checkIntact(ctx, p)
 	return set
 }
 

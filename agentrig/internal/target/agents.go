@@ -18,9 +18,13 @@ const (
 // CopilotWorkflow prepares the machine of Copilot's cloud agent.
 const CopilotWorkflow = ".github/workflows/copilot-setup-steps.yml"
 
-var sse = []mcp.Transport{mcp.SSE}
+var (
+	sse   = []mcp.Transport{mcp.SSE}
+	byKey = ManualSkills{ByKey: true}
+)
 
-// All is the table. The first five rows were observed with the real clients; the others follow their documentation.
+// All is the table. The first five rows were observed with the real clients; Cline's follows
+// the source of its SDK, and the others their documentation.
 var All = []*Agent{
 	{
 		ID: "claude-code", Name: "Claude Code", Aliases: []string{"claude", "claudecode"}, Default: true, Signs: []string{".claude"},
@@ -31,7 +35,7 @@ var All = []*Agent{
 			SameGroup: true, ImportsIn: []string{claudeMD, "CLAUDE.local.md", agentsMD}, DropsComments: true, MaxBytes: 4 << 20,
 		},
 		Rules:     claudeRules,
-		SkillDirs: []string{claudeSkills}, SkillCopy: claudeSkills,
+		SkillDirs: []string{claudeSkills}, SkillCopy: claudeSkills, ManualSkills: byKey,
 		Roles: claudeRoles, ReadsServers: true,
 	},
 	{
@@ -41,7 +45,7 @@ var All = []*Agent{
 			Nested:        [][]string{{"AGENTS.override.md"}, {agentsMD}},
 			NestedAtStart: true, MaxBytes: codexMaxBytes,
 		},
-		SkillDirs: []string{sharedSkills, ".codex/skills"}, RepeatsSkills: true,
+		SkillDirs: []string{sharedSkills, ".codex/skills"}, RepeatsSkills: true, ManualSkills: ManualSkills{ByPolicy: true},
 		Roles:   codexRoles,
 		Servers: mcp.Codex,
 	},
@@ -54,8 +58,8 @@ var All = []*Agent{
 			ImportsIn: []string{agentsMD, claudeMD}, DropsIdentical: true,
 		},
 		Rules: copilotRules, AlsoReads: []*RuleForm{claudeRules},
-		SkillDirs: []string{".github/skills", sharedSkills, claudeSkills},
-		Roles:     copilotRoles, AlsoRoles: claudeRoles, ReadsServers: true,
+		SkillDirs: []string{".github/skills", sharedSkills, claudeSkills}, ManualSkills: byKey,
+		Roles: copilotRoles, AlsoRoles: claudeRoles, ReadsServers: true,
 		Servers: &mcp.Dialect{
 			Files: []string{".vscode/mcp.json"}, Top: "servers", LocalType: "stdio", TransportKey: "type", Transports: sse, Cwd: true,
 			Variable: "${env:", Expands: mcp.Everywhere, Builtins: []string{"input:", "workspaceFolder", "userHome", "pathSeparator"},
@@ -70,27 +74,29 @@ var All = []*Agent{
 		Copy: geminiMD, NestedPointer: geminiMD,
 		Instructions: Instructions{
 			Root: [][]string{{geminiMD}}, Nested: [][]string{{geminiMD}},
-			ImportsIn: []string{geminiMD, agentsMD}, Setting: []string{".gemini/settings.json", "context", "fileName"}, SettingNests: true,
+			ImportsIn: []string{geminiMD, agentsMD}, Setting: []string{"context", "fileName"}, SettingNests: true,
 		},
-		SkillDirs: []string{sharedSkills, ".gemini/skills"},
-		Roles:     geminiRoles,
-		Servers:   mcp.Gemini,
+		SkillDirs:    []string{sharedSkills, ".gemini/skills"},
+		ManualSkills: ManualSkills{BySetting: &Setting{Keys: []string{"skills", "disabled"}}, AlsoFromUser: true},
+		Roles:        geminiRoles,
+		Servers:      mcp.Gemini,
 	},
 	{
 		ID: "opencode", Name: "OpenCode", Signs: []string{".opencode", "opencode.json", "opencode.jsonc"},
 		Instructions: Instructions{
 			Root: [][]string{{agentsMD}, {claudeMD}}, Nested: [][]string{{agentsMD}, {claudeMD}},
-			Setting: []string{"opencode.json", "instructions"},
+			Setting: []string{"instructions"}, ImportsBy: &Setting{Keys: []string{"instructions"}},
 		},
-		SkillDirs: []string{".opencode/skills", sharedSkills, claudeSkills},
-		Roles:     openCodeRoles,
-		Servers:   mcp.OpenCode,
+		SkillDirs:    []string{".opencode/skills", sharedSkills, claudeSkills},
+		ManualSkills: ManualSkills{BySetting: &Setting{Keys: []string{"permission", "skill"}, Value: "deny"}},
+		Roles:        openCodeRoles,
+		Servers:      mcp.OpenCode,
 	},
 	{
 		ID: "cursor", Name: "Cursor", Default: true, Signs: []string{".cursor"},
 		Instructions: Instructions{Root: [][]string{{agentsMD, claudeMD, ".cursorrules"}}, Nested: [][]string{{agentsMD}}},
 		Rules:        cursorRules,
-		SkillDirs:    []string{sharedSkills, ".cursor/skills", claudeSkills, ".codex/skills"}, RepeatsSkills: true,
+		SkillDirs:    []string{sharedSkills, ".cursor/skills", claudeSkills, ".codex/skills"}, RepeatsSkills: true, ManualSkills: byKey,
 		Roles: cursorRoles, AlsoRoles: claudeRoles,
 		Servers: &mcp.Dialect{
 			Files: []string{".cursor/mcp.json"}, Top: "mcpServers", LocalType: "stdio", Transports: sse,
@@ -112,9 +118,11 @@ var All = []*Agent{
 	{
 		ID: "cline", Name: "Cline", Signs: []string{".cline", ".clinerules"},
 		Instructions: Instructions{Root: [][]string{{agentsMD, ".clinerules", ".cursorrules", ".windsurfrules"}}},
-		Rules:        clineRules,
-		SkillDirs:    []string{".cline/skills", claudeSkills}, SkillCopy: claudeSkills,
-		Roles: clineRoles,
+		AlsoReads:    []*RuleForm{clineRules}, FormerRules: ".clinerules",
+		SkillDirs: []string{sharedSkills, ".cline/skills", ".clinerules/skills"},
+		Roles:     clineRoles,
+		Caveat: "This is Cline's SDK, which loads every enabled rule whatever its paths say. " +
+			"Its documentation has it heed paths, and read .claude/skills too.",
 	},
 	{
 		ID: "kiro", Name: "Kiro", Signs: []string{".kiro"},
@@ -132,8 +140,8 @@ var All = []*Agent{
 		Instructions: Instructions{Root: [][]string{
 			{".rules"}, {".cursorrules"}, {".windsurfrules"}, {".clinerules"}, {copilotMD}, {"AGENT.md"}, {agentsMD}, {claudeMD}, {geminiMD},
 		}},
-		SkillDirs: []string{sharedSkills},
-		Servers:   &mcp.Dialect{Files: []string{".zed/settings.json"}, Top: "context_servers"},
+		SkillDirs: []string{sharedSkills}, ManualSkills: byKey,
+		Servers: &mcp.Dialect{Files: []string{".zed/settings.json"}, Top: "context_servers"},
 	},
 	{
 		ID: "amp", Name: "Amp", Signs: []string{".amp"},
@@ -149,7 +157,9 @@ var All = []*Agent{
 		Instructions: Instructions{Root: [][]string{{".junie/AGENTS.md"}, {agentsMD, ".junie/playbook.md"}, {".junie/guidelines.md"}}},
 		AlsoReads:    []*RuleForm{junieRules},
 		SkillDirs:    []string{sharedSkills, ".junie/skills"},
-		Roles:        junieRoles,
-		Servers:      &mcp.Dialect{Files: []string{".junie/mcp/mcp.json"}, Top: "mcpServers"},
+		Roles:        junieRoles, AlsoRoles: junieSharedRoles,
+		Servers: &mcp.Dialect{Files: []string{".junie/mcp/mcp.json"}, Top: "mcpServers"},
+		Caveat: "Junie also takes Markdown files in .agents for subagents. " +
+			"If that includes subfolders, which its documentation leaves open, it lists each rule and skill as one.",
 	},
 }

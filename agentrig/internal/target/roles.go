@@ -23,18 +23,26 @@ type RoleForm struct {
 	// tools holds the agent's names for ours. It is nil if the agent has no list of tools.
 	tools    map[string][]string
 	toolsKey string
+	// shell is one of those names that does its work through a shell, and so is given only together with bash.
+	shell string
+	// NeedsDescription is set if a file without one is no subagent.
+	NeedsDescription bool
 	// limit restricts the tools in some other way, and reports whether that says it all.
 	limit func(h *header, tools []string) bool
 	fixed string // a line that every file needs
 }
 
-var (
-	claudeTools = map[string][]string{
-		"read": {"Read"}, "grep": {"Grep"}, "glob": {"Glob"}, "edit": {"Edit"}, "write": {"Write"}, "bash": {"Bash"}, "web": {"WebFetch", "WebSearch"},
-	}
+// roleTools are the tools that a role can name.
+var roleTools = []string{"read", "grep", "glob", "edit", "write", "bash", "web"}
 
+// claudeTools returns Claude Code's names for the tools, with those that an agent has for the web.
+func claudeTools(web ...string) map[string][]string {
+	return map[string][]string{"read": {"Read"}, "grep": {"Grep"}, "glob": {"Glob"}, "edit": {"Edit"}, "write": {"Write"}, "bash": {"Bash"}, "web": web}
+}
+
+var (
 	claudeRoles = &RoleForm{
-		Dir: ".claude/agents", Extension: ".md", toolsKey: "tools", tools: claudeTools,
+		Dir: ".claude/agents", Extension: ".md", toolsKey: "tools", tools: claudeTools("WebFetch", "WebSearch"),
 		model: func(id string) string { return strings.ReplaceAll(ofFamily(model.Claude)(id), ".", "-") },
 	}
 	codexRoles   = &RoleForm{Dir: ".codex/agents", Extension: ".toml", model: ofFamily(model.GPT)}
@@ -58,10 +66,10 @@ var (
 		tools: map[string][]string{"read": {"read"}, "grep": {"grep"}, "glob": {"glob"}, "edit": {"edit"}, "write": {"edit"}, "bash": {"exec"}},
 	}
 	clineRoles = &RoleForm{
-		Dir: ".cline/agents", Extension: ".yaml", toolsKey: "tools",
+		Dir: ".cline/agents", Extension: ".yaml", toolsKey: "tools", shell: "list_files",
 		tools: map[string][]string{
 			"read": {"read_file"}, "grep": {"search_files"}, "glob": {"list_files"}, "edit": {"replace_in_file"},
-			"write": {"write_to_file"}, "bash": {"execute_command"}, "web": {"web_fetch"},
+			"write": {"write_to_file"}, "bash": {"execute_command"}, "web": {"fetch_web_content"},
 		},
 	}
 	kiroRoles = &RoleForm{
@@ -70,7 +78,8 @@ var (
 			"read": {"read"}, "grep": {"read"}, "glob": {"read"}, "edit": {"write"}, "write": {"write"}, "bash": {"shell"}, "web": {"web"},
 		},
 	}
-	junieRoles = &RoleForm{Dir: ".junie/agents", Extension: ".md", toolsKey: "tools", tools: claudeTools}
+	junieRoles       = &RoleForm{Dir: ".junie/agents", Extension: ".md", toolsKey: "tools", tools: claudeTools("WebSearch")}
+	junieSharedRoles = &RoleForm{Dir: ".agents", Extension: ".md", NeedsDescription: true}
 )
 
 func ofFamily(family string) func(string) string {
@@ -104,6 +113,17 @@ func denyOthers(h *header, tools []string) bool {
 	}
 	if !slices.Contains(tools, "web") {
 		denied.bare("  webfetch", "deny")
+	}
+	if !slices.Contains(tools, "bash") { // a shell can do all of these anyway
+		for _, tool := range []string{"read", "grep", "glob"} {
+			if !slices.Contains(tools, tool) {
+				denied.bare("  "+tool, "deny")
+			}
+		}
+		if !slices.Contains(tools, "web") {
+			denied.bare("  websearch", "deny")
+		}
+		denied.bare(`  "*_*"`, "deny") // the tools of MCP servers
 	}
 	if denied.Len() > 0 {
 		h.WriteString("permission:\n" + denied.String())
@@ -152,7 +172,7 @@ func (f *RoleForm) Render(role *source.Role, prompt string) (text string, lost [
 	h.quoted("description", role.Description)
 	h.WriteString(f.fixed)
 	h.quoted("model", modelID)
-	if len(role.Tools) > 0 && !f.restrict(&h, role.Tools) {
+	if role.Restricted && !f.restrict(&h, toolsOf(role)) {
 		lost = append(lost, "allowed_tools")
 	}
 	if f.Extension == ".toml" {
@@ -164,25 +184,50 @@ func (f *RoleForm) Render(role *source.Role, prompt string) (text string, lost [
 
 // restrict writes the role's tools, and reports whether all of them could be expressed.
 func (f *RoleForm) restrict(h *header, tools []string) (complete bool) {
-	tools = strings.Fields(strings.ToLower(strings.Join(tools, " ")))
 	if f.tools == nil {
 		return f.limit != nil && f.limit(h, tools)
 	}
-	complete = true
+	names := f.toolNames(tools)
+	h.list(f.toolsKey, names)
+	return !slices.ContainsFunc(tools, func(tool string) bool { return !f.grants(names, tool) })
+}
+
+func toolsOf(role *source.Role) []string {
+	return strings.Fields(strings.ToLower(strings.Join(role.Tools, " ")))
+}
+
+// toolNames returns the agent's names for a role's tools.
+func (f *RoleForm) toolNames(tools []string) []string {
 	var names []string
 	for _, tool := range tools {
-		complete = complete && f.tools[tool] != nil
 		for _, name := range f.tools[tool] {
-			if !slices.Contains(names, name) {
+			if !slices.Contains(names, name) && (name != f.shell || slices.Contains(tools, "bash")) {
 				names = append(names, name)
 			}
 		}
 	}
 	if len(names) == 0 {
-		names = f.tools["read"] // an empty list would allow every tool
+		return f.tools["read"] // an empty list would allow every tool
 	}
-	h.list(f.toolsKey, names)
-	return complete
+	return names
+}
+
+// grants reports whether a list of the agent's names gives one of our tools.
+func (f *RoleForm) grants(names []string, tool string) bool {
+	return slices.ContainsFunc(f.tools[tool], func(name string) bool { return slices.Contains(names, name) })
+}
+
+// Surplus returns the tools that a role does not have and its subagent does, because the agent cannot part them.
+func (f *RoleForm) Surplus(role *source.Role) []string {
+	tools := toolsOf(role)
+	if !role.Restricted {
+		return nil
+	}
+	names := f.toolNames(tools)
+	return slices.DeleteFunc(slices.Clone(roleTools), func(tool string) bool {
+		asEdit := f.limit != nil && edits(tools) && edits([]string{tool})
+		return slices.Contains(tools, tool) || !f.grants(names, tool) && !asEdit
+	})
 }
 
 // Split cuts a subagent's file into its settings and its prompt.

@@ -23,6 +23,8 @@ type RuleForm struct {
 	Reading      source.Reading
 	// Activations are those that the form can express, besides Always.
 	Activations []source.Activation
+	// IgnoresScope is set if the agent loads a rule on every prompt, whatever scope its author gave it.
+	IgnoresScope bool
 	// Excludes is set if a glob may start with "!".
 	Excludes bool
 	// Passes names front matter that only this agent understands, and that is copied from the source.
@@ -71,10 +73,10 @@ var (
 			h.quoted("globs", commaList(scope(rule)))
 		},
 	}
+	// Cline loads a scoped rule on every prompt, so none is written for it.
 	clineRules = &RuleForm{
 		Dirs: []string{".clinerules", ".cline/rules"}, Extension: ".md", Flat: true,
-		Reading: source.Reading{ScopeKey: "paths"}, Activations: []source.Activation{source.Files},
-		header: func(h *header, rule *source.Rule) { h.list("paths", included(scope(rule))) },
+		Reading: source.Reading{ScopeKey: "paths", Switch: true}, IgnoresScope: true,
 	}
 	kiroRules = &RuleForm{
 		Dirs: []string{".kiro/steering"}, Extension: ".md", Flat: true,

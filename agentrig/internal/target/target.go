@@ -34,8 +34,10 @@ type Agent struct {
 
 	// Rules is the agent's form of a scoped rule. Without one it gets an index in AGENTS.md.
 	Rules *RuleForm
-	// AlsoReads holds other agents' rule forms that it loads too.
+	// AlsoReads holds the rule forms that it loads too, and that are not written for it.
 	AlsoReads []*RuleForm
+	// FormerRules is a folder that earlier releases wrote its rules to.
+	FormerRules string
 
 	// SkillDirs are the folders that it reads skills from, the winner of a tie first.
 	SkillDirs []string
@@ -43,9 +45,10 @@ type Agent struct {
 	SkillCopy string
 	// RepeatsSkills is set if a skill that stands in two of its folders is, or may be, listed twice.
 	RepeatsSkills bool
+	ManualSkills  ManualSkills
 
 	Roles *RoleForm
-	// AlsoRoles is another agent's form of subagent that it lists too. Of two namesakes its own wins.
+	// AlsoRoles is another form of subagent that it lists too. Of two namesakes its own wins.
 	AlsoRoles *RoleForm
 	// Servers is the form of its MCP file. ReadsServers is set if it reads .mcp.json.
 	Servers      *mcp.Dialect
@@ -59,6 +62,9 @@ type Agent struct {
 	Caveat string
 }
 
+// MaxImportDepth is how many @path imports in a row are followed.
+const MaxImportDepth = 4
+
 // Instructions is how an agent finds its instruction files.
 type Instructions struct {
 	// Root holds groups of names. The agent loads the files of the first group that has any.
@@ -71,8 +77,10 @@ type Instructions struct {
 	NestedAtStart bool
 	// ImportsIn names the files whose @path imports are expanded.
 	ImportsIn []string
-	// Setting leads to a list of further files: a JSON file, then keys.
-	Setting []string
+	// ImportsBy is the setting through which an agent that expands none can be given the files.
+	ImportsBy *Setting
+	// Setting leads to a list of further files in its settings.
+	Setting safefile.Path
 	// SettingNests is set if those files are names that count in every folder.
 	SettingNests bool
 
@@ -149,20 +157,19 @@ func where(keep func(*Agent) bool) []*Agent {
 // ExtraInstructions returns the files or globs that the agent's own settings add to its instructions.
 func (a *Agent) ExtraInstructions(p *plan.Plan) []string {
 	setting := a.Instructions.Setting
-	if setting == nil || !p.Exists(setting[0]) {
+	if setting == nil {
 		return nil
 	}
-	text, _ := p.Text(setting[0]) // the agent ignores settings that it cannot read, too
-	doc, err := safefile.ParseJSON([]byte(text))
+	doc, err := a.Settings(p)
 	if err != nil {
-		return nil
+		return nil // the agent ignores settings that it cannot read, too
 	}
 	var one string
-	if found, err := doc.Get(setting[1:], &one); found && err == nil {
+	if found, err := doc.Get(setting, &one); found && err == nil {
 		return []string{one}
 	}
 	var many []string
-	_, _ = doc.Get(setting[1:], &many)
+	_, _ = doc.Get(setting, &many)
 	return many
 }
 
@@ -173,7 +180,7 @@ func Writes(file string) bool {
 		below := func(dir string) bool { return dir != "" && strings.HasPrefix(file, dir+"/") }
 		nested := func(name string) bool { return name != "" && strings.HasSuffix(file, "/"+name) }
 		return file == a.Copy || file == a.Workflow || nested(a.NestedRule) || nested(a.NestedPointer) ||
-			below(a.SkillCopy) || a.Rules != nil && below(a.Rules.Dirs[0]) || a.Roles != nil && below(a.Roles.Dir)
+			below(a.SkillCopy) || below(a.FormerRules) || a.Rules != nil && below(a.Rules.Dirs[0]) || a.Roles != nil && below(a.Roles.Dir)
 	})
 }
 

@@ -25,8 +25,8 @@ func harnessPaths() []string {
 	}
 	for _, agent := range target.All {
 		paths = slices.Concat(paths, slices.Concat(agent.Instructions.Root...), agent.SkillDirs)
-		if agent.Rules != nil {
-			paths = append(paths, agent.Rules.Dirs...)
+		for _, form := range agent.RuleForms() {
+			paths = append(paths, form.Dirs...)
 		}
 		if agent.Roles != nil {
 			paths = append(paths, agent.Roles.Dir)

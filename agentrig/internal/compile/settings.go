@@ -1,0 +1,85 @@
+package compile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/mcpfile"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+)
+
+// settingMark starts the part of a key in the state that stands for a setting, and not for a server.
+const settingMark = "/"
+
+// stageSettings keeps the names that agentrig puts in the agents' own settings up to date.
+func (b *Build) stageSettings() error {
+	for _, agent := range target.All {
+		var hidden, imported []string
+		if slices.Contains(b.kept, agent) && agent.ManualSkills.BySetting != nil {
+			hidden = b.skillsToHide(agent)
+		}
+		if slices.Contains(b.kept, agent) && !b.private[source.InstructionsFile] {
+			imported = b.alwaysImported()
+		}
+		if err := b.stageSetting(agent, agent.ManualSkills.BySetting, hidden); err != nil {
+			return err
+		}
+		if err := b.stageSetting(agent, agent.Instructions.ImportsBy, imported); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stageSetting makes a setting hold the wanted names. Of the others, it takes out only those that agentrig put in.
+func (b *Build) stageSetting(agent *target.Agent, setting *target.Setting, wanted []string) error {
+	if setting == nil {
+		return nil
+	}
+	file := mcpfile.Path(b.p, agent.Servers)
+	prefix := file + "#" + settingMark + strings.Join(setting.Keys, "/") + "/"
+	recorded := b.recordedAfter(prefix)
+	if slices.Contains(b.kept, agent) && !b.writesFor(agent) {
+		for _, name := range recorded {
+			b.keepRecord(prefix + name)
+		}
+		return nil
+	}
+	if len(wanted)+len(recorded) == 0 || !b.mayEdit(agent, file) {
+		return nil
+	}
+	doc, err := agent.Settings(b.p)
+	if err != nil {
+		return err
+	}
+	before := string(doc.Bytes())
+	for _, name := range wanted {
+		switch present := setting.Has(doc, name); {
+		case present && !slices.Contains(recorded, name): // the user's own
+		case present || setting.Add(doc, name):
+			b.record(prefix+name, "", []byte(name))
+		default:
+			b.note(file, agent, fmt.Sprintf("keeps your own %s, which does not get %q", setting.Keys, name))
+		}
+	}
+	for _, name := range recorded {
+		if slices.Contains(wanted, name) {
+			continue
+		}
+		if err := setting.Remove(doc, name); err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	change := plan.Change{Path: file, Reason: setting.Keys.String()}
+	switch after := string(doc.Bytes()); {
+	case after == before:
+		return nil
+	case strings.Trim(after, "{} \t\n") == "" && !b.p.IsLink(file):
+		return b.p.Remove(change)
+	default:
+		return b.p.WriteText(change, after)
+	}
+}
