@@ -31,6 +31,9 @@ func TestStories(t *testing.T) {
 			"RIGMODE="+binary, "PATH="+filepath.Dir(binary)+":/usr/bin:/bin")
 		return err
 	}
+	params.Condition = func(condition string) (bool, error) {
+		return condition == "chown" && os.Chown(t.TempDir(), 4242, -1) == nil, nil
+	}
 	params.Cmds["prompt"] = sendPrompt
 	testscript.Run(t, params)
 }

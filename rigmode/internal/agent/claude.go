@@ -32,8 +32,8 @@ func claudeDir(at place.Place) string { return at.UserDir("CLAUDE_CONFIG_DIR", "
 // claudeHandler spares the shell where it can, which takes as long to start as the hook to run.
 func claudeHandler(c command) handler {
 	h := handler{Type: "command", Command: c.posix(), Timeout: timeoutSeconds}
-	// A project's hook needs the shell to stay silent, as does a flag of the user's that names a variable.
-	if c.Scope == User && !strings.Contains(c.options, "$") {
+	// A project's hook needs the shell to stay silent, as does a path or flag of the user's that names a variable.
+	if c.Scope == User && c.spelling == "" && !strings.Contains(c.options, "$") {
 		options, _ := shellquote.Split(c.options)
 		h.Command, h.Args = c.program, append(c.args(), options...)
 	}

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -23,6 +24,8 @@ const (
 type command struct {
 	Slot
 	program string
+	// spelling is the program as the user typed it, if the shell fills in a variable or ~ there.
+	spelling string
 	// options holds further flags that the user added, as typed.
 	options string
 }
@@ -36,7 +39,7 @@ func (c command) posix() string {
 	if c.Scope == Project {
 		return ifPresent + toolName + c.tail()
 	}
-	return shellquote.Join(c.program) + c.tail()
+	return cmp.Or(c.spelling, shellquote.Join(c.program)) + c.tail()
 }
 
 func (c command) powerShell() string {
@@ -77,7 +80,19 @@ func parseShell(line string, a *Agent) (c command, ok bool) {
 		return c, false
 	}
 	if c.program = words[0]; shellquote.Join(c.program) != program {
-		c.program = os.ExpandEnv(c.program) // typed by hand, perhaps as $HOME/bin/rigmode
+		// It was typed by hand, perhaps as $HOME/bin/rigmode.
+		if program[0] == '~' || strings.Contains(program, "$") && program[0] != '\'' {
+			c.program, c.spelling = os.Expand(c.program, variable), program
+		}
 	}
 	return c, generated || strings.Contains(filepath.Base(c.program), toolName)
 }
+
+// variable returns the value of NAME or NAME:-DEFAULT.
+func variable(reference string) string {
+	name, fallback, _ := strings.Cut(reference, ":-")
+	return cmp.Or(os.Getenv(name), os.ExpandEnv(fallback))
+}
+
+// isPortable reports whether the program is named in a way that holds on other machines.
+func (c command) isPortable() bool { return c.spelling != "" || filepath.Base(c.program) == c.program }

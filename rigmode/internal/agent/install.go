@@ -15,19 +15,27 @@ import (
 
 const maxSettingsSize = 4 * textfile.MiB
 
-// Install registers the hook in the slot, and reports whether that changed
-// anything. A user's hook runs this very program, which must be one that will
-// last unless force is set. A project's finds rigmode on PATH.
+// Install registers the hook in the slot, and reports whether that changed anything.
+// A project's hook finds rigmode on PATH. A user's runs this very program, unless it
+// already works without naming this machine's paths, as in shared dotfiles. Force
+// accepts a program that will not last, and takes the hook from another copy.
 func (s Slot) Install(at place.Place, force bool) (changed bool, err error) {
-	c := command{Slot: s, program: toolName}
-	if s.Scope == User {
-		if c.program, err = program(force); err != nil {
-			return false, err
-		}
-	}
 	path, before, entries, err := s.open(at)
 	if err != nil {
 		return false, err
+	}
+	c := command{Slot: s, program: toolName}
+	switch {
+	case s.Scope == Project:
+	case len(entries) > 0 && entries[0].isKept(at, force):
+		if len(entries) == 1 && entries[0].Scope == User && entries[0].path != nil {
+			return false, nil // any change would cost it Codex's trust
+		}
+		c.program, c.spelling = entries[0].program, entries[0].spelling
+	default:
+		if c.program, err = program(force); err != nil {
+			return false, err
+		}
 	}
 	after, err := s.Agent.registry.add(before, c)
 	if err != nil || bytes.Equal(before, after) {
@@ -80,6 +88,9 @@ func (s Slot) open(at place.Place) (path string, content []byte, entries []entry
 	if s.isUsersToo(at) {
 		return "", nil, nil, exitcode.New("not_a_project", "%s holds your own settings, not a project's", path).
 			WithHint("run this inside a repository, or without --project")
+	}
+	if err := at.RequireOwnProject(); s.Scope == Project && err != nil {
+		return "", nil, nil, err
 	}
 	if s.Scope == Project && !place.Within(at.Root, path) {
 		return "", nil, nil, exitcode.New("outside_repository", "%s links to outside the repository", path).

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
@@ -32,6 +33,31 @@ func program(force bool) (string, error) {
 		return filepath.Abs(link)
 	}
 	return executable, nil
+}
+
+// isKept reports whether installing leaves a hook's program as it is.
+func (c command) isKept(at place.Place, force bool) bool {
+	works, isThis := c.locate(at)
+	return c.isPortable() && works && (isThis || !force)
+}
+
+// locate reports whether the command's program can be run, and whether it is the one that is running.
+func (c command) locate(at place.Place) (works, isThis bool) {
+	path, err := exec.LookPath(at.Expand(c.program))
+	executable, _ := os.Executable() // without it, the two differ
+	return err == nil, err == nil && place.Resolve(path) == place.Resolve(executable)
+}
+
+// OtherCopy returns a warning if the user's hook in the slot runs another rigmode than this one.
+func (s Slot) OtherCopy(at place.Place) []finding.Finding {
+	h := s.Agent.inspect(at, s)
+	if works, isThis := h.entry.locate(at); s.Scope == Project || !works || isThis {
+		return nil
+	}
+	return []finding.Finding{
+		finding.Warning("other_copy", "the hook runs %s, which is another copy of rigmode", h.Program).
+			At(h.Path, 0).WithHint(`run "rigmode hook install %s --force" to have it run this one`, s),
+	}
 }
 
 // linkTo reports whether name, as a shell would find it, leads to executable by another path.

@@ -18,9 +18,6 @@ import (
 // MaxPayload is the size past which a prompt gets no modes.
 const MaxPayload = 32 * textfile.MiB
 
-// noteLength is how many characters of a pushback's first line are logged.
-const noteLength = 200
-
 // Run answers one call of the hook in slot. The reply is written before
 // anything is recorded, so a failure to record does not cost the modes.
 // What is wrong with the modes or the configuration is left for check to tell.
@@ -88,16 +85,6 @@ func recordGate(records journal.Journal, prompt agent.Prompt, markers []string) 
 		return err
 	}
 	return records.Gates().Append(journal.Gate{Entry: journal.NewEntry(prompt.SessionID, modes), Marker: marker, Note: note(prompt.Text)})
-}
-
-func note(prompt string) string {
-	line, characters := firstLine(prompt), 0
-	for offset := range line {
-		if characters++; characters > noteLength {
-			return line[:offset] + "…"
-		}
-	}
-	return line
 }
 
 func recordAttach(records journal.Journal, prompt agent.Prompt, plan Plan) error {

@@ -2,6 +2,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/rigkit-dev/rigkit/rigmode/internal/journal"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/mode"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
+	"github.com/rigkit-dev/rigkit/shared/fspath"
 )
 
 // Report is the state of a set-up.
@@ -38,11 +40,23 @@ func Run(at place.Place, modesDirs []string) Report {
 	r.Agents = agents
 
 	records := journal.Journal{Dir: at.DataDir()}
-	r.Findings = slices.Concat(configFindings, modeFindings, checkSizes(modes, inUse), hookFindings,
+	r.Findings = slices.Concat(configFindings, checkOwner(at), modeFindings, checkSizes(modes, inUse), hookFindings,
 		checkLog(records.Attaches()), checkLog(records.Gates()))
 	r.Errors = len(finding.Errors(r.Findings))
 	r.Warnings, r.OK = len(r.Findings)-r.Errors, r.Errors == 0
 	return r
+}
+
+// checkOwner names the modes that are passed over because they are another user's.
+func checkOwner(at place.Place) []finding.Finding {
+	at.Root = cmp.Or(at.Distrusted, at.Root)
+	if at.Distrusted == "" && !at.Foreign || !fspath.Exists(at.ProjectModes()) {
+		return nil
+	}
+	return []finding.Finding{
+		finding.Warning("foreign_folder", "these modes are not loaded, because their folder or repository belongs to another user").
+			At(at.ProjectModes(), 0).WithHint(place.TrustHint),
+	}
 }
 
 // checkSizes plans the largest replies that the modes can cause, for the agent with least room.

@@ -25,7 +25,7 @@ func hookCommand() *cli.Command {
 				UsageText: "rigmode hook install claude-code\nrigmode hook install codex --project",
 				Flags: []cli.Flag{
 					project,
-					&cli.BoolFlag{Name: "force", Usage: `register even a binary under target/ or one built by "go run"`},
+					&cli.BoolFlag{Name: "force", Usage: `register this binary even if it is under target/, was built by "go run", or replaces a working one`},
 					cliapp.JSONFlag(),
 				},
 				Action: installHook,
@@ -69,7 +69,8 @@ func installHook(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	result := installResult{hookResult{true, slot.Agent.Name, slot.Scope, slot.Path(at), changed}, check.Run(at, nil).Findings}
+	findings := append(check.Run(at, nil).Findings, slot.OtherCopy(at)...)
+	result := installResult{hookResult{true, slot.Agent.Name, slot.Scope, slot.Path(at), changed}, findings}
 	return cliapp.Render(c, result, func(console *output.Console) {
 		switch {
 		case !changed:

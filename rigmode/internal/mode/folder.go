@@ -41,6 +41,9 @@ func Folders(at place.Place, given, configured []string) []Folder {
 	for _, path := range paths {
 		folders = append(folders, userFolder(at, at.Expand(path), len(given) == 0))
 	}
+	if at.Foreign {
+		return slices.DeleteFunc(folders, func(f Folder) bool { return f.Source == Project })
+	}
 	project := Folder{Path: at.ProjectModes(), Source: Project, root: at.Root, optional: true}
 	if i := slices.IndexFunc(folders, func(f Folder) bool { return f.Path == project.Path }); i >= 0 {
 		folders[i] = project

@@ -19,6 +19,10 @@ type Place struct {
 	Dir  string
 	// Root is the top of the git repository that holds Dir, or else Dir itself.
 	Root string
+	// Distrusted is the top of another user's repository that holds Dir, if git would refuse it.
+	Distrusted string
+	// Foreign is set if Root is no repository of the user's, and another user owns it or its modes.
+	Foreign bool
 }
 
 // noHome stands in for an unknown home folder. Nothing can be read or written
@@ -35,8 +39,24 @@ func Find(dir string) (Place, error) {
 		return Place{}, exitcode.New("no_working_directory", "cannot find the working directory: %w", err).
 			WithHint("change to a folder that exists")
 	}
-	root, _ := fspath.Nearest(dir, func(dir string) bool { return fspath.Taken(filepath.Join(dir, ".git")) })
-	return Place{Home: home, Dir: dir, Root: cmp.Or(root, dir)}, nil
+	top, trusted := findRepository(dir)
+	if trusted {
+		return Place{Home: home, Dir: dir, Root: top}, nil
+	}
+	p := Place{Home: home, Dir: dir, Root: dir, Distrusted: top}
+	p.Foreign = top == dir || slices.ContainsFunc([]string{dir, filepath.Dir(p.ProjectModes()), p.ProjectModes()}, isForeign)
+	return p, nil
+}
+
+// TrustHint says how to make another user's folder count.
+const TrustHint = `if it is a repository that you trust, run "git config --global --add safe.directory" with its path`
+
+// RequireOwnProject fails if a project's files would go into another user's folder.
+func (p Place) RequireOwnProject() error {
+	if p.Foreign {
+		return exitcode.New("foreign_folder", "%s belongs to another user", cmp.Or(p.Distrusted, p.Root)).WithHint(TrustHint)
+	}
+	return nil
 }
 
 // RequireHome fails if the user's own files cannot be found.

@@ -47,6 +47,9 @@ func ForUser(at place.Place) ([]File, error) {
 
 // ForProject writes the modes into the repository.
 func ForProject(at place.Place) ([]File, error) {
+	if err := at.RequireOwnProject(); err != nil {
+		return nil, err
+	}
 	if !place.Within(at.Root, at.ProjectModes()) {
 		return nil, exitcode.New("outside_repository", "%s links to outside the repository", at.ProjectModes()).
 			WithHint("replace the link with a real folder")

@@ -26,7 +26,10 @@ func benchRigmode(l *lab) error {
 	empty, emptyErr := l.empty()
 	plain, plainErr := l.build("rigmode")
 	release, releaseErr := l.build("rigmode", "-tags=urfave_cli_no_docs")
-	b := &hookBench{lab: l, binary: plain, errs: []error{emptyErr, plainErr, releaseErr, l.write("repo/.git/HEAD", "")}}
+	b := &hookBench{lab: l, binary: plain, errs: []error{
+		emptyErr, plainErr, releaseErr,
+		l.write("repo/.git/HEAD", "ref: refs/heads/main\n"), l.write("repo/.git/objects/info/packs", ""), l.write("repo/.git/refs/heads/.keep", ""),
+	}}
 
 	const prompt = "Please implement the retry logic in the uploader, then open a pull request."
 	const pushback = "That's wrong, the retry must back off."
