@@ -28,7 +28,7 @@ func clearMCP(_ context.Context, l *Layout, p *placed) (err error) {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.servers)) {
-		p.signs = append(p.signs, sign{"a tool of the server " + name, []string{"\n" + l.toolPrefix(name)}})
+		p.signs = append(p.signs, sign{what: "a tool of the server " + name, phrases: []string{"\n" + l.toolPrefix(name)}})
 	}
 	return l.removeServers(func(name string) bool {
 		_, ours := p.servers[name]

@@ -20,7 +20,7 @@ const claudeMemory = "~/.claude/memory"
 func clearMemory(_ context.Context, l *Layout, p *placed) error {
 	p.signs = l.textSigns(p.content)
 	if l.memoryFolder(p.Descriptor) == claudeMemory {
-		p.signs = append(p.signs, sign{"the agent's memory folder", []string{claudeMemory[1:]}})
+		p.signs = append(p.signs, sign{what: "the agent's memory folder", phrases: []string{claudeMemory[1:]}})
 	}
 	folder, inWorkspace := l.workspaceMemory(p.Descriptor)
 	_, err := l.tree.take(func(name string) bool { return inWorkspace && within(name, folder) })

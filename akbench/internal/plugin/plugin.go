@@ -75,6 +75,8 @@ type placed struct {
 	signs     []sign
 	skills    []string
 	servers   map[string]descriptor.MCPServer
+	// differences set a plugin that is on apart from the like ones that are off.
+	differences []difference
 }
 
 // A kind is the code for one type of plugin.
@@ -110,6 +112,7 @@ func (lib *Library) Plan(ctx context.Context, target Target, choices []Choice) (
 		}
 		l.plugins = append(l.plugins, p)
 	}
+	l.findDifferences()
 	// A harness is built from what it finds, so it goes first and finds only its own.
 	order := slices.Clone(l.plugins)
 	slices.SortStableFunc(order, func(a, b *placed) int { return rank(a) - rank(b) })
@@ -118,6 +121,7 @@ func (lib *Library) Plan(ctx context.Context, target Target, choices []Choice) (
 			return nil, fmt.Errorf("plugin %s: %w", p.Descriptor.ID, err)
 		}
 	}
+	l.discountShared()
 	var err error
 	l.Changes, err = l.tree.diff()
 	return l, err

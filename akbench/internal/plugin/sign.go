@@ -19,18 +19,37 @@ const signPhrases = 5
 type sign struct {
 	what    string
 	phrases []string
+	// text is what the phrases come from, unless they are a name.
+	text string
+	// own is set where another plugin has some of the text, to passages that it has not.
+	own []string
 }
 
-// in reports whether text holds most of the phrases. One alone could be chance,
-// and demanding all would miss a file that the agent has shortened.
-func (s sign) in(text string) bool {
+// in reports whether text holds most of the phrases, and of the sign's own passages. One alone
+// could be chance, and demanding all would miss a file that the agent has shortened.
+func (s sign) in(text *sent) bool {
+	return mostOf(s.phrases, func(phrase string) bool { return strings.Contains(text.raw, phrase) }) &&
+		(len(s.own) == 0 || mostOf(s.own, text.holds))
+}
+
+func mostOf(items []string, present func(string) bool) bool {
 	seen := 0
-	for _, phrase := range s.phrases {
-		if strings.Contains(text, phrase) {
+	for _, item := range items {
+		if present(item) {
 			seen++
 		}
 	}
-	return 2*seen > len(s.phrases)
+	return 2*seen > len(items)
+}
+
+// sent is a text that reached the model.
+type sent struct{ raw, spaced string }
+
+func (s *sent) holds(passage string) bool {
+	if s.spaced == "" {
+		s.spaced = spaced(words(s.raw))
+	}
+	return strings.Contains(s.spaced, passage)
 }
 
 // textSigns returns a sign for each text file.
@@ -40,13 +59,13 @@ func (l *Layout) textSigns(content files) (signs []sign) {
 		if doc, err := frontmatter.Parse(text); err == nil && strings.HasPrefix(path.Ext(name), ".md") {
 			text = doc.Body
 		}
-		signs = append(signs, sign{"the text of " + name, Phrases(text, l.target.Prompt, signPhrases)})
+		signs = append(signs, sign{what: "the text of " + name, phrases: Phrases(text, l.target.Prompt, signPhrases), text: text})
 	}
 	return signs
 }
 
-// Agents drop comments, replace imports, and escape some characters.
-var unreliable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)<!--.*?-->|@\S+|[<>&"'\\\n]`) })
+// Agents also escape some characters.
+var unreliable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(rewritten().String() + `|[<>&"'\\\n]`) })
 
 // Phrases picks the longest stretches of text that reach a model unchanged and
 // that are not in known, such as the prompt.

@@ -66,9 +66,10 @@ func (p *placed) learnSkills(content files) {
 	for _, folder := range slices.Sorted(maps.Keys(skills)) {
 		doc, _ := frontmatter.Parse(textOf(skills[folder][skillFile])) // with a broken header, no agent lists it
 		p.skills = append(p.skills, folder, cmp.Or(doc.Text("name"), folder))
-		what := "the skill " + folder
+		what, description := "the skill "+folder, doc.Text("description")
+		p.signs = append(p.signs, sign{what: what, phrases: Phrases(description, "", signPhrases), text: description})
 		// Codex lists a skill by its path alone.
-		p.signs = append(p.signs, sign{what, Phrases(doc.Text("description"), "", signPhrases)}, sign{what, []string{"/" + folder + "/" + skillFile + ")"}})
+		p.signs = append(p.signs, sign{what: what, phrases: []string{"/" + folder + "/" + skillFile + ")"}})
 	}
 }
 

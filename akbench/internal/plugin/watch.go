@@ -27,11 +27,12 @@ type Watch struct {
 	requests int
 	seen     map[*placed]string // what of the plugin was in a request
 	listed   map[*placed]string // a server of the plugin whose tools the agent fetched
+	differed map[differenceKey]bool
 }
 
 // Watch returns a Watch that has seen nothing yet.
 func (l *Layout) Watch() *Watch {
-	return &Watch{layout: l, seen: map[*placed]string{}, listed: map[*placed]string{}}
+	return &Watch{layout: l, seen: map[*placed]string{}, listed: map[*placed]string{}, differed: map[differenceKey]bool{}}
 }
 
 // Request takes the body of one model request.
@@ -39,15 +40,16 @@ func (w *Watch) Request(body []byte) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.requests++
-	text := sync.OnceValue(func() string { return RequestText(body) })
+	text := sync.OnceValue(func() *sent { return &sent{raw: RequestText(body)} })
 	for _, p := range w.layout.plugins {
 		if w.seen[p] == "" && len(p.signs) > 0 {
 			w.seen[p] = firstSeen(p.signs, text())
 		}
+		w.noteDifferences(p, text)
 	}
 }
 
-func firstSeen(signs []sign, text string) string {
+func firstSeen(signs []sign, text *sent) string {
 	for _, s := range signs {
 		if s.in(text) {
 			return s.what
@@ -74,6 +76,12 @@ func (w *Watch) Evidence(result agent.Result, rehearsed bool) []record.PluginEvi
 	if rehearsed {
 		request = "a request of a free run against the recording endpoint"
 	}
+	var results []*sent
+	for _, step := range result.Steps {
+		if step.Kind == agent.StepToolResult {
+			results = append(results, &sent{raw: step.Text})
+		}
+	}
 	var all []record.PluginEvidence
 	for _, p := range w.layout.plugins {
 		d := p.Descriptor
@@ -87,19 +95,20 @@ func (w *Watch) Evidence(result agent.Result, rehearsed bool) []record.PluginEvi
 		case w.listed[p] != "":
 			e.Loaded = yes("the agent fetched the tools of the server %s", w.listed[p])
 		default:
-			e.Loaded = w.loadedOtherwise(p, result, request)
+			e.Loaded = w.loadedOtherwise(p, results, request)
 		}
+		for _, text := range results {
+			w.noteDifferences(p, func() *sent { return text })
+		}
+		e.Differences = w.differences(p, e.Used)
 		all = append(all, e)
 	}
 	return all
 }
 
-func (w *Watch) loadedOtherwise(p *placed, result agent.Result, request string) record.Evidence {
-	for _, step := range result.Steps {
-		if step.Kind != agent.StepToolResult {
-			continue
-		}
-		if what := firstSeen(p.signs, step.Text); what != "" {
+func (w *Watch) loadedOtherwise(p *placed, results []*sent, request string) record.Evidence {
+	for _, text := range results {
+		if what := firstSeen(p.signs, text); what != "" {
 			return yes("%s was in the result of a tool call", what)
 		}
 	}
@@ -111,7 +120,7 @@ func (w *Watch) loadedOtherwise(p *placed, result agent.Result, request string) 
 	case p.installed.Answer == record.Yes && !slices.ContainsFunc(p.signs, func(s sign) bool { return len(s.phrases) > 0 }):
 		return unknown("the plugin has no text by which to recognise it")
 	default:
-		return no("nothing of it was in " + request)
+		return no("nothing of its own was in " + request)
 	}
 }
 

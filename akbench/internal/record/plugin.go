@@ -12,6 +12,14 @@ type PluginEvidence struct {
 	Installed Evidence `json:"installed"`
 	Loaded    Evidence `json:"loaded"` // seen in a model request or an agent event
 	Used      Evidence `json:"used"`   // a skill or tool of the plugin was called
+	// Differences is set where the plugin is on, and shares some of its text with one that is off.
+	Differences []Difference `json:"differences,omitempty"`
+}
+
+// Difference says whether any of the text that a plugin has over another reached the model.
+type Difference struct {
+	From string `json:"from"`
+	Seen bool   `json:"seen"`
 }
 
 // Verified reports whether the run was the arm that it claims to be: the plugin
