@@ -51,7 +51,7 @@ func sizeOf(dirs []string) (bytes int64) {
 				return fs.SkipDir // It has its own turn.
 			}
 			if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
-				bytes += info.Size()
+				bytes += stored(info)
 			}
 			return nil
 		})

@@ -25,11 +25,12 @@ func TestLimits(t *testing.T) {
 			limits sandbox.Limits
 			want   sandbox.Limit
 		}{
-			"trap '' TERM; sleep 600":                        {sandbox.Limits{Time: 200 * time.Millisecond}, sandbox.TimeLimit},
-			"head -c 2000 /dev/zero >f; sleep 600":           {sandbox.Limits{Disk: 1000}, sandbox.DiskLimit},
-			"head -c 2000 /dev/zero >f":                      {sandbox.Limits{Disk: 1000}, sandbox.DiskLimit},
-			"head -c 1000 /dev/zero >f":                      {sandbox.Limits{Disk: 1000}, ""},
-			"yes":                                            {sandbox.Limits{Output: 1000}, sandbox.OutputLimit},
+			"trap '' TERM; sleep 600":                     {sandbox.Limits{Time: 200 * time.Millisecond}, sandbox.TimeLimit},
+			"head -c 2000 /dev/zero >f; sleep 600":        {sandbox.Limits{Disk: 1000}, sandbox.DiskLimit},
+			"head -c 2000 /dev/zero >f":                   {sandbox.Limits{Disk: 1000}, sandbox.DiskLimit},
+			"head -c 1000 /dev/zero >f":                   {sandbox.Limits{Disk: 1000}, ""},
+			"dd if=/dev/null of=sparse bs=1 seek=1000000": {sandbox.Limits{Disk: 1000}, ""},
+			"yes": {sandbox.Limits{Output: 1000}, sandbox.OutputLimit},
 			"(head -c 30000000 /dev/zero; sleep 600) | sort": {sandbox.Limits{Memory: 16 << 20}, sandbox.MemoryLimit},
 		} {
 			if out, result := shell(t, box, sandbox.Spec{Limits: test.limits}, script); result.Exceeded != test.want || len(out) > 1000 {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -19,7 +18,6 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
-	"github.com/rigkit-dev/rigkit/shared/textfile"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -85,7 +83,7 @@ func (a *attempt) steps(ctx context.Context) error {
 	a.run.Timings.SetupSeconds = time.Since(began).Seconds()
 
 	err = a.work(ctx, site, watch)
-	if a.run.Verdict() != record.VerdictPassed {
+	if a.run.Verdict() != record.VerdictPassed && !overranDisk(err) {
 		// A full disk fails agents and tests alike, and says nothing about either.
 		if full := diskFull(site.dir); full != nil {
 			a.run.Evaluation = nil
@@ -93,17 +91,6 @@ func (a *attempt) steps(ctx context.Context) error {
 		}
 	}
 	return err
-}
-
-// diskFull returns an error if dir has no room for one more small file.
-func diskFull(dir string) error {
-	probe := filepath.Join(dir, "room")
-	err := os.WriteFile(probe, make([]byte, 64*textfile.KiB), 0o600)
-	_ = os.Remove(probe) // it may never have been made
-	if exitcode.IsDiskFull(err) {
-		return fmt.Errorf("the disk filled up during the run: %w", err)
-	}
-	return nil
 }
 
 // work has the agent do the task, and grades what it leaves.

@@ -45,7 +45,7 @@ func (a *attempt) newSite(dir string) (s *site, err error) {
 
 func (a *attempt) job(s *site, w *watch) agents.Job {
 	spec := s.confinement
-	spec.Home, spec.Limits = s.home, a.spec.Resources.Limits(a.spec.Timeout)
+	spec.Home, spec.Limits = s.home, a.limits(s)
 	spec.Tools = slices.Concat(spec.Tools, a.layout.Tools)
 	spec.ReadOnly = slices.Concat(spec.ReadOnly, a.layout.ReadOnly)
 	job := agents.Job{

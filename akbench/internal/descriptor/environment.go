@@ -24,7 +24,7 @@ type EnvironmentSpec struct {
 type Limits struct {
 	CPUs           float64 `json:"cpus,omitempty" check:"min=0,max=1024" doc:"The cores for an agent or a test command. Default: all."`
 	MemoryMB       int64   `json:"memory_mb,omitempty" check:"min=1,max=1000000000" doc:"MiB, over all processes of an agent or a test command. Default: 8192."`
-	DiskMB         int64   `json:"disk_mb,omitempty" check:"min=1,max=1000000000" doc:"MiB that an agent or a test command may add to its folders. Default: any."`
+	DiskMB         int64   `json:"disk_mb,omitempty" check:"min=1,max=1000000000" doc:"MiB that an agent or a test command may add to its folders. Default: 16384."`
 	TimeoutSeconds float64 `json:"timeout_seconds,omitempty" check:"min=1,max=604800" doc:"Shortens any longer time limit of an agent."`
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/agents"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
+	"github.com/rigkit-dev/rigkit/akbench/internal/scratch"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/fspath"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -31,7 +32,7 @@ func checkDisk(p *project.Project) Check {
 	for !fspath.Exists(dir) && dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
 	}
-	free, err := freeBytes(dir)
+	free, err := scratch.FreeBytes(dir)
 	switch {
 	case err != nil:
 		return bad("disk", Warning, err)

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/rigkit-dev/rigkit/shared/manifest"
@@ -95,9 +96,12 @@ type Resources struct {
 	DiskMB   int64 `json:"disk_mb,omitempty"`
 }
 
+// defaultDiskMB leaves room for a large build, and stops a runaway.
+const defaultDiskMB = 16 << 10
+
 // Limits returns the sandbox's limits for a command that may take so long.
 func (r Resources) Limits(timeout time.Duration) sandbox.Limits {
-	return sandbox.Limits{Time: timeout, Cores: r.CPUs, Memory: r.MemoryMB << 20, Disk: r.DiskMB << 20}
+	return sandbox.Limits{Time: timeout, Cores: r.CPUs, Memory: r.MemoryMB << 20, Disk: cmp.Or(r.DiskMB, defaultDiskMB) << 20}
 }
 
 // Digest returns the manifest's digest.

@@ -1,8 +1,9 @@
-package doctor
+package scratch
 
 import "golang.org/x/sys/windows"
 
-func freeBytes(dir string) (int64, error) {
+// FreeBytes returns how much room is left on the disk that holds dir.
+func FreeBytes(dir string) (int64, error) {
 	path, err := windows.UTF16PtrFromString(dir)
 	if err != nil {
 		return 0, err

@@ -1,10 +1,11 @@
 //go:build unix
 
-package doctor
+package scratch
 
 import "golang.org/x/sys/unix"
 
-func freeBytes(dir string) (int64, error) {
+// FreeBytes returns how much room is left on the disk that holds dir.
+func FreeBytes(dir string) (int64, error) {
 	var stat unix.Statfs_t
 	err := unix.Statfs(dir, &stat)
 	return int64(stat.Bavail * uint64(stat.Bsize)), err

@@ -1,0 +1,43 @@
+package cell
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/scratch"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/textfile"
+)
+
+// limits returns what the agent may use. It may take nine tenths of the disk's room at
+// most, so that filling the disk is its own failure, and not a fault to be retried.
+// A disk that was nearly full to begin with is the machine's fault.
+func (a *attempt) limits(s *site) sandbox.Limits {
+	limits := a.spec.Resources.Limits(a.spec.Timeout)
+	if free, err := scratch.FreeBytes(s.dir); err == nil && free/textfile.MiB >= max(1, a.Project.Doctor.MinFreeDiskMB) {
+		limits.Disk = min(limits.Disk, free/10*9)
+	}
+	return limits
+}
+
+// overranDisk reports whether err ended an attempt at the agent's own disk limit.
+func overranDisk(err error) bool {
+	end, ok := errors.AsType[ending](err)
+	return ok && end.state == record.Failed && strings.Contains(end.reason, sandbox.Result{Exceeded: sandbox.DiskLimit}.String())
+}
+
+// diskFull returns an error if dir has no room for one more small file.
+func diskFull(dir string) error {
+	probe := filepath.Join(dir, "room")
+	err := os.WriteFile(probe, make([]byte, 64*textfile.KiB), 0o600)
+	_ = os.Remove(probe) // it may never have been made
+	if exitcode.IsDiskFull(err) {
+		return fmt.Errorf("the disk filled up during the run: %w", err)
+	}
+	return nil
+}

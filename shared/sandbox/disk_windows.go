@@ -1,0 +1,5 @@
+package sandbox
+
+import "io/fs"
+
+func stored(info fs.FileInfo) int64 { return info.Size() }
