@@ -169,6 +169,44 @@ func TestAnOnOffExperimentFindsEachTypeOfPlugin(t *testing.T) {
 	}
 }
 
+func TestOldAgainstNewInstructionsGetAVerdict(t *testing.T) {
+	const guide = "# The shop\nPrices are whole cents, and a function that rounds one says so in its name.\n" +
+		"Run the \"unit\" tests before <every> commit & the slow ones before a release.\nKnow that %s.\n"
+	agenttest.Each(t, func(t *testing.T, client agenttest.Client) {
+		tasks := sixTasks[:1] // enough to show what each client sends
+		if client == agenttest.Codex {
+			tasks = sixTasks
+		}
+		b := newPluginBench(t, client, solveIfTold(), "")
+		b.write(fmt.Sprintf(`-- descriptors/plugins/versions.yaml --
+- {id: old, version: "1", plugin: {type: instructions, path: plugins/old.md}}
+- {id: new, version: "1", plugin: {type: instructions, path: plugins/new.md}}
+-- plugins/old.md --
+`+guide+`-- plugins/new.md --
+`+guide+`-- versions.yaml --
+id: versions
+version: "1"
+experiment:
+  agent: {id: %s}
+  dataset: {filters: {task_ids: [%s]}}
+  factors:
+    strategy: custom_matrix
+    dimensions: [{id: old}, {id: new}]
+    combinations: [{old: true, new: false}, {old: false, new: true}]
+    baseline: {old: true, new: false}
+  execution_policy: {concurrency: 2}
+`, secret, strings.Replace(secret, "marmalade", "mustard", 1), client, strings.Join(tasks, ",")))
+		var result compare.Result
+		b.json(&result, 0, "experiment", "run", "versions.yaml", "--store")
+		if success := result.Comparisons[0]; success.Verdict == compare.Unverified || *success.Difference != -1 {
+			t.Errorf("success is %+v", success)
+		}
+		if len(tasks) > 1 && !strings.Contains(b.run(1, "experiment", "compare", "versions", "--fail-on", "worse"), "is worse than") {
+			t.Errorf("the answer is: %s", result.Answer)
+		}
+	})
+}
+
 func TestAMisplacedPluginIsReportedAndGetsNoVerdict(t *testing.T) {
 	t.Parallel()
 	b := newPluginBench(t, agenttest.Claude, solveIfTold(), "")
@@ -186,6 +224,7 @@ func TestAMisplacedPluginIsReportedAndGetsNoVerdict(t *testing.T) {
 	if _, success := b.runOnOff(agenttest.Claude, "misplaced", "a"); success.Verdict != "unverified" {
 		t.Errorf("success is %+v", success)
 	}
+	b.run(1, "experiment", "compare", "on-off", "--fail-on", "worse")
 }
 
 func TestTheMeterShowsAPluginWithoutARehearsal(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 
 func (r *Runner) newAttempt(spec Spec) *attempt {
 	run := &record.Run{
-		Version: record.FormatVersion, UID: spec.RunUID, Worker: r.Worker,
+		Version: record.FormatVersion, GradingRules: record.GradingRules, UID: spec.RunUID, Worker: r.Worker,
 		ExperimentUID: spec.ExperimentUID, VariantUID: spec.VariantUID, Repetition: spec.Repetition, TaskUID: spec.Task.UID(),
 		AgentID: spec.Agent.ID, AgentParameters: spec.Parameters, Mode: string(spec.Mode),
 		Sandbox: string(r.Sandbox.Kind()), StartedAt: time.Now().UTC(),

@@ -15,7 +15,8 @@ func experimentCompareCommand() *cli.Command {
 		Usage:     "say whether each variant is better or worse than the baseline",
 		ArgsUsage: "UID",
 		Description: "Gives a verdict on success, cost, tokens and time: better, worse or inconclusive, or unverified\n" +
-			"where a plugin was never seen to load. Exits 1 only if --fail-on names a verdict that was given.",
+			"where a plugin was never seen to load or the grading rules differ. With --fail-on, exits 1 on a\n" +
+			"verdict that it names, and on a comparison that could not be made.",
 		UsageText: `akbench experiment compare controls
 akbench experiment compare controls --fail-on worse
 akbench experiment compare agents --fail-on worse --metric task_success_rate --metric total_cost`,

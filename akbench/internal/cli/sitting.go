@@ -6,7 +6,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/sitting"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -48,6 +50,7 @@ func (e *env) sit(c *cli.Context, plan *experiment.Plan, scratch bool) error {
 	options := sitting.Options{
 		Plan: plan, Project: e.project, Store: e.store, Scratch: scratch,
 		Only: c.Int("only"), Unsandboxed: c.Bool("no-sandbox"), Observer: display,
+		Grading: func() (*checkout.Store, *grade.Grader, error) { return e.grading(c) },
 	}
 	if c.IsSet("max-cost") {
 		options.MaxCost = new(c.Float64("max-cost"))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/queue"
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/schedule"
 	"github.com/rigkit-dev/rigkit/akbench/internal/sitting"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
@@ -35,6 +37,27 @@ func (d *sittingDisplay) Registered(plan *experiment.Plan) {
 
 func (d *sittingDisplay) Preparing(done, total int, step string) {
 	d.progress.Update(done, total, step)
+}
+
+func (d *sittingDisplay) Regraded(runs []schedule.Regraded, err error) {
+	d.progress.Done()
+	d.progress = d.console.Progress()
+	if err != nil {
+		d.console.Warnf("the runs of earlier grading rules could not be regraded: %s", output.CleanLine(err.Error()))
+		return
+	}
+	regraded, changed := 0, 0
+	for _, run := range runs {
+		if why := cmp.Or(run.Error, run.Kept); why != "" {
+			d.console.Warnf("%s keeps its verdict by earlier grading rules: %s", run.RunUID, output.CleanLine(why))
+			continue
+		}
+		if regraded++; run.After != run.Before {
+			changed++
+		}
+	}
+	d.console.Notef("%s: regraded %s by the present grading rules, which changed %s",
+		d.plan.File.UID(), output.Count(regraded, "run"), output.Count(changed, "verdict"))
 }
 
 func (d *sittingDisplay) Running(cells, concurrency int) {

@@ -26,7 +26,8 @@ type design struct {
 	agents             []string
 	plan               func(*history.Experiment)
 	play               func(r *run, task int)
-	only               int // cells to run; 0 for all
+	resume             func(r *run, task int) // plays the cells that are then missing
+	only               int                    // cells to run; 0 for all
 	options            compare.Options
 }
 
@@ -44,10 +45,16 @@ func (d design) result(t *testing.T) *compare.Result {
 	if d.only > 0 {
 		cells = cells[:d.only]
 	}
-	for _, c := range cells {
-		task, _ := strconv.Atoi(c.TaskUID[len("task-"):len("task-0000")])
-		_, err := h.Finish(t.Context(), e.UID, c.Position, func(r *run) { d.play(r, task) })
-		must.OK(t, err)
+	finish := func(cells []history.Cell, play func(*run, int)) {
+		for _, c := range cells {
+			task, _ := strconv.Atoi(c.TaskUID[len("task-"):len("task-0000")])
+			must.OK(t, h.Start(t.Context(), e.UID, history.Terms{})) // faults in a row pause it
+			must.Value(h.Finish(t.Context(), e.UID, c.Position, func(r *run) { play(r, task) }))
+		}
+	}
+	finish(cells, d.play)
+	if d.resume != nil {
+		finish(must.Value(h.Missing(t.Context(), e.UID)), d.resume)
 	}
 	e, err := h.Experiment(t.Context(), "e")
 	must.OK(t, err)

@@ -35,11 +35,11 @@ func (a *arm) summarize(k int) {
 	var cost, tokens, seconds mean
 	for _, key := range a.taskKeys() {
 		c := a.tasks[key]
-		planned := c.Scored + c.missing
-		a.Planned, a.Scored, a.Passed = a.Planned+planned, a.Scored+c.Scored, a.Passed+c.Passed
+		a.Planned, a.Scored, a.Passed = a.Planned+c.Scored+c.missing, a.Scored+c.Scored, a.Passed+c.Passed
+		a.Faults += c.faulted
 		scored = append(scored, c.Tally)
-		ifFailed = append(ifFailed, stats.Tally{Passed: c.Passed, Scored: planned})
-		ifPassed = append(ifPassed, stats.Tally{Passed: c.Passed + c.missing, Scored: planned})
+		ifFailed = append(ifFailed, c.ifMissingFailed())
+		ifPassed = append(ifPassed, c.ifMissingPassed())
 		cost, tokens, seconds = cost.plus(c.cost), tokens.plus(c.tokens), seconds.plus(c.seconds)
 	}
 	a.Success = known(stats.PassRate(scored))
@@ -96,33 +96,33 @@ func (d *data) contenders() []*arm {
 // comparisons come in two families: success, which is the experiment's
 // question, and what that success cost.
 func (d *data) comparisons(early bool) []Comparison {
-	var all []Comparison
-	b := d.baseline
+	var contests []contest
 	for _, a := range d.contenders() {
-		shared := sharedCells(a, b, func(string) bool { return true })
-		add := func(metric string, effect Effect) {
-			all = append(all, Comparison{a.Label, a.UID, b.Label, b.UID, metric, effect.unless(doubtBetween(a, b))})
-		}
-		add(metrics.Success, successEffect(shared))
+		contests = append(contests, contest{a, d.baseline, func(string) bool { return true }})
+	}
+	var all []Comparison
+	for i, success := range successEffects(contests, early) {
+		c := contests[i]
+		a, b := c.variant, c.baseline
+		all = append(all, Comparison{a.Label, a.UID, b.Label, b.UID, metrics.Success, success})
 		for _, amount := range amounts {
-			add(amount.metric, amount.effect(a, b, shared))
+			effect := amount.effect(a, b, c.cells()).unless(doubtBetween(a, b))
+			all = append(all, Comparison{a.Label, a.UID, b.Label, b.UID, amount.metric, effect})
 		}
 	}
-	var success, spending []*Effect
+	var spending []*Effect
 	for i := range all {
-		if c := &all[i]; c.Metric == metrics.Success {
-			success = append(success, &c.Effect)
-		} else {
+		if c := &all[i]; c.Metric != metrics.Success {
 			spending = append(spending, &c.Effect)
 		}
 	}
-	decide(success, early)
 	decide(spending, early)
 	return all
 }
 
 // lifts compares each replay arm with the fresh arm of the same configuration.
 func (d *data) lifts(early bool) (lifts []Lift) {
+	var contests []contest
 	types := slices.Compact(slices.Sorted(maps.Values(d.scenarioTypes)))
 	for _, v := range d.experiment.Variants {
 		if memoryArm(v) != record.Replay {
@@ -136,16 +136,16 @@ func (d *data) lifts(early bool) (lifts []Lift) {
 		}
 		replay, fresh := d.byUID[v.UID], d.byUID[d.experiment.Variants[i].UID]
 		for _, scenarioType := range types {
-			shared := sharedCells(replay, fresh, func(task string) bool { return d.scenarioTypes[task] == scenarioType })
-			lifts = append(lifts, Lift{v.Label, scenarioType, successEffect(shared).unless(doubtBetween(replay, fresh))})
+			contests = append(contests, contest{replay, fresh, func(task string) bool { return d.scenarioTypes[task] == scenarioType }})
+			lifts = append(lifts, Lift{Variant: v.Label, ScenarioType: scenarioType})
 		}
 	}
-	family := make([]*Effect, len(lifts))
-	for i := range lifts {
-		family[i] = &lifts[i].Effect
+	for i, effect := range successEffects(contests, early) {
+		lifts[i].Effect = effect
 	}
-	decide(family, early)
 	return lifts
 }
 
-func doubtBetween(a, b *arm) string { return cmp.Or(a.doubtAgainst(b), b.doubtAgainst(a)) }
+func doubtBetween(a, b *arm) string {
+	return cmp.Or(a.doubtAgainst(b), b.doubtAgainst(a), a.unseenDifference(b), b.unseenDifference(a))
+}

@@ -16,19 +16,6 @@ const (
 	controlReason = "a control does no real work"
 )
 
-// cellPair is one task in the two arms.
-type cellPair struct{ variant, baseline *cell }
-
-func sharedCells(variant, baseline *arm, wanted func(task string) bool) []cellPair {
-	var shared []cellPair
-	for _, task := range variant.taskKeys() {
-		if v, b := variant.tasks[task], baseline.tasks[task]; b != nil && v.Scored > 0 && b.Scored > 0 && wanted(task) {
-			shared = append(shared, cellPair{v, b})
-		}
-	}
-	return shared
-}
-
 func (e *Effect) addTask(gain float64) {
 	e.gains = append(e.gains, gain)
 	e.Tasks++
@@ -41,22 +28,6 @@ func (e Effect) unless(doubt string) Effect {
 	if doubt != "" {
 		e.Verdict, e.Reason = Unverified, doubt
 	}
-	return e
-}
-
-func successEffect(shared []cellPair) Effect {
-	e := Effect{Verdict: stats.Inconclusive}
-	pairs := make([]stats.Pair, len(shared))
-	for i, s := range shared {
-		pairs[i] = stats.Pair{Variant: s.variant.Tally, Baseline: s.baseline.Tally}
-		e.addTask(s.variant.Rate() - s.baseline.Rate())
-	}
-	d, ok := stats.CompareTasks(pairs)
-	if !ok {
-		e.Reason = noSharedTask
-		return e
-	}
-	e.Difference, e.Interval, e.UnadjustedP, e.gain = &d.Estimate, &d.Interval, &d.P, d.Estimate
 	return e
 }
 
@@ -133,6 +104,9 @@ func decide(family []*Effect, early bool) {
 		}
 		e.Verdict = stats.Decide(e.gain, p)
 		if e.Verdict != stats.Inconclusive && early && stats.Evidence(e.gains) < float64(len(family))/stats.Alpha {
+			if e.Verdict == stats.Worse {
+				e.mayBeWorse = "it is worse so far, on evidence that is too weak for a look before the planned end"
+			}
 			e.Verdict, e.Reason = stats.Inconclusive, "the evidence is too weak for a look before the planned end"
 		} else if why := e.surprise(len(family)); why != "" {
 			e.Reason = strings.TrimPrefix(e.Reason+"; "+why, "; ")

@@ -45,7 +45,7 @@ func (d *data) addEvidence(a *arm, run *record.Run) {
 	for _, evidence := range run.Plugins {
 		i := slices.IndexFunc(a.Plugins, func(p *Plugin) bool { return p.ID == evidence.ID })
 		if i < 0 {
-			i, a.Plugins = len(a.Plugins), append(a.Plugins, &Plugin{ID: evidence.ID, Enabled: evidence.Enabled})
+			i, a.Plugins = len(a.Plugins), append(a.Plugins, &Plugin{ID: evidence.ID, Enabled: evidence.Enabled, differed: map[string]bool{}})
 		}
 		a.Plugins[i].add(evidence)
 	}
@@ -83,6 +83,9 @@ func (p *Plugin) add(evidence record.PluginEvidence) {
 	p.Runs++
 	p.Installed += count(evidence.Installed.Answer == record.Yes)
 	p.Loaded += count(evidence.Loaded.Answer == record.Yes)
+	for _, d := range evidence.Differences {
+		p.differed[d.From] = p.differed[d.From] || d.Seen
+	}
 	if used := evidence.Used.Answer; used == record.Yes || used == record.No {
 		p.Used = cmp.Or(p.Used, new(0))
 		*p.Used += count(used == record.Yes)
@@ -113,6 +116,20 @@ func (a *arm) doubtAgainst(other *arm) string {
 		unseenMemory := p.ID == a.replays && p.ID != other.replays && !a.recalled
 		if doubt := p.doubt(); doubt != "" && (p.Enabled != other.enables(p.ID) || unseenMemory) {
 			return doubt
+		}
+	}
+	return ""
+}
+
+// unseenDifference is a doubt about two versions of a plugin, one in each arm,
+// of which only what they have in common was seen.
+func (a *arm) unseenDifference(other *arm) string {
+	for _, p := range a.Plugins {
+		for _, q := range other.Plugins {
+			seen, alike := p.differed[q.ID]
+			if alike && !seen && q.Enabled && !q.differed[p.ID] && !other.enables(p.ID) {
+				return fmt.Sprintf("the text in which the plugins %s and %s differ was never seen to load", p.ID, q.ID)
+			}
 		}
 	}
 	return ""

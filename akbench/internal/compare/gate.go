@@ -36,8 +36,8 @@ func NewGate(verdicts, metricIDs []string) (Gate, error) {
 	return Gate{verdicts, metricIDs}, nil
 }
 
-// Check returns an error if r has a verdict to fail on. A gate with nothing to
-// judge fails too, or an outage would pass for good news.
+// Check returns an error if r has a verdict to fail on. It fails too on a
+// comparison that could not be made, or an outage would pass for good news.
 func (g Gate) Check(r *Result) error {
 	if len(g.verdicts) == 0 {
 		return nil
@@ -51,9 +51,15 @@ func (g Gate) Check(r *Result) error {
 		case slices.Contains(g.verdicts, string(c.Verdict)):
 			return exitcode.New("verdict_"+string(c.Verdict), "the verdict on the %s of %s against %s is %s", c.Subject(), c.Variant, c.Baseline, c.Verdict).
 				WithHint(`see the runs behind it with "akbench report experiment %s"`, r.ExperimentUID)
+		case c.Verdict == Unverified:
+			return exitcode.New("verdict_unverified", "there is no verdict on the %s of %s against %s: %s", c.Subject(), c.Variant, c.Baseline, c.Reason).
+				WithHint(`see the warnings, and the runs with "akbench report experiment %s"`, r.ExperimentUID)
 		case c.P == nil:
 			return exitcode.New("nothing_to_compare", "the %s of %s cannot be compared: %s", c.Subject(), c.Variant, c.Reason).
 				WithHint(`run the missing cells with "akbench experiment resume", or choose another --metric`)
+		case c.mayBeWorse != "" && slices.Contains(g.verdicts, string(stats.Worse)):
+			return exitcode.New("verdict_withheld", "the %s of %s may be worse than that of %s: %s", c.Subject(), c.Variant, c.Baseline, c.mayBeWorse).
+				WithHint(`run any missing cells with "akbench experiment resume"; after faults, mend their cause and raise the experiment's version`)
 		}
 	}
 	return nil

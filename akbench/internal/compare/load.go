@@ -28,7 +28,7 @@ func Load(ctx context.Context, store *history.Store, e *history.Experiment, opti
 	if err := d.chooseBaseline(options.Baseline); err != nil {
 		return nil, err
 	}
-	for _, read := range []func(context.Context, *history.Store) error{d.readRuns, d.readMissing, d.readEvidence} {
+	for _, read := range []func(context.Context, *history.Store) error{d.readRuns, d.readMissing, d.readEvidence, d.readUngraded} {
 		if err := read(ctx, store); err != nil {
 			return nil, err
 		}
@@ -60,6 +60,7 @@ type arm struct {
 	// anything that it had learned was ever seen to reach the agent.
 	replays  string
 	recalled bool
+	rules    rulesUsed
 }
 
 // cell is one arm's runs of one task.
@@ -67,6 +68,9 @@ type cell struct {
 	stats.Tally
 	missing               int
 	cost, tokens, seconds mean
+	// faulted counts the runs that met a fault, and retried tallies those of them that have a result.
+	faulted int
+	retried stats.Tally
 }
 
 type mean struct {
@@ -85,6 +89,7 @@ func newData(e *history.Experiment) *data {
 			Arm:     &Arm{UID: v.UID, Label: v.Label, Control: v.Control, Learning: memoryArm(v) == record.Learning},
 			tasks:   map[string]*cell{},
 			caveats: map[string]int{},
+			rules:   rulesUsed{graded: map[int]int{}},
 		}
 		if v.Baseline || d.baseline == nil {
 			d.baseline = a
@@ -129,21 +134,49 @@ func (a *arm) cell(task string) *cell {
 // taskKeys are sorted, so that sums and samples come out the same every time.
 func (a *arm) taskKeys() []string { return slices.Sorted(maps.Keys(a.tasks)) }
 
+// readRuns reads every try, since the earlier ones of a planned run hold its faults.
 func (d *data) readRuns(ctx context.Context, store *history.Store) error {
-	for run, err := range store.Runs(ctx, history.Filter{Experiment: d.experiment.UID}) {
+	var tries []history.Summary // of one planned run, which come together
+	for run, err := range store.Runs(ctx, history.Filter{Experiment: d.experiment.UID, All: true}) {
 		if err != nil {
 			return err
 		}
-		switch a := d.byUID[run.VariantUID]; {
-		case a == nil: // filed since the experiment was read
-		case run.State.Scored():
-			d.add(a, run)
-		case run.State != record.Cancelled:
-			d.faults++
+		if len(tries) > 0 && !d.sameCell(tries[0], run) {
+			d.addTries(tries)
+			tries = tries[:0]
 		}
+		tries = append(tries, run)
+	}
+	if len(tries) > 0 {
+		d.addTries(tries)
 	}
 	return nil
 }
+
+func (d *data) sameCell(a, b history.Summary) bool {
+	return d.experiment.Type != history.Standalone && a.TaskUID == b.TaskUID && a.VariantUID == b.VariantUID && a.Repetition == b.Repetition
+}
+
+func (d *data) addTries(tries []history.Summary) {
+	last := tries[len(tries)-1]
+	a := d.byUID[last.VariantUID]
+	if a == nil {
+		return // filed since the experiment was read
+	}
+	if last.State.Scored() {
+		d.add(a, last)
+	}
+	d.faults += count(isFault(last.State))
+	if slices.ContainsFunc(tries, func(try history.Summary) bool { return isFault(try.State) || try.Retried }) {
+		c := a.cell(d.taskKey(last.TaskUID, last.TaskDigest))
+		c.faulted++
+		if last.State.Scored() {
+			c.retried.Add(last.Passed())
+		}
+	}
+}
+
+func isFault(state record.State) bool { return !state.Scored() && state != record.Cancelled }
 
 func (d *data) add(a *arm, run history.Summary) {
 	c := a.cell(d.taskKey(run.TaskUID, run.TaskDigest))
@@ -161,6 +194,7 @@ func (d *data) add(a *arm, run history.Summary) {
 	if run.AgentVersion != "" && !slices.Contains(a.AgentVersions, run.AgentVersion) {
 		a.AgentVersions = append(a.AgentVersions, run.AgentVersion)
 	}
+	a.rules.add(run)
 	a.Timeouts += count(run.State == record.Timeout)
 	a.Crashes += count(run.State == record.Failed)
 	d.unsandboxed += count(run.Sandbox == record.NoSandbox && !run.Control)

@@ -2,14 +2,15 @@
 // worse than the baseline, or can the runs not tell?
 //
 // The unit of evidence is the task. A crash or timeout is a failure, and a run
-// lost to the infrastructure is missing data.
+// lost to the infrastructure is missing data, unless one arm loses clearly more.
 package compare
 
 import (
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
 
-// Unverified takes the place of a verdict when an arm was not what it claims to be.
+// Unverified takes the place of a verdict when an arm was not what it claims to be,
+// or when the runs were not all graded by the same rules.
 const Unverified stats.Verdict = "unverified"
 
 // Result is all that can be concluded from an experiment.
@@ -43,6 +44,8 @@ type Arm struct {
 	Passed   int `json:"passed"`
 	Timeouts int `json:"timeouts"`
 	Crashes  int `json:"crashes"`
+	// Faults counts the runs that met a fault, also those that a later try gave a result.
+	Faults int `json:"faults"`
 
 	// Success is nil until a run is scored.
 	Success *stats.Rate `json:"success"`
@@ -79,6 +82,9 @@ type Plugin struct {
 	Loaded    int    `json:"loaded"`
 	// Used is nil when there was no way to see.
 	Used *int `json:"used"`
+
+	// differed says, by the id of a like plugin, whether text that it lacks ever reached the model.
+	differed map[string]bool
 }
 
 // Comparison sets one variant against the baseline on one metric.
@@ -114,6 +120,8 @@ type Effect struct {
 	gains []float64
 	// gain is positive if the variant did better overall.
 	gain float64
+	// mayBeWorse says why a verdict other than worse does not rule that out.
+	mayBeWorse string
 }
 
 // Lift is what memory gained in one type of scenario: replay against fresh.

@@ -28,6 +28,10 @@ func (d *data) warnings(r *Result, early bool) []string {
 			warn(true, "%s has %d of %d results. Had the rest all failed it would pass %s, and had they all passed, %s.",
 				a.Name(), a.Scored, a.Planned, metrics.Percent(a.IfMissing.Low), metrics.Percent(a.IfMissing.High))
 		}
+		if retried := a.retried(); retried.Scored > 0 {
+			warn(true, "In %s, %s got a result only on a later try, after a fault; %d of them passed.",
+				a.Name(), output.Count(retried.Scored, "run"), retried.Passed)
+		}
 		for _, doubt := range a.Unverified {
 			warn(true, "%s is unverified: %s.", a.Name(), doubt)
 		}
@@ -47,7 +51,7 @@ func (d *data) warnings(r *Result, early bool) []string {
 	}
 	warn(d.unsandboxed > 0, "%s had no sandbox, so the agent could have read the hidden tests.", output.Count(d.unsandboxed, "run"))
 	warn(d.regraded > 0, "The verdicts of %s come from a later regrading.", output.Count(d.regraded, "run"))
-	return append(warnings, d.versionWarnings()...)
+	return slices.Concat(warnings, d.rulesWarnings(), d.versionWarnings())
 }
 
 // versionWarnings names each agent that ran in more than one version.

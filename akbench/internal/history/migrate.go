@@ -17,7 +17,7 @@ import (
 )
 
 // SchemaVersion is the number of the last migration.
-const SchemaVersion = 1
+const SchemaVersion = 2
 
 const versionTable = "akbench_migrations"
 

@@ -13,8 +13,9 @@ import (
 type Regrade struct {
 	At time.Time `json:"at"`
 	// TaskDigest identifies the task, tests included, that did the grading.
-	TaskDigest string            `json:"task_digest"`
-	Evaluation record.Evaluation `json:"evaluation"`
+	TaskDigest   string            `json:"task_digest"`
+	GradingRules int               `json:"grading_rules"`
+	Evaluation   record.Evaluation `json:"evaluation"`
 }
 
 // storedRegrade is a row of regrades. Its fields are nil where a join found none.
@@ -22,17 +23,18 @@ type storedRegrade struct {
 	taskDigest, checksum *string
 	verdict              *record.Verdict
 	score                *float64
-	passed, total        *int
+	passed, total, rules *int
 	text                 []byte
 }
 
-const regradeColumns = `g.task_digest, g.verdict, g.score, g.tests_passed, g.tests_total, g.checksum, g.document`
+const regradeColumns = `g.task_digest, g.verdict, g.score, g.tests_passed, g.tests_total, g.grading_rules, g.checksum, g.document`
 
 func (r *storedRegrade) fields() []any {
-	return []any{&r.taskDigest, &r.verdict, &r.score, &r.passed, &r.total, &r.checksum, &r.text}
+	return []any{&r.taskDigest, &r.verdict, &r.score, &r.passed, &r.total, &r.rules, &r.checksum, &r.text}
 }
 
 func (r *storedRegrade) decode() (regrade Regrade, err error) {
+	regrade.GradingRules = record.FirstGradingRules
 	err = json.Unmarshal(r.text, &regrade)
 	return regrade, err
 }
@@ -55,9 +57,10 @@ func (s *Store) AddRegrade(ctx context.Context, run Run, regrade Regrade) error 
 		e := regrade.Evaluation
 		// The number makes two regrades at once collide, rather than count twice.
 		err := tx.exec(ctx, `
-			INSERT INTO regrades (run_uid, number, task_digest, verdict, score, tests_passed, tests_total, document, checksum)
-			VALUES `+placeholders(0, 9),
-			run.UID, len(run.Regrades)+1, regrade.TaskDigest, e.Verdict, e.Score, e.Passed, e.Total, string(text), manifest.Bytes(text))
+			INSERT INTO regrades (run_uid, number, task_digest, verdict, score, tests_passed, tests_total, grading_rules, document, checksum)
+			VALUES `+placeholders(0, 10),
+			run.UID, len(run.Regrades)+1, regrade.TaskDigest, e.Verdict, e.Score, e.Passed, e.Total, regrade.GradingRules,
+			string(text), manifest.Bytes(text))
 		if err != nil {
 			return err
 		}

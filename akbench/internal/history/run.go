@@ -10,7 +10,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
-// Run is a stored run as it now stands: its State and Evaluation are those of
+// Run is a stored run as it now stands: its State, Evaluation and GradingRules are those of
 // the latest grading.
 type Run struct {
 	*record.Run
@@ -65,6 +65,7 @@ func (r *storedRun) decode() (Run, error) {
 	}
 	if n := len(run.Regrades); n > 0 {
 		run.FirstEvaluation, run.Evaluation = run.Evaluation, &run.Regrades[n-1].Evaluation
+		run.GradingRules = run.Regrades[n-1].GradingRules
 		run.State, run.FailureClass, run.Error = record.Completed, "", ""
 	}
 	return run, nil

@@ -23,13 +23,16 @@ type Summary struct {
 	Control       bool   `json:"control"`
 	Sandbox       string `json:"sandbox"`
 	Worker        string `json:"worker"`
+	// Retried says that an earlier try of this run ended in an infrastructure error.
+	Retried bool `json:"retried"`
 
-	State       record.State    `json:"state"`
-	Verdict     *record.Verdict `json:"verdict"`
-	Score       *float64        `json:"score"`
-	TestsPassed *int            `json:"tests_passed"`
-	TestsTotal  *int            `json:"tests_total"`
-	// Regraded says that the five fields above come from a later grading.
+	State        record.State    `json:"state"`
+	Verdict      *record.Verdict `json:"verdict"`
+	Score        *float64        `json:"score"`
+	TestsPassed  *int            `json:"tests_passed"`
+	TestsTotal   *int            `json:"tests_total"`
+	GradingRules int             `json:"grading_rules"`
+	// Regraded says that the six fields above come from a later grading.
 	Regraded bool `json:"regraded"`
 
 	Tokens         *int64    `json:"total_tokens"`
@@ -47,7 +50,7 @@ func (s Summary) Passed() bool {
 
 const summaryColumns = `uid, experiment_uid, task_uid, task_digest, variant_uid, repetition,
 	agent_id, agent_version, control, sandbox, worker, state, verdict, score, tests_passed, tests_total,
-	tokens, cost, agent_seconds, started_at, finished_at, manifest_digest`
+	tokens, cost, agent_seconds, started_at, finished_at, manifest_digest, retried, grading_rules`
 
 // fields serves both to scan summaryColumns and to insert them.
 func (s *Summary) fields() []any {
@@ -55,6 +58,7 @@ func (s *Summary) fields() []any {
 		&s.UID, &s.ExperimentUID, &s.TaskUID, &s.TaskDigest, &s.VariantUID, &s.Repetition,
 		&s.AgentID, &s.AgentVersion, &s.Control, &s.Sandbox, &s.Worker, &s.State, &s.Verdict, &s.Score, &s.TestsPassed, &s.TestsTotal,
 		&s.Tokens, &s.Cost, &s.AgentSeconds, instant{&s.StartedAt}, instant{&s.FinishedAt}, &s.ManifestDigest,
+		&s.Retried, &s.GradingRules,
 	}
 }
 
@@ -65,6 +69,7 @@ func summarize(run *record.Run) Summary {
 		AgentID: run.AgentID, AgentVersion: run.AgentVersion, Control: run.Control, Sandbox: run.Sandbox, Worker: run.Worker,
 		State: run.State, Cost: run.Observations.Cost.USD, AgentSeconds: run.Timings.AgentSeconds,
 		StartedAt: run.StartedAt, FinishedAt: run.FinishedAt, ManifestDigest: run.ManifestDigest,
+		Retried: run.Retries > 0, GradingRules: run.GradingRules,
 	}
 	if e := run.Evaluation; e != nil {
 		s.Verdict, s.Score, s.TestsPassed, s.TestsTotal = new(e.Verdict), e.Score, new(e.Passed), new(e.Total)
@@ -109,19 +114,21 @@ func (s *Store) Runs(ctx context.Context, filter Filter) iter.Seq2[Summary, erro
 	type row struct {
 		Summary
 		regrade Summary
+		rules   *int
 	}
 	fields := func(r *row) []any {
-		return append(r.fields(), &r.regrade.Verdict, &r.regrade.Score, &r.regrade.TestsPassed, &r.regrade.TestsTotal)
+		return append(r.fields(), &r.regrade.Verdict, &r.regrade.Score, &r.regrade.TestsPassed, &r.regrade.TestsTotal, &r.rules)
 	}
 	where, args := filter.where()
-	query := `SELECT ` + summaryColumns + `, new_verdict, new_score, new_passed, new_total FROM runs r
+	query := `SELECT ` + summaryColumns + `, new_verdict, new_score, new_passed, new_total, new_rules FROM runs r
 		LEFT JOIN (
-			SELECT run_uid, number, verdict AS new_verdict, score AS new_score, tests_passed AS new_passed, tests_total AS new_total FROM regrades
+			SELECT run_uid, number, verdict AS new_verdict, score AS new_score, tests_passed AS new_passed, tests_total AS new_total,
+				grading_rules AS new_rules FROM regrades
 		) g ON g.run_uid = r.uid AND NOT EXISTS (SELECT 1 FROM regrades later WHERE later.run_uid = g.run_uid AND later.number > g.number)`
 	return func(yield func(Summary, error) bool) {
 		for r, err := range stream(ctx, s.read(), fields, query+where+runOrder, args...) {
 			if g := r.regrade; g.Verdict != nil {
-				r.State, r.Regraded = record.Completed, true
+				r.State, r.Regraded, r.GradingRules = record.Completed, true, *r.rules
 				r.Verdict, r.Score, r.TestsPassed, r.TestsTotal = g.Verdict, g.Score, g.TestsPassed, g.TestsTotal
 			}
 			if !yield(r.Summary, err) {

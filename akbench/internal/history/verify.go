@@ -140,6 +140,7 @@ func (a *audit) checkRegrades() {
 		const source = "its evaluation"
 		e := regrade.Evaluation
 		a.agree("database", "regrades.task_digest", stored.taskDigest, source, regrade.TaskDigest)
+		a.agree("database", "regrades.grading_rules", stored.rules, source, regrade.GradingRules)
 		a.agree("database", "regrades.verdict", stored.verdict, source, e.Verdict)
 		a.agree("database", "regrades.score", stored.score, source, e.Score)
 		a.agree("database", "regrades.tests_passed", stored.passed, source, e.Passed)

@@ -54,7 +54,7 @@ func Read(dir string) (*Run, error) {
 
 // Parse decodes a record, and refuses one from a newer akbench.
 func Parse(data []byte) (*Run, error) {
-	var run Run
+	run := Run{GradingRules: FirstGradingRules}
 	err := json.Unmarshal(data, &run)
 	// A newer format may also fail to decode; its version is the better explanation.
 	if run.Version > FormatVersion {

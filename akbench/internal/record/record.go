@@ -54,6 +54,8 @@ type Run struct {
 	Discarded Spend `json:"discarded,omitzero"`
 
 	Observations Observations `json:"observations"`
+	// GradingRules is the version of the rules that decided the result.
+	GradingRules int `json:"grading_rules"`
 	// Evaluation is nil when the run was not graded.
 	Evaluation *Evaluation `json:"evaluation"`
 	// LateEvaluation grades what the agent had done when its time was up. It counts for nothing.

@@ -29,8 +29,10 @@ type Regrader struct {
 	Grader  *grade.Grader
 	Options grade.Options
 	// All also regrades the runs whose task has not changed.
-	All         bool
-	Concurrency int
+	All bool
+	// OnlyEarlierRules keeps to the results that earlier grading rules gave.
+	OnlyEarlierRules bool
+	Concurrency      int
 	// OnProgress is called after each run. Calls do not overlap.
 	OnProgress func(done, total int)
 }
@@ -45,8 +47,8 @@ type Regraded struct {
 	// After is empty if the run could not be graded, and Error then says why.
 	After record.Verdict `json:"after"`
 	// Kept says why the run can never be graded again. After is then Before.
-	Kept string `json:"kept,omitempty"`
-	Error string         `json:"error,omitempty"`
+	Kept  string `json:"kept,omitempty"`
+	Error string `json:"error,omitempty"`
 }
 
 // Regrade adds an evaluation to each run that is due one, and returns those
@@ -94,15 +96,26 @@ func (r *Regrader) due(ctx context.Context, e *history.Experiment) (due []Regrad
 		if err != nil {
 			return nil, err
 		}
-		gradedBy := run.Manifest.Task.Digest
-		if n := len(run.Regrades); n > 0 {
-			gradedBy = run.Regrades[n-1].TaskDigest
-		}
-		if run.State == record.EvaluationError || run.State == record.Completed && (r.All || gradedBy != current[run.TaskUID]) {
+		if r.isDue(run, current[run.TaskUID]) {
 			due = append(due, Regraded{RunUID: run.UID, TaskUID: run.TaskUID, VariantUID: run.VariantUID, Repetition: run.Repetition, Before: run.Verdict()})
 		}
 	}
 	return due, nil
+}
+
+func (r *Regrader) isDue(run history.Run, taskDigest string) bool {
+	gradedBy := run.Manifest.Task.Digest
+	if n := len(run.Regrades); n > 0 {
+		gradedBy = run.Regrades[n-1].TaskDigest
+	}
+	switch {
+	case run.State == record.Completed && run.GradingRules < record.GradingRules:
+		return true
+	case r.OnlyEarlierRules:
+		return false
+	default:
+		return run.State == record.EvaluationError || run.State == record.Completed && (r.All || gradedBy != taskDigest)
+	}
 }
 
 // task finds a stored task, whose version its correction may have raised.
@@ -155,7 +168,7 @@ func (r *Regrader) grade(ctx context.Context, run *record.Run) (regrade history.
 	if result.Verdict.Broken() {
 		return regrade, errors.New(result.Details)
 	}
-	regrade = history.Regrade{At: time.Now().UTC(), Evaluation: result.Evaluation}
+	regrade = history.Regrade{At: time.Now().UTC(), GradingRules: record.GradingRules, Evaluation: result.Evaluation}
 	regrade.TaskDigest, err = t.Digest()
 	return regrade, err
 }

@@ -41,6 +41,9 @@ func (s *Sitting) RunHere(ctx context.Context, m Machine) error {
 	if err != nil {
 		return err
 	}
+	if err := s.regradeEarlier(ctx, pool.Worker.Concurrency, len(cells) > 0); err != nil {
+		return err
+	}
 	s.Observer.Running(len(cells), pool.Worker.Concurrency)
 	return pool.Run(ctx, cells)
 }

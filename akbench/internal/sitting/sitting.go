@@ -10,10 +10,12 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/queue"
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/schedule"
 )
 
 // Options say what a sitting runs, and within which limits.
@@ -30,6 +32,8 @@ type Options struct {
 	MaxTokens   *int64
 	Unsandboxed bool
 	Observer    Observer
+	// Grading returns what regrades stored runs on this machine. It is called only if some need it.
+	Grading func() (*checkout.Store, *grade.Grader, error)
 }
 
 // Observer follows a sitting. Its calls do not overlap.
@@ -38,6 +42,8 @@ type Observer interface {
 	Registered(*experiment.Plan)
 	// Preparing counts the tasks that have been through a step before the runs.
 	Preparing(done, total int, step string)
+	// Regraded gets the runs that earlier grading rules had decided, or why they could not be regraded.
+	Regraded([]schedule.Regraded, error)
 	Running(cells, concurrency int)
 	Queued(cells int)
 	// Ended gets each run of the sitting.

@@ -46,6 +46,9 @@ func (s *Sitting) Queue(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := s.regradeEarlier(ctx, s.Plan.File.Policy.Concurrency, len(cells) > 0); err != nil {
+		return err
+	}
 	sender := shipment.Sender{
 		Plan: s.Plan, Project: s.Project, Store: s.Store, Sources: s.sources(),
 		OnProgress: func(done, total int) { s.Observer.Preparing(done, total, "tasks sent") },

@@ -88,6 +88,7 @@ func NewRun(lease history.Lease) *Run {
 			Version: record.FormatVersion, UID: lease.RunUID, ExperimentUID: lease.ExperimentUID, TaskUID: lease.TaskUID,
 			VariantUID: lease.VariantUID, Repetition: lease.Repetition, AgentID: agentID, AgentVersion: "1.0", Sandbox: "bubblewrap",
 			State:        record.Completed,
+			GradingRules: record.GradingRules,
 			Evaluation:   &record.Evaluation{Verdict: record.VerdictPassed, Score: new(1.0), Passed: 1, Total: 1},
 			Observations: record.Observations{TokenUsage: &agent.Usage{Input: 900, Output: 100}, Cost: record.Cost{USD: new(0.25)}},
 			StartedAt:    now.Add(-time.Minute), FinishedAt: now, Timings: record.Timings{AgentSeconds: 50},

@@ -1,0 +1,8 @@
+# yaml-language-server: $schema=../../configs/schemas/category.json
+id: new_feature
+version: "1.0.0"
+title: New feature
+description: Add behaviour that a specification describes.
+category:
+  enabled: true
+  difficulties: [easy, medium, hard, expert]

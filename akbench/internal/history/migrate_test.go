@@ -1,0 +1,29 @@
+package history_test
+
+import (
+	"testing"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/history"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/historytest"
+	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/shared/must"
+)
+
+func TestTheFirstSchemaGainsItsRunsRetries(t *testing.T) {
+	planned(t, func(t *testing.T, h historytest.History) {
+		first := func(r *historytest.Run) { r.GradingRules = record.FirstGradingRules }
+		must.Value(h.Finish(t.Context(), uid, 0, first, func(r *historytest.Run) { r.Retries = 2 }))
+		must.Value(h.Finish(t.Context(), uid, 1, first, func(r *historytest.Run) {
+			r.AgentParameters, r.Error = map[string]any{"a": 1, "retries": 3}, ",\n  \"retries\": 1"
+		}))
+		must.Value(h.DB().Exec(`
+			ALTER TABLE runs DROP COLUMN retried; ALTER TABLE runs DROP COLUMN grading_rules;
+			ALTER TABLE regrades DROP COLUMN grading_rules; DELETE FROM akbench_migrations WHERE version_id > 1`))
+
+		store := must.Value(history.Open(t.Context(), history.Options{URL: h.Location().Address, ArtifactsDir: h.ArtifactsDir}))
+		defer store.Close()
+		runs := must.Value(history.Collect(store.Runs(t.Context(), history.Filter{})))
+		same(t, []bool{true, false}, []bool{runs[0].Retried, runs[1].Retried})
+		same(t, nil, mismatches(t, historytest.History{Store: store}))
+	})
+}
