@@ -87,8 +87,10 @@ func knownValues(credentials map[string]string) []knownValue {
 		if len(value) < shortestSecret {
 			continue
 		}
-		for _, spelling := range spellings(value) {
-			known = append(known, knownValue{strings.ToLower(name) + valueSuffix, spelling})
+		for _, secret := range append(keysInURL(value), value) {
+			for _, spelling := range spellings(secret) {
+				known = append(known, knownValue{strings.ToLower(name) + valueSuffix, spelling})
+			}
 		}
 	}
 	return known

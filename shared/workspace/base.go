@@ -3,8 +3,9 @@
 //
 // A copy is a git repository of one commit, for the agent's convenience only.
 // Changes are found by comparing files with the base, so nothing that an agent
-// does to .git, its config, attributes or ignore files has any effect, and no
-// link is ever followed. Making and comparing copies starts no process.
+// does to .git, its config or attributes has any effect, and no link is ever
+// followed. Ignore files matter only to changes that are too large for a diff.
+// Short of that, making and comparing copies starts no process.
 package workspace
 
 import (
@@ -39,8 +40,9 @@ type Base struct {
 }
 
 type listing struct {
-	Version int    `json:"version"`
-	Commit  string `json:"commit"`
+	Version int      `json:"version"`
+	Commit  string   `json:"commit"`
+	Tags    []string `json:"tags,omitempty"`
 	// SetupDir is where the tree was when Setup ran.
 	SetupDir  string  `json:"setup_dir"`
 	Tracked   []entry `json:"tracked"`
@@ -53,13 +55,39 @@ type Recipe struct {
 	// Fill writes the files of the commit into an empty folder.
 	Fill func(dir string) error
 	// Setup, if set, then installs dependencies there. What it adds is in every
-	// copy, but in no commit and no diff.
+	// copy, but in no commit and no diff. Builds ask git for their version and
+	// their files, so while it runs, dir is a repository of that one commit.
 	Setup func(dir string) error
+	// Tags are put on the commit, for Setup and in each workspace; see [VersionTags].
+	Tags []string
 }
 
 // Build makes a base in dir, which appears whole or not at all. If another
 // process has built it meanwhile, that one is returned.
 func Build(ctx context.Context, dir string, recipe Recipe) (*Base, error) {
+	if setup := recipe.Setup; setup != nil {
+		recipe.Setup = func(tree string) error { return inRepository(ctx, tree, recipe.Tags, setup) }
+	}
+	return build(ctx, dir, recipe)
+}
+
+// inRepository makes tree a git repository for as long as do takes.
+func inRepository(ctx context.Context, tree string, tags []string, do func(tree string) error) error {
+	files, err := scan(tree)
+	if err != nil {
+		return err
+	}
+	repo := filepath.Join(tree, ".git")
+	if _, err := commit(ctx, repo, tree, listing{Tracked: files, Tags: tags}); err != nil {
+		return err
+	}
+	if err := do(tree); err != nil {
+		return err
+	}
+	return Remove(repo)
+}
+
+func build(ctx context.Context, dir string, recipe Recipe) (*Base, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -77,7 +105,7 @@ func Build(ctx context.Context, dir string, recipe Recipe) (*Base, error) {
 	if err != nil {
 		return nil, err
 	}
-	if list.Commit, err = commit(ctx, draft, list); err != nil {
+	if list.Commit, err = commit(ctx, filepath.Join(draft, gitDir), filepath.Join(draft, treeDir), list); err != nil {
 		return nil, err
 	}
 	if list.Git, err = scan(filepath.Join(draft, gitDir)); err != nil {
@@ -98,7 +126,7 @@ func Build(ctx context.Context, dir string, recipe Recipe) (*Base, error) {
 }
 
 func (r Recipe) follow(tree string) (listing, error) {
-	list := listing{Version: listingVersion, SetupDir: tree}
+	list := listing{Version: listingVersion, SetupDir: tree, Tags: r.Tags}
 	if err := os.Mkdir(tree, 0o755); err != nil {
 		return list, err
 	}
@@ -221,7 +249,8 @@ func (b *Base) Copy(dir string) error {
 
 // Derive builds in dir a base whose commit is this one's after edit.
 func (b *Base) Derive(ctx context.Context, dir string, edit func(dir string) error) (*Base, error) {
-	return Build(ctx, dir, Recipe{
+	return build(ctx, dir, Recipe{
+		Tags: b.listing.Tags,
 		Fill: func(dir string) error {
 			if err := (copier{from: b.tree(), to: dir}).copy(b.listing.Tracked); err != nil {
 				return err

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,16 +15,6 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/litter"
 )
 
-// The limits of a diff.
-const (
-	MaxDiffBytes = 64 << 20 // of new content
-	MaxDiffFiles = 20_000   // added or modified
-	maxPath      = 768      // bytes, which leaves room for the folder of any copy
-)
-
-// ErrTooLarge reports changes past the limits of a diff.
-var ErrTooLarge = fmt.Errorf("the changes exceed %d MiB, %d files, or %d bytes in a path", MaxDiffBytes>>20, MaxDiffFiles, maxPath)
-
 // A Change is a file that differs. Old is nil if it was added, New if it was deleted.
 type Change struct {
 	Path     string // slash-separated
@@ -39,83 +28,113 @@ type Diff []Change
 // made, new caches, and the files and folders for which skip, if set, is true.
 // Nothing may be writing to dir.
 func (b *Base) Diff(dir string, skip func(path string) bool) (Diff, error) {
+	s, err := b.survey(dir, skip)
+	if err != nil {
+		return nil, err
+	}
+	return s.diff()
+}
+
+// A survey lists the differences between a workspace and its base, without their content.
+type survey struct {
+	base             *Base
+	dir              string
+	changed, deleted []entry
+}
+
+func (b *Base) survey(dir string, skip func(string) bool) (*survey, error) {
 	if skip == nil {
 		skip = func(string) bool { return false }
 	}
-	diff, err := b.diff(dir, skip)
+	s := &survey{base: b, dir: dir}
+	return s, s.withAccess(func() error { return s.compare(skip) })
+}
+
+// withAccess tries read again if the agent has taken away the rights that it needs.
+func (s *survey) withAccess(read func() error) error {
+	err := read()
 	if errors.Is(err, fs.ErrPermission) {
-		regainAccess(dir)
-		diff, err = b.diff(dir, skip)
+		regainAccess(s.dir)
+		err = read()
 	}
-	return diff, err
+	return err
 }
 
-// A comparison collects the differences between a workspace and its base.
-type comparison struct {
-	base    *Base
-	dir     string
-	diff    Diff
-	size    int64
-	present map[string]bool // the base's files that are still files
-}
-
-func (b *Base) diff(dir string, skip func(string) bool) (Diff, error) {
-	c := comparison{base: b, dir: dir, present: make(map[string]bool, len(b.listing.Tracked))}
-	err := walk(dir, "", func(e entry) (bool, error) {
-		old, known := b.byPath[e.Path]
-		if old.Installed || skip(e.Path) || (!known && isCache(dir, e)) {
+func (s *survey) compare(skip func(string) bool) error {
+	s.changed, s.deleted = nil, nil
+	tracked := s.base.listing.Tracked
+	present := make(map[string]bool, len(tracked)) // the base's files that are still files
+	err := walk(s.dir, "", func(e entry) (bool, error) {
+		old, known := s.base.byPath[e.Path]
+		if old.Installed || skip(e.Path) || (!known && isCache(s.dir, e)) {
 			return false, nil
 		}
-		if len(e.Path) > maxPath {
-			return false, ErrTooLarge
-		}
-		if e.isDir() {
+		if e.isDir() && !e.tooDeep() {
 			return true, nil
 		}
-		return false, c.compare(e)
+		present[e.Path] = true
+		same, err := s.same(old, e)
+		if !same {
+			s.changed = append(s.changed, e)
+		}
+		return false, err
 	})
 	// A workspace that is gone has had all its files deleted.
-	if _, gone := os.Lstat(dir); err != nil && !errors.Is(gone, fs.ErrNotExist) {
-		return nil, err
+	if _, gone := os.Lstat(s.dir); err != nil && !errors.Is(gone, fs.ErrNotExist) {
+		return err
 	}
 
 	skipped := map[string]bool{}
-	for _, e := range b.listing.Tracked {
+	for _, e := range tracked {
 		if skipped[path.Dir(e.Path)] || skip(e.Path) {
 			skipped[e.Path] = true
-		} else if !e.isDir() && !c.present[e.Path] {
-			old, err := e.read(b.tree())
-			if err != nil {
-				return nil, err
-			}
-			c.diff = append(c.diff, Change{Path: e.Path, Old: old})
+		} else if !e.isDir() && !present[e.Path] {
+			s.deleted = append(s.deleted, e)
 		}
 	}
-	slices.SortFunc(c.diff, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
-	return c.diff, nil
+	return nil
 }
 
-func (c *comparison) compare(e entry) error {
-	if e.Size != c.base.byPath[e.Path].Size && c.size+e.Size > MaxDiffBytes {
-		return ErrTooLarge
+// same reads a file only if it has the size of the base's, so that a huge one costs nothing.
+func (s *survey) same(old, now entry) (bool, error) {
+	if old.Mode != now.Mode || old.Size != now.Size || now.isDir() {
+		return false, nil
 	}
-	old, err := c.base.File(e.Path)
+	before, err := old.read(s.base.tree())
 	if err != nil {
+		return false, err
+	}
+	after, err := now.read(s.dir)
+	return before.equal(after), err
+}
+
+// diff reads the files that differ.
+func (s *survey) diff() (Diff, error) {
+	if err := s.base.checkLimits(s.changed); err != nil {
+		return nil, err
+	}
+	var diff Diff
+	for i, e := range slices.Concat(s.changed, s.deleted) {
+		old, err := s.base.File(e.Path)
+		c := Change{Path: e.Path, Old: old}
+		if err == nil && i < len(s.changed) {
+			c.New, err = s.read(e)
+		}
+		if err != nil {
+			return nil, err
+		}
+		diff = append(diff, c)
+	}
+	slices.SortFunc(diff, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	return diff, nil
+}
+
+func (s *survey) read(e entry) (f *File, err error) {
+	err = s.withAccess(func() (err error) {
+		f, err = e.read(s.dir)
 		return err
-	}
-	now, err := e.read(c.dir)
-	if err != nil {
-		return err
-	}
-	c.present[e.Path] = true
-	if old != nil && old.Mode == now.Mode && bytes.Equal(old.Data, now.Data) {
-		return nil
-	}
-	c.diff = append(c.diff, Change{e.Path, old, now})
-	if c.size += e.Size; c.size > MaxDiffBytes || len(c.diff) > MaxDiffFiles {
-		return ErrTooLarge
-	}
-	return nil
+	})
+	return f, err
 }
 
 // isCache reports whether tools make the entry as they run, and can make it again.

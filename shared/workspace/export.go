@@ -22,11 +22,25 @@ const submodule Mode = 0o160000
 // byte for byte: unlike "git archive", it heeds no attributes. The revision may
 // name a folder, as in "main:docs". A submodule becomes an empty folder.
 func Export(ctx context.Context, repo, revision, dir string) error {
-	list, err := gitcmd.Records(gitcmd.New(ctx, repo, "ls-tree", "-r", "-z", "--full-tree", "--end-of-options", revision))
-	if err != nil {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	return readRevision(ctx, repo, revision, func(e entry) (bool, error) {
+		if !filepath.IsLocal(e.Path) || slices.ContainsFunc(strings.Split(e.Path, "/"), isGitDir) {
+			return false, fmt.Errorf("%s holds the unsafe path %q", revision, e.Path)
+		}
+		if e.Mode == submodule {
+			// No link has been written yet, so none can be followed.
+			return false, os.MkdirAll(e.in(dir), 0o755)
+		}
+		return true, nil
+	}, func(path string, f *File) error { return replaceFile(dir, path, f) })
+}
+
+// readRevision asks wanted about every entry of a revision, and then calls each with the files that it chose.
+func readRevision(ctx context.Context, repo, revision string, wanted func(entry) (bool, error), each func(path string, f *File) error) error {
+	list, err := gitcmd.Records(gitcmd.New(ctx, repo, "ls-tree", "-r", "-z", "--full-tree", "--end-of-options", revision))
+	if err != nil {
 		return err
 	}
 	var files []entry
@@ -35,21 +49,14 @@ func Export(ctx context.Context, repo, revision, dir string) error {
 		header, path, _ := strings.Cut(line, "\t")
 		fields := strings.Fields(header) // mode type id
 		mode, _ := strconv.ParseUint(fields[0], 8, 32)
-		if !filepath.IsLocal(path) || slices.ContainsFunc(strings.Split(path, "/"), isGitDir) {
-			return fmt.Errorf("%s holds the unsafe path %q", revision, path)
+		e := entry{Path: path, Mode: Mode(mode)}
+		if ok, err := wanted(e); err != nil {
+			return err
+		} else if ok && e.Mode != submodule {
+			files, ids = append(files, e), append(ids, fields[2])
 		}
-		if Mode(mode) == submodule {
-			// No link has been written yet, so none can be followed.
-			if err := os.MkdirAll(filepath.Join(dir, path), 0o755); err != nil {
-				return err
-			}
-			continue
-		}
-		files, ids = append(files, entry{Path: path, Mode: Mode(mode)}), append(ids, fields[2])
 	}
-	return ReadBlobs(ctx, repo, ids, func(i int, data []byte) error {
-		return replaceFile(dir, files[i].Path, &File{files[i].Mode, data})
-	})
+	return ReadBlobs(ctx, repo, ids, func(i int, data []byte) error { return each(files[i].Path, &File{files[i].Mode, data}) })
 }
 
 // ReadBlobs calls each with the content of every blob in ids, in order.

@@ -48,10 +48,9 @@ func initRepository(repo string, info map[string]string) error {
 	return files.Apply(repo)
 }
 
-// commit makes the repository of the base in dir, as one pack, and returns the
-// id of its commit.
-func commit(ctx context.Context, dir string, list listing) (string, error) {
-	repo, tree := filepath.Join(dir, gitDir), filepath.Join(dir, treeDir)
+// commit makes in repo the repository of the listed files of tree, as one pack,
+// and returns the id of its commit.
+func commit(ctx context.Context, repo, tree string, list listing) (string, error) {
 	info := map[string]string{}
 	if slices.ContainsFunc(list.Tracked, func(e entry) bool { return strings.HasSuffix(e.Path, ".gitattributes") }) {
 		info["attributes"] = gitAttributes
@@ -65,7 +64,7 @@ func commit(ctx context.Context, dir string, list listing) (string, error) {
 
 	stream, sink := io.Pipe()
 	defer stream.Close() //nolint:errcheck // It never fails.
-	go func() { sink.CloseWithError(writeImport(sink, tree, list.Tracked)) }()
+	go func() { sink.CloseWithError(writeImport(sink, tree, list)) }()
 	load := ownGit(ctx, repo, tree, "-c", "fastimport.unpackLimit=0", "-c", "core.logAllRefUpdates=false",
 		"-c", "pack.compression=1", "fast-import", "--quiet", "--done")
 	load.Stdin = stream
@@ -77,10 +76,10 @@ func commit(ctx context.Context, dir string, list listing) (string, error) {
 }
 
 // writeImport writes the input of git fast-import, which has it print the commit's id.
-func writeImport(sink io.Writer, tree string, entries []entry) error {
+func writeImport(sink io.Writer, tree string, list listing) error {
 	w := bufio.NewWriter(sink)
 	fmt.Fprint(w, "commit refs/heads/main\nmark :1\ncommitter rigkit <rigkit@invalid> 0 +0000\ndata <<END\nInitial commit\nEND\n")
-	for _, e := range entries {
+	for _, e := range list.Tracked {
 		if e.isDir() {
 			continue
 		}
@@ -90,7 +89,9 @@ func writeImport(sink io.Writer, tree string, entries []entry) error {
 		}
 		fmt.Fprintf(w, "M %o inline %s\ndata %d\n%s\n", f.Mode, quotePath(e.Path), len(f.Data), f.Data)
 	}
-	fmt.Fprint(w, "\nget-mark :1\ndone\n")
+	fmt.Fprint(w, "\n")
+	writeTags(w, list.Tags)
+	fmt.Fprint(w, "get-mark :1\ndone\n")
 	return w.Flush()
 }
 

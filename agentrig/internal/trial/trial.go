@@ -87,7 +87,8 @@ func (t *trial) produce(ctx context.Context) (workspace.Diff, error) {
 	if result.Usage != nil {
 		t.record.Tokens = new(result.Usage.Total())
 	}
-	return t.stage.base.Diff(dir, func(path string) bool { return slices.Contains(clientLitter, path) })
+	diff, _, err := t.stage.base.Collect(ctx, dir, func(path string) bool { return slices.Contains(clientLitter, path) })
+	return diff, err
 }
 
 func (t *trial) judge(ctx context.Context, c judge.Case) error {

@@ -5,6 +5,7 @@ package agents
 import (
 	"context"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
@@ -13,6 +14,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
@@ -111,7 +113,10 @@ func (a *Agent) Hosts() []string {
 // Secrets returns the credentials that the agent is given, by name.
 func (a *Agent) Secrets() map[string]string {
 	if a.program != nil {
-		return a.program.access.Secrets
+		// An entry without a value passes on the user's own.
+		secrets := redact.Inherited(sandbox.Inherit(a.Descriptor.Env...))
+		maps.Copy(secrets, a.program.access.Secrets)
+		return secrets
 	}
 	if key := a.service().key; key != "" {
 		return map[string]string{a.Parameters.text("api_key_env"): key}

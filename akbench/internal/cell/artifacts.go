@@ -72,7 +72,7 @@ func (files artifacts) save(dir string, run *record.Run, screen *redact.Screen) 
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		data := files[name]
 		switch top, _, _ := strings.Cut(name, "/"); {
-		case top == record.DiffFile: // screenedPatch made it
+		case top == record.DiffFile || top == record.SourceDiffFile: // screenedPatch made them
 		case top == record.MemoryDir:
 			// This is used again, and text that merely looks like a secret must survive.
 			data = screen.ValuesOnly().Bytes(data, nil)

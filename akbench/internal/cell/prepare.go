@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/agents"
 	"github.com/rigkit-dev/rigkit/akbench/internal/checkout"
@@ -13,6 +14,8 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/runtimes"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
+	"github.com/rigkit-dev/rigkit/shared/redact"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
 // prepared is all that the repetitions of a cell share.
@@ -126,7 +129,8 @@ func (r *Runner) armFor(ctx context.Context, spec Spec, p prepared) (arm, error)
 
 // secrets returns the credentials that a run is given, by name.
 func (p prepared) secrets(spec Spec) map[string]string {
-	secrets := map[string]string{}
+	// A setup may have left its variables in the tree.
+	secrets := redact.Inherited(sandbox.Inherit(checkout.TrustedVariables()...))
 	if spec.Runtime != nil {
 		maps.Copy(secrets, runtimes.Secrets(spec.Runtime))
 	}
@@ -136,5 +140,8 @@ func (p prepared) secrets(spec Spec) map[string]string {
 	if p.layout != nil {
 		maps.Copy(secrets, p.layout.Secrets)
 	}
+	// What the history files the run under is public, and a record without it would belong nowhere.
+	names := fmt.Sprintln(spec.ExperimentUID, spec.VariantUID, spec.Task.UID(), spec.Agent.UID(), spec.Parameters["model"])
+	maps.DeleteFunc(secrets, func(_, value string) bool { return strings.Contains(names, strings.TrimSpace(value)) })
 	return secrets
 }

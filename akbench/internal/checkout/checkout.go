@@ -72,6 +72,10 @@ type Start struct {
 
 	store *Store
 	tools toolchains
+	// baseKey names the base on disk. It covers the tags too, which may change while an experiment goes on.
+	baseKey string
+	// beforeSetup is the commit from which the start differs only by its setup, if there is one.
+	beforeSetup *source
 }
 
 // Prepare returns the task's starting state, and builds it if need be. With
@@ -106,15 +110,11 @@ func (st *Start) prepare(ctx context.Context) error {
 		return err
 	}
 
-	st.Base, err = st.store.base(st.Fingerprint, func(dir string) (*workspace.Base, error) {
-		slog.Debug("building the starting state", "task", t.UID(), "folder", dir)
-		return workspace.Build(ctx, dir, workspace.Recipe{
-			Fill:  func(dir string) error { return st.fill(ctx, src, mutation, dir) },
-			Setup: func(dir string) error { return st.setUp(ctx, dir) },
-		})
-	})
-	if err != nil {
+	if err := st.openBase(ctx, src, mutation); err != nil {
 		return err
+	}
+	if len(t.Setup) > 0 && mutation.forms == nil && src.commit != "" {
+		st.beforeSetup = &src
 	}
 	if st.SourceCommit = src.commit; src.commit == "" {
 		st.SourceCommit = st.Commit()
@@ -127,6 +127,31 @@ func (st *Start) prepare(ctx context.Context) error {
 	}
 	return st.fillGoCaches(ctx)
 }
+
+// openBase finds the starting state on disk, or builds it.
+func (st *Start) openBase(ctx context.Context, src source, mutation patch) (err error) {
+	recipe := workspace.Recipe{Fill: func(dir string) error { return st.fill(ctx, src, mutation, dir) }}
+	if recipe.Tags, err = src.versionTags(ctx, st.Task); err != nil {
+		return err
+	}
+	if len(st.Task.Setup) > 0 {
+		recipe.Setup = func(dir string) error { return st.setUp(ctx, dir) }
+		if len(recipe.Tags) == 0 {
+			recipe.Tags = []string{unversioned}
+		}
+	}
+	if st.baseKey = st.Fingerprint; len(recipe.Tags) > 0 {
+		st.baseKey = manifest.Bytes(fmt.Append(nil, st.Fingerprint, recipe.Tags))
+	}
+	st.Base, err = st.store.base(st.baseKey, func(dir string) (*workspace.Base, error) {
+		slog.Debug("building the starting state", "task", st.Task.UID(), "folder", dir)
+		return workspace.Build(ctx, dir, recipe)
+	})
+	return err
+}
+
+// unversioned tags a source that has no version, as a plain folder or a shallow clone, since "git describe" fails without one.
+const unversioned = "v0.0.0"
 
 // Fingerprint returns that of the task's starting state, without building it.
 func (s *Store) Fingerprint(ctx context.Context, t *task.Task) (string, error) {
@@ -145,19 +170,19 @@ func fingerprint(t *task.Task, src source, mutation patch) (string, error) {
 	return manifest.Document([]any{src.id, manifest.Bytes(mutation.data), t.Setup, t.Repository.Subdir})
 }
 
-// base opens the base of a fingerprint, or has it built.
-func (s *Store) base(fingerprint string, build func(dir string) (*workspace.Base, error)) (*workspace.Base, error) {
-	return s.bases.Get(fingerprint, func() (*workspace.Base, error) {
-		base, err := workspace.Open(s.baseDir(fingerprint))
+// base opens the base of a key, or has it built.
+func (s *Store) base(key string, build func(dir string) (*workspace.Base, error)) (*workspace.Base, error) {
+	return s.bases.Get(key, func() (*workspace.Base, error) {
+		base, err := workspace.Open(s.baseDir(key))
 		if errors.Is(err, fs.ErrNotExist) {
-			return build(s.baseDir(fingerprint))
+			return build(s.baseDir(key))
 		}
 		return base, err
 	})
 }
 
-func (s *Store) baseDir(fingerprint string) string {
-	return filepath.Join(s.startsDir, manifest.Hex(fingerprint)[:24])
+func (s *Store) baseDir(key string) string {
+	return filepath.Join(s.startsDir, manifest.Hex(key)[:24])
 }
 
 func (st *Start) fill(ctx context.Context, src source, mutation patch, dir string) error {
@@ -194,6 +219,15 @@ func (st *Start) PatchDiff(ctx context.Context, name string) (workspace.Diff, er
 	return p.diff(ctx, st.Base, workspace.ApplyPatch)
 }
 
+// OnSource returns an agent's diff as changes to the source's commit, or nil if it applies there as it is.
+// It may not if the setup edited a file that the agent edits too.
+func (st *Start) OnSource(ctx context.Context, diff workspace.Diff) (workspace.Diff, error) {
+	if st.beforeSetup == nil {
+		return nil, nil
+	}
+	return diff.Rebase(ctx, st.beforeSetup.dir, st.beforeSetup.commit)
+}
+
 // HandOut makes a workspace in dir for a person, whole or not at all, and returns its git tree.
 func (st *Start) HandOut(ctx context.Context, dir string) (tree string, err error) {
 	if err := st.Checkout(dir); err != nil {
@@ -209,8 +243,9 @@ func (st *Start) HandOut(ctx context.Context, dir string) (tree string, err erro
 func (st *Start) Derive(ctx context.Context, key string, edit func(dir string) error) (*Start, error) {
 	derived := *st
 	derived.Fingerprint = manifest.Bytes([]byte(st.Fingerprint + key))
+	derived.baseKey = manifest.Bytes([]byte(st.baseKey + key))
 	var err error
-	derived.Base, err = st.store.base(derived.Fingerprint, func(dir string) (*workspace.Base, error) {
+	derived.Base, err = st.store.base(derived.baseKey, func(dir string) (*workspace.Base, error) {
 		return st.Base.Derive(ctx, dir, edit)
 	})
 	return &derived, err

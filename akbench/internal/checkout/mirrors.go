@@ -13,6 +13,11 @@ import (
 // trustedVariable lists the variables that a setup gets whole, logins included.
 const trustedVariable = "AKBENCH_SETUP_ENV"
 
+// TrustedVariables names the variables that the user passes on to each setup.
+func TrustedVariables() []string {
+	return strings.Fields(strings.ReplaceAll(os.Getenv(trustedVariable), ",", " "))
+}
+
 // registryVariables point package managers at a mirror.
 var registryVariables = []string{
 	"GOPROXY", "GOSUMDB", "GONOSUMDB", "GOPRIVATE",
@@ -26,7 +31,7 @@ var login = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^
 // mirrorSettings returns the user's NAME=value pairs that a setup gets, and the names of those that
 // lost a login. A setup runs the repository's own scripts with the open network, so they could send it anywhere.
 func mirrorSettings() (env, stripped []string) {
-	trusted := strings.Fields(strings.ReplaceAll(os.Getenv(trustedVariable), ",", " "))
+	trusted := TrustedVariables()
 	for _, pair := range sandbox.Inherit(slices.Concat(registryVariables, sandbox.ProxyVariables)...) {
 		name, value, _ := strings.Cut(pair, "=")
 		bare := login().ReplaceAllString(value, "$1")

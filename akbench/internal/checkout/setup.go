@@ -22,9 +22,6 @@ const setupTimeout = 30 * time.Minute
 
 // setUp runs the task's setup commands on the tree in root.
 func (st *Start) setUp(ctx context.Context, root string) error {
-	if len(st.Task.Setup) == 0 {
-		return nil
-	}
 	tools, err := st.detectToolchains(ctx, existsIn(root))
 	if err != nil {
 		return err
@@ -83,6 +80,6 @@ func (st *Start) mustRun(ctx context.Context, spec sandbox.Spec, name string) er
 	if _, stripped := mirrorSettings(); len(stripped) > 0 {
 		hint += "; if it needs your login and you trust the repository, set " + trustedVariable + "=" + strings.Join(stripped, ",")
 	}
-	said := redact.ForEnvironment().String(output.String(), nil)
+	said := redact.ForOutput(TrustedVariables()...).String(output.String(), nil)
 	return exitcode.New(SetupFailed, "%q %s:\n%s", name, result, said).WithHint("%s", hint)
 }

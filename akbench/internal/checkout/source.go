@@ -69,6 +69,25 @@ func (s *Store) Origin(ctx context.Context, t *task.Task) (task.Origin, error) {
 	return task.Origin{Dir: src.dir, Commit: src.commit, Omit: src.tasks}, err
 }
 
+// VersionTags returns the tags that give the task's source its version.
+func (s *Store) VersionTags(ctx context.Context, t *task.Task) ([]string, error) {
+	src, err := s.source(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	return src.versionTags(ctx, t)
+}
+
+func (src source) versionTags(ctx context.Context, t *task.Task) ([]string, error) {
+	switch {
+	case t.Origin != nil: // A worker's copy has no history to find them in.
+		return t.Origin.Tags, nil
+	case src.commit == "":
+		return nil, nil
+	}
+	return workspace.VersionTags(ctx, src.dir, src.commit)
+}
+
 // CheckSource reports whether the task's repository can be reached and has its ref.
 func (s *Store) CheckSource(ctx context.Context, t *task.Task) error {
 	_, err := s.source(ctx, t)

@@ -42,7 +42,7 @@ func (e *env) site(c *cli.Context, withheld ...report.Material) (_ *report.Site,
 	if err != nil {
 		return nil, nil, err
 	}
-	reader := report.NewReader(store, redact.ForEnvironment(), withheld...)
+	reader := report.NewReader(store, redact.ForOutput(), withheld...)
 	progress, runs := e.console.Progress(), 0
 	reader.OnRun = func() {
 		runs++

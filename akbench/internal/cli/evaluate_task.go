@@ -77,11 +77,14 @@ func runEvaluateTask(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	diff, err := start.Diff(dir, nil)
+	diff, leftOut, err := start.Collect(c.Context, dir, nil)
 	if errors.Is(err, workspace.ErrTooLarge) {
-		return exitcode.New("too_large", "%s: %w", dir, err).WithHint("remove build output from it, and check that it is a copy of this task")
+		return exitcode.New("too_large", "%s: %w", dir, err).WithHint("remove build output from it or name that in a .gitignore, and check that it is a copy of this task")
 	} else if err != nil {
 		return err
+	}
+	for _, path := range leftOut {
+		e.console.Notef("leaving out %q, which git ignores and which makes the changes too large", path)
 	}
 	e.console.Notef("grading %s in %s", output.Count(len(diff), "changed file"), dir)
 	graded, err := grader.Grade(c.Context, start, diff, options)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/compare"
@@ -37,7 +38,8 @@ func (x *exporter) writePredictions(ctx context.Context) ([]string, error) {
 			tries[cell]++
 			a := attempt{run.VariantUID, tries[cell]}
 			runs[a] = append(runs[a], history.Run{Run: &record.Run{
-				UID: run.UID, ExperimentUID: run.ExperimentUID, TaskUID: run.TaskUID, State: run.State, Artifacts: run.Artifacts,
+				UID: run.UID, ExperimentUID: run.ExperimentUID, TaskUID: run.TaskUID, State: run.State,
+				Artifacts: run.Artifacts, DiffScreened: run.DiffScreened,
 			}})
 		}
 		return nil
@@ -69,11 +71,11 @@ func (x *exporter) writeAttempt(ctx context.Context, w io.Writer, model string, 
 		p := prediction{InstanceID: instanceID(run.TaskUID), Model: model}
 		// A crash or timeout is a failure here, so the harness must not grade its leavings.
 		if run.State == record.Completed {
-			diff, err := x.artifact(ctx, run, record.DiffFile)
+			diff, err := x.artifact(ctx, run, patchFile(run))
 			if err != nil {
 				return err
 			}
-			if p.Patch = string(diff); strings.Contains(p.Patch, redact.Marker) {
+			if p.Patch = string(diff); strings.Contains(p.Patch, redact.Marker) || run.DiffScreened != nil && *run.DiffScreened {
 				x.warnings = append(x.warnings, fmt.Sprintf("screening changed the patch of %s in %s, so the harness may judge it differently", p.InstanceID, run.UID))
 			}
 		}
@@ -82,6 +84,14 @@ func (x *exporter) writeAttempt(ctx context.Context, w io.Writer, model string, 
 		}
 	}
 	return nil
+}
+
+// patchFile names the run's diff against the base commit, on which the harness runs no setup of ours.
+func patchFile(run history.Run) string {
+	if slices.ContainsFunc(run.Artifacts, func(a record.Artifact) bool { return a.Path == record.SourceDiffFile }) {
+		return record.SourceDiffFile
+	}
+	return record.DiffFile
 }
 
 // instanceID is the task's id, which an import takes from the instance.

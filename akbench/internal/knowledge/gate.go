@@ -13,6 +13,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/wait"
 	"github.com/rigkit-dev/rigkit/shared/output"
+	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -147,7 +148,8 @@ func (g Gate) runProbe(ctx context.Context, d Decision) (Decision, error) {
 			break
 		}
 		if time.Now().After(deadline) {
-			d.Reason = strings.TrimSuffix(fmt.Sprintf("the probe %s: %s", ended, output.String()), ": ")
+			said := redact.New(redact.Inherited(spec.Env)).String(output.String(), nil)
+			d.Reason = strings.TrimSuffix(fmt.Sprintf("the probe %s: %s", ended, said), ": ")
 			return d, nil
 		}
 		if err := wait.For(ctx, time.Second); err != nil {

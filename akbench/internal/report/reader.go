@@ -131,7 +131,7 @@ func (r *Reader) withholdFrom(run history.Run) {
 // Artifact returns a file of a run, or nil if it is withheld or the run made none.
 func (r *Reader) Artifact(ctx context.Context, run history.Run, name string) ([]byte, error) {
 	material := Traces
-	if name == record.DiffFile {
+	if name == record.DiffFile || name == record.SourceDiffFile {
 		material = Diffs
 	}
 	if r.Withholds(material) || !slices.ContainsFunc(run.Artifacts, func(a record.Artifact) bool { return a.Path == name }) {

@@ -90,14 +90,14 @@ func (r *Repo) Between(ctx context.Context, from, to string) (workspace.Diff, er
 		return nil, err
 	}
 	var diff workspace.Diff
-	var ids []string
+	var ids, paths []string
 	var files []*workspace.File
-	side := func(mode, id string) *workspace.File {
+	side := func(path, mode, id string) *workspace.File {
 		number, _ := strconv.ParseUint(mode, 8, 32) // git writes it
 		if number == 0 {
 			return nil
 		}
-		ids, files = append(ids, id), append(files, &workspace.File{Mode: workspace.Mode(number)})
+		ids, paths, files = append(ids, id), append(paths, path), append(files, &workspace.File{Mode: workspace.Mode(number)})
 		return files[len(files)-1]
 	}
 	// Each change is ":OLDMODE NEWMODE OLDID NEWID STATUS", then its path.
@@ -107,15 +107,15 @@ func (r *Repo) Between(ctx context.Context, from, to string) (workspace.Diff, er
 			return nil, exitcode.New("submodule", "%s is a submodule or a nested repository, which a task cannot hold or change", fields[1]).
 				WithHint("choose a change that leaves it alone")
 		}
-		diff = append(diff, workspace.Change{Path: fields[1], Old: side(f[0], f[2]), New: side(f[1], f[3])})
+		diff = append(diff, workspace.Change{Path: fields[1], Old: side(fields[1], f[0], f[2]), New: side(fields[1], f[1], f[3])})
 	}
 	if len(diff) > workspace.MaxDiffFiles {
-		return nil, errTooLarge()
+		return nil, errTooLarge(diff[workspace.MaxDiffFiles].Path)
 	}
 	size := 0
 	return diff, workspace.ReadBlobs(ctx, r.scratch, ids, func(i int, data []byte) error {
 		if size += len(data); size > 2*workspace.MaxDiffBytes {
-			return errTooLarge()
+			return errTooLarge(paths[i])
 		}
 		files[i].Data = bytes.Clone(data)
 		return nil
@@ -124,8 +124,10 @@ func (r *Repo) Between(ctx context.Context, from, to string) (workspace.Diff, er
 
 const submodule = "160000"
 
-func errTooLarge() error {
-	return exitcode.New("too_large", "%w", workspace.ErrTooLarge).WithHint("leave build output out with a .gitignore, or choose a smaller change")
+func errTooLarge(path string) error {
+	return exitcode.New("too_large", "%w: with %q they pass the limit of %d MiB or %d files",
+		workspace.ErrTooLarge, path, workspace.MaxDiffBytes>>20, workspace.MaxDiffFiles).
+		WithHint("leave build output out with a .gitignore, or choose a smaller change")
 }
 
 // Patched returns the tree that results from applying patches, in order, to a commit or tree.

@@ -60,6 +60,9 @@ func (s Sender) Send(ctx context.Context) (*Manifest, error) {
 		if shipped.Digest, err = t.Digest(); err != nil {
 			return nil, err
 		}
+		if shipped.Tags, err = s.Sources.VersionTags(ctx, t); err != nil {
+			return nil, err
+		}
 		if shipped.Folder, err = s.sendItems(ctx, screen, item{t.Dir, "."}); err != nil {
 			return nil, err
 		}

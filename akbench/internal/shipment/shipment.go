@@ -19,9 +19,10 @@ type Task struct {
 	Digest string `json:"digest"` // the task's own, which a worker checks
 	Folder string `json:"folder"`
 	// Source is a folder, or with a Commit, a git pack that holds its files and no history.
-	Source string `json:"source"`
-	Commit string `json:"commit,omitempty"`
-	Omit   string `json:"omit,omitempty"` // see task.Origin
+	Source string   `json:"source"`
+	Commit string   `json:"commit,omitempty"`
+	Omit   string   `json:"omit,omitempty"` // see task.Origin
+	Tags   []string `json:"tags,omitempty"`
 }
 
 // descriptorsDir is where the kit holds the descriptors, beside the tree that has its Root.

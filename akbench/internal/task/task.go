@@ -42,6 +42,8 @@ type Origin struct {
 	Dir, Commit string
 	// Omit is where the repository holds the project's own tasks, if it does.
 	Omit string
+	// Tags give the commit its version.
+	Tags []string
 }
 
 // Spec is the body of task.yaml.
