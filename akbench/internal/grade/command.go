@@ -57,7 +57,11 @@ func newExitStatus(ctx context.Context, e *evaluator) (judge, error) {
 		})
 		return result, err
 	}
-	return &blamer{evaluator: e, measure: measure}, e.require(ctx, command)
+	b := &blamer{evaluator: e, measure: measure}
+	if analysis { // A linter runs none of the code.
+		return b, e.require(ctx, command)
+	}
+	return statusJudge{b}, e.require(ctx, command)
 }
 
 // toolNotFound matches a shell's complaint about a program that it looked for on the PATH.

@@ -36,6 +36,8 @@ type Evaluation struct {
 	// Details explains the verdict in a sentence or two.
 	Details string        `json:"details"`
 	Tests   []TestOutcome `json:"tests,omitempty"`
+	// TouchesRunner holds a file:line for each file in which the diff reaches for the test runner.
+	TouchesRunner []string `json:"touches_runner,omitempty"`
 	// Parts holds each evaluator's own result when a task names several.
 	Parts []Evaluation `json:"parts,omitempty"`
 }
