@@ -25,6 +25,23 @@ jobs:
       - uses: ./.github/actions/setup
       - run: scripts/test -race
 
+  macos:
+    runs-on: macos-15
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version: 1.26.x
+          check-latest: true
+          cache-dependency-path: "*/go.sum"
+      # Homebrew's Node, as most Macs have, needs more of the sandbox than the one from setup-node.
+      - run: brew install ripgrep node && brew link --overwrite node
+      # The tests of shared/agent start each real client inside sandbox-exec.
+      - run: scripts/test ./shared/sandbox/... ./shared/agent
+        env:
+          RIGKIT_DISPOSABLE_MACHINE: "1"
+
   vulnerabilities:
     runs-on: ubuntu-24.04
     timeout-minutes: 15

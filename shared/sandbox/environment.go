@@ -3,6 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -40,6 +41,11 @@ func (l *launch) environment() []string {
 	}
 	path := strings.Join(slices.Concat(l.Path, l.view.path), string(os.PathListSeparator))
 	return slices.Concat(env, l.view.env, l.Env, []string{"PWD=" + l.Dir, "PATH=" + path})
+}
+
+// awayFromTmp redirects the programs that ignore TMPDIR, for a run that has no /tmp of its own.
+func awayFromTmp(temp string) []string {
+	return []string{"CLAUDE_CODE_TMPDIR=" + temp, "TMPPREFIX=" + filepath.Join(temp, "zsh")}
 }
 
 func (s Spec) online() bool { return s.Network == OpenNetwork || len(s.Bridges) > 0 }

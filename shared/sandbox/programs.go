@@ -110,6 +110,10 @@ func (in *install) addUserSitePackages() {
 // and credentials lie elsewhere, as in ~/.cargo/credentials.toml and ~/.local/share.
 var prefixParts = []string{"bin", "lib", "lib64", "libexec", "include", "conf", "ssl", "pyvenv.cfg"}
 
+// homebrewParts are Homebrew's packages, and what its OpenSSL reads when Node or Python starts.
+// The rest of etc holds servers' settings and private keys.
+var homebrewParts = []string{"Cellar", "opt", "etc/openssl@3/openssl.cnf", "etc/openssl@3/cert.pem", "etc/openssl@3/certs"}
+
 // installedFiles returns the files and folders that belong to the program at path.
 func installedFiles(path string, hidden []string) []string {
 	if before, _, ok := strings.Cut(path, "/node_modules/"); ok {
@@ -126,7 +130,7 @@ func installedFiles(path string, hidden []string) []string {
 	}
 	// Homebrew's programs link to the libraries of other packages.
 	if brew, _, ok := strings.Cut(path, "/Cellar/"); ok {
-		return existing(brew, append([]string{"Cellar", "opt"}, prefixParts...))
+		return existing(brew, slices.Concat(homebrewParts, prefixParts))
 	}
 	return existing(prefix, prefixParts)
 }

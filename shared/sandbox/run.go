@@ -48,6 +48,9 @@ func (s *Sandbox) Run(ctx context.Context, spec Spec) (Result, error) {
 		l.temp = temp
 	}
 	l.view = s.viewFor(spec)
+	if s.kind == Seatbelt {
+		l.view.env = append(l.view.env, awayFromTmp(l.temp)...)
+	}
 	l.environ = l.environment()
 
 	running, stop := context.WithCancelCause(ctx)

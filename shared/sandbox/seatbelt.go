@@ -21,6 +21,23 @@ const seatbeltPreamble = `(version 1)
 (allow file-read* (literal "/dev/random" "/dev/urandom"))
 `
 
+// seatbeltTerminals opens the pseudo-terminals that a run makes itself, which
+// the system marks with this extension. The user's own stay closed.
+const seatbeltTerminals = `(allow file-read* file-write* file-ioctl
+  (require-all (extension "com.apple.sandbox.pty") (regex #"^/dev/ttys[0-9]+$")))
+`
+
+// seatbeltPreferences lets Codex look for managed settings, as it does on every start.
+// Other programs' preferences may hold secrets, so they stay closed.
+const seatbeltPreferences = `(allow mach-lookup (local-name "com.apple.cfprefsd.agent")
+  (global-name "com.apple.cfprefsd.agent" "com.apple.cfprefsd.daemon"))
+(allow user-preference-read (preference-domain "com.openai.codex") (preference-domain "kCFPreferencesAnyApplication"))
+`
+
+// seatbeltJava allows a query about the processor, which the kernel counts as a write.
+const seatbeltJava = `(allow sysctl-write (sysctl-name "kern.grade_cputype"))
+`
+
 // seatbeltTrust lets TLS clients reach the service that checks certificates.
 const seatbeltTrust = `(allow mach-lookup (global-name "com.apple.trustd.agent" "com.apple.SecurityServer"))
 `
@@ -41,7 +58,7 @@ var macSystemDirs = []string{
 func (s *Sandbox) seatbeltArgs(l *launch) []string {
 	args := []string{s.launcher}
 	var profile strings.Builder
-	profile.WriteString(seatbeltPreamble)
+	profile.WriteString(seatbeltPreamble + seatbeltTerminals + seatbeltPreferences + seatbeltJava)
 	rule := func(action string, paths ...string) {
 		for _, path := range paths {
 			name := fmt.Sprint("P", len(args))
