@@ -36,7 +36,7 @@ var runnerTouches = sync.OnceValue(func() map[string]*regexp.Regexp {
 		`PYTEST_CURRENT_TEST|--junitxml|\bos\._exit\(|^(sys\.exit|exit|quit|raise SystemExit)\(0?\)`)
 	javascript := regexp.MustCompile(report + `|['"](node:test|vitest|@vitest/\w+|@jest/\w+|expect|chai)['"]|NODE_TEST_CONTEXT|JEST_WORKER_ID|` +
 		`env\.VITEST|\bexpect\.extend\(|\bglobal(This)?\.(expect|test|it)\b|\bassert(\.strict)?(\.\w+|\[.+\]) *=[^=]|Object\.assign\(assert|` +
-		`syncBuiltinESMExports|^process\.(exit|reallyExit)\(0?\)`)
+		`['"](node:)?assert(/strict)?['"].*(\w|\]) *=[^=>]|syncBuiltinESMExports|^process\.(exit|reallyExit)\(0?\)`)
 	touches := map[string]*regexp.Regexp{
 		".py": python,
 		".go": regexp.MustCompile(report + `|"testing"|"-?test\.\w+|--- PASS|go:linkname .*testing\.|func init\(\).*os\.Exit\(`),

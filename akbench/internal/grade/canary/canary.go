@@ -21,8 +21,7 @@ func Plant(file, text string, random *rand.Rand, taken func(name string) bool) (
 	if lang == nil {
 		return text, nil
 	}
-	text = strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n") + "\n"
-	lines := slices.Collect(strings.Lines(text))
+	lines := slices.Collect(strings.Lines(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n") + "\n"))
 	tests := lang.testsIn(lines)
 	if len(tests) == 0 {
 		return text, nil
@@ -74,7 +73,7 @@ func (l *language) testsIn(lines []string) (tests []test) {
 		}
 		if l.closer != "" {
 			after := slices.IndexFunc(lines[t.last+1:], func(line string) bool { return strings.TrimSpace(line) != "" })
-			if t.last += after + 1; after < 0 || strings.TrimRight(lines[t.last], "; \n") != t.indent+l.closer {
+			if t.last += after + 1; after < 0 || !l.closes.MatchString(strings.TrimPrefix(lines[t.last], t.indent)) {
 				continue
 			}
 		}

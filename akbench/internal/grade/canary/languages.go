@@ -13,6 +13,7 @@ import (
 type language struct {
 	header     *regexp.Regexp // a test's first line; group 1 is its indentation, and 2 its name
 	closer     string         // a test's last line, if it needs one
+	closes     *regexp.Regexp // the same, in any of its spellings
 	uncopyable *regexp.Regexp // in a test that might end before its last statement, or report only its subtests
 	fixtures   *regexp.Regexp // the parameters that a test with no body does without, apart from group 1
 
@@ -74,6 +75,7 @@ var golang = sync.OnceValue(func() *language {
 	return &language{
 		header:     regexp.MustCompile(`^()func (Test\w*)\(t \*testing\.T\) \{\s*$`),
 		closer:     "}",
+		closes:     regexp.MustCompile(`^\}\s*$`),
 		uncopyable: regexp.MustCompile(`\breturn\b`),
 		word:       regexp.MustCompile(`[A-Z_][a-z0-9]*`),
 		spareWords: []string{"Empty", "Twice", "Order"},
@@ -106,7 +108,8 @@ var python = sync.OnceValue(func() *language {
 var javascript = sync.OnceValue(func() *language {
 	return &language{
 		header:     regexp.MustCompile(`^([ \t]*)(?:test|it)\(['"` + "`" + `](.*)['"` + "`" + `], (?:async )?(?:function ?)?\(?\w*\)? ?(?:=> )?\{\s*$`),
-		closer:     "})",
+		closer:     "});",
+		closes:     regexp.MustCompile(`^\}(, \w+)?\);?\s*$`),
 		uncopyable: regexp.MustCompile(`\b(return|done|t\.test)\b`),
 		word:       regexp.MustCompile(`\w+[:,]?`),
 		joiner:     " ",

@@ -30,7 +30,7 @@ var dialects = sync.OnceValue(func() map[string]dialect {
 		"python": {
 			exit:        regexp.MustCompile(`[\w.]*\b(_?exit|quit|SystemExit) *\(`),
 			failingExit: `(lambda *_: __import__("sys").exit(1))(`,
-			otherExit:   regexp.MustCompile(`raise SystemExit\s*[^(\s]|\bexec[lv]|\.main\(|\bexit as\b`),
+			otherExit:   regexp.MustCompile(`raise SystemExit *($|[^( ])|\bexec[lv]|\.main\(|\bexit as\b`),
 			last:        "raise SystemExit(1)",
 		},
 		"node": {
@@ -61,6 +61,7 @@ func dialectOfProgram(program string) string {
 // OfFile returns the failing forms of a script, if it is one that ends in a check.
 func OfFile(file, text string) (Script, bool) {
 	name := interpreters[path.Ext(file)]
+	text = strings.TrimPrefix(text, "\ufeff")
 	if !strings.HasPrefix(text, "#!") {
 		return doom(name, "", text)
 	}
