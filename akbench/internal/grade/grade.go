@@ -109,7 +109,7 @@ func (g *Grader) grade(ctx context.Context, start *checkout.Start, s submission,
 	results := make([]Result, len(panel))
 	for i, e := range panel {
 		began := time.Now()
-		result, err := e.kind.judge(ctx, s)
+		result, err := e.judgeWarily(ctx, s)
 		if ctx.Err() != nil {
 			return Result{}, ctx.Err()
 		}
@@ -122,7 +122,9 @@ func (g *Grader) grade(ctx context.Context, start *checkout.Start, s submission,
 		result.DurationSeconds = time.Since(began).Seconds()
 		results[i] = result
 	}
-	return combine(ctx, panel, results)
+	result, err := combine(ctx, panel, results)
+	result.flagRunnerTouches(s.diff)
+	return result, err
 }
 
 // panel returns the task's evaluators, ready to judge.
