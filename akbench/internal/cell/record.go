@@ -135,6 +135,7 @@ func (a *attempt) observe(result agents.Result) {
 	run.AgentStatus, run.SessionID, run.ExitCode, run.RefusedHosts = result.Status, result.SessionID, result.ExitCode, result.RefusedHosts
 	run.Timings.AgentSeconds = result.FinishedAt.Sub(result.StartedAt).Seconds()
 	run.Observations = record.Observations{TokenUsage: result.Usage, ToolNames: result.ToolCalls, ObservedModel: result.Model, Cost: a.cost(result)}
+	run.Observations.ModelFallback = a.fallback(result)
 	if result.ToolCalls != nil {
 		total := 0
 		for _, calls := range result.ToolCalls {
@@ -144,28 +145,5 @@ func (a *attempt) observe(result agents.Result) {
 	}
 	if result.Status == agent.Failed || result.Status == agent.InfrastructureError {
 		run.Observations.StreamError = result.Error
-	}
-}
-
-func (a *attempt) cost(result agents.Result) record.Cost {
-	name := cmp.Or(result.Model, a.run.RequestedModel)
-	model := cmp.Or(a.Registry.Model(name), a.Registry.Model(a.run.RequestedModel))
-	switch {
-	case result.Meter != nil && result.Meter.CostUSD != nil:
-		return record.Cost{USD: result.Meter.CostUSD, Source: record.CostFromPrices}
-	case result.CostUSD != nil:
-		return record.Cost{USD: result.CostUSD, Source: record.CostFromAgent}
-	case result.Meter != nil:
-		return record.Cost{Reason: result.Meter.Unpriced}
-	case result.Usage != nil && model != nil && model.Prices != nil:
-		return record.Cost{USD: new(model.Prices.Cost(*result.Usage)), Source: record.CostFromPrices}
-	case a.run.Control:
-		return record.Cost{USD: new(0.0), Source: record.CostNoModel}
-	case result.Usage == nil:
-		return record.Cost{Reason: "the agent reported neither a cost nor its tokens"}
-	case name == "":
-		return record.Cost{Reason: "the agent reported neither a cost nor its model"}
-	default:
-		return record.Cost{Reason: fmt.Sprintf("the agent reported no cost, and no model descriptor has prices for %s", name)}
 	}
 }

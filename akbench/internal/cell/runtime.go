@@ -106,7 +106,7 @@ func (a *attempt) observeRuntime(report *meter.Report) error {
 	}
 	defer a.release()
 	seen := &a.run.Observations
-	seen.ModelCallCount, seen.ActiveSeconds, seen.ModelFallback = new(len(report.Calls)), &report.ActiveSeconds, report.Fallback
+	seen.ModelCallCount, seen.ActiveSeconds = new(len(report.Calls)), &report.ActiveSeconds
 	for _, call := range report.Calls {
 		if call.Error != "" {
 			seen.ModelErrorCount++

@@ -79,6 +79,3 @@ func (r *Registry) pricesSpeltOtherwise(name string) *Prices {
 	}
 	return nil
 }
-
-// Cost returns the ordinary price of the tokens in US dollars.
-func (p *Prices) Cost(u agent.Usage) float64 { return p.cost(agent.Charge{Usage: u}) }
