@@ -151,11 +151,11 @@ func TestMutantsGradeTests(t *testing.T) {
 
 func TestMutantsThatOldTestsCatchEarnNothing(t *testing.T) {
 	t.Parallel()
-	archive := "-- src/code --\nabc\n-- src/tests/a --\ngrep -q a code\n-- src/run --\n" +
-		`for f in tests/*; do sh $f && echo "<testcase name='[$f]'/>" || exit 1; done` + "\n"
-	for _, left := range []string{"bc", "ac", "ab"} {
-		archive += "-- task/mutants/" + left + ".patch --\n--- a/code\n+++ b/code\n@@ -1 +1 @@\n-abc\n+" + left + "\n"
+	mutant := func(left string) string {
+		return "-- task/mutants/" + left + ".patch --\n--- a/code\n+++ b/code\n@@ -1 +1 @@\n-abc\n+" + left + "\n"
 	}
+	archive := "-- src/code --\nabc\n-- src/tests/a --\ngrep -q a code\n-- src/run --\n" +
+		`for f in tests/*; do sh $f && echo "<testcase name='[$f]'/>" || exit 1; done` + "\n" + mutant("bc") + mutant("ac") + mutant("ab")
 	f := newFixture(t, "category: testing\nevaluator: mutation_evaluator\nevaluator_inputs: {mutation_evaluator: {command: sh run}}", archive)
 	for script, want := range map[string]float64{"": 0, "echo true >tests/b": 0, "echo grep -q b code >tests/b": 0.5} {
 		if got := f.grade(t, script, grade.Options{}); *got.Score != want || (got.Verdict == partial) != (want > 0) {

@@ -81,6 +81,15 @@ func TestUnluckyStartDropsNoOldTest(t *testing.T) {
 	newFixture(t, "evaluator: pytest_evaluator", archive, "pytest").expectInTurn(t, attempt{"breaks it", "echo 'ONE, TWO = 0, 2' >calc.py", partial})
 }
 
+func TestMinedTaskRequiresWhatItsProofOverlooked(t *testing.T) {
+	t.Parallel()
+	const keys = shellKeys + "required_tests: ['case[b]']\nprovenance: {commit: abc, fail_to_pass: ['case[b]'"
+	newFixture(t, keys+"]}", solving(secondTry("solution"))).expectInTurn(t,
+		attempt{"half solved", "echo true >b", partial},
+		attempt{"solved, and unlucky", "echo true >b; echo '" + secondTry("attempt") + "' >c", passed})
+	newFixture(t, keys+", 'case[c]']}", shellTask).expect(t, attempt{"the other was taken out on purpose", "echo true >b", passed})
+}
+
 func TestOpenNameKeepsTestsThatADiffSilences(t *testing.T) {
 	t.Parallel()
 	newFixture(t, shellKeys+`required_tests: ["case[*"]`, strings.Replace(shellTask, "(. ./$f)", ". ./$f", 1)).

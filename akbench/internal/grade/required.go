@@ -23,7 +23,10 @@ func (s *suite) standard(ctx context.Context, run *TestRun) (std standard, err e
 	}
 	switch t := s.start.Task; {
 	case len(t.RequiredTests) > 0:
-		std.required, err = s.expand(ctx, t.RequiredTests, run)
+		if std.required, err = s.expand(ctx, t.RequiredTests, run); err == nil {
+			std.flaky, err = s.overlooked(ctx, std.required, run)
+			std.required = slices.Concat(std.required, std.flaky)
+		}
 	case t.HasSolution():
 		return s.standardOfSolution(ctx, run)
 	default:
@@ -55,6 +58,26 @@ func (s *suite) expand(ctx context.Context, names []string, run *TestRun) (expan
 		}
 	}
 	return expanded, nil
+}
+
+// overlooked returns the tests that run fails, that a mined task's commit mends, and that the task does
+// not list since they failed by chance while it was mined. One that its author took out stays in fail_to_pass.
+func (s *suite) overlooked(ctx context.Context, required []string, run *TestRun) ([]string, error) {
+	p := s.start.Task.Provenance
+	if p == nil || len(p.FailToPass) == 0 {
+		return nil, nil
+	}
+	listed := slices.Concat(required, p.FailToPass)
+	unlisted := where(run.Names(record.TestFailed), func(name string) bool {
+		// A Go subtest is listed through its parent.
+		return !slices.ContainsFunc(listed, func(test string) bool { return name == test || strings.HasPrefix(name, test+"/") })
+	})
+	solvable, _, err := s.solved.split(ctx, unlisted, patience)
+	if err != nil {
+		return nil, err
+	}
+	_, mended, err := s.untouched.split(ctx, solvable, Rounds)
+	return mended, err
 }
 
 func isNamedBy(test, required string) bool {

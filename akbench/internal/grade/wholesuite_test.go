@@ -51,7 +51,7 @@ def test_one(): assert ONE == 1
 -- task/hidden_tests/tests/test_two.py --
 import calc
 def test_two(): assert calc.TWO == 2
-def test_left_out_on_purpose(): assert calc.TWO is not None and not hasattr(calc, "EXTRA")
+def test_left_out_on_purpose(): assert not hasattr(calc, "EXTRA")
 ` + patchOf("calc.py", "ONE, TWO = 1, 0", "ONE, TWO = 1, 2"),
 			fix: "echo 'TWO = EXTRA = 2' >>calc.py", damage: "echo 'del ONE' >>calc.py",
 		},
