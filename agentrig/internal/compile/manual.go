@@ -51,9 +51,10 @@ func (b *Build) stagePolicies() error {
 		default:
 			b.note(file, b.reached[at], "offers the skill to the model until this file has policy.allow_implicit_invocation: false")
 		}
-		switch change := (plan.Change{Path: file, Reason: source.ManualKey}); {
-		case text == present:
-		case text == "":
+		change := plan.Change{Path: file, Reason: source.ManualKey}
+		switch text {
+		case present:
+		case "":
 			err = b.p.Remove(change)
 		default:
 			err = b.p.WriteText(change, text)
@@ -65,14 +66,13 @@ func (b *Build) stagePolicies() error {
 	return nil
 }
 
-// withoutPolicy returns a skill's policy file as the user wrote it, and whether there is any such file to copy.
+// withoutPolicy returns a skill's policy file as the user wrote it, and whether that leaves anything to copy.
 func (b *Build) withoutPolicy(name string, file plan.File) (plan.File, bool) {
 	text, _ := b.p.Text(name) // what is not text holds no policy
 	if before, after, ok := strings.Cut(text, policyLines); ok {
 		file.Data = file.Encode(before + after)
-		return file, len(file.Data) > 0
 	}
-	return file, true
+	return file, len(file.Data) > 0
 }
 
 // noteManualSkills names the agents that will not treat a manual skill as its source asks.

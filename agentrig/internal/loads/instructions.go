@@ -34,22 +34,23 @@ func (r *reader) readInstructions() {
 		}
 	}
 	if how.ImportsIn == nil {
-		r.listUnexpandedImports()
+		for _, item := range r.Items {
+			r.listUnexpandedImports(item, 0)
+		}
 	}
 }
 
-// listUnexpandedImports adds the files that the instructions import, for an agent that only sees their names.
-func (r *reader) listUnexpandedImports() {
-	for i := 0; i < len(r.Items); i++ { // the list grows
-		from := r.Items[i]
-		for _, imported := range r.importsOf(from.Text) {
-			name := path.Join(path.Dir(from.Path), imported)
-			if slices.ContainsFunc(r.Items, func(item Item) bool { return item.Path == name }) {
-				continue
-			}
-			if text, ok := r.text(name); ok {
-				r.add(Item{Path: name, Kind: Import, When: OnRequest, Text: text})
-			}
+// listUnexpandedImports adds the files that an item imports, for an agent that only sees their names.
+func (r *reader) listUnexpandedImports(from Item, depth int) {
+	for _, imported := range r.importsOf(from.Text) {
+		name := path.Join(path.Dir(from.Path), imported)
+		if depth >= target.MaxImportDepth || slices.ContainsFunc(r.Items, func(item Item) bool { return item.Path == name }) {
+			continue
+		}
+		if text, ok := r.text(name); ok {
+			item := Item{Path: name, Kind: Import, When: OnRequest, Text: text}
+			r.add(item)
+			r.listUnexpandedImports(item, depth+1)
 		}
 	}
 }

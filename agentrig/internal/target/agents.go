@@ -117,12 +117,12 @@ var All = []*Agent{
 	},
 	{
 		ID: "cline", Name: "Cline", Signs: []string{".cline", ".clinerules"},
-		Instructions: Instructions{Root: [][]string{{agentsMD, ".clinerules", ".cursorrules", ".windsurfrules"}}},
+		Instructions: Instructions{Root: [][]string{{agentsMD, ".clinerules"}}},
 		AlsoReads:    []*RuleForm{clineRules}, FormerRules: ".clinerules",
 		SkillDirs: []string{sharedSkills, ".cline/skills", ".clinerules/skills"},
 		Roles:     clineRoles,
 		Caveat: "This is Cline's SDK, which loads every enabled rule whatever its paths say. " +
-			"Its documentation has it heed paths, and read .claude/skills too.",
+			"Its documentation has it heed paths, and read .cursorrules, .windsurfrules and .claude/skills too.",
 	},
 	{
 		ID: "kiro", Name: "Kiro", Signs: []string{".kiro"},
