@@ -12,6 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/record"
 	"github.com/rigkit-dev/rigkit/shared/clitest"
 	"github.com/rigkit-dev/rigkit/shared/must"
+	"github.com/rigkit-dev/rigkit/shared/pgtest"
 )
 
 // newReleasedBench returns a project as akbench 0.1.0 left it, with half of each of two experiments run.
@@ -48,6 +49,20 @@ func TestAReleasedHistoryVerifiesAndResumes(t *testing.T) {
 	b.json(&result, 0, "experiment", "compare", "plain", "--fail-on", "worse")
 	if result.Scored != 4 || strings.Contains(strings.Join(result.Warnings, " "), "Earlier") {
 		t.Errorf("once it is resumed: %+v", result)
+	}
+	b.run(0, "history", "verify")
+}
+
+func TestEarlierRunsAreRegradedBeforeWorkersGetTheRest(t *testing.T) {
+	t.Parallel()
+	b, url := newReleasedBench(t), pgtest.URL(t)
+	b.run(0, "history", "copy", "--to", url)
+	b.env = append(b.env, urlVariable+url)
+	b.run(0, "experiment", "resume", "plain", "--distributed", "--detach")
+	var listed struct{ Runs []history.Summary }
+	b.json(&listed, 0, "history", "runs", "plain")
+	if r := listed.Runs; len(r) != 2 || r[0].GradingRules != record.GradingRules || r[1].GradingRules != record.GradingRules {
+		t.Errorf("the runs are %+v", r)
 	}
 	b.run(0, "history", "verify")
 }
