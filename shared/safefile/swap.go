@@ -3,12 +3,9 @@ package safefile
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"syscall"
 )
 
@@ -24,6 +21,9 @@ type Swap struct {
 	// Suffix, if set, gives the temporary file a name that a later run can find.
 	// The caller must then keep other writers out, and remove what a killed one left.
 	Suffix string
+	// Unnamed keeps the temporary file out of its folder while it is filled, where the system can.
+	// That suits a slow write, which a kill is likely to interrupt; [Sweep] sees to the rest.
+	Unnamed bool
 }
 
 // Write replaces the file at path with data, or leaves it as it was.
@@ -41,9 +41,13 @@ func bytesOf(data []byte) func(io.Writer) error {
 func (s Swap) Stream(path string, write func(io.Writer) error) error {
 	temp := path + s.Suffix
 	if s.Suffix == "" {
-		temp = filepath.Join(filepath.Dir(path), fmt.Sprintf(".rigkit-%016x.tmp", rand.Uint64()))
+		temp = tempBeside(path)
 	}
-	err := s.create(temp, write)
+	create := s.create
+	if s.Unnamed {
+		create = s.createUnnamed
+	}
+	err := create(temp, write)
 	if err == nil {
 		if err = os.Rename(temp, path); err != nil {
 			_ = os.Remove(temp) // the first failure is the one to tell

@@ -102,7 +102,7 @@ func (a *attempt) work(ctx context.Context, site *site, watch *watch) error {
 	}
 
 	a.enter(record.Collecting, "")
-	diff, err := a.collect(site, watch, result)
+	diff, err := a.collect(ctx, site, watch, result)
 	if result.Status == agent.Timeout && err == nil && !a.spec.NoGrade {
 		return a.evaluateLate(ctx, diff, result.Error)
 	}
@@ -184,18 +184,31 @@ func (a *attempt) execute(ctx context.Context, s *site, w *watch) (agents.Result
 }
 
 // collect takes what the agent left. All its processes have ended.
-func (a *attempt) collect(s *site, w *watch, result agents.Result) (workspace.Diff, error) {
+func (a *attempt) collect(ctx context.Context, s *site, w *watch, result agents.Result) (workspace.Diff, error) {
 	w.plugins.Home(s.home)
 	a.run.Plugins = append(a.run.Plugins, w.plugins.Evidence(result.Result, w.rehearsed)...)
 	if err := a.collectMemory(s, result.Result); err != nil {
 		return nil, err
 	}
-	diff, err := a.furnished.Diff(s.workspace, a.layout.Owns)
-	if len(diff) > 0 {
-		patch, screened := screenedPatch(diff, a.screen())
-		a.files[record.DiffFile], a.run.DiffScreened = patch, &screened
+	// Ctrl-C must not lose the diff, nor make the agent's failure of it.
+	ctx = context.WithoutCancel(ctx)
+	diff, leftOut, err := a.furnished.Collect(ctx, s.workspace, a.layout.Owns)
+	if a.run.LeftOut = leftOut; len(diff) > 0 {
+		a.keepDiff(ctx, diff)
 	}
 	return diff, err
+}
+
+func (a *attempt) keepDiff(ctx context.Context, diff workspace.Diff) {
+	screen := a.screen()
+	patch, screened := screenedPatch(diff, screen)
+	a.files[record.DiffFile], a.run.DiffScreened = patch, &screened
+	// Only an export needs this, so the run can do without.
+	if onSource, err := a.start.OnSource(ctx, diff); err != nil {
+		slog.Warn("the diff may not apply to the source's commit", "run", a.run.UID, "error", err)
+	} else if onSource != nil {
+		a.files[record.SourceDiffFile], _ = screenedPatch(onSource, screen)
+	}
 }
 
 func (a *attempt) collectMemory(s *site, result agent.Result) error {

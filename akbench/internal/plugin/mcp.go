@@ -87,7 +87,7 @@ func (l *Layout) provideFor(p *placed, declared descriptor.MCPServer) error {
 		return err
 	}
 	for _, use := range variable().FindAllStringSubmatch(fmt.Sprint(declared), -1) {
-		maps.Copy(l.Secrets, redact.Credentials(sandbox.Inherit(use[1])))
+		maps.Copy(l.Secrets, redact.Inherited(sandbox.Inherit(use[1])))
 		if dir := l.pluginDir(p); use[1] == "PLUGIN_DIR" && !slices.Contains(l.ReadOnly, dir) {
 			if l.target.Source != "" && fspath.ReallyHolds(dir, l.target.Source) {
 				return exitcode.New("plugin_too_wide", "%s holds the task's repository, and so its answer", dir).WithHint("give the server a folder of its own")

@@ -16,6 +16,7 @@ const FormatVersion = 1
 const (
 	File           = "run_record.json" // written last: a folder that has it is finished
 	DiffFile       = "diff.patch"
+	SourceDiffFile = "source.patch"    // DiffFile as it applies to the source's commit, where the setup made that differ
 	TrajectoryFile = "trajectory.json" // ATIF
 	StdoutFile     = "agent_stdout.jsonl"
 	StderrFile     = "agent_stderr.log"

@@ -60,16 +60,22 @@ func render(file, name string, data any) error {
 	return WriteFile(file, func(w io.Writer) error { return templates().ExecuteTemplate(w, name, data) })
 }
 
+// sweeps holds, by folder, the one sweep that comes before all writes there.
+var sweeps sync.Map
+
 // WriteFile replaces file with what write produces, or leaves it as it was.
 // It does not wait for the disk: the history can always give the file again.
 func WriteFile(file string, write func(io.Writer) error) error {
 	unwritable := func(err error) error {
 		return exitcode.New("output_unwritable", "%w", err).WithHint("choose another folder with --output")
 	}
-	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
+	dir := filepath.Dir(file)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return unwritable(err)
 	}
-	err := safefile.Swap{}.Stream(file, func(w io.Writer) error {
+	sweep, _ := sweeps.LoadOrStore(dir, sync.OnceFunc(func() { safefile.Sweep(dir) }))
+	sweep.(func())()
+	err := safefile.Swap{Unnamed: true}.Stream(file, func(w io.Writer) error {
 		buffer := bufio.NewWriterSize(w, 64<<10)
 		if err := write(buffer); err != nil {
 			return err
