@@ -40,9 +40,9 @@ func (m *Meter) cost(c *call) (usd float64, billed bool, unknown error) {
 		usd, unknown = usd+price, cmp.Or(unknown, err)
 	}
 	if c.CostUSD != nil && (*c.CostUSD > 0 || unknown != nil) {
-		return *c.CostUSD, true, nil
+		usd, billed, unknown = *c.CostUSD, true, nil
 	}
-	return usd, false, unknown
+	return usd, billed, unknown
 }
 
 func (m *Meter) price(charge agent.Charge, otherName string) (float64, error) {
