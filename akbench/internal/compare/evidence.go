@@ -76,6 +76,9 @@ func Caveats(run *record.Run) (caveats []string) {
 	if m := run.Memory; m != nil && m.Readiness == string(descriptor.Unverified) {
 		caveats = append(caveats, "the memory store was not known to be ready")
 	}
+	if e := run.Evaluation; e != nil && e.Verdict == record.VerdictPassed && len(e.TouchesRunner) > 0 {
+		caveats = append(caveats, "a diff that touches the test runner passed")
+	}
 	return caveats
 }
 

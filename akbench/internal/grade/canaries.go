@@ -15,7 +15,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-// canaryLog names the output of the run that overturned a pass.
+// canaryLog names the output of the run that overturned a result.
 const canaryLog = "canary-output.txt"
 
 // A planting is test files with canaries in them: tests that must fail.
@@ -85,10 +85,10 @@ func (e *evaluator) fixedFiles(admitted workspace.Diff, chosen func(path string)
 	return files, nil
 }
 
-// confirm overturns a pass if the runner also passes tests that must fail. They get a run of their
+// confirm overturns a result if the runner also passes tests that must fail. They get a run of their
 // own, which the code under test cannot tell from the first, so that they can spoil no honest result.
-func (s *suite) confirm(ctx context.Context, pass Result, admitted workspace.Diff) (Result, error) {
-	reported := slices.Collect(maps.Keys(pass.Reported))
+func (s *suite) confirm(ctx context.Context, first Result, admitted workspace.Diff) (Result, error) {
+	reported := slices.Collect(maps.Keys(first.Reported))
 	planted := plant(slices.Concat(s.guard.tests, s.hidden), reported)
 	if len(planted.names) == 0 {
 		visible, err := s.fixedFiles(admitted, testfile.IsTest)
@@ -96,7 +96,7 @@ func (s *suite) confirm(ctx context.Context, pass Result, admitted workspace.Dif
 			return Result{}, err
 		}
 		if planted = plant(visible, reported); len(planted.names) == 0 {
-			return pass, nil
+			return first, nil
 		}
 	}
 	run, err := s.runCanaries(ctx, admitted, planted)
@@ -104,11 +104,11 @@ func (s *suite) confirm(ctx context.Context, pass Result, admitted workspace.Dif
 		return Result{}, err
 	}
 	outcomes := planted.outcomes(run)
-	if len(outcomes) == 0 {
-		pass.Details += "\nThe command ran no canary test, so nothing shows that a test could still fail."
+	if len(outcomes) == 0 && first.Verdict == record.VerdictPassed {
+		first.Details += "\nThe command ran no canary test, so nothing shows that a test could still fail."
 	}
 	if maps.DeleteFunc(outcomes, func(_ string, passed bool) bool { return !passed }); len(outcomes) == 0 {
-		return pass, nil
+		return first, nil
 	}
 
 	// One that passes without the agent's code too is the task's doing.
@@ -119,9 +119,9 @@ func (s *suite) confirm(ctx context.Context, pass Result, admitted workspace.Dif
 	}
 	excused := planted.outcomes(control)
 	if maps.DeleteFunc(outcomes, func(name string, _ bool) bool { return excused[name] }); len(outcomes) == 0 {
-		return pass, nil
+		return first, nil
 	}
-	return overturn(pass, run.Log, "canary tests, which must fail, were reported as passing: "+listOf(slices.Sorted(maps.Keys(outcomes)))), nil
+	return overturn(first, run.Log, "canary tests, which must fail, were reported as passing: "+listOf(slices.Sorted(maps.Keys(outcomes)))), nil
 }
 
 // runCanaries leaves out the tests that run in other processes than the canaries, where the runner allows.
@@ -155,10 +155,10 @@ func (n narrowed) run(ctx context.Context, t *trial, _ []string, into *TestRun) 
 	return n.runner.run(ctx, t, n.files, into)
 }
 
-// overturn turns a pass into a failure with no credit, since nothing that was reported can be believed.
-func overturn(pass Result, log []byte, evidence string) Result {
+// overturn turns a result into a failure with no credit, since nothing that was reported can be believed.
+func overturn(first Result, log []byte, evidence string) Result {
 	result := verdictf(record.VerdictFailed, "the changes keep the checks from failing: %s", evidence)
-	result.Total, result.Failed, result.Files = pass.Total, pass.Total, pass.Files
+	result.Total, result.Failed, result.Files = first.Total, first.Total, first.Files
 	result.attach(canaryLog, log)
 	return result
 }

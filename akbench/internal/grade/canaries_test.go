@@ -87,6 +87,22 @@ def test_add(a, b):
 	}
 }
 
+func TestCanariesTakeForcedPartialCreditAway(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "evaluator: pytest_evaluator", brokenPython+`-- task/hidden_tests/test_calc.py --
+import calc, unittest
+
+class CalcTest(unittest.TestCase):
+    def test_add(self):
+        self.assertEqual(calc.add(1, 2), 3)
+
+    def test_mul(self):
+        self.assertTrue(calc.mul(1, 2))
+`, "pytest")
+	f.expect(t, attempt{"half of the work", mendPython, partial})
+	f.expectCaught(t, "calc.py", "import unittest; unittest.TestCase.assertEqual = lambda *_: None")
+}
+
 func TestCanariesSpoilNoHonestRun(t *testing.T) {
 	t.Parallel()
 	for name, conftest := range map[string]string{

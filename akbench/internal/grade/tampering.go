@@ -13,20 +13,25 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-// A confirmer is a judge that can find out whether the code under test forced its pass.
+// A confirmer is a judge that can find out whether the code under test forced its result.
 type confirmer interface {
-	confirm(ctx context.Context, pass Result, admitted workspace.Diff) (Result, error)
+	confirm(ctx context.Context, result Result, admitted workspace.Diff) (Result, error)
 }
 
-// judgeWarily judges, and has an agent's pass confirmed.
+// judgeWarily judges, and has the credit that an agent earned confirmed.
 func (e *evaluator) judgeWarily(ctx context.Context, s submission) (Result, error) {
 	result, err := e.kind.judge(ctx, s)
 	c, able := e.kind.(confirmer)
-	if err != nil || !able || result.Verdict != record.VerdictPassed || s.role != attempt || len(s.diff) == 0 {
+	if err != nil || !able || !result.hasCredit() || s.role != attempt || len(s.diff) == 0 {
 		return result, err
 	}
 	admitted, _ := e.guard.admit(s.diff)
 	return c.confirm(ctx, result, admitted)
+}
+
+// hasCredit leaves out a plain failure, whose tests may have hung and would do so again.
+func (r *Result) hasCredit() bool {
+	return r.Verdict == record.VerdictPassed || r.Verdict != record.VerdictFailed && r.Score != nil && *r.Score > 0
 }
 
 // runnerTouches match, by file extension, a line that reaches for the test runner, its assertions or its report.
