@@ -13,9 +13,12 @@ import (
 )
 
 // readEvidence reads what only whole records hold. They cost ten times as much
-// as summaries, so one run of each arm decides whether the rest are needed.
+// as summaries, so unless some run is flagged, one run of each arm decides whether the rest are needed.
 func (d *data) readEvidence(ctx context.Context, store *history.Store) error {
-	needed := false
+	needed, err := store.HasFlaggedRuns(ctx, d.experiment.UID)
+	if err != nil {
+		return err
+	}
 	for _, a := range d.arms {
 		if a.firstRun == "" {
 			continue
