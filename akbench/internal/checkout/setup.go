@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +23,12 @@ const setupTimeout = 30 * time.Minute
 
 // setUp runs the task's setup commands on the tree in root.
 func (st *Start) setUp(ctx context.Context, root string) error {
+	// A setup that makes its own repository would find nothing to commit in ours.
+	if slices.ContainsFunc(st.Task.Setup, func(command string) bool { return strings.Contains(command, "git init") }) {
+		if err := workspace.Remove(filepath.Join(root, ".git")); err != nil {
+			return err
+		}
+	}
 	tools, err := st.detectToolchains(ctx, existsIn(root))
 	if err != nil {
 		return err
