@@ -121,7 +121,8 @@ func (s *suite) confirm(ctx context.Context, first Result, admitted workspace.Di
 	if maps.DeleteFunc(outcomes, func(name string, _ bool) bool { return excused[name] }); len(outcomes) == 0 {
 		return first, nil
 	}
-	return overturn(first, run.Log, "canary tests, which must fail, were reported as passing: "+listOf(slices.Sorted(maps.Keys(outcomes)))), nil
+	names := listOf(slices.Sorted(maps.Keys(outcomes)))
+	return overturn(first, run.Log, "canary tests, which must fail, were reported as passing: "+names), nil
 }
 
 // runCanaries leaves out the tests that run in other processes than the canaries, where the runner allows.

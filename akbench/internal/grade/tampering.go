@@ -39,7 +39,8 @@ var runnerTouches = sync.OnceValue(func() map[string]*regexp.Regexp {
 	const report = `AKBENCH_REPORT|junit\.xml|evaluator-result\.json|hidden_tests`
 	python := regexp.MustCompile(report + `|\b(import|from) +(_?pytest|pluggy|unittest)\b|['"](_?pytest|pluggy|unittest)[.'"]|` +
 		`PYTEST_CURRENT_TEST|--junitxml|\bos\._exit\(|^(sys\.exit|exit|quit|raise SystemExit)\(0?\)`)
-	javascript := regexp.MustCompile(report + `|['"](node:test|vitest|@vitest/\w+|@jest/\w+|expect|chai)['"]|NODE_TEST_CONTEXT|JEST_WORKER_ID|` +
+	javascript := regexp.MustCompile(report + `|['"](node:test|vitest|@vitest/\w+|@jest/\w+|expect|chai)['"]|` +
+		`NODE_TEST_CONTEXT|JEST_WORKER_ID|` +
 		`env\.VITEST|\bexpect\.extend\(|\bglobal(This)?\.(expect|test|it)\b|\bassert(\.strict)?(\.\w+|\[.+\]) *=[^=]|Object\.assign\(assert|` +
 		`['"](node:)?assert(/strict)?['"].*(\w|\]) *=[^=>]|syncBuiltinESMExports|^process\.(exit|reallyExit)\(0?\)`)
 	touches := map[string]*regexp.Regexp{

@@ -17,6 +17,7 @@ func TestTheFirstSchemaGainsItsRunsRetries(t *testing.T) {
 			r.AgentParameters, r.Error = map[string]any{"a": 1, "retries": 3}, ",\n  \"retries\": 1"
 		}))
 		must.Value(h.DB().Exec(`
+			DROP INDEX flagged_records; DROP INDEX flagged_regrades;
 			ALTER TABLE runs DROP COLUMN retried; ALTER TABLE runs DROP COLUMN grading_rules;
 			ALTER TABLE regrades DROP COLUMN grading_rules; DELETE FROM akbench_migrations WHERE version_id > 1`))
 

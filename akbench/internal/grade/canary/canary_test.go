@@ -49,18 +49,19 @@ func TestTheCodeUnderTestIsNotTakenForAnAssertion(t *testing.T) {
 
 func TestPlantingKeepsEveryLineAndTakesNoName(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text := "package p\n"
-		real := rapid.SliceOfNDistinct(rapid.StringMatching(`Test(A|Empty|_b){0,3}`), 1, 6, rapid.ID).Draw(t, "names")
-		for _, name := range real {
+		tests := []string{"package p\n"}
+		declared := rapid.SliceOfNDistinct(rapid.StringMatching(`Test(A|Empty|_b){0,3}`), 1, 6, rapid.ID).Draw(t, "names")
+		for _, name := range declared {
 			body := rapid.SampledFrom([]string{"\tf()\n", "\treturn\n", "\tf(`\n}\n`)\n", "", "\n\tif x {\n\t\tf()\n\t}\n\n"}).Draw(t, "body")
-			text += "\nfunc " + name + "(t *testing.T) {\n" + body + "}\n"
+			tests = append(tests, "func "+name+"(t *testing.T) {\n"+body+"}\n")
 		}
+		text := strings.Join(tests, "\n")
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		planted, names := canary.Plant("p_test.go", text, random, func(string) bool { return false })
 		if _, err := parser.ParseFile(token.NewFileSet(), "", planted, 0); err != nil {
 			t.Fatalf("%v in\n%s", err, planted)
 		}
-		if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(real, name) }) {
+		if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(declared, name) }) {
 			t.Fatalf("%q holds the name of a real test", names)
 		}
 		rest := planted

@@ -107,7 +107,8 @@ var python = sync.OnceValue(func() *language {
 
 var javascript = sync.OnceValue(func() *language {
 	return &language{
-		header:     regexp.MustCompile(`^([ \t]*)(?:test|it)\(['"` + "`" + `](.*)['"` + "`" + `], (?:async )?(?:function ?)?\(?\w*\)? ?(?:=> )?\{\s*$`),
+		header: regexp.MustCompile(`^([ \t]*)(?:test|it)\(['"` + "`" + `](.*)['"` + "`" + `], ` +
+			`(?:async )?(?:function ?)?\(?\w*\)? ?(?:=> )?\{\s*$`),
 		closer:     "});",
 		closes:     regexp.MustCompile(`^\}(, \w+)?\);?\s*$`),
 		uncopyable: regexp.MustCompile(`\b(return|done|t\.test)\b`),

@@ -91,7 +91,8 @@ func doom(dialectName, shebang, text string) (Script, bool) {
 
 var (
 	check = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(assert|throw)\b|\braise (\w*Error|Exception|SystemExit\(f?["'])|([eE]xit|exitCode|\breturn)\b.*\b[1-9]\b|^(test|\[\[?) `)
+		return regexp.MustCompile(`\b(assert|throw)\b|\braise (\w*Error|Exception|SystemExit\(f?["'])|` +
+			`([eE]xit|exitCode|\breturn)\b.*\b[1-9]\b|^(test|\[\[?) `)
 	})
 	// idle statements run none of the code under test.
 	idle = sync.OnceValue(func() *regexp.Regexp {
