@@ -88,6 +88,28 @@ func TestAKilledRunLeavesWholeFilesAndTheNextFinishes(t *testing.T) {
 	}
 }
 
+func TestAKilledInitIsFinishedByTheNext(t *testing.T) {
+	t.Parallel()
+	files := ruleSources("1")
+	files["README.md"], files["CLAUDE.md"] = "A shop that sells tea by the gram.\n", "Mine.\n"
+	files[".claude/skills/deploy/SKILL.md"] = "---\nname: deploy\ndescription: Deploy\n---\nTag, then push.\n"
+	initialised := func(dir string) map[string]string {
+		mustRun(t, dir, "init", "--skip-agent")
+		mustRun(t, dir, "compile", "--check")
+		got := contents(t, dir)
+		delete(got, ".agentrig/state.json") // it has times in it
+		return got
+	}
+	want := initialised(newRepo(t, files))
+	for _, trigger := range []string{"AGENTS.md", "CLAUDE.md"} {
+		dir := newRepo(t, files)
+		killOnChange(t, agentrig(t, dir, "init", "--skip-agent"), filepath.Join(dir, trigger))
+		if diff := cmp.Diff(want, initialised(dir)); diff != "" {
+			t.Errorf("killed at %s (-undisturbed +rerun)\n%s", trigger, diff)
+		}
+	}
+}
+
 // killOnChange runs a command, and kills it as soon as it has replaced a file.
 func killOnChange(t *testing.T, cmd *exec.Cmd, path string) {
 	t.Helper()

@@ -27,6 +27,7 @@ const (
 
 const (
 	indexHeading = "## Rules\n\nRead the rule that applies.\n"
+	alwaysScope  = ": always; read it first, unless you were given its text"
 	ruleLabel    = "<!-- from "
 )
 
@@ -168,7 +169,7 @@ func (b *Build) index() string {
 		}
 	}
 	if someLack(func(a *target.Agent) bool { return a.Instructions.Nested != nil && !a.Instructions.NestedAtStart }) {
-		for _, nested := range b.Sources.Nested {
+		for _, nested := range b.indexedNested() {
 			if b.fitsInstructions(nested.Path) {
 				fmt.Fprintf(&lines, "\n- `%s`: `%s/**`", nested.Path, glob.Escape(nested.Name))
 			}
@@ -177,16 +178,17 @@ func (b *Build) index() string {
 	if someLack(func(a *target.Agent) bool { return a.Instructions.ImportsIn != nil }) {
 		for _, found := range b.imports {
 			if found.dir == "." {
-				fmt.Fprintf(&lines, "\n- `%s`: always; read it first, unless you were given its text", found.path)
+				fmt.Fprintf(&lines, "\n- `%s`%s", found.path, alwaysScope)
 			} else {
 				fmt.Fprintf(&lines, "\n- `%s`: `%s/**`", found.path, glob.Escape(found.dir))
 			}
 		}
 	}
-	if lines.Len() == 0 {
+	listed := b.withLeftOutImports(marker.Defuse(lines.String()))
+	if listed == "" {
 		return ""
 	}
-	return indexHeading + marker.Defuse(lines.String())
+	return indexHeading + listed
 }
 
 // instructionBytes returns AGENTS.md as it will be on disk, or nil if it has no text.

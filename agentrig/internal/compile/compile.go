@@ -85,8 +85,11 @@ func Stage(ctx context.Context, p *plan.Plan, options Options) (*Build, error) {
 
 // Survey works out a compile without staging anything.
 func Survey(ctx context.Context, p *plan.Plan, options Options) (*Build, error) {
+	err := surveyCheckout(ctx, p)
+	if err != nil {
+		return nil, err
+	}
 	b := &Build{p: p, force: options.Force}
-	var err error
 	if b.State, err = state.Load(p); err != nil {
 		return nil, err
 	}
@@ -106,7 +109,10 @@ func Survey(ctx context.Context, p *plan.Plan, options Options) (*Build, error) 
 	if err != nil {
 		return nil, err
 	}
-	return b, b.surveyFiles(ctx, b.withoutExposed(ctx, desired))
+	if err := b.surveyFiles(ctx, b.withoutExposed(ctx, desired)); err != nil {
+		return nil, err
+	}
+	return b, b.refuseUnseenSources(ctx)
 }
 
 func (b *Build) chooseAgents(names []string) error {
@@ -142,6 +148,9 @@ func (b *Build) Served() []*target.Agent {
 
 func (b *Build) stage(ctx context.Context) error {
 	b.records = make(map[string]state.Fingerprint, len(b.Outputs))
+	if err := requireInCheckout(b.p, b.p.Staged()); err != nil { // an import may have chosen a file that is left out
+		return err
+	}
 	if err := b.stageBlocks(); err != nil {
 		return err
 	}
@@ -157,6 +166,7 @@ func (b *Build) stage(ctx context.Context) error {
 		return err
 	}
 	b.noteManualSkills()
+	b.spareLeftOut()
 	b.noteLimits()
 	b.stageNotes()
 	b.State.Adopted = slices.DeleteFunc(b.State.Adopted, func(key string) bool { return b.records[key] == "" && !b.isRuleSource(key) })

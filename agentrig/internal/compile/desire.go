@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/mcpfile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
@@ -47,9 +48,12 @@ type Output struct {
 	skipped bool
 }
 
-const bannerStart = "<!-- Compiled by agentrig from "
+const (
+	bannerStart = "<!-- Compiled by agentrig from "
+	bannerEnd   = ". Edit that file. -->"
+)
 
-func banner(from string) string { return bannerStart + from + ". Edit that file. -->\n" }
+func banner(from string) string { return bannerStart + from + bannerEnd + "\n" }
 
 // WithoutBanner returns the body of a compiled file without the line that names its source.
 func WithoutBanner(body string) string {
@@ -62,7 +66,7 @@ func WithoutBanner(body string) string {
 
 // locator finds link targets in the plan.
 func locator(p *plan.Plan) markdown.Locate {
-	return func(name string) (string, bool) { return name, p.Exists(name) }
+	return func(name string) (string, bool) { return name, p.InRepository(name) }
 }
 
 // moved returns a source's text as it has to read in another file.
@@ -75,7 +79,7 @@ func (b *Build) moved(text, from, to string) string {
 func BesideSkills(p *plan.Plan) markdown.Locate {
 	return func(name string) (string, bool) {
 		beside := strings.HasPrefix(name, path.Dir(source.SkillsDir)+"/") && !strings.HasPrefix(name+"/", source.SkillsDir+"/")
-		return name, beside && p.Exists(name)
+		return name, beside && p.InRepository(name)
 	}
 }
 
@@ -102,8 +106,8 @@ func (b *Build) desireInstructions() ([]*Output, error) {
 	}
 	var outputs []*Output
 	for _, agent := range b.reached {
-		if agent.Copy == "" || slices.Contains(agent.ExtraInstructions(b.p), source.InstructionsFile) {
-			continue // it reads AGENTS.md itself
+		if agent.Copy == "" || b.readsInstructions(agent) {
+			continue
 		}
 		if data != nil {
 			outputs = append(outputs, &Output{Kind: Copy, Path: agent.Copy, Agent: agent, Source: source.InstructionsFile, Data: data})
@@ -124,6 +128,15 @@ func (b *Build) desireInstructions() ([]*Output, error) {
 		}
 	}
 	return outputs, nil
+}
+
+// readsInstructions reports whether an agent's settings have it read AGENTS.md itself.
+// If the checkout leaves them out, the state tells what a compile that saw them found.
+func (b *Build) readsInstructions(agent *target.Agent) bool {
+	if agent.Instructions.Setting != nil && b.p.LeftOut(mcpfile.Path(b.p, agent.Servers)) != "" {
+		return b.State.Outputs[agent.Copy] == ""
+	}
+	return slices.Contains(agent.ExtraInstructions(b.p), source.InstructionsFile)
 }
 
 // leadsTo reports whether the user's own file already gives an agent a nested AGENTS.md: as a link, a copy or an import.

@@ -57,5 +57,10 @@ func (b *Build) alwaysImported() []string {
 			files = append(files, found.path)
 		}
 	}
+	for _, entry := range b.unfollowedImports() {
+		if entry.scope == alwaysScope && !slices.Contains(files, entry.name) {
+			files = append(files, entry.name)
+		}
+	}
 	return files
 }

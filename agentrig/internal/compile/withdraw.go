@@ -17,6 +17,12 @@ import (
 // Withdraw stages the removal of all that compile wrote and nobody changed, as if every
 // source were gone. What was the user's own before import stays.
 func Withdraw(ctx context.Context, p *plan.Plan, st *state.State) error {
+	if err := surveyCheckout(ctx, p); err != nil {
+		return err
+	}
+	if err := requireInCheckout(p, recordedFiles(st)); err != nil {
+		return err
+	}
 	b := &Build{p: p, State: st, Sources: source.Load(ctx, p), records: map[string]state.Fingerprint{}}
 	b.findSources()
 	b.findPrivate(ctx)

@@ -69,7 +69,7 @@ func removeIfAbandoned(dir string) {
 		return
 	}
 	lock := folderLock(dir)
-	defer lock.Close()
+	defer lock.Close() //nolint:errcheck // the lock ends with the process anyway
 	if free, err := lock.TryLock(); free || err != nil && time.Since(info.ModTime()) > abandonedAfter {
 		_ = os.RemoveAll(dir)
 	}

@@ -10,7 +10,7 @@ import (
 
 // Path returns the name that a dialect's file has in a repository.
 func Path(p *plan.Plan, d *mcp.Dialect) string {
-	return d.Files[max(0, slices.IndexFunc(d.Files, p.Exists))]
+	return d.Files[max(0, slices.IndexFunc(d.Files, p.InRepository))]
 }
 
 // Open reads a dialect's file. One that is missing has no servers.

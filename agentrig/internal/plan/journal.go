@@ -167,9 +167,10 @@ func (p *Plan) digest(found *node) (string, error) {
 		return "link:" + manifest.Name(target), err
 	case Special:
 		return "special", nil
+	default:
+		file, err := p.onDisk(found)
+		return manifest.Bytes(file.Data), err
 	}
-	file, err := p.onDisk(found)
-	return manifest.Bytes(file.Data), err
 }
 
 // readJournal returns the journal in PendingDir, or nil if no transaction got as far as a whole one.

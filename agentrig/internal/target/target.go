@@ -134,7 +134,7 @@ func Named(names []string) ([]*Agent, error) {
 
 // inUse returns the default agents and those that the repository shows signs of.
 func inUse(p *plan.Plan) []*Agent {
-	return where(func(agent *Agent) bool { return agent.Default || slices.ContainsFunc(agent.Signs, p.Exists) })
+	return where(func(agent *Agent) bool { return agent.Default || slices.ContainsFunc(agent.Signs, p.InRepository) })
 }
 
 // Configured returns the agents that the configuration names, or else those in use.
