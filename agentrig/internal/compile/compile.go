@@ -170,7 +170,7 @@ func (b *Build) stage(ctx context.Context) error {
 	b.noteLimits()
 	b.stageNotes()
 	b.State.Adopted = slices.DeleteFunc(b.State.Adopted, func(key string) bool { return b.records[key] == "" && !b.isRuleSource(key) })
-	return b.State.SaveOutputs(b.p, b.records)
+	return b.State.SaveOutputs(b.p, b.records, b.privateKeys())
 }
 
 func (b *Build) isRuleSource(name string) bool {

@@ -40,7 +40,9 @@ type Output struct {
 	Source     string
 	Data       []byte
 	Executable bool
-	Standing   Standing
+	// OwnerOnly is set for the copy of a private file that other users cannot read.
+	OwnerOnly bool
+	Standing  Standing
 	// Present is what is there now.
 	Present plan.File
 
@@ -199,7 +201,7 @@ func (b *Build) desireSkills(agent *target.Agent) ([]*Output, error) {
 			}
 			output := &Output{
 				Kind: SkillFile, Path: agent.SkillCopy + strings.TrimPrefix(name, source.SkillsDir), Agent: agent,
-				Source: name, Data: file.Data, Executable: file.Executable,
+				Source: name, Data: file.Data, Executable: file.Executable, OwnerOnly: b.private[name] && file.IsOwnerOnly(),
 			}
 			if name == skill.Path {
 				b.standardise(output)

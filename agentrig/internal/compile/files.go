@@ -150,7 +150,7 @@ func (b *Build) mirrors(output *Output) bool {
 }
 
 func (b *Build) stageFile(output *Output) error {
-	change := plan.Change{Path: output.Path, Phase: plan.Output, Data: output.Data, Executable: output.Executable}
+	change := plan.Change{Path: output.Path, Phase: plan.Output, Data: output.Data, Executable: output.Executable, OwnerOnly: output.OwnerOnly}
 	theirs := output.Standing >= Edited
 	switch {
 	case output.skipped:

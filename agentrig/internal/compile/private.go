@@ -2,8 +2,10 @@ package compile
 
 import (
 	"context"
+	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 )
@@ -75,4 +77,26 @@ func (output *Output) home() string {
 	default:
 		return output.Path
 	}
+}
+
+// privateKeys returns the keys of the state that tell of private sources.
+func (b *Build) privateKeys() map[string]bool {
+	keys := map[string]bool{}
+	for key := range b.records {
+		if file, _, isPart := strings.Cut(key, "#"); isPart && file == source.InstructionsFile {
+			keys[key] = b.private[source.InstructionsFile]
+		} else if isPart {
+			keys[key] = b.private[source.ServersFile]
+		}
+	}
+	for _, output := range b.Outputs {
+		if b.records[output.Path] != "" {
+			keys[output.Path] = b.private[output.Source] || output.Kind == Orphan && b.State.IsLocal(output.Path)
+		}
+	}
+	for _, key := range b.State.Adopted {
+		keys[key] = keys[key] || b.private[key]
+	}
+	maps.DeleteFunc(keys, func(_ string, private bool) bool { return !private })
+	return keys
 }

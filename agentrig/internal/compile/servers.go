@@ -124,7 +124,9 @@ func (b *Build) stageServerFile(agent *target.Agent, file string, servers []mcp.
 		return err
 	}
 	change := plan.Change{Phase: plan.Source, Reason: "MCP servers"}
-	if !ignored {
+	if ignored {
+		change.OwnerOnly = slices.ContainsFunc(servers, mcpfile.HasSecret)
+	} else {
 		servers = b.withoutNewSecrets(agent.Servers, doc, servers)
 	}
 	names, wanted := b.encodeServers(agent, servers)

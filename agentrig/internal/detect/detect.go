@@ -11,8 +11,9 @@ import (
 
 // Stack is one language's toolchain as the repository uses it. A command that it lacks is empty.
 type Stack struct {
-	Name                       string
-	Description                string
+	Name string
+	// Description comes from the file Manifest.
+	Description, Manifest      string
 	Install, Build, Test, Lint string
 	// Setup holds the GitHub Actions that provide the toolchain.
 	Setup []Action

@@ -57,7 +57,7 @@ func TestCommands(t *testing.T) {
 
 func TestSummaryPassesOverBadgesAndTitles(t *testing.T) {
 	readme := "<p align=center>\nA logo of some kind\n</p>\n\n# Tea\n[![ci](a.svg)](b) and more badges here\n\n**Tea** brews [good](x.md)\ntea quickly:\n\nMore words follow here.\n"
-	if got := Summary(repoWith(t, map[string]string{"README.md": readme}), nil); got != "Tea brews good tea quickly." {
+	if got := Summary(t.Context(), repoWith(t, map[string]string{"README.md": readme}), nil); got != "Tea brews good tea quickly." {
 		t.Errorf("got %q", got)
 	}
 }

@@ -39,7 +39,10 @@ func pythonStack(r repo) *Stack {
 		return strings.Contains(mentioned.String(), tool) || r.hasAny(configs...)
 	}
 
-	stack := &Stack{Name: "Python", Description: project.Project.Description, Setup: []Action{{"actions/setup-python@v5", []string{`python-version: "3.x"`}}}}
+	stack := &Stack{
+		Name: "Python", Description: project.Project.Description, Manifest: "pyproject.toml",
+		Setup: []Action{{"actions/setup-python@v5", []string{`python-version: "3.x"`}}},
+	}
 	run := pythonManager(r, project, stack)
 	switch {
 	case uses("pytest", "pytest.ini", "conftest.py", "tests/conftest.py"):

@@ -58,7 +58,7 @@ func cargoStack(r repo) *Stack {
 	}
 	description, _ := manifest.Package.Description.(string)
 	return &Stack{
-		Name: "Rust", Description: description,
+		Name: "Rust", Description: description, Manifest: "Cargo.toml",
 		Install: "cargo fetch", Build: "cargo build" + scope, Test: "cargo test" + scope, Lint: "cargo clippy" + scope,
 	}
 }
@@ -126,7 +126,7 @@ func nodeStack(r repo) *Stack {
 		return ""
 	}
 	stack := &Stack{
-		Name: "Node.js", Description: manifest.Description,
+		Name: "Node.js", Description: manifest.Description, Manifest: "package.json",
 		Install: manager + " install", Build: script("build", "compile"), Test: script("test", "test:unit"), Lint: script("lint", "typecheck"),
 		Setup: []Action{{"actions/setup-node@v4", []string{"node-version: lts/*"}}},
 	}

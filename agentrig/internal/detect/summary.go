@@ -22,17 +22,26 @@ const (
 var inlineLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[([^\]]*)\](\([^)]*\)|\[[^\]]*\])`) })
 
 // Summary says in a sentence or two what the repository is, in its own words if it has any.
-func Summary(p *plan.Plan, stacks []Stack) string {
+// It quotes no file that git ignores.
+func Summary(ctx context.Context, p *plan.Plan, stacks []Stack) string {
+	const readme = "README.md"
+	files := []string{readme}
+	for _, stack := range stacks {
+		if stack.Description != "" {
+			files = append(files, stack.Manifest)
+		}
+	}
+	ignored := git.Ignored(ctx, p, files)
 	var names []string
 	summary := ""
 	for _, stack := range stacks {
 		names = append(names, stack.Name)
-		if summary == "" {
+		if summary == "" && !ignored[stack.Manifest] {
 			summary = stack.Description
 		}
 	}
-	if summary == "" {
-		summary = firstParagraph(repo{p}.text("README.md"))
+	if summary == "" && !ignored[readme] {
+		summary = firstParagraph(repo{p}.text(readme))
 	}
 	summary = shorten(strings.Join(strings.Fields(summary), " "))
 	if len(names) > 0 {

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/gitignore"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/fspath"
 	"github.com/rigkit-dev/rigkit/shared/gitcmd"
 )
 
@@ -34,13 +34,9 @@ func Ignored(ctx context.Context, p *plan.Plan, paths []string) map[string]bool 
 			askedFor[resolved] = append(askedFor[resolved], path)
 		}
 	}
-	// Asking without the index first saves reading it, and it may be large.
-	candidates, err := matching(ctx, p.Root(), slices.Collect(maps.Keys(askedFor)), "check-ignore", "--no-index")
-	if err != nil && p.Fault == nil {
-		p.Fault = Check(ctx, p.Root())
-	}
-	if untracked, err := matching(ctx, p.Root(), candidates, "check-ignore"); err == nil {
-		candidates = untracked
+	candidates, err := gitignore.Match(ctx, p.Root(), slices.Collect(maps.Keys(askedFor)))
+	if p.Fault == nil {
+		p.Fault = err
 	}
 	ignored := map[string]bool{}
 	for _, resolved := range candidates {
@@ -61,38 +57,7 @@ func WouldIgnore(ctx context.Context, root string, paths []string) ([]string, er
 	if err := gitcmd.Run(gitcmd.New(ctx, empty, "init", "--quiet", "--bare", "--template=")); err != nil {
 		return nil, err
 	}
-	return matching(ctx, root, paths, "--git-dir", empty, "--work-tree", ".", "check-ignore", "--no-index")
-}
-
-// matching runs a check-ignore command on the paths.
-func matching(ctx context.Context, root string, paths []string, command ...string) ([]string, error) {
-	if len(paths) == 0 {
-		return nil, nil
-	}
-	cmd := gitcmd.New(ctx, root, append(command, "--stdin", "-z")...)
-	cmd.Stdin = strings.NewReader("./" + strings.Join(paths, "\x00./") + "\x00")
-	found, err := gitcmd.Records(cmd)
-	const noneIgnored = 1
-	if cmd.ProcessState.ExitCode() == noneIgnored {
-		return nil, nil
-	}
-	for i, path := range found {
-		found[i] = strings.TrimPrefix(path, "./")
-	}
-	return found, err
-}
-
-// Check fails if root lies in a repository that git cannot read, because git is missing or
-// distrusts the folder's owner. Ignored files, which may hold secrets, would pass for any other.
-func Check(ctx context.Context, root string) error {
-	if _, inRepository := fspath.Nearest(root, func(dir string) bool { return fspath.Taken(filepath.Join(dir, ".git")) }); !inRepository {
-		return nil
-	}
-	err := gitcmd.Run(gitcmd.New(ctx, root, "rev-parse", "--git-dir"))
-	if err == nil || strings.Contains(err.Error(), "not a git repository (or any") {
-		return nil
-	}
-	return exitcode.New("git_failed", "cannot tell which files git ignores: %w", err).WithHint(`run the command again once "git status" works in %s`, root)
+	return gitignore.MatchAlone(ctx, empty, root, paths)
 }
 
 // Committed returns the files as they are in the last commit. One that is not there is nil.

@@ -43,7 +43,7 @@ type facts struct {
 func gatherFacts(ctx context.Context, p *plan.Plan) facts {
 	stacks := detect.Stacks(p)
 	f := facts{name: filepath.Base(p.Root()), commands: detect.CommandsOf(p, stacks)}
-	f.summary = marker.Defuse(cmp.Or(detect.Summary(p, stacks), "The "+f.name+" repository."))
+	f.summary = marker.Defuse(cmp.Or(detect.Summary(ctx, p, stacks), "The "+f.name+" repository."))
 	if folders, more := detect.Folders(ctx, p); more {
 		f.folders = "`" + strings.Join(folders, "/`, `") + "/` etc"
 	} else if len(folders) > 0 {

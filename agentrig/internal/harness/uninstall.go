@@ -31,7 +31,7 @@ func Uninstall(ctx context.Context, p *plan.Plan) error {
 	if err := in.removeSections(); err != nil {
 		return err
 	}
-	if err := in.refreshCopies(copies); err != nil {
+	if err := in.refreshCopies(ctx, copies); err != nil {
 		return err
 	}
 	if err := in.removeTemplates(); err != nil {
@@ -45,7 +45,7 @@ func Uninstall(ctx context.Context, p *plan.Plan) error {
 			return err
 		}
 	}
-	return nil
+	return state.RemoveLocal(p)
 }
 
 // adoptedCopies returns the copies of AGENTS.md that were the user's own files before import, and are unedited.
@@ -61,12 +61,17 @@ func (in *install) adoptedCopies() []string {
 }
 
 // refreshCopies leaves those files with the user's text, and without agentrig's.
-func (in *install) refreshCopies(copies []string) error {
+func (in *install) refreshCopies(ctx context.Context, copies []string) error {
 	file, err := in.p.Read(source.InstructionsFile)
 	if err != nil || len(bytes.TrimSpace(file.Data)) == 0 {
 		return err
 	}
+	config, _ := source.LoadConfig(in.p) // without it, nothing that git ignores is shared
+	private := config.Private(ctx, in.p, append([]string{source.InstructionsFile}, copies...)...)
 	for _, name := range copies {
+		if private[source.InstructionsFile] && !private[name] {
+			continue
+		}
 		if err := in.p.Write(plan.Change{Path: name, Data: file.Data, Reason: "agentrig's blocks removed"}); err != nil {
 			return err
 		}

@@ -179,7 +179,7 @@ func (m *importer) importSkillFile(file found, to string) (bool, error) {
 	if err != nil || ours.Exists && state.SameEssence(to, ours.Data, theirs.Data) {
 		return true, err
 	}
-	change := plan.Change{Path: to, Data: theirs.Data, Executable: theirs.Executable, Keep: plan.Archived, Reason: "imported"}
+	change := plan.Change{Path: to, Data: theirs.Data, Executable: theirs.Executable, OwnerOnly: theirs.IsOwnerOnly(), Keep: plan.Archived, Reason: "imported"}
 	if !ours.Exists || file.edited != nil && m.state.Outputs[file.path].Covers(to, ours.Data) && !hasConflict(theirs.Data) {
 		return true, m.p.Write(change)
 	}

@@ -13,6 +13,9 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/safefile"
 )
 
+// othersPerm is what a file's group and everyone else may do with it.
+const othersPerm = 0o077
+
 // write is one file to put in place.
 type write struct {
 	path string
@@ -116,6 +119,9 @@ func (c Change) write(movesText bool) write {
 		swap.Perm &^= 0o111
 	case !before.Executable:
 		swap.Perm |= swap.Perm & 0o444 >> 2
+	}
+	if c.OwnerOnly {
+		swap.Perm &^= othersPerm
 	}
 	return write{c.Path, c.Data, swap}
 }

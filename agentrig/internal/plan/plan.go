@@ -53,8 +53,10 @@ type Change struct {
 
 	Data       []byte `json:"-"`
 	Executable bool   `json:"-"`
-	Phase      Phase  `json:"-"`
-	Keep       Keep   `json:"-"`
+	// OwnerOnly closes the file to other users, because it holds a secret.
+	OwnerOnly bool  `json:"-"`
+	Phase     Phase `json:"-"`
+	Keep      Keep  `json:"-"`
 
 	node *node
 	// perm is that of the file which this one is a copy of.
@@ -242,10 +244,10 @@ func (p *Plan) Changes() []Change {
 	changes := make([]Change, 0, len(p.staged))
 	for _, target := range p.staged {
 		if change := *target.change; !change.isIdle() {
-			change.Backup = p.backupName(change)
 			changes = append(changes, change)
 		}
 	}
+	p.nameBackups(changes)
 	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	return changes
 }
@@ -265,6 +267,9 @@ func (c Change) Before() File {
 	}
 	return *c.node.disk
 }
+
+// IsOwnerOnly reports whether the file on disk is closed to other users.
+func (f File) IsOwnerOnly() bool { return f.perm != 0 && f.perm&othersPerm == 0 }
 
 // HasMode reports whether the file's executable bit is as wanted, on systems that have one.
 func (f File) HasMode(executable bool) bool {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/filetree"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/gitignore"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/model"
 	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -120,7 +120,7 @@ func (a *Agent) Leaks(text []byte) bool {
 
 // Snapshot copies the repository at root into a temporary folder for an agent to explore.
 func Snapshot(ctx context.Context, root string) (string, error) {
-	if err := git.Check(ctx, root); err != nil {
+	if err := gitignore.Check(ctx, root); err != nil {
 		return "", err
 	}
 	tree, err := filetree.List(ctx, root)

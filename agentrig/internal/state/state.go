@@ -40,6 +40,8 @@ type State struct {
 	Damaged bool `json:"-"`
 	// unreadable is set when nothing could be recovered.
 	unreadable bool
+	// local holds the keys of Outputs and Adopted that are stored in localPath.
+	local map[string]bool
 }
 
 // Installed is a template that was installed. The npm package also lists folders.
@@ -93,7 +95,7 @@ func Load(p *plan.Plan) (*State, error) {
 	if loaded.unreadable {
 		p.Note(plan.Note{Path: Path, Message: `is not valid JSON, so it is started afresh; "agentrig init --skip-agent" records the installed files again`})
 	}
-	return loaded, nil
+	return loaded, loaded.loadLocal(p)
 }
 
 func salvage(text string) *State {
@@ -136,17 +138,21 @@ func (s *State) IsLegacy() bool { return strings.HasPrefix(s.KnowledgeVersion, "
 // Save stages the state.
 func (s *State) Save(p *plan.Plan) error { return s.save(p, false) }
 
-// SaveOutputs stages the state with new outputs. That alone is no drift.
-func (s *State) SaveOutputs(p *plan.Plan, outputs map[string]Fingerprint) error {
-	if !s.Damaged && maps.Equal(s.Outputs, outputs) {
+// SaveOutputs stages the state with new outputs, of which the local ones stay out of git. That alone is no drift.
+func (s *State) SaveOutputs(p *plan.Plan, outputs map[string]Fingerprint, local map[string]bool) error {
+	if !s.Damaged && !p.IsStaged(Path) && maps.Equal(s.Outputs, outputs) && maps.Equal(s.local, local) {
 		return nil
 	}
-	s.Outputs = outputs
+	s.Outputs, s.local = outputs, local
 	return s.save(p, !s.Damaged)
 }
 
 func (s *State) save(p *plan.Plan, cosmetic bool) error {
-	data, err := s.encode()
+	committed, local := s.split()
+	if err := saveLocal(p, local); err != nil {
+		return err
+	}
+	data, err := committed.encode()
 	if err != nil {
 		return err
 	}
