@@ -15,7 +15,8 @@ func fixCommand() *cli.Command {
 		Usage:     "repair broken YAML and unknown model ids, without an agent",
 		ArgsUsage: "[PATH]",
 		Description: `A file is repaired in place where that is possible. Otherwise its template is
-restored and the dropped lines are listed. Each file is first copied to PATH.bak.`,
+restored and the dropped lines are listed. Each file is first copied to PATH.bak,
+or to .agentrig/backup if git ignores it.`,
 		UsageText: `agentrig fix --dry-run
 agentrig fix --json`,
 		Flags:  []cli.Flag{dryRunFlag(), diffFlag(), cliapp.JSONFlag()},
