@@ -3,8 +3,6 @@ package attach
 import (
 	"regexp"
 	"strings"
-	"sync"
-	"unicode/utf8"
 
 	"github.com/rigkit-dev/rigkit/shared/redact"
 )
@@ -12,9 +10,14 @@ import (
 // noteLength is how many characters of a pushback's first line are logged.
 const noteLength = 200
 
+// screenedLength bounds the work on a long line. In bytes, it is far past any key that starts within the note.
+const screenedLength = 16 << 10
+
 // note returns what is logged of a pushback. Secrets go before the line is cut, since half a key is no longer known for one.
 func note(prompt string) string {
-	line, characters := withoutOpaqueWords(redact.ForEnvironment().String(firstLine(prompt), nil)), 0
+	line := firstLine(prompt)
+	line = withoutOpaqueWords(redact.ForEnvironment().String(line[:min(len(line), screenedLength)], nil))
+	characters := 0
 	for offset := range line {
 		if characters++; characters > noteLength {
 			return line[:offset] + "…"
@@ -25,32 +28,16 @@ func note(prompt string) string {
 
 // withoutOpaqueWords hides what could be a key of an unknown vendor. That also takes commit ids, which a note can spare.
 func withoutOpaqueWords(line string) string {
-	const fewestCharacters = 16
-	var out strings.Builder
-	for word := range strings.SplitAfterSeq(line, " ") {
-		if out.Len() > noteLength*utf8.UTFMax {
-			break // the rest is cut
-		}
-		if len(word) >= fewestCharacters && strings.ContainsAny(word, digits) {
-			word = keyAlphabet().ReplaceAllStringFunc(word, hideIfOpaque)
-		}
-		out.WriteString(word)
+	const digits = "0123456789"
+	if !strings.ContainsAny(line, digits) {
+		return line
 	}
-	return out.String()
-}
-
-const digits = "0123456789"
-
-var (
-	keyAlphabet = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w+/-]{16,}`) })
-	unbroken    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[[:alnum:]]{16,}|[[:xdigit:]-]{32,}`) })
-)
-
-func hideIfOpaque(run string) string {
-	for _, part := range unbroken().FindAllString(run, -1) {
-		if strings.ContainsAny(part, digits) {
+	// Compiled here, so that only a pushback pays for it.
+	word, unbroken := regexp.MustCompile(`[\w+/-]{16,}`), regexp.MustCompile(`[[:alnum:]]{16,}|[[:xdigit:]-]{32,}`)
+	return word.ReplaceAllStringFunc(line, func(found string) string {
+		if strings.ContainsAny(strings.Join(unbroken.FindAllString(found, -1), ""), digits) {
 			return redact.Marker + "opaque]"
 		}
-	}
-	return run
+		return found
+	})
 }
