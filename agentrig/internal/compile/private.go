@@ -83,9 +83,12 @@ func (output *Output) home() string {
 func (b *Build) privateKeys() map[string]bool {
 	keys := map[string]bool{}
 	for key := range b.records {
-		if file, _, isPart := strings.Cut(key, "#"); isPart && file == source.InstructionsFile {
+		switch file, part, isPart := strings.Cut(key, "#"); {
+		case !isPart:
+			keys[key] = b.State.IsLocal(key)
+		case file == source.InstructionsFile:
 			keys[key] = b.private[source.InstructionsFile]
-		} else if isPart {
+		case !strings.HasPrefix(part, settingMark): // a server
 			keys[key] = b.private[source.ServersFile]
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/gitignore"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/marker"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/merge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
@@ -27,7 +28,7 @@ var needed = []string{
 func surveyCheckout(ctx context.Context, p *plan.Plan) error {
 	skipped, err := git.Skipped(ctx, p.Root())
 	if err != nil {
-		return cmp.Or(git.Check(ctx, p.Root()), err)
+		return cmp.Or(gitignore.Check(ctx, p.Root()), err)
 	}
 	p.SetSkipped(skipped)
 	return requireInCheckout(p, needed)
