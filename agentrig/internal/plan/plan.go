@@ -90,6 +90,7 @@ type Plan struct {
 	staged    []*node
 	folders   []string // to make even if they stay empty
 	leftovers []string // temporary files of a run that was killed
+	skipped   []string // sorted; see SetSkipped
 	noted     map[Note]bool
 	unlock    func()
 }

@@ -8,10 +8,10 @@ import (
 )
 
 // SetSkipped tells the plan which tracked files a sparse checkout does not put on disk.
-func (p *Plan) SetSkipped(paths []string) { p.top.skipped = slices.Sorted(slices.Values(paths)) }
+func (p *Plan) SetSkipped(paths []string) { p.skipped = slices.Sorted(slices.Values(paths)) }
 
 // IsSparse reports whether the checkout skips anything.
-func (p *Plan) IsSparse() bool { return len(p.top.skipped) > 0 }
+func (p *Plan) IsSparse() bool { return len(p.skipped) > 0 }
 
 // LeftOut returns a file at or below name that the repository has and the checkout lacks, or "".
 func (p *Plan) LeftOut(name string) string {
@@ -22,11 +22,11 @@ func (p *Plan) LeftOut(name string) string {
 	if err != nil {
 		return ""
 	}
-	if _, found := slices.BinarySearch(p.top.skipped, name); found && !fspath.Taken(p.abs(name)) {
+	if _, found := slices.BinarySearch(p.skipped, name); found && !fspath.Taken(p.abs(name)) {
 		return name
 	}
-	first, _ := slices.BinarySearch(p.top.skipped, name+"/")
-	for _, file := range p.top.skipped[first:] {
+	first, _ := slices.BinarySearch(p.skipped, name+"/")
+	for _, file := range p.skipped[first:] {
 		if !strings.HasPrefix(file, name+"/") {
 			break
 		}

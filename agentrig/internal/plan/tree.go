@@ -49,7 +49,6 @@ type node struct {
 	disk     *File  // read on first use
 	target   string // of a link, read on first use
 	change   *Change
-	skipped  []string // of the root, sorted; see SetSkipped
 }
 
 func (p *Plan) abs(name string) string { return filepath.Join(p.root, filepath.FromSlash(name)) }
