@@ -90,7 +90,8 @@ task:
 task:
   category: new_feature
   difficulty: easy
-  repository: {source: ../repo}`, 1) + `
+  repository: {source: ../repo}
+  setup: [git describe | grep -x v3.1]`, 1) + `
 -- ../repo/answer --
 none
 -- ../repo/deploy.env --
@@ -106,7 +107,7 @@ cat AGENTS.md > answer
 - {id: rare, version: "1", agent: {adapter: command, command: [rare-agent]}}
 -- configs/experiments/wide.yaml --
 {id: wide, version: "1", experiment: {agent: {id: obedient}, plugins: [notes], factors: {dimensions: [{id: agent, values: [obedient, rare]}]}}}`)
-	git := exec.Command("sh", "-c", "git init -q && git commit -q --allow-empty -m first && git add . && git commit -q -m second && git rev-parse HEAD")
+	git := exec.Command("sh", "-c", "git init -q && git commit -q --allow-empty -m first && git tag v3.1 && git add . && git commit -q -m second && git rev-parse HEAD")
 	git.Dir, git.Env = filepath.Join(b.dir, "../repo"), append(clitest.GitEnv(), b.env...)
 	commit := strings.TrimSpace(string(must.Value(git.Output())))
 
