@@ -24,6 +24,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/harness"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/importer"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
 	"github.com/rigkit-dev/rigkit/shared/clitest"
 	"github.com/rigkit-dev/rigkit/shared/fspath"
 	"github.com/rigkit-dev/rigkit/shared/must"
@@ -402,10 +403,14 @@ func TestGitNeverSeesWhatIsPending(t *testing.T) {
 	dir := livedIn(t, "")
 	add(t, dir, ".gitignore", "/private\n")
 	add(t, dir, "private", "old secret")
+	add(t, dir, ".agentrig/local/.gitignore", "*\n")
+	add(t, dir, ".agentrig/local/state.json", "{}")
 	write := command(func(_ context.Context, p *plan.Plan) error {
+		must.OK(t, state.RemoveLocal(p))
 		return p.WriteText(plan.Change{Path: "private", Keep: plan.Archived}, "new secret")
 	})
-	before := readTree(t, dir)
+	stageable := func() []string { return strings.Fields(git(t, dir, "ls-files", "--others", "--exclude-standard")) }
+	before, public := readTree(t, dir), stageable()
 	for n, reached := 1, true; reached; n++ {
 		before.restore(t, dir)
 		reached = write.killAt(t, dir, n)
@@ -413,8 +418,8 @@ func TestGitNeverSeesWhatIsPending(t *testing.T) {
 		if pending, ok := files[plan.PendingDir]; ok && pending.Mode.Perm() != 0o700 {
 			t.Errorf("the folder has the mode %v", pending.Mode)
 		}
-		for name := range strings.FieldsSeq(git(t, dir, "ls-files", "--others", "--exclude-standard")) {
-			if _, old := before[name]; !old {
+		for _, name := range stageable() {
+			if !slices.Contains(public, name) {
 				t.Errorf("after a kill at operation %d, git would add %s: %q", n, name, files[name].Text)
 			}
 		}

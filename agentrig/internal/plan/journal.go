@@ -44,6 +44,7 @@ const (
 	writingOutputs
 	writingRecords
 	removingRecords
+	unignoring // and goes after it
 )
 
 // step moves one file out of PendingDir into its place or, as a removal, the other way.
@@ -110,6 +111,8 @@ func (p *Plan) newJournal(changes []Change) (*journal, error) {
 
 func (c Change) stage() stage {
 	switch {
+	case c.Phase == Record && c.Action == Remove && path.Base(c.Path) == ignoreFile:
+		return unignoring
 	case c.Phase == Record && c.Action == Remove:
 		return removingRecords
 	case c.Phase == Record:

@@ -55,15 +55,14 @@ func (p *Plan) commit(j *journal) error {
 
 // finish takes the steps that are left, a stage at a time.
 func (p *Plan) finish(j *journal, left []step) error {
-	for at := ignoring; at <= removingRecords; at++ {
+	for at := ignoring; at <= unignoring; at++ {
 		if err := p.take(inStage(left, at)); err != nil {
 			return err
 		}
-		if at != removing && at != removingRecords {
-			continue
-		}
 		for _, s := range inStage(j.Steps, at) {
-			p.prune(path.Dir(s.path()))
+			if s.Action == Remove {
+				p.prune(path.Dir(s.path()))
+			}
 		}
 	}
 	made := folderSet{}
