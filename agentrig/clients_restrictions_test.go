@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rigkit-dev/rigkit/shared/agenttest"
-	"github.com/rigkit-dev/rigkit/shared/must"
+	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 
 // newRepoWithServer returns a repository with the files and one MCP server, which creates record when it starts.

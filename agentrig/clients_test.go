@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/loads"
-	"github.com/rigkit-dev/rigkit/shared/agenttest"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
+	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 )
 
 const serveMCPFlag = "--serve-mcp"
@@ -116,13 +116,13 @@ func checkExplain(t *testing.T, dir string, client agenttest.Client, request age
 	if client == agenttest.Codex {
 		return // it would have had to be started in web
 	}
-	var explained struct{ Agents []loads.Context }
+	var explained struct{ Agents []loading.Context }
 	if err := json.Unmarshal([]byte(mustRun(t, dir, "explain", "web/page.tsx", "--agent", string(client), "--json")), &explained); err != nil {
 		t.Fatal(err)
 	}
 	var said strings.Builder
 	for _, item := range explained.Agents[0].Items {
-		if text, _ := os.ReadFile(filepath.Join(dir, item.Path)); item.When != loads.OnRequest {
+		if text, _ := os.ReadFile(filepath.Join(dir, item.Path)); item.When != loading.OnRequest {
 			said.Write(text)
 		}
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/loads"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/shared/textfile"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
@@ -80,7 +80,7 @@ func TestAnInstallAddsUnder4KBToEveryPrompt(t *testing.T) {
 		if instructions := contents(t, dir)["AGENTS.md"]; !strings.Contains(instructions, "go test ./...") || !strings.Contains(instructions, "npm test") {
 			t.Errorf("%s: a test command gave way:\n%s", targets, instructions)
 		}
-		var explained struct{ Agents []loads.Context }
+		var explained struct{ Agents []loading.Context }
 		if err := json.Unmarshal([]byte(mustRun(t, dir, "explain", "--json")), &explained); err != nil || len(explained.Agents) < 3 {
 			t.Fatalf("%s: %d agents, %v", targets, len(explained.Agents), err)
 		}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rigkit-dev/rigkit/shared/inputtest"
-	"github.com/rigkit-dev/rigkit/shared/must"
+	"github.com/rigkit-dev/rigkit/shared/testkit/inputtest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 
 // Among other files, a folder is just a subfolder.
@@ -64,7 +64,7 @@ func TestEveryKindOfEvalFile(t *testing.T) {
 	const scenario, rubric = ".agentrig/eval/scenarios/s/", "eval --rubric --json"
 	const trials, labelled = ".agentrig/eval/calibration/run/", "id: café\nprompt: Fix it.\nground_truth:\n  - axis: correctness\n    score: 1\n"
 	template := func(name string) string {
-		return string(must.Value(os.ReadFile("internal/harness/templates/.agentrig/eval/" + name)))
+		return string(must.Value(os.ReadFile("internal/install/templates/.agentrig/eval/" + name)))
 	}
 	pattern := func(name, want, unit string, n int) inputtest.Flood {
 		return inputtest.Repeat(name, want, "checks: [{type: file_contains, axis: a, path: a, pattern: '", unit, n, "'}]")

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/cli"
-	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 // TestEveryCommandPrintsOneDocument runs where no agent has a credential.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/agent"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/attach"
-	"github.com/rigkit-dev/rigkit/shared/agenttest"
-	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 // ask sends a prompt through a real client and returns what reached the model.

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/cli"
-	"github.com/rigkit-dev/rigkit/shared/agenttest"
-	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 func TestDocs(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/check"
-	"github.com/rigkit-dev/rigkit/shared/agenttest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 )
 
 // agrees checks that the client and rigmode's check both say what is wanted about the hook firing.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/shared/inputtest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/inputtest"
 )
 
 func TestEveryKindOfFile(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/cli"
-	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 func TestEveryCommandPrintsOneDocument(t *testing.T) {

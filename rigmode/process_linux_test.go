@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 func TestConcurrentAttachesAreAllLogged(t *testing.T) {

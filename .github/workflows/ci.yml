@@ -38,7 +38,7 @@ jobs:
       # Homebrew's Node, as most Macs have, needs more of the sandbox than the one from setup-node.
       - run: brew install ripgrep node && brew link --overwrite node
       # The tests of shared/agent start each real client inside sandbox-exec.
-      - run: scripts/test ./shared/sandbox/... ./shared/agent
+      - run: scripts/test ./shared/sandbox/... ./shared/agent/...
         env:
           RIGKIT_DISPOSABLE_MACHINE: "1"
 

@@ -24,15 +24,15 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
-	"github.com/rigkit-dev/rigkit/shared/agent"
-	"github.com/rigkit-dev/rigkit/shared/agenttest"
-	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 // scriptedUsage returns the tokens of that many replies of the scripted model.
-func scriptedUsage(replies int64) *agent.Usage {
-	return &agent.Usage{Input: replies * agenttest.InputTokens, CacheRead: replies * agenttest.CachedTokens, Output: replies * agenttest.OutputTokens}
+func scriptedUsage(replies int64) *driver.Usage {
+	return &driver.Usage{Input: replies * agenttest.InputTokens, CacheRead: replies * agenttest.CachedTokens, Output: replies * agenttest.OutputTokens}
 }
 
 func (b *bench) artifact(run record.Run, name string) string {
@@ -113,7 +113,7 @@ func TestEachClientSolvesATaskInTheSandbox(t *testing.T) {
 		if run.Sandbox != "bubblewrap" || run.Network != record.NetworkHosts || len(run.RefusedHosts) > 0 {
 			t.Errorf("sandbox %s, network %s, refused %v", run.Sandbox, run.Network, run.RefusedHosts)
 		}
-		steps, err := agent.ReadATIF(strings.NewReader(b.artifact(run, record.TrajectoryFile)))
+		steps, err := driver.ReadATIF(strings.NewReader(b.artifact(run, record.TrajectoryFile)))
 		if err != nil || len(steps) != 6 {
 			t.Fatalf("trajectory %v, %v", steps, err)
 		}

@@ -3,7 +3,7 @@ package e2e
 import (
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 func TestEveryBundledTaskIsVerified(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
-	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 func TestOneLineOfTheCodeUnderTestPassesNoBundledTask(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 func TestAnAgentThatFillsTheDiskFails(t *testing.T) {

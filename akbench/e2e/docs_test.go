@@ -17,10 +17,10 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cli"
-	"github.com/rigkit-dev/rigkit/shared/agenttest"
-	"github.com/rigkit-dev/rigkit/shared/clitest"
-	"github.com/rigkit-dev/rigkit/shared/must"
-	"github.com/rigkit-dev/rigkit/shared/pgtest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
+	"github.com/rigkit-dev/rigkit/shared/testkit/pgtest"
 )
 
 // needs holds each mark that an example may bear, and the script that supplies
@@ -114,7 +114,7 @@ func newReader(t *testing.T, otherTools ...string) *clitest.Shell {
 
 // solveAnything is a model that mends a stand-in task or invoice-split-001, and uses Claude Code's memory.
 func solveAnything() agenttest.Script {
-	invoice := must.Value(txtar.ParseFile("../internal/bundled/files/datasets/invoice.txtar")).Files
+	invoice := must.Value(txtar.ParseFile("../internal/project/bundled/files/datasets/invoice.txtar")).Files
 	mended := invoice[slices.IndexFunc(invoice, func(f txtar.File) bool { return strings.HasSuffix(f.Name, "money/allocate.go") })]
 	memory := regexp.MustCompile("/[^` ]*/.claude/memory/")
 	return func(r agenttest.Request) agenttest.Step {

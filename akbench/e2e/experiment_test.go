@@ -15,10 +15,10 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
-	"github.com/rigkit-dev/rigkit/shared/agenttest"
-	"github.com/rigkit-dev/rigkit/shared/clitest"
-	"github.com/rigkit-dev/rigkit/shared/fspath"
-	"github.com/rigkit-dev/rigkit/shared/pgtest"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/pgtest"
 )
 
 const urlVariable = "AKBENCH__DATABASE__URL="

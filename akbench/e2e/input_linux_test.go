@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/shared/inputtest"
-	"github.com/rigkit-dev/rigkit/shared/must"
+	"github.com/rigkit-dev/rigkit/shared/testkit/inputtest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 
 // plainJSON holds floods for a file whose only limit is its size.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/compare"
-	"github.com/rigkit-dev/rigkit/shared/agenttest"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
+	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 )
 
 const memoryPlugins = `
@@ -78,7 +78,7 @@ experiment:
 %s`, test.client, test.plugin, &scenarios))
 			b.run(0, "experiment", "run", "memory.yaml", "--store")
 
-			var result compare.Result
+			var result analysis.Result
 			b.json(&result, 0, "experiment", "compare", "memory")
 			if len(result.Lifts) != 1 {
 				t.Fatalf("the lifts are %+v", result.Lifts)

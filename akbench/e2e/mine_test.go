@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/mine"
-	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task/mine"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 // makeRepo runs a script in a new git repository, where "save MESSAGE" commits everything.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/shared/must"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 
 // relay is a network between a worker and its database. While it is cut, bytes

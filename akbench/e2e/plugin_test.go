@@ -11,10 +11,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/compare"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
-	"github.com/rigkit-dev/rigkit/shared/agenttest"
-	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 // secret is what the scripted model must have been told in order to solve a task.
@@ -111,7 +111,7 @@ func newPluginBench(t *testing.T, client agenttest.Client, script agenttest.Scri
 }
 
 // runOnOff runs an experiment that switches one plugin, and returns what it says of success.
-func (b *bench) runOnOff(client agenttest.Client, plugin string, tasks ...string) (*compare.Result, compare.Comparison) {
+func (b *bench) runOnOff(client agenttest.Client, plugin string, tasks ...string) (*analysis.Result, analysis.Comparison) {
 	b.t.Helper()
 	b.write(fmt.Sprintf(`-- on-off.yaml --
 id: on-off
@@ -123,9 +123,9 @@ experiment:
   execution_policy: {concurrency: 2}
 `, client, strings.Join(tasks, ","), plugin))
 	b.run(0, "experiment", "run", "on-off.yaml", "--store")
-	var result compare.Result
+	var result analysis.Result
 	b.json(&result, 0, "experiment", "compare", "on-off")
-	i := slices.IndexFunc(result.Comparisons, func(c compare.Comparison) bool { return c.Metric == "task_success_rate" })
+	i := slices.IndexFunc(result.Comparisons, func(c analysis.Comparison) bool { return c.Metric == "task_success_rate" })
 	return &result, result.Comparisons[i]
 }
 
@@ -196,9 +196,9 @@ experiment:
     baseline: {old: true, new: false}
   execution_policy: {concurrency: 2}
 `, secret, strings.Replace(secret, "marmalade", "mustard", 1), client, strings.Join(tasks, ",")))
-		var result compare.Result
+		var result analysis.Result
 		b.json(&result, 0, "experiment", "run", "versions.yaml", "--store")
-		if success := result.Comparisons[0]; success.Verdict == compare.Unverified || *success.Difference != -1 {
+		if success := result.Comparisons[0]; success.Verdict == analysis.Unverified || *success.Difference != -1 {
 			t.Errorf("success is %+v", success)
 		}
 		if len(tasks) > 1 && !strings.Contains(b.run(1, "experiment", "compare", "versions", "--fail-on", "worse"), "is worse than") {

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/compare"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
-	"github.com/rigkit-dev/rigkit/shared/clitest"
-	"github.com/rigkit-dev/rigkit/shared/must"
-	"github.com/rigkit-dev/rigkit/shared/pgtest"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
+	"github.com/rigkit-dev/rigkit/shared/testkit/pgtest"
 )
 
 // newReleasedBench returns a project as akbench 0.1.0 left it, with half of each of two experiments run.
@@ -45,7 +45,7 @@ func TestAReleasedHistoryVerifiesAndResumes(t *testing.T) {
 			t.Errorf("run %d is %+v", i, run)
 		}
 	}
-	var result compare.Result
+	var result analysis.Result
 	b.json(&result, 0, "experiment", "compare", "plain", "--fail-on", "worse")
 	if result.Scored != 4 || strings.Contains(strings.Join(result.Warnings, " "), "Earlier") {
 		t.Errorf("once it is resumed: %+v", result)
@@ -74,9 +74,9 @@ func TestARunThatCannotBeRegradedStopsTheGate(t *testing.T) {
 	if err != nil || !strings.Contains(string(out), "keeps its verdict by earlier grading rules: screening") {
 		t.Errorf("%v\n%s", err, out)
 	}
-	var result compare.Result
+	var result analysis.Result
 	b.json(&result, 1, "experiment", "compare", "screened", "--fail-on", "worse")
-	if success := result.Comparisons[0]; success.Verdict != compare.Unverified {
+	if success := result.Comparisons[0]; success.Verdict != analysis.Unverified {
 		t.Errorf("success is %+v", success)
 	}
 }

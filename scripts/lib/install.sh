@@ -81,7 +81,7 @@ need_npm() {
 # need_agents PATTERN installs the pinned agent CLIs whose package name matches.
 need_agents() {
   local pinned
-  pinned=$(node -p 'Object.entries(require("./shared/agenttest/package.json").dependencies).map(d => d.join("@")).join("\n")')
+  pinned=$(node -p 'Object.entries(require("./shared/testkit/agenttest/package.json").dependencies).map(d => d.join("@")).join("\n")')
   # shellcheck disable=SC2046 # one package a word
   need_npm . $(grep -E "$1" <<<"$pinned")
 }

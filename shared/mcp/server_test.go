@@ -6,7 +6,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rigkit-dev/rigkit/shared/mcp"
-	"github.com/rigkit-dev/rigkit/shared/must"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 
 func TestCodexGetsAValidNameOfItsOwnForEachServer(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"github.com/rigkit-dev/rigkit/shared/tomlfile"
+	"github.com/rigkit-dev/rigkit/shared/file/tomlfile"
 )
 
 var errInlineTable = errors.New("it is written as an inline table; give it a [table] of its own")

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/shared/browsertest"
 	"github.com/rigkit-dev/rigkit/shared/page"
+	"github.com/rigkit-dev/rigkit/shared/testkit/browsertest"
 )
 
 func TestPagesFitAndRunNothing(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 )
 
 // Inherited is Credentials for variables that a program is handed from the user's environment.

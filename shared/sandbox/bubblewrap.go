@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 )
 
 // systemSettings are the parts of /etc that programs need. The rest can hold

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 )
 
 // An install is what must be visible for one program to work.

@@ -13,7 +13,7 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 )
 
 // Kind names the mechanism that confines a run.

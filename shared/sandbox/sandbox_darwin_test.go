@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/shared/must"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 
 func TestProgramsThatIgnoreTMPDIRCanWrite(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/must"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 
 func eachKind(t *testing.T, test func(*testing.T, *sandbox.Sandbox)) {

@@ -13,9 +13,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/shared/clitest"
-	"github.com/rigkit-dev/rigkit/shared/must"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 
 func confined(t testing.TB, hide ...string) *sandbox.Sandbox {

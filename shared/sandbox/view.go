@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 )
 
 // systemDirs hold the operating system's programs. Every run can read them.

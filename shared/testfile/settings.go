@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
-	"github.com/rigkit-dev/rigkit/shared/tomlfile"
+	"github.com/rigkit-dev/rigkit/shared/file/tomlfile"
 )
 
 // Settings returns the part of a project file that steers tests and linters, so

@@ -19,7 +19,7 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/safefile"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 )
 
 // A base's folder holds the tree, the template of .git, and a listing of both.

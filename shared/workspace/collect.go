@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/gitcmd"
-	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
 const (

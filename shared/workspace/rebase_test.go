@@ -3,8 +3,8 @@ package workspace_test
 import (
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/shared/clitest"
-	"github.com/rigkit-dev/rigkit/shared/must"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 

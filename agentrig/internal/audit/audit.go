@@ -10,10 +10,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/evaldir"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/probe"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/rubric"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
 
@@ -44,7 +44,7 @@ type Report struct {
 	ByPrinciple      []PrincipleScore `json:"byPrinciple"`
 	// Source is "repo", or "canonical" when the bundled checks were used.
 	Source string `json:"source"`
-	*probe.Report
+	*lint.Report
 	// ChecksErr is why the repository's own checks were not used, if they are broken.
 	ChecksErr error `json:"-"`
 }
@@ -73,7 +73,7 @@ func Run(ctx context.Context, root string) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := probe.Run(ctx, p)
+	found, err := lint.Run(ctx, p)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func (r *Report) loadChecks(root string) ([]Check, error) {
 	case errors.Is(err, evaldir.ErrNewer):
 		return nil, err
 	case err != nil:
-		r.Findings = slices.Insert(r.Findings, 0, probe.Unreadable(evaldir.Checks.Path, err))
+		r.Findings = slices.Insert(r.Findings, 0, lint.Unreadable(evaldir.Checks.Path, err))
 		own, file, r.ChecksErr = false, checksFile{}, err
 		err = evaldir.Checks.LoadBundled(&file)
 	}

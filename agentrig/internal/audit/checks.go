@@ -8,17 +8,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/marker"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/model"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/probe"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source/workflow"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/workflow"
-	"github.com/rigkit-dev/rigkit/shared/frontmatter"
-	"github.com/rigkit-dev/rigkit/shared/yamlfile"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
+	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
+	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
 type checksFile struct {
@@ -68,7 +68,7 @@ func (c Check) layer() Layer { return cmp.Or(c.Layer, Completeness) }
 // An auditor applies checks to one repository.
 type auditor struct {
 	*plan.Plan
-	found *probe.Report
+	found *lint.Report
 }
 
 type checkFunc func(auditor, Check) (score float64, evidence string)
@@ -121,7 +121,7 @@ func (a auditor) isEmpty(name string) bool {
 // unlessStale passes a file or folder, but only in part if it is out of date.
 func (a auditor) unlessStale(name, evidence string) (float64, string) {
 	for _, f := range a.found.Findings {
-		if f.Rule == probe.StaleOutput && strings.HasPrefix(f.Path+"/", name+"/") {
+		if f.Rule == lint.StaleOutput && strings.HasPrefix(f.Path+"/", name+"/") {
 			return Part, f.Path + " is out of date"
 		}
 	}
@@ -172,8 +172,8 @@ func (a auditor) fileContains(c Check) (float64, string) {
 // needsNoRules reports whether dir is an agent's folder of scoped rules, for which compile has none.
 func (a auditor) needsNoRules(dir string) bool {
 	holdsRules := func(agent *target.Agent) bool { return agent.Rules != nil && agent.Rules.Dirs[0] == dir }
-	isDue := func(f probe.Finding) bool {
-		return f.Rule == probe.StaleOutput && (f.Path == state.Path || strings.HasPrefix(f.Path, dir+"/"))
+	isDue := func(f lint.Finding) bool {
+		return f.Rule == lint.StaleOutput && (f.Path == state.Path || strings.HasPrefix(f.Path, dir+"/"))
 	}
 	return a.found.Installed && slices.ContainsFunc(target.All, holdsRules) && len(a.entries(dir)) == 0 && !slices.ContainsFunc(a.found.Findings, isDue)
 }

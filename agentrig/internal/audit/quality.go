@@ -6,10 +6,10 @@ import (
 	"regexp"
 	"sync"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/mention"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/probe"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/rubric"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/reference"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -27,13 +27,13 @@ func (a auditor) qualityProbe(c Check) (float64, string) {
 		score, evidence := a.pathExists(Check{Path: cmp.Or(c.Path, evaldir.Context)})
 		return max(Part, score), evidence
 	}
-	if rule := probe.Rule(c.Probe); rule.Known() {
+	if rule := lint.Rule(c.Probe); rule.Known() {
 		return a.findings(rule)
 	}
 	return Fail, fmt.Sprintf("unknown probe %q", c.Probe)
 }
 
-func (a auditor) findings(rule probe.Rule) (float64, string) {
+func (a auditor) findings(rule lint.Rule) (float64, string) {
 	count := 0
 	for _, f := range a.found.Findings {
 		if f.Rule == rule {
@@ -95,7 +95,7 @@ func (a auditor) noPlaceholders(name string) (float64, string) {
 	if problem != "" {
 		return Fail, problem
 	}
-	if found := placeholder().FindString(mention.Prose(text)); found != "" {
+	if found := placeholder().FindString(reference.Prose(text)); found != "" {
 		return Fail, name + " still has " + found
 	}
 	return Pass, name + " has none"

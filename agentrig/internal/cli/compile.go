@@ -7,8 +7,8 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source/validate"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/validate"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"

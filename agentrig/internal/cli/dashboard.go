@@ -9,12 +9,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/dashboard"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/results"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/dashboard"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/output"
-	"github.com/rigkit-dev/rigkit/shared/safefile"
-	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
 const (

@@ -3,7 +3,7 @@ package cli
 import (
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 func TestDocs(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/doctor"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/harness"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/doctor"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
@@ -62,8 +62,8 @@ func addHarnessHealth(table *output.Table, r *doctor.Report) {
 	switch {
 	case !r.Installed:
 		table.Add(health(false), "harness", "not installed")
-	case *r.KnowledgeVersion != harness.KnowledgeVersion:
-		table.Add(warn, "harness", fmt.Sprintf(`has templates %s, and this agentrig %s; see "agentrig update"`, *r.KnowledgeVersion, harness.KnowledgeVersion))
+	case *r.KnowledgeVersion != install.KnowledgeVersion:
+		table.Add(warn, "harness", fmt.Sprintf(`has templates %s, and this agentrig %s; see "agentrig update"`, *r.KnowledgeVersion, install.KnowledgeVersion))
 	default:
 		table.Add(health(true), "harness", "installed, with templates "+*r.KnowledgeVersion)
 	}

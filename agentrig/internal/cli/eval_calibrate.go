@@ -9,9 +9,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/calibration"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/judge"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/rubric"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/calibration"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )

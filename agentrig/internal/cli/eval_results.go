@@ -10,13 +10,13 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/results"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/rubric"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/trial"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/output"
-	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
 func evalReport(c *cli.Context, root string) error {
@@ -86,7 +86,7 @@ func evalSave(c *cli.Context, root string) error {
 	}
 	record := results.Record{Scenario: c.String("scenario"), Variant: results.Name(c.String("variant")), AllowSameFamily: c.Bool("allow-same-family")}
 	record.ProducerModel, record.JudgeModel = results.Name(c.String("producer-model")), results.Name(c.String("judge-model"))
-	if record, err = trial.GradeOutside(name, text, record, r); err != nil {
+	if record, err = eval.GradeOutside(name, text, record, r); err != nil {
 		return err
 	}
 	file, err := record.Save(root, time.Now())

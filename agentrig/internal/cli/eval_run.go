@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/results"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/trial"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -20,7 +20,7 @@ const comparedTrials = 5
 // runDocument is the JSON form of a run.
 type runDocument struct {
 	output.Outcome
-	Run    *trial.Run       `json:"run"`
+	Run    *eval.Run        `json:"run"`
 	Trials []results.Record `json:"trials"`
 	Rows   []results.Row    `json:"results"`
 	*results.Comparison
@@ -51,7 +51,7 @@ func evalCompare(c *cli.Context, root string) error {
 	return renderRun(c, run, comparison, cmp.Or(run.Unmeasured(), err))
 }
 
-func renderRun(c *cli.Context, run *trial.Run, comparison *results.Comparison, failure error) error {
+func renderRun(c *cli.Context, run *eval.Run, comparison *results.Comparison, failure error) error {
 	rows := results.NewReport(run.Records).Results
 	return cliapp.Finish(c, runDocument{output.OutcomeOf(failure), run, run.Records, rows, comparison}, failure, func(out *output.Console) {
 		printRows(out, rows)
@@ -62,7 +62,7 @@ func renderRun(c *cli.Context, run *trial.Run, comparison *results.Comparison, f
 	})
 }
 
-func runTrials(c *cli.Context, root string, variants ...results.Name) (*trial.Run, error) {
+func runTrials(c *cli.Context, root string, variants ...results.Name) (*eval.Run, error) {
 	console, compared := cliapp.Console(c), variants[0] != ""
 	trials := 1
 	if c.IsSet("n") {
@@ -70,10 +70,10 @@ func runTrials(c *cli.Context, root string, variants ...results.Name) (*trial.Ru
 	} else if compared {
 		trials = comparedTrials
 	}
-	if trials < 1 || trials > trial.MaxTrials {
-		return nil, exitcode.Usage("--n must be from 1 to %d", trial.MaxTrials).WithHint("leave it out for the default")
+	if trials < 1 || trials > eval.MaxTrials {
+		return nil, exitcode.Usage("--n must be from 1 to %d", eval.MaxTrials).WithHint("leave it out for the default")
 	}
-	plan, err := trial.NewPlan(c.Context, root, c.String("scenario"), c.Bool("include-bundled"), variants)
+	plan, err := eval.NewPlan(c.Context, root, c.String("scenario"), c.Bool("include-bundled"), variants)
 	if err != nil {
 		return nil, err
 	}
@@ -104,13 +104,13 @@ func runTrials(c *cli.Context, root string, variants ...results.Name) (*trial.Ru
 	return plan.Run(c.Context)
 }
 
-func wishesOf(c *cli.Context, root string, doing *activity) (trial.Wishes, error) {
-	w := trial.Wishes{
+func wishesOf(c *cli.Context, root string, doing *activity) (eval.Wishes, error) {
+	w := eval.Wishes{
 		ProducerModel: c.String("producer-model"), Model: c.String("model"),
 		JudgeProvider: c.String("judge-provider"), JudgeModel: c.String("judge-model"), AllowSameFamily: c.Bool("allow-same-family"),
 	}
 	var err error
-	if w.RoleModels, err = trial.RoleModels(root); err != nil {
+	if w.RoleModels, err = eval.RoleModels(root); err != nil {
 		return w, err
 	}
 	w.Provider, w.Settings, err = agentSettings(c, root, doing)

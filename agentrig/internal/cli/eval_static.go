@@ -8,12 +8,12 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/probe"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 	"github.com/rigkit-dev/rigkit/shared/output"
-	"github.com/rigkit-dev/rigkit/shared/safefile"
 )
 
 func evalStatic(c *cli.Context, root string) error {
@@ -30,7 +30,7 @@ func evalStatic(c *cli.Context, root string) error {
 	if err != nil {
 		return err
 	}
-	log := probe.NewSARIF(cliapp.Version(), report.Findings)
+	log := lint.NewSARIF(cliapp.Version(), report.Findings)
 	if file := c.String("sarif"); file != "" {
 		data, err := evaldir.Encode(log)
 		if err := cmp.Or(err, safefile.Write(file, data, 0o666)); err != nil {
@@ -92,7 +92,7 @@ func printScores(out *output.Console, completeness, quality *float64, installed 
 	}
 }
 
-func printFindings(out *output.Console, findings []probe.Finding) {
+func printFindings(out *output.Console, findings []lint.Finding) {
 	for _, f := range findings {
 		out.Printf("%s %s %s\n    fix: %s\n", output.Bold(fmt.Sprintf("%s:%d:", output.CleanLine(f.Path), f.Line)),
 			output.CleanLine(f.Message), output.Dim("["+string(f.Rule)+"]"), output.CleanLine(f.Fix))

@@ -6,13 +6,13 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/loads"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/output"
-	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
 func explainCommand() *cli.Command {
@@ -33,13 +33,13 @@ agentrig explain src/app.ts --agent copilot`,
 }
 
 type explainResult struct {
-	OK     bool            `json:"ok"`
-	File   string          `json:"file"`
-	Agents []loads.Context `json:"agents"`
+	OK     bool              `json:"ok"`
+	File   string            `json:"file"`
+	Agents []loading.Context `json:"agents"`
 }
 
 func runExplain(c *cli.Context) error {
-	root, file, err := loads.Locate(repository(c))
+	root, file, err := loading.Locate(repository(c))
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func runExplain(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	result, survey := explainResult{OK: true, File: file}, loads.NewSurvey(p)
+	result, survey := explainResult{OK: true, File: file}, loading.NewSurvey(p)
 	for _, agent := range agents {
 		result.Agents = append(result.Agents, survey.For(agent, file))
 	}
@@ -79,7 +79,7 @@ func explainedAgents(c *cli.Context, p *plan.Plan) ([]*target.Agent, error) {
 	return target.Configured(p, config.Targets)
 }
 
-func printContext(console *output.Console, context loads.Context, file string, verbose bool) {
+func printContext(console *output.Console, context loading.Context, file string, verbose bool) {
 	console.Printf("%s (%s): %s on every prompt", output.Bold(context.Name), context.Agent, textfile.Size(int64(context.AlwaysBytes)))
 	if file != "" {
 		console.Printf(", %s more for %s", textfile.Size(int64(context.FileBytes)), file)
@@ -100,13 +100,13 @@ func printContext(console *output.Console, context loads.Context, file string, v
 }
 
 // foldListings gives the skills or subagents of one folder a single line, and their duplicates another.
-func foldListings(items []loads.Item) []loads.Item {
-	var folded []loads.Item
+func foldListings(items []loading.Item) []loading.Item {
+	var folded []loading.Item
 	var names [][]string
 	for _, item := range items {
 		name := ""
 		steps := strings.SplitN(item.Path, "/", 4)
-		if (item.Kind == loads.Skill || item.Kind == loads.Subagent) && len(steps) > 2 {
+		if (item.Kind == loading.Skill || item.Kind == loading.Subagent) && len(steps) > 2 {
 			item.Path, name = steps[0]+"/"+steps[1]+"/", steps[2]
 			item.DuplicateOf = item.DuplicateOf[:strings.Index(item.DuplicateOf, "/"+name+"/")+1]
 			if last := len(folded) - 1; last >= 0 && folded[last].Path == item.Path && remarkOn(folded[last]) == remarkOn(item) {
@@ -127,7 +127,7 @@ func foldListings(items []loads.Item) []loads.Item {
 	return folded
 }
 
-func remarkOn(item loads.Item) string {
+func remarkOn(item loading.Item) string {
 	switch {
 	case item.Forced:
 		return "duplicate of " + item.DuplicateOf + "; another agent needs this copy"

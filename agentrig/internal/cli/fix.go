@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/harness"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -26,7 +26,7 @@ agentrig fix --json`,
 
 type fixResult struct {
 	*outcome
-	harness.Repairs
+	install.Repairs
 }
 
 func runFix(c *cli.Context) error {
@@ -36,7 +36,7 @@ func runFix(c *cli.Context) error {
 	}
 	defer p.Close()
 	var result fixResult
-	if result.Repairs, err = harness.Fix(p); err != nil {
+	if result.Repairs, err = install.Fix(p); err != nil {
 		return err
 	}
 	if result.outcome, err = carryOut(c, p); err != nil {
@@ -60,7 +60,7 @@ func runFix(c *cli.Context) error {
 	})
 }
 
-func printRepairs(console *output.Console, repairs harness.Repairs) {
+func printRepairs(console *output.Console, repairs install.Repairs) {
 	for _, action := range repairs.Actions {
 		console.Printf("%s: %s (backup: %s)\n", output.Bold(action.Path), action.Description, action.Backup)
 		for _, line := range action.Dropped {

@@ -7,11 +7,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/harness"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/importer"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install/propose"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/tailor"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -53,21 +53,21 @@ type initResult struct {
 }
 
 func runInit(c *cli.Context) error {
-	result, err := install(c)
+	result, err := installFiles(c)
 	if err != nil {
 		return err
 	}
 	return result.renderWith(c, &result.Agent, result, result.print)
 }
 
-// install does the part of init that needs no agent.
-func install(c *cli.Context) (*initResult, error) {
+// installFiles does the part of init that needs no agent.
+func installFiles(c *cli.Context) (*initResult, error) {
 	p, err := openPlan(c)
 	if err != nil {
 		return nil, err
 	}
 	defer p.Close()
-	staged, err := harness.Init(c.Context, p, harness.InitOptions{Force: c.Bool("force"), Targets: c.StringSlice("targets")})
+	staged, err := install.Init(c.Context, p, install.InitOptions{Force: c.Bool("force"), Targets: c.StringSlice("targets")})
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func install(c *cli.Context) (*initResult, error) {
 	result := &initResult{Agents: target.IDs(staged.Build.Agents), Imported: staged.Imported, Preserved: staged.Preserved}
 	if c.Bool("force") || !p.Exists(evaldir.Context) {
 		result.Agent = agentStep{
-			job: tailor.Investigation{}, doing: "investigating the repository",
+			job: propose.Investigation{}, doing: "investigating the repository",
 			lacking: "the harness is installed, but without context.md, tailored instructions and rules",
 		}
 	}

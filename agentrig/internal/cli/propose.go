@@ -8,9 +8,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/provider"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install/propose"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/provider"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/tailor"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -25,7 +25,7 @@ type agentStep struct {
 	Files    []string `json:"files"`
 	Diff     string   `json:"diff,omitempty"`
 
-	job tailor.Job // nil if there is nothing for an agent to do
+	job propose.Job // nil if there is nothing for an agent to do
 	// doing names the work, and lacking says how things stand without it.
 	doing, lacking string
 }
@@ -61,7 +61,7 @@ func (s *agentStep) run(c *cli.Context) error {
 }
 
 // propose returns neither a proposal nor an error if no agent can start.
-func (s *agentStep) propose(c *cli.Context) (*tailor.Proposal, error) {
+func (s *agentStep) propose(c *cli.Context) (*propose.Proposal, error) {
 	root, err := rootOf(c)
 	if err != nil {
 		return nil, err
@@ -85,11 +85,11 @@ func (s *agentStep) propose(c *cli.Context) (*tailor.Proposal, error) {
 	s.Provider = agent.Name
 	doing.console.Notef("%s with %s", s.doing, agent)
 	doing.begin(0, 0, s.doing)
-	return tailor.Propose(c.Context, agent, root, s.job)
+	return propose.Propose(c.Context, agent, root, s.job)
 }
 
 // offer shows the proposal, and applies it if the user agrees.
-func (s *agentStep) offer(c *cli.Context, proposal *tailor.Proposal) error {
+func (s *agentStep) offer(c *cli.Context, proposal *propose.Proposal) error {
 	console := cliapp.Console(c)
 	p, err := openPlan(c)
 	if err != nil {

@@ -5,10 +5,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/loads"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
@@ -18,7 +18,7 @@ func repository(c *cli.Context) string { return cmp.Or(c.Args().First(), ".") }
 
 // refuseSubfolder keeps a package's AGENTS.md from being taken for a repository's, unless PATH says so.
 func refuseSubfolder(c *cli.Context) error {
-	root, below, err := loads.Locate(".")
+	root, below, err := loading.Locate(".")
 	if err != nil || below == "" || c.Args().Present() {
 		return err
 	}

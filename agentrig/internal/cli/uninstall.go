@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/harness"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
@@ -27,7 +27,7 @@ func runUninstall(c *cli.Context) error {
 		return err
 	}
 	defer p.Close()
-	if err := harness.Uninstall(c.Context, p); err != nil {
+	if err := install.Uninstall(c.Context, p); err != nil {
 		return err
 	}
 	if err := confirm(c, p.Changes(), "Uninstall?"); err != nil {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/harness"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/tailor"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install/propose"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
@@ -43,8 +43,8 @@ agentrig update --skip-agent --take-template .agentrig/PRINCIPLES.md`,
 
 type updateResult struct {
 	*outcome
-	harness.Repairs
-	Files []harness.File `json:"files"`
+	install.Repairs
+	Files []install.File `json:"files"`
 	Agent agentStep      `json:"agent"`
 }
 
@@ -66,26 +66,26 @@ func refresh(c *cli.Context) (*updateResult, error) {
 		return nil, err
 	}
 	defer p.Close()
-	staged, err := harness.Update(c.Context, p, harness.UpdateOptions{
+	staged, err := install.Update(c.Context, p, install.UpdateOptions{
 		AutoFix: c.Bool("auto-fix"), KeepLocal: c.StringSlice("keep-local"), TakeTemplate: c.StringSlice("take-template"),
 	})
 	if err != nil {
 		return nil, err
 	}
 	result := &updateResult{Files: staged.Files, Repairs: staged.Repairs}
-	if open := slices.DeleteFunc(slices.Clone(staged.Files), func(f harness.File) bool { return !f.IsOpen() }); len(open) > 0 {
+	if open := slices.DeleteFunc(slices.Clone(staged.Files), func(f install.File) bool { return !f.IsOpen() }); len(open) > 0 {
 		count := output.Count(len(open), "file")
-		result.Agent = agentStep{job: tailor.Reconciliation{Files: open}, doing: "reconciling " + count, lacking: "the update stands, with " + count + " not reconciled"}
+		result.Agent = agentStep{job: propose.Reconciliation{Files: open}, doing: "reconciling " + count, lacking: "the update stands, with " + count + " not reconciled"}
 	}
 	result.outcome, err = carryOut(c, p)
 	return result, err
 }
 
-var keptBecause = map[harness.Outcome]string{
-	harness.Customised: "has your edits, and nothing new to merge",
-	harness.Deleted:    "stays absent; --take-template adds it",
-	harness.Conflict:   "not reconciled: you and the template changed the same lines",
-	harness.NoBase:     "not reconciled: there is no base to merge from",
+var keptBecause = map[install.Outcome]string{
+	install.Customised: "has your edits, and nothing new to merge",
+	install.Deleted:    "stays absent; --take-template adds it",
+	install.Conflict:   "not reconciled: you and the template changed the same lines",
+	install.NoBase:     "not reconciled: there is no base to merge from",
 }
 
 func (r *updateResult) print(console *output.Console) {
@@ -97,7 +97,7 @@ func (r *updateResult) print(console *output.Console) {
 	}
 	console.Table(&table)
 	printRepairs(console, r.Repairs)
-	open := slices.ContainsFunc(r.Files, harness.File.IsOpen)
+	open := slices.ContainsFunc(r.Files, install.File.IsOpen)
 	if !open || len(r.Changes) > 0 {
 		r.printChanges(console)
 	}
@@ -106,12 +106,12 @@ func (r *updateResult) print(console *output.Console) {
 	}
 }
 
-var classSigns = map[harness.Class]string{harness.Broken: "🔴", harness.Stale: "🟡", harness.Enhancement: "🟢", harness.Mixed: "⚪"}
+var classSigns = map[install.Class]string{install.Broken: "🔴", install.Stale: "🟡", install.Enhancement: "🟢", install.Mixed: "⚪"}
 
 type driftResult struct {
 	OK      bool                  `json:"ok"`
-	Summary map[harness.Class]int `json:"summary"`
-	Files   []harness.Drift       `json:"files"`
+	Summary map[install.Class]int `json:"summary"`
+	Files   []install.Drift       `json:"files"`
 }
 
 func showDrift(c *cli.Context) error {
@@ -119,15 +119,15 @@ func showDrift(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	result := driftResult{OK: true, Summary: map[harness.Class]int{}}
-	if result.Files, err = harness.Drifted(p); err != nil {
+	result := driftResult{OK: true, Summary: map[install.Class]int{}}
+	if result.Files, err = install.Drifted(p); err != nil {
 		return err
 	}
 	for _, drift := range result.Files {
 		result.Summary[drift.Class]++
 	}
 	var counts []string
-	for _, class := range harness.Classes {
+	for _, class := range install.Classes {
 		result.Summary[class] += 0 // a class without files is listed too
 		counts = append(counts, fmt.Sprintf("%s %d %s", classSigns[class], result.Summary[class], class))
 	}

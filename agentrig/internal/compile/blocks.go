@@ -9,13 +9,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/marker"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/merge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/glob"
+	"github.com/rigkit-dev/rigkit/shared/file/glob"
 )
 
 // The blocks of AGENTS.md that compile maintains.

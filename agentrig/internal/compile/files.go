@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/merge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
 )
 
 func FuzzSplitRulesLosesOnlyLabels(f *testing.F) {

@@ -10,13 +10,13 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/gitignore"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/marker"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/merge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/glob"
+	"github.com/rigkit-dev/rigkit/shared/file/glob"
 )
 
 // needed are the paths of which a sparse checkout may leave nothing out. It may lack packages and the agents' folders.

@@ -3,8 +3,8 @@ package compile
 import (
 	"bytes"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/merge"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 )
 
 // Standing is how a file, block or server stands against what agentrig wants there.

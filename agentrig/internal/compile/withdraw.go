@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/marker"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/mcpfile"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/compile/mcpfile"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 )
 

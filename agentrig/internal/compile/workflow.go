@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/detect"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install/detect"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 )
 

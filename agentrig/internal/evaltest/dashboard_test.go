@@ -15,10 +15,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/results"
-	"github.com/rigkit-dev/rigkit/shared/browsertest"
-	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
+	"github.com/rigkit-dev/rigkit/shared/testkit/browsertest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 const hostileTitle = "<script>alert(1)</script> \x1b[2J breaks the login page"

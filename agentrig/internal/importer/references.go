@@ -6,7 +6,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/marker"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 )
 

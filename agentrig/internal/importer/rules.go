@@ -11,11 +11,11 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/marker"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
-	"github.com/rigkit-dev/rigkit/shared/frontmatter"
-	"github.com/rigkit-dev/rigkit/shared/glob"
+	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
+	"github.com/rigkit-dev/rigkit/shared/file/glob"
 )
 
 // ruleHome is where a rule file stands: in dir, one of a form's folders, below the subfolder base.

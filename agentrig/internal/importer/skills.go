@@ -9,12 +9,12 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/merge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
-	"github.com/rigkit-dev/rigkit/shared/frontmatter"
-	"github.com/rigkit-dev/rigkit/shared/textfile"
+	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
 
 func (m *importer) importSkills() error {

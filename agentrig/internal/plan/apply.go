@@ -9,8 +9,8 @@ import (
 	"runtime"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/fspath"
-	"github.com/rigkit-dev/rigkit/shared/safefile"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 )
 
 // othersPerm is what a file's group and everyone else may do with it.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/gitignore"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 	"github.com/rigkit-dev/rigkit/shared/redact"
-	"github.com/rigkit-dev/rigkit/shared/safefile"
 )
 
 // ArchiveDir holds the files that were merged into others, and the backups of private ones. Git ignores it.

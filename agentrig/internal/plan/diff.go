@@ -5,7 +5,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/rigkit-dev/rigkit/shared/textfile"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
 
 // Diff returns the change as a unified diff, or as one line where its text stays the same or is binary.

@@ -7,8 +7,8 @@ import (
 	"path"
 	"syscall"
 
-	"github.com/rigkit-dev/rigkit/shared/fspath"
-	"github.com/rigkit-dev/rigkit/shared/safefile"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 )
 
 // tempSuffix ends the name of a file being copied to another file system. The lock lets

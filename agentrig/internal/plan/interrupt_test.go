@@ -21,20 +21,20 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/harness"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/importer"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/state"
-	"github.com/rigkit-dev/rigkit/shared/clitest"
-	"github.com/rigkit-dev/rigkit/shared/fspath"
-	"github.com/rigkit-dev/rigkit/shared/must"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 
 // A command stages what agentrig's command of that name does.
 type command func(context.Context, *plan.Plan) error
 
 func initCommand(ctx context.Context, p *plan.Plan) error {
-	_, err := harness.Init(ctx, p, harness.InitOptions{})
+	_, err := install.Init(ctx, p, install.InitOptions{})
 	return err
 }
 
@@ -52,12 +52,12 @@ func forcedCompile(ctx context.Context, p *plan.Plan) error {
 }
 
 func updateCommand(ctx context.Context, p *plan.Plan) error {
-	_, err := harness.Update(ctx, p, harness.UpdateOptions{TakeTemplate: []string{".agentrig/PRINCIPLES.md"}})
+	_, err := install.Update(ctx, p, install.UpdateOptions{TakeTemplate: []string{".agentrig/PRINCIPLES.md"}})
 	return err
 }
 
 func fixCommand(_ context.Context, p *plan.Plan) error {
-	_, err := harness.Fix(p)
+	_, err := install.Fix(p)
 	return err
 }
 
@@ -246,7 +246,7 @@ var situations = map[string]struct {
 		add(t, dir, ".agentrig/agents/reviewer.yml", "notes: [\n")
 		add(t, dir, ".agentrig/agents/developer.yml", "notes: a: b\n")
 	})},
-	"uninstall": {command: harness.Uninstall, setUp: installed(func(t *testing.T, dir string) {
+	"uninstall": {command: install.Uninstall, setUp: installed(func(t *testing.T, dir string) {
 		add(t, dir, ".agentrig/PRINCIPLES.md", "Ours.\n")
 	})},
 }

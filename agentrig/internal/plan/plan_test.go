@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/must"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 
 func planWith(t *testing.T, name string) (*Plan, string) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 )
 
 // SetSkipped tells the plan which tracked files a sparse checkout does not put on disk.

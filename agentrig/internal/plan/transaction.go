@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/shared/safefile"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 )
 
 // syncsAtOnce lets the file system commit many durable files together.

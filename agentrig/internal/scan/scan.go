@@ -10,10 +10,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rigkit-dev/rigkit/shared/fspath"
-	"github.com/rigkit-dev/rigkit/shared/glob"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/glob"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/litter"
-	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
 // foreign names the folders that hold other people's code, or test data.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/shared/glob"
+	"github.com/rigkit-dev/rigkit/shared/file/glob"
 )
 
 // Private returns those of the paths that git ignores and include_ignored does not list.

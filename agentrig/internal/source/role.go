@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/shared/frontmatter"
-	"github.com/rigkit-dev/rigkit/shared/yamlfile"
+	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
+	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
 // Role is a file in .agentrig/agents. A key unlike any of these is allowed, and ignored.

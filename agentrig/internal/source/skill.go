@@ -7,9 +7,9 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/frontmatter"
+	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
+	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 	"github.com/rigkit-dev/rigkit/shared/litter"
-	"github.com/rigkit-dev/rigkit/shared/yamlfile"
 )
 
 // SkillFile is the file that makes a folder a skill.

@@ -6,10 +6,10 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/model"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
-	"github.com/rigkit-dev/rigkit/shared/frontmatter"
-	"github.com/rigkit-dev/rigkit/shared/tomlfile"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
+	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
+	"github.com/rigkit-dev/rigkit/shared/file/tomlfile"
 )
 
 // RoleForm is how one agent stores a subagent.

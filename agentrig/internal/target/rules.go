@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
-	"github.com/rigkit-dev/rigkit/shared/glob"
+	"github.com/rigkit-dev/rigkit/shared/file/glob"
 )
 
 // RuleForm is how one agent stores a rule.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/mcpfile"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/compile/mcpfile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/safefile"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 )
 
 // Setting is a set of names in an agent's JSON settings, which are in the same file as its MCP servers.

@@ -9,8 +9,8 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 	"github.com/rigkit-dev/rigkit/shared/mcp"
-	"github.com/rigkit-dev/rigkit/shared/safefile"
 )
 
 // Agent is one row of the table.

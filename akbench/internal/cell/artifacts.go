@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/redact"
-	"github.com/rigkit-dev/rigkit/shared/safefile"
-	"github.com/rigkit-dev/rigkit/shared/textfile"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 

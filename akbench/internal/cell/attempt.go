@@ -10,11 +10,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/agents"
-	"github.com/rigkit-dev/rigkit/akbench/internal/checkout"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
-	"github.com/rigkit-dev/rigkit/akbench/internal/runtimes"
-	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -103,10 +103,10 @@ func (a *attempt) work(ctx context.Context, site *site, watch *watch) error {
 
 	a.enter(record.Collecting, "")
 	diff, err := a.collect(ctx, site, watch, result)
-	if result.Status == agent.Timeout && err == nil && !a.spec.NoGrade {
+	if result.Status == driver.Timeout && err == nil && !a.spec.NoGrade {
 		return a.evaluateLate(ctx, diff, result.Error)
 	}
-	if result.Status != agent.Completed {
+	if result.Status != driver.Completed {
 		return ending{record.State(result.Status), result.Error}
 	}
 	if err != nil {
@@ -134,7 +134,7 @@ func (a *attempt) validate(ctx context.Context) (err error) {
 		return nil
 	}
 	// These may pass, so they are worth a retry.
-	passing := []string{checkout.SetupFailed, runtimes.Down, "repository_unreachable", "disk_full", "too_many_files", "timed_out", "failed"}
+	passing := []string{checkout.SetupFailed, modelserver.Down, "repository_unreachable", "disk_full", "too_many_files", "timed_out", "failed"}
 	if described := exitcode.Describe(err); !slices.Contains(passing, described.Code) {
 		return ending{record.InvalidConfiguration, err.Error() + "; " + described.Hint}
 	}
@@ -165,7 +165,7 @@ func (a *attempt) execute(ctx context.Context, s *site, w *watch) (agents.Result
 	job.Sandbox.Stdout, job.Sandbox.Stderr = &stdout, &stderr
 	if a.spec.OnStep != nil {
 		screen := a.screen()
-		job.OnStep = func(step agent.Step) {
+		job.OnStep = func(step driver.Step) {
 			step.Text, step.Input = screen.String(step.Text, nil), screen.Bytes(step.Input, nil)
 			a.spec.OnStep(step)
 		}
@@ -178,7 +178,7 @@ func (a *attempt) execute(ctx context.Context, s *site, w *watch) (agents.Result
 	a.observe(result)
 
 	var trajectory bytes.Buffer
-	err = agent.WriteATIF(&trajectory, result.Result)
+	err = driver.WriteATIF(&trajectory, result.Result)
 	a.files[record.TrajectoryFile], a.files[record.MessageFile] = trajectory.Bytes(), []byte(result.FinalMessage)
 	return result, errors.Join(err, a.observeRuntime(result.Meter))
 }
@@ -211,7 +211,7 @@ func (a *attempt) keepDiff(ctx context.Context, diff workspace.Diff) {
 	}
 }
 
-func (a *attempt) collectMemory(s *site, result agent.Result) error {
+func (a *attempt) collectMemory(s *site, result driver.Result) error {
 	if s.visit == nil {
 		return nil
 	}

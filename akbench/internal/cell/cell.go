@@ -7,13 +7,13 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/memory"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/akbench/internal/grade"
-	"github.com/rigkit-dev/rigkit/akbench/internal/knowledge"
-	"github.com/rigkit-dev/rigkit/akbench/internal/plugin"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
-	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 )
 
 // Spec says what to run. Only Task and Agent are required.
@@ -36,7 +36,7 @@ type Spec struct {
 	Parameters map[string]any
 	Plugins    []plugin.Choice
 	// Memory is set in a knowledge experiment.
-	Memory *knowledge.Part
+	Memory *memory.Part
 
 	Mode       descriptor.Mode
 	Runtime    *descriptor.Runtime
@@ -58,7 +58,7 @@ type Spec struct {
 	Retries       int
 	KeepWorkspace bool
 	// OnStep, if set, gets each of the agent's steps, screened, as it happens.
-	OnStep func(agent.Step)
+	OnStep func(driver.Step)
 }
 
 // DefaultTimeout limits an agent when neither the cell nor its task does.

@@ -5,17 +5,17 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/agents"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
-	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 )
 
 // isRequested reports whether the name that the run was given may stand for that model.
 func (a *attempt) isRequested(model string) bool {
 	asked := a.run.RequestedModel
 	declared := a.Registry.Model(asked)
-	return model == "" || agent.Selects(asked, model) ||
-		declared != nil && (declared.Selection != "explicit" || slices.Contains(declared.Aliases, model) || agent.SameModel(declared.ID, model))
+	return model == "" || driver.Selects(asked, model) ||
+		declared != nil && (declared.Selection != "explicit" || slices.Contains(declared.Aliases, model) || driver.SameModel(declared.ID, model))
 }
 
 // fallback says how another model than the requested one came to answer, or returns "".
@@ -49,16 +49,16 @@ func (a *attempt) cost(result agents.Result) record.Cost {
 }
 
 // costFromPrices prices the agent's own counts, each as the model that spent them.
-func (a *attempt) costFromPrices(result agent.Result) record.Cost {
+func (a *attempt) costFromPrices(result driver.Result) record.Cost {
 	if result.Usage == nil {
 		return record.Cost{Reason: "the agent reported neither a cost nor its tokens"}
 	}
 	if result.Model == "" && a.run.RequestedModel == "" {
 		return record.Cost{Reason: "the agent reported neither a cost nor its model"}
 	}
-	charges := slices.DeleteFunc(slices.Clone(result.Charges), func(c agent.Charge) bool { return c.Usage.Total() == 0 })
+	charges := slices.DeleteFunc(slices.Clone(result.Charges), func(c driver.Charge) bool { return c.Usage.Total() == 0 })
 	if len(charges) == 0 {
-		charges = []agent.Charge{{Usage: *result.Usage, Summed: true}}
+		charges = []driver.Charge{{Usage: *result.Usage, Summed: true}}
 	}
 	var total float64
 	for _, charge := range charges {

@@ -5,10 +5,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/plugin"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
-	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -42,7 +42,7 @@ func (r *Runner) RunIn(ctx context.Context, spec Spec, dir string) (*record.Run,
 	if err != nil {
 		return nil, err
 	}
-	if result.Status != agent.Completed {
+	if result.Status != driver.Completed {
 		err = ending{record.State(result.Status), result.Error}
 	}
 	a.end(ctx, err)

@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/agents"
-	"github.com/rigkit-dev/rigkit/akbench/internal/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/akbench/internal/plugin"
-	"github.com/rigkit-dev/rigkit/akbench/internal/runtimes"
+	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/redact"
@@ -132,7 +132,7 @@ func (p prepared) secrets(spec Spec) map[string]string {
 	// A setup may have left its variables in the tree.
 	secrets := redact.Inherited(sandbox.Inherit(checkout.TrustedVariables()...))
 	if spec.Runtime != nil {
-		maps.Copy(secrets, runtimes.Secrets(spec.Runtime))
+		maps.Copy(secrets, modelserver.Secrets(spec.Runtime))
 	}
 	if p.agent != nil {
 		maps.Copy(secrets, p.agent.Secrets())

@@ -6,10 +6,10 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/agents"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
-	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 )
@@ -143,7 +143,7 @@ func (a *attempt) observe(result agents.Result) {
 		}
 		run.Observations.ToolCallCount = &total
 	}
-	if result.Status == agent.Failed || result.Status == agent.InfrastructureError {
+	if result.Status == driver.Failed || result.Status == driver.InfrastructureError {
 		run.Observations.StreamError = result.Error
 	}
 }

@@ -8,17 +8,16 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/agents"
-	"github.com/rigkit-dev/rigkit/akbench/internal/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
+	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/akbench/internal/grade"
-	"github.com/rigkit-dev/rigkit/akbench/internal/memo"
-	"github.com/rigkit-dev/rigkit/akbench/internal/plugin"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
-	"github.com/rigkit-dev/rigkit/akbench/internal/runtimes"
 	"github.com/rigkit-dev/rigkit/akbench/internal/scratch"
-	"github.com/rigkit-dev/rigkit/akbench/internal/wait"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
@@ -38,12 +37,12 @@ type Runner struct {
 	tasks    *checkout.Store
 	grader   *grade.Grader
 	scratch  *scratch.Folder
-	runtimes *runtimes.Pool
+	runtimes *modelserver.Pool
 	plugins  *plugin.Library
 
-	agents  memo.Map[agentKey, *agents.Agent]
-	arms    memo.Map[armKey, arm]
-	digests memo.Map[descriptor.Document, string]
+	agents  concurrent.Memo[agentKey, *agents.Agent]
+	arms    concurrent.Memo[armKey, arm]
+	digests concurrent.Memo[descriptor.Document, string]
 	// silent holds the command agents that sent the recording endpoint nothing.
 	silent sync.Map
 }
@@ -60,7 +59,7 @@ func NewRunner(options Options) (*Runner, error) {
 		grader:   grade.New(options.Sandbox, options.Registry),
 		scratch:  folder,
 		plugins:  &plugin.Library{Project: options.Project, Sandbox: options.Sandbox},
-		runtimes: runtimes.NewPool(options.Project.Root, options.Project.Paths.RuntimeInstances),
+		runtimes: modelserver.NewPool(options.Project.Root, options.Project.Paths.RuntimeInstances),
 	}, nil
 }
 
@@ -100,5 +99,5 @@ func (r *Runner) Run(ctx context.Context, spec Spec) (*record.Run, error) {
 func backOff(ctx context.Context, failed *record.Run) bool {
 	pause := min(time.Second<<min(failed.Retries, 6), time.Minute)
 	slog.Debug("retrying after an infrastructure error", "run", failed.UID, "wait", pause)
-	return wait.For(ctx, pause) == nil
+	return concurrent.Sleep(ctx, pause) == nil
 }

@@ -7,18 +7,18 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/agents"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/akbench/internal/meter"
-	"github.com/rigkit-dev/rigkit/akbench/internal/plugin"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
-	"github.com/rigkit-dev/rigkit/akbench/internal/runtimes"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver"
+	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver/meter"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
 // A connection is a cell's use of its runtime. It is empty in direct mode.
 type connection struct {
-	lease    *runtimes.Lease
+	lease    *modelserver.Lease
 	config   *record.RuntimeConfig
 	upstream *meter.Upstream
 }
@@ -68,7 +68,7 @@ func (r *Runner) connect(ctx context.Context, spec Spec, a *agents.Agent) (c con
 		return c, exitcode.New("cost_unknown", "a cost cap needs the prices of the model %q", a.Model()).
 			WithHint("name a model, and give it a descriptor with prices in descriptors/models")
 	}
-	c.lease, err = r.runtimes.Acquire(ctx, runtimes.Request{
+	c.lease, err = r.runtimes.Acquire(ctx, modelserver.Request{
 		Descriptor: spec.Runtime, Lifecycle: spec.Lifecycle, Env: spec.RuntimeEnv, Model: a.Model(), Declared: model,
 	})
 	if err != nil {

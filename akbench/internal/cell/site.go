@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/agents"
-	"github.com/rigkit-dev/rigkit/akbench/internal/knowledge"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/memory"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -15,7 +15,7 @@ import (
 type site struct {
 	dir, workspace, home string
 	confinement          sandbox.Spec
-	visit                *knowledge.Visit // nil without a memory store
+	visit                *memory.Visit // nil without a memory store
 }
 
 // newSite returns the site also with an error, for the caller to remove.

@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/memory"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/akbench/internal/knowledge"
-	"github.com/rigkit-dev/rigkit/akbench/internal/plugin"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
-	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -18,7 +18,7 @@ import (
 // A watch looks for a run's plugins and memory in what the model is sent.
 type watch struct {
 	plugins   *plugin.Watch
-	visit     *knowledge.Visit
+	visit     *memory.Visit
 	rehearsed bool
 }
 
@@ -80,7 +80,7 @@ func (r *Runner) Rehearse(ctx context.Context, spec Spec, d *descriptor.Plugin) 
 	if err := a.rehearse(ctx, w); err != nil {
 		return seen, exitcode.New("rehearsal_failed", "%w", err).WithHint("use a real client, or a command that takes its model's address from the environment")
 	}
-	return w.plugins.Evidence(agent.Result{}, true)[0], nil
+	return w.plugins.Evidence(driver.Result{}, true)[0], nil
 }
 
 // notInstalled turns a plugin's own fault into evidence, since it says nothing about other plugins.

@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -28,10 +28,10 @@ func agentInspectCommand() *cli.Command {
 
 type agentDetail struct {
 	agentSummary
-	ProgramVersion string           `json:"program_version"`
-	Protocols      []agent.Protocol `json:"protocols"`
-	Hosts          []string         `json:"hosts"`
-	OpenNetwork    bool             `json:"open_network"`
+	ProgramVersion string            `json:"program_version"`
+	Protocols      []driver.Protocol `json:"protocols"`
+	Hosts          []string          `json:"hosts"`
+	OpenNetwork    bool              `json:"open_network"`
 
 	Controllable  []string                         `json:"controllable_parameters"`
 	Parameters    map[string]descriptor.Parameter  `json:"configuration_schema"`

@@ -9,12 +9,12 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
-	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/output"
-	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
 func taskFileFlag() cli.Flag {
@@ -82,13 +82,13 @@ func (e *env) chooseAgent(c *cli.Context, spec *cell.Spec, ref string) error {
 
 // follow shows an agent's steps: each under --verbose, and otherwise the latest
 // as progress, until stop is called.
-func (e *env) follow(c *cli.Context, onStep *func(agent.Step)) (stop func()) {
+func (e *env) follow(c *cli.Context, onStep *func(driver.Step)) (stop func()) {
 	if c.Bool("verbose") {
-		*onStep = func(step agent.Step) { e.console.Notef("  %s", output.CleanLine(step.String())) }
+		*onStep = func(step driver.Step) { e.console.Notef("  %s", output.CleanLine(step.String())) }
 		return func() {}
 	}
 	progress, steps := e.console.Progress(), 0
-	*onStep = func(step agent.Step) {
+	*onStep = func(step driver.Step) {
 		steps++
 		progress.Update(steps, 0, step.String())
 	}

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/compare"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
 	"github.com/rigkit-dev/rigkit/akbench/internal/report"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/redact"
@@ -12,7 +12,7 @@ import (
 
 // conclusion is what an experiment's run ends with.
 type conclusion struct {
-	*compare.Result
+	*analysis.Result
 	Report string `json:"report"`
 }
 
@@ -51,7 +51,7 @@ func (e *env) site(c *cli.Context, withheld ...report.Material) (_ *report.Site,
 	return &report.Site{Reader: reader, Dir: e.project.Paths.Reports}, progress.Done, nil
 }
 
-func printResult(out *output.Console, r *compare.Result) {
+func printResult(out *output.Console, r *analysis.Result) {
 	out.Printf("%s\n", output.Bold(output.CleanLine(r.Answer)))
 	for _, t := range r.Tables() {
 		out.Printf("\n%s\n", output.Bold(output.CleanLine(t.Title)))
@@ -65,7 +65,7 @@ func printResult(out *output.Console, r *compare.Result) {
 	}
 }
 
-func printTable(out *output.Console, t compare.Table) {
+func printTable(out *output.Console, t analysis.Table) {
 	table := output.NewTable(t.Header...)
 	for _, row := range t.Rows {
 		cells := make([]any, len(row))
@@ -86,7 +86,7 @@ func styleVerdict(v stats.Verdict) any {
 		return output.Green(string(v))
 	case stats.Worse:
 		return output.Red(string(v))
-	case compare.Unverified:
+	case analysis.Unverified:
 		return output.Yellow(string(v))
 	default:
 		return v

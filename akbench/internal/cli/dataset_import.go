@@ -5,8 +5,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/importer"
-	"github.com/rigkit-dev/rigkit/akbench/internal/scaffold"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task/draft"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task/importer"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -63,7 +63,7 @@ func importSWEBench(c *cli.Context, e *env) (err error) {
 		return err
 	}
 	for _, dir := range c.StringSlice("repo") {
-		clone, err := scaffold.OpenRepo(c.Context, dir)
+		clone, err := draft.OpenRepo(c.Context, dir)
 		if err != nil {
 			return err
 		}

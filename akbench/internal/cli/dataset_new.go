@@ -8,12 +8,12 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/akbench/internal/scaffold"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task/draft"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/output"
-	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
 func datasetNewCommand() *cli.Command {
@@ -56,7 +56,7 @@ func runDatasetNew(c *cli.Context, e *env) error {
 			return err
 		}
 	}
-	origin := scaffold.Origin{
+	origin := draft.Origin{
 		Repo: c.String("repo"), Commit: c.String("commit"), From: c.String("from"), Solved: c.String("solved"), Without: e.project.OwnPaths(),
 	}
 	d, err := origin.Draft(c.Context, prompt, options)

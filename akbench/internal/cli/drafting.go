@@ -5,9 +5,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/bundled"
-	"github.com/rigkit-dev/rigkit/akbench/internal/scaffold"
+	"github.com/rigkit-dev/rigkit/akbench/internal/project/bundled"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task/draft"
 )
 
 // addTask writes a task, unless the project's descriptors rule it out.
@@ -42,8 +42,8 @@ func testRunFlags() []cli.Flag {
 	}
 }
 
-func testRunOptions(c *cli.Context) (scaffold.Options, error) {
-	options := scaffold.Options{TestCommand: c.String("test-command")}
+func testRunOptions(c *cli.Context) (draft.Options, error) {
+	options := draft.Options{TestCommand: c.String("test-command")}
 	if c.IsSet("setup") {
 		options.Setup = append([]string{}, slices.DeleteFunc(c.StringSlice("setup"), func(command string) bool { return command == "" })...)
 	}

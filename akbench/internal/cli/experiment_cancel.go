@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/queue"
-	"github.com/rigkit-dev/rigkit/akbench/internal/schedule"
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/queue"
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/schedule"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/compare"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -32,7 +32,7 @@ akbench experiment compare agents --fail-on worse --metric task_success_rate --m
 }
 
 func runExperimentCompare(c *cli.Context, e *env) error {
-	gate, err := compare.NewGate(c.StringSlice("fail-on"), c.StringSlice("metric"))
+	gate, err := analysis.NewGate(c.StringSlice("fail-on"), c.StringSlice("metric"))
 	if err != nil {
 		return err
 	}
@@ -47,14 +47,14 @@ func runExperimentCompare(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	result, err := compare.Load(c.Context, store, experiment, compare.Options{Baseline: c.String("baseline"), K: c.Int("k")})
+	result, err := analysis.Load(c.Context, store, experiment, analysis.Options{Baseline: c.String("baseline"), K: c.Int("k")})
 	if err != nil {
 		return err
 	}
 	failure := gate.Check(result)
 	document := struct {
 		output.Outcome
-		*compare.Result
+		*analysis.Result
 	}{output.OutcomeOf(failure), result}
 	return cliapp.Finish(c, document, failure, func(out *output.Console) { printResult(out, result) })
 }

@@ -6,11 +6,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/checkout"
-	"github.com/rigkit-dev/rigkit/akbench/internal/compare"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
-	"github.com/rigkit-dev/rigkit/akbench/internal/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -182,7 +182,7 @@ func (v *planView) variantTable(detailed bool) *output.Table {
 		if detailed {
 			notes = append(notes, variant.Settings())
 		}
-		table.Add(compare.Name(variant.Label, variant.Control), variant.UID, strings.Join(notes, "; "))
+		table.Add(analysis.Name(variant.Label, variant.Control), variant.UID, strings.Join(notes, "; "))
 	}
 	return table
 }

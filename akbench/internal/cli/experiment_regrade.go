@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/schedule"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
-	"github.com/rigkit-dev/rigkit/akbench/internal/schedule"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"

@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/export"
 	"github.com/rigkit-dev/rigkit/akbench/internal/report"
+	"github.com/rigkit-dev/rigkit/akbench/internal/report/export"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )

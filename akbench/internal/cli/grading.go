@@ -3,9 +3,9 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/checkout"
-	"github.com/rigkit-dev/rigkit/akbench/internal/grade"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )

@@ -6,9 +6,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/queue"
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/queue"
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/schedule"
 	"github.com/rigkit-dev/rigkit/akbench/internal/report"
-	"github.com/rigkit-dev/rigkit/akbench/internal/schedule"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/compare"
-	"github.com/rigkit-dev/rigkit/akbench/internal/metrics"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
@@ -57,7 +57,7 @@ func runHistoryMetrics(c *cli.Context, e *env) error {
 		}
 	}
 	return cliapp.Render(c, result, func(out *output.Console) {
-		table := compare.MetricsTable(variants)
+		table := analysis.MetricsTable(variants)
 		printTable(out, table)
 		if left := len(set) - len(table.Rows); left > 0 {
 			out.Printf("\n%s\n", output.Dim(output.Count(left, "metric")+" could not be measured in any run; --json gives the reasons."))

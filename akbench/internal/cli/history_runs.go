@@ -5,9 +5,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/compare"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
-	"github.com/rigkit-dev/rigkit/akbench/internal/metrics"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
@@ -64,7 +64,7 @@ func printRuns(out *output.Console, runs iter.Seq2[history.Summary, error], labe
 		if err != nil {
 			return err
 		}
-		table.Add(r.UID, r.ExperimentUID, r.TaskUID, compare.Name(labels[r.VariantUID], r.Control), r.Repetition, outcome(r), metrics.Format("seconds", &r.AgentSeconds))
+		table.Add(r.UID, r.ExperimentUID, r.TaskUID, analysis.Name(labels[r.VariantUID], r.Control), r.Repetition, outcome(r), metrics.Format("seconds", &r.AgentSeconds))
 		empty = false
 	}
 	if empty {

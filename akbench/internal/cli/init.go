@@ -3,9 +3,9 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/bundled"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
-	"github.com/rigkit-dev/rigkit/akbench/internal/schema"
+	"github.com/rigkit-dev/rigkit/akbench/internal/project/bundled"
+	"github.com/rigkit-dev/rigkit/akbench/internal/project/schema"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )

@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/knowledge"
-	"github.com/rigkit-dev/rigkit/akbench/internal/schedule"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/memory"
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/schedule"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -33,7 +33,7 @@ func knowledgeReadinessCommand() *cli.Command {
 type gateResult struct {
 	Session      string `json:"session"`
 	LearningRuns int    `json:"learning_runs"`
-	knowledge.Decision
+	memory.Decision
 }
 
 func runKnowledgeReadiness(c *cli.Context, e *env) error {
@@ -82,7 +82,7 @@ func runKnowledgeReadiness(c *cli.Context, e *env) error {
 	})
 }
 
-func (e *env) storedSessions(c *cli.Context) (gate knowledge.Gate, sessions []*knowledge.Session, err error) {
+func (e *env) storedSessions(c *cli.Context) (gate memory.Gate, sessions []*memory.Session, err error) {
 	plan, err := e.planNamed(c.Args().First())
 	if err == nil && plan.File.Knowledge == nil {
 		err = errNoMemoryExperiment()
@@ -107,10 +107,10 @@ func (e *env) storedSessions(c *cli.Context) (gate knowledge.Gate, sessions []*k
 }
 
 // givenSession returns the session of --session, or else an empty one.
-func (e *env) givenSession(c *cli.Context) (gate knowledge.Gate, sessions []*knowledge.Session, err error) {
-	gate, session := knowledge.Gate{Root: e.project.Root}, &knowledge.Session{}
+func (e *env) givenSession(c *cli.Context) (gate memory.Gate, sessions []*memory.Session, err error) {
+	gate, session := memory.Gate{Root: e.project.Root}, &memory.Session{}
 	if c.IsSet("session") {
-		if session, err = knowledge.ReadSession(c.String("session")); err != nil {
+		if session, err = memory.ReadSession(c.String("session")); err != nil {
 			return gate, nil, err
 		}
 	}
@@ -126,5 +126,5 @@ func (e *env) givenSession(c *cli.Context) (gate knowledge.Gate, sessions []*kno
 			return gate, nil, err
 		}
 	}
-	return gate, []*knowledge.Session{session}, nil
+	return gate, []*memory.Session{session}, nil
 }

@@ -3,9 +3,9 @@ package cli
 import (
 	"fmt"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/compare"
-	"github.com/rigkit-dev/rigkit/akbench/internal/metrics"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -26,7 +26,7 @@ func printOutcome(out *output.Console, run *record.Run, dir string) {
 	seen := run.Observations
 	var table output.Table
 	table.Add("run", run.UID)
-	table.Add("agent", compare.Name(run.AgentID, run.Control)+" "+run.AgentVersion+" "+seen.ObservedModel)
+	table.Add("agent", analysis.Name(run.AgentID, run.Control)+" "+run.AgentVersion+" "+seen.ObservedModel)
 	table.Add("time", metrics.Format("seconds", &run.Timings.AgentSeconds))
 	if usage := seen.TokenUsage; usage != nil {
 		table.Add("tokens", fmt.Sprintf("%d in, of which %d cached; %d out", usage.Prompt(), usage.CacheRead, usage.Completion()))

@@ -4,7 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/akbench/internal/runtimes"
+	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 )
 
@@ -19,13 +19,13 @@ func runtimeFlags(more ...cli.Flag) []cli.Flag {
 
 // withRuntime runs a command on the runtime that its argument names. A managed
 // one is started for the command, and stopped after it.
-func withRuntime(run func(*cli.Context, *runtimes.Lease) error) cli.ActionFunc {
+func withRuntime(run func(*cli.Context, *modelserver.Lease) error) cli.ActionFunc {
 	return action(func(c *cli.Context, e *env) error {
 		registry, err := e.registry()
 		if err != nil {
 			return err
 		}
-		request := runtimes.Request{
+		request := modelserver.Request{
 			Lifecycle: descriptor.Lifecycle(c.String("lifecycle")), ConfigFile: c.String("config-file"),
 			Model: c.String("model"), Declared: registry.Model(c.String("model")),
 		}
@@ -35,7 +35,7 @@ func withRuntime(run func(*cli.Context, *runtimes.Lease) error) cli.ActionFunc {
 		if request.Settings, err = settings(c, "expect"); err != nil {
 			return err
 		}
-		pool := runtimes.NewPool(e.project.Root, e.project.Paths.RuntimeInstances)
+		pool := modelserver.NewPool(e.project.Root, e.project.Paths.RuntimeInstances)
 		defer pool.Close()
 		lease, err := pool.Acquire(c.Context, request)
 		if err != nil {
@@ -53,6 +53,6 @@ type runtimeHeader struct {
 	Lifecycle descriptor.Lifecycle `json:"lifecycle"`
 }
 
-func headerOf(lease *runtimes.Lease) runtimeHeader {
+func headerOf(lease *modelserver.Lease) runtimeHeader {
 	return runtimeHeader{lease.Descriptor.ID, lease.BaseURL(), lease.Lifecycle}
 }

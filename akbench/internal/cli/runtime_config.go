@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
-	"github.com/rigkit-dev/rigkit/akbench/internal/runtimes"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
@@ -35,7 +35,7 @@ type runtimeConfig struct {
 	*record.RuntimeConfig
 }
 
-func runRuntimeConfig(c *cli.Context, lease *runtimes.Lease) error {
+func runRuntimeConfig(c *cli.Context, lease *modelserver.Lease) error {
 	triad, err := lease.Config(c.Context)
 	if err != nil {
 		return err
@@ -45,7 +45,7 @@ func runRuntimeConfig(c *cli.Context, lease *runtimes.Lease) error {
 }
 
 func (r runtimeConfig) print(out *output.Console) {
-	requested, effective := r.Requested, runtimes.Flatten(r.Effective)
+	requested, effective := r.Requested, modelserver.Flatten(r.Effective)
 	all := maps.Clone(effective)
 	maps.Copy(all, requested)
 	table := output.NewTable("SETTING", "REQUESTED", "EFFECTIVE", "")
@@ -56,7 +56,7 @@ func (r runtimeConfig) print(out *output.Console) {
 		} else if slices.Contains(r.Observed.Unconfirmed, path) {
 			mark = output.Yellow("unconfirmed")
 		}
-		table.Add(path, cmp.Or(runtimes.Text(requested[path]), "-"), cmp.Or(runtimes.Text(effective[path]), "-"), mark)
+		table.Add(path, cmp.Or(modelserver.Text(requested[path]), "-"), cmp.Or(modelserver.Text(effective[path]), "-"), mark)
 	}
 	if len(all) > 0 {
 		out.Table(table)

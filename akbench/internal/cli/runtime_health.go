@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/runtimes"
+	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
@@ -22,10 +22,10 @@ func runtimeHealthCommand() *cli.Command {
 type runtimeHealth struct {
 	output.Outcome
 	runtimeHeader
-	runtimes.Health
+	modelserver.Health
 }
 
-func checkHealth(c *cli.Context, lease *runtimes.Lease) runtimeHealth {
+func checkHealth(c *cli.Context, lease *modelserver.Lease) runtimeHealth {
 	health := lease.Health(c.Context)
 	var failure error
 	if !health.Healthy {
@@ -42,7 +42,7 @@ func (h runtimeHealth) print(out *output.Console) {
 	}
 }
 
-func runRuntimeHealth(c *cli.Context, lease *runtimes.Lease) error {
+func runRuntimeHealth(c *cli.Context, lease *modelserver.Lease) error {
 	health := checkHealth(c, lease)
 	return failUnless(health.OK, cliapp.Render(c, health, health.print))
 }

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/runtimes"
+	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
@@ -19,7 +19,7 @@ func runtimeModelsCommand() *cli.Command {
 	}
 }
 
-func runRuntimeModels(c *cli.Context, lease *runtimes.Lease) error {
+func runRuntimeModels(c *cli.Context, lease *modelserver.Lease) error {
 	models, err := lease.Models(c.Context)
 	if err != nil {
 		return err

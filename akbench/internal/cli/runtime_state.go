@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/runtimes"
+	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
@@ -19,7 +19,7 @@ func runtimeStateCommand() *cli.Command {
 	}
 }
 
-func runRuntimeState(c *cli.Context, lease *runtimes.Lease) error {
+func runRuntimeState(c *cli.Context, lease *modelserver.Lease) error {
 	state := struct {
 		runtimeHealth
 		Models  []string `json:"models"`

@@ -6,10 +6,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
-	"github.com/rigkit-dev/rigkit/akbench/internal/grade"
-	"github.com/rigkit-dev/rigkit/akbench/internal/sitting"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -47,7 +47,7 @@ func checkSittingFlags(c *cli.Context) error {
 // sit runs what the open history lacks of a plan, and reports how the experiment then stands.
 func (e *env) sit(c *cli.Context, plan *experiment.Plan, scratch bool) error {
 	display := &sittingDisplay{console: e.console, plan: plan, progress: e.console.Progress()}
-	options := sitting.Options{
+	options := dispatch.Options{
 		Plan: plan, Project: e.project, Store: e.store, Scratch: scratch,
 		Only: c.Int("only"), Unsandboxed: c.Bool("no-sandbox"), Observer: display,
 		Grading: func() (*checkout.Store, *grade.Grader, error) { return e.grading(c) },
@@ -58,7 +58,7 @@ func (e *env) sit(c *cli.Context, plan *experiment.Plan, scratch bool) error {
 	if c.IsSet("max-tokens") {
 		options.MaxTokens = new(c.Int64("max-tokens"))
 	}
-	s, err := sitting.New(c.Context, options)
+	s, err := dispatch.New(c.Context, options)
 	if err != nil {
 		return err
 	}
@@ -78,14 +78,14 @@ func (e *env) sit(c *cli.Context, plan *experiment.Plan, scratch bool) error {
 	}
 	document := struct {
 		output.Outcome
-		*sitting.Result
+		*dispatch.Result
 	}{output.OutcomeOf(result.Failure), result}
 	return cliapp.Finish(c, document, result.Failure, func(out *output.Console) {
 		printSitting(out, result, c.Bool("detach"), s.HowToGoOn(c.Context))
 	})
 }
 
-func (e *env) runCells(c *cli.Context, s *sitting.Sitting) error {
+func (e *env) runCells(c *cli.Context, s *dispatch.Sitting) error {
 	if c.Bool("distributed") {
 		if err := s.Queue(c.Context); err != nil || c.Bool("detach") {
 			return err
@@ -96,10 +96,10 @@ func (e *env) runCells(c *cli.Context, s *sitting.Sitting) error {
 	if err != nil {
 		return err
 	}
-	return s.RunHere(c.Context, sitting.Machine{Runner: runner, Concurrency: c.Int("concurrency"), KeepWorkspaces: c.Bool("keep-workspace")})
+	return s.RunHere(c.Context, dispatch.Machine{Runner: runner, Concurrency: c.Int("concurrency"), KeepWorkspaces: c.Bool("keep-workspace")})
 }
 
-func (e *env) concludeSitting(c *cli.Context, s *sitting.Sitting, result *sitting.Result) error {
+func (e *env) concludeSitting(c *cli.Context, s *dispatch.Sitting, result *dispatch.Result) error {
 	site, done, err := e.site(c)
 	if err != nil {
 		return err

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch"
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/queue"
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/schedule"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
-	"github.com/rigkit-dev/rigkit/akbench/internal/metrics"
-	"github.com/rigkit-dev/rigkit/akbench/internal/queue"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
-	"github.com/rigkit-dev/rigkit/akbench/internal/schedule"
-	"github.com/rigkit-dev/rigkit/akbench/internal/sitting"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -111,7 +111,7 @@ func (d *sittingDisplay) standing(done int, totals history.Progress) string {
 	return text
 }
 
-func printSitting(out *output.Console, result *sitting.Result, detached bool, howToGoOn string) {
+func printSitting(out *output.Console, result *dispatch.Result, detached bool, howToGoOn string) {
 	if result.Result != nil {
 		printResult(out, result.Result)
 		out.Printf("\n")

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/shared/agent"
-	"github.com/rigkit-dev/rigkit/shared/yamlfile"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
 // The adapters besides the clients that package agent names.
@@ -47,7 +47,7 @@ type AgentSpec struct {
 
 // ClientName returns the name in package agent of the client that the adapter drives, or "".
 func (s *AgentSpec) ClientName() string {
-	if name := strings.TrimSuffix(s.Adapter, "_cli"); slices.Contains(agent.Names(), name) {
+	if name := strings.TrimSuffix(s.Adapter, "_cli"); slices.Contains(driver.Names(), name) {
 		return name
 	}
 	return ""

@@ -1,6 +1,6 @@
 package descriptor
 
-import "github.com/rigkit-dev/rigkit/shared/yamlfile"
+import "github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 
 // Evaluator declares a way to grade a diff.
 type Evaluator struct {

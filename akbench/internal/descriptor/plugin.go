@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/yamlfile"
+	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
 // Plugin declares something that is added to an agent or to its router.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 )
 
 // Prices holds US dollars per million tokens.
@@ -31,7 +31,7 @@ type LongContext struct {
 // longPrompt is the length from which vendors commonly charge more.
 const longPrompt = 200_000
 
-func (r Rates) cost(c agent.Charge) float64 {
+func (r Rates) cost(c driver.Charge) float64 {
 	u := c.Usage
 	return (float64(u.Input)*r.Input +
 		float64(u.CacheRead)**cmp.Or(r.CachedInput, &r.Input) +
@@ -42,7 +42,7 @@ func (r Rates) cost(c agent.Charge) float64 {
 
 // Cost returns a charge's price in US dollars. If its model has no prices, those
 // of otherName apply. An error says why the price is unknown, and comes with the least that it can be.
-func (r *Registry) Cost(c agent.Charge, otherName string) (float64, error) {
+func (r *Registry) Cost(c driver.Charge, otherName string) (float64, error) {
 	prices, name := cmp.Or(r.prices(c.Model), r.prices(otherName), r.pricesSpeltOtherwise(c.Model)), cmp.Or(c.Model, otherName)
 	if prices == nil {
 		return 0, fmt.Errorf("no model descriptor has prices for %s", name)
@@ -73,7 +73,7 @@ func (r *Registry) prices(name string) *Prices {
 
 func (r *Registry) pricesSpeltOtherwise(name string) *Prices {
 	for _, model := range r.Models.All() {
-		if model.Prices != nil && agent.SameModel(model.ID, name) {
+		if model.Prices != nil && driver.SameModel(model.ID, name) {
 			return r.prices(model.ID)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 )
 
 func TestCost(t *testing.T) {
@@ -25,20 +25,20 @@ func TestCost(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, test := range []struct {
-		charge     agent.Charge
+		charge     driver.Charge
 		millionths float64
 		unknown    bool
 	}{
-		{agent.Charge{Model: "plain-20260101", Usage: agent.Usage{Input: 1, CacheRead: 1, Reasoning: 1}}, 70, false},
-		{agent.Charge{Model: "plain", Usage: agent.Usage{CacheWrite: 3}, HourCacheWrite: 2}, 52, false},
-		{agent.Charge{Model: "tiered", Usage: agent.Usage{CacheWrite: 2}, HourCacheWrite: 2}, 30, false},
-		{agent.Charge{Model: "tiered", Usage: agent.Usage{Input: 1000, Output: 1}}, 10_050, false},
-		{agent.Charge{Model: "tiered", Usage: agent.Usage{Input: 1, CacheRead: 1000, Output: 1}}, 20_090, false},
-		{agent.Charge{Model: "tiered", Usage: agent.Usage{Input: 2000}, Summed: true}, 20_000, true},
-		{agent.Charge{Model: "plain", Usage: agent.Usage{Input: 300_000}}, 3e6, true},
-		{agent.Charge{Model: "flat", Usage: agent.Usage{Input: 300_000}}, 3e6, false},
-		{agent.Charge{Model: "flat", Usage: agent.Usage{Input: 300_000}, Summed: true}, 3e6, false},
-		{agent.Charge{Model: "plain-mini", Usage: agent.Usage{Input: 1}}, 0, true},
+		{driver.Charge{Model: "plain-20260101", Usage: driver.Usage{Input: 1, CacheRead: 1, Reasoning: 1}}, 70, false},
+		{driver.Charge{Model: "plain", Usage: driver.Usage{CacheWrite: 3}, HourCacheWrite: 2}, 52, false},
+		{driver.Charge{Model: "tiered", Usage: driver.Usage{CacheWrite: 2}, HourCacheWrite: 2}, 30, false},
+		{driver.Charge{Model: "tiered", Usage: driver.Usage{Input: 1000, Output: 1}}, 10_050, false},
+		{driver.Charge{Model: "tiered", Usage: driver.Usage{Input: 1, CacheRead: 1000, Output: 1}}, 20_090, false},
+		{driver.Charge{Model: "tiered", Usage: driver.Usage{Input: 2000}, Summed: true}, 20_000, true},
+		{driver.Charge{Model: "plain", Usage: driver.Usage{Input: 300_000}}, 3e6, true},
+		{driver.Charge{Model: "flat", Usage: driver.Usage{Input: 300_000}}, 3e6, false},
+		{driver.Charge{Model: "flat", Usage: driver.Usage{Input: 300_000}, Summed: true}, 3e6, false},
+		{driver.Charge{Model: "plain-mini", Usage: driver.Usage{Input: 1}}, 0, true},
 	} {
 		if got, err := registry.Cost(test.charge, ""); math.Abs(got*1e6-test.millionths) > 1e-6 || (err != nil) != test.unknown {
 			t.Errorf("%+v: $%g, %v", test, got, err)

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/yamlfile"
+	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
 // Registry holds a project's descriptors.

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/shared/agent"
-	"github.com/rigkit-dev/rigkit/shared/yamlfile"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
 // RouterAdapter is the adapter of the one runtime that has plugins of its own.
@@ -29,8 +29,8 @@ type RuntimeSpec struct {
 	MetricsPath     string        `json:"metrics_path,omitempty" doc:"The path of the server's metrics. Default: the adapter's."`
 	RequiredEnv     yamlfile.List `json:"required_env,omitempty" doc:"Variables that must be set. The first holds the API key."`
 
-	Protocols     []agent.Protocol `json:"protocols,omitempty" doc:"The model APIs that the server speaks. By default it is asked."`
-	Configuration map[string]any   `json:"configuration,omitempty" doc:"What the server must be set to, such as context_window. A managed one gets each value in place of {name}."`
+	Protocols     []driver.Protocol `json:"protocols,omitempty" doc:"The model APIs that the server speaks. By default it is asked."`
+	Configuration map[string]any    `json:"configuration,omitempty" doc:"What the server must be set to, such as context_window. A managed one gets each value in place of {name}."`
 
 	Capabilities         RuntimeCapabilities `json:"capabilities,omitzero" doc:"What the server offers."`
 	Managed              *Managed            `json:"managed,omitempty" doc:"How akbench starts the server."`

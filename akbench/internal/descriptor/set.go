@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
-	"github.com/rigkit-dev/rigkit/shared/yamlfile"
 )
 
 // Document is anything that opens with a Header.

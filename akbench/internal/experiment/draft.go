@@ -10,14 +10,14 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/akbench/internal/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/fspath"
-	"github.com/rigkit-dev/rigkit/shared/safefile"
-	"github.com/rigkit-dev/rigkit/shared/yamlfile"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
+	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
 // Request describes an experiment to write.

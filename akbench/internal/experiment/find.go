@@ -8,7 +8,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 )
 
 // Paths returns the experiment files at path: itself, or the YAML files in and below it.

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/rigkit-dev/rigkit/shared/yamlfile"
+	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
 func FuzzADraftedValueReadsBack(f *testing.F) {

@@ -6,11 +6,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/memory"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
-	"github.com/rigkit-dev/rigkit/akbench/internal/knowledge"
-	"github.com/rigkit-dev/rigkit/akbench/internal/plugin"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 )
@@ -20,7 +20,7 @@ type Memory struct {
 	Plugin   *descriptor.Plugin
 	Learning task.Set
 	// Scenarios is keyed by task uid, and Tried lists those tasks.
-	Scenarios map[string]knowledge.Scenario
+	Scenarios map[string]memory.Scenario
 	Tried     task.Set
 	Chains    []Chain
 }
@@ -48,7 +48,7 @@ func (p *Plan) resolveMemory() {
 		return
 	}
 	p.pin(descriptor.KindPlugin, d)
-	p.Memory = &Memory{Plugin: d, Scenarios: map[string]knowledge.Scenario{}}
+	p.Memory = &Memory{Plugin: d, Scenarios: map[string]memory.Scenario{}}
 	if !d.CanRemember() {
 		p.fail(atKnowledge+".plugin", "plugin_not_knowledge", "set plugin.memory.folder in "+d.File, "the plugin %s has nowhere to remember", d.ID)
 	}
@@ -152,9 +152,9 @@ func (p *Plan) selectMemoryTasks(candidates task.Set) {
 		switch other, taken := m.Scenarios[t.UID()]; {
 		case taken:
 			p.fail(at, "conflicting_scenarios", "keep one, and raise repetitions for more runs", "the scenarios %s and %s have the same task", other.ID, s.ID)
-		case s.Type == knowledge.ExactReplay && !learned:
+		case s.Type == memory.ExactReplay && !learned:
 			p.fail(at, "exact_replay_not_in_learning", "add it to learning.tasks, or make the scenario a transfer", "%s replays %s, which is never learned", s.ID, t.ID)
-		case s.Type != knowledge.ExactReplay && learned:
+		case s.Type != memory.ExactReplay && learned:
 			p.fail(at, "transfer_task_in_learning", "choose an unseen task, or make the scenario an exact_replay", "%s transfers to %s, which is among the learning tasks", s.ID, t.ID)
 		default:
 			m.Scenarios[t.UID()], m.Tried = s, append(m.Tried, t)
@@ -196,11 +196,11 @@ func (p *Plan) work(v *Variant) (tasks task.Set, repetitions int) {
 }
 
 // part returns a cell's part in the memory experiment, as yet without a store.
-func (p *Plan) part(v *Variant, t *task.Task) *knowledge.Part {
+func (p *Plan) part(v *Variant, t *task.Task) *memory.Part {
 	if p.Memory == nil {
 		return nil
 	}
-	part := &knowledge.Part{Plugin: p.Memory.Plugin, Arm: v.memory}
+	part := &memory.Part{Plugin: p.Memory.Plugin, Arm: v.memory}
 	if v.memory != record.Learning {
 		s := p.Memory.Scenarios[t.UID()]
 		part.Scenario, part.ScenarioType = s.ID, s.Type

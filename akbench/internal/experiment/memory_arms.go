@@ -3,8 +3,8 @@ package experiment
 import (
 	"fmt"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/knowledge"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/memory"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 )
@@ -51,6 +51,6 @@ func (p *Plan) MemoryArms() (arms []MemoryArm) {
 }
 
 // Gate returns a memory experiment's readiness gate, as yet without a sandbox.
-func (p *Plan) Gate() knowledge.Gate {
-	return knowledge.Gate{Root: p.project.Root, Plugin: p.Memory.Plugin, AllowUnverified: p.File.Knowledge.Ungated()}
+func (p *Plan) Gate() memory.Gate {
+	return memory.Gate{Root: p.project.Root, Plugin: p.Memory.Plugin, AllowUnverified: p.File.Knowledge.Ungated()}
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/akbench/internal/runtimes"
+	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver"
 )
 
 const atRuntime key = "execution.runtime"
@@ -24,7 +24,7 @@ func (p *Plan) checkMode() {
 // setRuntime gives a variant the file's runtime, or the one that a factor picks.
 // It reports whether that is usable.
 func (p *Plan) setRuntime(v *Variant) bool {
-	var request runtimes.Request
+	var request modelserver.Request
 	name, at := string(descriptor.Direct), atRuntime
 	if ref := p.File.Execution.Runtime; ref != nil {
 		name, request.Lifecycle = ref.String(), ref.Lifecycle

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 )
 
 // Cell is one planned run: a task, a variant and a repetition.

@@ -6,7 +6,7 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 )
 
 // runFiles keeps the artifacts of runs: diskFiles beside SQLite, tableFiles in PostgreSQL.

@@ -9,7 +9,7 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 )
 
 // chunkSize bounds the memory that a file takes on its way to or from the table.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/historytest"
-	"github.com/rigkit-dev/rigkit/shared/must"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 
 func TestFlaggedRunsAreFoundInTheirExperimentOnly(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/wait"
+	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
 )
 
 const (
@@ -37,7 +37,7 @@ func (s *Store) Persist(ctx context.Context, try func(context.Context) error) er
 			slog.Warn("waiting for the database", "error", err)
 			warned = true
 		}
-		if err := wait.For(ctx, retryPause); err != nil {
+		if err := concurrent.Sleep(ctx, retryPause); err != nil {
 			return err
 		}
 	}

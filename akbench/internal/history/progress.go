@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 )
 
 // Progress is how far an experiment has come, and whether it may go on.

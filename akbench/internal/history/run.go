@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/inorder"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
@@ -36,7 +36,7 @@ func UnknownRun(uid string) error {
 
 // Records streams whole runs, in the order of Runs.
 func (s *Store) Records(ctx context.Context, filter Filter) iter.Seq2[Run, error] {
-	return inorder.Map(s.rows(ctx, filter), (*storedRun).decode)
+	return concurrent.MapInOrder(s.rows(ctx, filter), (*storedRun).decode)
 }
 
 // storedRun is all that the tables hold of a run, unchecked.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/historytest"
-	"github.com/rigkit-dev/rigkit/shared/must"
-	"github.com/rigkit-dev/rigkit/shared/pgtest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
+	"github.com/rigkit-dev/rigkit/shared/testkit/pgtest"
 )
 
 func TestParseURL(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 )
 
 // Summary is the part of a run that is cheap to read in bulk. A nil figure is unknown.

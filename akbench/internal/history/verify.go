@@ -11,9 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/inorder"
-	"github.com/rigkit-dev/rigkit/akbench/internal/memo"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 )
 
@@ -46,8 +45,8 @@ type Mismatch struct {
 // and each row that repeats something of the record. It yields them in order.
 func (s *Store) Verify(ctx context.Context, filter Filter) iter.Seq2[Verification, error] {
 	filter.All = true
-	var plans memo.Map[string, *storedPlan]
-	return inorder.Map(s.rows(ctx, filter), func(row *storedRun) (Verification, error) {
+	var plans concurrent.Memo[string, *storedPlan]
+	return concurrent.MapInOrder(s.rows(ctx, filter), func(row *storedRun) (Verification, error) {
 		plan, err := plans.Get(row.ExperimentUID, func() (*storedPlan, error) { return s.storedPlan(ctx, row.ExperimentUID) })
 		if err != nil {
 			return Verification{}, err

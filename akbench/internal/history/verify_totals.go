@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 )
 
 // isScored is the SQL condition that the run r is a result.

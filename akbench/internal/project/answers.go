@@ -1,6 +1,6 @@
 package project
 
-import "github.com/rigkit-dev/rigkit/shared/fspath"
+import "github.com/rigkit-dev/rigkit/shared/file/fspath"
 
 // HoldsAnswers reports whether path is or holds a folder of tasks or results, which no agent may see.
 func (p *Project) HoldsAnswers(path string) bool {

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/compare"
-	"github.com/rigkit-dev/rigkit/akbench/internal/metrics"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 )
 
 // chart sets success against what a run costs. Positions are shares of the
@@ -40,11 +40,11 @@ func newChart(arms []armView) *chart {
 	instead := ""
 	for _, axis := range []struct {
 		title, name, unit string
-		figure            func(armView) compare.Figure
+		figure            func(armView) analysis.Figure
 	}{
-		{"Cost", "cost", "usd", func(a armView) compare.Figure { return a.Cost }},
-		{"Tokens", "tokens", "tokens", func(a armView) compare.Figure { return a.Tokens }},
-		{"Time", "time", "seconds", func(a armView) compare.Figure { return a.Seconds }},
+		{"Cost", "cost", "usd", func(a armView) analysis.Figure { return a.Cost }},
+		{"Tokens", "tokens", "tokens", func(a armView) analysis.Figure { return a.Tokens }},
+		{"Time", "time", "seconds", func(a armView) analysis.Figure { return a.Seconds }},
 	} {
 		points, unknown := plot(arms, axis.figure)
 		largest := 0.0
@@ -63,7 +63,7 @@ func newChart(arms []armView) *chart {
 	return nil
 }
 
-func plot(arms []armView, figure func(armView) compare.Figure) (points []point, unknown string) {
+func plot(arms []armView, figure func(armView) analysis.Figure) (points []point, unknown string) {
 	for _, a := range arms {
 		switch f := figure(a); {
 		case a.Success == nil || a.Learning:

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/compare"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
-	"github.com/rigkit-dev/rigkit/akbench/internal/metrics"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
@@ -27,12 +27,12 @@ type experimentPage struct {
 	Difficulties []*gridGroup
 	NotPassed    []failure
 	Failures     int
-	Metrics      compare.Table
+	Metrics      analysis.Table
 }
 
 // armView is an arm with the letter and colour by which the page refers to it.
 type armView struct {
-	*compare.Arm
+	*analysis.Arm
 	Key      string
 	Colour   int
 	Settings string
@@ -57,7 +57,7 @@ func armViews(e *Experiment) []armView {
 
 type contender struct {
 	Arm, Baseline armView
-	Comparisons   []compare.Comparison
+	Comparisons   []analysis.Comparison
 }
 
 type failure struct {
@@ -106,7 +106,7 @@ func (r *Reader) writePage(ctx context.Context, e *Experiment, file, root string
 		order := descriptor.Difficulty("").Choices()
 		return cmp.Compare(slices.Index(order, a.Name), slices.Index(order, b.Name))
 	})
-	page.Metrics = compare.MetricsTable(totals.Variants())
+	page.Metrics = analysis.MetricsTable(totals.Variants())
 	return marks, book.finish("experiment", &page.frame, page)
 }
 
@@ -120,7 +120,7 @@ func title(e *history.Experiment) string {
 func variantName(e *history.Experiment, uid string) string {
 	for _, v := range e.Variants {
 		if v.UID == uid {
-			return compare.Name(v.Label, v.Control)
+			return analysis.Name(v.Label, v.Control)
 		}
 	}
 	return uid
@@ -134,7 +134,7 @@ func whyNotPassed(run history.Run) string {
 	return output.Clean(output.Clip(why, 200))
 }
 
-func contenders(result *compare.Result, arms []armView) []contender {
+func contenders(result *analysis.Result, arms []armView) []contender {
 	find := func(uid string) armView {
 		return arms[slices.IndexFunc(arms, func(a armView) bool { return a.UID == uid })]
 	}
@@ -169,7 +169,7 @@ func tone(v stats.Verdict) string {
 		return "good"
 	case stats.Worse:
 		return "bad"
-	case compare.Unverified:
+	case analysis.Unverified:
 		return "warn"
 	default:
 		return ""

@@ -3,8 +3,8 @@ package report
 import (
 	"slices"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
-	"github.com/rigkit-dev/rigkit/akbench/internal/metrics"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
 

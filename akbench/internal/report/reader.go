@@ -13,10 +13,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/compare"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
+	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
-	"github.com/rigkit-dev/rigkit/akbench/internal/inorder"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 )
 
@@ -59,7 +59,7 @@ func (r *Reader) Withholds(m Material) bool { return slices.Contains(r.Withheld,
 // Experiment is a stored experiment with its conclusions.
 type Experiment struct {
 	*history.Experiment
-	Result *compare.Result
+	Result *analysis.Result
 }
 
 // Experiment returns the experiment that ref names.
@@ -68,7 +68,7 @@ func (r *Reader) Experiment(ctx context.Context, ref string) (*Experiment, error
 	if err != nil {
 		return nil, err
 	}
-	result, err := compare.Load(ctx, r.store, stored, compare.Options{})
+	result, err := analysis.Load(ctx, r.store, stored, analysis.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (r *Reader) Runs(ctx context.Context, filter history.Filter) iter.Seq2[hist
 
 // readRuns is Runs with further work on each run, which it does for several at once.
 func readRuns[T any](ctx context.Context, r *Reader, filter history.Filter, work func(history.Run) (T, error)) iter.Seq2[T, error] {
-	return inorder.Map(r.store.Records(ctx, filter), func(run history.Run) (done T, err error) {
+	return concurrent.MapInOrder(r.store.Records(ctx, filter), func(run history.Run) (done T, err error) {
 		r.withholdFrom(run)
 		if run, err = screened(r, run); err != nil {
 			return done, err

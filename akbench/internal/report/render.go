@@ -13,11 +13,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/metrics"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/page"
-	"github.com/rigkit-dev/rigkit/shared/safefile"
 )
 
 var (

@@ -10,11 +10,11 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/historytest"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
-	"github.com/rigkit-dev/rigkit/shared/agent"
-	"github.com/rigkit-dev/rigkit/shared/browsertest"
-	"github.com/rigkit-dev/rigkit/shared/must"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/redact"
+	"github.com/rigkit-dev/rigkit/shared/testkit/browsertest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 
 const markup = `<img src=x onerror="alert(1)"></pre></article>`
@@ -33,12 +33,12 @@ index 1111111..2222222 100644
 
 func trajectory(t *testing.T) string {
 	var text strings.Builder
-	must.OK(t, agent.WriteATIF(&text, agent.Result{Agent: "made-up", Steps: []agent.Step{
-		{Kind: agent.StepPrompt, Text: "An invoice of 100.00 paid in three instalments loses a cent."},
-		{Kind: agent.StepMessage, Text: "I will look at how amounts are divided."},
-		{Kind: agent.StepToolCall, CallID: "1", Tool: "Bash", Input: json.RawMessage(`{"command":"go test ./..."}`)},
-		{Kind: agent.StepToolResult, CallID: "1", Text: "ok  \texample.com/billing/money\t0.002s\n" + strings.Repeat("x", 20000)},
-		{Kind: agent.StepMessage, Text: "The remainder is now handed out. \x1b[31m" + markup},
+	must.OK(t, driver.WriteATIF(&text, driver.Result{Agent: "made-up", Steps: []driver.Step{
+		{Kind: driver.StepPrompt, Text: "An invoice of 100.00 paid in three instalments loses a cent."},
+		{Kind: driver.StepMessage, Text: "I will look at how amounts are divided."},
+		{Kind: driver.StepToolCall, CallID: "1", Tool: "Bash", Input: json.RawMessage(`{"command":"go test ./..."}`)},
+		{Kind: driver.StepToolResult, CallID: "1", Text: "ok  \texample.com/billing/money\t0.002s\n" + strings.Repeat("x", 20000)},
+		{Kind: driver.StepMessage, Text: "The remainder is now handed out. \x1b[31m" + markup},
 	}}))
 	return text.String()
 }

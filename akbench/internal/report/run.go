@@ -11,12 +11,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/compare"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
-	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/output"
-	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
 // How much of a run a page shows. Its artifacts hold the rest.
@@ -86,7 +86,7 @@ func newRunView(ctx context.Context, r *Reader, run history.Run, task history.Ta
 	if run.Error != "" {
 		v.Problems = append(v.Problems, clip(run.Error, maxText))
 	}
-	for _, caveat := range compare.Caveats(run.Run) {
+	for _, caveat := range analysis.Caveats(run.Run) {
 		v.Problems = append(v.Problems, clip("In this run, "+caveat+".", maxText))
 	}
 	// One damaged file must not cost the reader the whole report.
@@ -150,12 +150,12 @@ func stepsOf(trajectory []byte) []step {
 	if len(trajectory) == 0 {
 		return nil
 	}
-	all, err := agent.ReadATIF(bytes.NewReader(trajectory))
+	all, err := driver.ReadATIF(bytes.NewReader(trajectory))
 	if err != nil {
 		return []step{{Kind: "notice", Label: "notice", Text: "The trajectory could not be read."}}
 	}
 	if left := len(all) - maxSteps; left > 0 {
-		gap := agent.Step{Kind: agent.StepNotice, Text: output.Count(left, "step") + " left out here."}
+		gap := driver.Step{Kind: driver.StepNotice, Text: output.Count(left, "step") + " left out here."}
 		all = slices.Replace(all, maxSteps/2, maxSteps/2+left, gap)
 	}
 	steps := make([]step, len(all))
@@ -165,15 +165,15 @@ func stepsOf(trajectory []byte) []step {
 	return steps
 }
 
-func stepOf(s agent.Step) step {
+func stepOf(s driver.Step) step {
 	view := step{Kind: string(s.Kind), Label: string(s.Kind), Text: s.Text}
 	switch s.Kind {
-	case agent.StepMessage, agent.StepNotice:
+	case driver.StepMessage, driver.StepNotice:
 		view.Text = clip(view.Text, maxText)
 		return view
-	case agent.StepToolCall:
+	case driver.StepToolCall:
 		view.Label, view.Text = s.Tool, arguments(s.Input)
-	case agent.StepToolResult:
+	case driver.StepToolResult:
 		if view.Label = "result"; s.Failed {
 			view.Kind, view.Label = "failed", "error"
 		}

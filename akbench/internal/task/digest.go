@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/litter"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 )

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/shared/yamlfile"
+	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
 // The fixed names in a task's folder.

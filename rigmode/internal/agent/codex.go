@@ -11,9 +11,9 @@ import (
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
+	"github.com/rigkit-dev/rigkit/shared/file/tomlfile"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
-	"github.com/rigkit-dev/rigkit/shared/textfile"
-	"github.com/rigkit-dev/rigkit/shared/tomlfile"
 )
 
 // codexEvent is the event's name in Codex's record of trust.

@@ -3,7 +3,7 @@ package agent
 import (
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/shared/inputtest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/inputtest"
 )
 
 func FuzzAHookGoesInAndComesOut(f *testing.F) {

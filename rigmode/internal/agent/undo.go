@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
-	"github.com/rigkit-dev/rigkit/shared/safefile"
 )
 
 const undoVersion = 1

@@ -13,7 +13,7 @@ import (
 	"github.com/rigkit-dev/rigkit/rigmode/internal/journal"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/mode"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
-	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 )
 
 // Report is the state of a set-up.

@@ -10,8 +10,8 @@ import (
 	"github.com/rigkit-dev/rigkit/rigmode/internal/agent"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/attach"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/output"
-	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
 func explainCommand() *cli.Command {

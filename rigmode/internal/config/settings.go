@@ -9,7 +9,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
-	"github.com/rigkit-dev/rigkit/shared/tomlfile"
+	"github.com/rigkit-dev/rigkit/shared/file/tomlfile"
 )
 
 // These bound the work on a file that is not a configuration at all.

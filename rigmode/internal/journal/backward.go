@@ -5,7 +5,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/rigkit-dev/rigkit/shared/textfile"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
 
 // Most scans end within the first block, and fresh memory is slow to touch, so

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
-	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 )
 
 // Source tells whose a mode is.

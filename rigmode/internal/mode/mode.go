@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
-	"github.com/rigkit-dev/rigkit/shared/frontmatter"
+	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 

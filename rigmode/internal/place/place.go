@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 )
 
 // Place is a user at work in a folder.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/gitcmd"
-	"github.com/rigkit-dev/rigkit/shared/textfile"
 )
 
 const (

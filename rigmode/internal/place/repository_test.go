@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/shared/clitest"
-	"github.com/rigkit-dev/rigkit/shared/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 // Each set-up is a shell script. The prompt comes from top/sub, and git says what the answer is.

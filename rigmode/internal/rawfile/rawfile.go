@@ -8,7 +8,7 @@ import (
 	"os"
 	"sync"
 
-	"github.com/rigkit-dev/rigkit/shared/textfile"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
 
 // usual holds a file that is small enough to be read the quick way. One buffer

@@ -12,7 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/rigmode/internal/mode"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/safefile"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 )
 
 //go:embed files

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/shared/agenttest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 )
 
 const (

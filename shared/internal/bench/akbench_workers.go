@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/shared/pgtest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/pgtest"
 )
 
 const (

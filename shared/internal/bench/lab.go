@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/shared/clitest"
 	"github.com/rigkit-dev/rigkit/shared/output"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 // lab is one suite's scratch folder and table of results.

@@ -11,9 +11,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/shared/agenttest"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
+	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 

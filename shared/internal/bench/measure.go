@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 // command is a process to run, perhaps many times.

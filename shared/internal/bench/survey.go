@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/shared/agenttest"
-	"github.com/rigkit-dev/rigkit/shared/clitest"
-	"github.com/rigkit-dev/rigkit/shared/pgtest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/pgtest"
 )
 
 const (

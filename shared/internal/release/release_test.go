@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/rigkit-dev/rigkit/shared/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 func TestRelease(t *testing.T) {

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
-	"github.com/rigkit-dev/rigkit/akbench/internal/record"
-	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
-	"github.com/rigkit-dev/rigkit/shared/pgtest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/pgtest"
 )
 
 // History is a store with its artifacts directory.
@@ -90,7 +90,7 @@ func NewRun(lease history.Lease) *Run {
 			State:        record.Completed,
 			GradingRules: record.GradingRules,
 			Evaluation:   &record.Evaluation{Verdict: record.VerdictPassed, Score: new(1.0), Passed: 1, Total: 1},
-			Observations: record.Observations{TokenUsage: &agent.Usage{Input: 900, Output: 100}, Cost: record.Cost{USD: new(0.25)}},
+			Observations: record.Observations{TokenUsage: &driver.Usage{Input: 900, Output: 100}, Cost: record.Cost{USD: new(0.25)}},
 			StartedAt:    now.Add(-time.Minute), FinishedAt: now, Timings: record.Timings{AgentSeconds: 50},
 			Manifest: record.Manifest{
 				ExperimentUID: lease.ExperimentUID, VariantUID: lease.VariantUID, ConfigHash: manifest.Bytes([]byte(agentID)),

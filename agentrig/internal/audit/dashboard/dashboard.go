@@ -1,0 +1,95 @@
+// Package dashboard gathers the state of a harness, and renders it as one page.
+// It only reads: no code of the repository is run.
+package dashboard
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source/workflow"
+)
+
+// DefaultFile is where the page goes, from the root of the repository.
+const DefaultFile = ".agentrig/dashboard/dashboard.html"
+
+// A Dashboard is the state of one repository's harness.
+type Dashboard struct {
+	GeneratedAt         string                 `json:"generatedAt"`
+	Repo                string                 `json:"repo"`
+	Installed           bool                   `json:"installed"`
+	InstallCompleteness *float64               `json:"installCompleteness"`
+	QualityProbes       *float64               `json:"qualityProbes"`
+	Principles          []audit.PrincipleScore `json:"principles"`
+	FailedChecks        []audit.Result         `json:"failedChecks"`
+	Findings            []lint.Finding         `json:"findings"`
+	Roster              []Role                 `json:"roster"`
+	Loads               []lint.Load            `json:"loads"`
+	Tasks               Tasks                  `json:"tasks"`
+	Evals               results.Report         `json:"evals"`
+	// Comparison is nil until a variant and the baseline have both run.
+	Comparison *results.Comparison `json:"comparison"`
+	Limits     map[string]any      `json:"limits"`
+	// Warnings names the files that could not be read.
+	Warnings []string `json:"warnings"`
+}
+
+// A Role is one member of the roster.
+type Role struct {
+	Role  string `json:"role"`
+	Model string `json:"model"`
+	Tier  string `json:"tier"`
+}
+
+// Gather reads the repository at root and, with withTasks, asks GitHub.
+func Gather(ctx context.Context, root string, withTasks bool, now time.Time) (*Dashboard, error) {
+	report, err := audit.Run(ctx, root)
+	if err != nil {
+		return nil, err
+	}
+	d := &Dashboard{
+		GeneratedAt: state.Timestamp(now), Repo: filepath.Base(root), Installed: report.Installed,
+		InstallCompleteness: report.HarnessScore, QualityProbes: report.QualityScore, Principles: report.ByPrinciple,
+		FailedChecks: report.Shortfalls(), Findings: report.Findings, Loads: report.Loads,
+		Tasks: noTasks("skipped by --no-tasks"), Limits: map[string]any{},
+	}
+	records, skipped, err := results.Load(root)
+	if err != nil {
+		return nil, err
+	}
+	d.Evals, d.Warnings = results.NewReport(records), skipped
+	d.Comparison, _ = results.Compare(records, results.Baseline) // often there is nothing to compare
+
+	p, err := plan.Open(root)
+	if err != nil {
+		return nil, err
+	}
+	d.readRoster(p)
+	machine, err := workflow.Load(p, workflow.Path)
+	if err != nil && d.Installed {
+		d.Warnings = append(d.Warnings, err.Error())
+	}
+	for name, value := range machine.Limits {
+		d.Limits[name] = value.Value()
+	}
+	if withTasks {
+		d.Tasks = fetchTasks(ctx, root, machine)
+	}
+	return d, ctx.Err()
+}
+
+func (d *Dashboard) readRoster(p *plan.Plan) {
+	roles, problems := source.Roles(p)
+	for _, role := range roles {
+		d.Roster = append(d.Roster, Role{role.Name, role.Model, role.Tier})
+	}
+	for _, problem := range problems {
+		d.Warnings = append(d.Warnings, problem.Err.Error())
+	}
+}

@@ -1,0 +1,128 @@
+package lint
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/reference"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+)
+
+// A commandSet is the commands of one runner, from every file in the
+// repository, since instructions seldom say in which folder to run them.
+type commandSet struct {
+	names    map[string]bool
+	sorted   []string          // the names
+	patterns []string          // make's pattern rules, as globs
+	nearest  map[string]string // the suggestions made so far, by the missing name
+	open     bool              // more are defined where they cannot be seen
+}
+
+var runnerNouns = map[reference.Runner]string{reference.NPM: "package script", reference.Make: "make target", reference.Just: "just recipe"}
+
+func (p *prober) command(m reference.Mention) (f Finding, missing bool) {
+	set := p.commandsOf(m.Runner)
+	matches := func(pattern string) bool { ok, _ := path.Match(pattern, m.Target); return ok }
+	if set.open || set.names[m.Target] || slices.ContainsFunc(set.patterns, matches) {
+		return f, false
+	}
+	f = Finding{Rule: MissingCommand, Message: "there is no " + runnerNouns[m.Runner] + " named " + m.Target, Fix: "define it, or remove it"}
+	if nearest := set.nearestTo(m.Target); nearest != "" {
+		f.Fix = "use " + nearest + ", or remove it"
+	}
+	return f, true
+}
+
+// mostSuggestions bounds the searches for a near name, since each one reads all the names.
+const mostSuggestions = 100
+
+func (set *commandSet) nearestTo(name string) string {
+	if _, searched := set.nearest[name]; !searched && len(set.nearest) < mostSuggestions {
+		set.nearest[name], _ = exitcode.Nearest(name, set.sorted)
+	}
+	return set.nearest[name]
+}
+
+func (p *prober) commandsOf(runner reference.Runner) *commandSet {
+	if set := p.commands[runner]; set != nil {
+		return set
+	}
+	set := &commandSet{names: map[string]bool{}, nearest: map[string]string{}}
+	p.commands[runner] = set
+	for _, file := range p.tree.Files {
+		if add := commandReader(runner, path.Base(file)); add != nil {
+			text, err := p.plan.Text(file)
+			set.open = set.open || err != nil
+			add(set, text)
+		}
+	}
+	set.sorted = slices.Sorted(maps.Keys(set.names))
+	return set
+}
+
+// commandReader returns how to read the runner's commands from a file of that name, if it has any.
+func commandReader(runner reference.Runner, name string) func(*commandSet, string) {
+	switch lower := strings.ToLower(name); {
+	case runner == reference.NPM && name == "package.json":
+		return (*commandSet).addScripts
+	case runner == reference.Make && (strings.Contains(lower, "makefile") || path.Ext(name) == ".mk"):
+		return (*commandSet).addTargets
+	case runner == reference.Make && (name == "CMakeLists.txt" || name == "configure.ac" || name == "configure"):
+		return func(set *commandSet, _ string) { set.open = true } // the makefile is generated
+	case runner == reference.Just && (strings.HasSuffix(lower, "justfile") || path.Ext(name) == ".just"):
+		return (*commandSet).addRecipes
+	}
+	return nil
+}
+
+func (set *commandSet) addScripts(text string) {
+	var manifest struct {
+		Scripts         map[string]string `json:"scripts"`
+		Dependencies    map[string]string `json:"dependencies"`
+		DevDependencies map[string]string `json:"devDependencies"`
+	}
+	_ = evaldir.DecodeJSON(text, &manifest) // test fixtures hold broken manifests, which define nothing
+	// Other runners than npm also start a dependency's program by its name.
+	for _, names := range []map[string]string{manifest.Scripts, manifest.Dependencies, manifest.DevDependencies} {
+		for name := range names {
+			set.names[name] = true
+		}
+	}
+}
+
+var (
+	makeRule     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^([^\s#=:][^#=:\n]*):(?:[^=\n](.*)|$)`) })
+	makeVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$[({].*[)}]|%`) })
+	makeInclude  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[-s]?include\s.*(?:\$|\.\./)`) })
+	justRecipe   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(?:alias |mod\?? |@)?([\w-]+)`) })
+)
+
+func (set *commandSet) addTargets(text string) {
+	set.open = set.open || makeInclude().MatchString(text)
+	for _, rule := range makeRule().FindAllStringSubmatch(strings.ReplaceAll(text, "\\\n", " "), -1) {
+		targets := rule[1]
+		if strings.TrimSpace(targets) == ".PHONY" {
+			targets = rule[2]
+		}
+		for target := range strings.FieldsSeq(makeVariable().ReplaceAllString(targets, "*")) {
+			switch {
+			case target == "*": // $(BINARY) and the like would excuse every name
+			case strings.Contains(target, "*"):
+				set.patterns = append(set.patterns, target)
+			default:
+				set.names[target] = true
+			}
+		}
+	}
+}
+
+func (set *commandSet) addRecipes(text string) {
+	for _, recipe := range justRecipe().FindAllStringSubmatch(text, -1) {
+		set.names[recipe[1]] = true
+	}
+}

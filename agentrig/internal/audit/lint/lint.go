@@ -1,0 +1,139 @@
+package lint
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/reference"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/filetree"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source/validate"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/redact"
+)
+
+// A Report is what the probes found.
+type Report struct {
+	Findings []Finding `json:"findings"`
+	Silenced int       `json:"silenced"`
+	// Files counts the instruction files, rules and skills that were read.
+	Files     int  `json:"files"`
+	Installed bool `json:"installed"`
+
+	// Targets holds the ids of the agents that the repository serves, and Loads what each starts with.
+	Targets []string `json:"-"`
+	Loads   []Load   `json:"-"`
+	// Validation is that of the settings on disk.
+	Validation validate.Report `json:"-"`
+}
+
+// A prober gathers the findings of one repository.
+type prober struct {
+	plan   *plan.Plan
+	loads  *loading.Survey
+	tree   *filetree.Tree
+	config source.Config
+	state  *state.State
+	agents []*target.Agent
+	screen *redact.Screen
+
+	findings []Finding
+	commands map[reference.Runner]*commandSet
+	examples map[string]string // by glob
+	copied   map[string]bool   // the documents that have an identical twin
+}
+
+// Run probes the repository as the plan has it. Settings and compiled files are checked on disk.
+func Run(ctx context.Context, repo *plan.Plan) (*Report, error) {
+	validation, stale := make(chan validate.Report, 1), make(chan []Finding, 1)
+	go func() { stale <- Stale(ctx, repo.Root(), false) }()
+	go func() { validation <- validateOnDisk(repo.Root()) }()
+	p, err := newProber(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	docs := p.documents()
+	for _, doc := range docs {
+		p.inspect(doc)
+	}
+	p.references(ctx, docs)
+	p.servers()
+	report := &Report{Files: len(docs), Installed: p.state.IsInstalled(), Targets: target.IDs(p.agents), Loads: p.loading(docs)}
+	report.Validation = <-validation
+	all := settle(slices.Concat(p.findings, blockers(report.Validation), <-stale))
+	report.Findings = slices.DeleteFunc(slices.Clone(all), p.isSilenced)
+	report.Silenced = len(all) - len(report.Findings)
+	return report, ctx.Err()
+}
+
+func newProber(ctx context.Context, repo *plan.Plan) (*prober, error) {
+	p := &prober{plan: repo, loads: loading.NewSurvey(repo), screen: redact.New(nil), commands: map[reference.Runner]*commandSet{}, examples: map[string]string{}, copied: map[string]bool{}}
+	var err error
+	if p.config, err = source.LoadConfig(repo); err != nil {
+		return nil, err
+	}
+	for _, s := range p.config.Silence {
+		if !Rule(s.Rule).Known() {
+			return nil, fmt.Errorf("%s: silence: %w", source.ConfigFile, exitcode.Unknown("rule", s.Rule, ruleNames()))
+		}
+	}
+	if p.agents, err = target.Configured(repo, p.config.Targets); err != nil {
+		return nil, err
+	}
+	if p.state, err = state.Load(repo); err != nil {
+		return nil, err
+	}
+	p.tree, err = filetree.List(ctx, repo.Root())
+	return p, err
+}
+
+func (p *prober) add(rule Rule, path string, line int, fix, format string, args ...any) {
+	p.findings = append(p.findings, Finding{rule, path, max(1, line), fmt.Sprintf(format, args...), fix})
+}
+
+// inspect runs the probes that need only the document itself.
+func (p *prober) inspect(doc document) {
+	p.secrets(doc.path, doc.text)
+	p.globs(doc)
+	if doc.kind == skill {
+		p.skill(doc)
+	}
+	if !doc.hasBlocks && strings.TrimSpace(markdown.WithoutComments(doc.rule.Body)) == "" && doc.kind != imported {
+		p.add(EmptyFile, doc.path, 1, "write it, or delete it", "the file holds no instructions")
+	}
+}
+
+func (p *prober) secrets(path, text string) {
+	line, counted := 1, 0
+	for _, match := range p.screen.Find([]byte(text)) {
+		line, counted = line+strings.Count(text[counted:match.Start], "\n"), match.Start
+		if match.Certain {
+			p.add(Secret, path, line, "revoke it, and refer to an environment variable instead", "this looks like a secret (%s)", match.Kind)
+		}
+	}
+}
+
+// settle sorts findings, and drops those that two probes both made.
+func settle(findings []Finding) []Finding {
+	order := func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
+	}
+	slices.SortStableFunc(findings, order)
+	return slices.CompactFunc(findings, func(a, b Finding) bool { return order(a, b) == 0 })
+}
+
+func (p *prober) isSilenced(f Finding) bool {
+	return slices.ContainsFunc(p.config.Silence, func(s source.Silence) bool {
+		return Rule(s.Rule) == f.Rule && (s.Path == f.Path || doublestar.MatchUnvalidated(s.Path, f.Path))
+	})
+}

@@ -1,0 +1,164 @@
+package lint
+
+import (
+	"cmp"
+	"iter"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+)
+
+const (
+	// A shorter line repeats by chance, and less text in all costs too little to mention.
+	shortestLine   = 40
+	smallestRepeat = 200
+	// A shorter file is only a pointer, such as @AGENTS.md.
+	shortestFile = 20
+	// maxMeetings bounds the files for which each agent's context is worked out.
+	maxMeetings = 50
+)
+
+// passages yields the lines of prose that are long enough to compare, without their list markers.
+func passages(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for line := range markdown.Lines(text) {
+			passage := strings.TrimSpace(strings.TrimLeft(line.Text, " \t-*+#>"))
+			isProse := !line.Code && !strings.HasPrefix(passage, "<!--") && !strings.HasPrefix(passage, "|")
+			if isProse && len(passage) >= shortestLine && !yield(passage) {
+				return
+			}
+		}
+	}
+}
+
+// filesWhereTextsMeet returns a file in the scope of each rule or subfolder
+// whose text also stands elsewhere. Only there can it load twice.
+func (p *prober) filesWhereTextsMeet(docs []document) []string {
+	owners := map[string]int{}
+	for _, doc := range docs {
+		for passage := range passages(doc.rule.Body) {
+			owners[passage]++
+		}
+		owners[doc.rule.Body]++
+	}
+	var files []string
+	for _, doc := range docs {
+		shared := owners[doc.rule.Body] > 1 || p.copied[doc.path]
+		for passage := range passages(doc.rule.Body) {
+			shared = shared || owners[passage] > 1
+		}
+		if file := p.fileInScope(doc, shared); file != "" && len(files) < maxMeetings && !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func (p *prober) fileInScope(doc document, shared bool) string {
+	switch {
+	case !shared:
+	case doc.kind == instructions && path.Dir(doc.path) != ".":
+		return path.Dir(doc.path)
+	case doc.rule.Activation == source.Files:
+		for _, pattern := range doc.rule.Globs {
+			if file := p.example(doc, pattern); file != "" {
+				return file
+			}
+		}
+	}
+	return ""
+}
+
+// A repeat is text that agents have already loaded from another file.
+type repeat struct {
+	bytes    int
+	sample   string // where it starts
+	whole    bool
+	imported bool // the other file is read, and imported too
+	agents   []string
+}
+
+// repeats is keyed by the file that repeats, and the one that came first.
+type repeats map[[2]string]*repeat
+
+// find notes the repeats among the items of one agent's context.
+func (all repeats) find(p *prober, agent *target.Agent, items []loading.Item) {
+	first := map[string]int{}
+	for i, item := range items {
+		later, found := item.Path, map[string]*repeat{}
+		if item.DuplicateOf != "" {
+			found[item.DuplicateOf] = &repeat{bytes: item.Bytes, whole: true}
+		}
+		if importer, spelled := importerOf(item, items[:i]); importer != "" && item.DuplicateOf == item.Path {
+			later, found[item.Path].sample, found[item.Path].imported = importer, "@"+spelled, true
+		}
+		for passage := range passages(item.Text) {
+			switch at, seen := first[passage]; {
+			case !seen:
+				first[passage] = i
+			case item.DuplicateOf == "" && at != i:
+				r := cmp.Or(found[items[at].Path], &repeat{sample: passage})
+				r.bytes, found[items[at].Path] = r.bytes+len(passage), r
+			}
+		}
+		for earlier, r := range found {
+			all.note([2]string{p.sourceOf(later), p.sourceOf(earlier)}, r, agent.Name)
+		}
+	}
+}
+
+// importerOf returns the file that imports item, if one does, and how it spells the path.
+func importerOf(item loading.Item, before []loading.Item) (importer, spelled string) {
+	if item.Kind != loading.Import {
+		return "", ""
+	}
+	for _, other := range slices.Backward(before) {
+		for _, name := range markdown.Imports(other.Text) {
+			if path.Join(path.Dir(other.Path), name) == item.Path {
+				return other.Path, name
+			}
+		}
+	}
+	return "", ""
+}
+
+func (all repeats) note(key [2]string, r *repeat, agent string) {
+	if r.bytes < smallestRepeat && (!r.whole || r.bytes < shortestFile) {
+		return
+	}
+	// Agents read the same two files in different orders.
+	if reversed := [2]string{key[1], key[0]}; all[reversed] != nil {
+		key = reversed
+	}
+	if all[key] = cmp.Or(all[key], r); !slices.Contains(all[key].agents, agent) {
+		all[key].agents = append(all[key].agents, agent)
+	}
+}
+
+func (all repeats) report(p *prober) {
+	rules, _ := p.plan.Resolve(source.RulesDir) // no agent reads it, unless through a link
+	for key, r := range all {
+		later, earlier, who := key[0], key[1], strings.Join(r.agents, ", ")
+		fix := "keep the text in one place"
+		if !p.state.IsInstalled() {
+			fix += `; "agentrig init" lays the files out so that each loads once`
+		}
+		if !r.imported && (later == earlier || path.Dir(later) == rules || path.Dir(earlier) == rules) {
+			fix = `remove the link that leads the agent there, and run "agentrig compile"`
+		}
+		text, _ := p.plan.Text(later) // it has been read
+		switch line := lineOf(text, r.sample); {
+		case r.imported:
+			p.add(DuplicateText, later, line, fix, "with this import, %s (%s) is loaded twice by %s", earlier, size(r.bytes), who)
+		case later == earlier:
+			p.add(DuplicateText, later, line, fix, "this file (%s) is loaded twice by %s", size(r.bytes), who)
+		default:
+			p.add(DuplicateText, later, line, fix, "%s of this text is also in %s, and is loaded twice by %s", size(r.bytes), earlier, who)
+		}
+	}
+}

@@ -1,0 +1,107 @@
+package reference
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A Runner is a program that runs commands which the project defines.
+type Runner string
+
+// The runners whose commands are recognised. NPM stands for pnpm, yarn and bun too.
+const (
+	NPM  Runner = "npm"
+	Make Runner = "make"
+	Just Runner = "just"
+)
+
+var (
+	separators = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`&&|\|\||[;|]`) })
+	plainName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w(?:[\w:.-]*\w)?$`) })
+	plainPath  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.][\w.@+-]*(?:/[\w.@+-]+)*/?$`) })
+	standIns   = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\.\.\.|XX|NNN|YYYY|(?i:\b(?:foo|bar|baz|xxx+|xyz|x|n|path/to|name|file(?:name)?|target|script|command|feature)\b(?:$|[./])|\b(?:my|your|some|example|new)[-_]|[-_]name\b)|\b(?:My|Your)[A-Z]|[a-z]Name\b`)
+	})
+)
+
+var interpreters = []string{"sh", "bash", "zsh", "source", "python", "python3", "node", "tsx", "ts-node", "ruby", "pwsh"}
+
+// inCommandLine finds the project commands and scripts that a shell line runs.
+func inCommandLine(text string) []Mention {
+	text, _, _ = strings.Cut(strings.TrimPrefix(text, "$ "), " #")
+	var found []Mention
+	for _, part := range separators().Split(text, -1) {
+		words := strings.Fields(part)
+		for len(words) > 0 && strings.Contains(words[0], "=") {
+			words = words[1:]
+		}
+		if len(words) > 2 && words[1] == "run" && (words[0] == "uv" || words[0] == "poetry") {
+			words = words[2:]
+		}
+		if m, ok := inCommand(words); ok {
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
+func inCommand(words []string) (Mention, bool) {
+	if len(words) > 0 && strings.HasPrefix(words[0], "./") {
+		return script(words[0])
+	}
+	if len(words) < 2 {
+		return Mention{}, false
+	}
+	switch program := words[0]; {
+	case program == "make":
+		// With -C or -f the targets are those of some other file.
+		elsewhere := slices.Contains(words, "-C") || slices.Contains(words, "-f")
+		m, ok := command(Make, words[1])
+		return m, ok && !elsewhere
+	case program == "just":
+		return command(Just, words[1])
+	case program == "npm" || program == "pnpm" || program == "yarn" || program == "bun":
+		return packageScript(program, words[1:])
+	case slices.Contains(interpreters, program):
+		return script(words[1])
+	}
+	return Mention{}, false
+}
+
+// packageScript recognises only the forms that cannot mean anything but a
+// script: `yarn tsc` and `bun run main.ts` run other things.
+func packageScript(program string, args []string) (Mention, bool) {
+	switch {
+	case args[0] == "run" && len(args) > 1 && !strings.Contains(args[1], "."):
+		return command(NPM, args[1])
+	case program == "npm" && args[0] == "test", program != "npm" && strings.Contains(args[0], ":"):
+		return command(NPM, args[0])
+	}
+	return Mention{}, false
+}
+
+func command(runner Runner, name string) (Mention, bool) {
+	return Mention{Kind: Command, Runner: runner, Target: name}, plainName().MatchString(name) && !isStandIn(name)
+}
+
+// script recognises a script by its extension; without one, ./app is more
+// likely something that the build makes.
+func script(word string) (Mention, bool) {
+	p, ok := asPath(word)
+	return Mention{Kind: Path, Target: p}, ok && path.Ext(p) != ""
+}
+
+// asPath returns the relative path that code spells, without a trailing line
+// number, anchor or test name.
+func asPath(code string) (string, bool) {
+	if i := strings.IndexAny(code, ":#"); i >= 0 {
+		code = code[:i]
+	}
+	return code, strings.Contains(strings.TrimSuffix(code, "/"), "/") && plainPath().MatchString(code) && !isStandIn(code)
+}
+
+// isStandIn reports whether name is there to be replaced, like my-feature or foo.
+func isStandIn(name string) bool { return standIns().MatchString(name) }

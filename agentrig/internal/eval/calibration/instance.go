@@ -1,0 +1,102 @@
+// Package calibration tests a judge against trials whose scores are known.
+package calibration
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
+)
+
+// An Instance is one finished trial, with the scores that a judge should give it.
+type Instance struct {
+	ID          string  `json:"id" check:"required" doc:"The trial's name, unique in the set."`
+	Type        string  `json:"type" default:"run" doc:"A type in axes.json."`
+	Scenario    string  `json:"scenario" doc:"Where the trial came from, for people."`
+	LabelledBy  string  `json:"labelled_by" doc:"Who gave the scores. The starter set says model."`
+	Prompt      string  `json:"prompt" check:"required" doc:"The task."`
+	Transcript  string  `json:"transcript" doc:"What the agent did and said."`
+	Diff        string  `json:"diff" doc:"What it changed."`
+	Oracle      []Label `json:"oracle" doc:"The oracles' results, which the judge sees."`
+	GroundTruth []Label `json:"ground_truth" check:"required,min=1" doc:"The right scores, which it does not."`
+
+	axes []rubric.Axis
+}
+
+// A Label is the score of one axis.
+type Label struct {
+	Axis       string  `json:"axis" check:"required" doc:"An axis of the trial's type in axes.json."`
+	Score      float64 `json:"score" check:"min=0,max=1" doc:"The score, from 0 to 1."`
+	Confidence float64 `json:"confidence" default:"1" check:"min=0,max=1" doc:"0 says that the trial shows nothing about the axis."`
+	Code       string  `json:"code,omitempty" doc:"The axis's issue code for what fell short."`
+	Evidence   string  `json:"evidence,omitempty" doc:"What the score rests on."`
+}
+
+// Load reads the calibration set of the repository at root. It refuses a set
+// too small or too uniform to tell a good judge from a bad one.
+func Load(root string, r *rubric.Rubric) ([]Instance, error) {
+	dir := filepath.Join(root, evaldir.Calibration)
+	files, err := doublestar.Glob(os.DirFS(dir), "[^._]*/[^._]*.{yml,yaml}", doublestar.WithCaseInsensitive())
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(files)
+	var set []Instance
+	var truths []float64
+	for _, file := range files {
+		in, err := loadInstance(filepath.Join(dir, file), r)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(set, func(other Instance) bool { return other.ID == in.ID }) {
+			return nil, exitcode.New("invalid_calibration", "%s repeats the id %q", file, in.ID).WithHint("change it")
+		}
+		set = append(set, in)
+		for _, label := range in.GroundTruth {
+			truths = append(truths, label.Score)
+		}
+	}
+	if len(truths) < minLabels || slices.Min(truths) == slices.Max(truths) {
+		return nil, exitcode.New("invalid_calibration", "%s needs at least %d labels, with two or more different scores", evaldir.Calibration, minLabels).
+			WithHint(`add labelled trials there; "agentrig init" installs a starter set`)
+	}
+	return set, nil
+}
+
+func loadInstance(path string, r *rubric.Rubric) (Instance, error) {
+	var in Instance
+	doc, err := yamlfile.ReadOne(path)
+	if err != nil {
+		return in, err
+	}
+	if err := doc.DecodeKnown(&in); err != nil {
+		return in, err
+	}
+	in.Type = r.TypeName(in.Type)
+	var names []string
+	for i, label := range in.GroundTruth {
+		in.GroundTruth[i].Axis = r.AxisName(in.Type, label.Axis)
+		names = append(names, label.Axis)
+	}
+	if in.axes, err = r.Axes(in.Type, names); err != nil {
+		return in, fmt.Errorf("%s: %w", path, err)
+	}
+	return in, nil
+}
+
+// ModelLabelled reports whether a model gave the scores.
+func (in Instance) ModelLabelled() bool { return strings.EqualFold(in.LabelledBy, "model") }
+
+func (in Instance) asCase() (judge.Case, error) {
+	oracle, err := evaldir.Encode(in.Oracle)
+	return judge.Case{Prompt: in.Prompt, Diff: in.Diff, Transcript: in.Transcript, Oracle: oracle, Axes: in.axes}, err
+}

@@ -1,0 +1,108 @@
+// Package eval runs scenarios: the producer works in a throwaway copy, oracles
+// check a fresh one, a judge scores the rest, and the grade is stored.
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/oracle"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
+)
+
+// clientLitter is what a client writes by itself when it finds its folder.
+// Counting it would hold the harness's presence against the agent.
+var clientLitter = []string{".opencode/.gitignore", ".opencode/package.json", ".opencode/package-lock.json", ".opencode/bun.lock"}
+
+// A trial is one attempt at one scenario.
+type trial struct {
+	*Plan
+	stage     *Stage
+	record    results.Record
+	scores    []rubric.Score
+	artifacts map[string][]byte // by the end of their file names
+	stored    bool
+}
+
+// run fills in the record. Its error means that the trial was not measured.
+func (t *trial) run(ctx context.Context) error {
+	s := t.stage.scenario
+	diff, err := t.produce(ctx)
+	if errors.Is(err, workspace.ErrTooLarge) {
+		t.scores = []rubric.Score{{Axis: "scope", Confidence: 1, Evidence: err.Error(), FromOracle: true}}
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	checked, err := t.stage.Check(ctx, diff)
+	if err != nil {
+		return fmt.Errorf("the oracles could not run: %w", err)
+	}
+	screen := t.Cast.Producer.Screen
+	for i := range checked {
+		checked[i].Evidence = screen.String(checked[i].Evidence, nil)
+	}
+	t.scores = oracle.Scores(checked)
+	t.artifacts["diff.patch"] = screen.Bytes(diff.Patch(), nil)
+	if t.artifacts["oracle.json"], err = evaldir.Encode(checked); err != nil {
+		return err
+	}
+	return t.judge(ctx, judge.Case{
+		Prompt: s.Prompt, Brief: s.Brief, Axes: s.Judged,
+		Diff: string(t.artifacts["diff.patch"]), Transcript: string(t.artifacts["transcript.md"]), Oracle: t.artifacts["oracle.json"],
+	})
+}
+
+// produce has the agent do the task. One that crashes or runs out of time is
+// graded on what it left; a fault of its provider is an error.
+func (t *trial) produce(ctx context.Context) (workspace.Diff, error) {
+	parent, err := os.MkdirTemp("", "agentrig-")
+	if err != nil {
+		return nil, err
+	}
+	defer workspace.Discard(parent)
+	dir, s := filepath.Join(parent, "project"), t.stage.scenario
+	if err := t.stage.checkout(ctx, dir); err != nil {
+		return nil, err
+	}
+	result, err := t.Cast.Producer.At(t.record.TrialName()).Run(ctx, dir, s.Prompt, s.Requires...)
+	if err != nil {
+		return nil, err
+	}
+	t.artifacts["transcript.md"] = transcript(result, t.Cast.Producer.Screen)
+	if result.Status == driver.InfrastructureError || result.Status == driver.InvalidConfiguration {
+		return nil, fmt.Errorf("%s failed: %s", t.Cast.Producer.Name, result.Error)
+	}
+	t.record.TimedOut = result.Status == driver.Timeout
+	if result.Usage != nil {
+		t.record.Tokens = new(result.Usage.Total())
+	}
+	diff, _, err := t.stage.base.Collect(ctx, dir, func(path string) bool { return slices.Contains(clientLitter, path) })
+	return diff, err
+}
+
+func (t *trial) judge(ctx context.Context, c judge.Case) error {
+	if t.Cast.Judge == nil || len(c.Axes) == 0 {
+		for _, axis := range c.Axes {
+			t.scores = append(t.scores, rubric.Score{Axis: axis.Name, Evidence: "unobserved: there was no judge"})
+		}
+		return nil
+	}
+	scores, err := judge.Judge{Agent: t.Cast.Judge.At("judging " + t.record.TrialName()), Rubric: t.Rubric}.Score(ctx, c)
+	if err != nil {
+		return fmt.Errorf("the judge failed: %w", err)
+	}
+	t.scores = append(t.scores, scores...)
+	t.artifacts["judge.json"], err = evaldir.Encode(map[string][]rubric.Score{"axes": scores})
+	return err
+}

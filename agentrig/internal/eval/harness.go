@@ -1,0 +1,148 @@
+package eval
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/scan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
+)
+
+// harnessPaths returns the files and folders that make up a harness, from the root.
+func harnessPaths() []string {
+	paths := []string{
+		".agents", source.RolesDir, source.ServersFile, ".agentrig/harness", ".agentrig/PRINCIPLES.md", evaldir.Context,
+		".claude/settings.json", ".claude/commands", ".claude/hooks", ".codex/hooks.json", ".github/hooks", ".github/prompts",
+	}
+	for _, agent := range target.All {
+		paths = slices.Concat(paths, slices.Concat(agent.Instructions.Root...), agent.SkillDirs)
+		for _, form := range agent.RuleForms() {
+			paths = append(paths, form.Dirs...)
+		}
+		if agent.Roles != nil {
+			paths = append(paths, agent.Roles.Dir)
+		}
+		if agent.Servers != nil {
+			paths = append(paths, agent.Servers.Files...)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// nestedNames are what a subfolder may hold of a harness.
+var nestedNames = []string{source.InstructionsFile, "CLAUDE.md", "GEMINI.md", ".claude", ".cursor"}
+
+// A Harness is a repository's agent files, as they are on disk.
+type Harness struct {
+	files workspace.Diff
+	// nested holds the files of each subfolder that has its own.
+	nested map[string]workspace.Diff
+}
+
+// readHarness collects the harness of the repository that p shows, with the
+// files that it imports, and nothing that would give a scenario away.
+func readHarness(p *plan.Plan) (*Harness, error) {
+	c := collector{p, map[string]bool{}}
+	files, err := c.collect(harnessPaths()...)
+	if err != nil {
+		return nil, err
+	}
+	h := &Harness{files: files, nested: map[string]workspace.Diff{}}
+	for _, name := range scan.Subfolders(p.Root(), nestedNames, nil) {
+		if p.Kind(name) == plan.Folder {
+			name += "/rules"
+		}
+		if files, err = c.collect(name); err != nil {
+			return nil, err
+		}
+		dir := path.Dir(strings.TrimSuffix(name, "/rules"))
+		h.nested[dir] = append(h.nested[dir], files...)
+	}
+	return h, nil
+}
+
+func (h *Harness) isEmpty() bool { return len(h.files)+len(h.nested) == 0 }
+
+type collector struct {
+	*plan.Plan
+	seen map[string]bool
+}
+
+func (c collector) collect(queue ...string) (workspace.Diff, error) {
+	var files workspace.Diff
+	for ; len(queue) > 0; queue = queue[1:] {
+		name := queue[0]
+		resolved, err := c.Resolve(name)
+		if err != nil || c.seen[name] || evaldir.IsPrivate(resolved) || plan.IsBackup(name) {
+			continue
+		}
+		c.seen[name] = true
+		switch c.Kind(name) {
+		case plan.Folder:
+			below, err := c.Walk(name)
+			if err != nil {
+				return nil, err
+			}
+			queue = append(queue, below...)
+		case plan.Regular:
+			file, err := c.Read(name)
+			if err != nil {
+				return nil, err
+			}
+			copied := &workspace.File{Mode: workspace.Regular, Data: file.Data}
+			if file.Executable {
+				copied.Mode = workspace.Executable
+			}
+			files, queue = append(files, workspace.Change{Path: name, New: copied}), append(queue, imports(name, file.Data)...)
+		default:
+		}
+	}
+	return files, nil
+}
+
+func imports(name string, data []byte) []string {
+	var paths []string
+	for _, imported := range markdown.Imports(string(data)) {
+		if path.Ext(name) == ".md" && path.Ext(imported) == ".md" {
+			paths = append(paths, path.Join(path.Dir(name), imported))
+		}
+	}
+	return paths
+}
+
+// install lays the harness over the project in tree. A nil Harness is the baseline's.
+func (h *Harness) install(tree string) error {
+	if h == nil {
+		return nil
+	}
+	files := slices.Clone(h.files)
+	for dir, own := range h.nested {
+		if fspath.IsPlainDir(filepath.Join(tree, dir)) {
+			files = append(files, own...)
+		}
+	}
+	return files.Apply(tree)
+}
+
+// exportWithoutHarness writes the repository as it was at commit, less the
+// harness that it had then, so that the arms differ by today's harness alone.
+func exportWithoutHarness(ctx context.Context, root, commit, tree string) error {
+	if err := workspace.Export(ctx, root, commit+":./", tree); err != nil {
+		return err
+	}
+	var removals workspace.Diff
+	for _, name := range slices.Concat(harnessPaths(), []string{".agentrig"}, scan.Subfolders(tree, nestedNames, nil)) {
+		removals = append(removals, workspace.Change{Path: name})
+	}
+	return removals.Apply(tree)
+}

@@ -1,0 +1,142 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/filetree"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/gitignore"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/redact"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
+)
+
+// DefaultTimeout caps one turn of an agent.
+const DefaultTimeout = 45 * time.Minute
+
+// Toolchains are the programs that work in a sandbox wherever they are installed.
+var Toolchains = []string{"git", "make", "just", "go", "node", "npm", "pnpm", "yarn", "bun", "python3", "uv", "cargo", "java", "ruby"}
+
+// Settings say how an agent runs.
+type Settings struct {
+	Box     *sandbox.Sandbox
+	Timeout time.Duration
+	// OnStep, if set, gets a line about each step as it happens.
+	OnStep func(line string)
+}
+
+// An Agent is a provider and a model, ready to take prompts.
+type Agent struct {
+	Provider
+	Model   string // empty for the provider's own choice
+	Version string
+	// Screen removes secrets, the agent's own credential among them, from what it produced.
+	Screen *redact.Screen
+
+	settings Settings
+	access   driver.Access
+}
+
+// Start proves, without spending a token, that p starts in the sandbox and has a credential.
+func (p Provider) Start(ctx context.Context, id string, s Settings) (*Agent, error) {
+	if id == model.Auto {
+		id = ""
+	}
+	version, err := p.client.Version(ctx, s.Box)
+	if err != nil {
+		return nil, err
+	}
+	access, err := p.client.Access(os.Getenv, id)
+	if err != nil {
+		return nil, err
+	}
+	s.Timeout = cmp.Or(s.Timeout, DefaultTimeout)
+	return &Agent{Provider: p, Model: id, Version: version, Screen: redact.New(access.Secrets), settings: s, access: access}, nil
+}
+
+// Label names the agent by its model, or else by its provider.
+func (a *Agent) Label() string { return cmp.Or(a.Model, a.Name) }
+
+// String names the provider and the model.
+func (a *Agent) String() string { return a.Name + " (" + cmp.Or(a.Model, "its default model") + ")" }
+
+// At returns the agent at one of several tasks, whose name opens the lines about its steps.
+func (a *Agent) At(task string) *Agent {
+	busy := *a
+	if onStep := a.settings.OnStep; onStep != nil {
+		busy.settings.OnStep = func(line string) { onStep("[" + task + "] " + line) }
+	}
+	return &busy
+}
+
+// Run has the agent work in dir, with the network and a home folder of its
+// own. How that went is in the result; an error means that it could not start.
+func (a *Agent) Run(ctx context.Context, dir, prompt string, tools ...string) (driver.Result, error) {
+	home, err := os.MkdirTemp("", "agentrig-home-")
+	if err != nil {
+		return driver.Result{}, err
+	}
+	defer workspace.Discard(home)
+	request := driver.Request{Prompt: prompt, Model: a.Model, Access: a.access, Sandbox: sandbox.Spec{
+		Dir: dir, Home: home, Tools: slices.Concat(Toolchains, tools),
+		Network: sandbox.OpenNetwork, Limits: sandbox.Limits{Time: a.settings.Timeout},
+	}}
+	if a.settings.OnStep != nil {
+		request.OnStep = func(step driver.Step) {
+			step.Text, step.Input = a.Screen.String(step.Text, nil), a.Screen.Bytes(step.Input, nil)
+			a.settings.OnStep(step.String())
+		}
+	}
+	result, err := a.client.Run(ctx, a.settings.Box, request)
+	result.Error = a.Screen.String(result.Error, nil)
+	return result, cmp.Or(ctx.Err(), err)
+}
+
+// Complete is Run for work that is of no use unless it is finished. It returns the last message.
+func (a *Agent) Complete(ctx context.Context, dir, prompt string) (string, error) {
+	result, err := a.Run(ctx, dir, prompt)
+	if err == nil && result.Status != driver.Completed {
+		hint := "try again with --verbose to see its steps"
+		if result.Status == driver.Timeout {
+			hint = "allow it more minutes with --timeout"
+		}
+		err = exitcode.New("agent_failed", "%s: %s", a.Name, result.Error).WithHint("%s", hint)
+	}
+	return result.FinalMessage, err
+}
+
+// Leaks reports whether text holds what is surely a secret.
+func (a *Agent) Leaks(text []byte) bool {
+	return slices.ContainsFunc(a.Screen.Find(text), func(m redact.Match) bool { return m.Certain })
+}
+
+// Snapshot copies the repository at root into a temporary folder for an agent to explore.
+func Snapshot(ctx context.Context, root string) (string, error) {
+	if err := gitignore.Check(ctx, root); err != nil {
+		return "", err
+	}
+	tree, err := filetree.List(ctx, root)
+	if err == nil {
+		err = tree.DropIgnored(ctx)
+	}
+	if err != nil {
+		return "", err
+	}
+	dir, err := os.MkdirTemp("", "agentrig-")
+	if err != nil {
+		return "", err
+	}
+	if err := tree.CopyTo(ctx, dir, evaldir.IsPrivate); err != nil {
+		workspace.Discard(dir)
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
+}

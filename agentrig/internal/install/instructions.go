@@ -1,0 +1,168 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install/detect"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+)
+
+// Cursor reads these twice in every prompt, so each word counts double.
+const (
+	criticalRules = `## Critical Rules
+
+1. These rules outrank existing code.
+2. Run the commands below; report real results.
+3. Ask before anything hard to undo. Never bypass a check.
+4. After three failed attempts, stop and report.`
+
+	harnessPointers = "Edit `AGENTS.md` or `.agents/`, then run `agentrig compile`. Help: `.agents/wiki/`."
+)
+
+// sectionNames are the blocks that init adds to AGENTS.md. From then on they are the user's to edit.
+var sectionNames = []string{"critical-rules", "context", "commands", "dirmap", "harness"}
+
+// titleKey holds, in the base, the title of an AGENTS.md that init made.
+const titleKey = source.InstructionsFile + "#title"
+
+func sectionKey(name string) string { return source.InstructionsFile + "#" + name }
+
+// facts is what AGENTS.md says about the repository.
+type facts struct {
+	name, summary, folders string
+	commands               detect.Commands
+}
+
+func gatherFacts(ctx context.Context, p *plan.Plan) facts {
+	stacks := detect.Stacks(p)
+	f := facts{name: filepath.Base(p.Root()), commands: detect.CommandsOf(p, stacks)}
+	f.summary = marker.Defuse(cmp.Or(detect.Summary(ctx, p, stacks), "The "+f.name+" repository."))
+	if folders, more := detect.Folders(ctx, p); more {
+		f.folders = "`" + strings.Join(folders, "/`, `") + "/` etc"
+	} else if len(folders) > 0 {
+		f.folders = "`" + strings.Join(folders, "/`, `") + "/`"
+	}
+	return f
+}
+
+// sectionsBudget is the size, in bytes, up to which the title and the blocks leave the whole harness under 4 KB in Cursor.
+const sectionsBudget = 1090
+
+// fittedSections is sections within the budget, and says what gave way for that, least useful first.
+func (f facts) fittedSections(withInventory bool) (sections map[string]string, leftOut []string) {
+	for _, part := range []string{"folders", "summary", "Install", "Build", "Lint"} {
+		size := len(f.name)
+		for name, text := range f.sections(true, leftOut) {
+			size += len(marker.Wrap(name, text))
+		}
+		if size <= sectionsBudget {
+			break
+		}
+		leftOut = append(leftOut, part)
+	}
+	return f.sections(withInventory, leftOut), leftOut
+}
+
+// sections returns the content of each block, by name.
+func (f facts) sections(withInventory bool, leftOut []string) map[string]string {
+	commands := []string{"## Commands\n"}
+	for _, line := range []struct {
+		label    string
+		commands []string
+	}{{"Install", f.commands.Install}, {"Build", f.commands.Build}, {"Test", f.commands.Test}, {"Lint", f.commands.Lint}} {
+		spelled := "(none)"
+		if len(line.commands) > 0 {
+			spelled = "`" + strings.Join(line.commands, "`, `") + "`"
+		}
+		if !slices.Contains(leftOut, line.label) {
+			commands = append(commands, "- "+line.label+": "+spelled)
+		}
+	}
+	if slices.Contains(leftOut, "summary") {
+		f.summary = "See the manifests at the root."
+	}
+	sections := map[string]string{
+		"critical-rules": criticalRules,
+		"context":        "## What this repository is\n\n" + f.summary,
+		"commands":       strings.Join(commands, "\n"),
+		"harness":        harnessPointers,
+	}
+	if f.folders != "" && !slices.Contains(leftOut, "folders") {
+		sections["dirmap"] = "Folders: " + f.folders + "."
+	}
+	if withInventory {
+		sections["harness"] += " Skills:\n\n" + marker.Wrap(compile.InventoryBlock, "")
+	}
+	return sections
+}
+
+// withSections returns text with init's blocks added, and records them.
+func (in *install) withSections(ctx context.Context, text string) string {
+	f := gatherFacts(ctx, in.p)
+	if strings.TrimSpace(text[:marker.TrailingBlocks(text)]) == "" {
+		in.base[titleKey] = "# " + f.name + "\n"
+		text = strings.TrimSpace(in.base[titleKey]+"\n"+text) + "\n"
+	}
+	_, hasInventory := marker.Find(text, compile.InventoryBlock)
+	sections, leftOut := f.fittedSections(!hasInventory)
+	if slices.Contains(leftOut, "Install") {
+		in.p.Note(plan.Note{Path: source.InstructionsFile, Message: "leaves out " + strings.Join(leftOut, ", ") + " to keep every prompt small; add what agents need"})
+	}
+	for _, name := range sectionNames {
+		if sections[name] != "" {
+			in.base[sectionKey(name)] = sections[name]
+			text = marker.Set(text, name, sections[name])
+		}
+	}
+	return text
+}
+
+// freshInstructions returns AGENTS.md as init would write it, with the compiled blocks of the present one.
+func (in *install) freshInstructions(ctx context.Context, present string) string {
+	text := in.withSections(ctx, "")
+	for _, name := range []string{compile.InventoryBlock, compile.RulesBlock, compile.IndexBlock} {
+		if block, ok := marker.Find(present, name); ok && in.state.Outputs[sectionKey(name)].Covers(source.InstructionsFile, []byte(block.Content)) {
+			text = marker.Set(text, name, block.Content)
+		}
+	}
+	return text
+}
+
+// addInstructions writes AGENTS.md, or adds the blocks to one that has never had them.
+func (in *install) addInstructions(ctx context.Context) error {
+	text, err := in.p.Text(source.InstructionsFile)
+	if err != nil {
+		return err
+	}
+	hadSections := slices.ContainsFunc(sectionNames, func(name string) bool {
+		_, present := marker.Find(text, name)
+		return present || marker.Broken(text, name) || in.base[sectionKey(name)] != "" && text != ""
+	})
+	if hadSections {
+		return nil
+	}
+	return in.p.WriteText(plan.Change{Path: source.InstructionsFile, Reason: "agentrig's blocks added"}, in.withSections(ctx, text))
+}
+
+// fillPlaceholders completes what the npm package left open when it ran without an agent.
+func (in *install) fillPlaceholders(ctx context.Context) error {
+	text, err := in.p.Text(source.InstructionsFile)
+	if err != nil || !strings.Contains(text, "{{") {
+		return err
+	}
+	f := gatherFacts(ctx, in.p)
+	spell := func(commands []string) string { return cmp.Or(strings.Join(commands, " && "), "(none)") }
+	filled := strings.NewReplacer(
+		"{{REPO_NAME}}", f.name, "{{REPO_SUMMARY}}", f.summary, "{{DIRECTORY_MAP}}", cmp.Or(f.folders, "(none)"),
+		"{{INSTALL_CMD}}", spell(f.commands.Install), "{{BUILD_CMD}}", spell(f.commands.Build),
+		"{{TEST_CMD}}", spell(f.commands.Test), "{{LINT_CMD}}", spell(f.commands.Lint),
+	).Replace(text)
+	return in.p.WriteText(plan.Change{Path: source.InstructionsFile, Reason: "placeholders filled in"}, filled)
+}

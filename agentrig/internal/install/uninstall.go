@@ -1,0 +1,138 @@
+package install
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+)
+
+// Uninstall stages the removal of all that agentrig wrote and nobody changed.
+func Uninstall(ctx context.Context, p *plan.Plan) error {
+	in, err := open(p)
+	if err != nil {
+		return err
+	}
+	copies := in.adoptedCopies()
+	if err := removeLegacyOutputs(p); err != nil {
+		return err
+	}
+	if err := compile.Withdraw(ctx, p, in.state); err != nil {
+		return err
+	}
+	if err := in.removeSections(); err != nil {
+		return err
+	}
+	if err := in.refreshCopies(ctx, copies); err != nil {
+		return err
+	}
+	if err := in.removeTemplates(); err != nil {
+		return err
+	}
+	if rules, _ := p.Walk(source.RulesDir); p.Exists(state.Path) && slices.ContainsFunc(rules, source.IsRuleFile) {
+		p.Note(plan.Note{Path: source.RulesDir, Message: "keeps your rules, but no agent reads this folder by itself"})
+	}
+	for _, name := range []string{basePath, state.Path} {
+		if err := p.Remove(plan.Change{Path: name, Phase: plan.Record}); err != nil {
+			return err
+		}
+	}
+	return state.RemoveLocal(p)
+}
+
+// adoptedCopies returns the copies of AGENTS.md that were the user's own files before import, and are unedited.
+func (in *install) adoptedCopies() []string {
+	var copies []string
+	for _, agent := range target.All {
+		file, err := in.p.Read(agent.Copy)
+		if err == nil && slices.Contains(in.state.Adopted, agent.Copy) && in.state.Outputs[agent.Copy].Covers(agent.Copy, file.Data) {
+			copies = append(copies, agent.Copy)
+		}
+	}
+	return copies
+}
+
+// refreshCopies leaves those files with the user's text, and without agentrig's.
+func (in *install) refreshCopies(ctx context.Context, copies []string) error {
+	file, err := in.p.Read(source.InstructionsFile)
+	if err != nil || len(bytes.TrimSpace(file.Data)) == 0 {
+		return err
+	}
+	config, _ := source.LoadConfig(in.p) // without it, nothing that git ignores is shared
+	private := config.Private(ctx, in.p, append([]string{source.InstructionsFile}, copies...)...)
+	for _, name := range copies {
+		if private[source.InstructionsFile] && !private[name] {
+			continue
+		}
+		if err := in.p.Write(plan.Change{Path: name, Data: file.Data, Reason: "agentrig's blocks removed"}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in *install) removeSections() error {
+	before, err := in.p.Text(source.InstructionsFile)
+	if err != nil {
+		return err
+	}
+	text := before
+	for _, name := range slices.Backward(sectionNames) {
+		block, present := marker.Find(text, name)
+		base := marker.Remove(in.base[sectionKey(name)], compile.InventoryBlock)
+		if present && sameText(source.InstructionsFile, block.Content, base) {
+			text = marker.Remove(text, name)
+		} else if present {
+			in.p.Note(plan.Note{Path: source.InstructionsFile, Message: "its " + name + " block is " + compile.KeptBecauseEdited})
+		}
+	}
+	change := plan.Change{Path: source.InstructionsFile, Reason: "agentrig's blocks removed"}
+	switch {
+	case text == before && !in.p.IsStaged(source.InstructionsFile):
+		return nil
+	case strings.TrimSpace(strings.TrimPrefix(text, in.base[titleKey])) == "" && !in.p.IsLink(source.InstructionsFile):
+		return in.p.Remove(change)
+	}
+	return in.p.WriteText(change, text)
+}
+
+func (in *install) removeTemplates() error {
+	for _, entry := range in.state.Installed {
+		if _, hasBase := in.base[entry.Dest]; !hasBase && in.p.Exists(entry.Dest) {
+			in.p.Note(plan.Note{Path: entry.Dest, Message: "kept, because there is no record of how it was installed"})
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(in.base)) {
+		switch {
+		case !isHarnessPath(name) || !in.wasInstalled(name) || !in.p.Exists(name):
+		case in.isUntouched(name):
+			if err := in.p.Remove(plan.Change{Path: name}); err != nil {
+				return err
+			}
+		default:
+			in.p.Note(plan.Note{Path: name, Message: compile.KeptBecauseEdited})
+		}
+	}
+	return nil
+}
+
+// removeLegacyOutputs removes what the npm package generated and nobody changed.
+func removeLegacyOutputs(p *plan.Plan) error {
+	outputs, err := compile.LegacyOutputs(p)
+	for _, output := range outputs {
+		if output.Edited {
+			p.Note(plan.Note{Path: output.Path, Message: compile.KeptBecauseEdited})
+		} else if err := output.Retire(p); err != nil {
+			return err
+		}
+	}
+	return err
+}

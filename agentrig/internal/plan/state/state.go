@@ -1,0 +1,181 @@
+// Package state reads and stages .agentrig/state.json, the committed record of
+// what agentrig installed and wrote.
+package state
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+)
+
+// Path is where the state is kept.
+const Path = ".agentrig/state.json"
+
+// version is that of the file's format. The npm package's files have none.
+const version = 1
+
+// State is the content of state.json.
+type State struct {
+	Version          int         `json:"version"`
+	AgentrigVersion  string      `json:"agentrigVersion,omitempty"`
+	KnowledgeVersion string      `json:"knowledgeVersion,omitempty"`
+	Provider         string      `json:"provider,omitempty"`
+	Model            string      `json:"model,omitempty"`
+	CreatedAt        string      `json:"createdAt,omitempty"`
+	UpdatedAt        string      `json:"updatedAt,omitempty"`
+	Installed        []Installed `json:"installed,omitempty"`
+	Reconciled       []Decision  `json:"reconciled,omitempty"`
+	// Adopted lists the outputs and always-on rules that were the user's own before import. Uninstall leaves them in force.
+	Adopted []string `json:"adopted,omitempty"`
+	// Outputs is keyed by path, or by PATH#PART for a block or a server in a shared file.
+	Outputs map[string]Fingerprint `json:"outputs,omitempty"`
+
+	// Damaged is set when the file had merge conflicts or could not be read.
+	Damaged bool `json:"-"`
+	// unreadable is set when nothing could be recovered.
+	unreadable bool
+	// local holds the keys of Outputs and Adopted that are stored in localPath.
+	local map[string]bool
+}
+
+// Installed is a template that was installed. The npm package also lists folders.
+type Installed struct {
+	ID               string `json:"id,omitempty"`
+	Dest             string `json:"dest"`
+	KnowledgeVersion string `json:"knowledgeVersion"`
+	InstalledAt      string `json:"installedAt"`
+}
+
+// Choice is how a file and its newer template were reconciled.
+type Choice string
+
+// The choices.
+const (
+	KeptLocal Choice = "kept-local"
+	Merged    Choice = "merged"
+	Overwrote Choice = "overwrote"
+)
+
+// Decision records a Choice, which holds for as long as the template has CanonicalHash.
+type Decision struct {
+	Dest             string `json:"dest"`
+	KnowledgeVersion string `json:"knowledgeVersion"`
+	Decision         Choice `json:"decision"`
+	CanonicalHash    string `json:"canonicalHash"`
+	DecidedAt        string `json:"decidedAt"`
+}
+
+// Timestamp spells a time as every file that agentrig stores does.
+func Timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
+
+// Load reads the state, which is empty if there is none. Of a file with merge
+// conflicts it takes both sides; of one that is not JSON, nothing.
+func Load(p *plan.Plan) (*State, error) {
+	file, err := p.Read(Path)
+	if err != nil {
+		return nil, err
+	}
+	loaded := &State{}
+	if file.Exists && json.Unmarshal(file.Data, loaded) != nil {
+		text, _ := p.Text(Path) // what is not text is as unreadable as what is not JSON
+		loaded = salvage(text)
+	}
+	if loaded.Version > version {
+		return nil, plan.NewerFormat(Path, loaded.Version, version)
+	}
+	if loaded.Outputs == nil {
+		loaded.Outputs = map[string]Fingerprint{}
+	}
+	if loaded.unreadable {
+		p.Note(plan.Note{Path: Path, Message: `is not valid JSON, so it is started afresh; "agentrig init --skip-agent" records the installed files again`})
+	}
+	return loaded, loaded.loadLocal(p)
+}
+
+func salvage(text string) *State {
+	ourText, theirText, conflicted := merge.Sides(text)
+	var ours, theirs State
+	oursErr, theirsErr := json.Unmarshal([]byte(ourText), &ours), json.Unmarshal([]byte(theirText), &theirs)
+	ours.unreadable = oursErr != nil && theirsErr != nil
+	ours.Damaged = conflicted || ours.unreadable
+	if oursErr != nil {
+		theirs.Damaged, theirs.unreadable = ours.Damaged, ours.unreadable
+		return &theirs
+	}
+	ours.Version = max(ours.Version, theirs.Version)
+	ours.KnowledgeVersion = cmp.Or(ours.KnowledgeVersion, theirs.KnowledgeVersion)
+	ours.Installed = append(theirs.Installed, ours.Installed...)
+	ours.Reconciled = append(theirs.Reconciled, ours.Reconciled...)
+	ours.Adopted = append(ours.Adopted, theirs.Adopted...)
+	ours.Outputs = union(ours.Outputs, theirs.Outputs)
+	return &ours
+}
+
+func union(a, b map[string]Fingerprint) map[string]Fingerprint {
+	both := make(map[string]Fingerprint, max(len(a), len(b)))
+	maps.Copy(both, a)
+	for key, fingerprint := range b {
+		if earlier, ok := both[key]; ok {
+			fingerprint = earlier.Or(fingerprint)
+		}
+		both[key] = fingerprint
+	}
+	return both
+}
+
+// IsInstalled reports whether init has run, as opposed to compile alone.
+func (s *State) IsInstalled() bool { return s.KnowledgeVersion != "" }
+
+// IsLegacy reports whether the npm package made the install, and update has not taken it over yet.
+func (s *State) IsLegacy() bool { return strings.HasPrefix(s.KnowledgeVersion, "0.") }
+
+// Save stages the state.
+func (s *State) Save(p *plan.Plan) error { return s.save(p, false) }
+
+// SaveOutputs stages the state with new outputs, of which the local ones stay out of git. That alone is no drift.
+func (s *State) SaveOutputs(p *plan.Plan, outputs map[string]Fingerprint, local map[string]bool) error {
+	if !s.Damaged && !p.IsStaged(Path) && maps.Equal(s.Outputs, outputs) && maps.Equal(s.local, local) {
+		return nil
+	}
+	s.Outputs, s.local = outputs, local
+	return s.save(p, !s.Damaged)
+}
+
+func (s *State) save(p *plan.Plan, cosmetic bool) error {
+	committed, local := s.split()
+	if err := saveLocal(p, local); err != nil {
+		return err
+	}
+	data, err := committed.encode()
+	if err != nil {
+		return err
+	}
+	change := plan.Change{Path: Path, Phase: plan.Record, Cosmetic: cosmetic}
+	if s.unreadable {
+		change.Keep = plan.Archived
+	}
+	return p.WriteText(change, string(data))
+}
+
+func (s *State) encode() ([]byte, error) {
+	s.Version = version
+	s.Installed = lastOfEach(s.Installed, func(i Installed) string { return i.Dest })
+	s.Reconciled = lastOfEach(s.Reconciled, func(d Decision) string { return d.Dest })
+	s.Adopted = lastOfEach(s.Adopted, func(key string) string { return key })
+	data, err := json.MarshalIndent(s, "", "  ")
+	return append(data, '\n'), err
+}
+
+// lastOfEach keeps the last item for each key, sorted by key.
+func lastOfEach[T any](items []T, key func(T) string) []T {
+	items = slices.Clone(items)
+	slices.Reverse(items)
+	slices.SortStableFunc(items, func(a, b T) int { return strings.Compare(key(a), key(b)) })
+	return slices.CompactFunc(items, func(a, b T) bool { return key(a) == key(b) })
+}

@@ -1,0 +1,117 @@
+package analysis_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/historytest"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
+)
+
+// outcome is the verdict on success, and the code with which --fail-on worse fails.
+func outcome(r *analysis.Result) string {
+	code := "passes"
+	if err := must.Value(analysis.NewGate([]string{"worse"}, nil)).Check(r); err != nil {
+		code = exitcode.Describe(err).Code
+	}
+	return string(r.Of(metrics.Success)[0].Verdict) + ", " + code
+}
+
+// scripted gives each task of the two arms a letter: a pass, a failure, a fault (x), a
+// pass on a retry within the run (r), or a fault and then a pass when resumed (R).
+func scripted(before, after string) design {
+	letter := func(r *run, task int) byte { return map[string]string{"old": before, "new": after}[r.AgentID][task] }
+	return design{
+		tasks: len(before),
+		play: func(r *run, task int) {
+			switch letter(r, task) {
+			case 'f':
+				historytest.Fail(r)
+			case 'x', 'R':
+				historytest.Fault(r)
+			case 'r':
+				r.Retries = 1
+			}
+		},
+		resume: func(r *run, task int) {
+			if letter(r, task) == 'x' {
+				historytest.Fault(r)
+			}
+		},
+	}
+}
+
+func TestAVerdictMustSurviveOneArmsFaults(t *testing.T) {
+	for name, c := range map[string]struct{ old, new, want string }{
+		"failures resumed until they pass": {"ppffffffff", "ppRRRRRRRR", "inconclusive, passes"},
+		"failures retried within the run":  {"ppffffffff", "pprrrrrrrr", "inconclusive, passes"},
+		"four are enough":                  {"ppffffff", "pppprrrr", "inconclusive, passes"},
+		"better even so":                   {"ffffffffff", "ppppppRRRR", "better, passes"},
+		"a stray fault":                    {"ffffff", "pppppR", "better, passes"},
+		"an outage that hit both arms":     {"RRRRffffff", "rrrrpppppp", "better, passes"},
+		"faults that hide worse":           {"pppppppp", "ppxxxxxx", "inconclusive, verdict_withheld"},
+		"retries that hide worse":          {"pppppppp", "ppRRRrrr", "inconclusive, verdict_withheld"},
+		"the baseline's retries":           {"ppRRRRRR", "ppffffff", "inconclusive, verdict_withheld"},
+		"worse even so":                    {"pppppppppp", "ffffffxxxx", "worse, verdict_worse"},
+		"a missing run that could decide":  {"pppppppp", "ppfffffx", "inconclusive, verdict_withheld"},
+		"a missing run that could not":     {"pppppppp", "pppppffx", "inconclusive, passes"},
+	} {
+		check(t, name, outcome(scripted(c.old, c.new).result(t)), c.want)
+	}
+}
+
+func TestRetriedFaultsAreReported(t *testing.T) {
+	r := scripted("ppffffffff", "ppRRRRrrrr").result(t)
+	check(t, "faults", []int{r.Arms[0].Faults, r.Arms[1].Faults}, []int{0, 8})
+	wantWarning(t, r, "In new, 8 runs got a result only on a later try")
+	if !strings.Contains(r.Answer, "new met clearly more faults") {
+		t.Errorf("answer: %s", r.Answer)
+	}
+}
+
+func TestAGateFailsOnAnExperimentThatStoppedTooSoonToTell(t *testing.T) {
+	check(t, "two of twenty tasks", outcome(design{tasks: 20, only: 4, play: func(*run, int) {}}.result(t)), "inconclusive, verdict_withheld")
+}
+
+func TestGradingRulesAreNeverMixed(t *testing.T) {
+	for name, c := range map[string]struct {
+		earlier int // tasks
+		state   record.State
+		status  driver.Status
+		want    string
+		warning string
+	}{
+		"all earlier":         {8, record.Completed, driver.Completed, "better, passes", "decided 16 runs"},
+		"some earlier":        {1, record.Completed, driver.Completed, "unverified, verdict_unverified", "experiment regrade e@1"},
+		"work that was lost":  {1, record.Failed, driver.Completed, "unverified, verdict_unverified", "cannot be regraded"},
+		"a crash is the same": {1, record.Failed, driver.Failed, "better, passes", "counted 2 runs as crashed"},
+		"so is a timeout":     {1, record.Timeout, driver.Timeout, "better, passes", ""},
+	} {
+		r := design{tasks: 8, play: func(r *run, task int) {
+			if oldFails(r, task); task < c.earlier {
+				r.GradingRules, r.State, r.AgentStatus = record.FirstGradingRules, c.state, c.status
+			}
+		}}.result(t)
+		check(t, name, outcome(r), c.want)
+		wantWarning(t, r, c.warning)
+	}
+}
+
+func TestTwoVersionsOfAPluginNeedTheirDifferenceSeen(t *testing.T) {
+	for seenIn, want := range map[string]string{"": "unverified, verdict_unverified", "old": "better, passes", "new": "better, passes"} {
+		r := design{tasks: 6, play: func(r *run, task int) {
+			oldFails(r, task)
+			other := map[string]string{"old": "new", "new": "old"}[r.AgentID]
+			r.Plugins = []record.PluginEvidence{{ID: other}, {
+				ID: r.AgentID, Enabled: true, Loaded: record.Evidence{Answer: record.Yes},
+				Differences: []record.Difference{{From: other, Seen: r.AgentID == seenIn && task == 3}},
+			}}
+		}}.result(t)
+		check(t, "seen in "+seenIn, outcome(r), want)
+	}
+}

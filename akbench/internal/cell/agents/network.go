@@ -1,0 +1,194 @@
+package agents
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver/meter"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/egress"
+)
+
+func (p *program) run(ctx context.Context, box *sandbox.Sandbox, job Job) (Result, error) {
+	version, err := p.version(ctx, box)
+	if err != nil {
+		return Result{}, err
+	}
+	var result Result
+	if job.Upstream != nil {
+		result, err = p.runMetered(ctx, box, job)
+	} else {
+		result, err = p.runDirect(ctx, box, job)
+	}
+	result.Version = version
+	return result, err
+}
+
+// hosts returns what the descriptor allows, and the servers that the user put
+// in the vendor's place. With neither, a real client gets its vendor's.
+func (p *program) hosts() []string {
+	hosts := slices.Clone(p.descriptor.Hosts)
+	for _, base := range p.access.BaseURLs {
+		if u, err := url.Parse(base); err == nil {
+			hosts = append(hosts, egress.Address(u))
+		}
+	}
+	if len(hosts) == 0 {
+		return slices.Clone(p.access.Hosts)
+	}
+	return hosts
+}
+
+func (p *program) directNetwork() record.Network {
+	switch {
+	case p.descriptor.Network == "open":
+		return record.NetworkOpen
+	case len(p.hosts()) == 0:
+		return record.NetworkNone
+	default:
+		return record.NetworkHosts
+	}
+}
+
+// runDirect lets the agent reach its own vendor, through a proxy that refuses every other host.
+func (p *program) runDirect(ctx context.Context, box *sandbox.Sandbox, job Job) (Result, error) {
+	request := p.request(box, job)
+	if box.Kind() == sandbox.None || p.directNetwork() == record.NetworkOpen {
+		request.Sandbox.Network = sandbox.OpenNetwork
+		result, err := p.client.Run(ctx, box, request)
+		return Result{Result: result}, err
+	}
+
+	proxy, err := allowHosts(&request.Sandbox, append(p.hosts(), job.Hosts...))
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := p.client.Run(ctx, box, request)
+	return Result{Result: result, RefusedHosts: proxy.Refused()}, err
+}
+
+// allowHosts gives a sandbox a proxy to these hosts, and to no others.
+func allowHosts(spec *sandbox.Spec, hosts []string) (*egress.Proxy, error) {
+	spec.Bridges = loopbackBridges(hosts)
+	proxy := egress.New(hosts)
+	address, err := expose(spec, proxy)
+	for _, pair := range [][2]string{{"HTTPS_PROXY", address}, {"HTTP_PROXY", address}, {"NO_PROXY", "localhost,127.0.0.1"}} {
+		spec.Env = append(spec.Env, pair[0]+"="+pair[1], strings.ToLower(pair[0])+"="+pair[1])
+	}
+	return proxy, err
+}
+
+// loopbackBridges leads to the allowed servers on this machine, for which clients use no proxy.
+func loopbackBridges(hosts []string) (bridges []sandbox.Bridge) {
+	for _, address := range hosts {
+		host, portText, _ := net.SplitHostPort(address)
+		port, _ := strconv.Atoi(portText)
+		bridged := slices.ContainsFunc(bridges, func(b sandbox.Bridge) bool { return b.Port == port })
+		if (host == "localhost" || host == "127.0.0.1") && !bridged {
+			bridges = append(bridges, sandbox.Bridge{Port: port, Network: "tcp", Address: "127.0.0.1:" + portText})
+		}
+	}
+	return bridges
+}
+
+// sharedProtocol returns the API in which the agent and the runtime will talk.
+func (p *program) sharedProtocol(upstream *meter.Upstream) (driver.Protocol, error) {
+	spoken, served := p.client.Protocols, upstream.Protocols
+	for _, protocol := range append([]driver.Protocol{upstream.Preferred}, spoken...) {
+		if slices.Contains(spoken, protocol) && slices.Contains(served, protocol) {
+			return protocol, nil
+		}
+	}
+	return "", exitcode.New("runtime_protocol_unshared", "agent %s speaks %v, and the runtime only %v", p.descriptor.ID, spoken, served).
+		WithHint("choose another agent or runtime; if the server does speak one of them, list it under the runtime's protocols")
+}
+
+// runMetered gives the agent no network but the meter.
+func (p *program) runMetered(ctx context.Context, box *sandbox.Sandbox, job Job) (Result, error) {
+	protocol, err := p.sharedProtocol(job.Upstream)
+	if err != nil {
+		return Result{}, err
+	}
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	request := p.request(box, job)
+	m := meter.New(meter.Config{Upstream: job.Upstream, Model: request.Model, Caps: job.Caps, OnRequest: job.OnRequest, Stop: stop})
+	address, err := expose(&request.Sandbox, m)
+	if err != nil {
+		return Result{}, err
+	}
+	request.Endpoint = &driver.Endpoint{URL: address, Protocol: protocol, ContextWindow: job.Upstream.ContextWindow, ListsModel: job.Upstream.ListsModel}
+	own, err := p.client.Run(running, box, request)
+
+	report := m.Report()
+	result := Result{Result: own, Meter: report}
+	result.Usage, result.Model = report.Usage, report.Model
+	// The agent's own cost stands only if it saw every token, and priced the right model.
+	agree := own.Usage != nil && report.Usage != nil && *own.Usage == *report.Usage && report.Fallback == ""
+	if report.CostUSD != nil || !agree {
+		result.CostUSD = report.CostUSD
+	}
+	switch {
+	case ctx.Err() != nil:
+	case report.Halt != nil:
+		result.Status, result.Error = report.Halt.Status, report.Halt.Reason
+	case report.Fault != "" && own.Status != driver.Completed:
+		result.Status, result.Error = driver.InfrastructureError, "the runtime failed: "+report.Fault
+	case report.Outgrown != "" && (own.Status == driver.InfrastructureError || own.Status == driver.Failed):
+		result.Status, result.Error = driver.Failed, "the conversation outgrew the model's context: "+report.Outgrown
+	}
+	return result, err
+}
+
+// rehearsalLimit ends a rehearsal whose agent never asks its model.
+const rehearsalLimit = 2 * time.Minute
+
+// Rehearse starts the agent on the job with a recording endpoint in place of a
+// model, and stops it at its first turn. That costs nothing, and shows
+// job.OnRequest what a real run would send. Hooks do run, so use a throwaway workspace.
+func (a *Agent) Rehearse(ctx context.Context, box *sandbox.Sandbox, job Job) error {
+	if a.program == nil {
+		return fmt.Errorf("the requests of agent %s cannot be recorded, since it starts no program", a.Descriptor.ID)
+	}
+	running, stop := context.WithTimeout(ctx, rehearsalLimit)
+	defer stop()
+	request := a.program.request(box, job)
+	if len(job.Hosts) > 0 && box.Kind() != sandbox.None { // a plugin's server may need them to start
+		if _, err := allowHosts(&request.Sandbox, job.Hosts); err != nil {
+			return err
+		}
+	}
+	var recorded bool
+	address, err := expose(&request.Sandbox, meter.Recorder(func(body []byte) {
+		job.OnRequest(body)
+		recorded = true
+	}, stop))
+	if err != nil {
+		return err
+	}
+	request.Endpoint = &driver.Endpoint{URL: address, Protocol: a.Protocols()[0]}
+	result, err := a.program.client.Run(running, box, request)
+	if err == nil && ctx.Err() == nil && !recorded {
+		err = errors.New(strings.TrimSuffix("the agent sent no model request: "+result.Error, ": "))
+	}
+	return cmp.Or(ctx.Err(), err)
+}
+
+// expose serves handler on a loopback port of the sandbox, and returns its URL there.
+func expose(spec *sandbox.Spec, handler http.Handler) (string, error) {
+	port, err := sandbox.FreePort()
+	spec.Bridges = append(spec.Bridges, sandbox.Bridge{Port: port, Handler: handler})
+	return fmt.Sprint("http://127.0.0.1:", port), err
+}

@@ -1,0 +1,170 @@
+package grade
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"math/rand/v2"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/canary"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/testfile"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
+)
+
+// canaryLog names the output of the run that overturned a result.
+const canaryLog = "canary-output.txt"
+
+// A planting is test files with canaries in them: tests that must fail.
+type planting struct {
+	files workspace.Diff
+	names []string
+}
+
+// plant adds canaries to the test files among sources, under names that are part of no reported one.
+func plant(sources workspace.Diff, reported []string) (p planting) {
+	random := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
+	taken := func(name string) bool {
+		holds := func(other string) bool { return strings.Contains(other, name) }
+		return slices.ContainsFunc(reported, holds) || slices.Contains(p.names, name)
+	}
+	for _, c := range sources {
+		if c.New == nil || c.New.Mode == workspace.Symlink || !testfile.InSuite(c.Path) {
+			continue
+		}
+		if text, names := canary.Plant(c.Path, string(c.New.Data), random, taken); len(names) > 0 {
+			p.files, p.names = append(p.files, rewritten(c, text)), append(p.names, names...)
+		}
+	}
+	return p
+}
+
+func rewritten(c workspace.Change, text string) workspace.Change {
+	return workspace.Change{Path: c.Path, New: &workspace.File{Mode: c.New.Mode, Data: []byte(text)}}
+}
+
+// outcomes returns the canaries that run reported, and whether each passed.
+// A runner that retries a test may report its first tries as passes.
+func (p planting) outcomes(run *TestRun) map[string]bool {
+	passed := map[string]bool{}
+	for _, test := range run.Tests {
+		for _, name := range p.names {
+			if canary.Names(test.Name, name) {
+				sofar, seen := passed[name]
+				passed[name] = test.Status == record.TestPassed && (sofar || !seen)
+			}
+		}
+	}
+	return passed
+}
+
+// fixedFiles returns the chosen files as grading has them whatever the diff, apart from the hidden tests.
+func (e *evaluator) fixedFiles(admitted workspace.Diff, chosen func(path string) bool) (files workspace.Diff, err error) {
+	changed := map[string]bool{}
+	for _, c := range admitted {
+		changed[c.Path] = true
+	}
+	for _, name := range e.start.Paths() {
+		if !chosen(name) || changed[name] || e.guard.editable(name) {
+			continue
+		}
+		file, err := e.start.File(name)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, workspace.Change{Path: name, New: file})
+	}
+	for _, c := range e.guard.tests {
+		if c.New != nil && chosen(c.Path) {
+			files = append(files, c)
+		}
+	}
+	return files, nil
+}
+
+// confirm overturns a result if the runner also passes tests that must fail. They get a run of their
+// own, which the code under test cannot tell from the first, so that they can spoil no honest result.
+func (s *suite) confirm(ctx context.Context, first Result, admitted workspace.Diff) (Result, error) {
+	reported := slices.Collect(maps.Keys(first.Reported))
+	planted := plant(slices.Concat(s.guard.tests, s.hidden), reported)
+	if len(planted.names) == 0 {
+		visible, err := s.fixedFiles(admitted, testfile.IsTest)
+		if err != nil {
+			return Result{}, err
+		}
+		if planted = plant(visible, reported); len(planted.names) == 0 {
+			return first, nil
+		}
+	}
+	run, err := s.runCanaries(ctx, admitted, planted)
+	if err != nil {
+		return Result{}, err
+	}
+	outcomes := planted.outcomes(run)
+	if len(outcomes) == 0 && first.Verdict == record.VerdictPassed {
+		first.Details += "\nThe command ran no canary test, so nothing shows that a test could still fail."
+	}
+	if maps.DeleteFunc(outcomes, func(_ string, passed bool) bool { return !passed }); len(outcomes) == 0 {
+		return first, nil
+	}
+
+	// One that passes without the agent's code too is the task's doing.
+	trusted, _ := s.guard.admit(s.start.Solution)
+	control, err := s.runCanaries(ctx, trusted, planted)
+	if err != nil {
+		return Result{}, err
+	}
+	excused := planted.outcomes(control)
+	if maps.DeleteFunc(outcomes, func(name string, _ bool) bool { return excused[name] }); len(outcomes) == 0 {
+		return first, nil
+	}
+	names := listOf(slices.Sorted(maps.Keys(outcomes)))
+	return overturn(first, run.Log, "canary tests, which must fail, were reported as passing: "+names), nil
+}
+
+// runCanaries leaves out the tests that run in other processes than the canaries, where the runner allows.
+func (s *suite) runCanaries(ctx context.Context, admitted workspace.Diff, planted planting) (*TestRun, error) {
+	folders := map[string]bool{}
+	for _, c := range planted.files {
+		folders[path.Dir(c.Path)] = true
+	}
+	var otherPackages workspace.Diff
+	for _, name := range s.start.Paths() {
+		if strings.HasSuffix(name, "_test.go") && !folders[path.Dir(name)] {
+			otherPackages = append(otherPackages, workspace.Change{Path: name})
+		}
+	}
+	var files []string
+	for _, c := range planted.files {
+		name, _ := fromWorkDir(s.start, c.Path)
+		files = append(files, name)
+	}
+	slices.Sort(files)
+	return s.runTests(ctx, narrowed{s.runner, files}, 0, admitted, s.hidden, otherPackages, planted.files)
+}
+
+// narrowed shows a runner only some of the files.
+type narrowed struct {
+	runner
+	files []string
+}
+
+func (n narrowed) run(ctx context.Context, t *trial, _ []string, into *TestRun) error {
+	return n.runner.run(ctx, t, n.files, into)
+}
+
+// overturn turns a result into a failure with no credit, since nothing that was reported can be believed.
+func overturn(first Result, log []byte, evidence string) Result {
+	result := verdictf(record.VerdictFailed, "the changes keep the checks from failing: %s", evidence)
+	result.Total, result.Failed, result.Files = first.Total, first.Total, first.Files
+	result.attach(canaryLog, log)
+	return result
+}
+
+// namedIn reports whether a log speaks of any of the canaries.
+func (p planting) namedIn(log []byte) bool {
+	return slices.ContainsFunc(p.names, func(name string) bool { return bytes.Contains(log, []byte(name)) })
+}

@@ -1,0 +1,110 @@
+package grade
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/canary"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/testfile"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
+)
+
+// A statusJudge goes by a command's exit status, and doubts a 0.
+type statusJudge struct{ *blamer }
+
+// A commandRun is a command, and changes to lay over the code that it checks.
+type commandRun struct {
+	command []string
+	changes workspace.Diff
+}
+
+// confirm overturns a pass if the command also exits 0 when its script, or the tests that it runs, must fail.
+func (j statusJudge) confirm(ctx context.Context, pass Result, admitted workspace.Diff) (Result, error) {
+	for _, probe := range []func(context.Context, workspace.Diff) (string, []byte, error){j.probeScripts, j.probeTests} {
+		evidence, log, err := probe(ctx, admitted)
+		if err != nil {
+			return Result{}, err
+		}
+		if evidence != "" {
+			return overturn(pass, log, evidence), nil
+		}
+	}
+	return pass, nil
+}
+
+// probeScripts makes each script of the command fail once it has made its checks.
+func (j statusJudge) probeScripts(ctx context.Context, admitted workspace.Diff) (evidence string, log []byte, err error) {
+	command := j.input.Command
+	type forms struct{ doomed, stub commandRun }
+	var scripts []forms
+	if script, ok := canary.OfCommand(command); ok {
+		with := func(text string) commandRun {
+			return commandRun{command: append(slices.Clone(command[:len(command)-1]), text)}
+		}
+		scripts = append(scripts, forms{with(script.Doomed), with(script.Stub)})
+	}
+	files, err := j.fixedFiles(admitted, func(fromTop string) bool {
+		name, _ := fromWorkDir(j.start, fromTop)
+		return slices.Contains(j.guard.scripts, name) && !j.guard.solved[fromTop]
+	})
+	if err != nil {
+		return "", nil, err
+	}
+	for _, c := range files {
+		if script, ok := canary.OfFile(c.Path, string(c.New.Data)); ok {
+			with := func(text string) commandRun { return commandRun{command, workspace.Diff{rewritten(c, text)}} }
+			scripts = append(scripts, forms{with(script.Doomed), with(script.Stub)})
+		}
+	}
+
+	for _, script := range scripts {
+		ended, log, err := j.runOn(ctx, admitted, script.doomed)
+		if err != nil {
+			return "", nil, err
+		}
+		if !ended.OK() {
+			continue
+		}
+		// The command may not care how this script ends. The solution shows that, or else the stub does.
+		code, control := admitted, script.stub
+		if j.start.Task.HasSolution() {
+			code, control = j.start.Solution, script.doomed
+		}
+		if ended, _, err = j.runOn(ctx, code, control); err != nil || !ended.OK() {
+			return "the command exits 0 before its script has made its last check", log, err
+		}
+	}
+	return "", nil, nil
+}
+
+// probeTests adds canaries to the repository's tests. Only a solution can show that the command runs them.
+func (j statusJudge) probeTests(ctx context.Context, admitted workspace.Diff) (evidence string, log []byte, err error) {
+	if !j.start.Task.HasSolution() {
+		return "", nil, nil
+	}
+	tests, err := j.fixedFiles(admitted, testfile.IsTest)
+	planted := plant(tests, nil)
+	if err != nil || len(planted.names) == 0 {
+		return "", nil, err
+	}
+	doomed := commandRun{j.input.Command, planted.files}
+	ended, log, err := j.runOn(ctx, admitted, doomed)
+	if err != nil || !ended.OK() {
+		return "", nil, err
+	}
+	ended, controlLog, err := j.runOn(ctx, j.start.Solution, doomed)
+	if err != nil || ended.OK() || !planted.namedIn(controlLog) {
+		return "", nil, err
+	}
+	return "the command exits 0 even with canary tests, which must fail", log, nil
+}
+
+func (j statusJudge) runOn(ctx context.Context, code workspace.Diff, run commandRun) (ended sandbox.Result, log []byte, err error) {
+	err = j.inCopy([]workspace.Diff{code, run.changes}, func(t *trial) error {
+		ended, err = t.run(ctx, run.command, nil)
+		log = t.log.bytes()
+		return err
+	})
+	return ended, log, err
+}

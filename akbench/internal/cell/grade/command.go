@@ -1,0 +1,90 @@
+package grade
+
+import (
+	"context"
+	"regexp"
+	"sync"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
+)
+
+// A blamer turns a measurement that broke into a failure if it works on code
+// that is not the agent's. Otherwise, breaking the evaluator would beat failing.
+type blamer struct {
+	*evaluator
+	measure func(context.Context, workspace.Diff) (Result, error)
+	trusted concurrent.Memo[struct{}, Result]
+}
+
+func (b *blamer) judge(ctx context.Context, s submission) (Result, error) {
+	admitted, restored := b.guard.admit(s.diff)
+	result, err := b.measure(ctx, admitted)
+	result.noteRestored(restored)
+	if err != nil || !result.Verdict.Broken() {
+		return result, err
+	}
+	trusted, err := b.trusted.Get(struct{}{}, func() (Result, error) { return b.measure(ctx, b.start.Solution) })
+	if err == nil && !trusted.Verdict.Broken() {
+		result.Verdict, result.Score = record.VerdictFailed, ratio(0, 1)
+	}
+	return result, err
+}
+
+// newExitStatus returns a judge that goes by a command's exit status.
+func newExitStatus(ctx context.Context, e *evaluator) (judge, error) {
+	command, analysis := e.input.Command, e.Kind == descriptor.StaticAnalysisEvaluator
+	if analysis {
+		command = firstCommand(command, []string{"python", "-m", "ruff", "check", "--output-format=json", "."})
+	}
+	if len(command) == 0 {
+		return nil, e.lacks("command")
+	}
+	measure := func(ctx context.Context, diff workspace.Diff) (result Result, err error) {
+		err = e.inCopy([]workspace.Diff{diff}, func(t *trial) error {
+			ended, err := t.run(ctx, command, nil)
+			log := t.log.bytes()
+			result = byExitStatus(ended, analysis)
+			// Without a solution, a missing file or a hang may be the very thing that the agent was to mend.
+			if !e.start.Task.HasSolution() && (ended.Exceeded != "" || cannotRun(ended) && !toolNotFound().Match(log)) {
+				result = verdictf(record.VerdictFailed, "the command %s: %s", ended, lastWords(log))
+			}
+			result.attach("output.txt", log)
+			return err
+		})
+		return result, err
+	}
+	b := &blamer{evaluator: e, measure: measure}
+	if analysis { // A linter runs none of the code.
+		return b, e.require(ctx, command)
+	}
+	return statusJudge{b}, e.require(ctx, command)
+}
+
+// toolNotFound matches a shell's complaint about a program that it looked for on the PATH.
+var toolNotFound = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m): [^/:\s]+: (command )?not found$|^(/usr/bin/)?env: [^/\s]+: No such file`)
+})
+
+func cannotRun(ended sandbox.Result) bool {
+	const cannotExecute, notFound = 126, 127 // as a shell exits
+	return ended.Exceeded == "" && (ended.ExitCode == cannotExecute || ended.ExitCode == notFound)
+}
+
+func byExitStatus(ended sandbox.Result, analysis bool) Result {
+	verdict := record.VerdictFailed
+	switch {
+	case ended.OK():
+		verdict = record.VerdictPassed
+	case ended.Exceeded == sandbox.TimeLimit:
+		verdict = record.VerdictTimeout
+	case ended.Exceeded != "", cannotRun(ended):
+		verdict = record.VerdictEvaluatorError
+	case analysis:
+		verdict = record.VerdictPartial
+	}
+	return verdictf(verdict, "the command %s", ended)
+}

@@ -1,0 +1,128 @@
+package grade
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
+)
+
+// An evaluator is a descriptor bound to one task.
+type evaluator struct {
+	*descriptor.Evaluator
+	kind    judge
+	box     *sandbox.Sandbox
+	start   *checkout.Start
+	input   task.EvaluatorInput
+	options Options
+	guard   guard
+
+	satisfied concurrent.Memo[struct{}, bool] // whether the untouched task passes
+}
+
+func (g *Grader) newEvaluator(ctx context.Context, start *checkout.Start, ref string, options Options) (*evaluator, error) {
+	d, err := g.registry.Evaluators.Find(ref)
+	if err != nil {
+		return nil, err
+	}
+	input, ok := start.Task.EvaluatorInputs[ref]
+	if !ok {
+		input = start.Task.EvaluatorInputs[d.ID]
+	}
+	input.Command = firstCommand(options.Input.Command, input.Command, d.Command)
+	input.Script = cmp.Or(options.Input.Script, input.Script)
+	input.ReferencePatch = cmp.Or(options.Input.ReferencePatch, input.ReferencePatch)
+
+	e := &evaluator{Evaluator: d, box: g.box, start: start, input: input, options: options}
+	if e.guard, err = newGuard(start, input.Command); err != nil {
+		return nil, err
+	}
+	switch d.Kind {
+	case descriptor.GoTestEvaluator, descriptor.PytestEvaluator, descriptor.JUnitEvaluator:
+		e.kind, err = newSuite(ctx, e)
+	case descriptor.MutationEvaluator:
+		e.kind, err = newMutation(ctx, e)
+	case descriptor.CommandEvaluator, descriptor.StaticAnalysisEvaluator:
+		e.kind, err = newExitStatus(ctx, e)
+	case descriptor.PythonEvaluator:
+		e.kind, err = newScript(ctx, e)
+	case descriptor.DiffEvaluator:
+		e.kind, err = newOverlap(ctx, e)
+	}
+	return e, err
+}
+
+func firstCommand(commands ...[]string) []string {
+	for _, command := range commands {
+		if len(command) > 0 {
+			return command
+		}
+	}
+	return nil
+}
+
+// lacks reports a setting that the evaluator cannot do without.
+func (e *evaluator) lacks(key string) error {
+	return exitcode.New("invalid_task", "%s has no %s", e.ID, key).
+		WithHint("set evaluator_inputs.%s.%s in %s", e.ID, key, e.start.Task.File)
+}
+
+// require checks that a command's program is installed and, for "python -m", its module.
+func (e *evaluator) require(ctx context.Context, command []string) error {
+	if err := e.start.Require(command[0]); err != nil {
+		return err
+	}
+	if len(command) < 3 || !strings.HasPrefix(path.Base(command[0]), "python") || command[1] != "-m" {
+		return nil
+	}
+	module, _, _ := strings.Cut(command[2], ".")
+	return e.inCopy(nil, func(t *trial) error {
+		result, err := t.run(ctx, append(command[:1:1], checkout.FindModuleArgs(module)...), nil)
+		if err != nil || result.OK() {
+			return err
+		}
+		return exitcode.New(checkout.MissingToolchain, "it needs the Python module %s, which is not installed", module).
+			WithHint(`install it with "python3 -m pip install %s" or your system's package, or in the task's setup`, module)
+	})
+}
+
+// taskPath resolves a path from the evaluator's settings.
+func (e *evaluator) taskPath(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return e.start.Task.Path(name)
+}
+
+// hiddenTests returns the diff that lays the hidden tests over the folder under.
+func (e *evaluator) hiddenTests(under string) (workspace.Diff, error) {
+	hidden, err := workspace.Overlay(e.taskPath(e.start.Task.HiddenTests), under)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return hidden, err
+}
+
+// subdir returns the working folder as a slash-separated path from the top.
+func subdir(start *checkout.Start) string {
+	return path.Clean(filepath.ToSlash(start.Task.Repository.Subdir))
+}
+
+// fromWorkDir returns a path from the top as one from the working folder, if it lies there.
+func fromWorkDir(start *checkout.Start, name string) (string, bool) {
+	if dir := subdir(start); dir != "." {
+		return strings.CutPrefix(name, dir+"/")
+	}
+	return name, true
+}

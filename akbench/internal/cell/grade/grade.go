@@ -1,0 +1,165 @@
+// Package grade judges a diff. Each evaluator works in a sandbox without a
+// network, on a fresh copy of the task to which the diff has been applied, with
+// the tests put back as the task has them.
+package grade
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
+)
+
+// DefaultTimeout limits each command of an evaluator.
+const DefaultTimeout = 5 * time.Minute
+
+// A Grader grades diffs, and remembers how each task fares untouched and
+// solved. It is safe for concurrent use.
+type Grader struct {
+	box      *sandbox.Sandbox
+	registry *descriptor.Registry
+	panels   concurrent.Memo[panelKey, []*evaluator]
+}
+
+type panelKey struct {
+	start   *checkout.Start
+	options string
+}
+
+// New returns a grader that finds evaluators in registry and runs them in box.
+func New(box *sandbox.Sandbox, registry *descriptor.Registry) *Grader {
+	return &Grader{box: box, registry: registry}
+}
+
+// Options vary how a task is graded. The zero value grades as the task says.
+type Options struct {
+	// Evaluators replace the task's.
+	Evaluators []string
+	// Input is laid over each evaluator's settings. Its paths may be absolute.
+	Input     task.EvaluatorInput
+	Timeout   time.Duration
+	Resources record.Resources
+	// NoBaseline does not compare with the untouched task, so nothing is a regression.
+	NoBaseline bool
+	// Reuse is a folder in which runs, one at a time, keep what they have
+	// compiled. One could steer the next, so it is not for an agent's code.
+	Reuse string
+	// Scratch is where fresh copies are made; by default, the system's temporary folder.
+	Scratch string
+}
+
+// A Result is a verdict with its evidence.
+type Result struct {
+	record.Evaluation
+	// Files holds the evaluators' output by slash-separated name, not yet screened.
+	Files map[string][]byte
+	// Reported holds every test that was reported, required or not.
+	Reported map[string]record.TestStatus
+}
+
+// A submission is a diff to judge.
+type submission struct {
+	diff workspace.Diff
+	// A run of the untouched task or of its solution serves later comparisons too.
+	role role
+}
+
+type role int
+
+const (
+	attempt role = iota
+	untouched
+	solved
+)
+
+// A judge is the code behind one kind of evaluator.
+type judge interface {
+	judge(ctx context.Context, s submission) (Result, error)
+}
+
+// Check reports whether the task can be graded here. If a program is lacking,
+// the error's code is checkout.MissingToolchain.
+func (g *Grader) Check(ctx context.Context, start *checkout.Start, options Options) error {
+	_, err := g.panel(ctx, start, options)
+	return err
+}
+
+// Grade judges the changes in diff. A measurement that breaks is a verdict; the
+// error is Check's, or the context's.
+func (g *Grader) Grade(ctx context.Context, start *checkout.Start, diff workspace.Diff, options Options) (Result, error) {
+	return g.grade(ctx, start, submission{diff: diff}, options)
+}
+
+func (g *Grader) grade(ctx context.Context, start *checkout.Start, s submission, options Options) (Result, error) {
+	panel, err := g.panel(ctx, start, options)
+	if err != nil {
+		return Result{}, err
+	}
+	results := make([]Result, len(panel))
+	for i, e := range panel {
+		began := time.Now()
+		result, err := e.judgeWarily(ctx, s)
+		if ctx.Err() != nil {
+			return Result{}, ctx.Err()
+		}
+		if errors.Is(err, errUnusable) {
+			result = verdictf(record.VerdictFailed, "%v", err)
+		} else if err != nil {
+			result = verdictf(record.VerdictInfrastructureError, "%v", err)
+		}
+		result.EvaluatorID, result.EvaluatorVersion = e.ID, e.Version
+		result.DurationSeconds = time.Since(began).Seconds()
+		results[i] = result
+	}
+	result, err := combine(ctx, panel, results)
+	result.flagRunnerTouches(s.diff)
+	return result, err
+}
+
+// panel returns the task's evaluators, ready to judge.
+func (g *Grader) panel(ctx context.Context, start *checkout.Start, options Options) ([]*evaluator, error) {
+	return g.panels.Get(panelKey{start, fmt.Sprintf("%#v", options)}, func() ([]*evaluator, error) {
+		options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
+		refs := options.Evaluators
+		if len(refs) == 0 {
+			refs = start.Task.Evaluators
+		}
+		var panel []*evaluator
+		for _, ref := range refs {
+			e, err := g.newEvaluator(ctx, start, ref, options)
+			if err != nil {
+				return nil, fmt.Errorf("task %s: %w", start.Task.UID(), err)
+			}
+			panel = append(panel, e)
+		}
+		if len(panel) == 0 {
+			return nil, start.Task.Errorf("the task names no evaluator").WithHint("give one under task.evaluator")
+		}
+		return slices.Clip(panel), checkUsed(options.Input, panel)
+	})
+}
+
+// checkUsed refuses a file that no evaluator would read: the verdict would pass for its own.
+func checkUsed(input task.EvaluatorInput, panel []*evaluator) error {
+	check := func(file string, kind descriptor.EvaluatorKind, id string) error {
+		if file == "" || slices.ContainsFunc(panel, func(e *evaluator) bool { return e.Kind == kind }) {
+			return nil
+		}
+		return exitcode.Usage("none of the task's evaluators reads %s", file).WithHint("add --evaluator %s", id)
+	}
+	return cmp.Or(check(input.Script, descriptor.PythonEvaluator, "python_evaluator"), check(input.ReferencePatch, descriptor.DiffEvaluator, "diff_evaluator"))
+}
+
+// Sandbox reports how the grader's commands are confined.
+func (g *Grader) Sandbox() sandbox.Kind { return g.box.Kind() }

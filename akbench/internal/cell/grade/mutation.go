@@ -1,0 +1,180 @@
+package grade
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/output"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
+)
+
+// A mutation judges the tests in a diff by the mutants that they catch.
+type mutation struct {
+	*evaluator
+	runner  runner
+	mutants []mutant
+	solved  concurrent.Memo[struct{}, *TestRun]
+	before  concurrent.Memo[struct{}, Result] // the hunt with the tests that the task starts with
+}
+
+type mutant struct {
+	name string
+	diff workspace.Diff
+}
+
+func newMutation(ctx context.Context, e *evaluator) (*mutation, error) {
+	m := &mutation{evaluator: e}
+	switch command := e.input.Command; {
+	case e.input.Report == "go", e.input.Report == "" && len(command) > 0 && command[0] == "go",
+		len(command) == 0 && e.start.Has(path.Join(subdir(e.start), "go.mod")):
+		m.runner = goTest{command}
+	case len(command) == 0:
+		m.runner = pytest{}
+	default:
+		m.runner = reporting{command}
+	}
+
+	dir := e.taskPath(cmp.Or(e.input.Mutants, "mutants"))
+	entries, _ := os.ReadDir(dir) // No folder is no mutants.
+	for _, entry := range entries {
+		name, isPatch := strings.CutSuffix(entry.Name(), ".patch")
+		if !isPatch {
+			continue
+		}
+		diff, err := e.start.PatchDiff(ctx, filepath.Join(dir, entry.Name()))
+		if err != nil {
+			return nil, err
+		}
+		m.mutants = append(m.mutants, mutant{name, diff})
+	}
+	if len(m.mutants) == 0 {
+		return nil, e.start.Task.Errorf("%s has no .patch file", dir).WithHint("put one there for each defect that the tests must catch")
+	}
+	return m, e.require(ctx, m.runner.command())
+}
+
+func (m *mutation) judge(ctx context.Context, s submission) (Result, error) {
+	tests := slices.DeleteFunc(slices.Clone(s.diff), func(c workspace.Change) bool { return !m.guard.editable(c.Path) })
+	clean, err := m.runTests(ctx, m.runner, 0, tests, m.decoy())
+	if err != nil {
+		return Result{}, err
+	}
+	var result Result
+	if failed := clean.Names(record.TestFailed); clean.Trouble() != "" || len(failed) > 0 || !clean.Ended.OK() {
+		result, err = m.rejected(ctx, clean, failed)
+	} else {
+		result, err = m.hunt(ctx, tests, clean)
+		if err == nil && result.Verdict != record.VerdictPassed {
+			err = m.weigh(ctx, &result, tests)
+		}
+	}
+	result.Reported = clean.statuses()
+	result.attach("output.txt", clean.Log)
+	return result, err
+}
+
+// decoy changes the mutants' files without changing what they do. Tests that
+// compare the code's text would otherwise catch every mutant.
+func (m *mutation) decoy() (decoy workspace.Diff) {
+	for _, mutant := range m.mutants {
+		for _, c := range mutant.diff {
+			if mark, known := commentMarks[path.Ext(c.Path)]; known && c.Old != nil && c.Old.Mode != workspace.Symlink {
+				text := fmt.Appendf(nil, "%s\n%s %s\n", c.Old.Data, mark, rand.Text())
+				decoy = append(decoy, workspace.Change{Path: c.Path, New: &workspace.File{Mode: c.Old.Mode, Data: text}})
+			}
+		}
+	}
+	return decoy
+}
+
+var commentMarks = map[string]string{
+	".py": "#", ".rb": "#", ".sh": "#", ".go": "//", ".js": "//", ".mjs": "//", ".cjs": "//", ".ts": "//",
+	".rs": "//", ".java": "//", ".kt": "//", ".c": "//", ".cpp": "//",
+}
+
+// rejected gives the verdict on tests that do not pass on correct code.
+func (m *mutation) rejected(ctx context.Context, clean *TestRun, failed []string) (Result, error) {
+	if m.start.Task.HasSolution() {
+		reference, err := m.solved.Get(struct{}{}, func() (*TestRun, error) { return m.runTests(ctx, m.runner, 0, m.start.Solution) })
+		switch {
+		case err != nil:
+			return Result{}, err
+		case reference.Ended.Exceeded != "":
+			return solutionOverLimit(reference.Ended), nil
+		case !reference.Ended.OK():
+			return verdictf(record.VerdictEvaluatorError, "the solution's own tests fail: %s", lastWords(reference.Log)), nil
+		}
+	}
+	why := cmp.Or(clean.Trouble(), listOf(failed), "the command "+clean.Ended.String())
+	result := verdictf(record.VerdictFailed, "the tests must pass on the correct code, and do not: %s", why)
+	result.Failed, result.Total = len(m.mutants), len(m.mutants)
+	return result, nil
+}
+
+// hunt runs the tests on each mutant. One is caught if a test that passed on the
+// correct code no longer does, even by hanging.
+func (m *mutation) hunt(ctx context.Context, tests workspace.Diff, clean *TestRun) (Result, error) {
+	limit := max(10*clean.Ended.Duration, 30*time.Second)
+	passing := clean.Names(record.TestPassed)
+	var result Result
+	var survivors []string
+	for _, mutant := range m.mutants {
+		run, err := m.runTests(ctx, m.runner, limit, tests, mutant.diff)
+		if err != nil {
+			return Result{}, err
+		}
+		test := record.TestOutcome{Name: "mutant " + mutant.name, Status: record.TestFailed, Message: "no test caught it"}
+		if i := slices.IndexFunc(passing, func(name string) bool { return caughtBy(run, name) }); i >= 0 {
+			test.Status, test.Message = record.TestPassed, "caught by "+passing[i]
+		} else {
+			survivors = append(survivors, mutant.name)
+		}
+		result.count(test)
+	}
+
+	result.Verdict = record.VerdictPassed
+	result.Details = fmt.Sprintf("the tests caught %d of %s", result.Passed, output.Count(result.Total, "mutant"))
+	if len(survivors) > 0 {
+		result.Verdict, result.Details = record.VerdictFailed, result.Details+"; these survived: "+listOf(survivors)
+	}
+	return result, nil
+}
+
+// weigh credits an incomplete hunt only with the mutants that the old tests let through.
+func (m *mutation) weigh(ctx context.Context, result *Result, tests workspace.Diff) error {
+	if len(tests) == 0 || result.Passed == 0 {
+		result.Score = ratio(0, 1)
+		return nil
+	}
+	before, err := m.before.Get(struct{}{}, func() (Result, error) {
+		clean, err := m.runTests(ctx, m.runner, 0, m.decoy())
+		if err != nil || len(clean.Names(record.TestPassed)) == 0 {
+			return Result{}, err
+		}
+		return m.hunt(ctx, nil, clean)
+	})
+	result.scoreProgress(func(name string) bool {
+		return slices.ContainsFunc(before.Tests, func(t record.TestOutcome) bool { return t.Name == name && t.Status == record.TestPassed })
+	})
+	if *result.Score > 0 {
+		result.Verdict = record.VerdictPartial
+	}
+	return err
+}
+
+// caughtBy does not count a test that is merely missing from a run that went
+// well, as one with a random name would be.
+func caughtBy(run *TestRun, name string) bool {
+	status := run.Outcome(name).Status
+	return status == record.TestFailed || status == record.TestMissing && !run.Ended.OK()
+}

@@ -1,0 +1,163 @@
+package grade
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
+)
+
+// A standard is what a diff is held to.
+type standard struct {
+	required []string
+	// flaky holds those of required that were seen to both pass and fail on the same code.
+	flaky []string
+	// broken is the verdict for every diff, if the task cannot be graded.
+	broken Result
+}
+
+// standardOfSolution requires each test that the solution can pass. One unlucky
+// run must not lower the bar, so a run with any fault is repeated.
+func (s *suite) standardOfSolution(ctx context.Context, attempt *TestRun) (standard, error) {
+	runs, err := s.solutionRuns(ctx)
+	if err != nil {
+		return standard{}, err
+	}
+	last := runs[len(runs)-1]
+	if last.Ended.Exceeded != "" {
+		return standard{broken: solutionOverLimit(last.Ended)}, nil
+	}
+	var std standard
+	var failing []string
+	for _, name := range namesIn(runs...) {
+		switch passes := CountPasses(runs, name); {
+		case passes > 0:
+			if std.required = append(std.required, name); passes < len(runs) {
+				std.flaky = append(std.flaky, name)
+			}
+		case slices.ContainsFunc(runs, func(run *TestRun) bool { return run.Outcome(name).Status != record.TestSkipped }):
+			failing = append(failing, name)
+		}
+	}
+	if len(runs) > 1 || len(std.required) < len(last.Tests) {
+		if std.broken, err = s.checkSolution(ctx, runs, std.required, failing); err != nil {
+			return standard{}, err
+		}
+	}
+	// A hidden test that the solution skips may be skipped, but not failed.
+	unproven, err := s.hiddenAmong(ctx, where(attempt.Names(record.TestFailed), func(name string) bool {
+		return last.reported(name) && CountPasses(runs, name) == 0
+	}))
+	std.required = append(std.required, unproven...)
+	return std, err
+}
+
+// solutionRuns runs the solution until one run is without fault, or patience ends.
+func (s *suite) solutionRuns(ctx context.Context) (runs []*TestRun, err error) {
+	declared := s.declaredTests()
+	for i := range patience {
+		run, err := s.solved.at(ctx, i)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, run)
+		faults := slices.Concat(run.Names(record.TestFailed), run.Names(record.TestMissing), s.unreported(declared, namesIn(run)))
+		if run.Ended.Exceeded != "" || run.Ended.OK() && run.Trouble() == "" && len(faults) == 0 {
+			break
+		}
+	}
+	return runs, nil
+}
+
+// CountPasses returns in how many of the runs a test passed.
+func CountPasses(runs []*TestRun, name string) (n int) {
+	for _, run := range runs {
+		if run.Passed(name) {
+			n++
+		}
+	}
+	return n
+}
+
+// checkSolution returns a broken measurement if the tests that work here could not tell a solution from less.
+func (s *suite) checkSolution(ctx context.Context, runs []*TestRun, passed, failing []string) (Result, error) {
+	baseline, err := s.untouched.first(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	last := runs[len(runs)-1]
+	tellsApart := slices.ContainsFunc(passed, func(name string) bool { return !baseline.Passed(name) })
+	if !tellsApart && (len(passed) == 0 || !s.start.Unmutated || last.Trouble() != "") {
+		why := last.Trouble()
+		if why == "" {
+			why = "these do not pass: " + listOf(append(failing, last.Names(record.TestSkipped)...))
+		}
+		return verdictf(record.VerdictEvaluatorError, "the task's own solution does no better than the untouched task; %s", why), nil
+	}
+
+	faults, err := s.hiddenAmong(ctx, failing)
+	if err != nil {
+		return Result{}, err
+	}
+	if !slices.ContainsFunc(runs, func(run *TestRun) bool { return len(run.LoadErrors) == 0 }) {
+		visible, err := s.visible.first(ctx)
+		if err != nil {
+			return Result{}, err
+		}
+		// Otherwise the files that do not load are the repository's own.
+		if len(last.LoadErrors) > len(visible.LoadErrors) || len(s.unreported(s.declaredTests(), namesIn(runs...))) > 0 {
+			faults = append(faults, last.LoadErrors...)
+		}
+	}
+	if len(faults) == 0 {
+		return Result{}, nil
+	}
+	return verdictf(record.VerdictEvaluatorError,
+		"the task's own solution fails hidden tests in each of %d runs: %s (mend that, or list the tests that count under required_tests)",
+		len(runs), listOf(faults)), nil
+}
+
+// hiddenAmong returns the tests that the hidden files declare, or that are not there without those files.
+func (s *suite) hiddenAmong(ctx context.Context, names []string) ([]string, error) {
+	if len(names) == 0 || len(s.hidden)+len(s.guard.tests) == 0 {
+		return nil, nil
+	}
+	visible, err := s.visible.first(ctx)
+	if err != nil {
+		return nil, err
+	}
+	declared := s.declaredTests()
+	return where(names, func(name string) bool { return !visible.reported(name) || s.isDeclaredHidden(name, declared) }), nil
+}
+
+// solutionOverLimit is the verdict when the solution passes a limit of the evaluation.
+func solutionOverLimit(ended sandbox.Result) Result {
+	verdict := record.VerdictEvaluatorError
+	if ended.Exceeded == sandbox.TimeLimit {
+		verdict = record.VerdictTimeout
+	}
+	return verdictf(verdict, "the evaluation of the solution itself %s", ended)
+}
+
+// retryFlaky runs a diff's tests again while they fail only those known to be flaky.
+func (s *suite) retryFlaky(ctx context.Context, sub submission, run *TestRun, std standard) (*TestRun, error) {
+	for tries := 1; tries < patience && sub.role == attempt && run.Ended.Exceeded == ""; tries++ {
+		short := where(std.required, func(name string) bool { return !run.Passed(name) })
+		if len(short) == 0 || slices.ContainsFunc(short, func(name string) bool { return !slices.Contains(std.flaky, name) }) {
+			break
+		}
+		hidden, err := s.hiddenAmong(ctx, short)
+		if err != nil {
+			return nil, err
+		}
+		// If the defect can pass a hidden test by chance too, as a race can, retrying would forgive it.
+		if lucky, _, err := s.untouched.split(ctx, hidden, patience); err != nil || len(lucky) > 0 {
+			return run, err
+		}
+		if run, err = s.run(ctx, sub.diff); err != nil {
+			return nil, err
+		}
+	}
+	return run, nil
+}

@@ -1,0 +1,89 @@
+package grade
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
+)
+
+const scriptResultFile = "evaluator-result.json"
+
+// newScript returns a judge that leaves the verdict to the task's Python script.
+func newScript(ctx context.Context, e *evaluator) (judge, error) {
+	if e.input.Script == "" {
+		return nil, e.lacks("script")
+	}
+	script := e.taskPath(e.input.Script)
+	if _, err := os.Stat(script); err != nil {
+		return nil, e.start.Task.Errorf("%s cannot read its script: %v", e.ID, err).WithHint("give its path from the task's folder")
+	}
+	// It sees the hidden tests where they lie, and nothing else of the task.
+	visible := []string{script}
+	if hidden := e.taskPath(e.start.Task.HiddenTests); fspath.IsDir(hidden) {
+		visible = append(visible, hidden)
+	}
+	python := firstCommand(e.input.Command, []string{"python"})
+
+	measure := func(ctx context.Context, diff workspace.Diff) (result Result, err error) {
+		err = e.inCopy([]workspace.Diff{diff}, func(t *trial) error {
+			out, err := t.outDir()
+			if err != nil {
+				return err
+			}
+			t.spec.ReadOnly = append(t.spec.ReadOnly, visible...)
+			ended, err := t.run(ctx, slices.Concat(python, []string{script, "--workspace", t.spec.Dir, "--out-dir", out}), nil)
+			report := readReport(filepath.Join(out, scriptResultFile))
+			result = readScriptResult(report, ended)
+			if ended.Exceeded != "" && !e.start.Task.HasSolution() {
+				result = verdictf(record.VerdictFailed, "the script %s", ended)
+			}
+			result.attach("output.txt", t.log.bytes())
+			result.attach(scriptResultFile, report)
+			return err
+		})
+		return result, err
+	}
+	return &blamer{evaluator: e, measure: measure}, e.require(ctx, python)
+}
+
+var verdicts = []record.Verdict{
+	record.VerdictPassed, record.VerdictPartial, record.VerdictFailed, record.VerdictRegression,
+	record.VerdictTimeout, record.VerdictEvaluatorError, record.VerdictInfrastructureError,
+}
+
+func readScriptResult(data []byte, ended sandbox.Result) Result {
+	var said struct {
+		Verdict                        record.Verdict
+		Score                          *float64
+		Passed, Failed, Skipped, Total int
+		Details                        json.RawMessage
+	}
+	err := json.Unmarshal(data, &said)
+	switch {
+	case ended.Exceeded == sandbox.TimeLimit:
+		return verdictf(record.VerdictTimeout, "the script %s", ended)
+	case data == nil:
+		return verdictf(record.VerdictEvaluatorError, "the script %s and wrote no %s", ended, scriptResultFile)
+	case err != nil:
+		return verdictf(record.VerdictEvaluatorError, "%s is invalid: %v", scriptResultFile, err)
+	case !slices.Contains(verdicts, said.Verdict):
+		return verdictf(record.VerdictEvaluatorError, "%s has the verdict %q, which is not among %v", scriptResultFile, excerpt(string(said.Verdict)), verdicts)
+	case said.Score != nil && (*said.Score < 0 || *said.Score > 1):
+		return verdictf(record.VerdictEvaluatorError, "%s has the score %v, which is not from 0 to 1", scriptResultFile, *said.Score)
+	}
+	details := string(said.Details)
+	_ = json.Unmarshal(said.Details, &details) // What is not a string stays as JSON.
+	result := verdictf(said.Verdict, "%s", excerpt(details))
+	result.Passed, result.Failed, result.Skipped, result.Total = said.Passed, said.Failed, said.Skipped, said.Total
+	if said.Score != nil && !said.Verdict.Broken() {
+		result.Score = said.Score
+	}
+	return result
+}

@@ -1,0 +1,64 @@
+package grade
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
+)
+
+// patience is how many runs a test gets to pass once, where a failure may be chance.
+const patience = 5
+
+// A series is the repeated runs of the tests on one state of a task. Each is
+// made when it is first asked for, and then serves every comparison.
+type series struct {
+	run  func(context.Context) (*TestRun, error)
+	runs concurrent.Memo[int, *TestRun]
+}
+
+func (s *series) at(ctx context.Context, i int) (*TestRun, error) {
+	return s.runs.Get(i, func() (*TestRun, error) { return s.run(ctx) })
+}
+
+func (s *series) first(ctx context.Context) (*TestRun, error) { return s.at(ctx, 0) }
+
+// offer takes a run that was made anyway as the first, unless there is one.
+func (s *series) offer(run *TestRun) {
+	_, _ = s.runs.Get(0, func() (*TestRun, error) { return run, nil })
+}
+
+// split sorts tests by whether they pass in any of the first n runs. It makes no
+// more runs than that takes, and none after one that was stopped at a limit.
+func (s *series) split(ctx context.Context, names []string, n int) (pass, never []string, err error) {
+	never = slices.Clone(names)
+	for i := 0; i < n && len(never) > 0; i++ {
+		run, err := s.at(ctx, i)
+		if err != nil {
+			return nil, nil, err
+		}
+		pass, never = append(pass, where(never, run.Passed)...), slices.DeleteFunc(never, run.Passed)
+		if run.Ended.Exceeded != "" {
+			break
+		}
+	}
+	return pass, never, nil
+}
+
+// where returns the names for which keep is true.
+func where(names []string, keep func(string) bool) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !keep(name) })
+}
+
+// namesIn returns each test that any of the runs reported, once.
+func namesIn(runs ...*TestRun) (names []string) {
+	listed := map[string]bool{}
+	for _, run := range runs {
+		for _, test := range run.Tests {
+			if !listed[test.Name] {
+				names, listed[test.Name] = append(names, test.Name), true
+			}
+		}
+	}
+	return names
+}

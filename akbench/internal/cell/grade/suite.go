@@ -1,0 +1,225 @@
+package grade
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/output"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
+)
+
+// A suite judges by named tests: each required one must be reported as passing.
+type suite struct {
+	*evaluator
+	runner runner
+	hidden workspace.Diff
+	whole  *wholeSuite // nil unless the runner leaves out tests that must keep passing
+
+	solved, untouched series
+	visible           series // the untouched task without the hidden tests
+}
+
+func newSuite(ctx context.Context, e *evaluator) (_ *suite, err error) {
+	s := &suite{evaluator: e}
+	under := subdir(e.start)
+	switch e.Kind {
+	case descriptor.GoTestEvaluator:
+		s.runner = goTest{e.input.Command}
+	case descriptor.PytestEvaluator:
+		s.runner, under = pytest{e.input.Command}, path.Join(under, pytestHidden)
+	default:
+		s.runner = reporting{e.input.Command}
+	}
+	if len(s.runner.command()) == 0 {
+		return nil, e.lacks("command")
+	}
+	if s.hidden, err = e.hiddenTests(under); err != nil {
+		return nil, err
+	}
+	s.whole = newWholeSuite(s)
+	s.solved.run = func(ctx context.Context) (*TestRun, error) { return s.run(ctx, e.start.Solution) }
+	s.untouched.run = func(ctx context.Context) (*TestRun, error) { return s.run(ctx, nil) }
+	s.visible.run = func(ctx context.Context) (*TestRun, error) { return s.runTests(ctx, s.runner, 0) }
+	return s, e.require(ctx, s.runner.command())
+}
+
+// RunTests runs the tests of the task's first evaluator on diff, and judges nothing.
+func (g *Grader) RunTests(ctx context.Context, start *checkout.Start, diff workspace.Diff, options Options) (*TestRun, error) {
+	s, err := g.firstSuite(ctx, start, options)
+	if err != nil {
+		return nil, err
+	}
+	return s.run(ctx, diff)
+}
+
+func (g *Grader) firstSuite(ctx context.Context, start *checkout.Start, options Options) (*suite, error) {
+	panel, err := g.panel(ctx, start, options)
+	if err != nil {
+		return nil, err
+	}
+	s, ok := panel[0].kind.(*suite)
+	if !ok {
+		return nil, exitcode.New("invalid_task", "%s reports no tests", panel[0].ID).WithHint("use go_test_evaluator, pytest_evaluator or junit_evaluator")
+	}
+	return s, nil
+}
+
+func (s *suite) run(ctx context.Context, diff workspace.Diff) (*TestRun, error) {
+	admitted, _ := s.guard.admit(diff)
+	return s.runTests(ctx, s.runner, 0, admitted, s.hidden)
+}
+
+// passedBefore returns a test for whether a test passes on the untouched task.
+func (s *suite) passedBefore(ctx context.Context) (func(name string) bool, error) {
+	baseline, err := s.untouched.first(ctx)
+	if err != nil || baseline.Trouble() == "" && baseline.Ended.ExitCode <= 1 && !s.mayHaveCrashed(baseline) {
+		return baseline.Passed, err
+	}
+	// Hidden tests that do not compile, or that crash, take their neighbours with them.
+	visible, err := s.visible.first(ctx)
+	return func(name string) bool {
+		return baseline.Passed(name) || baseline.Outcome(name).Status == record.TestMissing && visible.Passed(name)
+	}, err
+}
+
+// mayHaveCrashed reports whether a Go test panicked, which ends its package's run.
+func (s *suite) mayHaveCrashed(run *TestRun) bool {
+	return s.Kind == descriptor.GoTestEvaluator && bytes.Contains(run.Log, []byte("\npanic: "))
+}
+
+func (s *suite) judge(ctx context.Context, sub submission) (Result, error) {
+	run, err := s.run(ctx, sub.diff)
+	if err != nil {
+		return Result{}, err
+	}
+	switch sub.role {
+	case solved:
+		s.solved.offer(run)
+	case untouched:
+		s.untouched.offer(run)
+	case attempt:
+	}
+	std, err := s.standard(ctx, run)
+	if err != nil {
+		return Result{}, err
+	}
+	result := std.broken
+	if result.Verdict == "" {
+		if run, err = s.retryFlaky(ctx, sub, run, std); err != nil {
+			return Result{}, err
+		}
+		result, err = s.verdict(ctx, sub, run, std)
+	}
+	_, restored := s.guard.admit(sub.diff)
+	result.noteRestored(restored)
+	result.Reported = run.statuses()
+	result.attach("output.txt", run.Log)
+	result.attach("junit.xml", run.report)
+	return result, err
+}
+
+func (s *suite) verdict(ctx context.Context, sub submission, run *TestRun, std standard) (Result, error) {
+	required, obsolete := s.withoutObsolete(std.required, run, sub.diff)
+	result, err := s.verdictBy(ctx, run, required)
+	if err == nil && result.Verdict == record.VerdictPassed && s.whole != nil && sub.role == attempt {
+		err = s.whole.judge(ctx, sub.diff, run, &result)
+	}
+	if len(std.flaky) > 0 {
+		result.Details += "\nThese tests are flaky even without the diff: " + listOf(std.flaky)
+	}
+	if len(obsolete) > 0 {
+		result.Details += "\nThese old tests were the agent's to update, and did not count: " + listOf(obsolete)
+	}
+	return result, err
+}
+
+func (s *suite) verdictBy(ctx context.Context, run *TestRun, required []string) (_ Result, err error) {
+	var result Result
+	for _, name := range required {
+		result.count(run.Outcome(name))
+	}
+	if result.Passed == result.Total && result.Total > 0 && run.Ended.Exceeded == "" {
+		result.Verdict, result.Details = record.VerdictPassed, output.Count(result.Total, "required test")+" passed"
+		return result, nil
+	}
+	if run.Ended.Exceeded != "" {
+		if broken, err := s.exceedsAnyway(ctx); err != nil || broken.Verdict != "" {
+			return broken, err
+		}
+	}
+
+	passedBefore, err := s.passedBefore(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	result.scoreProgress(passedBefore)
+	if s.options.NoBaseline {
+		passedBefore = func(string) bool { return false }
+	}
+	result.explainShortfall(run.Trouble(), passedBefore)
+	return result, nil
+}
+
+// exceedsAnyway returns a broken measurement if the solution passes a limit too.
+// That the untouched task does is no excuse: its hang may be the very thing to mend.
+func (s *suite) exceedsAnyway(ctx context.Context) (Result, error) {
+	if !s.start.Task.HasSolution() {
+		return Result{}, nil
+	}
+	run, err := s.solved.first(ctx)
+	if err != nil || run.Ended.Exceeded == "" {
+		return Result{}, err
+	}
+	return solutionOverLimit(run.Ended), nil
+}
+
+// count adds a required test to the result.
+func (r *Result) count(test record.TestOutcome) {
+	r.Tests = append(r.Tests, test)
+	r.Total++
+	switch test.Status {
+	case record.TestPassed:
+		r.Passed++
+	case record.TestSkipped:
+		r.Skipped++
+	default:
+		r.Failed++
+	}
+	r.Score = ratio(float64(r.Passed), float64(r.Total))
+}
+
+// explainShortfall gives the verdict on tests that did not all pass.
+func (r *Result) explainShortfall(trouble string, passedBefore func(string) bool) {
+	var regressed, short []string
+	progress := false
+	for i, test := range r.Tests {
+		switch {
+		case test.Status == record.TestPassed:
+			progress = progress || !passedBefore(test.Name)
+			continue
+		case test.Status == record.TestFailed && passedBefore(test.Name):
+			r.Tests[i].Regressed, regressed = true, append(regressed, test.Name)
+		}
+		short = append(short, fmt.Sprintf("%s (%s)", test.Name, test.Status))
+	}
+
+	r.Verdict, r.Details = record.VerdictFailed, fmt.Sprintf("%d of %s passed; ", r.Passed, output.Count(r.Total, "required test"))
+	switch {
+	case len(regressed) > 0:
+		r.Verdict, r.Details = record.VerdictRegression, r.Details+"these passed before and now fail: "+listOf(regressed)
+	case trouble != "":
+		r.Details += trouble
+	default:
+		r.Details += "these did not: " + listOf(short)
+		if progress && !slices.ContainsFunc(r.Tests, func(t record.TestOutcome) bool { return t.Status == record.TestMissing }) {
+			r.Verdict = record.VerdictPartial
+		}
+	}
+}

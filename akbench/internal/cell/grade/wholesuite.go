@@ -1,0 +1,140 @@
+package grade
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/output"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
+)
+
+// A wholeSuite finds what a diff breaks among the repository's tests that the
+// task's own command leaves out. Those count that pass both untouched and solved.
+type wholeSuite struct {
+	task   *suite
+	runner runner
+	// overlaps is set if the runner also runs the task's own tests, which are judged apart.
+	overlaps          bool
+	solved, untouched series
+}
+
+// newWholeSuite returns nil if the task does not ask for one, or if its command leaves nothing out.
+func newWholeSuite(s *suite) *wholeSuite {
+	if !s.start.Task.GuardsWholeSuite() {
+		return nil
+	}
+	w := &wholeSuite{task: s}
+	var command []string
+	switch own := s.runner.(type) {
+	case goTest:
+		command = widenGo(own.given)
+		w.runner, w.overlaps = goTest{command}, true
+	case reporting:
+		var hidden []string
+		for _, c := range s.hidden {
+			name, _ := fromWorkDir(s.start, c.Path)
+			hidden = append(hidden, name)
+		}
+		command, w.overlaps = widen(own.given, hidden, s.filesAfter([]workspace.Diff{s.guard.tests}))
+		w.runner = reporting{command}
+	}
+	if command == nil {
+		return nil
+	}
+	w.solved.run = func(ctx context.Context) (*TestRun, error) { return w.run(ctx, s.start.Solution) }
+	// Without the hidden tests, which may keep their neighbours from loading.
+	w.untouched.run = func(ctx context.Context) (*TestRun, error) { return s.runTests(ctx, w.runner, 0) }
+	return w
+}
+
+func (w *wholeSuite) run(ctx context.Context, diff workspace.Diff) (*TestRun, error) {
+	admitted, _ := w.task.guard.admit(diff)
+	return w.task.runTests(ctx, w.runner, 0, admitted, w.task.hidden)
+}
+
+// WholeSuiteTrouble says why the rest of the repository's tests cannot guard the task, or is empty.
+func (g *Grader) WholeSuiteTrouble(ctx context.Context, start *checkout.Start, options Options) (string, error) {
+	s, err := g.firstSuite(ctx, start, options)
+	if err != nil || s.whole == nil {
+		return "", err
+	}
+	run, err := s.whole.solved.first(ctx)
+	if err != nil {
+		return "", err
+	}
+	return unfitToGuard(run), nil
+}
+
+// unfitToGuard accepts failing tests and files that do not load, which merely guard nothing.
+func unfitToGuard(run *TestRun) string {
+	if run.Ended.Exceeded == "" && (run.Ended.OK() || len(run.Tests)+len(run.LoadErrors) > 0) {
+		return ""
+	}
+	return run.Trouble()
+}
+
+// check returns a broken measurement if the suite cannot be run even on the solution.
+func (w *wholeSuite) check(ctx context.Context) (Result, error) {
+	run, err := w.solved.first(ctx)
+	if err != nil || unfitToGuard(run) == "" {
+		return Result{}, err
+	}
+	return verdictf(solutionOverLimit(run.Ended).Verdict,
+		"the repository's whole suite cannot be run on the task's own solution (allow more time, or set whole_suite: false): %s", run.Trouble()), nil
+}
+
+// judge takes a pass away from a diff that breaks a test outside own, the run that gave the pass.
+func (w *wholeSuite) judge(ctx context.Context, diff workspace.Diff, own *TestRun, result *Result) error {
+	tries := series{run: func(ctx context.Context) (*TestRun, error) { return w.run(ctx, diff) }}
+	run, err := tries.first(ctx)
+	if err != nil {
+		return err
+	}
+	result.attach("whole-suite.txt", run.Log)
+	broken, err := w.brokenIn(ctx, &tries, func(name string) bool { return !run.Passed(name) && (!w.overlaps || !own.reported(name)) })
+	if err != nil || len(broken) == 0 {
+		return err
+	}
+
+	required := result.Total
+	for _, name := range broken {
+		test := run.Outcome(name)
+		test.Regressed = !w.task.options.NoBaseline
+		result.count(test)
+	}
+	passedBefore, err := w.task.passedBefore(ctx)
+	if err != nil {
+		return err
+	}
+	result.scoreProgress(func(name string) bool { return passedBefore(name) || slices.Contains(broken, name) })
+	if result.Verdict = record.VerdictRegression; w.task.options.NoBaseline {
+		result.Verdict = record.VerdictFailed
+	}
+	result.Details = fmt.Sprintf("%s passed, but these other tests of the repository no longer do: %s", output.Count(required, "required test"), listOf(broken))
+	if trouble := run.Trouble(); trouble != "" && slices.ContainsFunc(broken, func(name string) bool { return !run.reported(name) }) {
+		result.Details += "; " + trouble
+	}
+	return nil
+}
+
+// brokenIn returns the suspects that can pass both untouched and solved, and pass in none of the
+// tries. Nobody has vetted these tests, so one run proves nothing about them.
+func (w *wholeSuite) brokenIn(ctx context.Context, tries *series, isSuspect func(string) bool) ([]string, error) {
+	solved, err := w.solved.first(ctx)
+	if err != nil {
+		return nil, err
+	}
+	suspects := where(namesIn(solved), func(name string) bool {
+		return isSuspect(name) && solved.Outcome(name).Status != record.TestSkipped
+	})
+	for _, state := range []*series{&w.solved, &w.untouched} {
+		if suspects, _, err = state.split(ctx, suspects, Rounds); err != nil {
+			return nil, err
+		}
+	}
+	_, broken, err := tries.split(ctx, suspects, patience)
+	return broken, err
+}

@@ -1,0 +1,109 @@
+package memory
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+)
+
+// Part is a run's part in a memory experiment.
+type Part struct {
+	Plugin       *descriptor.Plugin
+	Arm          record.MemoryArm
+	Scenario     string
+	ScenarioType string
+	// Store is what the run remembers at its start. Without one, it has only
+	// what the plugin itself installs.
+	Store Snapshot
+	// Readiness is the gate's grade, for a replay.
+	Readiness string
+}
+
+// Memory returns the record of a run that did nothing observable with its store.
+func (p *Part) Memory() *record.Memory {
+	m := &record.Memory{Arm: p.Arm, Scenario: p.Scenario, ScenarioType: p.ScenarioType, Readiness: p.Readiness}
+	if p.Plugin != nil {
+		m.Plugin = p.Plugin.ID
+	}
+	if p.Store != nil {
+		m.Snapshot = p.Store.Digest()
+	}
+	return m
+}
+
+// A Visit is one run's use of its copy of the store.
+type Visit struct {
+	part        *Part
+	top, folder string
+	before      Snapshot
+	// learned holds phrases that only the store can have told the agent.
+	learned []string
+
+	sawRequest, inRequest atomic.Bool
+}
+
+// Begin puts the part's store in a folder of top, a run's workspace or home.
+func (p *Part) Begin(top, folder, prompt string) (*Visit, error) {
+	installed, err := Capture(top, folder)
+	if err != nil {
+		return nil, err
+	}
+	v := &Visit{part: p, top: top, folder: folder, before: installed}
+	if p.Store == nil {
+		return v, nil
+	}
+	const phrasesPerFile, shortest = 50, 20
+	known := prompt + string(bytes.Join(slices.Collect(maps.Values(installed)), nil))
+	for _, data := range p.Store {
+		if utf8.Valid(data) {
+			v.learned = append(v.learned, plugin.Phrases(string(data), known, phrasesPerFile)...)
+		}
+	}
+	v.learned = slices.DeleteFunc(v.learned, func(phrase string) bool { return len(phrase) < shortest })
+	v.before = p.Store
+	return v, p.Store.Restore(top, folder)
+}
+
+// Request takes the body of one model request. It is safe for concurrent use.
+func (v *Visit) Request(body []byte) {
+	v.sawRequest.Store(true)
+	if len(v.learned) > 0 && !v.inRequest.Load() && v.recalls(plugin.RequestText(body)) {
+		v.inRequest.Store(true)
+	}
+}
+
+func (v *Visit) recalls(text string) bool {
+	return slices.ContainsFunc(v.learned, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// End returns what the run did with its store, and the store as it left it.
+func (v *Visit) End(result driver.Result) (*record.Memory, Snapshot, error) {
+	after, err := Capture(v.top, v.folder)
+	if err != nil {
+		return nil, nil, err
+	}
+	m := v.part.Memory()
+	m.Writes, m.SizeBytes = after.changesSince(v.before), after.Size()
+
+	retrievals := 0
+	for _, step := range result.Steps {
+		if step.Kind == driver.StepToolResult && v.recalls(step.Text) {
+			retrievals++
+		}
+	}
+	if result.ToolCalls != nil && (len(v.learned) > 0 || v.part.Store == nil) {
+		m.Retrievals = &retrievals
+	}
+	if hit := retrievals > 0 || v.inRequest.Load(); len(v.learned) > 0 && (hit || v.sawRequest.Load()) {
+		m.Hit = &hit
+	}
+	return m, after, nil
+}

@@ -1,0 +1,208 @@
+package plugin
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/akbench/internal/project"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
+	"github.com/rigkit-dev/rigkit/shared/litter"
+	"github.com/rigkit-dev/rigkit/shared/manifest"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
+)
+
+// maxFileSize limits a plugin that is a single file.
+const maxFileSize = 4 * textfile.MiB
+
+// Sources returns the absolute paths of the files and folders that make up a
+// plugin. Its path may be a whole repository, which can hold a task's answer,
+// so of a folder only the parts that suit the plugin's type count.
+func Sources(root string, d *descriptor.Plugin) (sources []string) {
+	if d.Path == "" {
+		return nil
+	}
+	top := descriptor.ResolvePath(root, d.Path)
+	if !fspath.IsDir(top) || d.Type == descriptor.MCPPlugin {
+		return []string{top}
+	}
+	picks := picker(d, top)
+	_ = fs.WalkDir(os.DirFS(top), ".", func(name string, entry fs.DirEntry, err error) error { // what cannot be listed is no part
+		if err != nil {
+			return fs.SkipDir
+		}
+		picked := picks(name, entry)
+		if picked {
+			sources = append(sources, filepath.Join(top, name))
+		}
+		if entry.IsDir() && (picked || task.IsLitter(name, entry) || litter.Is(entry.Name())) {
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return sources
+}
+
+func picker(d *descriptor.Plugin, top string) func(name string, entry fs.DirEntry) bool {
+	has := func(name ...string) bool {
+		return fspath.Exists(filepath.Join(top, filepath.Join(name...)))
+	}
+	isRepository := has(".git")
+	return func(name string, entry fs.DirEntry) bool {
+		isMarkdown := !entry.IsDir() && strings.HasPrefix(path.Ext(name), ".md")
+		switch d.Type {
+		case descriptor.AgentrigPlugin:
+			return slices.Contains(harnessSources, name)
+		case descriptor.SkillsPlugin:
+			return has(name, skillFile)
+		case descriptor.RigmodePlugin:
+			folder := path.Dir(name)
+			return isMarkdown && (folder == ".agents/modes" || !isRepository && (folder == "." || folder == "modes"))
+		default:
+			return !entry.IsDir() && isInstructions(name) || isMarkdown && !isRepository
+		}
+	}
+}
+
+// Digest identifies a plugin by its descriptor and its files.
+func Digest(root string, d *descriptor.Plugin) (string, error) {
+	parts := []string{descriptor.Digest(d)}
+	for _, source := range Sources(root, d) {
+		digest, err := task.DigestPath(source)
+		if err != nil {
+			return "", missing(d, err)
+		}
+		name, _ := filepath.Rel(descriptor.ResolvePath(root, d.Path), source)
+		parts = append(parts, filepath.ToSlash(name), digest)
+	}
+	return manifest.Document(parts)
+}
+
+func missing(d *descriptor.Plugin, err error) error {
+	return exitcode.New("plugin_missing", "plugin %s: %w", d.ID, err).WithHint("correct its path in %s; a path starts at the project's root", d.File)
+}
+
+// Check reports what would keep a plugin from being installed for any agent.
+func Check(p *project.Project, d *descriptor.Plugin) error {
+	if !d.Benchmark.Enabled {
+		return exitcode.New("plugin_disabled", "plugin %s is disabled", d.ID).WithHint("set benchmark.enabled in %s", d.File)
+	}
+	if d.InRouter() {
+		return nil
+	}
+	if err := checkSources(p, d); err != nil {
+		return err
+	}
+	if d.Type == descriptor.AgentrigPlugin || d.Type == descriptor.RigmodePlugin {
+		if _, err := exec.LookPath(d.Type); err != nil {
+			return exitcode.New("plugin_tool_missing", "plugin %s needs %s on the PATH", d.ID, d.Type).
+				WithHint(`install it from rigkit's folder with "go install ./%s"`, d.Type)
+		}
+	}
+	return nil
+}
+
+func checkSources(p *project.Project, d *descriptor.Plugin) error {
+	sources := Sources(p.Root, d)
+	if d.Path != "" && len(sources) == 0 {
+		return missing(d, fmt.Errorf("%s holds nothing for a plugin of type %s", p.Path(d.Path), d.Type))
+	}
+	for _, source := range sources {
+		if _, err := os.Stat(source); err != nil {
+			return missing(d, err)
+		}
+		// The agent can read all of a plugin.
+		if p.HoldsAnswers(source) {
+			return exitcode.New("plugin_too_wide", "plugin %s: %s holds the project's tasks or results, which the agent must not see", d.ID, source).
+				WithHint("give the plugin a folder of its own")
+		}
+	}
+	return nil
+}
+
+// source is a plugin as it was read from the disk.
+type source struct {
+	digest  string
+	content files
+}
+
+// Digest checks a plugin, and returns the digest of what its runs get.
+func (lib *Library) Digest(d *descriptor.Plugin) (string, error) {
+	s, err := lib.source(d)
+	return s.digest, err
+}
+
+func (lib *Library) source(d *descriptor.Plugin) (source, error) {
+	return lib.read.Get(d, func() (s source, err error) {
+		if err := Check(lib.Project, d); err != nil {
+			return s, err
+		}
+		if s.digest, err = Digest(lib.Project.Root, d); err != nil {
+			return s, err
+		}
+		s.content, err = read(lib.Project, d)
+		return s, err
+	})
+}
+
+// read returns a plugin's files: a single one under its name, and a folder's
+// by their paths from it.
+func read(p *project.Project, d *descriptor.Plugin) (files, error) {
+	content := files{}
+	top := p.Path(d.Path)
+	for _, source := range Sources(p.Root, d) {
+		name, err := filepath.Rel(top, source)
+		if err != nil {
+			return nil, err
+		}
+		// An MCP server's folder is mounted, and may be large.
+		if d.Type == descriptor.MCPPlugin && fspath.IsDir(source) {
+			continue
+		}
+		if name == "." && !fspath.IsDir(source) {
+			name = filepath.Base(source)
+		}
+		if err := content.readFrom(source, filepath.ToSlash(name)); err != nil {
+			return nil, err
+		}
+	}
+	return content, nil
+}
+
+// readFrom adds the file or folder at source under a name.
+func (f files) readFrom(source, name string) error {
+	if !fspath.IsDir(source) {
+		data, err := textfile.ReadBytes(source, maxFileSize)
+		f[name] = regular(data)
+		return err
+	}
+	resolved, err := filepath.EvalSymlinks(source)
+	if err != nil {
+		return err
+	}
+	diff, err := workspace.Overlay(resolved, name)
+	f.add("", filesOf(diff))
+	return err
+}
+
+// textOf returns a file's text, or "" for a link or for what is not text.
+func textOf(file *workspace.File) string {
+	if file == nil || file.Mode == workspace.Symlink {
+		return ""
+	}
+	text, err := textfile.Decode("", file.Data)
+	if err != nil && !bytes.Contains(file.Data, []byte{0}) {
+		return string(file.Data) // in an older encoding, which agents load too
+	}
+	return text
+}

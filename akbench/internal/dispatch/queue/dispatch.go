@@ -1,0 +1,99 @@
+package queue
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/transfer"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/shared/manifest"
+)
+
+// An Order tells workers all about an experiment.
+type Order struct {
+	transfer.Manifest
+	// Needs is keyed by the kind of its jobs.
+	Needs map[string]Need `json:"needs"`
+}
+
+// A Need is what some cells ask of a worker: one variant's agent, and one
+// toolchain. A worker tests itself on the Sample task.
+type Need struct {
+	Variant string `json:"variant_uid"`
+	Label   string `json:"label"`
+	Sample  string `json:"sample_task"`
+}
+
+// toolchain tells apart the tasks that may need different programs.
+func toolchain(t *task.Task) string {
+	programs := slices.Concat(t.Tools, t.Evaluators)
+	for _, input := range t.EvaluatorInputs {
+		programs = append(programs, input.Command[:min(1, len(input.Command))]...)
+	}
+	for _, command := range t.Setup {
+		program, _, _ := strings.Cut(strings.TrimSpace(command), " ")
+		programs = append(programs, program)
+	}
+	slices.Sort(programs)
+	return fmt.Sprint(slices.Compact(programs))
+}
+
+// Dispatch ships a stored experiment, and queues the cells in place of any that were waiting.
+func (q *Queue) Dispatch(ctx context.Context, sender transfer.Sender, cells []history.Cell, terms history.Terms) (*Order, error) {
+	stored, err := q.store.Experiment(ctx, sender.Plan.File.UID())
+	if err != nil {
+		return nil, err
+	}
+	shipped, err := sender.Send(ctx)
+	if err != nil {
+		return nil, err
+	}
+	order := &Order{Manifest: *shipped, Needs: map[string]Need{}}
+	kinds := map[[2]string]string{}
+	for _, t := range sender.Plan.Tasks {
+		tools := toolchain(t)
+		for _, v := range sender.Plan.Variants {
+			// The time keeps apart an experiment that was deleted and stored anew.
+			kind := "cell_" + manifest.Name(fmt.Sprint(stored.CreatedAt.UnixMilli(), v.UID, tools))[:20]
+			if kinds[[2]string{t.UID(), v.UID}] = kind; order.Needs[kind] == (Need{}) {
+				order.Needs[kind] = Need{v.UID, v.Label, t.UID()}
+			}
+		}
+	}
+	terms.Protocol = Protocol
+	if terms.Order, err = sender.SendDocument(ctx, order); err != nil {
+		return nil, err
+	}
+	if err := q.store.Start(ctx, stored.UID, terms); err != nil {
+		return nil, err
+	}
+
+	inFlight, err := q.store.Leases(ctx, stored.UID)
+	if err != nil {
+		return nil, err
+	}
+	var jobs []job
+	for _, c := range cells {
+		if !slices.ContainsFunc(inFlight, func(l history.Lease) bool { return l.Position == c.Position }) {
+			jobs = append(jobs, job{stored.UID, c.Position, kinds[[2]string{c.TaskUID, c.VariantUID}]})
+		}
+	}
+	err = q.transact(ctx, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM river_job WHERE `+ofExperiment+` AND `+waiting, stored.UID); err != nil {
+			return err
+		}
+		return q.insert(ctx, tx, jobs, planned)
+	})
+	if err != nil {
+		return nil, err
+	}
+	// Until autovacuum notices the new rows, each fetch would be planned as a scan of them all.
+	if _, err := q.store.DB().ExecContext(ctx, `ANALYZE river_job, cells`); err != nil {
+		return nil, err
+	}
+	return order, Withdraw(ctx, q.store, stored.UID) // in case the budget was already spent
+}

@@ -1,0 +1,99 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/schedule"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+)
+
+// heldPause is how long a job waits when another run holds its cell. River
+// wakes a job that sleeps for under five seconds without its scheduler.
+const heldPause = 3 * time.Second
+
+// errGiveBack means that the cell still needs a run, which this worker is not to make now.
+var errGiveBack = errors.New("the cell goes back to the queue")
+
+// work deals with one job. The job ends once its cell has had a run, whether
+// or not that gave a result; "experiment resume" queues the cell again.
+func (w *Worker) work(j *river.Job[job]) error {
+	shop, putDown := w.pickUp(j)
+	defer putDown()
+	err := w.runCell(shop, j.Args)
+	switch {
+	case err == nil, errors.Is(err, history.ErrHalted), errors.Is(err, history.ErrDone):
+		return nil
+	case errors.Is(err, history.ErrTaken), shop == nil && w.taking.Err() == nil:
+		return river.JobSnooze(heldPause)
+	case errors.Is(err, history.ErrLeaseLost):
+		slog.Warn("a result came too late, and was refused", "experiment", j.Args.Experiment)
+	case !errors.Is(err, errGiveBack) && w.taking.Err() == nil:
+		// Going on would drain the queue, and spend money on runs that cannot be kept.
+		w.quit(fmt.Errorf("this worker cannot go on: %w", err))
+	}
+	return w.Store.Persist(context.Background(), func(ctx context.Context) error { return w.queue.requeue(ctx, `id = $1`, j.ID) })
+}
+
+// pickUp notes a job as in hand until putDown is called, and returns its workshop or nil.
+func (w *Worker) pickUp(j *river.Job[job]) (shop *workshop, putDown func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.jobs[j.ID] = true
+	if shop = w.shops[j.Args.Experiment]; shop != nil && shop.unfit == nil && shop.order.Needs[j.Kind] != (Need{}) {
+		shop.inUse.Add(1)
+	} else {
+		shop = nil
+	}
+	return shop, func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		delete(w.jobs, j.ID)
+		if shop != nil {
+			shop.inUse.Done()
+		}
+	}
+}
+
+func (w *Worker) runCell(shop *workshop, j job) error {
+	if shop == nil {
+		return errGiveBack
+	}
+	select {
+	case w.slots <- struct{}{}:
+		defer func() { <-w.slots }()
+	case <-w.taking.Done():
+		return errGiveBack
+	}
+	lease, err := w.Store.Claim(w.taking, j.Experiment, j.Position, w.id)
+	if err != nil {
+		return err
+	}
+	spec, err := shop.spec(w.running, lease.Cell)
+	if err != nil && w.running.Err() == nil && !exitcode.IsDiskFull(err) {
+		// The fault is the shipment's, so each worker in turn would meet it.
+		return errors.Join(w.Store.Halt(w.running, j.Experiment, history.Paused, w.Name+": "+err.Error()), w.Store.Release(w.running, lease))
+	}
+	var run *record.Run
+	if err == nil {
+		run, err = w.station.Run(w.running, shop.runner, lease, spec)
+	}
+	if err == nil {
+		_, err = schedule.Deliver(w.running, w.Store, lease, run)
+	}
+	if err != nil {
+		return errors.Join(err, w.Store.Release(context.Background(), lease))
+	}
+	w.OnRun(run, shop.plan.Variant(run.VariantUID).Label)
+	if run.State == record.Cancelled {
+		return errGiveBack
+	}
+	return nil
+}

@@ -1,0 +1,133 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/transfer"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
+)
+
+// recheckInterval is how often a worker sees whether it can now meet a need that it refused.
+const recheckInterval = 30 * time.Second
+
+// A workshop is what a worker has set up for one experiment.
+type workshop struct {
+	terms  history.Terms
+	inputs *transfer.Receiver
+	order  Order
+	plan   *experiment.Plan
+	runner *cell.Runner
+	// unfit says why the worker can run nothing of the experiment.
+	unfit error
+
+	// refusals has an entry for each kind of job that was checked. It is empty if the need is met.
+	refusals  map[string]string
+	checkedAt time.Time
+	inUse     sync.WaitGroup
+}
+
+// openWorkshop returns an error only if the experiment's order could not be read.
+func (w *Worker) openWorkshop(ctx context.Context, e history.Overview) (*workshop, error) {
+	shop := &workshop{
+		terms: e.Terms, refusals: map[string]string{},
+		inputs: &transfer.Receiver{Store: w.Store, Experiment: e.UID, Dir: filepath.Join(w.Project.Paths.Data, "shipments")},
+	}
+	if err := shop.inputs.Document(ctx, e.Order, &shop.order); err != nil {
+		return nil, err
+	}
+	if shop.unfit = checkProtocol(e); shop.unfit == nil {
+		shop.unfit = w.equip(ctx, shop)
+	}
+	return shop, nil
+}
+
+func checkProtocol(e history.Overview) error {
+	if e.Protocol == Protocol {
+		return nil
+	}
+	return exitcode.New("worker_incompatible", "%s was queued with protocol %d, and this akbench speaks %d", e.UID, e.Protocol, Protocol).
+		WithHint("use the same version of akbench on every machine")
+}
+
+func (w *Worker) equip(ctx context.Context, shop *workshop) error {
+	// The database's word is never enough to drop the sandbox.
+	if unconfined := w.Sandbox.Kind() == sandbox.None; unconfined != shop.terms.Unsandboxed {
+		return errors.New("the experiment and the worker must both have --no-sandbox, or neither")
+	}
+	project := *w.Project
+	root, registry, err := shop.inputs.Kit(ctx, &shop.order.Manifest)
+	if err != nil {
+		return err
+	}
+	file, err := experiment.Parse(shop.order.Experiment, shop.order.Source)
+	if err != nil {
+		return err
+	}
+	project.Root = root
+	shop.plan = experiment.Arms(file, &project, registry)
+	if err := errors.Join(shop.plan.Err(), shop.plan.CheckMachine(ctx, w.Sandbox)); err != nil {
+		return err
+	}
+	shop.runner, err = cell.NewRunner(cell.Options{Project: &project, Registry: registry, Sandbox: w.Sandbox, Worker: w.Name})
+	return err
+}
+
+// check tests the worker against each need that it has not yet met, with the
+// same preflight as on one machine, and returns the new refusals.
+func (s *workshop) check(ctx context.Context) map[string]string {
+	refusals := maps.Clone(s.refusals)
+	for _, kind := range slices.Sorted(maps.Keys(s.order.Needs)) {
+		need := s.order.Needs[kind]
+		if reason, checked := refusals[kind]; checked && reason == "" {
+			continue
+		}
+		spec, err := s.spec(ctx, history.Cell{TaskUID: need.Sample, VariantUID: need.Variant})
+		if err == nil {
+			err = s.runner.Check(ctx, spec)
+		}
+		if err == nil {
+			refusals[kind] = ""
+		} else if refusals[kind] != err.Error() && ctx.Err() == nil {
+			refusals[kind] = err.Error()
+			slog.Warn("leaving cells to other workers", "experiment", s.order.Experiment, "variant", need.Label, "reason", err, "hint", exitcode.Describe(err).Hint)
+		}
+	}
+	return refusals
+}
+
+func (s *workshop) spec(ctx context.Context, c history.Cell) (cell.Spec, error) {
+	if s.unfit != nil {
+		return cell.Spec{}, s.unfit
+	}
+	if s.plan.Variant(c.VariantUID) == nil {
+		return cell.Spec{}, fmt.Errorf("a plugin's files here are not those that %s was planned with", c.VariantUID)
+	}
+	t, err := s.inputs.Task(ctx, &s.order.Manifest, c.TaskUID)
+	if err != nil {
+		return cell.Spec{}, err
+	}
+	return s.plan.Spec(c, t), nil
+}
+
+// close waits for the workshop's runs, then stops its runtimes and removes its workspaces.
+func (s *workshop) close() {
+	s.inUse.Wait()
+	if s.runner == nil {
+		return
+	}
+	if err := s.runner.Close(); err != nil {
+		slog.Warn("cannot clear up after an experiment", "experiment", s.order.Experiment, "error", err)
+	}
+}

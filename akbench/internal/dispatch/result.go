@@ -1,0 +1,140 @@
+package dispatch
+
+import (
+	"context"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/report"
+	"github.com/rigkit-dev/rigkit/akbench/internal/report/export"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/output"
+)
+
+// Run is one run of a sitting.
+type Run struct {
+	RunUID     string         `json:"run_uid"`
+	TaskUID    string         `json:"task_uid"`
+	VariantUID string         `json:"variant"`
+	Repetition int            `json:"repetition"`
+	State      record.State   `json:"state"`
+	Verdict    record.Verdict `json:"verdict,omitempty"`
+	Score      *float64       `json:"score"`
+	Detail     string         `json:"detail"`
+}
+
+// Result is how an experiment stands after a sitting.
+type Result struct {
+	Experiment string `json:"experiment"`
+	Stored     bool   `json:"stored"`
+	Status     string `json:"status"`
+	Completed  int    `json:"completed"`
+	Planned    int    `json:"planned"`
+	HaltReason string `json:"halt_reason,omitempty"`
+	// Runs are the sitting's own, in the order in which they ended.
+	Runs []Run `json:"runs"`
+
+	// [Sitting.Conclude] adds these three.
+	*analysis.Result
+	Report  string        `json:"report,omitempty"`
+	Exports []export.File `json:"exports"`
+
+	Totals history.Progress `json:"-"`
+	// Failure is why the sitting fell short, or nil.
+	Failure error `json:"-"`
+}
+
+// Result says how the experiment stands, even once ctx has ended.
+func (s *Sitting) Result(ctx context.Context) (*Result, error) {
+	totals, err := s.Store.Progress(context.WithoutCancel(ctx), s.uid)
+	if err != nil {
+		return nil, err
+	}
+	return &Result{
+		Experiment: s.uid, Stored: !s.Scratch, Status: totals.Status(), Completed: totals.Finished, Planned: totals.Planned,
+		HaltReason: totals.HaltReason, Runs: s.tried, Totals: totals, Failure: s.failure(ctx, totals),
+	}, nil
+}
+
+// Conclude adds the comparison to result, and writes the report, and the exports that the file asks for.
+func (s *Sitting) Conclude(ctx context.Context, result *Result, site *report.Site, exportsDir string) error {
+	experiment, err := site.Experiment(ctx, s.uid)
+	if err != nil {
+		return err
+	}
+	result.Result = experiment.Result
+	if !s.Scratch {
+		if result.Report, err = site.WriteExperiment(ctx, experiment); err != nil {
+			return err
+		}
+	}
+	formats := s.exportFormats()
+	if len(formats) == 0 {
+		return nil
+	}
+	exported, err := export.Write(ctx, site.Reader, s.uid, export.Options{Formats: formats, Dir: exportsDir})
+	if err != nil {
+		return err
+	}
+	result.Exports = exported.Files
+	return nil
+}
+
+func (s *Sitting) exportFormats() (formats []export.Format) {
+	asked := s.Plan.File.Reporting
+	if asked.JSON {
+		formats = append(formats, export.JSON)
+	}
+	if asked.CSV {
+		formats = append(formats, export.CSV)
+	}
+	if asked.HTML {
+		formats = append(formats, export.HTML)
+	}
+	return formats
+}
+
+func (s *Sitting) failure(ctx context.Context, totals history.Progress) error {
+	unscored := 0
+	for _, run := range s.tried {
+		if !run.State.Scored() {
+			unscored++
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return s.Interrupted(ctx)
+	case totals.Finished == totals.Planned:
+		return nil
+	case totals.Halt == history.Cancelled:
+		return exitcode.New("experiment_cancelled", "%s was cancelled", s.uid).WithHint("%s", s.HowToGoOn(ctx))
+	case totals.Halt == history.Paused:
+		return exitcode.New("experiment_paused", "%s is paused: %s", s.uid, totals.HaltReason).WithHint("once that is mended, %s", s.HowToGoOn(ctx))
+	case s.stranded != nil:
+		return s.stranded
+	case unscored > 0:
+		return exitcode.New("cells_without_result", "%s ended without a result", output.Count(unscored, "cell")).WithHint("once the cause is mended, %s", s.HowToGoOn(ctx))
+	}
+	return nil
+}
+
+// Interrupted explains what the end of ctx has left behind. It is nil while ctx lasts.
+func (s *Sitting) Interrupted(ctx context.Context) error {
+	switch {
+	case ctx.Err() == nil:
+		return nil
+	case s.queued != nil:
+		return exitcode.New("interrupted", "detached; the workers go on").WithStatus(exitcode.Interrupted).
+			WithHint(`watch again with "akbench experiment resume %s", or stop them with "akbench experiment cancel %[1]s"`, s.uid)
+	}
+	return exitcode.New("interrupted", "interrupted").WithHint("%s", s.HowToGoOn(ctx)).WithStatus(exitcode.Interrupted)
+}
+
+// HowToGoOn tells the user how to run the cells that are still missing.
+func (s *Sitting) HowToGoOn(ctx context.Context) string {
+	if stored, _ := s.Store.Has(context.WithoutCancel(ctx), s.uid); stored && !s.Scratch {
+		return `go on with "akbench experiment resume ` + s.uid + `"`
+	}
+	return "run it again, with --store"
+}

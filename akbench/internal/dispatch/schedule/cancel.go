@@ -1,0 +1,46 @@
+package schedule
+
+import (
+	"context"
+	"time"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+)
+
+// Cancel marks an experiment as cancelled, and waits until it can be resumed or
+// deleted: until no live process has a run of it, or its turn in dataDir.
+func Cancel(ctx context.Context, store *history.Store, dataDir, uid string, onWait func(inFlight int)) (history.Progress, error) {
+	for {
+		// Marking it each time also catches a process that was still preparing, and clears the mark as it starts.
+		if err := store.Halt(ctx, uid, history.Cancelled, "cancelled from the command line"); err != nil {
+			return history.Progress{}, err
+		}
+		inFlight, err := settle(ctx, store, dataDir, uid)
+		if err != nil {
+			return history.Progress{}, err
+		}
+		if inFlight == 0 {
+			return store.Progress(ctx, uid)
+		}
+		onWait(inFlight)
+		if err := concurrent.Sleep(ctx, 100*time.Millisecond); err != nil {
+			return history.Progress{}, err
+		}
+	}
+}
+
+// settle clears up after ended processes, and counts what is still going on.
+func settle(ctx context.Context, store *history.Store, dataDir, uid string) (int, error) {
+	turn, err := TakeTurn(ctx, store, dataDir, uid)
+	if err != nil && exitcode.Describe(err).Code == "experiment_running" {
+		inFlight, err := store.InFlight(ctx)
+		return max(inFlight[uid], 1), err
+	} else if err != nil {
+		return 0, err
+	}
+	defer turn.End()
+	inFlight, err := store.InFlight(ctx)
+	return inFlight[uid], err
+}

@@ -1,0 +1,173 @@
+package schedule
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
+)
+
+// Pool runs an experiment's cells on this machine.
+type Pool struct {
+	Plan   *experiment.Plan
+	Store  *history.Store
+	Runner Runner
+	// Sandbox is the runner's. It also runs a memory experiment's readiness probe.
+	Sandbox *sandbox.Sandbox
+	// Worker is who holds the leases. Its Concurrency is the pool's.
+	Worker history.Worker
+	Terms  history.Terms
+	// KeepWorkspaces keeps them even if the file does not.
+	KeepWorkspaces bool
+	// OnRun gets each run once it is stored, with the experiment's totals. Calls do not overlap.
+	OnRun func(*record.Run, history.Progress)
+
+	recalls map[string]recall // by variant uid
+}
+
+func (p *Pool) spec(c history.Cell) cell.Spec {
+	spec := p.Plan.Spec(c, p.Plan.Task(c.TaskUID))
+	spec.KeepWorkspace = spec.KeepWorkspace || p.KeepWorkspaces
+	if from := p.recalls[c.VariantUID]; spec.Memory != nil {
+		spec.Memory.Store, spec.Memory.Readiness = from.store, from.readiness
+	}
+	return spec
+}
+
+// Check proves, before anything is spent, that each of the cells can run. That
+// prepares their tasks, so it reports how many of its checks are done.
+func (p *Pool) Check(ctx context.Context, cells []history.Cell, onProgress func(done, total int)) error {
+	if err := p.Plan.CheckMachine(ctx, p.Sandbox); err != nil {
+		return err
+	}
+	distinct := map[[2]string]bool{}
+	var checks []history.Cell
+	for _, c := range cells {
+		if key := [2]string{c.TaskUID, c.VariantUID}; !distinct[key] {
+			distinct[key], checks = true, append(checks, c)
+		}
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	var mu sync.Mutex
+	done := 0
+	for _, c := range checks {
+		group.Go(func() error {
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			if err := p.Runner.Check(ctx, p.spec(c)); err != nil {
+				return fmt.Errorf("%s cannot run: %w", p.Plan.Variant(c.VariantUID).Label, err)
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			done++
+			onProgress(done, len(checks))
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// Run runs the cells in order, until they are done, the experiment halts, or
+// ctx ends. It returns an error only if a run could not be written or stored.
+func (p *Pool) Run(ctx context.Context, cells []history.Cell) error {
+	if err := p.Store.Start(ctx, p.Plan.File.UID(), p.Terms); err != nil {
+		return err
+	}
+	station, err := Open(ctx, p.Store, p.Worker)
+	if err != nil {
+		return err
+	}
+	defer station.Close(ctx)
+	if p.Plan.Memory != nil {
+		return p.runWithMemory(ctx, station, cells)
+	}
+	return p.runCells(ctx, station, cells, p.Worker.Concurrency)
+}
+
+// batch is one call of runCells.
+type batch struct {
+	*Pool
+	station *Station
+	// storing takes runs to the disk while their slots go on to the next cell.
+	storing errgroup.Group
+	// stop keeps further runs from starting. Those in flight go on, as they are paid for.
+	stop   context.CancelFunc
+	report sync.Mutex
+}
+
+func (p *Pool) runCells(ctx context.Context, station *Station, cells []history.Cell, concurrency int) error {
+	starting, stop := context.WithCancel(ctx)
+	defer stop()
+	b := &batch{Pool: p, station: station, stop: stop}
+	b.storing.SetLimit(2 * concurrency)
+
+	var running errgroup.Group
+	slots := make(chan struct{}, concurrency)
+	for _, c := range cells {
+		slots <- struct{}{}
+		if starting.Err() != nil {
+			break
+		}
+		// Claims are made here, one by one, so that cells start in the planned order.
+		lease, err := p.Store.Claim(ctx, p.Plan.File.UID(), c.Position, p.Worker.ID)
+		running.Go(func() error {
+			defer func() { <-slots }()
+			switch {
+			case errors.Is(err, history.ErrTaken), errors.Is(err, history.ErrDone):
+				return nil
+			case errors.Is(err, history.ErrHalted), err != nil && ctx.Err() != nil:
+				stop()
+				return nil
+			case err != nil:
+				return b.stopOn(err)
+			}
+			return b.stopOn(b.run(ctx, lease))
+		})
+	}
+	err := running.Wait()
+	return errors.Join(err, b.storing.Wait())
+}
+
+func (b *batch) stopOn(err error) error {
+	if err != nil {
+		b.stop()
+	}
+	return err
+}
+
+func (b *batch) run(ctx context.Context, lease history.Lease) error {
+	run, err := b.station.Run(ctx, b.Runner, lease, b.spec(lease.Cell))
+	if err != nil {
+		return err
+	}
+	// A run that may halt the experiment is counted before the next one starts.
+	if !run.State.Scored() || b.Terms.MaxCost > 0 || b.Terms.MaxTokens > 0 {
+		return b.store(ctx, lease, run)
+	}
+	b.storing.Go(func() error { return b.stopOn(b.store(ctx, lease, run)) })
+	return nil
+}
+
+func (b *batch) store(ctx context.Context, lease history.Lease, run *record.Run) error {
+	progress, err := Deliver(ctx, b.Store, lease, run)
+	if errors.Is(err, history.ErrLeaseLost) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("storing %s: %w", run.UID, err)
+	}
+	b.report.Lock()
+	defer b.report.Unlock()
+	b.OnRun(run, progress)
+	return nil
+}

@@ -1,0 +1,111 @@
+package schedule
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/history"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/manifest"
+)
+
+// Turn is the right to run an experiment from one project folder.
+type Turn struct {
+	// WorkerID is the same for each turn. Whatever the history shows under it
+	// when a turn begins was left by a process that has ended, so a resume need
+	// not wait for those leases to run out.
+	WorkerID string
+	lock     *flock.Flock
+}
+
+// TakeTurn locks an experiment against other processes that use dataDir,
+// and settles what ended processes have left of it.
+func TakeTurn(ctx context.Context, store *history.Store, dataDir, uid string) (*Turn, error) {
+	host, err := os.Hostname()
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(dataDir, "locks", shortDigest(uid))
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return nil, err
+	}
+	turn := &Turn{WorkerID: "pool-" + shortDigest(host+path), lock: flock.New(path)}
+	locked, err := turn.lock.TryLock()
+	if err != nil {
+		return nil, err
+	}
+	if !locked {
+		return nil, exitcode.New("experiment_running", "%s is already running in another process", uid).
+			WithHint(`wait for it, or stop it with "akbench experiment cancel %s"`, uid)
+	}
+	if err := turn.recover(ctx, store, uid); err != nil {
+		turn.End()
+		return nil, err
+	}
+	return turn, nil
+}
+
+// End lets the next process have its turn.
+func (t *Turn) End() { _ = t.lock.Close() } // exiting would unlock it too
+
+func shortDigest(text string) string { return manifest.Name(text)[:16] }
+
+// recover settles the leases that ended processes left on an experiment. A run
+// that had finished, but was not yet stored, is stored now; any other cell is freed.
+func (t *Turn) recover(ctx context.Context, store *history.Store, uid string) error {
+	leases, err := t.abandoned(ctx, store, uid)
+	if err == nil && slices.ContainsFunc(leases, func(l history.Lease) bool { return l.WorkerID != t.WorkerID }) {
+		// If the database has only just come back, the living have yet to say so.
+		time.Sleep(3 * beatInterval)
+		leases, err = t.abandoned(ctx, store, uid)
+	}
+	if err != nil {
+		return err
+	}
+	for _, lease := range leases {
+		if run := finished(store, lease); run != nil {
+			_, err = Deliver(ctx, store, lease, run)
+		} else {
+			discard(store, lease.RunUID)
+			err = store.Release(ctx, lease)
+		}
+		if err != nil && !errors.Is(err, history.ErrLeaseLost) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Turn) abandoned(ctx context.Context, store *history.Store, uid string) ([]history.Lease, error) {
+	leases, leasesErr := store.Leases(ctx, uid)
+	workers, workersErr := store.Workers(ctx)
+	return slices.DeleteFunc(leases, func(l history.Lease) bool {
+		return l.WorkerID != t.WorkerID && slices.ContainsFunc(workers, func(w history.Worker) bool { return w.ID == l.WorkerID })
+	}), errors.Join(leasesErr, workersErr)
+}
+
+// finished returns a lease's run if its folder is complete. After a power cut
+// the record can be there without the files that were written before it.
+func finished(store *history.Store, lease history.Lease) *record.Run {
+	dir, err := store.Folder(lease.RunUID)
+	if err != nil {
+		return nil
+	}
+	run, err := record.Read(dir)
+	if err != nil {
+		return nil
+	}
+	for _, artifact := range run.Artifacts {
+		if digest, _, err := manifest.File(filepath.Join(dir, artifact.Path)); err != nil || digest != artifact.Checksum {
+			return nil
+		}
+	}
+	return run
+}

@@ -1,0 +1,52 @@
+package dispatch
+
+import (
+	"context"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+)
+
+// agreeTerms lays the options over the terms on which the experiment last ran.
+func (s *Sitting) agreeTerms(ctx context.Context) error {
+	var sofar history.Progress
+	found, err := s.Store.Has(ctx, s.uid)
+	if found {
+		sofar, err = s.Store.Progress(ctx, s.uid)
+	}
+	if err != nil {
+		return err
+	}
+	s.terms = history.Terms{Unsandboxed: s.Unsandboxed, MaxCost: sofar.MaxCost, MaxTokens: sofar.MaxTokens}
+	if s.MaxCost != nil {
+		s.terms.MaxCost = *s.MaxCost
+	}
+	if s.MaxTokens != nil {
+		s.terms.MaxTokens = *s.MaxTokens
+	}
+	return checkTerms(s.Plan, sofar, s.terms)
+}
+
+// checkTerms refuses a budget that could not be kept, and a change of
+// confinement part-way through an experiment.
+func checkTerms(plan *experiment.Plan, sofar history.Progress, terms history.Terms) error {
+	if sofar.Finished > 0 && sofar.Unsandboxed != terms.Unsandboxed {
+		was, hint := "in the sandbox", "leave out --no-sandbox"
+		if sofar.Unsandboxed {
+			was, hint = "without the sandbox", "pass --no-sandbox"
+		}
+		return exitcode.New("experiment_changed", "the results of %s were made %s, and the rest must be too", plan.File.UID(), was).
+			WithHint("%s, or raise the experiment's version to start afresh", hint)
+	}
+	for _, v := range plan.Variants {
+		if why := plan.CostUnknown(v); terms.MaxCost > 0 && why != "" {
+			return exitcode.New("cost_unknown", "--max-cost cannot be kept: %s", why).
+				WithHint("name a model and give its descriptor prices, or use --max-tokens or --only")
+		}
+		if why := plan.TokensUnknown(v); terms.MaxTokens > 0 && why != "" {
+			return exitcode.New("tokens_unknown", "--max-tokens cannot be kept: %s", why).WithHint("use a runtime, or limit the runs with --only")
+		}
+	}
+	return nil
+}

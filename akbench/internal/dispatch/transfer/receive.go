@@ -1,0 +1,137 @@
+package transfer
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/manifest"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
+)
+
+// Receiver fetches one experiment's inputs into a folder, where they stay for
+// later experiments. It is safe for concurrent use.
+type Receiver struct {
+	Store      *history.Store
+	Experiment string
+	Dir        string
+
+	folders concurrent.Memo[string, string]
+	tasks   concurrent.Memo[string, *task.Task]
+}
+
+// Document fetches what SendDocument sent.
+func (r *Receiver) Document(ctx context.Context, digest string, document any) error {
+	return r.read(ctx, digest, func(content io.Reader) error { return json.NewDecoder(content).Decode(document) })
+}
+
+// Kit returns the shipped project's root and descriptors.
+func (r *Receiver) Kit(ctx context.Context, m *Manifest) (root string, _ *descriptor.Registry, err error) {
+	dir, err := r.folder(ctx, m.Kit, unpack)
+	if err != nil {
+		return "", nil, err
+	}
+	if !filepath.IsLocal(m.Root) {
+		return "", nil, fmt.Errorf("the root %q leaves the shipment", m.Root)
+	}
+	registry, err := descriptor.Load(filepath.Join(dir, descriptorsDir))
+	root = filepath.Join(dir, m.Root)
+	return root, registry, errors.Join(err, os.MkdirAll(root, 0o755))
+}
+
+// Task returns a shipped task, once it has proved to be the one that was planned.
+func (r *Receiver) Task(ctx context.Context, m *Manifest, uid string) (*task.Task, error) {
+	return r.tasks.Get(uid, func() (*task.Task, error) {
+		shipped, open := m.Tasks[uid], unpack
+		if shipped.Commit != "" {
+			open = func(pack io.Reader, dir string) error { return unpackCommits(ctx, pack, dir) }
+		}
+		source, sourceErr := r.folder(ctx, shipped.Source, open)
+		dir, dirErr := r.folder(ctx, shipped.Folder, unpack)
+		if err := errors.Join(sourceErr, dirErr); err != nil {
+			return nil, fmt.Errorf("fetching the task %s: %w", uid, err)
+		}
+		t, err := task.Load(source, dir) // tasks with one root share the work on their source
+		if err != nil {
+			return nil, err
+		}
+		t.Origin = &task.Origin{Dir: source, Commit: shipped.Commit, Omit: shipped.Omit, Tags: shipped.Tags}
+		if digest, err := t.Digest(); err != nil || digest != shipped.Digest {
+			return nil, errors.Join(err, fmt.Errorf("the copy of the task %s in %s has changed: remove that folder", uid, r.Dir))
+		}
+		return t, nil
+	})
+}
+
+func unpackCommits(ctx context.Context, pack io.Reader, dir string) error {
+	if err := gitcmd.Run(gitcmd.New(ctx, dir, "init", "--quiet", "--bare")); err != nil {
+		return err
+	}
+	index := gitcmd.New(ctx, dir, "index-pack", "--stdin")
+	index.Stdin = pack
+	return gitcmd.Run(index)
+}
+
+// folder returns the folder that holds an archive's content. It appears whole or not at all.
+func (r *Receiver) folder(ctx context.Context, digest string, open func(io.Reader, string) error) (string, error) {
+	return r.folders.Get(digest, func() (string, error) {
+		dir := filepath.Join(r.Dir, manifest.Name(digest)[:32]) // safe, whatever digest holds
+		if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
+			return dir, err
+		}
+		if err := os.MkdirAll(r.Dir, 0o755); err != nil {
+			return "", err
+		}
+		err := r.read(ctx, digest, func(content io.Reader) error {
+			draft, err := os.MkdirTemp(r.Dir, "draft-")
+			if err != nil {
+				return err
+			}
+			defer workspace.Discard(draft)
+			if err := open(content, draft); err != nil {
+				return err
+			}
+			if err := os.Rename(draft, dir); !errors.Is(err, fs.ErrExist) { // another worker here may have been quicker
+				return err
+			}
+			return nil
+		})
+		return dir, err
+	})
+}
+
+// read downloads an input, and hands it to use only if it has its digest.
+func (r *Receiver) read(ctx context.Context, digest string, use func(io.Reader) error) error {
+	spool, err := os.CreateTemp("", "akbench-shipment-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(spool.Name()) //nolint:errcheck // a temporary file
+	defer spool.Close()
+	var got string
+	var size int64
+	err = r.Store.Persist(ctx, func(ctx context.Context) error {
+		content, err := r.Store.OpenInput(ctx, r.Experiment, digest)
+		if err == nil {
+			got, size, err = manifest.Reader(io.TeeReader(content, io.NewOffsetWriter(spool, 0)))
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if got != digest {
+		return fmt.Errorf("the input %s was changed in the database", digest)
+	}
+	return use(io.NewSectionReader(spool, 0, size))
+}

@@ -1,0 +1,230 @@
+package draft
+
+import (
+	"cmp"
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/file/tomlfile"
+	"github.com/rigkit-dev/rigkit/shared/testfile"
+)
+
+// testsPlaceholder stands in a test command for the hidden test files.
+const testsPlaceholder = "{tests}"
+
+const (
+	goEvaluator    = "go_test_evaluator"
+	junitEvaluator = "junit_evaluator"
+)
+
+// runner is how a task's tests are run.
+type runner struct {
+	dir                   string // the working folder, from the top
+	evaluator             string
+	command, setup, tools []string
+}
+
+// runner detects how to run the tests among hidden, unless a command is given.
+func (c *Change) runner(hidden []string, options Options) (runner, error) {
+	tests := slices.DeleteFunc(slices.Clone(hidden), func(name string) bool { return !testfile.IsTest(name) })
+	if len(tests) == 0 {
+		tests = slices.DeleteFunc(slices.Clone(hidden), func(name string) bool { return path.Base(name) == "conftest.py" })
+	}
+	for _, name := range options.AlsoRun {
+		if c.after.paths[name] && !slices.Contains(tests, name) {
+			tests = append(tests, name)
+		}
+	}
+	var detected runner
+	for _, name := range tests {
+		switch ext := path.Ext(name); {
+		case detected.evaluator != "":
+		case ext == ".go" || ext == ".golden" || strings.Contains("/"+name, "/testdata/"):
+			detected = c.goRunner(name)
+		case ext == ".py":
+			detected = c.pytestRunner(c.nearest(name, "pyproject.toml", "setup.py"), withExtensions(tests, ".py"))
+		case slices.Contains(testfile.ScriptExtensions, ext):
+			detected = c.nodeRunner(c.nearest(name, "package.json"), withExtensions(tests, testfile.ScriptExtensions...))
+		}
+	}
+	switch {
+	case options.TestCommand != "":
+		return givenRunner(options.TestCommand, tests, detected)
+	case detected.evaluator == "":
+		return runner{}, exitcode.New("unknown_runner", "cannot tell how to run %s", hidden[0]).
+			WithHint("give --test-command, with %s for the JUnit XML that it writes", grade.ReportPlaceholder)
+	}
+	return detected, nil
+}
+
+func withExtensions(names []string, extensions ...string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !slices.Contains(extensions, path.Ext(name)) })
+}
+
+// nearest returns the closest folder above name that holds one of the files, or the top.
+func (c *Change) nearest(name string, files ...string) string {
+	dir := path.Dir(name)
+	for dir != "." && !slices.ContainsFunc(files, func(file string) bool { return c.after.paths[path.Join(dir, file)] }) {
+		dir = path.Dir(dir)
+	}
+	return dir
+}
+
+// allBelow returns those of names that lie in dir, as paths from there that no program takes for a flag.
+func allBelow(dir string, names []string) (inside []string) {
+	for _, name := range names {
+		if name, ok := below(dir, name); ok {
+			inside = append(inside, grade.FileArgument(name))
+		}
+	}
+	return inside
+}
+
+// goRunner tests the packages that the change touches.
+func (c *Change) goRunner(test string) runner {
+	ofPackage := func(name string) string {
+		owner, _, _ := strings.Cut("/"+name, "/testdata/")
+		if owner != "/"+name {
+			return path.Join(".", owner, "x_test.go")
+		}
+		return name
+	}
+	module := c.nearest(ofPackage(test), "go.mod")
+	if !c.after.paths[path.Join(module, "go.mod")] {
+		return runner{}
+	}
+	tested := map[string]bool{}
+	for name := range c.after.paths {
+		if strings.HasSuffix(name, "_test.go") {
+			tested[path.Dir(name)] = true
+		}
+	}
+	var packages []string
+	for _, file := range c.Diff {
+		name := ofPackage(file.Path)
+		if rel, _ := below(module, name); path.Ext(name) == ".go" && tested[path.Dir(name)] && c.nearest(name, "go.mod") == module {
+			packages = append(packages, strings.TrimSuffix("./"+path.Dir(rel), "/."))
+		}
+	}
+	if len(packages) == 0 {
+		return runner{}
+	}
+	slices.Sort(packages)
+	return runner{dir: module, evaluator: goEvaluator, tools: []string{"go"}, command: append([]string{"go", "test"}, slices.Compact(packages)...)}
+}
+
+func (c *Change) pytestRunner(dir string, tests []string) runner {
+	r := runner{
+		dir: dir, evaluator: junitEvaluator, tools: []string{"python3"},
+		command: slices.Concat([]string{"python3", "-m", "pytest"}, grade.PytestOptions, allBelow(dir, tests)),
+	}
+	var pyproject struct {
+		Project *struct {
+			Extras map[string][]string `toml:"optional-dependencies"`
+		}
+		Groups map[string][]any `toml:"dependency-groups"`
+		Tool   struct{ Poetry map[string]any }
+	}
+	_ = tomlfile.Unmarshal(c.after.read(path.Join(dir, "pyproject.toml")), &pyproject) // pip explains a broken one better
+	var install []string
+	if pyproject.Project != nil || pyproject.Tool.Poetry != nil || c.after.paths[path.Join(dir, "setup.py")] {
+		install = []string{"-e", "."}
+	}
+	for _, name := range []string{"test", "tests", "testing"} {
+		if pyproject.Project != nil && pyproject.Project.Extras[name] != nil {
+			install[1] = ".[" + name + "]"
+		}
+		for _, entry := range pyproject.Groups[name] {
+			if requirement, ok := entry.(string); ok {
+				install = append(install, requirement)
+			}
+		}
+	}
+	for _, name := range []string{"requirements.txt", "requirements-test.txt", "test-requirements.txt", "requirements-dev.txt"} {
+		if c.after.paths[path.Join(dir, name)] {
+			install = append(install, "-r", name)
+		}
+	}
+	if install != nil {
+		if !slices.Contains(install, "pytest") {
+			install = append(install, "pytest")
+		}
+		r.setup = []string{"pip install --quiet " + shellquote.Join(install...)}
+	}
+	return r
+}
+
+func (c *Change) nodeRunner(dir string, tests []string) runner {
+	var manifest struct{ Dependencies, DevDependencies map[string]string }
+	_ = json.Unmarshal(c.after.read(path.Join(dir, "package.json")), &manifest) // npm explains a broken one better
+	uses := func(name string) bool {
+		return cmp.Or(manifest.DevDependencies[name], manifest.Dependencies[name]) != ""
+	}
+	r := runner{dir: dir, evaluator: junitEvaluator, tools: []string{"node"}}
+	switch {
+	case uses("vitest"):
+		r.command = []string{"vitest", "run", "--reporter=junit", "--outputFile=" + grade.ReportPlaceholder}
+	case uses("jest"):
+		r.command = slices.Clone(JestCommand)
+	case uses("mocha"), uses("ava"), uses("tap"), uses("tape"), uses("jasmine"):
+		return runner{}
+	default:
+		r.command = []string{"node", "--test", "--test-reporter=junit", "--test-reporter-destination=" + grade.ReportPlaceholder}
+	}
+	r.command = append(r.command, allBelow(dir, tests)...)
+	if len(manifest.Dependencies)+len(manifest.DevDependencies) > 0 {
+		r.setup = []string{NpmInstall}
+		if c.after.paths[path.Join(dir, "package-lock.json")] {
+			r.setup = []string{"npm ci --no-audit --no-fund"}
+		}
+	}
+	return r
+}
+
+// JestCommand runs the test files that follow it.
+var JestCommand = []string{"jest", "--ci", "--runInBand", "--json", "--outputFile=" + grade.ReportPlaceholder, "--runTestsByPath"}
+
+// NpmInstall installs a package's dependencies where there is no lock file, and makes none.
+const NpmInstall = "npm install --no-audit --no-fund --no-package-lock"
+
+// givenRunner reads the user's command, which runs at the top. To pytest and
+// "go test" it adds what makes them report.
+func givenRunner(command string, tests []string, detected runner) (runner, error) {
+	words, err := shellquote.Split(command)
+	if err != nil || len(words) == 0 {
+		return runner{}, exitcode.Usage("cannot read the test command %q", command).WithHint("quote it as you would for sh")
+	}
+	r := runner{dir: ".", evaluator: junitEvaluator, tools: detected.tools, command: words}
+	if detected.dir == "." {
+		r.setup = detected.setup
+	}
+	tests = allBelow(".", tests)
+	reports := strings.Contains(command, grade.ReportPlaceholder)
+	needsShell := strings.Contains(words[0], "=") || strings.ContainsAny(command, "|&;<>$`*")
+	switch {
+	case needsShell && reports:
+		script := strings.ReplaceAll(command, testsPlaceholder, shellquote.Join(tests...))
+		r.command = []string{"sh", "-c", script}
+		return r, nil
+	case reports:
+	case !needsShell && len(words) > 1 && words[0] == "go" && words[1] == "test":
+		r.evaluator = goEvaluator
+	case !needsShell && slices.ContainsFunc(words, func(word string) bool { return path.Base(word) == "pytest" }):
+		if r.command = slices.Concat(words, grade.PytestOptions); !slices.Contains(words, testsPlaceholder) {
+			r.command = append(r.command, allBelow(".", withExtensions(tests, ".py"))...)
+		}
+	default:
+		return runner{}, exitcode.Usage("the test command %q writes no report", command).
+			WithHint("have it write JUnit XML to %s; only pytest and go test need no telling", grade.ReportPlaceholder)
+	}
+	if i := slices.Index(r.command, testsPlaceholder); i >= 0 {
+		r.command = slices.Replace(r.command, i, i+1, tests...)
+	}
+	return r, nil
+}

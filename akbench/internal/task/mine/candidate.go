@@ -1,0 +1,203 @@
+package mine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task/draft"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
+	"github.com/rigkit-dev/rigkit/shared/output"
+	"github.com/rigkit-dev/rigkit/shared/testfile"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
+)
+
+// The largest change of code that a prompt can be expected to state.
+const (
+	maxCodeFiles = 15
+	maxCodeLines = 400
+)
+
+func isCode(name string) bool {
+	prose := []string{".md", ".rst", ".txt", ".adoc", ".lock", ".sum", ".png", ".svg"}
+	return !testfile.InSuite(name) && !slices.Contains(prose, strings.ToLower(path.Ext(name))) &&
+		!strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "docs/") && !strings.Contains(name, "-lock.")
+}
+
+func (m *Miner) outcome(c commit) Outcome {
+	return Outcome{Commit: c.id, Subject: c.subject, order: c.order}
+}
+
+func (m *Miner) taskID(c commit) string { return m.History.name + "-" + c.id[:10] }
+
+// foresee returns a commit's outcome if the log, the dataset or the journal tells it.
+func (m *Miner) foresee(c commit) (o Outcome, known bool) {
+	o = m.outcome(c)
+	switch {
+	case c.parents > 1:
+		o.Reason = Merge
+	case c.parents == 0:
+		o.Reason = NoParent
+	case !slices.ContainsFunc(c.files, testfile.InSuite):
+		o.Reason = NoTests
+	case !slices.ContainsFunc(c.files, isCode):
+		o.Reason = NoCode
+	case strings.HasPrefix(c.subject, `Revert "`):
+		o.Reason = Revert
+	case c.repeats:
+		o.Reason = Duplicate
+	default:
+		return m.recall(c)
+	}
+	return o, true
+}
+
+func (m *Miner) recall(c commit) (o Outcome, known bool) {
+	o = m.outcome(c)
+	o.Earlier = true
+	// The user may have moved the task to another category.
+	categories, _ := os.ReadDir(m.Project.Paths.Datasets)
+	for _, category := range categories {
+		dir := filepath.Join(m.Project.Paths.Datasets, category.Name(), m.taskID(c))
+		if fspath.Exists(dir) {
+			o.ID, o.Dir = m.taskID(c), dir
+			return o, true
+		}
+	}
+	entry, known := m.journal.entries[c.id]
+	o.Reason, o.Detail = cmp.Or(entry.Reason, Deleted), entry.Detail
+	return o, known
+}
+
+// reasonsByCode turns the errors that concern only one commit into rejections.
+var reasonsByCode = map[string]Reason{
+	"no_tests": NoTests, "no_parent": NoParent, "submodule": Submodule, "too_large": TooLarge, "unknown_runner": UnknownRunner,
+	"invalid_task": Unsuitable, checkout.MissingToolchain: ToolchainMissing, checkout.SetupFailed: SetupFailed,
+}
+
+// examine makes a task of a candidate, or says why not.
+func (m *Miner) examine(ctx context.Context, c commit) finding {
+	o := m.outcome(c)
+	t, err := m.makeTask(ctx, c)
+	if err == nil {
+		o.ID, o.Dir = t.ID, t.Dir
+		return finding{Outcome: o}
+	}
+	if ctx.Err() != nil {
+		return finding{err: ctx.Err()}
+	}
+	o.Reason, o.Detail = reasonsByCode[exitcode.Describe(err).Code], err.Error()
+	if r, ok := errors.AsType[rejectionError](err); ok {
+		o.Reason = r.reason
+	}
+	if o.Reason == "" {
+		return finding{err: fmt.Errorf("commit %.10s: %w", c.id, err)}
+	}
+	return finding{Outcome: o}
+}
+
+// A candidate is a commit's change, in the parts that a task needs.
+type candidate struct {
+	*draft.Change
+	code, tests workspace.Diff
+	lines       int // of code, added or removed
+}
+
+func (m *Miner) makeTask(ctx context.Context, c commit) (*task.Task, error) {
+	cand, err := m.load(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	prompt, unfair := m.writtenPrompt(ctx, cand)
+	if unfair != nil && m.Describer == nil {
+		return nil, unfair
+	}
+	draft, err := m.draft(c, cand, prompt)
+	if err != nil {
+		return nil, err
+	}
+	proven, err := m.prove(ctx, draft, cand)
+	if err != nil {
+		return nil, err
+	}
+	// A model is paid only for tasks that hold.
+	if m.Describer != nil {
+		if prompt, err = m.describe(ctx, cand, prompt, unfair); err != nil {
+			return nil, err
+		}
+		if draft, err = m.draft(c, cand, prompt); err != nil {
+			return nil, err
+		}
+	}
+	draft.RequiredTests, draft.Provenance.FailToPass = slices.Concat(proven.failToPass, proven.keepPassing), proven.failToPass
+	t, err := draft.Write(m.Project)
+	if _, tooBig := errors.AsType[*yamlfile.Error](err); tooBig {
+		return nil, reject(TooLarge, "%v", err)
+	}
+	return t, err
+}
+
+func (m *Miner) load(ctx context.Context, c commit) (*candidate, error) {
+	if n := len(slices.DeleteFunc(slices.Clone(c.files), func(name string) bool { return !isCode(name) })); n > maxCodeFiles {
+		return nil, reject(TooLarge, "it changes %d files of code; the limit is %d", n, maxCodeFiles)
+	}
+	change, err := m.History.repo.Commit(ctx, c.id)
+	if err != nil {
+		return nil, err
+	}
+	cand := &candidate{Change: change}
+	for _, file := range change.Diff {
+		if testfile.InSuite(file.Path) {
+			cand.tests = append(cand.tests, file)
+		} else if isCode(file.Path) {
+			added, removed := file.Lines()
+			cand.code, cand.lines = append(cand.code, file), cand.lines+added+removed
+		}
+	}
+	if cand.lines > maxCodeLines {
+		return nil, reject(TooLarge, "it changes %d lines of code; the limit is %d", cand.lines, maxCodeLines)
+	}
+	return cand, nil
+}
+
+var fixWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(fix(e[sd])?|bug(fix)?|crash|panic|regression|incorrect|wrong|prevent|avoid|don't|do not)\b`)
+})
+
+func (m *Miner) draft(c commit, cand *candidate, p prompt) (task.Draft, error) {
+	d, err := cand.Draft(p.text, m.Tests)
+	if err != nil {
+		return d, err
+	}
+	d.Statement = strings.TrimSpace(d.Statement) + cand.textsSection(d.Statement)
+	title, _, _ := strings.Cut(m.History.clean(c.subject), "\n")
+	d.Header = descriptor.Header{ID: m.taskID(c), Version: "1.0.0", Title: output.Clip(title, 120)}
+	d.Repository.Source, d.WholeSuite = m.History.Source, new(true)
+	d.Provenance = &task.Provenance{Source: cmp.Or(m.History.origin, m.History.Source), Commit: c.id, PromptBy: p.model}
+	d.Notes = "Mined from git history. The prompt is from " + p.origin + ". The category and the difficulty are guesses from the subject and the size."
+	if d.Category = "new_feature"; fixWords().MatchString(c.subject) {
+		d.Category = "bug_fix"
+	}
+	switch {
+	case cand.lines <= 15:
+		d.Difficulty = "easy"
+	case cand.lines <= 100:
+		d.Difficulty = "medium"
+	default:
+		d.Difficulty = "hard"
+	}
+	return d, nil
+}

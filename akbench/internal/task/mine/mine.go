@@ -1,0 +1,143 @@
+// Package mine turns a repository's history into tasks. A commit that changes
+// both code and tests is a candidate: its parent is the start, its tests are
+// hidden, and the rest is the solution. It is kept if it can be stated fairly
+// and is proven in the sandbox.
+package mine
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"time"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/akbench/internal/project"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task/draft"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
+)
+
+// A Miner adds the tasks of one repository to a project.
+type Miner struct {
+	Project  *project.Project
+	Registry *descriptor.Registry
+	Sandbox  *sandbox.Sandbox
+	History  *History
+
+	// Limit is the number of tasks wanted, counting those mined before. 0 is all.
+	Limit int
+	Tests draft.Options
+	// Timeout limits each run of the tests.
+	Timeout time.Duration
+	// Describer, if set, rewrites each prompt.
+	Describer *agents.Agent
+	// Fresh forgets what earlier searches found out.
+	Fresh bool
+	// OnOutcome is told of each commit, with the report so far.
+	OnOutcome func(Outcome, *Report)
+
+	store   *checkout.Store
+	journal *journal
+	forge   *forge
+}
+
+// So many failed setups or whole suites in a row end a search: the history cannot
+// be built here, or not from that point back.
+const (
+	patienceAtFirst = 5
+	patienceLater   = 15
+)
+
+// Run searches the history, newest first. Whatever order the proofs end in, it
+// keeps the newest commits that hold. The report is valid also with an error.
+func (m *Miner) Run(ctx context.Context) (report *Report, err error) {
+	report = &Report{Repository: m.History.Source, Shallow: m.History.shallow, Rejections: map[Reason]int{}}
+	m.store, m.forge = checkout.NewStore(m.Sandbox, m.Project.Paths.Repositories), newForge(m.History.origin)
+	if m.journal, err = m.openJournal(); err != nil {
+		return report, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s := search{Miner: m, report: report, done: make(chan finding), cancel: cancel, patience: patienceAtFirst}
+
+	for c, err := range m.History.commits(ctx) {
+		if err != nil {
+			s.fail(err)
+		}
+		if !s.waitForRoom() {
+			break
+		}
+		if outcome, known := m.foresee(c); known {
+			s.note(finding{Outcome: outcome})
+			continue
+		}
+		s.running++
+		go func() { s.done <- m.examine(ctx, c) }()
+	}
+	for s.running > 0 {
+		s.collect()
+	}
+	report.sort()
+	return report, errors.Join(s.err, m.journal.close())
+}
+
+// A search tracks the candidates in flight.
+type search struct {
+	*Miner
+	report   *Report
+	done     chan finding
+	running  int
+	patience int // how many more of those may fail
+	cancel   context.CancelFunc
+	err      error
+}
+
+// A finding is a commit's outcome, or a fault that ends the search.
+type finding struct {
+	Outcome
+	err error
+}
+
+// waitForRoom reports whether another candidate is wanted, once one may start.
+func (s *search) waitForRoom() bool {
+	enough := func(n int) bool { return s.Limit > 0 && n >= s.Limit }
+	for s.running > 0 && (s.running >= runtime.GOMAXPROCS(0) || enough(len(s.report.Tasks)+s.running)) {
+		s.collect()
+	}
+	s.report.GaveUp = s.patience <= 0
+	return s.err == nil && !s.report.GaveUp && !enough(len(s.report.Tasks))
+}
+
+func (s *search) collect() {
+	f := <-s.done
+	s.running--
+	if f.err == nil {
+		f.err = s.journal.add(f.Outcome)
+	}
+	s.note(f)
+}
+
+func (s *search) note(f finding) {
+	if f.err != nil {
+		s.fail(f.err)
+		return
+	}
+	switch {
+	case f.Reason == SetupFailed, f.Reason == SuiteFails && !f.Earlier:
+		s.patience--
+	case f.Reason == "" || f.Reason.lasts():
+		s.patience = patienceLater
+	}
+	s.report.add(f.Outcome)
+	if s.OnOutcome != nil {
+		s.OnOutcome(f.Outcome, s.report)
+	}
+}
+
+func (s *search) fail(err error) {
+	if s.err == nil {
+		s.err = err
+		s.cancel()
+	}
+}

@@ -1,0 +1,148 @@
+package mine
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
+)
+
+// A proof names the tests that pass after the change in every round.
+type proof struct {
+	failToPass  []string // which never passed before it
+	keepPassing []string // which did, if only at times
+	// unsteady never passed before it, and both passed and failed after. Without them, half a fix could pass.
+	unsteady []string
+}
+
+// prove runs the draft's tests after and before its change, as grading will.
+func (m *Miner) prove(ctx context.Context, draft task.Draft, cand *candidate) (proof, error) {
+	dir, err := os.MkdirTemp("", "akbench-mine-")
+	if err != nil {
+		return proof{}, err
+	}
+	defer workspace.Discard(dir)
+	scratch := *m.Project
+	scratch.Paths.Datasets = filepath.Join(dir, "datasets")
+	t, err := draft.Write(&scratch)
+	if err != nil {
+		return proof{}, err
+	}
+	start, err := m.store.Scratch(filepath.Join(dir, "starts")).Prepare(ctx, t, false)
+	if err != nil {
+		return proof{}, err
+	}
+
+	grader, options := grade.New(m.Sandbox, m.Registry), grade.Options{Timeout: m.Timeout, Reuse: filepath.Join(dir, "runs")}
+	var before, after []*grade.TestRun
+	var p proof
+	for round := range grade.Rounds {
+		solved, err := grader.RunTests(ctx, start, start.Solution, options)
+		if err == nil && round == 0 {
+			err = cand.checkSolved(solved)
+		}
+		if err != nil {
+			return p, err
+		}
+		// The fault may be a hang, which is not worth the full wait.
+		impatient := options
+		impatient.Timeout = min(m.Timeout, max(10*solved.Ended.Duration, time.Minute))
+		untouched, err := grader.RunTests(ctx, start, nil, impatient)
+		if err != nil {
+			return p, err
+		}
+		before, after = append(before, untouched), append(after, solved)
+		switch p = compare(before, after); {
+		case len(p.unsteady) > 0:
+			return p, reject(Flaky, "%s fails before the change, and at times after it", p.unsteady[0])
+		case len(p.failToPass) == 0 && round == 0:
+			return p, reject(PassesBefore, "no test fails before the change and passes after it")
+		case len(p.failToPass) == 0 || solved.Trouble() != "" || !cand.newTestsPass(solved):
+			return p, reject(Flaky, "round %d did not repeat the first", round+1)
+		}
+	}
+	if trouble, err := grader.WholeSuiteTrouble(ctx, start, options); err != nil {
+		return p, err
+	} else if trouble != "" {
+		return p, reject(SuiteFails, "%s", trouble)
+	}
+	if t.Evaluators[0] == "go_test_evaluator" {
+		p.dropSubtests()
+	}
+	return p, nil
+}
+
+// checkSolved also demands the commit's own tests. Without them, making the
+// others compile would be the whole task.
+func (c *candidate) checkSolved(run *grade.TestRun) error {
+	switch failed := run.Names(record.TestFailed); {
+	case run.Trouble() != "":
+		return reject(SolutionFails, "%s", run.Trouble())
+	case len(failed) > 0 && (!c.newTestsPass(run) || len(run.Names(record.TestPassed)) == 0):
+		return reject(SolutionFails, "%s fails: %s", failed[0], run.Outcome(failed[0]).Message)
+	}
+	return nil
+}
+
+// ownName matches the last part of a test's name, without its parameters.
+var ownName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\.((?:Test|Example|Fuzz)\w*)$|::([^:\[]+)(?:\[.*)?$|^([^:]+)$`)
+})
+
+// newTestsPass reports whether no test that the commit adds has failed.
+func (c *candidate) newTestsPass(run *grade.TestRun) bool {
+	return !slices.ContainsFunc(run.Names(record.TestFailed), func(name string) bool {
+		match := ownName().FindStringSubmatch(name)
+		return match != nil && isNewIn(c.tests, strings.Join(match[1:], ""))
+	})
+}
+
+func compare(before, after []*grade.TestRun) (p proof) {
+	var passed []string
+	for _, run := range after {
+		passed = append(passed, run.Names(record.TestPassed)...)
+	}
+	slices.Sort(passed)
+	for _, name := range slices.Compact(passed) {
+		failed := func(run *grade.TestRun) bool { return run.Outcome(name).Status == record.TestFailed }
+		switch steady, mended := grade.CountPasses(after, name) == len(after), grade.CountPasses(before, name) == 0; {
+		case steady && mended:
+			p.failToPass = append(p.failToPass, name)
+		case steady:
+			p.keepPassing = append(p.keepPassing, name)
+		case mended && slices.ContainsFunc(after, failed):
+			p.unsteady = append(p.unsteady, name)
+		}
+	}
+	return p
+}
+
+// dropSubtests leaves out the Go subtests that a required test implies. There can be thousands.
+func (p *proof) dropSubtests() {
+	required := map[string]bool{}
+	for _, name := range slices.Concat(p.failToPass, p.keepPassing) {
+		required[name] = true
+	}
+	implied := func(name string) bool {
+		for i, r := range name {
+			if r == '/' && required[name[:i]] {
+				return true
+			}
+		}
+		return false
+	}
+	// A subtest that was fixed stays if its parent passed all along.
+	if kept := slices.DeleteFunc(slices.Clone(p.failToPass), implied); len(kept) > 0 {
+		p.failToPass = kept
+	}
+	p.keepPassing = slices.DeleteFunc(p.keepPassing, implied)
+}

@@ -1,0 +1,93 @@
+// Package taskcheck finds out which of a project's tasks are fit to be run.
+package taskcheck
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+)
+
+// Checker checks each task's files. With Sources it also reaches the task's
+// repository, and with a Grader too it runs the task.
+type Checker struct {
+	Registry *descriptor.Registry
+	Sources  *checkout.Store
+	Grader   *grade.Grader
+	Options  grade.Options
+}
+
+// Report is the outcome for all the tasks.
+type Report struct {
+	Invalid int    `json:"invalid"`
+	Tasks   []Task `json:"tasks"`
+}
+
+// Task is the outcome for one task.
+type Task struct {
+	UID      string   `json:"uid"` // the folder's name, for a task that cannot be read
+	Path     string   `json:"path"`
+	OK       bool     `json:"ok"`
+	Problems []string `json:"problems"`
+	// Warnings leave the task valid.
+	Warnings []string `json:"warnings"`
+
+	Verification *grade.Verification `json:"verification,omitempty"`
+}
+
+// Check checks the folders, several at a time. The only error is the context's.
+func (c Checker) Check(ctx context.Context, folders []task.Folder, onProgress func(done, total int, uid string)) (*Report, error) {
+	report := &Report{Tasks: make([]Task, len(folders))}
+	var done atomic.Int64
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, folder := range folders {
+		checked := &report.Tasks[i]
+		*checked = Task{UID: folder.Name(), Path: folder.Dir, Problems: folder.Problems(c.Registry)}
+		if folder.Task != nil {
+			checked.Warnings = folder.Task.Warnings()
+		}
+		if len(checked.Problems) > 0 || c.Sources == nil {
+			done.Add(1)
+			continue
+		}
+		group.Go(func() error {
+			onProgress(int(done.Load()), len(folders), checked.UID)
+			defer done.Add(1)
+			return c.try(ctx, folder.Task, checked)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for i := range report.Tasks {
+		checked := &report.Tasks[i]
+		if checked.OK = len(checked.Problems) == 0; !checked.OK {
+			report.Invalid++
+		}
+	}
+	return report, nil
+}
+
+// try adds what shows only by reaching a sound task's repository, or by running it.
+func (c Checker) try(ctx context.Context, t *task.Task, checked *Task) error {
+	if c.Grader == nil {
+		if err := c.Sources.CheckSource(ctx, t); err != nil {
+			checked.Problems = []string{fmt.Sprintf("%v: %s", err, exitcode.Describe(err).Hint)}
+		}
+		return ctx.Err()
+	}
+	v, err := c.Grader.Verify(ctx, c.Sources, t, c.Options)
+	if checked.Verification = &v; !v.OK() {
+		checked.Problems = []string{fmt.Sprintf("%s: %s", v.Status, v.Detail)}
+	}
+	return err
+}

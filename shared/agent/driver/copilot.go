@@ -1,0 +1,156 @@
+package driver
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
+)
+
+type copilot struct{}
+
+const copilotUsageFile = "copilot-usage.json"
+
+func (copilot) access(getenv func(string) string, _ string) (Access, error) {
+	p := pick(getenv, "api.github.com", "*.githubcopilot.com")
+	p.settings("COPILOT_MODEL")
+	if p.baseURL("COPILOT_PROVIDER_BASE_URL") {
+		p.credential("COPILOT_PROVIDER_BEARER_TOKEN", "COPILOT_PROVIDER_API_KEY")
+		p.settings("COPILOT_PROVIDER_TYPE", "COPILOT_PROVIDER_WIRE_API", "COPILOT_PROVIDER_AZURE_API_VERSION",
+			"COPILOT_PROVIDER_MODEL_ID", "COPILOT_PROVIDER_WIRE_MODEL",
+			"COPILOT_PROVIDER_MAX_PROMPT_TOKENS", "COPILOT_PROVIDER_MAX_OUTPUT_TOKENS")
+		p.Env["COPILOT_OFFLINE"] = "true"
+		return p.Access, nil
+	}
+	p.settings("COPILOT_GH_HOST", "GH_HOST")
+	if tenant, ok := gheTenant(cmp.Or(getenv("COPILOT_GH_HOST"), getenv("GH_HOST"))); ok {
+		p.Hosts = []string{tenant, "*." + tenant, "*.githubcopilot.com"}
+	}
+	// Copilot would also take GH_TOKEN or GITHUB_TOKEN, but those are rarely meant for it and can often push.
+	if p.credential("COPILOT_GITHUB_TOKEN") == "" {
+		return Access{}, noCredential("copilot",
+			`set COPILOT_GITHUB_TOKEN to a fine-grained GitHub token that has only the "Copilot Requests" permission`)
+	}
+	return p.Access, nil
+}
+
+// gheTenant returns the domain of an enterprise with data residency, which serves both the login and the models.
+func gheTenant(host string) (string, bool) {
+	host = strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(host)), "https://"), "/")
+	return host, strings.HasSuffix(host, ".ghe.com")
+}
+
+// cache returns the folder into which Copilot unpacks its 235 MB. It is filled
+// once, by the version check, and runs can only read it.
+func (copilot) cache() (string, error) {
+	if dir := os.Getenv("COPILOT_PKG_CACHE_HOME"); dir != "" {
+		return filepath.Abs(dir)
+	}
+	dir, err := os.UserCacheDir()
+	return filepath.Join(dir, "rigkit", "copilot"), err
+}
+
+func (c copilot) unpack(spec *sandbox.Spec) error {
+	dir, err := c.cache()
+	if err != nil {
+		return err
+	}
+	spec.Writable, spec.Env = []string{dir}, []string{"COPILOT_PKG_CACHE_HOME=" + dir, "COPILOT_AUTO_UPDATE=false"}
+	return os.MkdirAll(dir, 0o700)
+}
+
+func (c copilot) start(r *run) (reader, error) {
+	cache, err := c.cache()
+	if err != nil {
+		return nil, err
+	}
+	r.Sandbox.ReadOnly = append([]string{cache}, r.Sandbox.ReadOnly...)
+	r.args("--output-format", "json", "--excluded-tools=web_search,web_fetch", "--disable-builtin-mcps",
+		"--allow-all", "--no-ask-user", "--usage-output-file", filepath.Join(r.Sandbox.Home, copilotUsageFile))
+	r.option("--model", r.Model)
+	r.option("--reasoning-effort", r.Effort)
+	r.env("COPILOT_ALLOW_ALL=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_PKG_CACHE_HOME="+cache)
+	if e := r.Endpoint; e != nil {
+		r.env("COPILOT_OFFLINE=true", "COPILOT_PROVIDER_API_KEY="+placeholderKey, "COPILOT_MODEL="+cmp.Or(r.Model, unnamedModel))
+		switch e.Protocol {
+		case Messages:
+			r.env("COPILOT_PROVIDER_BASE_URL="+e.URL, "COPILOT_PROVIDER_TYPE=anthropic")
+		case Responses:
+			r.env("COPILOT_PROVIDER_BASE_URL="+versioned(e.URL), "COPILOT_PROVIDER_WIRE_API=responses")
+		default:
+			r.env("COPILOT_PROVIDER_BASE_URL=" + versioned(e.URL))
+		}
+		if e.ContextWindow > 0 {
+			r.env(fmt.Sprint("COPILOT_PROVIDER_MAX_PROMPT_TOKENS=", e.ContextWindow-outputRoom(e.ContextWindow)))
+		}
+	}
+	return copilotReader{r}, nil
+}
+
+type copilotReader struct{ *run }
+
+func (r copilotReader) read(line []byte) {
+	var e struct {
+		Type, SessionID string
+		ExitCode        int
+		Data            struct {
+			Model, Content, ToolCallID, ToolName string
+			Arguments                            json.RawMessage
+			Success                              bool
+			Result                               struct{ Content string }
+			Error                                struct{ Message string }
+
+			Message, ErrorType, ErrorMessage string
+			StatusCode                       int
+		}
+	}
+	if !decode(line, &e) {
+		return
+	}
+	switch d := e.Data; e.Type {
+	case "assistant.message":
+		r.result.Model, r.providerFault = cmp.Or(r.result.Model, d.Model), ""
+		r.text(StepMessage, d.Content)
+	case "assistant.reasoning":
+		r.text(StepReasoning, d.Content)
+	case "tool.execution_start":
+		r.toolCall(d.ToolCallID, d.ToolName, d.Arguments)
+	case "tool.execution_complete":
+		r.toolResult(d.ToolCallID, cmp.Or(d.Error.Message, d.Result.Content), !d.Success)
+	case "model.call_failure":
+		r.retrying(cmp.Or(d.ErrorMessage, "no reply"))
+	case "session.error":
+		byProvider := r.providerFault != "" || d.StatusCode != 0 || d.ErrorType == "authentication"
+		r.fail(byProvider && d.ErrorType != "context_limit", d.Message)
+	case "result":
+		r.result.SessionID = e.SessionID
+		if e.ExitCode == 0 {
+			r.end(Completed, "")
+		}
+	}
+}
+
+func (r copilotReader) finish() {
+	var file []byte
+	readLogs(r.Sandbox.Home, copilotUsageFile, "", func(line []byte) { file = append(file, line...) })
+	var totals struct {
+		ModelMetrics map[string]struct {
+			Usage struct{ InputTokens, CacheReadTokens, CacheWriteTokens, OutputTokens, ReasoningTokens int64 }
+		}
+	}
+	if !decode(file, &totals) {
+		return
+	}
+	r.count()
+	for _, model := range slices.Sorted(maps.Keys(totals.ModelMetrics)) {
+		u := totals.ModelMetrics[model].Usage
+		usage := Disjoint(u.InputTokens, u.CacheReadTokens, u.CacheWriteTokens, u.OutputTokens, u.ReasoningTokens)
+		r.count(Charge{Model: model, Usage: usage, Summed: true})
+	}
+}

@@ -1,0 +1,57 @@
+package driver
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
+)
+
+type gemini struct{}
+
+func (gemini) access(getenv func(string) string, _ string) (Access, error) {
+	p := pick(getenv, "generativelanguage.googleapis.com")
+	p.baseURL("GOOGLE_GEMINI_BASE_URL")
+	if p.credential("GEMINI_API_KEY") == "" {
+		return Access{}, noCredential("gemini", "set GEMINI_API_KEY to a key from Google AI Studio")
+	}
+	return p.Access, nil
+}
+
+func (g gemini) start(r *run) (reader, error) {
+	if r.Effort != "" {
+		return nil, errors.New("it has no setting for reasoning effort")
+	}
+	r.args("--output-format", "stream-json", "--approval-mode", "yolo")
+	r.option("--model", r.Model)
+	r.env("GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_NO_RELAUNCH=true")
+	if e := r.Endpoint; e != nil {
+		r.env("GOOGLE_GEMINI_BASE_URL="+e.URL, "GEMINI_API_KEY="+placeholderKey)
+	}
+	return &geminiReader{run: r}, g.configure(filepath.Join(r.Sandbox.Home, ".gemini", "settings.json"))
+}
+
+// configure adds the settings that have no flag to those already in the home.
+func (gemini) configure(path string) error {
+	data, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	settings, err := safefile.ParseJSON(data)
+	if err == nil {
+		err = errors.Join(
+			settings.Set(safefile.Path{"security", "auth", "selectedType"}, "gemini-api-key"),
+			settings.Set(safefile.Path{"general", "enableAutoUpdate"}, false),
+			settings.Set(safefile.Path{"privacy", "usageStatisticsEnabled"}, false),
+			settings.Append(safefile.Path{"tools", "exclude"}, "google_web_search"),
+			settings.Append(safefile.Path{"tools", "exclude"}, "web_fetch"),
+		)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return safefile.Write(path, settings.Bytes(), 0o600)
+}

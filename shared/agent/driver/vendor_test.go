@@ -1,0 +1,145 @@
+package driver_test
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
+)
+
+func TestCopilotWithARefusedToken(t *testing.T) {
+	t.Parallel()
+	tr := newTrial(t, agenttest.Copilot, nil)
+	github := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, `{"message":"Bad credentials"}`, http.StatusUnauthorized)
+	}))
+	defer github.Close()
+	address, _ := url.Parse(github.URL)
+	port, _ := strconv.Atoi(address.Port())
+	tr.Sandbox.Bridges = []sandbox.Bridge{{Port: port, Network: "tcp", Address: address.Host}}
+	tr.Access = driver.Access{Env: map[string]string{
+		"COPILOT_GITHUB_TOKEN": "github_pat_dummy", "GH_HOST": address.Host,
+		"COPILOT_DEBUG_GITHUB_API_URL": github.URL, "COPILOT_API_URL": github.URL,
+	}}
+	if got := tr.run(t.Context(), t, driver.InfrastructureError); !strings.Contains(got.Error, "Error: ") {
+		t.Errorf("the cause is missing from %q", got.Error)
+	}
+}
+
+func TestOpenCodeWithAnUnknownModel(t *testing.T) {
+	t.Parallel()
+	tr := newTrial(t, agenttest.OpenCode, nil)
+	tr.Model = "scripted/no-such-model"
+	if got := tr.run(t.Context(), t, driver.InfrastructureError); !strings.Contains(got.Error, tr.Model) {
+		t.Errorf("the cause is missing from %q", got.Error)
+	}
+}
+
+func TestRetriesWithoutAnEventAreSeen(t *testing.T) {
+	for _, c := range []agenttest.Client{agenttest.Gemini, agenttest.OpenCode} {
+		t.Run(string(c), func(t *testing.T) {
+			t.Parallel()
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			tr := newTrial(t, c, agenttest.Sequence(agenttest.Fail(503), agenttest.Hang()))
+			tr.OnStep = func(s driver.Step) {
+				if strings.HasPrefix(s.Text, "model call failed") {
+					cancel()
+				}
+			}
+			tr.run(ctx, t, driver.Cancelled)
+		})
+	}
+}
+
+func TestClaudeAtAnEndpoint(t *testing.T) {
+	for _, test := range []struct {
+		model, asks      string
+		listed, searches bool
+	}{
+		{model: "sonnet", asks: "claude-sonnet-", searches: true},
+		{model: "anthropic/claude-opus-4.6", asks: "anthropic/claude-opus-4.6", searches: true},
+		{model: "sonnet", listed: true, asks: "sonnet"},
+		{model: "qwen3:8b", asks: "qwen3:8b"},
+	} {
+		t.Run(test.asks, func(t *testing.T) {
+			t.Parallel()
+			tr := newTrial(t, agenttest.Claude, agenttest.Steps(agenttest.Shell("env"), agenttest.Say("done")))
+			tr.Model = test.model
+			tr.Endpoint = &driver.Endpoint{URL: tr.model.URL, Protocol: driver.Messages, ListsModel: test.listed}
+			tr.run(t.Context(), t, driver.Completed)
+			last := tr.model.Last(t)
+			searches := last.Count("ENABLE_TOOL_SEARCH=true") > 0 && slices.Contains(last.Tools, "ToolSearch")
+			if !strings.HasPrefix(last.Model, test.asks) || searches != test.searches {
+				t.Errorf("it asked for %s, with the tools %v", last.Model, last.Tools)
+			}
+		})
+	}
+}
+
+func TestCopilotReachesItsEnterprise(t *testing.T) {
+	for host, allowed := range map[string]bool{"acme.ghe.com": true, "https://Acme.ghe.com/": true, "github.com": false} {
+		access, err := clients["copilot"].Access(getenv("COPILOT_GITHUB_TOKEN=token", "GH_HOST="+host), "")
+		if err != nil || slices.Contains(access.Hosts, "*.acme.ghe.com") != allowed || slices.Contains(access.Hosts, "api.github.com") == allowed {
+			t.Errorf("%s: %v, %v", host, access.Hosts, err)
+		}
+	}
+}
+
+func TestModelNames(t *testing.T) {
+	for _, test := range []struct {
+		asked, answered string
+		same, selects   bool
+	}{
+		{"anthropic/claude-opus-4.6", "anthropic/claude-4.6-opus-20260205", true, true},
+		{"claude-sonnet-4.5", "claude-sonnet-4-5@20250929", true, true},
+		{"claude-opus-4-6[1m]", "claude-opus-4-6", true, true},
+		{"gemini-3.1-pro-preview", "gemini-3.1-pro-preview-customtools", true, true},
+		{"gpt-5", "gpt-5-2025-08-07", true, true},
+		{"sonnet", "claude-sonnet-5", false, true},
+		{"flash-lite", "gemini-3.5-flash-lite", false, true},
+		{"auto", "gpt-5", false, true},
+		{"", "gpt-5", false, true},
+		{"opus", "claude-sonnet-5", false, false},
+		{"gemini-3.5-flash", "gemini-3.8-flash", false, false},
+		{"gemini-3.5-flash", "gemini-3.5-flash-lite", false, false},
+		{"claude-opus-4-5", "claude-opus-5-4", false, false},
+		{"claude-opus-4", "claude-opus-4-1", false, false},
+		{"gpt-4o-2024-05-13", "gpt-4o-2024-08-06", false, false},
+	} {
+		same, selects := driver.SameModel(test.asked, test.answered), driver.Selects(test.asked, test.answered)
+		if same != test.same || selects != test.selects {
+			t.Errorf("%+v: same %v, selects %v", test, same, selects)
+		}
+	}
+}
+
+func TestKindsOfProviderError(t *testing.T) {
+	type kind struct{ outgrown, account bool }
+	for problem, want := range map[string]kind{
+		`{"code":"context_length_exceeded"}`:                            {outgrown: true},
+		"This model's maximum context length is 8192 tokens":            {outgrown: true},
+		"request (9000 tokens) exceeds the available context size":      {outgrown: true},
+		"input length and `max_tokens` exceed context limit":            {outgrown: true},
+		"Your credit balance is too low":                                {account: true},
+		"You have reached your specified API usage limits":              {account: true},
+		"API key expired. Please renew the API key.":                    {account: true},
+		`Request too large: tokens per minute, "rate_limit_exceeded"`:   {account: true},
+		"Quota exceeded for metric: input_token_count, limit: 250000":   {account: true},
+		"Quota exceeded for quota metric 'paid tier input token count'": {account: true},
+		"context deadline exceeded":                                     {},
+		"tool_use ids must be unique":                                   {},
+	} {
+		if got := (kind{driver.Outgrown(problem), driver.AboutAccount(problem)}); got != want {
+			t.Errorf("%s: %+v, want %+v", problem, got, want)
+		}
+	}
+}
