@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
 const (
@@ -97,7 +97,7 @@ func (s *survey) ignored(ctx context.Context) (map[string]bool, error) {
 	defer cancel()
 	check := ownGit(ctx, repo, tree, "-c", "core.excludesFile="+os.DevNull, "check-ignore", "--no-index", "--stdin", "-z")
 	check.Stdin = strings.NewReader(asked.String())
-	names, err := gitcmd.Records(check)
+	names, err := git.Records(check)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
 		return nil, nil // None is ignored.
 	}

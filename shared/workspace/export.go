@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
 const submodule Mode = 0o160000
@@ -39,7 +39,7 @@ func Export(ctx context.Context, repo, revision, dir string) error {
 
 // readRevision asks wanted about every entry of a revision, and then calls each with the files that it chose.
 func readRevision(ctx context.Context, repo, revision string, wanted func(entry) (bool, error), each func(path string, f *File) error) error {
-	list, err := gitcmd.Records(gitcmd.New(ctx, repo, "ls-tree", "-r", "-z", "--full-tree", "--end-of-options", revision))
+	list, err := git.Records(git.New(ctx, repo, "ls-tree", "-r", "-z", "--full-tree", "--end-of-options", revision))
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func ReadBlobs(ctx context.Context, repo string, ids []string, each func(i int, 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var complaint bytes.Buffer
-	cat := gitcmd.New(ctx, repo, "cat-file", "--batch=%(objectsize)", "--buffer")
+	cat := git.New(ctx, repo, "cat-file", "--batch=%(objectsize)", "--buffer")
 	cat.Stdin, cat.Stderr = strings.NewReader(strings.Join(ids, "\n")+"\n"), &complaint
 	out, err := cat.StdoutPipe()
 	if err != nil {

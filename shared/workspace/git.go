@@ -12,12 +12,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
 // ownGit is [gitcmd.New] for a repository of ours, on which no user setting may bear.
 func ownGit(ctx context.Context, repo, tree string, args ...string) *exec.Cmd {
-	cmd := gitcmd.New(ctx, tree, args...)
+	cmd := git.New(ctx, tree, args...)
 	cmd.Env = append(cmd.Env, "GIT_DIR="+repo, "GIT_WORK_TREE=.",
 		"GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_COUNT=0", "GIT_CONFIG_PARAMETERS=")
 	return cmd
@@ -68,11 +68,11 @@ func commit(ctx context.Context, repo, tree string, list listing) (string, error
 	load := ownGit(ctx, repo, tree, "-c", "fastimport.unpackLimit=0", "-c", "core.logAllRefUpdates=false",
 		"-c", "pack.compression=1", "fast-import", "--quiet", "--done")
 	load.Stdin = stream
-	id, err := gitcmd.Text(load)
+	id, err := git.Text(load)
 	if err != nil {
 		return "", err
 	}
-	return id, gitcmd.Run(ownGit(ctx, repo, tree, "read-tree", "HEAD"))
+	return id, git.Run(ownGit(ctx, repo, tree, "read-tree", "HEAD"))
 }
 
 // writeImport writes the input of git fast-import, which has it print the commit's id.
@@ -120,5 +120,5 @@ func gitApply(ctx context.Context, dir string, patch []byte, options ...string) 
 	}
 	apply := ownGit(ctx, repo, dir, append([]string{"apply", "--whitespace=nowarn"}, options...)...)
 	apply.Stdin = bytes.NewReader(patch)
-	return gitcmd.Run(apply)
+	return git.Run(apply)
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
 // maxVersionTags bounds the series of tags that are followed, of which a monorepo has one for each package.
@@ -19,7 +19,7 @@ func VersionTags(ctx context.Context, repo, commit string) ([]string, error) {
 	var tags []string
 	args := []string{"describe", "--tags", "--abbrev=0", "--always", "--match=*[0-9]*"}
 	for range maxVersionTags {
-		tag, err := gitcmd.Text(gitcmd.New(ctx, repo, append(args, commit)...))
+		tag, err := git.Text(git.New(ctx, repo, append(args, commit)...))
 		if err != nil || tag == commit || slices.Contains(tags, tag) {
 			return tags, err
 		}

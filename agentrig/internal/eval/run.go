@@ -22,7 +22,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/scenario"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -123,7 +123,7 @@ func (p *Plan) newRun(ctx context.Context, started time.Time) *Run {
 
 // Head returns the commit that the repository at root is on, or "".
 func Head(ctx context.Context, root string) string {
-	head, _ := gitcmd.Text(gitcmd.New(ctx, root, "rev-parse", "--verify", "--quiet", "HEAD")) // there may be none
+	head, _ := git.Text(git.New(ctx, root, "rev-parse", "--verify", "--quiet", "HEAD")) // there may be none
 	return head
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/provider"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/scenario"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -102,10 +102,10 @@ func (s *Stage) checkout(ctx context.Context, dir string) error {
 		{"update-index", "--add", "--replace", "-z", "--stdin"},
 		{"commit", "--quiet", "--allow-empty", "--message", "Change under review"},
 	} {
-		git := gitcmd.New(ctx, dir, args...)
-		git.Env = append(git.Env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
-		git.Stdin = strings.NewReader(paths.String())
-		if err := gitcmd.Run(git); err != nil {
+		cmd := git.New(ctx, dir, args...)
+		cmd.Env = append(cmd.Env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+		cmd.Stdin = strings.NewReader(paths.String())
+		if err := git.Run(cmd); err != nil {
 			return err
 		}
 	}

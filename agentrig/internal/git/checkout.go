@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
 // Skipped returns the tracked paths below root that a sparse checkout does not put on disk.
@@ -45,7 +45,7 @@ func Submodules(ctx context.Context, root string) []string {
 
 // listed returns the paths that pick takes from the index, as ls-files prints it with a flag.
 func listed(ctx context.Context, root, flag string, pick func(entry string) (string, bool)) ([]string, error) {
-	entries, err := gitcmd.Records(gitcmd.New(ctx, root, "ls-files", "-z", flag))
+	entries, err := git.Records(git.New(ctx, root, "ls-files", "-z", flag))
 	var paths []string
 	for _, entry := range entries {
 		if name, ok := pick(entry); ok {

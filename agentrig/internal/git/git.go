@@ -15,12 +15,12 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/gitignore"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
 // Files returns the files that git tracks or would track. Outside a repository there are none.
 func Files(ctx context.Context, root string) []string {
-	files, _ := gitcmd.Records(gitcmd.New(ctx, root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+	files, _ := git.Records(git.New(ctx, root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
 	return files
 }
 
@@ -54,7 +54,7 @@ func WouldIgnore(ctx context.Context, root string, paths []string) ([]string, er
 		return nil, err
 	}
 	defer remove()
-	if err := gitcmd.Run(gitcmd.New(ctx, empty, "init", "--quiet", "--bare", "--template=")); err != nil {
+	if err := git.Run(git.New(ctx, empty, "init", "--quiet", "--bare", "--template=")); err != nil {
 		return nil, err
 	}
 	return gitignore.MatchAlone(ctx, empty, root, paths)
@@ -67,7 +67,7 @@ func Committed(ctx context.Context, root string, paths ...string) map[string][]b
 		files[path] = nil
 	}
 	asked := slices.DeleteFunc(slices.Collect(maps.Keys(files)), func(path string) bool { return strings.ContainsAny(path, "\r\n") })
-	cmd := gitcmd.New(ctx, root, "cat-file", "--buffer", "--batch=%(objecttype) %(objectsize)")
+	cmd := git.New(ctx, root, "cat-file", "--buffer", "--batch=%(objecttype) %(objectsize)")
 	cmd.Stdin = strings.NewReader("HEAD:./" + strings.Join(asked, "\nHEAD:./") + "\n")
 	rest, _ := cmd.Output() // outside a repository, nothing is committed
 	for _, path := range asked {
@@ -98,10 +98,10 @@ func MergeFile(ctx context.Context, base, ours, theirs string) (merged string, c
 			return "", false, err
 		}
 	}
-	out, err := gitcmd.New(ctx, dir, "merge-file", "-p", "ours", "base", "theirs").Output()
+	out, err := git.New(ctx, dir, "merge-file", "-p", "ours", "base", "theirs").Output()
 	clean = err == nil
 	if !clean {
-		out, err = gitcmd.New(ctx, dir, "merge-file", "-p", "--union", "ours", "base", "theirs").Output()
+		out, err = git.New(ctx, dir, "merge-file", "-p", "--union", "ours", "base", "theirs").Output()
 	}
 	if err != nil {
 		return "", false, exitcode.New("git_failed", "git merge-file: %w", errors.Join(ctx.Err(), err)).WithHint("check that git is installed")

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
 // Match returns those of the paths that git ignores. No path may pass through a link.
@@ -35,9 +35,9 @@ func matching(ctx context.Context, root string, paths []string, command ...strin
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	cmd := gitcmd.New(ctx, root, append(command, "--stdin", "-z")...)
+	cmd := git.New(ctx, root, append(command, "--stdin", "-z")...)
 	cmd.Stdin = strings.NewReader("./" + strings.Join(paths, "\x00./") + "\x00")
-	found, err := gitcmd.Records(cmd)
+	found, err := git.Records(cmd)
 	const noneIgnored = 1
 	if cmd.ProcessState.ExitCode() == noneIgnored {
 		return nil, nil
@@ -54,7 +54,7 @@ func Check(ctx context.Context, root string) error {
 	if _, inRepository := fspath.Nearest(root, func(dir string) bool { return fspath.Taken(filepath.Join(dir, ".git")) }); !inRepository {
 		return nil
 	}
-	err := gitcmd.Run(gitcmd.New(ctx, root, "rev-parse", "--git-dir"))
+	err := git.Run(git.New(ctx, root, "rev-parse", "--git-dir"))
 	if err == nil || strings.Contains(err.Error(), "not a git repository (or any") {
 		return nil
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
 const (
@@ -96,7 +96,7 @@ func isPastMount(dir string, top fs.FileInfo) bool {
 func gitTrusts(top string) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
 	defer cancel()
-	found, err := gitcmd.Text(gitcmd.New(ctx, top, "rev-parse", "--show-toplevel"))
+	found, err := git.Text(git.New(ctx, top, "rev-parse", "--show-toplevel"))
 	return err == nil && fspath.Real(found) == fspath.Real(top)
 }
 

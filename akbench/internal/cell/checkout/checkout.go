@@ -16,7 +16,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -234,7 +234,7 @@ func (st *Start) HandOut(ctx context.Context, dir string) (tree string, err erro
 		workspace.Discard(dir)
 		return "", err
 	}
-	return gitcmd.Text(gitcmd.New(ctx, dir, "rev-parse", "HEAD^{tree}"))
+	return git.Text(git.New(ctx, dir, "rev-parse", "HEAD^{tree}"))
 }
 
 // Derive returns a start whose commit has been edited, so that the edit shows

@@ -15,7 +15,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -105,7 +105,7 @@ func (src source) export(ctx context.Context, dir string) error {
 }
 
 func resolve(ctx context.Context, repo, ref string) (string, error) {
-	commit, err := gitcmd.Text(gitcmd.New(ctx, repo, "rev-parse", "--verify", "--end-of-options", ref+"^{commit}"))
+	commit, err := git.Text(git.New(ctx, repo, "rev-parse", "--verify", "--end-of-options", ref+"^{commit}"))
 	if err != nil {
 		return "", invalid("cannot find %q in %s (%w)", ref, repo, err).
 			WithHint(`correct repository.ref, or get the commit with "git fetch"`)
@@ -140,11 +140,11 @@ func (s *Store) Fetch(ctx context.Context, url, ref string) (dir, commit string,
 
 func (s *Store) update(ctx context.Context, url, dir string) error {
 	if fspath.Exists(dir) {
-		return gitcmd.Run(gitcmd.New(ctx, dir, "fetch", "--quiet", "--force", "--tags", "origin", "refs/heads/*:refs/heads/*"))
+		return git.Run(git.New(ctx, dir, "fetch", "--quiet", "--force", "--tags", "origin", "refs/heads/*:refs/heads/*"))
 	}
 	draft := dir + ".draft"
 	workspace.Discard(draft) // A killed clone leaves one.
-	if err := gitcmd.Run(gitcmd.New(ctx, s.dir, "clone", "--quiet", "--bare", "--origin=origin", "--", url, draft)); err != nil {
+	if err := git.Run(git.New(ctx, s.dir, "clone", "--quiet", "--bare", "--origin=origin", "--", url, draft)); err != nil {
 		return err
 	}
 	return os.Rename(draft, dir)

@@ -14,7 +14,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -74,12 +74,12 @@ func (r *Receiver) Task(ctx context.Context, m *Manifest, uid string) (*task.Tas
 }
 
 func unpackCommits(ctx context.Context, pack io.Reader, dir string) error {
-	if err := gitcmd.Run(gitcmd.New(ctx, dir, "init", "--quiet", "--bare")); err != nil {
+	if err := git.Run(git.New(ctx, dir, "init", "--quiet", "--bare")); err != nil {
 		return err
 	}
-	index := gitcmd.New(ctx, dir, "index-pack", "--stdin")
+	index := git.New(ctx, dir, "index-pack", "--stdin")
 	index.Stdin = pack
-	return gitcmd.Run(index)
+	return git.Run(index)
 }
 
 // folder returns the folder that holds an archive's content. It appears whole or not at all.

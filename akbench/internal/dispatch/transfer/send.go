@@ -21,7 +21,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -126,9 +126,9 @@ func (s Sender) sendSources(ctx context.Context, screen *redact.Screen) (map[*ta
 
 // packCommits writes a git pack of the commits and their files, which they mostly share.
 func packCommits(ctx context.Context, w io.Writer, screen *redact.Screen, repo string, commits []string) error {
-	list := gitcmd.New(ctx, repo, "rev-list", "--objects", "--no-walk", "--stdin")
+	list := git.New(ctx, repo, "rev-list", "--objects", "--no-walk", "--stdin")
 	list.Stdin = strings.NewReader(strings.Join(commits, "\n") + "\n")
-	objects, err := gitcmd.Output(list)
+	objects, err := git.Output(list)
 	if err != nil {
 		return err
 	}
@@ -137,7 +137,7 @@ func packCommits(ctx context.Context, w io.Writer, screen *redact.Screen, repo s
 	}
 	// One thread gives the same bytes each time, and so spares a second upload.
 	var complaint bytes.Buffer
-	packer := gitcmd.New(ctx, repo, "pack-objects", "--stdout", "--quiet", "--threads=1")
+	packer := git.New(ctx, repo, "pack-objects", "--stdout", "--quiet", "--threads=1")
 	packer.Stdin, packer.Stdout, packer.Stderr = bytes.NewReader(objects), w, &complaint
 	if err := packer.Run(); err != nil {
 		return errors.Join(err, errors.New(complaint.String()))

@@ -9,7 +9,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/litter"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -52,7 +52,7 @@ func (r *Repo) Commit(ctx context.Context, revision string) (*Change, error) {
 		return nil, err
 	}
 	c.Commit = id
-	c.Message, err = gitcmd.Text(gitcmd.New(ctx, r.Dir, "log", "-1", "--no-show-signature", "--format=%B", id))
+	c.Message, err = git.Text(git.New(ctx, r.Dir, "log", "-1", "--no-show-signature", "--format=%B", id))
 	return c, err
 }
 
@@ -68,7 +68,7 @@ func (r *Repo) WorkingTree(ctx context.Context, without []string) (*Change, erro
 			return err
 		}
 		// In the user's repository, so that its own ignore rules and line endings apply.
-		return run(gitcmd.New(ctx, r.Dir, addAll(r.Dir, without)...))
+		return run(git.New(ctx, r.Dir, addAll(r.Dir, without)...))
 	})
 	if err != nil {
 		return nil, err
@@ -136,7 +136,7 @@ func (r *Repo) addFolder(ctx context.Context, run func(*exec.Cmd) error, dir str
 	for _, name := range slices.Concat(litter.Caches, litter.Installed) {
 		args = append(args, ":(exclude,glob)**/"+name+"/**")
 	}
-	add := gitcmd.New(ctx, top, append([]string{"-c", "core.autocrlf=false"}, args...)...)
+	add := git.New(ctx, top, append([]string{"-c", "core.autocrlf=false"}, args...)...)
 	add.Env = append(add.Env, "GIT_DIR="+r.scratch, "GIT_WORK_TREE="+top)
 	return run(add)
 }

@@ -16,7 +16,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -30,7 +30,7 @@ type Repo struct {
 
 // OpenRepo opens the repository that holds dir. Close it afterwards.
 func OpenRepo(ctx context.Context, dir string) (*Repo, error) {
-	facts, err := gitcmd.Text(gitcmd.New(ctx, dir, "rev-parse", "--path-format=absolute", "--show-object-format", "--git-path", "objects", "--git-dir"))
+	facts, err := git.Text(git.New(ctx, dir, "rev-parse", "--path-format=absolute", "--show-object-format", "--git-path", "objects", "--git-dir"))
 	lines := strings.Split(facts, "\n")
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, err
@@ -41,7 +41,7 @@ func OpenRepo(ctx context.Context, dir string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Dir, err = gitcmd.Text(gitcmd.New(ctx, dir, "rev-parse", "--show-toplevel")); err != nil {
+	if r.Dir, err = git.Text(git.New(ctx, dir, "rev-parse", "--show-toplevel")); err != nil {
 		r.Dir = lines[2] // bare
 	}
 	if err := os.WriteFile(filepath.Join(r.scratch, "objects", "info", "alternates"), []byte(lines[1]+"\n"), 0o644); err != nil {
@@ -57,7 +57,7 @@ func newScratch(ctx context.Context, objectFormat string) (*Repo, error) {
 		return nil, err
 	}
 	r := &Repo{scratch: dir}
-	if _, err := gitcmd.Text(r.git(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+objectFormat)); err != nil {
+	if _, err := git.Text(r.git(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+objectFormat)); err != nil {
 		r.Close()
 		return nil, err
 	}
@@ -68,14 +68,14 @@ func newScratch(ctx context.Context, objectFormat string) (*Repo, error) {
 func (r *Repo) Close() { workspace.Discard(r.scratch) }
 
 func (r *Repo) git(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := gitcmd.New(ctx, r.scratch, args...)
+	cmd := git.New(ctx, r.scratch, args...)
 	cmd.Env = append(cmd.Env, "GIT_DIR="+r.scratch)
 	return cmd
 }
 
 // Resolve returns the id of the commit that revision names.
 func (r *Repo) Resolve(ctx context.Context, revision string) (string, error) {
-	id, err := gitcmd.Text(gitcmd.New(ctx, r.Dir, "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}"))
+	id, err := git.Text(git.New(ctx, r.Dir, "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}"))
 	if err != nil {
 		return "", exitcode.New("unknown_commit", "%s has no commit %s", r.Dir, revision).
 			WithHint(`commit or fetch it first; a shallow clone needs "git fetch --unshallow"`)
@@ -85,7 +85,7 @@ func (r *Repo) Resolve(ctx context.Context, revision string) (string, error) {
 
 // Between returns the changes from one commit or tree to another.
 func (r *Repo) Between(ctx context.Context, from, to string) (workspace.Diff, error) {
-	raw, err := gitcmd.Output(r.git(ctx, "diff-tree", "-r", "-z", "--raw", "--no-renames", "--no-abbrev", from, to))
+	raw, err := git.Output(r.git(ctx, "diff-tree", "-r", "-z", "--raw", "--no-renames", "--no-abbrev", from, to))
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +157,7 @@ func (r *Repo) makeTree(ctx context.Context, fill func(run func(*exec.Cmd) error
 	var last string
 	run := func(cmd *exec.Cmd) (err error) {
 		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+filepath.Join(dir, "index"), "GIT_OBJECT_DIRECTORY="+filepath.Join(r.scratch, "objects"))
-		last, err = gitcmd.Text(cmd)
+		last, err = git.Text(cmd)
 		return err
 	}
 	if err := fill(run); err != nil {
@@ -175,7 +175,7 @@ type tree struct {
 }
 
 func (r *Repo) tree(ctx context.Context, id string) (tree, error) {
-	names, err := gitcmd.Records(r.git(ctx, "ls-tree", "-r", "-z", "--name-only", id))
+	names, err := git.Records(r.git(ctx, "ls-tree", "-r", "-z", "--name-only", id))
 	t := tree{paths: map[string]bool{}}
 	for _, name := range names {
 		t.paths[name] = true

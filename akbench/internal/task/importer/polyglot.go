@@ -17,7 +17,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/task/signature"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/testfile"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -32,7 +32,7 @@ func Polyglot(ctx context.Context, checkout string, wanted []string) ([]Item, er
 	if err != nil {
 		return nil, err
 	}
-	commit, _ := gitcmd.Text(gitcmd.New(ctx, checkout, "--git-dir=.git", "rev-parse", "--verify", "HEAD")) // a download has none
+	commit, _ := git.Text(git.New(ctx, checkout, "--git-dir=.git", "rev-parse", "--verify", "HEAD")) // a download has none
 	var items []Item
 	for _, name := range names {
 		dir := filepath.Join(checkout, name, practiceDir)

@@ -19,7 +19,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/task/draft"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
-	"github.com/rigkit-dev/rigkit/shared/gitcmd"
+	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
@@ -82,7 +82,7 @@ func (h *History) Holds(dir string) bool {
 
 // git returns what a query prints, or "" if it has no answer.
 func (h *History) git(ctx context.Context, args ...string) string {
-	out, _ := gitcmd.Text(gitcmd.New(ctx, h.repo.Dir, args...))
+	out, _ := git.Text(git.New(ctx, h.repo.Dir, args...))
 	return out
 }
 
@@ -138,7 +138,7 @@ func (h *History) commits(ctx context.Context) iter.Seq2[commit, error] {
 	return func(yield func(commit, error) bool) {
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
-		log := gitcmd.New(ctx, h.repo.Dir, append([]string{
+		log := git.New(ctx, h.repo.Dir, append([]string{
 			"-c", "log.follow=false", "log", "-z", "--name-only", "--no-renames", "--full-diff", "--no-relative", "--no-show-signature",
 			"--encoding=UTF-8", "--format=/%H/%P/%at/%s",
 		}, h.logArgs...)...)

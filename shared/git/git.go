@@ -1,6 +1,6 @@
-// Package gitcmd starts git the same way for every tool: on the repository
+// Package git starts git the same way for every tool: on the repository
 // that it is given, without prompts, and with messages in English.
-package gitcmd
+package git
 
 import (
 	"bytes"
