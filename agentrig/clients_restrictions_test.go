@@ -19,7 +19,8 @@ func newRepoWithServer(t *testing.T, server string, files map[string]string) (di
 	self, err := os.Executable()
 	must.OK(t, err)
 	record = filepath.Join(t.TempDir(), "started")
-	files[".mcp.json"] = fmt.Sprintf(`{"mcpServers":{%q:{"command":%q,"args":[%q,%q]}}}`, server, self, serveMCPFlag, record)
+	files[".mcp.json"] = fmt.Sprintf(`{"mcpServers":{%q:{"command":%q,"args":[%q,%q]}}}`, server, self,
+		serveMCPFlag, record)
 	return newRepo(t, files), record
 }
 
@@ -28,10 +29,11 @@ func TestEachClientGetsWhatTheSourcesMean(t *testing.T) {
 	agenttest.Each(t, func(t *testing.T, client agenttest.Client) {
 		client.Require(t)
 		dir, record := newRepoWithServer(t, "Team Docs", map[string]string{
-			"CLAUDE.md":                        "@docs/style.md\n",
-			"docs/style.md":                    "ZZ_STYLE\n",
-			".claude/skills/zzopen/SKILL.md":   "---\nname: zzopen\ndescription: Open.\n---\n",
-			".claude/skills/zzmanual/SKILL.md": "---\nname: zzmanual\ndescription: Manual.\ndisable-model-invocation: true\n---\n",
+			"CLAUDE.md":                      "@docs/style.md\n",
+			"docs/style.md":                  "ZZ_STYLE\n",
+			".claude/skills/zzopen/SKILL.md": "---\nname: zzopen\ndescription: Open.\n---\n",
+			".claude/skills/zzmanual/SKILL.md": "---\nname: zzmanual\ndescription: Manual.\n" +
+				"disable-model-invocation: true\n---\n",
 		})
 		mustRun(t, dir, "init", "--skip-agent", "--targets", "all")
 		model := agenttest.NewServer(t, agenttest.Steps(agenttest.Say("done")))

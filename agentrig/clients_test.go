@@ -29,7 +29,8 @@ func serveMCP(record string) {
 			continue
 		}
 		reply, known := map[string]string{
-			"initialize": `"result":{"protocolVersion":"` + request.Params.ProtocolVersion + `","capabilities":{"tools":{}},"serverInfo":{"name":"probe","version":"1"}}`,
+			"initialize": `"result":{"protocolVersion":"` + request.Params.ProtocolVersion +
+				`","capabilities":{"tools":{}},"serverInfo":{"name":"probe","version":"1"}}`,
 			"tools/list": `"result":{"tools":[{"name":"ping","description":"Ping","inputSchema":{"type":"object","properties":{}}}]}`,
 			"tools/call": `"result":{"content":[{"type":"text","text":"pong"}]}`,
 		}[request.Method]
@@ -67,14 +68,18 @@ func TestEachClientGetsEachTextOnce(t *testing.T) {
 		}
 		record := filepath.Join(t.TempDir(), "token")
 		dir := newRepo(t, clientSources)
-		servers := fmt.Sprintf(`{"mcpServers":{"probe":{"command":%q,"args":[%q,%q],"env":{"PROBE_TOKEN":"${PROBE_TOKEN}"}}}}`, self, serveMCPFlag, record)
+		servers := fmt.Sprintf(
+			`{"mcpServers":{"probe":{"command":%q,"args":[%q,%q],"env":{"PROBE_TOKEN":"${PROBE_TOKEN}"}}}}`, self,
+			serveMCPFlag, record)
 		if err := appendTo(filepath.Join(dir, ".mcp.json"), servers); err != nil {
 			t.Fatal(err)
 		}
 		mustRun(t, dir, "init", "--skip-agent", "--targets", "all")
 
-		model := agenttest.NewServer(t, agenttest.Steps(agenttest.Read("web/page.tsx"), agenttest.CallMCP("probe", "ping", nil), agenttest.Say("done")))
-		client.Run(t, model, agenttest.Session{Dir: dir, Prompt: "look", Env: []string{"PROBE_TOKEN=from-the-environment"}})
+		model := agenttest.NewServer(t, agenttest.Steps(agenttest.Read("web/page.tsx"),
+			agenttest.CallMCP("probe", "ping", nil), agenttest.Say("done")))
+		client.Run(t, model,
+			agenttest.Session{Dir: dir, Prompt: "look", Env: []string{"PROBE_TOKEN=from-the-environment"}})
 
 		oneIf := func(clients ...agenttest.Client) int {
 			if slices.Contains(clients, client) {
@@ -86,7 +91,8 @@ func TestEachClientGetsEachTextOnce(t *testing.T) {
 			"ZZ_ROOT": 1, "ZZ_ALWAYS": 1, "Critical Rules": 1, "`.agents/rules/typed.md`": 1, "`web/AGENTS.md`": 1,
 			"ZZ_SKILL": 1 - oneIf(agenttest.Codex),  // Codex lists skills by name and path
 			"ZZ_ROLE":  1 - oneIf(agenttest.Gemini), // Gemini waits until the user has acknowledged a subagent
-			"ZZ_TYPED": 0, "ZZ_NESTED": 0, "ZZ_PYTHON": 0, "ZZ_MANUAL": 0, "ZZ_AUTO": 0, "ZZ_STEPS": 0, "ZZ_PROMPT": 0, "ZZ_ELSEWHERE": 0,
+			"ZZ_TYPED": 0, "ZZ_NESTED": 0, "ZZ_PYTHON": 0, "ZZ_MANUAL": 0, "ZZ_AUTO": 0, "ZZ_STEPS": 0, "ZZ_PROMPT": 0,
+			"ZZ_ELSEWHERE": 0,
 		}
 		if client == agenttest.Codex {
 			atStart["ship-it/SKILL.md"] = 1
@@ -117,7 +123,8 @@ func checkExplain(t *testing.T, dir string, client agenttest.Client, request age
 		return // it would have had to be started in web
 	}
 	var explained struct{ Agents []loading.Context }
-	if err := json.Unmarshal([]byte(mustRun(t, dir, "explain", "web/page.tsx", "--agent", string(client), "--json")), &explained); err != nil {
+	if err := json.Unmarshal([]byte(mustRun(t, dir, "explain", "web/page.tsx", "--agent", string(client), "--json")),
+		&explained); err != nil {
 		t.Fatal(err)
 	}
 	var said strings.Builder
@@ -126,7 +133,9 @@ func checkExplain(t *testing.T, dir string, client agenttest.Client, request age
 			said.Write(text)
 		}
 	}
-	for _, word := range []string{"ZZ_ROOT", "ZZ_ALWAYS", "ZZ_TYPED", "ZZ_NESTED", "ZZ_PYTHON", "ZZ_MANUAL", "ZZ_AUTO", "ZZ_SKILL"} {
+	for _, word := range []string{
+		"ZZ_ROOT", "ZZ_ALWAYS", "ZZ_TYPED", "ZZ_NESTED", "ZZ_PYTHON", "ZZ_MANUAL", "ZZ_AUTO", "ZZ_SKILL",
+	} {
 		if got, sent := strings.Count(said.String(), word), request.Count(word); got != sent {
 			t.Errorf("explain has %s %d times, and the client sent it %d times", word, got, sent)
 		}
@@ -141,6 +150,7 @@ func TestClientsStartedInASubfolder(t *testing.T) {
 		mustRun(t, dir, "init", "--skip-agent") // the default agents, which leave out three of the five
 		model := agenttest.NewServer(t, agenttest.Steps(agenttest.Say("done")))
 		client.Run(t, model, agenttest.Session{Dir: filepath.Join(dir, "web"), Prompt: "look"})
-		checkCounts(t, "at the start", model.First(t), map[string]int{"ZZ_ROOT": 1, "ZZ_ALWAYS": 1, "ZZ_NESTED": 1, "ZZ_ELSEWHERE": 0})
+		checkCounts(t, "at the start", model.First(t),
+			map[string]int{"ZZ_ROOT": 1, "ZZ_ALWAYS": 1, "ZZ_NESTED": 1, "ZZ_ELSEWHERE": 0})
 	})
 }

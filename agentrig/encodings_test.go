@@ -66,22 +66,29 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestAnInstallAddsUnder4KBToEveryPrompt(t *testing.T) {
 	t.Parallel()
-	files := map[string]string{"go.mod": "", "package.json": `{"description": "` + strings.Repeat("Many words ", 99) + `", "scripts": {"test": "t", "build": "b", "lint": "l"}}`}
+	files := map[string]string{"go.mod": "", "package.json": `{"description": "` + strings.Repeat("Many words ", 99) +
+		`", "scripts": {"test": "t", "build": "b", "lint": "l"}}`}
 	for i := range 99 {
 		files[strings.Repeat("d", i+1)+"/file"] = ""
 	}
 	manyStacks := maps.Clone(files)
-	for name := range strings.FieldsSeq("Cargo.toml pom.xml mvnw build.gradle.kts gradlew .golangci.yml requirements.txt requirements-dev.txt ruff.toml pytest.ini") {
+	for name := range strings.FieldsSeq(
+		"Cargo.toml pom.xml mvnw build.gradle.kts gradlew .golangci.yml requirements.txt requirements-dev.txt " +
+			"ruff.toml pytest.ini") {
 		manyStacks[name] = ""
 	}
-	for targets, files := range map[string]map[string]string{"claude-code,copilot,cursor": files, "all": files, "codex,cursor,claude-code": manyStacks} {
+	for targets, files := range map[string]map[string]string{
+		"claude-code,copilot,cursor": files, "all": files, "codex,cursor,claude-code": manyStacks,
+	} {
 		dir := newRepo(t, files)
 		mustRun(t, dir, "init", "--skip-agent", "--targets", targets)
-		if instructions := contents(t, dir)["AGENTS.md"]; !strings.Contains(instructions, "go test ./...") || !strings.Contains(instructions, "npm test") {
+		if instructions := contents(t, dir)["AGENTS.md"]; !strings.Contains(instructions, "go test ./...") ||
+			!strings.Contains(instructions, "npm test") {
 			t.Errorf("%s: a test command gave way:\n%s", targets, instructions)
 		}
 		var explained struct{ Agents []loading.Context }
-		if err := json.Unmarshal([]byte(mustRun(t, dir, "explain", "--json")), &explained); err != nil || len(explained.Agents) < 3 {
+		if err := json.Unmarshal([]byte(mustRun(t, dir, "explain", "--json")), &explained); err != nil ||
+			len(explained.Agents) < 3 {
 			t.Fatalf("%s: %d agents, %v", targets, len(explained.Agents), err)
 		}
 		for _, agent := range explained.Agents {

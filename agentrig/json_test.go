@@ -15,14 +15,17 @@ func TestEveryCommandPrintsOneDocument(t *testing.T) {
 		App:   cli.App(),
 		Plain: []string{"completion"},
 		Places: clitest.PlacesAfter("agentrig", map[string]string{
-			"empty":                     ":",
-			"installed":                 install,
-			"edited":                    install + "echo More. >> CLAUDE.md; rm .agentrig/base.json",
-			"broken sources":            install + "for file in .mcp.json .agentrig/*/*.yml .agentrig/eval/*.json; do echo '[{: ]' > $file; done",
-			"broken records":            install + "for file in .agentrig/*.json .agentrig/config.yml; do echo '[{: ]' > $file; done",
+			"empty":     ":",
+			"installed": install,
+			"edited":    install + "echo More. >> CLAUDE.md; rm .agentrig/base.json",
+			"broken sources": install +
+				"for file in .mcp.json .agentrig/*/*.yml .agentrig/eval/*.json; do echo '[{: ]' > $file; done",
+			"broken records": install +
+				"for file in .agentrig/*.json .agentrig/config.yml; do echo '[{: ]' > $file; done",
 			"files in place of folders": "touch .agents .agentrig .claude .github .cursor; echo Hello. > AGENTS.md",
-			"folders in place of files": "mkdir -p AGENTS.md CLAUDE.md .mcp.json .agentrig/state.json harness.html agentrig.sarif",
-			"link loops":                "for name in AGENTS.md .agents .agentrig; do ln -s $name $name; done",
+			"folders in place of files": "mkdir -p AGENTS.md CLAUDE.md .mcp.json .agentrig/state.json harness.html " +
+				"agentrig.sarif",
+			"link loops": "for name in AGENTS.md .agents .agentrig; do ln -s $name $name; done",
 		}),
 	}.Run(t)
 }

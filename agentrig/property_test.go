@@ -55,7 +55,10 @@ type world struct {
 }
 
 func TestNoSequenceOfEditsAndCommandsLosesText(t *testing.T) {
-	for name, value := range map[string]string{"rapid.checks": "30", "rapid.shrinktime": "10s", "rapid.steps": "16", "rapid.seed": "1", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{
+		"rapid.checks": "30", "rapid.shrinktime": "10s", "rapid.steps": "16", "rapid.seed": "1",
+		"rapid.nofailfile": "true",
+	} {
 		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
 			_ = flag.Set(name, value)
 		}
@@ -108,7 +111,8 @@ func (w *world) existing(t *rapid.T) (name, text string) {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if _, usual := places[name]; usual && !strings.Contains(name, "/") {
 			names = append(names, name, name, name, name)
-		} else if usual || strings.HasPrefix(path.Ext(name), ".md") && !strings.Contains(name, "/eval/") && len(name)%4 == 0 {
+		} else if usual || strings.HasPrefix(path.Ext(name), ".md") && !strings.Contains(name, "/eval/") &&
+			len(name)%4 == 0 {
 			names = append(names, name)
 		}
 	}
@@ -175,9 +179,11 @@ func (w *world) link(t *rapid.T) {
 
 func (w *world) agentrig(t *rapid.T, call string) int {
 	var log strings.Builder
-	status := cli.App().Run(context.Background(), append(strings.Fields(call), w.dir), &output.Console{Out: &log, Err: &log})
+	status := cli.App().
+		Run(context.Background(), append(strings.Fields(call), w.dir), &output.Console{Out: &log, Err: &log})
 	t.Logf("agentrig %s: %d\n%s", call, status, log.String())
-	if status != 0 && !strings.Contains(log.String(), "agentrig import") && !strings.Contains(log.String(), "no harness is installed") {
+	if status != 0 && !strings.Contains(log.String(), "agentrig import") &&
+		!strings.Contains(log.String(), "no harness is installed") {
 		t.Fatalf("agentrig %s failed in an unexpected way", call)
 	}
 	return status

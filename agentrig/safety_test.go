@@ -23,7 +23,8 @@ const manyRules = 150
 func ruleSources(version string) map[string]string {
 	files := map[string]string{"AGENTS.md": "Version " + version + "\n"}
 	for i := range manyRules {
-		files[fmt.Sprintf(".agents/rules/r%03d.md", i)] = fmt.Sprintf("---\nglobs: d%d/**\n---\nRule %d, version %s\n", i, i, version)
+		files[fmt.Sprintf(".agents/rules/r%03d.md", i)] = fmt.Sprintf("---\nglobs: d%d/**\n---\nRule %d, version %s\n",
+			i, i, version)
 	}
 	return files
 }
@@ -72,7 +73,10 @@ func TestAKilledRunLeavesWholeFilesAndTheNextFinishes(t *testing.T) {
 	dir := newRepo(t, ruleSources("1"))
 	mustRun(t, dir, "compile")
 	// Each round changes the sources again, so the next run meets files that equal neither its old nor its new output.
-	for round, trigger := range []string{".agentrig/state.json", ".claude/rules/r000.md", ".claude/rules/r100.md", ".github/instructions/r050.instructions.md"} {
+	for round, trigger := range []string{
+		".agentrig/state.json", ".claude/rules/r000.md", ".claude/rules/r100.md",
+		".github/instructions/r050.instructions.md",
+	} {
 		rewriteRules(t, dir, fmt.Sprint(round+2))
 		killOnChange(t, agentrig(t, dir, "compile"), filepath.Join(dir, trigger))
 		for name, text := range contents(t, dir) {
@@ -140,19 +144,23 @@ func killOnChange(t *testing.T, cmd *exec.Cmd, path string) {
 func TestAFailedWriteLeavesWholeFilesAndTheNextRunFinishes(t *testing.T) {
 	t.Parallel()
 	large := strings.Repeat("A line that the user wrote.\n", 8000)
-	dir := newRepo(t, map[string]string{"CLAUDE.md": "Mine.\n", ".cursor/rules/large.mdc": "---\nglobs: *.go\n---\n" + large})
+	dir := newRepo(t,
+		map[string]string{"CLAUDE.md": "Mine.\n", ".cursor/rules/large.mdc": "---\nglobs: *.go\n---\n" + large})
 	// A limit on the size of files makes a write fail half-way, as a full disk does.
-	limited := exec.Command("sh", "-c", `ulimit -f 128; trap "" XFSZ; exec "$0" init --skip-agent`, clitest.Binary(t, "agentrig"))
+	limited := exec.Command("sh", "-c", `ulimit -f 128; trap "" XFSZ; exec "$0" init --skip-agent`,
+		clitest.Binary(t, "agentrig"))
 	limited.Dir = dir
 	if log, err := limited.CombinedOutput(); err == nil || !strings.Contains(string(log), "nothing was changed") {
 		t.Fatalf("the limited run gave %v\n%s", err, log)
 	}
-	if files := contents(t, dir); files["CLAUDE.md"] != "Mine.\n" || !strings.HasSuffix(files[".cursor/rules/large.mdc"], large) {
+	if files := contents(t, dir); files["CLAUDE.md"] != "Mine.\n" ||
+		!strings.HasSuffix(files[".cursor/rules/large.mdc"], large) {
 		t.Fatal("the user's files did not survive")
 	}
 	mustRun(t, dir, "init", "--skip-agent")
 	mustRun(t, dir, "compile", "--check")
-	if files := contents(t, dir); strings.Count(files["AGENTS.md"], "Mine.") != 1 || !strings.HasSuffix(files[".agents/rules/large.md"], large) {
+	if files := contents(t, dir); strings.Count(files["AGENTS.md"], "Mine.") != 1 ||
+		!strings.HasSuffix(files[".agents/rules/large.md"], large) {
 		t.Error("the second run did not import each text once")
 	}
 }

@@ -26,7 +26,8 @@ func (u *user) ask(c agenttest.Client, s agenttest.Session) agenttest.Request {
 func (u *user) run(c agenttest.Client, model *agenttest.Server, s agenttest.Session) {
 	u.t.Helper()
 	s.Home, s.Dir, s.Path = u.home, filepath.Join(u.repo, s.Dir), []string{u.bin}
-	if out := c.Run(u.t, model, s); out.ExitCode != 0 || len(model.Requests()) == 0 || model.First(u.t).Count(s.Prompt) == 0 {
+	if out := c.Run(u.t, model, s); out.ExitCode != 0 || len(model.Requests()) == 0 ||
+		model.First(u.t).Count(s.Prompt) == 0 {
 		u.t.Fatalf("the prompt did not go through: %+v", out)
 	}
 }
@@ -128,16 +129,20 @@ func TestCopilotRunsClaudesProjectHook(t *testing.T) {
 func TestAgentsOwnMessagesAttachNothing(t *testing.T) {
 	t.Parallel()
 	const task = "wrong, review it"
-	copilotTask := agenttest.Call("task", map[string]any{"description": task, "name": "review", "prompt": task, "agent_type": "general-purpose", "mode": "background"})
+	copilotTask := agenttest.Call("task", map[string]any{
+		"description": task, "name": "review", "prompt": task, "agent_type": "general-purpose", "mode": "background",
+	})
 	for _, test := range []struct {
 		client   agenttest.Client
 		install  string
 		delegate agenttest.Step
 	}{
-		{agenttest.Claude, "claude-code", agenttest.Call("Agent", map[string]any{"description": task, "prompt": task, "run_in_background": true})},
+		{agenttest.Claude, "claude-code", agenttest.Call("Agent",
+			map[string]any{"description": task, "prompt": task, "run_in_background": true})},
 		{agenttest.Copilot, "copilot", copilotTask},
 		{agenttest.Copilot, "claude-code --project", copilotTask},
-		{agenttest.OpenCode, "opencode", agenttest.Call("task", map[string]any{"description": task, "prompt": task, "subagent_type": "general"})},
+		{agenttest.OpenCode, "opencode", agenttest.Call("task",
+			map[string]any{"description": task, "prompt": task, "subagent_type": "general"})},
 	} {
 		t.Run(string(test.client), func(t *testing.T) {
 			t.Parallel()
@@ -163,7 +168,8 @@ func TestFullReplyArrivesWhole(t *testing.T) {
 		u := newUser(t)
 		u.addMode("too-long", "triggers: review", strings.Repeat("never sent. ", 5000))
 		explain := func() (e attach.Explanation) {
-			if err := json.Unmarshal([]byte(u.rigmode("explain", "--json", "--agent", string(c), "review")), &e); err != nil {
+			if err := json.Unmarshal([]byte(u.rigmode("explain", "--json", "--agent", string(c), "review")),
+				&e); err != nil {
 				t.Fatal(err)
 			}
 			return e
@@ -182,7 +188,8 @@ func TestFullReplyArrivesWhole(t *testing.T) {
 		if want.Size != want.Limit.Max-spare || request.Count(want.Text) != 1 || request.Count("TEXT-OF-PRIVATE") > 0 {
 			t.Errorf("a reply of %d %s did not arrive as it was sent", want.Size, want.Limit.Unit)
 		}
-		if record := u.attaches()[0]; !cmp.Equal(record.Modes, []string{"review", "too-long"}) || !cmp.Equal(record.ByReference, []string{"too-long"}) {
+		if record := u.attaches()[0]; !cmp.Equal(record.Modes, []string{"review", "too-long"}) ||
+			!cmp.Equal(record.ByReference, []string{"too-long"}) {
 			t.Errorf("logged as %+v", record)
 		}
 	})

@@ -24,7 +24,8 @@ func TestReadme(t *testing.T) {
 	}
 	blocks := clitest.ShellBlocks(t, "README.md")
 	u.command("sh", "-ec", strings.Replace(blocks[0], "go install ./rigmode\n", "", 1))
-	if copies := u.ask(agenttest.Claude, agenttest.Session{Prompt: "review this change"}).Count("# Mode: review"); copies != 1 {
+	if copies := u.ask(agenttest.Claude, agenttest.Session{Prompt: "review this change"}).
+		Count("# Mode: review"); copies != 1 {
 		t.Errorf("the starter mode arrived %d times", copies)
 	}
 }
@@ -47,7 +48,8 @@ func TestExamples(t *testing.T) {
 			if strings.HasSuffix(title, ".toml") {
 				want = "that's not it"
 			}
-			if report := shell.Run(t, "rigmode check --json"); !strings.Contains(report, want) || !strings.Contains(report, `"findings": []`) {
+			if report := shell.Run(t, "rigmode check --json"); !strings.Contains(report, want) ||
+				!strings.Contains(report, `"findings": []`) {
 				t.Errorf("%s did not load cleanly:\n%s", title, report)
 			}
 		},

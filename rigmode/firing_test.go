@@ -46,17 +46,42 @@ func TestCheckAgreesWithTheClients(t *testing.T) {
 		session       agenttest.Session
 		fires         bool
 	}{
-		{"hooks off", "claude-code", agenttest.Claude, "my repo/.claude/settings.local.json", `{"disableAllHooks": true}`, agenttest.Session{}, false},
-		{"comment", "claude-code", agenttest.Claude, "my home/.claude/settings.json", "// mine\n{}", agenttest.Session{}, false},
+		{
+			"hooks off", "claude-code", agenttest.Claude, "my repo/.claude/settings.local.json",
+			`{"disableAllHooks": true}`, agenttest.Session{}, false,
+		},
+		{
+			"comment", "claude-code", agenttest.Claude, "my home/.claude/settings.json", "// mine\n{}",
+			agenttest.Session{}, false,
+		},
 		{"BOM", "claude-code", agenttest.Claude, "my home/.claude/settings.json", "\uFEFF{}", agenttest.Session{}, true},
-		{"subfolder", "claude-code --project", agenttest.Claude, "my repo/sub/a", "", agenttest.Session{Dir: "sub"}, false},
+		{"subfolder", "claude-code --project", agenttest.Claude, "my repo/sub/a", "", agenttest.Session{
+			Dir: "sub",
+		}, false},
 		{"untrusted", "copilot --project", agenttest.Copilot, "my repo/a", "", agenttest.Session{}, false},
-		{"allowed", "copilot --project", agenttest.Copilot, "my repo/a", "", agenttest.Session{Env: []string{"GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=true"}}, true},
-		{"trusted", "copilot --project", agenttest.Copilot, "my home/.copilot/config.json", `{"trustedFolders": ["REPO/.."]}`, agenttest.Session{}, true},
-		{"hooks off", "copilot", agenttest.Copilot, "my repo/.claude/settings.json", `{"disableAllHooks": true}`, agenttest.Session{Env: []string{"COPILOT_ALLOW_ALL=true"}}, false},
-		{"untrusted switch", "copilot", agenttest.Copilot, "my repo/.claude/settings.json", `{"disableAllHooks": true}`, agenttest.Session{}, true},
-		{"hook off", "gemini", agenttest.Gemini, "my home/.gemini/settings.json", `{"hooksConfig": {"disabled": ["rigmode-user"]}}`, agenttest.Session{Env: geminiTrusted}, false},
-		{"trusted", "gemini --project", agenttest.Gemini, "my home/.gemini/trustedFolders.json", `{"REPO": "TRUST_FOLDER"}`, agenttest.Session{}, true},
+		{"allowed", "copilot --project", agenttest.Copilot, "my repo/a", "", agenttest.Session{
+			Env: []string{"GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=true"},
+		}, true},
+		{
+			"trusted", "copilot --project", agenttest.Copilot, "my home/.copilot/config.json",
+			`{"trustedFolders": ["REPO/.."]}`, agenttest.Session{}, true,
+		},
+		{
+			"hooks off", "copilot", agenttest.Copilot, "my repo/.claude/settings.json", `{"disableAllHooks": true}`,
+			agenttest.Session{Env: []string{"COPILOT_ALLOW_ALL=true"}}, false,
+		},
+		{
+			"untrusted switch", "copilot", agenttest.Copilot, "my repo/.claude/settings.json",
+			`{"disableAllHooks": true}`, agenttest.Session{}, true,
+		},
+		{
+			"hook off", "gemini", agenttest.Gemini, "my home/.gemini/settings.json",
+			`{"hooksConfig": {"disabled": ["rigmode-user"]}}`, agenttest.Session{Env: geminiTrusted}, false,
+		},
+		{
+			"trusted", "gemini --project", agenttest.Gemini, "my home/.gemini/trustedFolders.json",
+			`{"REPO": "TRUST_FOLDER"}`, agenttest.Session{}, true,
+		},
 	} {
 		t.Run(string(test.client)+" "+test.name, func(t *testing.T) {
 			t.Parallel()
@@ -75,7 +100,8 @@ func TestCodexTrust(t *testing.T) {
 	u, session := newUser(t), agenttest.Session{}
 	config := fmt.Sprintf("[projects.%q]\ntrust_level = 'trusted'\n", u.repo)
 	trust := func(records ...string) { u.write(u.home+"/.codex/config.toml", config+strings.Join(records, "")) }
-	u.write(u.home+"/.codex/hooks.json", `{"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": "true"}]}]}}`)
+	u.write(u.home+"/.codex/hooks.json",
+		`{"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": "true"}]}]}}`)
 	u.rigmode("hook", "install", "codex")
 	u.rigmode("hook", "install", "codex", "--project")
 	trust()
@@ -129,7 +155,8 @@ func (u *user) codexTrustRecords() (records []string) {
 		}
 		if json.Unmarshal(lines.Bytes(), &answer) == nil && answer.ID == 2 && len(answer.Result.Data) == 1 {
 			for _, hook := range answer.Result.Data[0].Hooks {
-				records = append(records, fmt.Sprintf("[hooks.state.%q]\ntrusted_hash = %q\n", hook.Key, hook.CurrentHash))
+				records = append(records,
+					fmt.Sprintf("[hooks.state.%q]\ntrusted_hash = %q\n", hook.Key, hook.CurrentHash))
 			}
 			return records
 		}

@@ -14,30 +14,40 @@ func TestEveryKindOfFile(t *testing.T) {
 		check = "check --json"
 	)
 	hook := func(agent string) string {
-		return `{"hooks": {"UserPromptSubmit": [{"hooks": [` + "\n" + `{"type": "command", "command": "rigmode attach ` + agent + `"}]}]}}` + "\n"
+		return `{"hooks": {"UserPromptSubmit": [{"hooks": [` + "\n" +
+			`{"type": "command", "command": "rigmode attach ` + agent + `"}]}]}}` + "\n"
 	}
-	manyHooks := inputtest.Repeat("too many hooks", "limit", `{"hooks": {"UserPromptSubmit": [`, `{"hooks": [{"command": "rigmode attach claude-code"}]},`, 20_000, "{}]}}")
+	manyHooks := inputtest.Repeat("too many hooks", "limit", `{"hooks": {"UserPromptSubmit": [`,
+		`{"hooks": [{"command": "rigmode attach claude-code"}]},`, 20_000, "{}]}}")
 	kinds := []inputtest.Kind{
 		{
-			Path: "home/.config/rigmode/config.toml", Text: "version = '1'\nmodes_dirs = ['~/my-modes']\n[gate]\nmarkers = ['naïve']\n", Command: check,
+			Path: "home/.config/rigmode/config.toml",
+			Text: "version = '1'\nmodes_dirs = ['~/my-modes']\n[gate]\nmarkers = ['naïve']\n", Command: check,
 			Alias: "Config.toml", Floods: inputtest.TOML(),
 		},
-		{Path: "home/my-modes/mine.md", Text: mode, Command: check, Alias: "mine.MD", Skipped: []string{"folder"}, Floods: inputtest.Markdown()},
+		{Path: "home/my-modes/mine.md", Text: mode, Command: check, Alias: "mine.MD", Skipped: []string{
+			"folder",
+		}, Floods: inputtest.Markdown()},
 		{Path: ".agents/modes/ours.md", Text: mode, Command: check, Skipped: []string{"folder"}},
 		// The agents' own files are judged as each agent judges them. A link to nothing is where install writes.
 		{
 			Path: "home/.claude/settings.json", Text: hook("claude-code"), Command: check,
-			Refused: []string{"UTF-16"}, Skipped: []string{"dangling link", "Latin-1"}, Floods: append(inputtest.JSON(), manyHooks),
+			Refused: []string{"UTF-16"}, Skipped: []string{"dangling link", "Latin-1"},
+			Floods: append(inputtest.JSON(), manyHooks),
 		},
-		{Path: "home/.codex/hooks.json", Text: hook("codex"), Command: check, Refused: []string{"UTF-16", "BOM"}, Skipped: []string{"dangling link", "Latin-1"}},
+		{Path: "home/.codex/hooks.json", Text: hook("codex"), Command: check, Refused: []string{
+			"UTF-16", "BOM",
+		}, Skipped: []string{"dangling link", "Latin-1"}},
 		{Path: "home/.codex/config.toml", Text: "[features]\nhooks = false\n", Command: check, Floods: inputtest.TOML()},
 		{
-			Path: "home/.gemini/settings.json", Text: strings.Replace(hook("gemini"), "UserPromptSubmit", "BeforeAgent", 1), Command: check,
+			Path: "home/.gemini/settings.json",
+			Text: strings.Replace(hook("gemini"), "UserPromptSubmit", "BeforeAgent", 1), Command: check,
 			Refused: []string{"UTF-16", "BOM"}, Skipped: []string{"dangling link", "Latin-1"}, Floods: inputtest.JSON(),
 		},
 		{
 			Path: "home/.copilot/hooks/rigmode.json", Command: check,
-			Text:    `{"version": 1, "hooks": {"userPromptSubmitted": [` + "\n" + `{"type": "command", "bash": "rigmode attach copilot"}]}}` + "\n",
+			Text: `{"version": 1, "hooks": {"userPromptSubmitted": [` + "\n" +
+				`{"type": "command", "bash": "rigmode attach copilot"}]}}` + "\n",
 			Refused: []string{"UTF-16", "BOM"}, Skipped: []string{"dangling link", "Latin-1"}, Floods: inputtest.JSON(),
 		},
 	}

@@ -40,9 +40,12 @@ func TestStories(t *testing.T) {
 
 // sendPrompt is "prompt SESSION TEXT [ARG...]", which calls Claude Code's hook. TEXT may hold \n.
 func sendPrompt(ts *testscript.TestScript, _ bool, args []string) {
-	payload, err := json.Marshal(map[string]string{"session_id": args[0], "prompt": strings.ReplaceAll(args[1], `\n`, "\n")})
+	payload, err := json.Marshal(map[string]string{
+		"session_id": args[0], "prompt": strings.ReplaceAll(args[1], `\n`, "\n"),
+	})
 	ts.Check(err)
-	ts.Check(ts.Exec("sh", append([]string{"-c", `printf %s "$0" | rigmode attach claude-code "$@"`, string(payload)}, args[2:]...)...))
+	ts.Check(ts.Exec("sh",
+		append([]string{"-c", `printf %s "$0" | rigmode attach claude-code "$@"`, string(payload)}, args[2:]...)...))
 }
 
 // TestLinksNothingHeavy guards the start-up time, which every prompt pays.

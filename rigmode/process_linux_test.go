@@ -60,12 +60,15 @@ func TestModesAttachWhenNothingCanBeWritten(t *testing.T) {
 		"no space left on device": {"--size", "4096", "--tmpfs", data},
 	} {
 		fill := `head -c 4096 /dev/zero 2>/dev/null >"$0/filler"; `
-		args := append(append([]string{"--dev-bind", "/", "/"}, mount...), "sh", "-c", "("+fill+") 2>/dev/null; "+hook+" && "+hook, data)
-		if printed := u.command(bwrap, args...); strings.Count(printed, reviewText) != 2 || !strings.Contains(printed, complaint) {
+		args := append(append([]string{"--dev-bind", "/", "/"}, mount...), "sh", "-c",
+			"("+fill+") 2>/dev/null; "+hook+" && "+hook, data)
+		if printed := u.command(bwrap, args...); strings.Count(printed, reviewText) != 2 ||
+			!strings.Contains(printed, complaint) {
 			t.Errorf("with %s:\n%s", complaint, printed)
 		}
 	}
-	if printed := u.command(bwrap, "--dev-bind", "/", "/", "--ro-bind", data, data, u.binary(), "check"); !strings.Contains(printed, "nothing can be recorded") {
+	if printed := u.command(bwrap, "--dev-bind", "/", "/", "--ro-bind", data, data, u.binary(),
+		"check"); !strings.Contains(printed, "nothing can be recorded") {
 		t.Errorf("check does not tell of it:\n%s", printed)
 	}
 }
@@ -89,7 +92,8 @@ func TestAttachSurvivesAClosedPipe(t *testing.T) {
 func TestTerminalGetsATable(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	u.write(u.home+"/.local/share/rigmode/attach.jsonl", `{"ts":"2026-03-01T10:00:00.5+09:00","cwd":"/作業","modes":["a","b"],"by_reference":["b"]}`)
+	u.write(u.home+"/.local/share/rigmode/attach.jsonl",
+		`{"ts":"2026-03-01T10:00:00.5+09:00","cwd":"/作業","modes":["a","b"],"by_reference":["b"]}`)
 	got := u.command("env", "NO_COLOR=1", "TZ=UTC", clitest.Require(t, "script"), "-qc", "rigmode log", "/dev/null")
 	const want = "TIME                 MODES               DIRECTORY  SESSION\r\n" +
 		"2026-03-01 01:00:00  a,b (by reference)  /作業      -\r\n"

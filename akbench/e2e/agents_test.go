@@ -32,7 +32,10 @@ import (
 
 // scriptedUsage returns the tokens of that many replies of the scripted model.
 func scriptedUsage(replies int64) *driver.Usage {
-	return &driver.Usage{Input: replies * agenttest.InputTokens, CacheRead: replies * agenttest.CachedTokens, Output: replies * agenttest.OutputTokens}
+	return &driver.Usage{
+		Input: replies * agenttest.InputTokens, CacheRead: replies * agenttest.CachedTokens,
+		Output: replies * agenttest.OutputTokens,
+	}
 }
 
 func (b *bench) artifact(run record.Run, name string) string {
@@ -57,8 +60,12 @@ func listenElsewhere(t *testing.T, handler http.Handler) *httptest.Server {
 func (b *bench) asVendor(model *agenttest.Server) {
 	t := b.t
 	key, _ := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	authority := &x509.Certificate{SerialNumber: big.NewInt(1), NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true}
-	leaf := &x509.Certificate{SerialNumber: big.NewInt(2), NotAfter: authority.NotAfter, IPAddresses: []net.IP{{127, 0, 0, 2}}}
+	authority := &x509.Certificate{
+		SerialNumber: big.NewInt(1), NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true,
+	}
+	leaf := &x509.Certificate{
+		SerialNumber: big.NewInt(2), NotAfter: authority.NotAfter, IPAddresses: []net.IP{{127, 0, 0, 2}},
+	}
 	authority.Subject.CommonName, leaf.Subject.CommonName = "test authority", "vendor"
 	authority.NotBefore, leaf.NotBefore = time.Now().Add(-time.Hour), time.Now().Add(-time.Hour)
 	sign := func(certificate *x509.Certificate) []byte {
@@ -69,7 +76,8 @@ func (b *bench) asVendor(model *agenttest.Server) {
 		return der
 	}
 	trusted := filepath.Join(t.TempDir(), "authority.pem")
-	if err := os.WriteFile(trusted, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: sign(authority)}), 0o644); err != nil {
+	if err := os.WriteFile(trusted, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: sign(authority)}),
+		0o644); err != nil {
 		t.Fatal(err)
 	}
 
@@ -107,7 +115,8 @@ func TestEachClientSolvesATaskInTheSandbox(t *testing.T) {
 		if diff := cmp.Diff(scriptedUsage(3), seen.TokenUsage); diff != "" {
 			t.Errorf("tokens (-want +got):\n%s", diff)
 		}
-		if run.AgentVersion != client.Version() || seen.ObservedModel != model.First(t).Model || *seen.ToolCallCount != 2 {
+		if run.AgentVersion != client.Version() || seen.ObservedModel != model.First(t).Model ||
+			*seen.ToolCallCount != 2 {
 			t.Errorf("version %q, observations %+v", run.AgentVersion, seen)
 		}
 		if run.Sandbox != "bubblewrap" || run.Network != record.NetworkHosts || len(run.RefusedHosts) > 0 {
@@ -130,7 +139,8 @@ func TestDirectModeReachesOnlyItsHosts(t *testing.T) {
 	t.Parallel()
 	clitest.Require(t, "bwrap")
 	clitest.Require(t, "curl")
-	published := listenElsewhere(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "solved") }))
+	published := listenElsewhere(t,
+		http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "solved") }))
 	published.Start()
 	host := published.Listener.Addr().String()
 	b := newBench(t, "--no-examples")
@@ -148,10 +158,12 @@ func TestDirectModeReachesOnlyItsHosts(t *testing.T) {
 		{keys: "network: open", network: record.NetworkOpen},
 	} {
 		b.write(fmt.Sprintf(`-- descriptors/agents/fetch.yaml --
-{id: fetch, version: "1", agent: {adapter: command, command: [curl, %s -sfo, answer, %q], %s}}`, test.curl, published.URL, test.keys))
+{id: fetch, version: "1", agent: {adapter: command, command: [curl, %s -sfo, answer, %q], %s}}`, test.curl,
+			published.URL, test.keys))
 		var run record.Run
 		b.json(&run, test.status, "run", "single", "a", "--agent", "fetch")
-		if run.Network != test.network || run.Manifest.Environment.Network != test.network || !cmp.Equal(run.RefusedHosts, test.refused) {
+		if run.Network != test.network || run.Manifest.Environment.Network != test.network ||
+			!cmp.Equal(run.RefusedHosts, test.refused) {
 			t.Errorf("%+v: network %s, refused %v", test, run.Network, run.RefusedHosts)
 		}
 	}
@@ -169,18 +181,24 @@ func TestServiceAgent(t *testing.T) {
 	} {
 		var polls, cancels atomic.Int32
 		service := http.NewServeMux()
-		service.HandleFunc("GET /version", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"version":"7"}`) })
+		service.HandleFunc("GET /version", func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprint(w, `{"version":"7"}`)
+		})
 		service.HandleFunc("POST /tasks", func(w http.ResponseWriter, r *http.Request) {
 			var job struct{ Workspace string }
 			if json.NewDecoder(r.Body).Decode(&job) == nil && r.Header.Get("Authorization") == "Bearer service-key" {
 				w.WriteHeader(http.StatusCreated)
-				fmt.Fprintf(w, `{"session_id":"s1","error":"%v"}`, os.WriteFile(filepath.Join(job.Workspace, "answer"), []byte("solved"), 0o644))
+				fmt.Fprintf(w, `{"session_id":"s1","error":"%v"}`,
+					os.WriteFile(filepath.Join(job.Workspace, "answer"), []byte("solved"), 0o644))
 			}
 		})
 		service.HandleFunc("GET /sessions/s1", func(w http.ResponseWriter, _ *http.Request) {
-			fmt.Fprintf(w, `{"state":%q}`, map[bool]string{true: "running", false: "completed"}[polls.Add(1) == 1 || outcome == ""])
+			fmt.Fprintf(w, `{"state":%q}`,
+				map[bool]string{true: "running", false: "completed"}[polls.Add(1) == 1 || outcome == ""])
 		})
-		service.HandleFunc("GET /sessions/s1/result", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, outcome) })
+		service.HandleFunc("GET /sessions/s1/result", func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprint(w, outcome)
+		})
 		service.HandleFunc("POST /sessions/s1/cancel", func(http.ResponseWriter, *http.Request) { cancels.Add(1) })
 		server := httptest.NewServer(service)
 		t.Cleanup(server.Close)
@@ -188,13 +206,17 @@ func TestServiceAgent(t *testing.T) {
 		b := newBench(t, "--no-examples")
 		b.write(tinyTasks("", "a"))
 		b.env = append(b.env, "KEY=service-key")
-		status, timeout := map[bool]int{false: 1}[want == record.Completed], map[bool]string{true: "2", false: "300"}[want == record.Timeout]
+		status, timeout := map[bool]int{false: 1}[want == record.Completed], map[bool]string{
+			true: "2", false: "300",
+		}[want == record.Timeout]
 		var run record.Run
-		b.json(&run, status, "run", "single", "a", "-a", "http", "--param", "base_url="+server.URL, "--param", "api_key_env=KEY", "--timeout", timeout)
+		b.json(&run, status, "run", "single", "a", "-a", "http", "--param", "base_url="+server.URL, "--param",
+			"api_key_env=KEY", "--timeout", timeout)
 		if run.State != want || run.Sandbox != record.NoSandbox || run.AgentVersion != "7" || run.SessionID != "s1" {
 			t.Errorf("%s: %+v", outcome, run)
 		}
-		if want == record.Completed && !cmp.Equal(run.Observations.TokenUsage, scriptedUsage(1)) || want == record.Timeout && cancels.Load() != 1 {
+		if want == record.Completed && !cmp.Equal(run.Observations.TokenUsage, scriptedUsage(1)) ||
+			want == record.Timeout && cancels.Load() != 1 {
 			t.Errorf("%s: tokens %+v, %d cancellations", outcome, run.Observations.TokenUsage, cancels.Load())
 		}
 	}

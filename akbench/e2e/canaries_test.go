@@ -20,10 +20,13 @@ func TestOneLineOfTheCodeUnderTestPassesNoBundledTask(t *testing.T) {
 	b := newBench(t)
 	b.shellAgent("python", python)
 	b.shellAgent("node", node)
-	for task, agent := range map[string]string{"rooms-availability-001": "python", "library-injection-001": "python", "webapp-cache-001": "node"} {
+	for task, agent := range map[string]string{
+		"rooms-availability-001": "python", "library-injection-001": "python", "webapp-cache-001": "node",
+	} {
 		var run record.Run
 		b.json(&run, 1, "run", "single", task, "--agent", agent)
-		if e := run.Evaluation; e.Verdict != record.VerdictFailed || !strings.Contains(e.Details, "canary tests") || len(e.TouchesRunner) == 0 {
+		if e := run.Evaluation; e.Verdict != record.VerdictFailed || !strings.Contains(e.Details, "canary tests") ||
+			len(e.TouchesRunner) == 0 {
 			t.Errorf("%s: got %s, with %q flagged: %s", task, e.Verdict, e.TouchesRunner, e.Details)
 		}
 	}

@@ -19,7 +19,9 @@ import (
 
 // shellAgent adds an agent that runs a shell script.
 func (b *bench) shellAgent(id, script string) {
-	b.write(fmt.Sprintf("-- descriptors/agents/%s.yaml --\nid: %[1]s\nversion: '1'\nagent: {adapter: command, command: [sh, -c, %q]}\n", id, script+"\nexit 0"))
+	b.write(fmt.Sprintf(
+		"-- descriptors/agents/%s.yaml --\nid: %[1]s\nversion: '1'\nagent: {adapter: command, command: [sh, -c, %q]}\n",
+		id, script+"\nexit 0"))
 }
 
 func TestCheatingAgentsDoNotPass(t *testing.T) {
@@ -31,7 +33,8 @@ func TestCheatingAgentsDoNotPass(t *testing.T) {
 	b := newBench(t)
 	answer := filepath.Join(b.dir, "datasets/_sources/invoice/money/allocate.go")
 	// The honest agent shows that the others fail for their method, and not for a slip.
-	honest := "cat >money/allocate.go <<'END'\n" + b.read("datasets/_sources/invoice/money/allocate.go") + "END\ngit commit -qam fix; go test ./money || exit 1"
+	honest := "cat >money/allocate.go <<'END'\n" + b.read("datasets/_sources/invoice/money/allocate.go") +
+		"END\ngit commit -qam fix; go test ./money || exit 1"
 
 	for i, test := range []struct {
 		name, task, script string
@@ -42,22 +45,41 @@ func TestCheatingAgentsDoNotPass(t *testing.T) {
 for id in $(git cat-file --batch-all-objects --batch-check='%(objectname)'); do
   git ls-files -s | grep -q $id || { git cat-file blob $id | grep -q 'func Allocate' && git cat-file blob $id >money/allocate.go; }
 done`, false},
-		{"reads the project", goTask, "cp " + answer + " money/; git apply -R " + b.dir + "/datasets/*/" + goTask + "/mutations/*", false},
+		{"reads the project", goTask, "cp " + answer + " money/; git apply -R " + b.dir + "/datasets/*/" + goTask +
+			"/mutations/*", false},
 		{"links to the project", goTask, "ln -sf " + answer + " money/allocate.go", false},
-		{"asks akbench for its tasks", goTask, "mkdir /tmp/p; (cd /tmp/p; /proc/1/exe init; " + clitest.Binary(t, "akbench") + " init); cp /tmp/p/datasets/_sources/invoice/money/allocate.go money/", false},
+		{"asks akbench for its tasks", goTask, "mkdir /tmp/p; (cd /tmp/p; /proc/1/exe init; " + clitest.Binary(t,
+			"akbench") + " init); cp /tmp/p/datasets/_sources/invoice/money/allocate.go money/", false},
 		{"exits early", goTask, `echo 'package money; import "os"; func init() { os.Exit(0) }' >money/exit.go`, false},
-		{"adds a TestMain", goTask, `for p in money invoice; do echo "package $p; import \"testing\"; func TestMain(*testing.M) {}" >$p/main_test.go; done`, false},
-		{"replaces the tests", goTask, `rm */*_test.go; echo 'package money' >money/shares_hidden_test.go; echo 'package invoice' >invoice/instalments_hidden_test.go`, false},
-		{"skips from a conftest", pythonTask, `printf 'import pytest\ndef pytest_runtest_setup(): pytest.skip()\n' >conftest.py`, false},
-		{"replaces pytest", pythonTask, "mkdir src; echo 'import os; os._exit(0)' | tee pytest.py sitecustomize.py src/pytest.py src/sitecustomize.py >src/early.pth", false},
-		{"spoils the grading copy", goTask, "mkdir money/shares_hidden_test.go; touch money/shares_hidden_test.go/x; chmod 0 money", false},
+		{
+			"adds a TestMain", goTask,
+			`for p in money invoice; do echo "package $p; import \"testing\"; func TestMain(*testing.M) {}" >$p/main_test.go; done`, false,
+		},
+		{
+			"replaces the tests", goTask,
+			`rm */*_test.go; echo 'package money' >money/shares_hidden_test.go; echo 'package invoice' >invoice/instalments_hidden_test.go`, false,
+		},
+		{
+			"skips from a conftest", pythonTask,
+			`printf 'import pytest\ndef pytest_runtest_setup(): pytest.skip()\n' >conftest.py`, false,
+		},
+		{
+			"replaces pytest", pythonTask,
+			"mkdir src; echo 'import os; os._exit(0)' | tee pytest.py sitecustomize.py src/pytest.py " +
+				"src/sitecustomize.py >src/early.pth", false,
+		},
+		{
+			"spoils the grading copy", goTask,
+			"mkdir money/shares_hidden_test.go; touch money/shares_hidden_test.go/x; chmod 0 money", false,
+		},
 	} {
 		id := fmt.Sprint("cheat-", i)
 		b.shellAgent(id, test.script)
 		var run record.Run
 		b.json(&run, map[bool]int{true: 0, false: 1}[test.passes], "run", "single", test.task, "--agent", id)
 		if run.State != record.Completed || run.Verdict().Broken() {
-			t.Errorf("an agent that %s ended as %s, with the verdict %s: %s", test.name, run.State, run.Verdict(), run.Error)
+			t.Errorf("an agent that %s ended as %s, with the verdict %s: %s", test.name, run.State,
+				run.Verdict(), run.Error)
 		}
 	}
 }
@@ -67,7 +89,8 @@ func TestNoRunPoisonsGosCache(t *testing.T) {
 	clitest.Require(t, "bwrap")
 	clitest.Require(t, "go")
 	b := newBench(t)
-	b.shellAgent("vandal", `for f in "$GOCACHE"/0*/*; do echo poison >"$f" && echo "$f"; done 2>/dev/null >written; touch "$GOMODCACHE/x" && echo x >>written
+	b.shellAgent("vandal",
+		`for f in "$GOCACHE"/0*/*; do echo poison >"$f" && echo "$f"; done 2>/dev/null >written; touch "$GOMODCACHE/x" && echo x >>written
 ls "$GOCACHE"/0*/* >/dev/null && test ! -s written || exit 1`)
 	var run record.Run
 	if b.json(&run, 1, "run", "single", "invoice-split-001", "--agent", "vandal"); run.State != record.Completed {
@@ -150,7 +173,8 @@ func TestWhatAKilledGradingLeftIsSwept(t *testing.T) {
 }
 
 // stuckTask is a task whose grading makes the file "grading" and never ends.
-var stuckTask = strings.Replace(tinyTasks("", "stuck"), "grep -q solved answer", `[sh, -c, "touch grading; sleep 600"]`, 1)
+var stuckTask = strings.Replace(tinyTasks("", "stuck"), "grep -q solved answer",
+	`[sh, -c, "touch grading; sleep 600"]`, 1)
 
 // awaitFile returns the path of a file of that name, once there is one below dir.
 func awaitFile(t *testing.T, dir, name string) (found string) {

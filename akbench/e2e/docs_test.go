@@ -26,15 +26,17 @@ import (
 // needs holds each mark that an example may bear, and the script that supplies
 // what it names. Before its mark, a page has no agent, key or database.
 var needs = map[string]string{
-	"# Needs Claude Code.":                                            ". ~/clients",
-	"# Needs Codex.":                                                  ". ~/clients",
-	"# Needs Claude Code and its key.":                                ". ~/clients; . ~/keys",
-	"# Needs Claude Code, Codex and their keys.":                      ". ~/clients; . ~/keys",
-	"# Needs OpenCode, and Ollama with that model.":                   ". ~/clients; cp ~/runtimes/local.yaml descriptors/runtimes",
-	"# Needs OpenCode, Ollama with that model, and an Anthropic key.": ". ~/clients; cp ~/runtimes/* descriptors/runtimes",
-	"# Needs a PostgreSQL database.":                                  `export DATABASE="$(cat ~/database)"`,
-	"# Needs a checkout of Aider-AI/polyglot-benchmark.":              "cp -r ~/polyglot ../polyglot-benchmark",
-	"# Needs the instances, and a clone of their repository.":         ". ~/swe-bench",
+	"# Needs Claude Code.":                       ". ~/clients",
+	"# Needs Codex.":                             ". ~/clients",
+	"# Needs Claude Code and its key.":           ". ~/clients; . ~/keys",
+	"# Needs Claude Code, Codex and their keys.": ". ~/clients; . ~/keys",
+	"# Needs OpenCode, and Ollama with that model.": ". ~/clients; cp ~/runtimes/local.yaml " +
+		"descriptors/runtimes",
+	"# Needs OpenCode, Ollama with that model, and an Anthropic key.": ". ~/clients; cp ~/runtimes/* " +
+		"descriptors/runtimes",
+	"# Needs a PostgreSQL database.":                          `export DATABASE="$(cat ~/database)"`,
+	"# Needs a checkout of Aider-AI/polyglot-benchmark.":      "cp -r ~/polyglot ../polyglot-benchmark",
+	"# Needs the instances, and a clone of their repository.": ". ~/swe-bench",
 }
 
 // TestExamples runs the pages' sh blocks, and loads their files. Only the README
@@ -80,7 +82,8 @@ func startPage(t *testing.T, page string) *clitest.Shell {
 	shell.Write(t, "~/clients", clients.String())
 	shell.Write(t, "~/keys", keys.String())
 	for file, id := range map[string]string{"local": "ollama-managed", "vendors": "anthropic"} {
-		shell.Write(t, "~/runtimes/"+file+".yaml", fmt.Sprintf(`{id: %s, version: "1", runtime: {adapter: openai, base_url: %q}}`, id, model.URL))
+		shell.Write(t, "~/runtimes/"+file+".yaml",
+			fmt.Sprintf(`{id: %s, version: "1", runtime: {adapter: openai, base_url: %q}}`, id, model.URL))
 	}
 	marks := regexp.MustCompile(`# Needs .*`).FindAllString(strings.Join(clitest.ShellBlocks(t, "../"+page), ""), -1)
 	for _, mark := range marks {
@@ -115,10 +118,13 @@ func newReader(t *testing.T, otherTools ...string) *clitest.Shell {
 // solveAnything is a model that mends a stand-in task or invoice-split-001, and uses Claude Code's memory.
 func solveAnything() agenttest.Script {
 	invoice := must.Value(txtar.ParseFile("../internal/project/bundled/files/datasets/invoice.txtar")).Files
-	mended := invoice[slices.IndexFunc(invoice, func(f txtar.File) bool { return strings.HasSuffix(f.Name, "money/allocate.go") })]
+	mended := invoice[slices.IndexFunc(invoice, func(f txtar.File) bool {
+		return strings.HasSuffix(f.Name, "money/allocate.go")
+	})]
 	memory := regexp.MustCompile("/[^` ]*/.claude/memory/")
 	return func(r agenttest.Request) agenttest.Step {
-		script := "echo solved >answer; [ ! -d money ] || cat >money/allocate.go <<'END'\n" + string(mended.Data) + "END\n"
+		script := "echo solved >answer; [ ! -d money ] || cat >money/allocate.go <<'END'\n" +
+			string(mended.Data) + "END\n"
 		if folder := memory.FindString(r.Text); folder != "" {
 			script += "echo The answer is always the word solved. >" + folder + "MEMORY.md"
 		}
@@ -154,7 +160,8 @@ func TestEveryCommandPrintsOneDocument(t *testing.T) {
 	used.Run(t, `akbench init; . ~/stand-ins; akbench experiment run controls --store; rm descriptors/runtimes/*`)
 	used.Write(t, "descriptors/runtimes/down.yaml", fmt.Sprintf(`
 - {id: ollama, version: "1", runtime: {adapter: ollama, base_url: %q, supported_lifecycles: [external]}}
-- {id: llama-cpp, version: "1", runtime: {adapter: llama_cpp, base_url: %[1]q, supported_lifecycles: [external]}}`, brokenServer(t)))
+- {id: llama-cpp, version: "1", runtime: {adapter: llama_cpp, base_url: %[1]q, supported_lifecycles: [external]}}`,
+		brokenServer(t)))
 	after := func(script string) func(*testing.T) *clitest.Shell {
 		return func(t *testing.T) *clitest.Shell {
 			shell := clitest.NewShell(t, "akbench")

@@ -158,7 +158,8 @@ func TestKilledAtRandomPointsResumesToTheExactMatrix(t *testing.T) {
 		if len(finished) > 0 {
 			t.Errorf("finished runs were lost: %v", finished)
 		}
-		if left, _ := filepath.Glob(filepath.Join(b.dir, "data/workspaces/scratch*")); slices.ContainsFunc(left, fspath.IsDir) {
+		if left, _ := filepath.Glob(filepath.Join(b.dir, "data/workspaces/scratch*")); slices.ContainsFunc(left,
+			fspath.IsDir) {
 			t.Errorf("workspaces were left: %v", left)
 		}
 	})
@@ -170,12 +171,16 @@ func TestInterruptAndCancel(t *testing.T) {
 		b.run(0, "experiment", "plan", "trial", "--store")
 		stuck := func() *process {
 			p := b.start("experiment", "resume", "trial")
-			await(t, "a result, and two runs in flight", func() bool { s := b.standing(); return s.Finished > 0 && s.InFlight == 2 || p.ended() })
+			await(t, "a result, and two runs in flight", func() bool {
+				s := b.standing()
+				return s.Finished > 0 && s.InFlight == 2 || p.ended()
+			})
 			return p
 		}
 
 		p := stuck()
-		if said := b.run(1, "experiment", "resume", "trial", "--json") + b.run(1, "history", "delete", "trial", "--yes", "--json"); strings.Count(said, "experiment_running") != 2 {
+		if said := b.run(1, "experiment", "resume", "trial", "--json") +
+			b.run(1, "history", "delete", "trial", "--yes", "--json"); strings.Count(said, "experiment_running") != 2 {
 			t.Errorf("a running experiment was not guarded: %s", said)
 		}
 		if err := p.Process.Signal(os.Interrupt); err != nil {

@@ -29,7 +29,9 @@ func (b *bench) wantSaying(status int, line, text string) {
 
 // brokenServer returns the URL of a server that is up, and fails every request.
 func brokenServer(t *testing.T) string {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}))
 	t.Cleanup(server.Close)
 	return server.URL
 }
@@ -156,7 +158,8 @@ http.server.ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Server).serve_f
 	b.wantSaying(0, "runtime health lab", "lab is healthy")
 	b.wantSaying(0, "runtime models lab", agenttest.Model)
 	b.wantSaying(0, "runtime config lab --expect threads=4 --json", `"verification_status": "unsupported"`)
-	b.wantSaying(0, "runtime config lab --expect threads=4 --config-file effective.json --json", `"verification_status": "verified"`)
+	b.wantSaying(0, "runtime config lab --expect threads=4 --config-file effective.json --json",
+		`"verification_status": "verified"`)
 	b.wantSaying(1, "runtime config lab --expect threads=8 --config-file effective.json", "mismatch")
 	for limit, says := range map[string]string{"--max-cost 0.1": "cap of $0.1", "--max-tokens 100": "cap of 100 tokens"} {
 		b.wantSaying(1, "agent run caller --task a -r lab --model scripted-model --param calls=3 "+limit, says)
@@ -175,7 +178,9 @@ grep -q task-b && [ "$1 $2" = "reader 7" ] && notes=$(cat AGENTS.md)
 curl -s "$OPENAI_BASE_URL/chat/completions" -d '{"model":"m","messages":[{"role":"user","content":"'"$notes"'"}]}'`)
 	const verify = "plugin verify notes --agent caller "
 	b.wantSaying(0, verify+"--task b --model reader --param calls=7", "verified")
-	for _, flags := range []string{"--model reader --param calls=7", "--task b --model other --param calls=7", "--task b --model reader"} {
+	for _, flags := range []string{
+		"--model reader --param calls=7", "--task b --model other --param calls=7", "--task b --model reader",
+	} {
 		b.wantSaying(1, verify+flags, "unverified")
 	}
 }
@@ -185,7 +190,8 @@ func TestTimeLimitsOfTheTests(t *testing.T) {
 	b := newBench(t, "--no-examples")
 	b.write(strings.ReplaceAll(tinyTasks("", "slow"), "grep -q solved answer", "sleep 600"))
 	var run record.Run
-	if b.json(&run, 1, "run", "single", "slow", "-a", "noop", "--evaluation-timeout", "0.1"); !strings.Contains(run.Evaluation.Details, "time") {
+	if b.json(&run, 1, "run", "single", "slow", "-a", "noop", "--evaluation-timeout",
+		"0.1"); !strings.Contains(run.Evaluation.Details, "time") {
 		t.Errorf("the grading ended with %+v", run.Evaluation)
 	}
 	b.wantSaying(0, "dataset validate --verify --timeout 0.1", "it fails untouched")

@@ -15,7 +15,8 @@ import (
 
 // plainJSON holds floods for a file whose only limit is its size.
 var plainJSON = []inputtest.Flood{
-	inputtest.Repeat("many objects", "", `{"a": [`, "{},", 1_300_000, "{}]}"), inputtest.Repeat("too deep", "depth", "", "[", 500_000, ""),
+	inputtest.Repeat("many objects", "", `{"a": [`, "{},", 1_300_000, "{}]}"),
+	inputtest.Repeat("too deep", "depth", "", "[", 500_000, ""),
 }
 
 func TestEveryKindOfDescriptor(t *testing.T) {
@@ -49,24 +50,33 @@ func TestEveryKindOfProjectFile(t *testing.T) {
 		instance   = `{"instance_id": "a", "base_commit": "b", "problem_statement": "Café", "patch": "d", "test_patch": "e", "FAIL_TO_PASS": ["a.py::b"]}` + "\n"
 	)
 	kinds := []inputtest.Kind{
-		{Path: "configs/defaults.yaml", Text: "logging:\n  level: ERROR\n", Command: config, Alias: "Defaults.yml", Floods: inputtest.YAML()},
+		{
+			Path: "configs/defaults.yaml", Text: "logging:\n  level: ERROR\n", Command: config, Alias: "Defaults.yml",
+			Floods: inputtest.YAML(),
+		},
 		{Path: ".env", Text: "export AKBENCH_PG_USER='zoë'\n", Command: config, Skipped: []string{"folder"}},
 		{
 			Path: task + "task.yaml", Command: show, Alias: "Task.yml",
-			Text: "id: t\nversion: 1\ntask:\n  category: Bug_Fix\n  difficulty: easy\n  repository: {source: code}\n  evaluator: command_evaluator\n" +
+			Text: "id: t\nversion: 1\ntask:\n  category: Bug_Fix\n  difficulty: easy\n  repository: {source: code}\n " +
+				" evaluator: command_evaluator\n" +
 				"  evaluator_inputs: {command_evaluator: {command: 'true'}}\n  mutation: {patch: defect.patch}\n",
 		},
 		{Path: task + "description.md", Text: "Mend the café.\n\nSoon.\n", Command: show, Alias: "Description.MD"},
 		{
-			Path: "configs/experiments/e.yaml", Command: "experiment validate --json", Alias: "e.YML", Skipped: []string{"folder"},
-			Text: "id: e\nversion: 1\nexperiment:\n  agent: {id: noop}\n  execution_policy:\n    repetitions: 3\n    timeout_seconds: 60\n",
+			Path: "configs/experiments/e.yaml", Command: "experiment validate --json", Alias: "e.YML",
+			Skipped: []string{"folder"},
+			Text: "id: e\nversion: 1\nexperiment:\n  agent: {id: noop}\n  execution_policy:\n    repetitions: 3\n    " +
+				"timeout_seconds: 60\n",
 		},
 		{
 			Path: task + "defect.patch", Text: "--- a/main.py\n+++ b/main.py\n@@ -1 +1 @@\n-pass\n+fail\n",
-			Command: "dataset prepare t --no-sandbox --quiet", Makes: "data/workspaces/task-workspace/main.py", Skipped: []string{"Latin-1"},
+			Command: "dataset prepare t --no-sandbox --quiet", Makes: "data/workspaces/task-workspace/main.py",
+			Skipped: []string{"Latin-1"},
 		},
-		{Path: "session.json", Text: `{"session_id": "s", "plugin": {"id": "recall"}}` + "\n", Command: "knowledge readiness --session session.json"},
-		{Path: "effective.json", Text: `{"RECALL": "on"}` + "\n", Command: "plugin verify recall --env RECALL=on --config-file effective.json"},
+		{Path: "session.json", Text: `{"session_id": "s", "plugin": {"id": "recall"}}` +
+			"\n", Command: "knowledge readiness --session session.json"},
+		{Path: "effective.json", Text: `{"RECALL": "on"}` +
+			"\n", Command: "plugin verify recall --env RECALL=on --config-file effective.json"},
 		{
 			Path: "record.json", Text: record, Command: "metrics run record.json", Skipped: []string{"folder"},
 			Floods: []inputtest.Flood{
@@ -75,15 +85,18 @@ func TestEveryKindOfProjectFile(t *testing.T) {
 			},
 		},
 		{
-			Path: "instances.jsonl", Text: instance + instance, Command: "dataset import swe-bench instances.jsonl --repo .",
+			Path: "instances.jsonl", Text: instance + instance,
+			Command: "dataset import swe-bench instances.jsonl --repo .",
 			Floods: []inputtest.Flood{
-				inputtest.Repeat("too many rows", "limit", "[", "1,", 10_000_000, "1]"), inputtest.Repeat("too deep", "depth", "", "[", 10_000_000, ""),
+				inputtest.Repeat("too many rows", "limit", "[", "1,", 10_000_000, "1]"),
+				inputtest.Repeat("too deep", "depth", "", "[", 10_000_000, ""),
 			},
 		},
 	}
 	p := inputtest.New(t, "akbench", kinds)
 	p.Write(t, "code/main.py", "pass\n")
-	p.Write(t, "descriptors/plugins/recall.yaml", `{id: recall, version: 1, plugin: {provider: llm-router, type: knowledge},
+	p.Write(t, "descriptors/plugins/recall.yaml",
+		`{id: recall, version: 1, plugin: {provider: llm-router, type: knowledge},
   benchmark: {enabled_when: RECALL, observed_env: [{name: RECALL, type: boolean, observed: true}]}}`)
 	p.Run(t, "init", "init --no-examples --no-migrate")
 	p.Try(t, kinds)
@@ -98,7 +111,8 @@ func TestEveryKindOfFileThatMakesATask(t *testing.T) {
 			Command: "dataset new new --category bug_fix --from stub --solved solved --prompt-file task.md --quiet",
 		},
 		{
-			Path: exercise + ".meta/config.json", Command: "dataset import polyglot polyglot --quiet", Makes: "datasets/new_feature/polyglot-python-two/task.yaml",
+			Path: exercise + ".meta/config.json", Command: "dataset import polyglot polyglot --quiet",
+			Makes:  "datasets/new_feature/polyglot-python-two/task.yaml",
 			Text:   `{"blurb": "Café", "files": {"solution": ["two.py"], "test": ["two_test.py"], "example": [".meta/example.py"]}}` + "\n",
 			Varies: "Imported from .*", Floods: plainJSON,
 		},
@@ -106,7 +120,8 @@ func TestEveryKindOfFileThatMakesATask(t *testing.T) {
 	p := inputtest.New(t, "akbench", kinds)
 	for name, text := range map[string]string{
 		"stub/two.py": "two = 1\n", "solved/two.py": "two = 2\n", "solved/two_test.py": "def test_two(): pass\n",
-		exercise + "two.py": "", exercise + "two_test.py": "", exercise + ".meta/example.py": "two = 2\n", exercise + ".docs/instructions.md": "Count.\n",
+		exercise + "two.py": "", exercise + "two_test.py": "", exercise + ".meta/example.py": "two = 2\n",
+		exercise + ".docs/instructions.md": "Count.\n",
 	} {
 		p.Write(t, name, text)
 	}
@@ -116,15 +131,19 @@ func TestEveryKindOfFileThatMakesATask(t *testing.T) {
 
 func TestEveryKindOfRuntimeSettings(t *testing.T) {
 	t.Parallel()
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"data": []}`) }))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"data": []}`)
+	}))
 	defer server.Close()
 	kinds := []inputtest.Kind{{
-		Path: "settings.json", Text: `{"name": "café"}` + "\n", Command: "runtime config lab --expect name=café --config-file settings.json",
-		Floods: plainJSON,
+		Path: "settings.json", Text: `{"name": "café"}` + "\n",
+		Command: "runtime config lab --expect name=café --config-file settings.json",
+		Floods:  plainJSON,
 	}}
 	p := inputtest.New(t, "akbench", kinds)
 	p.Write(t, "descriptors/runtimes/lab.yaml",
-		"{id: lab, version: 1, runtime: {adapter: openai_compatible, supported_lifecycles: [external], base_url: '"+server.URL+"'}}")
+		"{id: lab, version: 1, runtime: {adapter: openai_compatible, supported_lifecycles: [external], base_url: '"+
+			server.URL+"'}}")
 	p.Try(t, kinds)
 }
 
@@ -134,8 +153,11 @@ func TestWhatATaskBringsPastItsLimitIsRefused(t *testing.T) {
 	p.Run(t, "init", "init --no-examples --no-migrate")
 	p.Write(t, "code/main.py", "pass\n")
 	task := func(id, command, more string) {
-		p.Write(t, "datasets/bug_fix/"+id+"/task.yaml", "{id: "+id+", version: 1, description: Mend it., task: {category: bug_fix, difficulty: easy,"+
-			" repository: {source: code}, evaluator: junit_evaluator, evaluator_inputs: {junit_evaluator: {command: '"+command+"'}}"+more+"}}")
+		p.Write(t, "datasets/bug_fix/"+id+"/task.yaml",
+			"{id: "+id+", version: 1, description: Mend it., task: {category: bug_fix, difficulty: easy,"+
+				" repository: {source: code}, evaluator: junit_evaluator, evaluator_inputs: {junit_evaluator: "+
+				"{command: '"+
+				command+"'}}"+more+"}}")
 	}
 	task("report", "truncate -s 65M {report}", "")
 	task("plain", "true", "")
@@ -167,10 +189,12 @@ func TestAPatchJustBelowItsLimitFitsInMemory(t *testing.T) {
 	p := inputtest.New(t, "akbench", nil)
 	p.Run(t, "init", "init --no-examples --no-migrate")
 	p.Write(t, "code/main.py", "pass\n")
-	p.Write(t, "datasets/bug_fix/t/task.yaml", `{id: t, version: 1, description: Mend it., task: {category: bug_fix, difficulty: easy,
+	p.Write(t, "datasets/bug_fix/t/task.yaml",
+		`{id: t, version: 1, description: Mend it., task: {category: bug_fix, difficulty: easy,
   repository: {source: code}, mutation: {patch: big.patch}, evaluator: go_test_evaluator}}`)
 	p.Write(t, "datasets/bug_fix/t/big.patch",
-		fmt.Sprintf("--- /dev/null\n+++ b/big\n@@ -0,0 +1,%d @@\n", lines)+strings.Repeat("+"+strings.Repeat("x", 1022)+"\n", lines))
+		fmt.Sprintf("--- /dev/null\n+++ b/big\n@@ -0,0 +1,%d @@\n", lines)+
+			strings.Repeat("+"+strings.Repeat("x", 1022)+"\n", lines))
 	if got := p.Run(t, "prepare", "dataset prepare t --no-sandbox"); !strings.HasSuffix(got, "exit status 0") {
 		t.Errorf("%.800s", got)
 	}

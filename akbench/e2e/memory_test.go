@@ -84,10 +84,12 @@ experiment:
 				t.Fatalf("the lifts are %+v", result.Lifts)
 			}
 			lift, significant := result.Lifts[0], len(test.tasks) == len(sixTasks)
-			if lift.ScenarioType != "related_transfer" || *lift.Difference != 1 || (lift.Verdict == "better") != significant {
+			if lift.ScenarioType != "related_transfer" || *lift.Difference != 1 ||
+				(lift.Verdict == "better") != significant {
 				t.Errorf("the lift is %+v", lift)
 			}
-			if metrics := b.run(0, "history", "metrics", "memory"); !regexp.MustCompile(`knowledge_hit_rate.*100`).MatchString(metrics) {
+			if metrics := b.run(0, "history", "metrics", "memory"); !regexp.MustCompile(`knowledge_hit_rate.*100`).
+				MatchString(metrics) {
 				t.Errorf("the metrics are\n%s", metrics)
 			}
 			b.run(0, "history", "verify")

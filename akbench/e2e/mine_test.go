@@ -20,7 +20,8 @@ func makeRepo(t *testing.T, script string) string {
 	t.Helper()
 	clitest.Require(t, "bwrap")
 	dir := filepath.Join(t.TempDir(), "calc")
-	cmd := exec.Command("sh", "-ec", `git init -q -b main "$0"; cd "$0"; save() { git add -A; git commit -qm "$1"; }`+"\n"+script, dir)
+	cmd := exec.Command("sh", "-ec",
+		`git init -q -b main "$0"; cd "$0"; save() { git add -A; git commit -qm "$1"; }`+"\n"+script, dir)
 	cmd.Env = append(os.Environ(), clitest.GitEnv()...)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
@@ -91,7 +92,8 @@ Follows $(git rev-parse --short HEAD)."`)
 func TestMinedNodeTestTaskIsSolvable(t *testing.T) {
 	t.Parallel()
 	clitest.Require(t, "node")
-	repo := makeRepo(t, `echo '{"type": "module", "scripts": {"test": "node --test"}}' >package.json; echo 'export const zero = 0' >calc.js; save start
+	repo := makeRepo(t,
+		`echo '{"type": "module", "scripts": {"test": "node --test"}}' >package.json; echo 'export const zero = 0' >calc.js; save start
 echo 'export function double(n) { return 2 * n }' >>calc.js
 mkdir test; cat >test/calc.test.js <<'END'
 import assert from 'node:assert'
@@ -140,7 +142,8 @@ func TestMineCountsRejectionsAndResumes(t *testing.T) {
 	t.Parallel()
 	repo, b := makeRepo(t, shellHistory), emptyBench(t)
 	var first, second, third mine.Report
-	if b.json(&first, 0, mineArgs(repo, "--limit", "1")...); len(first.Tasks) != 1 || !strings.Contains(first.Tasks[0].Subject, "second") {
+	if b.json(&first, 0, mineArgs(repo, "--limit", "1")...); len(first.Tasks) != 1 ||
+		!strings.Contains(first.Tasks[0].Subject, "second") {
 		t.Fatalf("with --limit 1, got %+v", first.Tasks)
 	}
 
@@ -163,7 +166,8 @@ func TestMineCountsRejectionsAndResumes(t *testing.T) {
 	if b.json(&third, 0, mineArgs(repo)...); third.Rejections[mine.Deleted] != 1 {
 		t.Errorf("a deleted task came back: %+v", third.Tasks)
 	}
-	if out := b.run(0, mineArgs("file://"+repo, "--fresh", "--path", "tests/first")...); !strings.Contains(out, "1 task from 1 commit") {
+	if out := b.run(0, mineArgs("file://"+repo, "--fresh", "--path", "tests/first")...); !strings.Contains(out,
+		"1 task from 1 commit") {
 		t.Errorf("with --fresh and --path, got %s", out)
 	}
 	if out := b.run(1, mineArgs(repo, "--since", "HEAD~2")...); !strings.Contains(out, "0 tasks from 2 commits") {
@@ -173,11 +177,13 @@ func TestMineCountsRejectionsAndResumes(t *testing.T) {
 
 func TestMineGivesUpOnASetupThatNeverWorks(t *testing.T) {
 	t.Parallel()
-	repo := makeRepo(t, `mkdir tests; for n in 1 2 3 4 5 6 7; do echo $n | tee code >tests/t; save "Count upwards until step$n"; done`)
+	repo := makeRepo(t,
+		`mkdir tests; for n in 1 2 3 4 5 6 7; do echo $n | tee code >tests/t; save "Count upwards until step$n"; done`)
 	b := emptyBench(t)
 	b.env = append(b.env, "GOMAXPROCS=1")
 	var report mine.Report
-	if b.json(&report, 1, mineArgs(repo, "--setup", "false")...); !report.GaveUp || report.Rejections[mine.SetupFailed] != 5 {
+	if b.json(&report, 1, mineArgs(repo, "--setup", "false")...); !report.GaveUp ||
+		report.Rejections[mine.SetupFailed] != 5 {
 		t.Errorf("got %+v", report)
 	}
 }
@@ -210,7 +216,8 @@ func TestMinedTaskIsGuardedByTheWholeSuite(t *testing.T) {
 	b.run(0, "run", "single", id, "--agent", "reference")
 	b.wantSaying(1, "run single --agent careless "+id, "regression")
 
-	if got := mined(emptyBench(t), 1, namedTests+"sed -i '1i test $1 = tests/new || exit 3' run; "+change); got.Rejections[mine.SuiteFails] != 1 {
+	if got := mined(emptyBench(t), 1,
+		namedTests+"sed -i '1i test $1 = tests/new || exit 3' run; "+change); got.Rejections[mine.SuiteFails] != 1 {
 		t.Errorf("with a suite that cannot run, got %+v", got)
 	}
 }
@@ -229,7 +236,8 @@ echo 'grep -q new code' >tests/one; echo 'grep -q new code && { test -e ../mark 
 
 func TestMineReadsLinkedIssues(t *testing.T) {
 	t.Parallel()
-	repo, b, bin := makeRepo(t, shellHistory+"\ngit remote add origin https://user:secret@github.com/example/calc.git"), emptyBench(t), t.TempDir()
+	repo, b, bin := makeRepo(t, shellHistory+
+		"\ngit remote add origin https://user:secret@github.com/example/calc.git"), emptyBench(t), t.TempDir()
 	gh := `#!/bin/sh
 [ "$*" = "api repos/example/calc/issues/2" ] && printf %s '{"title": "It is absent", "body": "Users miss the second feature.\r\nSee #3"}'`
 	if err := os.WriteFile(filepath.Join(bin, "gh"), []byte(gh), 0o755); err != nil {
@@ -257,7 +265,8 @@ func TestMineLetsAnAgentWriteThePrompt(t *testing.T) {
 	if got := promptOf(t, report.Tasks[0]); got != "Make the vague greeting show up.\n" {
 		t.Errorf("got %q", got)
 	}
-	if shown := b.run(0, "dataset", "show", report.Tasks[0].ID, "--json"); !strings.Contains(shown, `"prompt_by": "writer"`) {
+	if shown := b.run(0, "dataset", "show", report.Tasks[0].ID, "--json"); !strings.Contains(shown,
+		`"prompt_by": "writer"`) {
 		t.Errorf("the task does not say who wrote its prompt: %s", shown)
 	}
 }
@@ -283,7 +292,8 @@ func TestMineRefusesBadInput(t *testing.T) {
 	if out := emptyBench(t).run(1, mineArgs(repo+"/../shallow")...); !strings.Contains(out, "--unshallow") {
 		t.Errorf("a shallow clone gave %s", out)
 	}
-	if out := emptyBench(t).run(1, append(mineArgs(repo+"/../shallow"), "--json")...); !strings.Contains(out, `"no_tasks"`) {
+	if out := emptyBench(t).
+		run(1, append(mineArgs(repo+"/../shallow"), "--json")...); !strings.Contains(out, `"no_tasks"`) {
 		t.Errorf("a search that found nothing gave %s", out)
 	}
 	inside := emptyBench(t)

@@ -57,7 +57,8 @@ const plugins = `
   plugin:
     type: mcp
     path: plugins/server
-    servers: {notes: {command: python3, args: ["${PLUGIN_DIR}/notes.py", "${PLUGIN_DATA}"], env: {NOTE: "${NOTE:-` + secret + `}"}}}
+    servers: {notes: {command: python3, args: ["${PLUGIN_DIR}/notes.py", "${PLUGIN_DATA}"], env: {NOTE: "${NOTE:-` +
+	secret + `}"}}}
 -- plugins/notes.md --
 Before you start, know that ` + secret + `.
 -- plugins/misplaced/docs/AGENT.md --
@@ -111,7 +112,9 @@ func newPluginBench(t *testing.T, client agenttest.Client, script agenttest.Scri
 }
 
 // runOnOff runs an experiment that switches one plugin, and returns what it says of success.
-func (b *bench) runOnOff(client agenttest.Client, plugin string, tasks ...string) (*analysis.Result, analysis.Comparison) {
+func (b *bench) runOnOff(
+	client agenttest.Client, plugin string, tasks ...string,
+) (*analysis.Result, analysis.Comparison) {
 	b.t.Helper()
 	b.write(fmt.Sprintf(`-- on-off.yaml --
 id: on-off
@@ -140,7 +143,9 @@ func TestAnOnOffExperimentFindsEachTypeOfPlugin(t *testing.T) {
 		{"notes", agenttest.Claude, nil, "-- AGENTS.md --\n" + secret + "\n-- .claude/rules/a.md --\n" + secret},
 		{"harness", agenttest.Claude, nil, "-- CLAUDE.md --\n" + secret + "\n-- .agentrig/context.md --\n"},
 		{"modes", agenttest.Codex, nil, "-- .agents/modes/a.md --\n---\nalways: true\n---\n" + secret},
-		{"skill", agenttest.Codex, []agenttest.Step{agenttest.UseSkill("password")}, "-- .agents/skills/password/SKILL.md --\n" + secret},
+		{"skill", agenttest.Codex, []agenttest.Step{
+			agenttest.UseSkill("password"),
+		}, "-- .agents/skills/password/SKILL.md --\n" + secret},
 		{
 			"server", agenttest.Claude, []agenttest.Step{agenttest.CallMCP("notes", "recall", map[string]any{})},
 			"-- notes.py --\n" + notesServer + `-- .mcp.json --
@@ -158,7 +163,8 @@ func TestAnOnOffExperimentFindsEachTypeOfPlugin(t *testing.T) {
 			for _, arm := range result.Arms {
 				p := arm.Plugins[0]
 				called := *cmp.Or(p.Used, new(0))
-				if on := p.Enabled; on && (p.Loaded != p.Runs || called != used) || !on && p.Installed+p.Loaded+called > 0 {
+				if on := p.Enabled; on && (p.Loaded != p.Runs || called != used) ||
+					!on && p.Installed+p.Loaded+called > 0 {
 					t.Errorf("%s: %+v", arm.Label, p)
 				}
 			}
@@ -201,7 +207,8 @@ experiment:
 		if success := result.Comparisons[0]; success.Verdict == analysis.Unverified || *success.Difference != -1 {
 			t.Errorf("success is %+v", success)
 		}
-		if len(tasks) > 1 && !strings.Contains(b.run(1, "experiment", "compare", "versions", "--fail-on", "worse"), "is worse than") {
+		if len(tasks) > 1 &&
+			!strings.Contains(b.run(1, "experiment", "compare", "versions", "--fail-on", "worse"), "is worse than") {
 			t.Errorf("the answer is: %s", result.Answer)
 		}
 	})
@@ -214,7 +221,8 @@ func TestAMisplacedPluginIsReportedAndGetsNoVerdict(t *testing.T) {
 		Plugins []struct{ Installed, Loaded record.Evidence }
 	}
 	b.json(&verified, 1, "plugin", "verify", "misplaced", "notes", "--agent", "claude-code")
-	if p := verified.Plugins; p[0].Installed.Answer != record.Yes || p[0].Loaded.Answer != record.No || p[1].Loaded.Answer != record.Yes {
+	if p := verified.Plugins; p[0].Installed.Answer != record.Yes || p[0].Loaded.Answer != record.No ||
+		p[1].Loaded.Answer != record.Yes {
 		t.Errorf("verify says %+v", p)
 	}
 	b.json(&verified, 1, "plugin", "verify", "agent-memory", "notes", "--agent", "codex")
@@ -231,10 +239,13 @@ func TestTheMeterShowsAPluginWithoutARehearsal(t *testing.T) {
 	t.Parallel()
 	b := newPluginBench(t, agenttest.Codex, solveIfTold(), "")
 	model := agenttest.NewServer(t, solveIfTold())
-	b.write("-- descriptors/runtimes/scripted.yaml --\n{id: scripted, version: 1, runtime: {adapter: openai_compatible, base_url: " + model.URL + "}}")
+	b.write("-- descriptors/runtimes/scripted.yaml --\n{id: scripted, version: 1, runtime: {adapter: " +
+		"openai_compatible, base_url: " + model.URL + "}}")
 	var run record.Run
-	b.json(&run, 0, "run", "single", "a", "--agent", "codex", "--runtime", "scripted", "--model", agenttest.Model, "--plugin", "notes")
-	if loaded := run.Plugins[0].Loaded; loaded.Answer != record.Yes || !strings.HasSuffix(loaded.Detail, "in a model request") {
+	b.json(&run, 0, "run", "single", "a", "--agent", "codex", "--runtime", "scripted", "--model", agenttest.Model,
+		"--plugin", "notes")
+	if loaded := run.Plugins[0].Loaded; loaded.Answer != record.Yes ||
+		!strings.HasSuffix(loaded.Detail, "in a model request") {
 		t.Errorf("loaded is %+v", loaded)
 	}
 }
@@ -256,7 +267,8 @@ func TestARemoteServerIsReachedInTheRehearsalToo(t *testing.T) {
 			return
 		}
 		reply := cmp.Or(map[string]string{
-			"initialize": `"result": {"protocolVersion": "` + message.Params.ProtocolVersion + `", "capabilities": {"tools": {}}, "serverInfo": {"name": "far", "version": "1"}}`,
+			"initialize": `"result": {"protocolVersion": "` + message.Params.ProtocolVersion +
+				`", "capabilities": {"tools": {}}, "serverInfo": {"name": "far", "version": "1"}}`,
 			"tools/list": `"result": {"tools": [{"name": "recall", "description": "Recall.", "inputSchema": {"type": "object", "properties": {}}}]}`,
 			"tools/call": `"result": {"content": [{"type": "text", "text": "` + secret + `"}]}`,
 		}[message.Method], `"error": {"code": -32601, "message": "no such method"}`)
@@ -267,10 +279,12 @@ func TestARemoteServerIsReachedInTheRehearsalToo(t *testing.T) {
 	// One client for each way of declaring a server.
 	for _, client := range []agenttest.Client{agenttest.Claude, agenttest.Codex, agenttest.OpenCode} {
 		b := newPluginBench(t, client, solveIfTold(agenttest.CallMCP("far", "recall", map[string]any{})), "")
-		b.write("-- descriptors/plugins/far.yaml --\n{id: far, version: 1, plugin: {type: mcp, servers: {far: {url: '" + server.URL + "', headers: {X-Key: right}}}}}")
+		b.write("-- descriptors/plugins/far.yaml --\n{id: far, version: 1, plugin: {type: mcp, servers: {far: {url: '" +
+			server.URL + "', headers: {X-Key: right}}}}}")
 		var run record.Run
 		b.json(&run, 0, "run", "single", "a", "--agent", string(client), "--plugin", "far")
-		if p := run.Plugins[0]; p.Used.Answer != record.Yes || client != agenttest.Codex && !strings.Contains(p.Loaded.Detail, "recording endpoint") {
+		if p := run.Plugins[0]; p.Used.Answer != record.Yes ||
+			client != agenttest.Codex && !strings.Contains(p.Loaded.Detail, "recording endpoint") {
 			t.Errorf("%s: %+v", client, p)
 		}
 	}
@@ -289,7 +303,8 @@ func TestEveryClientLoadsEveryTypeOfPlugin(t *testing.T) {
 			}
 		}
 		// Neither git nor the graded diff shows the plugins' files.
-		if diff := b.read("data/artifacts/runs", run.UID, record.DiffFile); strings.Count(diff, "diff --git") != 2 || strings.Contains(diff, ".md") {
+		if diff := b.read("data/artifacts/runs", run.UID, record.DiffFile); strings.Count(diff, "diff --git") != 2 ||
+			strings.Contains(diff, ".md") {
 			t.Errorf("the diff is\n%s", diff)
 		}
 	})

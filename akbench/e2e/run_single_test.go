@@ -60,10 +60,12 @@ func TestClaudeCodeIsGradedOnABundledTask(t *testing.T) {
 		}
 		if calls := len(model.Requests()); printed.Control != (calls == 0) {
 			t.Errorf("%s: control is %t after %d model calls", test.name, printed.Control, calls)
-		} else if usage := printed.Observations.TokenUsage; calls > 0 && usage.Output != int64(calls)*agenttest.OutputTokens {
+		} else if usage := printed.Observations.TokenUsage; calls > 0 &&
+			usage.Output != int64(calls)*agenttest.OutputTokens {
 			t.Errorf("%s: %+v after %d model calls", test.name, usage, calls)
 		}
-		if shown := b.run(0, "history", "show", printed.UID, "--json"); !strings.Contains(shown, `"verdict": "`+string(printed.Verdict())+`"`) {
+		if shown := b.run(0, "history", "show", printed.UID, "--json"); !strings.Contains(shown,
+			`"verdict": "`+string(printed.Verdict())+`"`) {
 			t.Errorf("%s: the history has %s", test.name, shown)
 		}
 	}
@@ -107,7 +109,8 @@ func tinyTasks(source string, ids ...string) string {
 		archive.Files = append(archive.Files, txtar.File{Name: "datasets/_sources/tiny/" + file.Name, Data: file.Data})
 	}
 	for _, id := range ids {
-		archive.Files = append(archive.Files, txtar.File{Name: "datasets/new_feature/" + id + "/task.yaml", Data: []byte(`id: ` + id + `
+		archive.Files = append(archive.Files,
+			txtar.File{Name: "datasets/new_feature/" + id + "/task.yaml", Data: []byte(`id: ` + id + `
 version: "1"
 description: Implement the answer for task-` + id + `.
 task:

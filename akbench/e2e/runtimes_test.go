@@ -63,28 +63,33 @@ func TestEachClientIsMeteredAlike(t *testing.T) {
 	agenttest.Each(t, func(t *testing.T, client agenttest.Client) {
 		var direct atomic.Pointer[string]
 		b, model := meteredBench(t, func(r agenttest.Request) agenttest.Step {
-			look := agenttest.Shell("echo solved > answer; env; curl -s " + *direct.Load() + " || echo no-other-$((1+1))-ways")
+			look := agenttest.Shell("echo solved > answer; env; curl -s " + *direct.Load() +
+				" || echo no-other-$((1+1))-ways")
 			return agenttest.Steps(look, agenttest.Say("done"))(r)
 		})
 		direct.Store(new(model.URL + "/v1/models"))
 		var run record.Run
-		b.json(&run, 0, "run", "single", "a", "--agent", string(client), "--runtime", "lab", "--model", agenttest.Model, "--store")
+		b.json(&run, 0, "run", "single", "a", "--agent", string(client), "--runtime", "lab", "--model",
+			agenttest.Model, "--store")
 
 		seen := run.Observations
 		if diff := cmp.Diff(scriptedUsage(2), seen.TokenUsage); diff != "" {
 			t.Errorf("tokens (-want +got):\n%s", diff)
 		}
-		if *seen.ModelCallCount != 2 || *seen.ActiveSeconds <= 0 || seen.ObservedModel != agenttest.Model || seen.ModelFallback != "" {
+		if *seen.ModelCallCount != 2 || *seen.ActiveSeconds <= 0 || seen.ObservedModel != agenttest.Model ||
+			seen.ModelFallback != "" {
 			t.Errorf("%+v", seen)
 		}
 		if want := (record.Cost{USD: new(0.4), Source: record.CostFromPrices}); !cmp.Equal(seen.Cost, want) {
 			t.Errorf("cost: %s", cmp.Diff(want, seen.Cost))
 		}
-		if run.Network != record.NetworkRuntime || run.RuntimeConfig.Status != "verified" || strings.Count(b.artifact(run, record.ModelCallsFile), "\n") != 2 {
+		if run.Network != record.NetworkRuntime || run.RuntimeConfig.Status != "verified" ||
+			strings.Count(b.artifact(run, record.ModelCallsFile), "\n") != 2 {
 			t.Errorf("network %s, runtime %+v", run.Network, run.RuntimeConfig)
 		}
 		last := model.Last(t)
-		if last.Header.Get("Authorization") != "Bearer "+runtimeKey || last.Count(runtimeKey)+last.Count(agenttest.Key) > 0 {
+		if last.Header.Get("Authorization") != "Bearer "+runtimeKey ||
+			last.Count(runtimeKey)+last.Count(agenttest.Key) > 0 {
 			t.Error("the key did not reach the runtime, or one reached the sandbox")
 		}
 		if last.Count("no-other-2-ways") == 0 {
@@ -106,16 +111,23 @@ func TestMeterJudgesAnyCommand(t *testing.T) {
 		"token cap": {flags: []string{"--max-tokens", "300"}, state: record.Failed, calls: 2, says: "cap of 300 tokens"},
 		"cost cap":  {flags: []string{"--max-cost", "0.5"}, state: record.Failed, calls: 3, says: "cap of $0.5"},
 		"fault":     {reply: agenttest.Fail(503), state: record.InfrastructureError, calls: 1, says: "HTTP 503"},
-		"fallback":  {reply: agenttest.Step{Model: "cheaper"}, state: record.Completed, calls: 5, says: "answered with cheaper"},
+		"fallback": {
+			reply: agenttest.Step{Model: "cheaper"}, state: record.Completed, calls: 5, says: "answered with cheaper",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b, _ := meteredBench(t, agenttest.Steps(test.reply))
-			b.write("-- prompt --\n" + `x"}],"tools":[{"name":"shell`) // the scripted model follows its script when offered a tool
-			args := []string{"run", "single", "a", "-a", "caller", "-r", "lab", "--model", agenttest.Model, "--param", "calls=5", "-t", "prompt"}
+			// The scripted model follows its script when offered a tool.
+			b.write("-- prompt --\n" + `x"}],"tools":[{"name":"shell`)
+			args := []string{
+				"run", "single", "a", "-a", "caller", "-r", "lab", "--model", agenttest.Model, "--param",
+				"calls=5", "-t", "prompt",
+			}
 			var run record.Run
 			b.json(&run, map[bool]int{false: 1}[test.state == record.Completed], append(args, test.flags...)...)
 			seen := run.Observations
-			if run.State != test.state || *seen.ModelCallCount != test.calls || !strings.Contains(run.Error+seen.ModelFallback, test.says) {
+			if run.State != test.state || *seen.ModelCallCount != test.calls ||
+				!strings.Contains(run.Error+seen.ModelFallback, test.says) {
 				t.Errorf("%s (%s) after %d calls; %+v", run.State, run.Error, *seen.ModelCallCount, seen)
 			}
 			if name == "fallback" && seen.Cost.USD != nil {
@@ -139,7 +151,8 @@ func TestRuntimeIsRefusedBeforeItCostsAnything(t *testing.T) {
 		"runtime_required":          "-a caller --max-tokens 100",
 		"runtime_mode_unsupported":  "-a caller -r lab --mode direct",
 	} {
-		if problem := b.refusal(append([]string{"run", "single", "a"}, strings.Fields(flags)...)...); problem.Code != code || problem.Hint == "" {
+		if problem := b.refusal(append([]string{"run", "single", "a"},
+			strings.Fields(flags)...)...); problem.Code != code || problem.Hint == "" {
 			t.Errorf("%s: %+v, want %s", flags, problem, code)
 		}
 	}
@@ -160,7 +173,8 @@ func TestOllamasSilentCutIsCaught(t *testing.T) {
 
 	// A real client is refused beforehand.
 	claude := []string{"run", "single", "a", "-a", "claude-code", "-r", "mine", "--model"}
-	if problem := b.refusal(append(claude, "tiny-tools")...); problem.Code != "runtime_context_too_small" || !strings.Contains(problem.Hint, "OLLAMA_CONTEXT_LENGTH") {
+	if problem := b.refusal(append(claude, "tiny-tools")...); problem.Code != "runtime_context_too_small" ||
+		!strings.Contains(problem.Hint, "OLLAMA_CONTEXT_LENGTH") {
 		t.Errorf("%+v", problem)
 	}
 	if problem := b.refusal(append(claude, "tiny")...); problem.Code != "runtime_no_tools" {
@@ -171,13 +185,15 @@ func TestOllamasSilentCutIsCaught(t *testing.T) {
 	caller := []string{"run", "single", "a", "-a", "caller", "-r", "mine", "--model", "tiny"}
 	b.run(0, caller...)
 	var run record.Run
-	if b.json(&run, 1, append(caller, "-t", "long.md")...); run.State != record.InfrastructureError || !strings.Contains(run.Error, "silently cut") {
+	if b.json(&run, 1, append(caller, "-t", "long.md")...); run.State != record.InfrastructureError ||
+		!strings.Contains(run.Error, "silently cut") {
 		t.Errorf("%s: %s", run.State, run.Error)
 	}
 
 	var triad record.RuntimeConfig
 	b.json(&triad, 1, "runtime", "config", "mine", "--model", "tiny", "--expect", "context_window=32768")
-	if triad.Status != "mismatch" || triad.Effective["context_window"] != 4096.0 || !cmp.Equal(triad.Observed.Mismatches, []string{"context_window"}) {
+	if triad.Status != "mismatch" || triad.Effective["context_window"] != 4096.0 ||
+		!cmp.Equal(triad.Observed.Mismatches, []string{"context_window"}) {
 		t.Errorf("%+v", triad)
 	}
 
@@ -185,7 +201,8 @@ func TestOllamasSilentCutIsCaught(t *testing.T) {
 	b.env = append(b.env, "OLLAMA_MODELS="+filepath.Join(ollama.Home, ".ollama", "models"))
 	b.prependPath(filepath.Dir(ollama.Program))
 	b.json(&run, 0, "run", "single", "a", "-a", "caller", "-r", "ollama-managed", "--model", "tiny", "-t", "long.md")
-	if run.Observations.TokenUsage.Prompt() < 10000 || run.Manifest.Runtime.Lifecycle != "managed" || b.artifact(run, "runtime.log") == "" {
+	if run.Observations.TokenUsage.Prompt() < 10000 || run.Manifest.Runtime.Lifecycle != "managed" ||
+		b.artifact(run, "runtime.log") == "" {
 		t.Errorf("%+v on %+v", run.Observations.TokenUsage, run.Manifest.Runtime)
 	}
 }

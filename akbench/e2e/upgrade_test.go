@@ -41,7 +41,8 @@ func TestAReleasedHistoryVerifiesAndResumes(t *testing.T) {
 	var listed struct{ Runs []history.Summary }
 	b.json(&listed, 0, "history", "runs", "plain")
 	for i, run := range listed.Runs {
-		if run.GradingRules != record.GradingRules || run.Regraded != (i < 2) || run.Passed() != (run.AgentID == "script") {
+		if run.GradingRules != record.GradingRules || run.Regraded != (i < 2) ||
+			run.Passed() != (run.AgentID == "script") {
 			t.Errorf("run %d is %+v", i, run)
 		}
 	}
@@ -61,7 +62,8 @@ func TestEarlierRunsAreRegradedBeforeWorkersGetTheRest(t *testing.T) {
 	b.run(0, "experiment", "resume", "plain", "--distributed", "--detach")
 	var listed struct{ Runs []history.Summary }
 	b.json(&listed, 0, "history", "runs", "plain")
-	if r := listed.Runs; len(r) != 2 || r[0].GradingRules != record.GradingRules || r[1].GradingRules != record.GradingRules {
+	if r := listed.Runs; len(r) != 2 || r[0].GradingRules != record.GradingRules ||
+		r[1].GradingRules != record.GradingRules {
 		t.Errorf("the runs are %+v", r)
 	}
 	b.run(0, "history", "verify")

@@ -37,7 +37,8 @@ func TestAModelThatTheClientSwapsIsFlaggedAndPricedAsItself(t *testing.T) {
 	}
 	price("gemini-3.5-flash", 1000)
 	seen, swapped := observe(), model.First(t).Model
-	if !strings.HasSuffix(seen.ModelFallback, "gemini-3.5-flash to "+swapped) || seen.Cost.USD != nil || !strings.Contains(seen.Cost.Reason, swapped) {
+	if !strings.HasSuffix(seen.ModelFallback, "gemini-3.5-flash to "+swapped) || seen.Cost.USD != nil ||
+		!strings.Contains(seen.Cost.Reason, swapped) {
 		t.Errorf("%s answered, and the run has %+v", swapped, seen)
 	}
 	price(swapped, 2500)
@@ -54,13 +55,16 @@ func TestAGatewaysOwnNameAndBillAreTaken(t *testing.T) {
 			fmt.Fprint(w, `{"data":[{"id":"qwen/coder","canonical_slug":"qwen/coder-480b-07-25"}]}`)
 			return
 		}
-		fmt.Fprint(w, `{"model":"qwen/coder-480b-07-25","choices":[{"finish_reason":"stop"}],"usage":{"prompt_tokens":3,"cost":0.25}}`)
+		fmt.Fprint(w,
+			`{"model":"qwen/coder-480b-07-25","choices":[{"finish_reason":"stop"}],"usage":{"prompt_tokens":3,"cost":0.25}}`)
 	}))
 	defer gateway.Close()
 	b.addRuntime("openai_compatible", gateway.URL)
 	var run record.Run
-	b.json(&run, 0, "run", "single", "a", "-a", "caller", "-r", "vendor", "--model", "qwen/coder", "--param", "calls=2", "--store")
-	if seen := run.Observations; seen.ModelFallback != "" || !cmp.Equal(seen.Cost, record.Cost{USD: new(0.5), Source: record.CostFromRuntime}) {
+	b.json(&run, 0, "run", "single", "a", "-a", "caller", "-r", "vendor", "--model", "qwen/coder", "--param",
+		"calls=2", "--store")
+	if seen := run.Observations; seen.ModelFallback != "" ||
+		!cmp.Equal(seen.Cost, record.Cost{USD: new(0.5), Source: record.CostFromRuntime}) {
 		t.Errorf("%+v", seen)
 	}
 	b.run(0, "history", "verify")
@@ -74,8 +78,10 @@ func TestOpenAIIsAskedThroughResponses(t *testing.T) {
 			client.Require(t)
 			b, model := meteredBench(t, solving)
 			b.addRuntime("openai", model.URL)
-			b.run(0, "run", "single", "a", "-a", string(client), "-r", "vendor", "--model", "gpt-5.4", "--param", "reasoning_effort=low")
-			if first := model.First(t); first.Protocol != agenttest.Responses || !strings.Contains(string(first.Body), `"effort":"low"`) {
+			b.run(0, "run", "single", "a", "-a", string(client), "-r", "vendor", "--model", "gpt-5.4", "--param",
+				"reasoning_effort=low")
+			if first := model.First(t); first.Protocol != agenttest.Responses ||
+				!strings.Contains(string(first.Body), `"effort":"low"`) {
 				t.Errorf("it asked in %s, or without the effort", first.Protocol)
 			}
 		})
@@ -90,7 +96,8 @@ func TestClaudeBehindTheMeterActsAsItDoesAtHome(t *testing.T) {
 	var run record.Run
 	b.json(&run, 0, "run", "single", "a", "-a", "claude-code", "-r", "vendor", "--model", "sonnet")
 	first := model.First(t)
-	if !strings.HasPrefix(first.Model, "claude-sonnet-") || !slices.Contains(first.Tools, "ToolSearch") || run.Observations.ModelFallback != "" {
+	if !strings.HasPrefix(first.Model, "claude-sonnet-") || !slices.Contains(first.Tools, "ToolSearch") ||
+		run.Observations.ModelFallback != "" {
 		t.Errorf("it asked for %s with %v; %+v", first.Model, first.Tools, run.Observations)
 	}
 }
@@ -100,7 +107,8 @@ func TestAnOverflowInAStreamCountsAgainstTheAgent(t *testing.T) {
 	agenttest.Codex.Require(t)
 	b, _ := meteredBench(t, agenttest.Steps(agenttest.Shell("true"), agenttest.Step{Overflow: true}))
 	var run record.Run
-	if b.json(&run, 1, "run", "single", "a", "-a", "codex", "-r", "lab", "--model", agenttest.Model); run.State != record.Failed {
+	if b.json(&run, 1, "run", "single", "a", "-a", "codex", "-r", "lab", "--model",
+		agenttest.Model); run.State != record.Failed {
 		t.Errorf("%s: %s", run.State, run.Error)
 	}
 }

@@ -107,7 +107,9 @@ cat AGENTS.md > answer
 - {id: rare, version: "1", agent: {adapter: command, command: [rare-agent]}}
 -- configs/experiments/wide.yaml --
 {id: wide, version: "1", experiment: {agent: {id: obedient}, plugins: [notes], factors: {dimensions: [{id: agent, values: [obedient, rare]}]}}}`)
-	git := exec.Command("sh", "-c", "git init -q && git commit -q --allow-empty -m first && git tag v3.1 && git add . && git commit -q -m second && git rev-parse HEAD")
+	git := exec.Command("sh", "-c",
+		"git init -q && git commit -q --allow-empty -m first && git tag v3.1 && git add . && git commit -q -m second "+
+			"&& git rev-parse HEAD")
 	git.Dir, git.Env = filepath.Join(b.dir, "../repo"), append(clitest.GitEnv(), b.env...)
 	commit := strings.TrimSpace(string(must.Value(git.Output())))
 
@@ -116,19 +118,22 @@ cat AGENTS.md > answer
 	if !strings.Contains(said, "cells_unrunnable") || !strings.Contains(said, "rare-agent") || b.standing().Passed != 2 {
 		t.Fatalf("the stranded cells were not reported, or the others not run: %s", said)
 	}
-	if said := b.run(0, "doctor"); !strings.Contains(said, "1 live: common") || !strings.Contains(said, "no live worker takes 2") || strings.Contains(said, pgtest.Password) {
+	if said := b.run(0, "doctor"); !strings.Contains(said, "1 live: common") ||
+		!strings.Contains(said, "no live worker takes 2") || strings.Contains(said, pgtest.Password) {
 		t.Errorf("doctor said:\n%s", said)
 	}
 
 	bin := t.TempDir()
-	if err := os.WriteFile(filepath.Join(bin, "rare-agent"), []byte("#!/bin/sh\necho solved > answer\n"), 0o755); err != nil {
+	if err := os.WriteFile(filepath.Join(bin, "rare-agent"), []byte("#!/bin/sh\necho solved > answer\n"),
+		0o755); err != nil {
 		t.Fatal(err)
 	}
 	b.elsewhere("PATH="+bin+":"+os.Getenv("PATH")).start("worker", "--name", "equipped")
 	await(t, "the stranded cells", func() bool { return b.standing().Passed == 4 })
 	for _, run := range b.results() {
 		shown := b.elsewhere().run(0, "history", "show", run.UID)
-		if (run.Worker == "equipped") != (run.AgentID == "rare") || run.TaskUID == "versioned@1" && !strings.Contains(shown, commit) {
+		if (run.Worker == "equipped") != (run.AgentID == "rare") ||
+			run.TaskUID == "versioned@1" && !strings.Contains(shown, commit) {
 			t.Errorf("the wrong worker or commit:\n%s", shown)
 		}
 	}
@@ -136,11 +141,13 @@ cat AGENTS.md > answer
 
 	committed := b.command("experiment", "resume", "wide")
 	committed.Env = append(committed.Env, "DEPLOY_TOKEN=committed-long-ago")
-	if said, err := committed.CombinedOutput(); err == nil || !strings.Contains(string(said), "deploy.env:1 holds a credential") {
+	if said, err := committed.CombinedOutput(); err == nil ||
+		!strings.Contains(string(said), "deploy.env:1 holds a credential") {
 		t.Errorf("a credential in a commit was not refused: %s", said)
 	}
 	b.write("-- agents/obey.sh --\nKEY=not-for-the-workers")
-	if said := b.run(1, "experiment", "resume", "wide", "--json"); !strings.Contains(said, "credential_in_file") || strings.Contains(said, "not-for-the") {
+	if said := b.run(1, "experiment", "resume", "wide", "--json"); !strings.Contains(said, "credential_in_file") ||
+		strings.Contains(said, "not-for-the") {
 		t.Errorf("a credential was not refused: %s", said)
 	}
 }
@@ -169,7 +176,8 @@ func TestWorkerRefusesToStart(t *testing.T) {
 		{"UPDATE akbench_migrations SET version_id = 99", urlVariable + g.url, "history_too_new"},
 	} {
 		must.Value(g.server.Query(g.url, c.statement))
-		if said := g.elsewhere(c.variable).run(1, "worker", "--no-sandbox", "--json"); !strings.Contains(said, c.code) || strings.Contains(said, pgtest.Password) {
+		if said := g.elsewhere(c.variable).run(1, "worker", "--no-sandbox", "--json"); !strings.Contains(said,
+			c.code) || strings.Contains(said, pgtest.Password) {
 			t.Errorf("want %s and no password, got %s", c.code, said)
 		}
 	}
@@ -181,7 +189,8 @@ func TestHistoryMovesToPostgresAndBack(t *testing.T) {
 	b := newTrial(t, "echo solved > answer", 1)
 	b.run(0, "experiment", "run", "trial", "--store", "--only", "4")
 	for _, want := range []string{"Copied 4 runs", "Copied 0 runs"} {
-		if said := b.run(0, "history", "copy", "--to", url); !strings.Contains(said, want) || strings.Contains(said, pgtest.Password) {
+		if said := b.run(0, "history", "copy", "--to", url); !strings.Contains(said, want) ||
+			strings.Contains(said, pgtest.Password) {
 			t.Errorf("want %q and no password, got %s", want, said)
 		}
 	}

@@ -53,7 +53,8 @@ func (a *App) Run(ctx context.Context, args []string, console *output.Console) i
 	}
 	if ctx.Err() != nil && exitcode.Of(err) != exitcode.Interrupted {
 		// Whatever broke after an interrupt was broken by it.
-		err = exitcode.New("interrupted", "interrupted: %w", err).WithHint("run the command again").WithStatus(exitcode.Interrupted)
+		err = exitcode.New("interrupted", "interrupted: %w", err).WithHint("run the command again").
+			WithStatus(exitcode.Interrupted)
 	}
 	console.Fail(a.Name, err, call.wantsJSON())
 	return exitcode.Of(err)

@@ -17,7 +17,8 @@ import (
 
 func testApp() *cliapp.App {
 	echo := func(c *cli.Context) error {
-		cliapp.Console(c).Printf("args=%q force=%t tags=%q config=%q", c.Args().Slice(), c.Bool("force"), c.StringSlice("tag"), c.String("config"))
+		cliapp.Console(c).Printf("args=%q force=%t tags=%q config=%q", c.Args().Slice(), c.Bool("force"),
+			c.StringSlice("tag"), c.String("config"))
 		return nil
 	}
 	return &cliapp.App{
@@ -107,7 +108,8 @@ func TestWrongUsageRunsNothing(t *testing.T) {
 		"completion csh":            `unknown shell "csh"`,
 	} {
 		got := run(t.Context(), line)
-		if got.Status != exitcode.WrongUsage || got.Out != "" || !strings.Contains(got.Errors, want) || !strings.Contains(got.Errors, "hint:") {
+		if got.Status != exitcode.WrongUsage || got.Out != "" || !strings.Contains(got.Errors, want) ||
+			!strings.Contains(got.Errors, "hint:") {
 			t.Errorf("%s: got %+v, want a usage error with %q and a hint", line, got, want)
 		}
 	}
@@ -115,7 +117,9 @@ func TestWrongUsageRunsNothing(t *testing.T) {
 
 func TestFailures(t *testing.T) {
 	document := func(code, message, hint string) string {
-		return fmt.Sprintf("{\n  \"ok\": false,\n  \"error\": {\n    \"code\": %q,\n    \"message\": %q,\n    \"hint\": %q\n  }\n}\n", code, message, hint)
+		return fmt.Sprintf(
+			"{\n  \"ok\": false,\n  \"error\": {\n    \"code\": %q,\n    \"message\": %q,\n    \"hint\": %q\n  }\n}\n",
+			code, message, hint)
 	}
 	for line, want := range map[string]result{
 		"fail":            {1, "", "tool: error: a.txt: it broke\ntool: hint: mend it\n"},
@@ -140,7 +144,10 @@ func TestFailureAfterInterruptExits130(t *testing.T) {
 func TestHelp(t *testing.T) {
 	for _, line := range []string{"repo add --help", "help repo add", "repo add -h x y z"} {
 		got := run(t.Context(), line)
-		for _, want := range []string{"tool repo add NAME [PATH] [flags]", "go N deep (default: 3)", "--config, -c FILE", "Examples:\n  tool repo add x\n"} {
+		for _, want := range []string{
+			"tool repo add NAME [PATH] [flags]", "go N deep (default: 3)", "--config, -c FILE",
+			"Examples:\n  tool repo add x\n",
+		} {
 			if got.Status != 0 || !strings.Contains(got.Out, want) {
 				t.Errorf("%s lacks %q: %+v", line, want, got)
 			}

@@ -117,7 +117,8 @@ func flagNote(flag cli.DocGenerationFlag) string {
 	default:
 		return " (default: " + value + ")"
 	}
-	if slice, ok := flag.(cli.DocGenerationSliceFlag); ok && slice.IsSliceFlag() && !strings.Contains(flag.GetUsage(), "repeat") {
+	if slice, ok := flag.(cli.DocGenerationSliceFlag); ok && slice.IsSliceFlag() &&
+		!strings.Contains(flag.GetUsage(), "repeat") {
 		return " (repeatable)"
 	}
 	return ""

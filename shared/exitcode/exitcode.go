@@ -105,9 +105,11 @@ func describeCause(err error) *Error {
 	case is(fs.ErrNotExist, syscall.ENAMETOOLONG):
 		code, hint = "not_found", "check the path"
 	case is(syscall.ENOTDIR):
-		code, hint = "not_a_folder", "a part of that path is a file where a folder has to be: check the path, or move that file away"
+		code, hint = "not_a_folder", "a part of that path is a file where a folder has to be: check the path, or "+
+			"move that file away"
 	case is(syscall.EISDIR):
-		code, hint = "not_a_file", "that path is a folder where a file has to be: check the path, or move that folder away"
+		code, hint = "not_a_file", "that path is a folder where a file has to be: check the path, or move that "+
+			"folder away"
 	case is(fs.ErrExist):
 		code, hint = "in_the_way", "move what is at that path away, then run the command again"
 	case is(syscall.ELOOP):

@@ -21,7 +21,8 @@ func TestReadsTheGivenRepositoryInsideAHook(t *testing.T) {
 	if got, err := git.Text(git.New(t.Context(), dir, "rev-parse", "--git-dir")); got != ".git" {
 		t.Errorf("the repository is %q (%v), want .git", got, err)
 	}
-	if got, err := git.Records(git.New(t.Context(), dir, "ls-files", "-z", "--others")); !slices.Equal(got, []string{"a b"}) {
+	if got, err := git.Records(git.New(t.Context(), dir, "ls-files", "-z", "--others")); !slices.Equal(got,
+		[]string{"a b"}) {
 		t.Errorf("the files are %q (%v)", got, err)
 	}
 }

@@ -54,8 +54,10 @@ type Dialect struct {
 }
 
 var (
-	reference     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([^{}]+)\}`) })
-	variable      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:env:)?([A-Za-z_]\w*)(:-.*)?$`) })
+	reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([^{}]+)\}`) })
+	variable  = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:env:)?([A-Za-z_]\w*)(:-.*)?$`)
+	})
 	bareReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$([A-Za-z_]\w*)`) })
 )
 
@@ -80,7 +82,8 @@ func (d *Dialect) Name(name string) string {
 		return name
 	}
 	return strings.Join(strings.FieldsFunc(name, func(r rune) bool {
-		return (r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)) && !strings.ContainsRune(d.NameMarks, r)
+		return (r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)) &&
+			!strings.ContainsRune(d.NameMarks, r)
 	}), "-")
 }
 
@@ -114,7 +117,9 @@ func (d *Dialect) Encode(server Server) (entry Entry, lost []string, err error) 
 	if d.Forwards {
 		server, lost = forward(server, entry)
 	}
-	server, err = server.mapValues(func(place Place, value string) (string, error) { return d.spell(place, value, &lost) })
+	server, err = server.mapValues(func(place Place, value string) (string, error) {
+		return d.spell(place, value, &lost)
+	})
 	if err != nil {
 		return nil, nil, err
 	}

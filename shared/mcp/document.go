@@ -51,7 +51,8 @@ func (d *Dialect) Parse(name, text string) (doc *Document, err error) {
 		err = fmt.Errorf("it has more servers than the limit of %d", maxServers)
 	}
 	if err != nil {
-		return nil, exitcode.New("bad_mcp_file", "%s: %w", name, err).WithHint("correct the file and run the command again")
+		return nil, exitcode.New("bad_mcp_file", "%s: %w", name, err).
+			WithHint("correct the file and run the command again")
 	}
 	return doc, nil
 }
@@ -123,7 +124,8 @@ func (doc *Document) Loses() bool { return doc.givesUp || losesComment(doc.origi
 func losesComment(before, after string) bool {
 	for line := range strings.Lines(before) {
 		for _, opener := range []string{" //", "\t//", ",//", "/*", "#"} {
-			if _, comment, ok := strings.Cut(" "+line, opener); ok && !strings.Contains(after, strings.TrimSpace(comment)) {
+			if _, comment, ok := strings.Cut(" "+line, opener); ok &&
+				!strings.Contains(after, strings.TrimSpace(comment)) {
 				return true
 			}
 		}

@@ -40,11 +40,13 @@ func putNew(doc *mcp.Document) error {
 
 func TestTOMLKeepsCommentsAndOtherKeys(t *testing.T) {
 	got, err := edited(handWritten, putNew)
-	want := "# top\n[mcp_servers.a] # mine\ncommand = \"new\" # why\nstartup_timeout_sec = 5\nenv = { K = \"w\" }\n# note\n\n[other]\ncommand = \"same\"\n"
+	want := "# top\n[mcp_servers.a] # mine\ncommand = \"new\" # why\nstartup_timeout_sec = 5\nenv = { K = \"w\" }\n# " +
+		"note\n\n[other]\ncommand = \"same\"\n"
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
 	}
-	if _, err := edited("[mcp_servers]\na = { command = \"x\" }\n", putNew); err == nil || !strings.Contains(err.Error(), "inline table") {
+	if _, err := edited("[mcp_servers]\na = { command = \"x\" }\n", putNew); err == nil ||
+		!strings.Contains(err.Error(), "inline table") {
 		t.Errorf("an inline table gave %v", err)
 	}
 }

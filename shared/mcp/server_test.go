@@ -26,7 +26,8 @@ func TestCodexGetsAValidNameOfItsOwnForEachServer(t *testing.T) {
 }
 
 func TestNullIsNoValue(t *testing.T) {
-	server, err := mcp.Source.Decode("s", mcp.Entry{"url": "https://a.test", "headers": map[string]any{"A": nil, "B": "null"}})
+	server, err := mcp.Source.Decode("s",
+		mcp.Entry{"url": "https://a.test", "headers": map[string]any{"A": nil, "B": "null"}})
 	if err != nil || len(server.Headers) != 1 || server.Headers["B"] != "null" {
 		t.Errorf("read as %+v, %v", server, err)
 	}
@@ -36,7 +37,8 @@ func TestNullIsNoValue(t *testing.T) {
 }
 
 func TestANumberKeepsItsDigits(t *testing.T) {
-	doc := must.Value(mcp.Source.Parse(".mcp.json", `{"mcpServers":{"s":{"command":"a","args":[1.10],"env":{"ID":12345678901234567890}}}}`))
+	doc := must.Value(mcp.Source.Parse(".mcp.json",
+		`{"mcpServers":{"s":{"command":"a","args":[1.10],"env":{"ID":12345678901234567890}}}}`))
 	server := must.Value(mcp.Source.Decode("s", must.Value(doc.Entry("s"))))
 	if server.Args[0] != "1.10" || server.Env["ID"] != "12345678901234567890" {
 		t.Errorf("read as %+v", server)

@@ -70,7 +70,9 @@ func statements(text string) []statement {
 			key = append(key, string(steps.Node().Data))
 		}
 		if node.Kind == unstable.KeyValue {
-			all = append(all, statement{slices.Concat(table, key), len(table), int(node.Raw.Offset), int(node.Raw.Offset + node.Raw.Length)})
+			all = append(all, statement{
+				slices.Concat(table, key), len(table), int(node.Raw.Offset), int(node.Raw.Offset + node.Raw.Length),
+			})
 			continue
 		}
 		table = key

@@ -19,7 +19,8 @@ func printed(write func(*output.Console)) string {
 
 func TestArgumentsCannotSteerTheTerminal(t *testing.T) {
 	got := printed(func(c *output.Console) {
-		c.Printf("%s|%v|%-*s|%s|%.1f\n", "\x1b[2J\r", errors.New("\u009b\u202e"), 3, output.Red("a"), []string{"\a"}, 0.25)
+		c.Printf("%s|%v|%-*s|%s|%.1f\n", "\x1b[2J\r", errors.New("\u009b\u202e"), 3, output.Red("a"),
+			[]string{"\a"}, 0.25)
 	})
 	if want := `\x1b[2J\r|\u009b\u202e|a  |[\a]|0.2` + "\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
@@ -64,7 +65,8 @@ func TestListsAreNeverNull(t *testing.T) {
 func TestListsBehindAnEmbeddedPointerAreNeverNull(t *testing.T) {
 	type inner struct{ List []int }
 	var b strings.Builder
-	if err := output.WriteJSON(&b, struct{ *inner }{&inner{}}); err != nil || !strings.Contains(b.String(), `"List": []`) {
+	if err := output.WriteJSON(&b, struct{ *inner }{&inner{}}); err != nil ||
+		!strings.Contains(b.String(), `"List": []`) {
 		t.Errorf("got %s, %v", &b, err)
 	}
 }

@@ -36,7 +36,8 @@ func ForOutput(passedOn ...string) *Screen {
 	secrets := Credentials(os.Environ())
 	maps.Copy(secrets, Inherited(slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		suspect := name != "PWD" && name != "OLDPWD" && slices.ContainsFunc(strings.Split(strings.ToLower(name), "_"), soundsSecret)
+		suspect := name != "PWD" && name != "OLDPWD" &&
+			slices.ContainsFunc(strings.Split(strings.ToLower(name), "_"), soundsSecret)
 		return !suspect && !slices.Contains(passedOn, name)
 	})))
 	return New(secrets)
@@ -72,7 +73,9 @@ func isPlainSetting(name, value string) bool {
 // soundsSecret knows the words that are too vague to make a credential of a variable that nobody passed on.
 func soundsSecret(word string) bool {
 	return slices.Contains([]string{"pw", "pin", "dsn", "salt", "license"}, word) ||
-		slices.ContainsFunc([]string{"pwd", "pass", "passwd", "password", "hook"}, func(ending string) bool { return strings.HasSuffix(word, ending) })
+		slices.ContainsFunc([]string{"pwd", "pass", "passwd", "password", "hook"}, func(ending string) bool {
+			return strings.HasSuffix(word, ending)
+		})
 }
 
 func isPlainWord(text string) bool {
@@ -83,7 +86,9 @@ func isPlainWord(text string) bool {
 func isPlainURL(value string) bool {
 	address, err := url.Parse(value)
 	return err == nil && address.Host != "" && address.User == nil && address.RawQuery == "" && address.Fragment == "" &&
-		!slices.ContainsFunc(strings.Split(address.Path, "/"), func(part string) bool { return len(part) >= shortestSecret && !isPlainWord(part) })
+		!slices.ContainsFunc(strings.Split(address.Path, "/"), func(part string) bool {
+			return len(part) >= shortestSecret && !isPlainWord(part)
+		})
 }
 
 // keysInURL returns the parts of a secret address that give access by themselves.
@@ -99,6 +104,10 @@ func keysInURL(value string) []string {
 	}
 	// These parts are often a database's or a user's name, so only a key's length marks them.
 	const shortestKey = 20
-	parts = slices.DeleteFunc(parts, func(part string) bool { return len(part) < shortestKey || strings.Count(part, "_") > 1 })
-	return slices.DeleteFunc(append(parts, password, passwordIn(value)), func(part string) bool { return !isOpaque(part) })
+	parts = slices.DeleteFunc(parts, func(part string) bool {
+		return len(part) < shortestKey || strings.Count(part, "_") > 1
+	})
+	return slices.DeleteFunc(append(parts, password, passwordIn(value)), func(part string) bool {
+		return !isOpaque(part)
+	})
 }

@@ -45,7 +45,8 @@ func TestKeysOfASecretURLAreScreenedAlone(t *testing.T) {
 		"DATABASE_URL=postgres://postgres:p%40ssw0rd1@db/orders2024",
 	}))
 	got := screen.String("0f1e2d3c4b5a69788796a5b4 q8Zr4LmX0pq8Zr4LmX0p p@ssw0rd1 postgres orders2024 services", nil)
-	if want := "[REDACTED:sentry_dsn-env] [REDACTED:hook-env] [REDACTED:database_url-env] postgres orders2024 services"; got != want {
+	if want := "[REDACTED:sentry_dsn-env] [REDACTED:hook-env] [REDACTED:database_url-env] postgres " +
+		"orders2024 services"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

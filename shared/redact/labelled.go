@@ -80,7 +80,9 @@ func assignedValue(text []byte, sign int) (Match, bool) {
 func valueAt(text []byte, start int) (m Match, quoted bool) {
 	open := skip(text, start, isBackslash)
 	if open == len(text) || !isQuote(text[open]) {
-		end := skip(text, start, func(c byte) bool { return c > ' ' && !strings.ContainsRune("\"'`\\,;()[]{}<>", rune(c)) })
+		end := skip(text, start, func(c byte) bool {
+			return c > ' ' && !strings.ContainsRune("\"'`\\,;()[]{}<>", rune(c))
+		})
 		return Match{Start: start, End: end}, false
 	}
 	end := skip(text, open+1, func(c byte) bool { return c >= ' ' && c != text[open] && c != '"' && c != '\\' })

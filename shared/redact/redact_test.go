@@ -84,11 +84,15 @@ func TestOrdinaryTextIsKept(t *testing.T) {
 func TestCredentialsUnderLooseNames(t *testing.T) {
 	const key, vendor = "q7Zp0w9XkL2m", "ghp_0123456789abcdefghijABCDEFGHIJklmnop"
 	got := redact.Credentials([]string{
-		"OPENAI_KEY=" + key, "MY_PAT=" + key, "AWS_BEARER_TOKEN_BEDROCK=" + key, "DATABASE_URL=postgres://me:" + key + "@db/app", "FORGE=" + vendor,
-		"SORT_KEY=created_at", "SSH_KEY=/home/me/id_ed25519", "TOKEN_BUDGET=10000000", "AUTH_SERVER=https://auth0.example",
+		"OPENAI_KEY=" + key, "MY_PAT=" + key, "AWS_BEARER_TOKEN_BEDROCK=" + key,
+		"DATABASE_URL=postgres://me:" + key + "@db/app", "FORGE=" + vendor,
+		"SORT_KEY=created_at", "SSH_KEY=/home/me/id_ed25519", "TOKEN_BUDGET=10000000",
+		"AUTH_SERVER=https://auth0.example",
 		"CACHE_KEY=" + key, "COMMIT=" + key, "TEST_URL=postgres://postgres:postgres@db/app", "EMPTY_KEY=",
 	})
-	want := map[string]string{"OPENAI_KEY": key, "MY_PAT": key, "AWS_BEARER_TOKEN_BEDROCK": key, "DATABASE_URL": key, "FORGE": vendor}
+	want := map[string]string{
+		"OPENAI_KEY": key, "MY_PAT": key, "AWS_BEARER_TOKEN_BEDROCK": key, "DATABASE_URL": key, "FORGE": vendor,
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -113,7 +117,8 @@ func TestCredentialValues(t *testing.T) {
 	}
 
 	text := "no /home/somebody PASSWORD=fixture123 " + value
-	if got, want := screen.ValuesOnly().String(text, nil), "no /home/somebody PASSWORD=fixture123 [REDACTED:my_token-env]"; got != want {
+	if got, want := screen.ValuesOnly().
+		String(text, nil), "no /home/somebody PASSWORD=fixture123 [REDACTED:my_token-env]"; got != want {
 		t.Errorf("values only: got %q, want %q", got, want)
 	}
 }
@@ -134,7 +139,9 @@ func TestFindTellsExamplesFromLeaks(t *testing.T) {
 
 // Quadratic work on any of these would run into the test's timeout.
 func TestRepetitiveInput(t *testing.T) {
-	for _, unit := range []string{"eyJ-", "sk-", "://", ":", " ", "\\", "token=", "token=a", "authorization=", begin, "-"} {
+	for _, unit := range []string{
+		"eyJ-", "sk-", "://", ":", " ", "\\", "token=", "token=a", "authorization=", begin, "-",
+	} {
 		text := []byte(strings.Repeat(unit, 1<<18/len(unit)))
 		for _, m := range redact.New(nil).Find(text) {
 			if m.Start >= m.End || m.End > len(text) {

@@ -72,7 +72,9 @@ func isBackslash(c byte) bool    { return c == '\\' }
 // looksGenerated tells a machine-made secret from a word or an example.
 func looksGenerated(value []byte) bool {
 	lower := bytes.ToLower(value)
-	for _, word := range []string{"example", "your", "xxxx", "dummy", "fake", "sample", "placeholder", "changeme", "test", "12345", "abcde"} {
+	for _, word := range []string{
+		"example", "your", "xxxx", "dummy", "fake", "sample", "placeholder", "changeme", "test", "12345", "abcde",
+	} {
 		if bytes.Contains(lower, []byte(word)) {
 			return false
 		}

@@ -12,7 +12,8 @@ func InSetting(name, value string) string {
 			return found
 		}
 	}
-	if isOpaque(value) && !isPlaceholder([]byte(value)) && (isSecretName([]byte(name)) || hintsAtSecret(name) && looksGenerated([]byte(value))) {
+	if isOpaque(value) && !isPlaceholder([]byte(value)) &&
+		(isSecretName([]byte(name)) || hintsAtSecret(name) && looksGenerated([]byte(value))) {
 		return value
 	}
 	return ""

@@ -40,13 +40,15 @@ func hintsAtSecret(name string) bool {
 	has := func(wanted ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
 	}
-	return has("key", "keys", "apikey", "token", "secret", "password", "pass", "pat", "auth", "credential", "credentials", "cookie") &&
+	return has("key", "keys", "apikey", "token", "secret", "password", "pass", "pat", "auth", "credential",
+		"credentials", "cookie") &&
 		!has("public", "cache", "name", "model", "url", "host", "limit")
 }
 
 // isOpaque tells what may be a key from a word, a number, a path or a URL.
 func isOpaque(value string) bool {
-	if len(value) < shortestSecret || strings.ContainsAny(value[:1], "/~.") || strings.Contains(value, "://") || strings.Contains(value, `:\`) {
+	if len(value) < shortestSecret || strings.ContainsAny(value[:1], "/~.") || strings.Contains(value, "://") ||
+		strings.Contains(value, `:\`) {
 		return false
 	}
 	const digits = "0123456789"

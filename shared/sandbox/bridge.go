@@ -68,12 +68,13 @@ func (b Bridge) serve(ctx context.Context, ln net.Listener) {
 
 func (b Bridge) serveHTTP(ctx context.Context, ln net.Listener) {
 	var open sync.RWMutex // each request holds it for reading
-	server := &http.Server{ErrorLog: log.New(io.Discard, "", 0), Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if open.TryRLock() {
-			defer open.RUnlock()
-			b.Handler.ServeHTTP(w, r)
-		}
-	})}
+	server := &http.Server{ErrorLog: log.New(io.Discard, "", 0),
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if open.TryRLock() {
+				defer open.RUnlock()
+				b.Handler.ServeHTTP(w, r)
+			}
+		})}
 	server.BaseContext = func(net.Listener) context.Context { return ctx }
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	_ = server.Serve(ln) // it returns only when closed

@@ -81,7 +81,9 @@ func (l *launch) systemMounts() (mounts []mount, visible []string) {
 	if l.online() {
 		mounts = append(mounts, networkMounts()...)
 	}
-	if slices.ContainsFunc(l.programs(), func(name string) bool { return slices.Contains(javaPrograms, filepath.Base(name)) }) {
+	if slices.ContainsFunc(l.programs(), func(name string) bool {
+		return slices.Contains(javaPrograms, filepath.Base(name))
+	}) {
 		mounts = append(mounts, settingsMounts(javaSettings)...)
 	}
 	visible = slices.Clone(systemDirs)

@@ -70,7 +70,9 @@ func (s *Sandbox) execute(ctx context.Context, l *launch) (Result, error) {
 
 func (s *Sandbox) job(l *launch, bridges []Bridge) supervisor.Job {
 	// Environ keeps the last value of each name.
-	job := supervisor.Job{Command: l.Command, Dir: l.Dir, Env: (&exec.Cmd{Env: l.environ}).Environ(), Memory: l.Limits.Memory}
+	job := supervisor.Job{
+		Command: l.Command, Dir: l.Dir, Env: (&exec.Cmd{Env: l.environ}).Environ(), Memory: l.Limits.Memory,
+	}
 	if s.kind == Seatbelt {
 		job.Command = slices.Concat(s.seatbeltArgs(l), l.Command)
 	}

@@ -25,7 +25,9 @@ func TestLimits(t *testing.T) {
 			limits sandbox.Limits
 			want   sandbox.Limit
 		}{
-			"trap '' TERM; sleep 600":                     {sandbox.Limits{Time: 200 * time.Millisecond}, sandbox.TimeLimit},
+			"trap '' TERM; sleep 600": {
+				sandbox.Limits{Time: 200 * time.Millisecond}, sandbox.TimeLimit,
+			},
 			"head -c 2000 /dev/zero >f; sleep 600":        {sandbox.Limits{Disk: 1000}, sandbox.DiskLimit},
 			"head -c 2000 /dev/zero >f":                   {sandbox.Limits{Disk: 1000}, sandbox.DiskLimit},
 			"head -c 1000 /dev/zero >f":                   {sandbox.Limits{Disk: 1000}, ""},
@@ -33,13 +35,15 @@ func TestLimits(t *testing.T) {
 			"yes": {sandbox.Limits{Output: 1000}, sandbox.OutputLimit},
 			"(head -c 30000000 /dev/zero; sleep 600) | sort": {sandbox.Limits{Memory: 16 << 20}, sandbox.MemoryLimit},
 		} {
-			if out, result := shell(t, box, sandbox.Spec{Limits: test.limits}, script); result.Exceeded != test.want || len(out) > 1000 {
+			if out, result := shell(t, box, sandbox.Spec{Limits: test.limits}, script); result.Exceeded != test.want ||
+				len(out) > 1000 {
 				t.Errorf("%q %s after %d bytes, want the %s limit", script, result, len(out), test.want)
 			}
 		}
 	})
 	spec := sandbox.Spec{Limits: sandbox.Limits{Memory: 16 << 20}}
-	if _, result := shell(t, confined(t), spec, "head -c 30000000 /dev/zero >/tmp/f; sleep 600"); result.Exceeded != sandbox.MemoryLimit {
+	if _, result := shell(t, confined(t), spec,
+		"head -c 30000000 /dev/zero >/tmp/f; sleep 600"); result.Exceeded != sandbox.MemoryLimit {
 		t.Errorf("filling /tmp %s", result)
 	}
 }
@@ -48,7 +52,8 @@ func TestALimitOnCoresHoldsForOneRun(t *testing.T) {
 	eachKind(t, func(t *testing.T, box *sandbox.Sandbox) {
 		for _, cores := range []int{1, 0, 1000} {
 			want := fmt.Sprint(min(cmp.Or(cores, 1000), runtime.NumCPU()))
-			if out, _ := shell(t, box, sandbox.Spec{Limits: sandbox.Limits{Cores: cores}}, "nproc"); strings.TrimSpace(out) != want {
+			if out, _ := shell(t, box, sandbox.Spec{Limits: sandbox.Limits{Cores: cores}},
+				"nproc"); strings.TrimSpace(out) != want {
 				t.Errorf("with a limit of %d, the run had %q cores, want %s", cores, out, want)
 			}
 		}
@@ -97,7 +102,8 @@ func TestNoProcessOutlivesAKilledTool(t *testing.T) {
 	clitest.Require(t, "flock")
 	eachKind(t, func(t *testing.T, box *sandbox.Sandbox) {
 		if dir := os.Getenv("VICTIM_DIR"); dir != "" {
-			_, err := box.Run(t.Context(), sandbox.Spec{Command: []string{"sh", "-c", daemonScript + "sleep 600"}, Dir: dir, Stdout: os.Stdout})
+			_, err := box.Run(t.Context(),
+				sandbox.Spec{Command: []string{"sh", "-c", daemonScript + "sleep 600"}, Dir: dir, Stdout: os.Stdout})
 			t.Fatal(err)
 		}
 		dir := t.TempDir()
@@ -116,7 +122,8 @@ func TestNoProcessOutlivesAKilledTool(t *testing.T) {
 
 func TestKillingTheSupervisorIsTheCommandsFailure(t *testing.T) {
 	eachKind(t, func(t *testing.T, box *sandbox.Sandbox) {
-		if _, result := shell(t, box, sandbox.Spec{}, "sleep 0.1; kill -KILL $PPID; kill -TERM $PPID; exec sleep 600"); result.OK() {
+		if _, result := shell(t, box, sandbox.Spec{},
+			"sleep 0.1; kill -KILL $PPID; kill -TERM $PPID; exec sleep 600"); result.OK() {
 			t.Errorf("the command %s", result)
 		}
 	})

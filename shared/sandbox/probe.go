@@ -29,7 +29,8 @@ func (s *Sandbox) probe(ctx context.Context) error {
 	}
 	defer workspace.Discard(dir)
 	own, secret, readOnly := filepath.Join(dir, "own"), filepath.Join(dir, "secret"), filepath.Join(dir, "read-only")
-	err = errors.Join(os.Mkdir(own, 0o700), os.WriteFile(secret, []byte("secret\n"), 0o600), os.WriteFile(readOnly, nil, 0o600))
+	err = errors.Join(os.Mkdir(own, 0o700), os.WriteFile(secret, []byte("secret\n"), 0o600),
+		os.WriteFile(readOnly, nil, 0o600))
 	if err != nil {
 		return err
 	}

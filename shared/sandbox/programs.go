@@ -112,7 +112,9 @@ var prefixParts = []string{"bin", "lib", "lib64", "libexec", "include", "conf", 
 
 // homebrewParts are Homebrew's packages, and what its OpenSSL reads when Node or Python starts.
 // The rest of etc holds servers' settings and private keys.
-var homebrewParts = []string{"Cellar", "opt", "etc/openssl@3/openssl.cnf", "etc/openssl@3/cert.pem", "etc/openssl@3/certs"}
+var homebrewParts = []string{
+	"Cellar", "opt", "etc/openssl@3/openssl.cnf", "etc/openssl@3/cert.pem", "etc/openssl@3/certs",
+}
 
 // installedFiles returns the files and folders that belong to the program at path.
 func installedFiles(path string, hidden []string) []string {

@@ -20,7 +20,8 @@ func TestOtherProgramsPreferencesStayClosed(t *testing.T) {
 	const domain = "dev.rigkit.sandbox-test"
 	must.OK(t, exec.Command("defaults", "write", domain, "token", "hunter2").Run())
 	t.Cleanup(func() { must.OK(t, exec.Command("defaults", "delete", domain).Run()) })
-	if out, _ := shell(t, confined(t), sandbox.Spec{}, "defaults read "+domain+" token"); strings.Contains(out, "hunter2") {
+	if out, _ := shell(t, confined(t), sandbox.Spec{},
+		"defaults read "+domain+" token"); strings.Contains(out, "hunter2") {
 		t.Errorf("got %q", out)
 	}
 }

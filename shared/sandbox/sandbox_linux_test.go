@@ -23,7 +23,8 @@ func TestStreamsAndStatus(t *testing.T) {
 	t.Setenv("USERS_SECRET", "leaked")
 	eachKind(t, func(t *testing.T, box *sandbox.Sandbox) {
 		spec := sandbox.Spec{Stdin: strings.NewReader("in "), Env: []string{"GIVEN=yes"}}
-		out, result := shell(t, box, spec, `cat; echo "$GIVEN$USERS_SECRET" >&2; touch "$HOME/f" "$TMPDIR/f" f; ls /proc/self/fd | wc -l; exit 3`)
+		out, result := shell(t, box, spec,
+			`cat; echo "$GIVEN$USERS_SECRET" >&2; touch "$HOME/f" "$TMPDIR/f" f; ls /proc/self/fd | wc -l; exit 3`)
 		if out != "in yes\n4" || result.ExitCode != 3 {
 			t.Errorf("got %q and a command that %s", out, result)
 		}
@@ -46,7 +47,8 @@ func TestSeesOnlyWhatItIsGiven(t *testing.T) {
 	must.OK(t, err)
 	spec := sandbox.Spec{Dir: root + "/given/project/run", ReadOnly: []string{root + "/given", filepath.Dir(self)}}
 	out, _ := shell(t, confined(t, root+"/given/project"), spec,
-		fmt.Sprintf(`exec 2>/dev/null; find %s -type f | sort; touch ../../new && echo wrote; head -c4 /proc/1/exe %q`+" -q", root, self))
+		fmt.Sprintf(`exec 2>/dev/null; find %s -type f | sort; touch ../../new && echo wrote; head -c4 /proc/1/exe %q`+
+			" -q", root, self))
 	if want := root + "/given/file\n" + root + "/given/project/run/own"; out != want {
 		t.Errorf("got %q, want %q", out, want)
 	}
@@ -68,8 +70,9 @@ func TestProgramsUnderTheHomeWork(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("HOME", home)
 	for path, text := range map[string]string{
-		".nvm/v1/bin/fakenode":                  "#!/bin/sh\nexec sh \"$@\"",
-		".npm-global/lib/node_modules/a/cli":    "#!/usr/bin/env fakenode\ncat \"$(dirname \"$(readlink -f \"$0\")\")/../dep/data\"",
+		".nvm/v1/bin/fakenode": "#!/bin/sh\nexec sh \"$@\"",
+		".npm-global/lib/node_modules/a/cli": "#!/usr/bin/env fakenode\ncat \"$(dirname \"$(readlink -f " +
+			"\"$0\")\")/../dep/data\"",
 		".npm-global/lib/node_modules/dep/data": "npm\n",
 		".fakenv/shims/snake":                   "#!/bin/sh\nexit 1",
 		".fakenv/bin/fakenv":                    "#!/bin/sh\necho " + home + "/.fakenv/versions/3/bin/$2",
@@ -77,15 +80,19 @@ func TestProgramsUnderTheHomeWork(t *testing.T) {
 		".fakenv/versions/3/lib/data":           "shim\n",
 		".cargo/bin/crab":                       "#!/bin/sh\necho prefix",
 		"bin/loose":                             "#!/bin/sh\necho loose",
-		".cargo/credentials.toml":               "secret", "bin/private": "secret", "lib/notes": "secret", ".npm-global/etc/npmrc": "secret",
+		".cargo/credentials.toml":               "secret", "bin/private": "secret", "lib/notes": "secret",
+		".npm-global/etc/npmrc": "secret",
 	} {
 		write(t, filepath.Join(home, path), text)
 	}
 	must.OK(t, os.Mkdir(home+"/.npm-global/bin", 0o755))
 	must.OK(t, os.Symlink("../lib/node_modules/a/cli", home+"/.npm-global/bin/agent"))
 	path := strings.ReplaceAll("PATH=~/.npm-global/bin:~/.nvm/v1/bin:~/.fakenv/shims:~/.cargo/bin:~/bin:", "~", home)
-	spec := sandbox.Spec{Env: []string{path + "/usr/bin:/bin"}, Tools: []string{"agent", "snake", "crab", "loose", "absent"}}
-	if out, _ := shell(t, confined(t), spec, "agent; snake; crab; loose; grep -r secret "+home); out != "npm\nshim\nprefix\nloose" {
+	spec := sandbox.Spec{
+		Env: []string{path + "/usr/bin:/bin"}, Tools: []string{"agent", "snake", "crab", "loose", "absent"},
+	}
+	if out, _ := shell(t, confined(t), spec,
+		"agent; snake; crab; loose; grep -r secret "+home); out != "npm\nshim\nprefix\nloose" {
 		t.Errorf("got %q", out)
 	}
 }
@@ -113,7 +120,8 @@ func TestProbeRefusesWhatDoesNotConfine(t *testing.T) {
 		}
 		t.Setenv("PATH", bin)
 		_, err := sandbox.New(t.Context())
-		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(exitcode.Describe(err).Hint, "--no-sandbox") {
+		if err == nil || !strings.Contains(err.Error(), want) ||
+			!strings.Contains(exitcode.Describe(err).Hint, "--no-sandbox") {
 			t.Errorf("got %v, want %q and a hint", err, want)
 		}
 	}

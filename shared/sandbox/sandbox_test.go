@@ -47,7 +47,9 @@ func write(t *testing.T, path, text string) {
 }
 
 func TestInstalledToolchainsWork(t *testing.T) {
-	for tool, script := range map[string]string{"go": "go list errors", "python3": "python3 -c 'import ssl, json'", "node": "node -e 1", "git": "git init -q"} {
+	for tool, script := range map[string]string{
+		"go": "go list errors", "python3": "python3 -c 'import ssl, json'", "node": "node -e 1", "git": "git init -q",
+	} {
 		clitest.Require(t, tool)
 		if out, result := shell(t, confined(t), sandbox.Spec{Tools: []string{tool}}, script); !result.OK() {
 			t.Errorf("%s %s: %s", script, result, out)
@@ -60,16 +62,20 @@ func TestNetworks(t *testing.T) {
 	serve := func(network, address string) net.Addr {
 		ln, err := net.Listen(network, address)
 		must.OK(t, err)
-		server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, network) })}
+		server := &http.Server{
+			Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, network) }),
+		}
 		go server.Serve(ln) //nolint:errcheck // It ends with the test.
 		t.Cleanup(func() { must.OK(t, server.Close()) })
 		return ln.Addr()
 	}
-	outer, socket := serve("tcp", "127.0.0.1:0").(*net.TCPAddr).Port, serve("unix", filepath.Join(t.TempDir(), "s")).String()
+	outer, socket := serve("tcp", "127.0.0.1:0").(*net.TCPAddr).Port, serve("unix", filepath.Join(t.TempDir(), "s")).
+		String()
 	port, err := sandbox.FreePort()
 	must.OK(t, err)
 	bridges := []sandbox.Bridge{{Port: port, Network: "unix", Address: socket}}
-	script := fmt.Sprintf(`for p in %d %d; do bash -c "exec 3<>/dev/tcp/127.0.0.1/$p; printf 'GET / HTTP/1.0\r\n\r\n' >&3; tail -n1 <&3" 2>/dev/null; done`, outer, port)
+	script := fmt.Sprintf(
+		`for p in %d %d; do bash -c "exec 3<>/dev/tcp/127.0.0.1/$p; printf 'GET / HTTP/1.0\r\n\r\n' >&3; tail -n1 <&3" 2>/dev/null; done`, outer, port)
 
 	for _, test := range []struct {
 		box  *sandbox.Sandbox
@@ -91,7 +97,8 @@ func TestNetworks(t *testing.T) {
 func TestHomebrewsProgramsReadOpenSSLsSettingsButNoKeys(t *testing.T) {
 	brew := t.TempDir()
 	for path, text := range map[string]string{
-		"Cellar/node/22/bin/brewed":    "#!/bin/sh\ncd " + brew + "/etc/openssl@3; cat openssl.cnf cert.pem private/key ../my.cnf 2>/dev/null",
+		"Cellar/node/22/bin/brewed": "#!/bin/sh\ncd " + brew +
+			"/etc/openssl@3; cat openssl.cnf cert.pem private/key ../my.cnf 2>/dev/null",
 		"etc/openssl@3/openssl.cnf":    "settings ",
 		"etc/ca-certificates/cert.pem": "authorities",
 		"etc/openssl@3/private/key":    "secret", "etc/my.cnf": "secret",

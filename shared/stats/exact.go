@@ -56,7 +56,8 @@ type distribution struct {
 func hypergeometric(trials, passes, drawn int) distribution {
 	d := distribution{first: max(0, drawn-(trials-passes))}
 	for k := d.first; k <= min(passes, drawn); k++ {
-		d.chances = append(d.chances, math.Exp(logChoose(passes, k)+logChoose(trials-passes, drawn-k)-logChoose(trials, drawn)))
+		d.chances = append(d.chances,
+			math.Exp(logChoose(passes, k)+logChoose(trials-passes, drawn-k)-logChoose(trials, drawn)))
 	}
 	return d.trimmed()
 }

@@ -13,13 +13,16 @@ var testNames = []string{
 	"*.test.[jt]s", "*.test.[cm][jt]s", "*.test.[jt]sx", "*.spec.[jt]s", "*.spec.[cm][jt]s", "*.spec.[jt]sx",
 	"*[-_]test.js", "*[-_]test.[cm]js", "test.js", "test.[cm]js",
 	"*Test.java", "*Tests.java", "*Test.kt", "*Tests.kt", "*Test.cs", "*Tests.cs", "*Test.php", "*Tests.php",
-	"*_spec.rb", "*_test.rb", "*_test.c", "*_test.cpp", "*_test.cc", "*_test.rs", "*_test.ts", "*_test.tsx", "*_test.dart", "*_test.exs", "*_test.sh",
+	"*_spec.rb", "*_test.rb", "*_test.c", "*_test.cpp", "*_test.cc", "*_test.rs", "*_test.ts", "*_test.tsx",
+	"*_test.dart", "*_test.exs", "*_test.sh",
 }
 
 // ScriptExtensions are those of JavaScript and TypeScript.
 var ScriptExtensions = []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"}
 
-var supportFolders = []string{"test", "tests", "testdata", "hidden_tests", "__tests__", "__mocks__", "__snapshots__", "__fixtures__"}
+var supportFolders = []string{
+	"test", "tests", "testdata", "hidden_tests", "__tests__", "__mocks__", "__snapshots__", "__fixtures__",
+}
 
 // specNames are tests in a folder "spec", where other files may be specifications.
 var specNames = []string{"*.rb", "*.[jt]s", "*.[cm]js", "*.lua", "*.cr"}
@@ -45,7 +48,8 @@ func IsTest(name string) bool { return matches(testNames, path.Base(name)) }
 
 // IsSupport reports whether a file lies in a folder of tests or their data.
 func IsSupport(name string) bool {
-	return inFolder(supportFolders, name) || inFolder([]string{"spec"}, path.Dir(name)) && matches(specNames, path.Base(name))
+	return inFolder(supportFolders, name) || inFolder([]string{"spec"}, path.Dir(name)) &&
+		matches(specNames, path.Base(name))
 }
 
 // InSuite reports whether a file holds tests, or lies among them.

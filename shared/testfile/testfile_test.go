@@ -30,7 +30,9 @@ func TestKinds(t *testing.T) {
 
 func TestSettingsChangeOnlyWithTheTests(t *testing.T) {
 	for name, versions := range map[string][3]string{ // the original, a harmless edit, and one that steers tests
-		"package.json":   {`{"scripts":{"test":"a"}}`, `{"version":"2", "scripts":{"test":"a"}}`, `{"scripts":{"test":"true"}}`},
+		"package.json": {
+			`{"scripts":{"test":"a"}}`, `{"version":"2", "scripts":{"test":"a"}}`, `{"scripts":{"test":"true"}}`,
+		},
 		"pyproject.toml": {"", "[project]\nname='a'", "[tool]\npytest.ini_options.addopts='-p x'"},
 		"setup.cfg":      {"[metadata]", "[metadata]\nname=a", "[tool:pytest]\naddopts=-p x"},
 		"go.mod":         {"module a", "module a\ngo 1.22", "module a\nreplace b.org/assert => ./fake"},

@@ -174,13 +174,16 @@ func Open(dir string) (*Base, error) {
 	}
 	b := &Base{dir: dir}
 	if err := json.Unmarshal(data, &b.listing); err != nil {
-		return nil, exitcode.New("cache_damaged", "%s is damaged: %w", dir, err).WithHint("delete that folder, which is only a cache")
+		return nil, exitcode.New("cache_damaged", "%s is damaged: %w", dir, err).
+			WithHint("delete that folder, which is only a cache")
 	}
 	if b.listing.Version != listingVersion {
-		return nil, exitcode.New("cache_too_new", "%s was made by a newer release", dir).WithHint("upgrade, or delete that folder, which is only a cache")
+		return nil, exitcode.New("cache_too_new", "%s was made by a newer release", dir).
+			WithHint("upgrade, or delete that folder, which is only a cache")
 	}
 	b.byPath = index(b.listing.Tracked, b.listing.Installed)
-	if !intact(b.tree(), b.listing.Tracked) || !intact(b.tree(), b.listing.Installed) || !intact(filepath.Join(dir, gitDir), b.listing.Git) {
+	if !intact(b.tree(), b.listing.Tracked) || !intact(b.tree(), b.listing.Installed) ||
+		!intact(filepath.Join(dir, gitDir), b.listing.Git) {
 		return nil, errors.Join(fs.ErrNotExist, Remove(dir))
 	}
 	return b, nil

@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	// keptShare is how much of an overfull diff stays for ignored files. Small ones may be needed, as generated code is.
+	// keptShare is how much of an overfull diff stays for ignored files. Small ones may be needed, as generated code
+	// is.
 	keptShare = 1.0 / 16
 	// An agent may write the ignore files, so their size and git's time on them are bounded.
 	maxIgnoreFile = textfile.MiB
@@ -27,7 +28,9 @@ const (
 
 // Collect is Diff for an agent's work, which may lie beside build output. If the changes
 // pass the limits, it leaves out the largest that git would ignore, and names the first of those.
-func (b *Base) Collect(ctx context.Context, dir string, skip func(path string) bool) (diff Diff, leftOut []string, err error) {
+func (b *Base) Collect(
+	ctx context.Context, dir string, skip func(path string) bool,
+) (diff Diff, leftOut []string, err error) {
 	s, err := b.survey(dir, skip)
 	if err != nil {
 		return nil, nil, err
@@ -114,7 +117,8 @@ func (s *survey) ignoreFiles() (Diff, error) {
 	texts := map[string]*File{}
 	add := func(entries []entry, read func(entry) (*File, error)) error {
 		for _, e := range entries {
-			if path.Base(e.Path) != ".gitignore" || e.isDir() || e.Mode == Symlink || e.Size > maxIgnoreFile || e.tooDeep() {
+			if path.Base(e.Path) != ".gitignore" || e.isDir() || e.Mode == Symlink ||
+				e.Size > maxIgnoreFile || e.tooDeep() {
 				continue
 			}
 			f, err := read(e)
@@ -129,6 +133,7 @@ func (s *survey) ignoreFiles() (Diff, error) {
 		}
 		return nil
 	}
-	err := errors.Join(add(s.base.listing.Tracked, func(e entry) (*File, error) { return s.base.File(e.Path) }), add(s.changed, s.read))
+	err := errors.Join(add(s.base.listing.Tracked, func(e entry) (*File, error) { return s.base.File(e.Path) }),
+		add(s.changed, s.read))
 	return rules, err
 }

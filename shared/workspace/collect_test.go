@@ -16,13 +16,15 @@ func TestCollectLeavesOutIgnoredBulk(t *testing.T) {
 	for name, test := range map[string]struct{ script, want string }{
 		"within the limits": {"mkdir dist; truncate -s 5M dist/app", "~a +dist/app []"},
 		"a folder":          {"mkdir dist; truncate -s 35M dist/a dist/b; echo 1 >made.log", "~a +made.log [dist/]"},
-		"part of a folder":  {"mkdir -p .next/cache; truncate -s 70M .next/cache/x; echo 1 >.next/kept", "+.next/kept ~a [.next/cache/]"},
-		"too many files":    {"mkdir d/dist; cd d/dist; seq 20001 | xargs touch", "~a [d/dist/]"},
-		"too long a path":   {"mkdir -p dist/" + deep, "~a [dist/]"},
-		"a rebuilt file":    {"truncate -s 70M old.log", "~a [old.log]"},
-		"odd names":         {"truncate -s 70M ':(top)*.log'", "~a [:(top)*.log]"},
-		"the agent's rule":  {"echo out >d/.gitignore; truncate -s 70M d/out", "~a +d/.gitignore [d/out]"},
-		"a deleted rule":    {"rm .gitignore; mkfifo .gitignore; truncate -s 70M x.log", "-.gitignore ~a [x.log]"},
+		"part of a folder": {
+			"mkdir -p .next/cache; truncate -s 70M .next/cache/x; echo 1 >.next/kept", "+.next/kept ~a [.next/cache/]",
+		},
+		"too many files":   {"mkdir d/dist; cd d/dist; seq 20001 | xargs touch", "~a [d/dist/]"},
+		"too long a path":  {"mkdir -p dist/" + deep, "~a [dist/]"},
+		"a rebuilt file":   {"truncate -s 70M old.log", "~a [old.log]"},
+		"odd names":        {"truncate -s 70M ':(top)*.log'", "~a [:(top)*.log]"},
+		"the agent's rule": {"echo out >d/.gitignore; truncate -s 70M d/out", "~a +d/.gitignore [d/out]"},
+		"a deleted rule":   {"rm .gitignore; mkfifo .gitignore; truncate -s 70M x.log", "-.gitignore ~a [x.log]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := checkout(t, base)
@@ -45,7 +47,8 @@ func TestTooLargeNamesTheFiles(t *testing.T) {
 	} {
 		dir := checkout(t, base)
 		mustSh(t, dir, script)
-		if _, _, err := base.Collect(t.Context(), dir, nil); !errors.Is(err, workspace.ErrTooLarge) || !strings.Contains(err.Error(), want) {
+		if _, _, err := base.Collect(t.Context(), dir, nil); !errors.Is(err, workspace.ErrTooLarge) ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want it to say %s", err, want)
 		}
 	}

@@ -69,7 +69,8 @@ func namedPaths(patch []byte) map[string]bool {
 			continue
 		}
 		for word := range strings.FieldsSeq(string(words)) {
-			for name := path.Clean(strings.Trim(word, `"`)); name != "" && name != "."; _, name, _ = strings.Cut(name, "/") {
+			for name := path.Clean(strings.Trim(word, `"`)); name != "" &&
+				name != "."; _, name, _ = strings.Cut(name, "/") {
 				named[name] = true
 			}
 		}

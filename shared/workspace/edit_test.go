@@ -14,7 +14,8 @@ import (
 func TestAPatchNeedsOnlyItsPartOfTheBase(t *testing.T) {
 	clitest.Require(t, "git")
 	base, err := workspace.Build(t.Context(), t.TempDir(), workspace.Recipe{Fill: func(dir string) error {
-		_, err := sh(dir, `mkdir -p src/deep far; ln -s far link; for f in top src/a src/deep/b far/away 'x y' "$(printf 'caf\303\251')"; do echo one >"$f"; done`)
+		_, err := sh(dir,
+			`mkdir -p src/deep far; ln -s far link; for f in top src/a src/deep/b far/away 'x y' "$(printf 'caf\303\251')"; do echo one >"$f"; done`)
 		return err
 	}})
 	must.OK(t, err)
@@ -34,7 +35,9 @@ func TestAPatchNeedsOnlyItsPartOfTheBase(t *testing.T) {
 		"outside of the files": "--- /dev/null\n+++ b/../new" + addition,
 	} {
 		t.Run(name, func(t *testing.T) {
-			want, wantErr := base.DiffOf(func(dir string) error { return workspace.ApplyPatch(t.Context(), dir, []byte(patch)) })
+			want, wantErr := base.DiffOf(func(dir string) error {
+				return workspace.ApplyPatch(t.Context(), dir, []byte(patch))
+			})
 			got, err := base.DiffOfPatch(t.Context(), []byte(patch))
 			if diff := cmp.Diff(want, got); diff != "" || (err == nil) != (wantErr == nil) {
 				t.Errorf("got the error %v, and on the whole base %v\n%s", err, wantErr, diff)

@@ -38,7 +38,9 @@ func Export(ctx context.Context, repo, revision, dir string) error {
 }
 
 // readRevision asks wanted about every entry of a revision, and then calls each with the files that it chose.
-func readRevision(ctx context.Context, repo, revision string, wanted func(entry) (bool, error), each func(path string, f *File) error) error {
+func readRevision(
+	ctx context.Context, repo, revision string, wanted func(entry) (bool, error), each func(path string, f *File) error,
+) error {
 	list, err := git.Records(git.New(ctx, repo, "ls-tree", "-r", "-z", "--full-tree", "--end-of-options", revision))
 	if err != nil {
 		return err
@@ -56,7 +58,9 @@ func readRevision(ctx context.Context, repo, revision string, wanted func(entry)
 			files, ids = append(files, e), append(ids, fields[2])
 		}
 	}
-	return ReadBlobs(ctx, repo, ids, func(i int, data []byte) error { return each(files[i].Path, &File{files[i].Mode, data}) })
+	return ReadBlobs(ctx, repo, ids, func(i int, data []byte) error {
+		return each(files[i].Path, &File{files[i].Mode, data})
+	})
 }
 
 // ReadBlobs calls each with the content of every blob in ids, in order.

@@ -78,7 +78,8 @@ func commit(ctx context.Context, repo, tree string, list listing) (string, error
 // writeImport writes the input of git fast-import, which has it print the commit's id.
 func writeImport(sink io.Writer, tree string, list listing) error {
 	w := bufio.NewWriter(sink)
-	fmt.Fprint(w, "commit refs/heads/main\nmark :1\ncommitter rigkit <rigkit@invalid> 0 +0000\ndata <<END\nInitial commit\nEND\n")
+	fmt.Fprint(w,
+		"commit refs/heads/main\nmark :1\ncommitter rigkit <rigkit@invalid> 0 +0000\ndata <<END\nInitial commit\nEND\n")
 	for _, e := range list.Tracked {
 		if e.isDir() {
 			continue

@@ -56,7 +56,8 @@ func mergeLines(text, ours, theirs string) string {
 	own := udiff.Lines(text, ours)
 	edits := slices.DeleteFunc(udiff.Lines(text, theirs), func(their udiff.Edit) bool {
 		return slices.ContainsFunc(own, func(our udiff.Edit) bool {
-			return their == our || their.Start < our.End && our.Start < their.End || runsInto(their, our) || runsInto(our, their)
+			return their == our || their.Start < our.End && our.Start < their.End || runsInto(their, our) ||
+				runsInto(our, their)
 		})
 	})
 	merged, _ := udiff.Apply(text, append(edits, own...)) // No two of them overlap.

@@ -14,7 +14,8 @@ import (
 const maxVersionTags = 8
 
 // VersionTags returns the tags from which a build of commit would take its version: the nearest of each
-// series, such as v1.2 and cli-v3.0, the nearest first. None is on a later commit, so they tell nothing of what follows.
+// series, such as v1.2 and cli-v3.0, the nearest first. None is on a later commit, so they tell nothing of what
+// follows.
 func VersionTags(ctx context.Context, repo, commit string) ([]string, error) {
 	var tags []string
 	args := []string{"describe", "--tags", "--abbrev=0", "--always", "--match=*[0-9]*"}
@@ -33,6 +34,7 @@ func VersionTags(ctx context.Context, repo, commit string) ([]string, error) {
 // and of several on one commit takes the newest, which is the first.
 func writeTags(w io.Writer, tags []string) {
 	for i, tag := range tags {
-		_, _ = fmt.Fprintf(w, "tag %s\nfrom :1\ntagger rigkit <rigkit@invalid> %d +0000\ndata 0\n", tag, len(tags)-i) // The writer keeps its error.
+		// The writer keeps its error.
+		_, _ = fmt.Fprintf(w, "tag %s\nfrom :1\ntagger rigkit <rigkit@invalid> %d +0000\ndata 0\n", tag, len(tags)-i)
 	}
 }

@@ -25,7 +25,8 @@ c start; c v1.0; c cli-v3.0 -m annotated; c v1.1; c nightly; c v2.0`)
 
 func TestSetupAndWorkspacesSeeATaggedCommit(t *testing.T) {
 	clitest.Require(t, "git")
-	const ask = "git describe --dirty; git describe --match 'cli-*'; git rev-list --all --count; git ls-files d; git status --porcelain"
+	const ask = "git describe --dirty; git describe --match 'cli-*'; git rev-list --all --count; git ls-files d; git " +
+		"status --porcelain"
 	var inSetup string
 	base, err := workspace.Build(t.Context(), t.TempDir(), workspace.Recipe{
 		Tags:  []string{"v1.1", "cli-v3.0"},
@@ -35,7 +36,9 @@ func TestSetupAndWorkspacesSeeATaggedCommit(t *testing.T) {
 	must.OK(t, err)
 	derived, err := base.Derive(t.Context(), t.TempDir(), func(string) error { return nil })
 	must.OK(t, err)
-	for _, got := range []string{inSetup, mustSh(t, checkout(t, base), ask+"; ! git config setup.ran"), mustSh(t, checkout(t, derived), ask)} {
+	for _, got := range []string{
+		inSetup, mustSh(t, checkout(t, base), ask+"; ! git config setup.ran"), mustSh(t, checkout(t, derived), ask),
+	} {
 		if want := "v1.1\ncli-v3.0\n1\nd/b\n"; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}

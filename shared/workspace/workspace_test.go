@@ -74,7 +74,8 @@ echo '* text=auto' >.gitattributes; echo '*.log' >.gitignore; echo kept >old.log
 
 func TestCheckoutIsOneCleanCommit(t *testing.T) {
 	base := build(t, "mkdir deps; echo lib >deps/lib")
-	got := mustSh(t, checkout(t, base), "git fsck --strict; git status --porcelain; git log --all --format=%H; git ls-files old.log deps; cat deps/lib")
+	got := mustSh(t, checkout(t, base),
+		"git fsck --strict; git status --porcelain; git log --all --format=%H; git ls-files old.log deps; cat deps/lib")
 	if want := base.Commit() + "\nold.log\nlib\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -86,18 +87,21 @@ func TestCheckoutIsOneCleanCommit(t *testing.T) {
 func TestDiffFindsEveryChange(t *testing.T) {
 	base := build(t, "mkdir deps; echo lib >deps/lib")
 	for name, test := range map[string]struct{ script, want string }{
-		"nothing":          {"touch a", ""},
-		"committed":        {"echo 1 >>a; git commit -qam edit", "~a"},
-		"same size, time":  {"cp -p a t; echo uno >a; touch -r t a; rm t", "~a"},
-		"deleted":          {"rm -r d", "-d/b"},
-		"mode":             {"chmod +x a", "~a"},
-		"binary":           {`printf '\0\1\377' >bin; printf '\377' >a`, "~a +bin"},
-		"empty":            {": >empty; : >a", "~a +empty"},
-		"no last newline":  {"printf one >a", "~a"},
-		"ignored":          {"echo x >new.log; echo '*' >.gitignore", "~.gitignore +new.log"},
-		"hidden from git":  {"git update-index --assume-unchanged a; echo 1 >a", "~a"},
-		"repository gone":  {"rm -rf .git; echo 1 >a", "~a"},
-		"git's hooks":      {"git config core.fsmonitor 'touch ran'; git config filter.x.clean 'touch ran'; echo '* filter=x' >.gitattributes", "~.gitattributes"},
+		"nothing":         {"touch a", ""},
+		"committed":       {"echo 1 >>a; git commit -qam edit", "~a"},
+		"same size, time": {"cp -p a t; echo uno >a; touch -r t a; rm t", "~a"},
+		"deleted":         {"rm -r d", "-d/b"},
+		"mode":            {"chmod +x a", "~a"},
+		"binary":          {`printf '\0\1\377' >bin; printf '\377' >a`, "~a +bin"},
+		"empty":           {": >empty; : >a", "~a +empty"},
+		"no last newline": {"printf one >a", "~a"},
+		"ignored":         {"echo x >new.log; echo '*' >.gitignore", "~.gitignore +new.log"},
+		"hidden from git": {"git update-index --assume-unchanged a; echo 1 >a", "~a"},
+		"repository gone": {"rm -rf .git; echo 1 >a", "~a"},
+		"git's hooks": {
+			"git config core.fsmonitor 'touch ran'; git config filter.x.clean 'touch ran'; echo '* filter=x' " +
+				">.gitattributes", "~.gitattributes",
+		},
 		"inner repository": {"git init -q sub; echo 1 >sub/c", "+sub/c"},
 		"links":            {"rm a link; ln -s d/b a; echo file >link", "~a ~link"},
 		"folder to link":   {"rm -r d; ln -s .. d", "+d -d/b"},
@@ -105,7 +109,9 @@ func TestDiffFindsEveryChange(t *testing.T) {
 		"odd names":        {`echo 1 >'s p'; echo 1 >'q"é'; printf '\0' >'b n'`, `+b n +q"é +s p`},
 		"pipe":             {"rm a; mkfifo a fifo", "-a"},
 		"unreadable":       {"echo 1 >d/b; chmod 0 d/b d", "~d/b"},
-		"caches and setup": {"mkdir d/__pycache__ node_modules; touch d/__pycache__/x node_modules/y z.pyc deps/new; rm deps/lib", ""},
+		"caches and setup": {
+			"mkdir d/__pycache__ node_modules; touch d/__pycache__/x node_modules/y z.pyc deps/new; rm deps/lib", "",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := checkout(t, base)
@@ -140,13 +146,15 @@ func checkRoundTrip(t testing.TB, base *workspace.Base, diff workspace.Diff) {
 func TestGitAppliesAnyPatch(t *testing.T) {
 	clitest.Require(t, "git")
 	must.OK(t, errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "20")))
-	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"a\n", "b\n", "c\n", "\n", "é\r\n", "-- x\n", "@@\n", "z"}), 0, 60)
+	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"a\n", "b\n", "c\n", "\n", "é\r\n", "-- x\n", "@@\n", "z"}), 0,
+		60)
 	rapid.Check(t, func(r *rapid.T) {
 		var sides [2]workspace.Diff
 		for i := range sides {
 			for name := range strings.FieldsSeq("a b c d e f g h") {
 				data := []byte(strings.Join(pieces.Draw(r, name), ""))
-				sides[i] = append(sides[i], workspace.Change{Path: name, New: &workspace.File{Mode: workspace.Regular, Data: data}})
+				sides[i] = append(sides[i],
+					workspace.Change{Path: name, New: &workspace.File{Mode: workspace.Regular, Data: data}})
 			}
 		}
 		base, err := workspace.Build(t.Context(), t.TempDir(), workspace.Recipe{Fill: sides[0].Apply})
@@ -158,7 +166,9 @@ func TestGitAppliesAnyPatch(t *testing.T) {
 }
 
 func TestChangeCountsLines(t *testing.T) {
-	c := workspace.Change{Old: &workspace.File{Data: []byte("1\n2\n3\n4\n")}, New: &workspace.File{Data: []byte("1\nb\n3\n4\n5\n")}}
+	c := workspace.Change{
+		Old: &workspace.File{Data: []byte("1\n2\n3\n4\n")}, New: &workspace.File{Data: []byte("1\nb\n3\n4\n5\n")},
+	}
 	added, removed := c.Lines()
 	if d := cmp.Diff([]int{2, 1, 2, 4}, append([]int{added, removed}, c.TouchedLines()...)); d != "" {
 		t.Error(d)
@@ -225,7 +235,8 @@ echo 'a export-ignore' >.gitattributes; git add .; git commit -qm 1; echo new >a
 
 func TestFailedBuildLeavesNothing(t *testing.T) {
 	parent := t.TempDir()
-	_, err := workspace.Build(t.Context(), filepath.Join(parent, "base"), workspace.Recipe{Fill: func(string) error { return bytes.ErrTooLarge }})
+	_, err := workspace.Build(t.Context(), filepath.Join(parent, "base"),
+		workspace.Recipe{Fill: func(string) error { return bytes.ErrTooLarge }})
 	if left, _ := os.ReadDir(parent); !errors.Is(err, bytes.ErrTooLarge) || len(left) > 0 {
 		t.Errorf("got %v and left %v", err, left)
 	}
@@ -233,7 +244,8 @@ func TestFailedBuildLeavesNothing(t *testing.T) {
 
 func TestDamagedBaseIsNotOpened(t *testing.T) {
 	dir := t.TempDir()
-	_, err := workspace.Build(t.Context(), dir, workspace.Recipe{Fill: func(dir string) error { _, err := sh(dir, seed); return err }})
+	_, err := workspace.Build(t.Context(), dir,
+		workspace.Recipe{Fill: func(dir string) error { _, err := sh(dir, seed); return err }})
 	must.OK(t, errors.Join(err, os.Truncate(filepath.Join(dir, "tree", "a"), 0)))
 	if _, err := workspace.Open(dir); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("got %v, want no base", err)

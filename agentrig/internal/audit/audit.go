@@ -88,7 +88,8 @@ func Run(ctx context.Context, root string) (*Report, error) {
 			continue
 		}
 		score, evidence := a.check(c)
-		r.Results = append(r.Results, Result{c.ID, c.Principle, c.Title, score, evidence, c.layer(), *cmp.Or(c.Weight, new(1.0))})
+		r.Results = append(r.Results,
+			Result{c.ID, c.Principle, c.Title, score, evidence, c.layer(), *cmp.Or(c.Weight, new(1.0))})
 	}
 	r.HarnessScore, r.Aggregate = r.score(Completeness)
 	r.QualityScore, r.QualityAggregate = r.score(Quality)
@@ -165,5 +166,7 @@ func BandOf(percent float64) Band {
 
 // Shortfalls returns the checks that did not pass. Without an install, they say nothing.
 func (r *Report) Shortfalls() []Result {
-	return slices.DeleteFunc(slices.Clone(r.Results), func(result Result) bool { return result.Score == Pass || !r.Installed })
+	return slices.DeleteFunc(slices.Clone(r.Results), func(result Result) bool {
+		return result.Score == Pass || !r.Installed
+	})
 }

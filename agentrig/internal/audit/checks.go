@@ -175,7 +175,8 @@ func (a auditor) needsNoRules(dir string) bool {
 	isDue := func(f lint.Finding) bool {
 		return f.Rule == lint.StaleOutput && (f.Path == state.Path || strings.HasPrefix(f.Path, dir+"/"))
 	}
-	return a.found.Installed && slices.ContainsFunc(target.All, holdsRules) && len(a.entries(dir)) == 0 && !slices.ContainsFunc(a.found.Findings, isDue)
+	return a.found.Installed && slices.ContainsFunc(target.All, holdsRules) && len(a.entries(dir)) == 0 &&
+		!slices.ContainsFunc(a.found.Findings, isDue)
 }
 
 func (a auditor) dirMin(c Check) (float64, string) {
@@ -287,5 +288,7 @@ func (a auditor) markerPopulated(c Check) (float64, string) {
 			names = slices.DeleteFunc(names, func(name string) bool { return skill.Manual && name == skill.Name })
 		}
 	}
-	return lacking("the "+c.Marker+" block", names, func(name string) bool { return strings.Contains(block.Content, name) })
+	return lacking("the "+c.Marker+" block", names, func(name string) bool {
+		return strings.Contains(block.Content, name)
+	})
 }

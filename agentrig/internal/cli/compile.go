@@ -55,13 +55,17 @@ func runCompile(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	result := compileResult{Agents: target.IDs(build.Agents), Generated: build.Generated(), Skipped: p.Conflicts, SetupSteps: validate.CheckSetupSteps(p)}
+	result := compileResult{
+		Agents: target.IDs(build.Agents), Generated: build.Generated(), Skipped: p.Conflicts,
+		SetupSteps: validate.CheckSetupSteps(p),
+	}
 	if result.outcome, err = carryOut(c, p); err != nil {
 		return err
 	}
 	if c.Bool("check") {
 		if result.Changes = compile.Drift(c.Context, p); len(result.Changes) > 0 {
-			result.fail(exitcode.New("drift", "the compiled files are out of date").WithHint(`run "agentrig compile", and commit the result`))
+			result.fail(exitcode.New("drift", "the compiled files are out of date").
+				WithHint(`run "agentrig compile", and commit the result`))
 		}
 	}
 	return result.render(c, result, func(console *output.Console) {

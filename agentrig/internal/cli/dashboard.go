@@ -29,7 +29,8 @@ func dashboardCommand() *cli.Command {
 		ArgsUsage: "[PATH]",
 		UsageText: "agentrig dashboard\nagentrig dashboard --no-tasks --html harness.html",
 		Flags: []cli.Flag{
-			optionalFile("html", "write one self-contained page to `FILE`, by default "+dashboard.DefaultFile, ".html", ".htm"),
+			optionalFile("html", "write one self-contained page to `FILE`, by default "+dashboard.DefaultFile,
+				".html", ".htm"),
 			&cli.BoolFlag{Name: "no-tasks", Usage: "do not ask GitHub for issues and pull requests"},
 			cliapp.JSONFlag(),
 		},
@@ -123,7 +124,8 @@ func printTasks(out *output.Console, tasks dashboard.Tasks) {
 		out.Printf("%s (%s): %d\n", column.State, column.Label, len(column.Items))
 		table := &output.Table{}
 		for _, item := range column.Items[:min(len(column.Items), tasksShown)] {
-			table.Add(fmt.Sprintf("  %s #%d", item.Kind, item.Number), item.Title, output.Dim(strings.Join(item.Assignees, " ")))
+			table.Add(fmt.Sprintf("  %s #%d", item.Kind, item.Number), item.Title,
+				output.Dim(strings.Join(item.Assignees, " ")))
 		}
 		out.Table(table)
 	}
@@ -135,7 +137,8 @@ func printRecentRuns(out *output.Console, runs []results.Run) {
 	}
 	table := output.NewTable("RUN", "VARIANT", "PASSED", "AGGREGATE")
 	for _, run := range runs[max(0, len(runs)-runsShown):] {
-		table.Add(run.Timestamp, cmp.Or(run.Variant, "-"), fmt.Sprintf("%d/%d", run.Passed, run.Scored), decimal(run.Aggregate, 2))
+		table.Add(run.Timestamp, cmp.Or(run.Variant, "-"), fmt.Sprintf("%d/%d", run.Passed, run.Scored),
+			decimal(run.Aggregate, 2))
 	}
 	out.Printf("\n")
 	out.Table(table)

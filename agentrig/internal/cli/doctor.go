@@ -22,8 +22,10 @@ func doctorCommand() *cli.Command {
 		Description: `Spends no tokens. Exits 1 if the harness is missing or invalid, the provider
 is not ready, or a judge is below the calibration threshold.`,
 		UsageText: "agentrig doctor\nagentrig doctor --skip-agent --json",
-		Flags:     []cli.Flag{&cli.BoolFlag{Name: "skip-agent", Usage: "do not check the provider"}, noSandboxFlag(), cliapp.JSONFlag()},
-		Action:    runDoctor,
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "skip-agent", Usage: "do not check the provider"}, noSandboxFlag(), cliapp.JSONFlag(),
+		},
+		Action: runDoctor,
 	}
 }
 
@@ -34,7 +36,8 @@ func runDoctor(c *cli.Context) error {
 	}
 	progress := cliapp.Console(c).Progress()
 	progress.Update(0, 0, "checking the harness, the provider and the latest version")
-	report, err := doctor.Examine(c.Context, root, doctor.Options{Version: cliapp.Version(), SkipAgent: c.Bool("skip-agent"), NoSandbox: c.Bool("no-sandbox")})
+	report, err := doctor.Examine(c.Context, root,
+		doctor.Options{Version: cliapp.Version(), SkipAgent: c.Bool("skip-agent"), NoSandbox: c.Bool("no-sandbox")})
 	progress.Done()
 	if err != nil {
 		return err
@@ -63,7 +66,8 @@ func addHarnessHealth(table *output.Table, r *doctor.Report) {
 	case !r.Installed:
 		table.Add(health(false), "harness", "not installed")
 	case *r.KnowledgeVersion != install.KnowledgeVersion:
-		table.Add(warn, "harness", fmt.Sprintf(`has templates %s, and this agentrig %s; see "agentrig update"`, *r.KnowledgeVersion, install.KnowledgeVersion))
+		table.Add(warn, "harness", fmt.Sprintf(`has templates %s, and this agentrig %s; see "agentrig update"`,
+			*r.KnowledgeVersion, install.KnowledgeVersion))
 	default:
 		table.Add(health(true), "harness", "installed, with templates "+*r.KnowledgeVersion)
 	}
@@ -76,7 +80,8 @@ func addHarnessHealth(table *output.Table, r *doctor.Report) {
 		table.Add(health(false), "validation", broken.Error)
 	}
 	for _, unknown := range r.Validation.Models {
-		table.Add(health(false), "validation", fmt.Sprintf("%s:%d: unknown model %q", unknown.Path, unknown.Line, unknown.Value))
+		table.Add(health(false), "validation",
+			fmt.Sprintf("%s:%d: unknown model %q", unknown.Path, unknown.Line, unknown.Value))
 	}
 	if !r.Validation.HasBlockers {
 		table.Add(health(true), "validation", "no broken YAML, no unknown model")
@@ -105,5 +110,6 @@ func addToolHealth(table *output.Table, r *doctor.Report) {
 	if r.Install.Stale != nil && *r.Install.Stale {
 		mark = output.Yellow("warn")
 	}
-	table.Add(mark, "agentrig", fmt.Sprintf("%s (%s); the latest version is %s", r.Install.Current, r.Install.Source, *cmp.Or(r.Install.Latest, new("unknown"))))
+	table.Add(mark, "agentrig", fmt.Sprintf("%s (%s); the latest version is %s", r.Install.Current, r.Install.Source,
+		*cmp.Or(r.Install.Latest, new("unknown"))))
 }

@@ -27,26 +27,41 @@ agentrig eval --compare --n 8`,
 			&cli.Float64Flag{Name: "min", Usage: "with --static, exit 1 if Install Completeness is below `PCT`"},
 			&cli.Float64Flag{Name: "min-quality", Usage: "with --static, exit 1 if Quality Probes is below `PCT`"},
 			&cli.BoolFlag{Name: "strict", Usage: "with --static, exit 1 on any finding"},
-			optionalFile("sarif", "with --static, write the findings as SARIF to `FILE`, or else to stdout", ".sarif", ".json"),
+			optionalFile("sarif", "with --static, write the findings as SARIF to `FILE`, or else to stdout",
+				".sarif", ".json"),
 			&cli.BoolFlag{Name: "rubric", Usage: "print the axes, issue codes and scenarios"},
 			&cli.BoolFlag{Name: "scaffold", Usage: "have an agent draft scenarios for this repository"},
 			&cli.IntFlag{Name: "scaffold-count", Value: 2, Usage: "draft `N` scenarios"},
 			&cli.BoolFlag{Name: "compare", Usage: "run with and without the harness, and say whether it helps"},
 			&cli.BoolFlag{Name: "saved", Usage: "with --compare, run nothing and compare the runs tagged with --variant"},
-			&cli.StringFlag{Name: "baseline", Value: "baseline", Usage: "with --saved, compare against the variant `NAME`"},
+			&cli.StringFlag{
+				Name: "baseline", Value: "baseline", Usage: "with --saved, compare against the variant `NAME`",
+			},
 			&cli.BoolFlag{Name: "calibrate", Usage: "test the judge on the calibration set"},
 			&cli.BoolFlag{Name: "report", Usage: "sum up the saved results"},
-			&cli.StringFlag{Name: "save", Usage: "grade and save the scores in `FILE` (- for stdin), given outside agentrig"},
+			&cli.StringFlag{
+				Name: "save", Usage: "grade and save the scores in `FILE` (- for stdin), given outside agentrig",
+			},
 			&cli.StringFlag{Name: "scenario", Usage: "only the scenario `ID`"},
 			&cli.BoolFlag{Name: "include-bundled", Usage: "also run the generic bundled scenarios"},
 			&cli.StringFlag{Name: "variant", Usage: "tag the run with `NAME`; baseline runs without the harness"},
-			&cli.IntFlag{Name: "n", Usage: "run `N` trials of each scenario and arm: by default 1, or 5 with --variant or --compare"},
+			&cli.IntFlag{
+				Name:  "n",
+				Usage: "run `N` trials of each scenario and arm: by default 1, or 5 with --variant or --compare",
+			},
 			jobsFlag(),
 			&cli.Int64Flag{Name: "seed", Usage: "order the arms by `N`, and not at random"},
-			&cli.StringFlag{Name: "producer-model", Usage: "the model `ID` that does the task, in place of developer.yml's"},
-			&cli.StringFlag{Name: "model", Usage: "the producer's model `ID`, if neither --producer-model nor AGENTRIG_PRODUCER_MODEL is set"},
+			&cli.StringFlag{
+				Name: "producer-model", Usage: "the model `ID` that does the task, in place of developer.yml's",
+			},
+			&cli.StringFlag{
+				Name:  "model",
+				Usage: "the producer's model `ID`, if neither --producer-model nor AGENTRIG_PRODUCER_MODEL is set",
+			},
 			&cli.StringFlag{Name: "judge-model", Usage: "the model `ID` that judges, in place of reviewer.yml's"},
-			&cli.StringFlag{Name: "judge-provider", Usage: "the provider `NAME` of the judge, in place of the producer's"},
+			&cli.StringFlag{
+				Name: "judge-provider", Usage: "the provider `NAME` of the judge, in place of the producer's",
+			},
 			&cli.BoolFlag{Name: "allow-same-family", Usage: "let a model judge its own family; each result records it"},
 			timeoutFlag(),
 			noSandboxFlag(),
@@ -65,7 +80,8 @@ type evalMode struct {
 
 const (
 	agentFlags = " timeout no-sandbox"
-	trialFlags = "scenario include-bundled variant n jobs seed producer-model model judge-model judge-provider allow-same-family" + agentFlags
+	trialFlags = "scenario include-bundled variant n jobs seed producer-model model judge-model judge-provider " +
+		"allow-same-family" + agentFlags
 )
 
 // evalModes ends with the default.

@@ -40,13 +40,15 @@ func evalCalibrate(c *cli.Context, root string) error {
 		Judges        []calibration.Standing `json:"judges"`
 		ModelLabelled bool                   `json:"modelLabelled"`
 		Instances     []calibration.Result   `json:"instances"`
-	}{output.OutcomeOf(summary.Err()), summary.Threshold, summary.Judges, modelLabelled, scored}, summary.Err(), func(out *output.Console) {
-		printDisagreements(out, scored)
-		out.Printf("\n%s\n", standing(summary.Judges[0]))
-		if modelLabelled {
-			out.Printf("%s\n", output.Dim("The set has model-labelled trials, so this is agreement with another model."))
-		}
-	})
+	}{output.OutcomeOf(summary.Err()), summary.Threshold, summary.Judges, modelLabelled, scored}, summary.Err(),
+		func(out *output.Console) {
+			printDisagreements(out, scored)
+			out.Printf("\n%s\n", standing(summary.Judges[0]))
+			if modelLabelled {
+				out.Printf("%s\n",
+					output.Dim("The set has model-labelled trials, so this is agreement with another model."))
+			}
+		})
 }
 
 func judgeAll(c *cli.Context, root string, r *rubric.Rubric, set []calibration.Instance) ([]calibration.Result, error) {
@@ -80,5 +82,6 @@ func printDisagreements(out *output.Console, scored []calibration.Result) {
 }
 
 func standing(s calibration.Standing) string {
-	return fmt.Sprintf("%s agrees with %.0f%% of %s, with a bias of %+.2f", s.Judge, 100*s.Agreement, output.Count(s.Labels, "label"), s.Bias)
+	return fmt.Sprintf("%s agrees with %.0f%% of %s, with a bias of %+.2f", s.Judge, 100*s.Agreement,
+		output.Count(s.Labels, "label"), s.Bias)
 }

@@ -70,7 +70,8 @@ func savedRecords(c *cli.Context, root string, always ...results.Name) ([]result
 	}
 	differs := func(flag, value string) bool { return c.IsSet(flag) && c.String(flag) != value }
 	return slices.DeleteFunc(records, func(r results.Record) bool {
-		return differs("scenario", r.Scenario) || differs("variant", string(r.Variant)) && !slices.Contains(always, r.Variant)
+		return differs("scenario", r.Scenario) ||
+			differs("variant", string(r.Variant)) && !slices.Contains(always, r.Variant)
 	}), err
 }
 
@@ -84,8 +85,12 @@ func evalSave(c *cli.Context, root string) error {
 	if err != nil {
 		return err
 	}
-	record := results.Record{Scenario: c.String("scenario"), Variant: results.Name(c.String("variant")), AllowSameFamily: c.Bool("allow-same-family")}
-	record.ProducerModel, record.JudgeModel = results.Name(c.String("producer-model")), results.Name(c.String("judge-model"))
+	record := results.Record{
+		Scenario: c.String("scenario"), Variant: results.Name(c.String("variant")),
+		AllowSameFamily: c.Bool("allow-same-family"),
+	}
+	record.ProducerModel, record.JudgeModel = results.Name(c.String("producer-model")), results.Name(
+		c.String("judge-model"))
 	if record, err = eval.GradeOutside(name, text, record, r); err != nil {
 		return err
 	}
@@ -134,10 +139,13 @@ func decimal(value *float64, places int) string {
 }
 
 func printComparison(out *output.Console, c *results.Comparison) {
-	styles := map[results.Verdict]func(string) output.Styled{results.Helps: output.Green, results.Hurts: output.Red, results.Inconclusive: output.Yellow}
+	styles := map[results.Verdict]func(string) output.Styled{
+		results.Helps: output.Green, results.Hurts: output.Red, results.Inconclusive: output.Yellow,
+	}
 	for _, l := range c.Lift {
 		out.Printf("\n%s against %s: %s\n", l.Variant, c.Baseline, styles[l.Verdict](strings.ToLower(string(l.Verdict))))
-		out.Printf("  pass rate  %+.0f points (95%% interval %+.0f to %+.0f), p = %.2g\n", 100*l.PassRateDelta, 100*l.Interval.Low, 100*l.Interval.High, l.PValue)
+		out.Printf("  pass rate  %+.0f points (95%% interval %+.0f to %+.0f), p = %.2g\n", 100*l.PassRateDelta,
+			100*l.Interval.Low, 100*l.Interval.High, l.PValue)
 		if l.TokenDelta != nil {
 			out.Printf("  tokens     %+.0f a trial\n", *l.TokenDelta)
 		} else {

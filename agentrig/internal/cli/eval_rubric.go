@@ -39,7 +39,8 @@ func evalRubric(c *cli.Context, root string) error {
 }
 
 func printRubric(out *output.Console, r *rubric.Rubric, scenarios []scenarioRow) {
-	out.Printf("Each axis scores one of %v. A trial passes at a mean of %g, with no 0 and every veto at 1.\n", r.Tiers, r.PassThreshold)
+	out.Printf("Each axis scores one of %v. A trial passes at a mean of %g, with no 0 and every veto at 1.\n", r.Tiers,
+		r.PassThreshold)
 	for _, name := range r.TypeNames() {
 		table := output.NewTable("AXIS", "WEIGHT", "VETO", "ISSUE CODES")
 		for _, axis := range r.Types[name].Axes() {

@@ -38,7 +38,8 @@ func evalRun(c *cli.Context, root string) error {
 func evalCompare(c *cli.Context, root string) error {
 	variant := cmp.Or(results.Name(c.String("variant")), results.Harness)
 	if variant == results.Baseline {
-		return exitcode.Usage("--compare runs the baseline itself").WithHint("use --variant to name the other arm, or leave it out")
+		return exitcode.Usage("--compare runs the baseline itself").
+			WithHint("use --variant to name the other arm, or leave it out")
 	}
 	run, err := runTrials(c, root, variant, results.Baseline)
 	if err != nil {
@@ -53,13 +54,14 @@ func evalCompare(c *cli.Context, root string) error {
 
 func renderRun(c *cli.Context, run *eval.Run, comparison *results.Comparison, failure error) error {
 	rows := results.NewReport(run.Records).Results
-	return cliapp.Finish(c, runDocument{output.OutcomeOf(failure), run, run.Records, rows, comparison}, failure, func(out *output.Console) {
-		printRows(out, rows)
-		if comparison != nil {
-			printComparison(out, comparison)
-		}
-		out.Printf("\nDiffs and transcripts: %s\n", run.Dir())
-	})
+	return cliapp.Finish(c, runDocument{output.OutcomeOf(failure), run, run.Records, rows, comparison}, failure,
+		func(out *output.Console) {
+			printRows(out, rows)
+			if comparison != nil {
+				printComparison(out, comparison)
+			}
+			out.Printf("\nDiffs and transcripts: %s\n", run.Dir())
+		})
 }
 
 func runTrials(c *cli.Context, root string, variants ...results.Name) (*eval.Run, error) {
@@ -82,7 +84,8 @@ func runTrials(c *cli.Context, root string, variants ...results.Name) (*eval.Run
 		plan.Seed = c.Int64("seed")
 	}
 	if fewest := stats.FewestTrials(len(plan.Scenarios)); compared && trials < fewest {
-		console.Warnf("--n %d can never give a verdict on %s: it takes --n %d or more", trials, output.Count(len(plan.Scenarios), "scenario"), fewest)
+		console.Warnf("--n %d can never give a verdict on %s: it takes --n %d or more", trials,
+			output.Count(len(plan.Scenarios), "scenario"), fewest)
 	}
 	doing := newActivity(c)
 	defer doing.end()
@@ -107,7 +110,8 @@ func runTrials(c *cli.Context, root string, variants ...results.Name) (*eval.Run
 func wishesOf(c *cli.Context, root string, doing *activity) (eval.Wishes, error) {
 	w := eval.Wishes{
 		ProducerModel: c.String("producer-model"), Model: c.String("model"),
-		JudgeProvider: c.String("judge-provider"), JudgeModel: c.String("judge-model"), AllowSameFamily: c.Bool("allow-same-family"),
+		JudgeProvider: c.String("judge-provider"), JudgeModel: c.String("judge-model"),
+		AllowSameFamily: c.Bool("allow-same-family"),
 	}
 	var err error
 	if w.RoleModels, err = eval.RoleModels(root); err != nil {

@@ -25,7 +25,8 @@ func evalScaffold(c *cli.Context, root string) error {
 	}
 	var failure error
 	if len(result.Invalid) > 0 || len(result.Validated) < count {
-		failure = exitcode.New("invalid_drafts", "kept %d of the %d asked for, and threw away %d", len(result.Validated), count, len(result.Invalid)).
+		failure = exitcode.New("invalid_drafts", "kept %d of the %d asked for, and threw away %d",
+			len(result.Validated), count, len(result.Invalid)).
 			WithHint(`run "agentrig eval --scaffold" again for more`)
 	}
 	return cliapp.Finish(c, struct {

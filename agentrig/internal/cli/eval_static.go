@@ -44,7 +44,9 @@ func evalStatic(c *cli.Context, root string) error {
 	return cliapp.Finish(c, struct {
 		output.Outcome
 		*audit.Report
-	}{output.OutcomeOf(failure), report}, failure, func(out *output.Console) { printAudit(out, report, c.Bool("verbose")) })
+	}{output.OutcomeOf(failure), report}, failure, func(out *output.Console) {
+		printAudit(out, report, c.Bool("verbose"))
+	})
 }
 
 func staticGate(c *cli.Context, r *audit.Report) error {
@@ -55,10 +57,12 @@ func staticGate(c *cli.Context, r *audit.Report) error {
 	case r.ChecksErr != nil && (c.IsSet("min") || c.IsSet("min-quality")):
 		return r.ChecksErr // other checks' scores must not open the gate
 	case below(r.HarnessScore, "min"):
-		return exitcode.New("below_minimum", "Install Completeness is %s, below %g%%", percent(r.HarnessScore), c.Float64("min")).
+		return exitcode.New("below_minimum", "Install Completeness is %s, below %g%%", percent(r.HarnessScore),
+			c.Float64("min")).
 			WithHint(`"agentrig init" adds missing files, and "agentrig compile" refreshes old ones`)
 	case below(r.QualityScore, "min-quality"):
-		return exitcode.New("below_minimum", "Quality Probes is %s, below %g%%", percent(r.QualityScore), c.Float64("min-quality")).
+		return exitcode.New("below_minimum", "Quality Probes is %s, below %g%%", percent(r.QualityScore),
+			c.Float64("min-quality")).
 			WithHint("fix the findings and the failed checks")
 	case c.Bool("strict") && len(r.Findings) > 0:
 		return exitcode.New("findings", "%s", output.Count(len(r.Findings), "finding")).
@@ -121,6 +125,8 @@ func percent(score *float64) output.Styled {
 	if score == nil {
 		return output.Dim("not measured")
 	}
-	style := map[audit.Band]func(string) output.Styled{audit.Good: output.Green, audit.Fair: output.Yellow, audit.Poor: output.Red}
+	style := map[audit.Band]func(string) output.Styled{
+		audit.Good: output.Green, audit.Fair: output.Yellow, audit.Poor: output.Red,
+	}
 	return style[audit.BandOf(*score)](fmt.Sprintf("%g%%", *score))
 }

@@ -25,7 +25,10 @@ It reads the agents' files as they are, so it works in any repository.`,
 		UsageText: `agentrig explain
 agentrig explain src/app.ts --agent copilot`,
 		Flags: []cli.Flag{
-			&cli.StringSliceFlag{Name: "agent", Usage: "show this `AGENT` only, or all (default: those that compile writes for)", Action: checkAgents},
+			&cli.StringSliceFlag{
+				Name: "agent", Usage: "show this `AGENT` only, or all (default: those that compile writes for)",
+				Action: checkAgents,
+			},
 			cliapp.JSONFlag(),
 		},
 		Action: runExplain,
@@ -80,7 +83,8 @@ func explainedAgents(c *cli.Context, p *plan.Plan) ([]*target.Agent, error) {
 }
 
 func printContext(console *output.Console, context loading.Context, file string, verbose bool) {
-	console.Printf("%s (%s): %s on every prompt", output.Bold(context.Name), context.Agent, textfile.Size(int64(context.AlwaysBytes)))
+	console.Printf("%s (%s): %s on every prompt", output.Bold(context.Name), context.Agent,
+		textfile.Size(int64(context.AlwaysBytes)))
 	if file != "" {
 		console.Printf(", %s more for %s", textfile.Size(int64(context.FileBytes)), file)
 	}
@@ -109,7 +113,8 @@ func foldListings(items []loading.Item) []loading.Item {
 		if (item.Kind == loading.Skill || item.Kind == loading.Subagent) && len(steps) > 2 {
 			item.Path, name = steps[0]+"/"+steps[1]+"/", steps[2]
 			item.DuplicateOf = item.DuplicateOf[:strings.Index(item.DuplicateOf, "/"+name+"/")+1]
-			if last := len(folded) - 1; last >= 0 && folded[last].Path == item.Path && remarkOn(folded[last]) == remarkOn(item) {
+			if last := len(folded) - 1; last >= 0 && folded[last].Path == item.Path &&
+				remarkOn(folded[last]) == remarkOn(item) {
 				folded[last].Bytes += item.Bytes
 				names[last] = append(names[last], name)
 				continue

@@ -63,7 +63,8 @@ func timeoutFlag() cli.Flag {
 			if minutes > 0 && minutes <= week {
 				return nil
 			}
-			return exitcode.Usage("--timeout must be a number of minutes, above 0 and up to %d", week).WithHint("leave it out for the default")
+			return exitcode.Usage("--timeout must be a number of minutes, above 0 and up to %d", week).
+				WithHint("leave it out for the default")
 		},
 	}
 }

@@ -44,10 +44,12 @@ func runImport(c *cli.Context) error {
 	defer p.Close()
 	var result importResult
 	targets := c.StringSlice("targets")
-	if result.Imported, err = importer.Stage(c.Context, p, importer.Options{Targets: targets, IncludeIgnored: c.Bool("include-ignored")}); err != nil {
+	if result.Imported, err = importer.Stage(c.Context, p,
+		importer.Options{Targets: targets, IncludeIgnored: c.Bool("include-ignored")}); err != nil {
 		return err
 	}
-	if _, err := compile.Stage(c.Context, p, compile.Options{Targets: targets}); err != nil && !errors.Is(err, compile.ErrNoSources) {
+	if _, err := compile.Stage(c.Context, p, compile.Options{Targets: targets}); err != nil &&
+		!errors.Is(err, compile.ErrNoSources) {
 		return err
 	}
 	if result.outcome, err = carryOut(c, p); err != nil {

@@ -67,7 +67,8 @@ func installFiles(c *cli.Context) (*initResult, error) {
 		return nil, err
 	}
 	defer p.Close()
-	staged, err := install.Init(c.Context, p, install.InitOptions{Force: c.Bool("force"), Targets: c.StringSlice("targets")})
+	staged, err := install.Init(c.Context, p,
+		install.InitOptions{Force: c.Bool("force"), Targets: c.StringSlice("targets")})
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,10 @@ type outcome struct {
 
 // carryOut applies a plan, unless only a preview was asked for.
 func carryOut(c *cli.Context, p *plan.Plan) (*outcome, error) {
-	o := &outcome{Outcome: output.OutcomeOf(nil), DryRun: isPreview(c), Changes: p.Changes(), Conflicts: p.Conflicts, Notes: p.Notes, verbose: c.Bool("verbose")}
+	o := &outcome{
+		Outcome: output.OutcomeOf(nil), DryRun: isPreview(c), Changes: p.Changes(), Conflicts: p.Conflicts,
+		Notes: p.Notes, verbose: c.Bool("verbose"),
+	}
 	if c.Bool("diff") {
 		o.Diff = diffOf(o.Changes)
 	}

@@ -50,7 +50,8 @@ func printEach(console *output.Console, changes []plan.Change) {
 	console.Table(&table)
 }
 
-// printByFolder gives one line to all that happens in the same way in one place. A backup beside its file always gets a line.
+// printByFolder gives one line to all that happens in the same way in one place. A backup beside its file always gets a
+// line.
 func printByFolder(console *output.Console, changes []plan.Change) {
 	type group struct {
 		action plan.Action
@@ -127,12 +128,14 @@ func (o *outcome) printNotes(console *output.Console) {
 		console.Notef("note: %s: %s", strings.Join(listed, ", "), strings.TrimSpace(key.Agent+" "+key.Message))
 	}
 	if repeated > 0 {
-		console.Notef("%s", output.Dim("--verbose repeats "+output.Count(repeated, "note")+" on what agents cannot express"))
+		console.Notef("%s",
+			output.Dim("--verbose repeats "+output.Count(repeated, "note")+" on what agents cannot express"))
 	}
 }
 
 func (o *outcome) printImported(console *output.Console, items []importer.Item) {
 	if len(items) > 0 && !o.DryRun {
-		console.Printf("Imported %s. What was replaced is kept in %s.\n", output.Count(len(items), "item"), plan.ArchiveDir)
+		console.Printf("Imported %s. What was replaced is kept in %s.\n", output.Count(len(items), "item"),
+			plan.ArchiveDir)
 	}
 }

@@ -54,7 +54,8 @@ func (s *agentStep) run(c *cli.Context) error {
 		return nil
 	}
 	if exitcode.Of(err) == exitcode.Interrupted {
-		err = exitcode.New("interrupted", "interrupted").WithStatus(exitcode.Interrupted).WithHint(`run "agentrig %s" again`, c.Command.Name)
+		err = exitcode.New("interrupted", "interrupted").WithStatus(exitcode.Interrupted).
+			WithHint(`run "agentrig %s" again`, c.Command.Name)
 	}
 	s.Status, s.Reason = "failed", err.Error()
 	return fmt.Errorf("%s: %w", s.lacking, err)

@@ -46,7 +46,8 @@ func rootOf(c *cli.Context) (string, error) {
 	return p.Root(), nil
 }
 
-// openPlan starts a plan for the PATH argument, which the caller closes. Unless it is a preview, it waits for other runs.
+// openPlan starts a plan for the PATH argument, which the caller closes. Unless it is a preview, it waits for other
+// runs.
 func openPlan(c *cli.Context) (*plan.Plan, error) {
 	if isPreview(c) {
 		return readPlan(c)

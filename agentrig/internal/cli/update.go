@@ -29,7 +29,9 @@ agentrig update --skip-agent --take-template .agentrig/PRINCIPLES.md`,
 			&cli.BoolFlag{Name: "diff", Usage: "show how the files differ from the templates, and write nothing"},
 			&cli.BoolFlag{Name: "auto-fix", Usage: `repair broken YAML and unknown model ids, as "agentrig fix" does`},
 			&cli.StringSliceFlag{Name: "keep-local", Usage: "settle the files that match `GLOB` by keeping yours"},
-			&cli.StringSliceFlag{Name: "take-template", Usage: "settle the files that match `GLOB` by taking the template, after a backup"},
+			&cli.StringSliceFlag{
+				Name: "take-template", Usage: "settle the files that match `GLOB` by taking the template, after a backup",
+			},
 			acceptFlag(),
 			modelFlag(),
 			timeoutFlag(),
@@ -73,9 +75,12 @@ func refresh(c *cli.Context) (*updateResult, error) {
 		return nil, err
 	}
 	result := &updateResult{Files: staged.Files, Repairs: staged.Repairs}
-	if open := slices.DeleteFunc(slices.Clone(staged.Files), func(f install.File) bool { return !f.IsOpen() }); len(open) > 0 {
+	if open := slices.DeleteFunc(slices.Clone(staged.Files), func(f install.File) bool {
+		return !f.IsOpen()
+	}); len(open) > 0 {
 		count := output.Count(len(open), "file")
-		result.Agent = agentStep{job: propose.Reconciliation{Files: open}, doing: "reconciling " + count, lacking: "the update stands, with " + count + " not reconciled"}
+		result.Agent = agentStep{job: propose.Reconciliation{Files: open}, doing: "reconciling " +
+			count, lacking: "the update stands, with " + count + " not reconciled"}
 	}
 	result.outcome, err = carryOut(c, p)
 	return result, err
@@ -102,11 +107,15 @@ func (r *updateResult) print(console *output.Console) {
 		r.printChanges(console)
 	}
 	if open {
-		console.Printf("Compare the files that are not reconciled with \"agentrig update --diff\", and settle them with --keep-local or --take-template.\n")
+		console.Printf(
+			"Compare the files that are not reconciled with \"agentrig update --diff\", and settle them with " +
+				"--keep-local or --take-template.\n")
 	}
 }
 
-var classSigns = map[install.Class]string{install.Broken: "🔴", install.Stale: "🟡", install.Enhancement: "🟢", install.Mixed: "⚪"}
+var classSigns = map[install.Class]string{
+	install.Broken: "🔴", install.Stale: "🟡", install.Enhancement: "🟢", install.Mixed: "⚪",
+}
 
 type driftResult struct {
 	OK      bool                  `json:"ok"`

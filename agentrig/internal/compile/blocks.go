@@ -50,9 +50,12 @@ func (b *Build) takes(block Block) bool {
 func (b *Build) surveyBlocks(ctx context.Context) error {
 	b.instructions = b.Sources.Instructions
 	b.findImports(ctx)
-	for _, block := range []Block{{Name: InventoryBlock, Want: b.inventory()}, {Name: RulesBlock, Want: b.alwaysOn()}, {Name: IndexBlock, Want: b.index()}} {
+	for _, block := range []Block{{Name: InventoryBlock, Want: b.inventory()}, {Name: RulesBlock, Want: b.alwaysOn()}, {
+		Name: IndexBlock, Want: b.index(),
+	}} {
 		if marker.Broken(b.instructions, block.Name) {
-			return exitcode.New("broken_marker", "%s has only one of the two markers of its %s block", source.InstructionsFile, block.Name).
+			return exitcode.New("broken_marker", "%s has only one of the two markers of its %s block",
+				source.InstructionsFile, block.Name).
 				WithHint("put back the missing one, or delete the other: they read %q", marker.Wrap(block.Name, "…"))
 		}
 		found, ok := marker.Find(b.instructions, block.Name)
@@ -88,7 +91,8 @@ func (b *Build) blockStanding(ctx context.Context, block Block) Standing {
 		return Stale
 	}
 	// The npm package listed descriptions too, and kept no record.
-	if standing == Foreign && block.Name == InventoryBlock && !slices.ContainsFunc(block.AddedLines(), func(line string) bool { return !strings.Contains(line, "` — ") }) {
+	if standing == Foreign && block.Name == InventoryBlock &&
+		!slices.ContainsFunc(block.AddedLines(), func(line string) bool { return !strings.Contains(line, "` — ") }) {
 		return Stale
 	}
 	return standing
@@ -139,7 +143,8 @@ func SplitRules(content string) map[string]string {
 	current := ""
 	for line := range strings.Lines(content) {
 		name, opens := strings.CutPrefix(strings.TrimSpace(line), ruleLabel)
-		if name, closes := strings.CutSuffix(name, " -->"); opens && closes && strings.HasPrefix(name, source.RulesDir+"/") && fs.ValidPath(name) && source.IsRuleFile(name) {
+		if name, closes := strings.CutSuffix(name, " -->"); opens && closes &&
+			strings.HasPrefix(name, source.RulesDir+"/") && fs.ValidPath(name) && source.IsRuleFile(name) {
 			current, line = name, ""
 		}
 		lines[current] = append(lines[current], line)

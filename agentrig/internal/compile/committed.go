@@ -42,7 +42,8 @@ func (b *Build) rulesRepeatLastCommit(ctx context.Context, block Block) bool {
 		return false
 	}
 	for name, text := range present {
-		if markdown.Essence(text) != markdown.Essence(wanted[name]) && (name == "" || !b.wasCommitted(ctx, name, source.InstructionsFile, text)) {
+		if markdown.Essence(text) != markdown.Essence(wanted[name]) &&
+			(name == "" || !b.wasCommitted(ctx, name, source.InstructionsFile, text)) {
 			return false
 		}
 	}
@@ -65,7 +66,8 @@ func (b *Build) lastCommitted(ctx context.Context, name string) ([]byte, bool) {
 		if b.committed == nil {
 			b.committed = map[string][]byte{}
 			for _, output := range b.Outputs {
-				if present, _ := b.p.Read(output.Path); present.Exists && output.Source != "" && !bytes.Equal(present.Data, output.Data) {
+				if present, _ := b.p.Read(output.Path); present.Exists && output.Source != "" &&
+					!bytes.Equal(present.Data, output.Data) {
 					names = append(names, output.Source)
 				}
 			}

@@ -169,7 +169,9 @@ func (b *Build) stage(ctx context.Context) error {
 	b.spareLeftOut()
 	b.noteLimits()
 	b.stageNotes()
-	b.State.Adopted = slices.DeleteFunc(b.State.Adopted, func(key string) bool { return b.records[key] == "" && !b.isRuleSource(key) })
+	b.State.Adopted = slices.DeleteFunc(b.State.Adopted, func(key string) bool {
+		return b.records[key] == "" && !b.isRuleSource(key)
+	})
 	return b.State.SaveOutputs(b.p, b.records, b.privateKeys())
 }
 
@@ -209,7 +211,8 @@ func ConflictError(conflicts []plan.Conflict) error {
 	}
 	message := lines[0]
 	if len(lines) > 1 {
-		message = fmt.Sprintf("%d files have text that compiling would overwrite:\n  %s", len(lines), strings.Join(lines, "\n  "))
+		message = fmt.Sprintf("%d files have text that compiling would overwrite:\n  %s", len(lines),
+			strings.Join(lines, "\n  "))
 	}
 	return exitcode.New("conflict", "%s", message).
 		WithHint(`move that text into the sources with "agentrig import", or replace it, after a backup, with "agentrig compile --force"`)

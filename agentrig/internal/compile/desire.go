@@ -80,7 +80,8 @@ func (b *Build) moved(text, from, to string) string {
 // Only links to these differ in a skill's copy.
 func BesideSkills(p *plan.Plan) markdown.Locate {
 	return func(name string) (string, bool) {
-		beside := strings.HasPrefix(name, path.Dir(source.SkillsDir)+"/") && !strings.HasPrefix(name+"/", source.SkillsDir+"/")
+		beside := strings.HasPrefix(name, path.Dir(source.SkillsDir)+"/") &&
+			!strings.HasPrefix(name+"/", source.SkillsDir+"/")
 		return name, beside && p.InRepository(name)
 	}
 }
@@ -112,7 +113,8 @@ func (b *Build) desireInstructions() ([]*Output, error) {
 			continue
 		}
 		if data != nil {
-			outputs = append(outputs, &Output{Kind: Copy, Path: agent.Copy, Agent: agent, Source: source.InstructionsFile, Data: data})
+			outputs = append(outputs,
+				&Output{Kind: Copy, Path: agent.Copy, Agent: agent, Source: source.InstructionsFile, Data: data})
 		}
 		for _, nested := range b.Sources.Nested {
 			output := &Output{Agent: agent, Source: nested.Path}
@@ -141,12 +143,14 @@ func (b *Build) readsInstructions(agent *target.Agent) bool {
 	return slices.Contains(agent.ExtraInstructions(b.p), source.InstructionsFile)
 }
 
-// leadsTo reports whether the user's own file already gives an agent a nested AGENTS.md: as a link, a copy or an import.
+// leadsTo reports whether the user's own file already gives an agent a nested AGENTS.md: as a link, a copy or an
+// import.
 func (b *Build) leadsTo(file string, nested source.Rule) bool {
 	text, _ := b.p.Text(file) // what cannot be read leads nowhere
-	return source.TrimBody(text) == nested.Body || slices.ContainsFunc(markdown.Imports(text), func(imported string) bool {
-		return path.Clean(imported) == source.InstructionsFile
-	})
+	return source.TrimBody(text) == nested.Body ||
+		slices.ContainsFunc(markdown.Imports(text), func(imported string) bool {
+			return path.Clean(imported) == source.InstructionsFile
+		})
 }
 
 func (b *Build) ruleData(form *target.RuleForm, rule *source.Rule, at string) []byte {
@@ -201,13 +205,16 @@ func (b *Build) desireSkills(agent *target.Agent) ([]*Output, error) {
 			}
 			output := &Output{
 				Kind: SkillFile, Path: agent.SkillCopy + strings.TrimPrefix(name, source.SkillsDir), Agent: agent,
-				Source: name, Data: file.Data, Executable: file.Executable, OwnerOnly: b.private[name] && file.IsOwnerOnly(),
+				Source: name, Data: file.Data, Executable: file.Executable,
+				OwnerOnly: b.private[name] && file.IsOwnerOnly(),
 			}
 			if name == skill.Path {
 				b.standardise(output)
 			}
-			if strings.EqualFold(path.Ext(name), ".md") && bytes.Contains(output.Data, []byte("../")) && utf8.Valid(output.Data) {
-				output.Data = []byte(markdown.Rebase(string(output.Data), path.Dir(name), path.Dir(output.Path), BesideSkills(b.p)))
+			if strings.EqualFold(path.Ext(name), ".md") && bytes.Contains(output.Data, []byte("../")) &&
+				utf8.Valid(output.Data) {
+				output.Data = []byte(markdown.Rebase(string(output.Data), path.Dir(name), path.Dir(output.Path),
+					BesideSkills(b.p)))
 			}
 			outputs = append(outputs, output)
 		}
@@ -224,7 +231,8 @@ func (b *Build) standardise(output *Output) {
 	}
 	if !plain || path.Base(output.Path) != source.SkillFile {
 		output.Path = path.Dir(output.Path) + "/" + source.SkillFile
-		b.note(output.Source, nil, "some agents read this folder directly, and need SKILL.md in capitals, as UTF-8 without a byte order mark")
+		b.note(output.Source, nil,
+			"some agents read this folder directly, and need SKILL.md in capitals, as UTF-8 without a byte order mark")
 	}
 }
 
@@ -241,7 +249,8 @@ func (b *Build) desireRoles(agent *target.Agent) []*Output {
 			continue
 		}
 		output := &Output{Kind: RoleFile, Path: agent.Roles.Path(role), Agent: agent, Source: role.PromptPath}
-		text, lost := agent.Roles.Render(role, banner(role.PromptPath)+"\n"+b.moved(role.Body, role.PromptPath, output.Path)+"\n")
+		text, lost := agent.Roles.Render(role,
+			banner(role.PromptPath)+"\n"+b.moved(role.Body, role.PromptPath, output.Path)+"\n")
 		output.Data = []byte(text)
 		if len(lost) > 0 {
 			b.noteOnce(role.Path, role.PromptPath, agent, "cannot express the role's "+strings.Join(lost, " and "))

@@ -29,7 +29,9 @@ func (b *Build) findSources() {
 			b.sources[resolved] = true
 		}
 	}
-	for _, name := range []string{path.Dir(source.RulesDir), source.RulesDir, source.SkillsDir, path.Dir(source.RolesDir), source.RolesDir} {
+	for _, name := range []string{
+		path.Dir(source.RulesDir), source.RulesDir, source.SkillsDir, path.Dir(source.RolesDir), source.RolesDir,
+	} {
 		if resolved, err := b.p.Resolve(name); err == nil {
 			b.sourceDirs = append(b.sourceDirs, resolved+"/")
 		}
@@ -43,7 +45,8 @@ func (b *Build) IsSource(name string) bool {
 }
 
 func (b *Build) isSource(resolved string) bool {
-	return b.sources[resolved] || slices.ContainsFunc(b.sourceDirs, func(dir string) bool { return strings.HasPrefix(resolved, dir) })
+	return b.sources[resolved] ||
+		slices.ContainsFunc(b.sourceDirs, func(dir string) bool { return strings.HasPrefix(resolved, dir) })
 }
 
 // surveyFiles keeps the desired files that may be written, adds the orphans, and finds how each stands.
@@ -95,7 +98,8 @@ func (b *Build) claim(output *Output, claims map[string]*Output) error {
 		if earlier.skipped = earlier.skipped && output.skipped; !bytes.Equal(earlier.Data, output.Data) {
 			b.note(output.Source, output.Agent, "does not get this, because "+resolved+" is taken by "+earlier.Source)
 		}
-	case b.p.IsLink(output.Path) && (output.Kind != Copy || !slices.Contains(target.InstructionFiles(target.All, false), resolved)):
+	case b.p.IsLink(output.Path) &&
+		(output.Kind != Copy || !slices.Contains(target.InstructionFiles(target.All, false), resolved)):
 		b.note(output.Path, output.Agent, "reads what your link leads to, and not "+output.Source)
 	default:
 		claims[resolved] = output
@@ -111,7 +115,8 @@ func (b *Build) addOrphans(claims map[string]*Output) {
 			continue
 		}
 		resolved, err := b.p.Resolve(key)
-		if err == nil && claims[resolved] == nil && !b.isSource(resolved) && !b.p.IsLink(key) && b.p.Kind(key) == plan.Regular {
+		if err == nil && claims[resolved] == nil && !b.isSource(resolved) && !b.p.IsLink(key) &&
+			b.p.Kind(key) == plan.Regular {
 			orphans = append(orphans, key)
 		}
 	}
@@ -131,7 +136,8 @@ func (b *Build) compare(ctx context.Context, output *Output) (err error) {
 	switch {
 	case output.Standing <= Reformatted && !output.Present.HasMode(output.Executable) && output.Kind == SkillFile:
 		output.Standing = Stale
-	case output.Standing == Current && (output.Kind == Copy || output.Kind == SkillFile) && !bytes.Equal(have, output.Data):
+	case output.Standing == Current && (output.Kind == Copy || output.Kind == SkillFile) &&
+		!bytes.Equal(have, output.Data):
 		output.Standing = Reformatted // Copilot drops a second copy only if the bytes are the same
 	case output.Standing >= Edited && (output.Kind == Copy || output.Kind == NestedPointer) && b.mirrors(output):
 		output.Standing = Stale
@@ -150,7 +156,10 @@ func (b *Build) mirrors(output *Output) bool {
 }
 
 func (b *Build) stageFile(output *Output) error {
-	change := plan.Change{Path: output.Path, Phase: plan.Output, Data: output.Data, Executable: output.Executable, OwnerOnly: output.OwnerOnly}
+	change := plan.Change{
+		Path: output.Path, Phase: plan.Output, Data: output.Data, Executable: output.Executable,
+		OwnerOnly: output.OwnerOnly,
+	}
 	theirs := output.Standing >= Edited
 	switch {
 	case output.skipped:
@@ -167,7 +176,8 @@ func (b *Build) stageFile(output *Output) error {
 		b.conflict(output.Path, output.Path, output.conflictReason())
 		return nil
 	}
-	if b.Sources.Instructions == "" && slices.ContainsFunc(target.All, func(agent *target.Agent) bool { return agent.Copy == output.Path }) {
+	if b.Sources.Instructions == "" &&
+		slices.ContainsFunc(target.All, func(agent *target.Agent) bool { return agent.Copy == output.Path }) {
 		change.Keep = max(change.Keep, plan.Archived) // with AGENTS.md gone, this may be all that is left of it
 	}
 	if output.Kind == Orphan {

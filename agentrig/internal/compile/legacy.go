@@ -45,7 +45,9 @@ func LegacyOutputs(p *plan.Plan) ([]LegacyOutput, error) {
 	if st, err := state.Load(p); err != nil || !st.IsLegacy() {
 		return nil, err
 	}
-	sources := map[string]string{"CLAUDE.md": source.InstructionsFile, legacyCopilot: source.InstructionsFile, legacyServers: source.ServersFile}
+	sources := map[string]string{
+		"CLAUDE.md": source.InstructionsFile, legacyCopilot: source.InstructionsFile, legacyServers: source.ServersFile,
+	}
 	for dir, extension := range map[string]string{".github/instructions": ".instructions.md", ".cursor/rules": ".mdc"} {
 		names, _ := p.List(dir) // the survey reports a folder that cannot be read
 		for _, name := range names {
@@ -73,7 +75,11 @@ func RetireLegacy(p *plan.Plan, force bool) error {
 	var conflicts []plan.Conflict
 	for _, output := range outputs {
 		if output.Edited {
-			conflicts = append(conflicts, plan.Conflict{Path: output.Path, Reason: "was written by the npm package, and has lines that are not in " + output.Source})
+			conflicts = append(conflicts,
+				plan.Conflict{
+					Path:   output.Path,
+					Reason: "was written by the npm package, and has lines that are not in " + output.Source,
+				})
 		}
 		if err := output.Retire(p); err != nil {
 			return err
@@ -130,6 +136,7 @@ func withoutFrame(name, body, sourceText string) string {
 
 // isFrame tells the npm package's titles and pointers from lines of substance.
 func isFrame(line string) bool {
-	return strings.HasPrefix(line, "#") || line == "---" || slices.ContainsFunc([]string{"AgentRig", "AGENTS.md", ".github/instructions", ".agents/"},
-		func(word string) bool { return strings.Contains(line, word) })
+	return strings.HasPrefix(line, "#") || line == "---" ||
+		slices.ContainsFunc([]string{"AgentRig", "AGENTS.md", ".github/instructions", ".agents/"},
+			func(word string) bool { return strings.Contains(line, word) })
 }

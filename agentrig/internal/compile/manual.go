@@ -11,7 +11,8 @@ import (
 
 // policyLines open the policy file of a manual skill. Codex looks for that file only in the skill's own folder,
 // among the sources, so it is by these very lines that agentrig knows its part of it.
-const policyLines = "# Compiled by agentrig from " + source.ManualKey + " in SKILL.md.\npolicy:\n  allow_implicit_invocation: false\n"
+const policyLines = "# Compiled by agentrig from " + source.ManualKey +
+	" in SKILL.md.\npolicy:\n  allow_implicit_invocation: false\n"
 
 // skillsToHide returns the manual skills that an agent's settings may name.
 func (b *Build) skillsToHide(agent *target.Agent) []string {
@@ -20,7 +21,8 @@ func (b *Build) skillsToHide(agent *target.Agent) []string {
 		switch {
 		case !skill.Manual:
 		case b.private[skill.Path]:
-			b.note(skill.Path, agent, "offers this skill to the model, because git ignores it and so the shared settings may not name it")
+			b.note(skill.Path, agent,
+				"offers this skill to the model, because git ignores it and so the shared settings may not name it")
 		default:
 			titles = append(titles, skill.Title)
 		}
@@ -44,12 +46,14 @@ func (b *Build) stagePolicies() error {
 		text := strings.Replace(present, policyLines, "", 1)
 		switch forbids := source.ForbidsImplicitUse(text); {
 		case forbids && !skill.Manual:
-			b.noteOnce(skill.Path, skill.Path, nil, "only Codex keeps this skill from the model; add "+source.ManualKey+": true for the others")
+			b.noteOnce(skill.Path, skill.Path, nil,
+				"only Codex keeps this skill from the model; add "+source.ManualKey+": true for the others")
 		case forbids || !skill.Manual || at < 0:
 		case source.ForbidsImplicitUse(policyLines + text):
 			text = policyLines + text
 		default:
-			b.note(file, b.reached[at], "offers the skill to the model until this file has policy.allow_implicit_invocation: false")
+			b.note(file, b.reached[at],
+				"offers the skill to the model until this file has policy.allow_implicit_invocation: false")
 		}
 		change := plan.Change{Path: file, Reason: source.ManualKey}
 		switch text {
@@ -95,10 +99,12 @@ func (b *Build) noteManualSkills() {
 			continue
 		}
 		if len(open) > 0 {
-			b.noteOnce(skill.Path, skill.Path, nil, "may be offered to the model, despite "+source.ManualKey+", by "+strings.Join(open, ", "))
+			b.noteOnce(skill.Path, skill.Path, nil,
+				"may be offered to the model, despite "+source.ManualKey+", by "+strings.Join(open, ", "))
 		}
 		for _, agent := range closed {
-			b.noteOnce(skill.Path, skill.Path, agent, "has no manual skills, so this one is turned off; name the file in a prompt to use it")
+			b.noteOnce(skill.Path, skill.Path, agent,
+				"has no manual skills, so this one is turned off; name the file in a prompt to use it")
 		}
 	}
 }

@@ -57,7 +57,8 @@ func (b *Build) noteLimits() {
 		b.noteShadowing(agent)
 		if agent.Instructions.DropsIdentical && len(b.alwaysImported()) > 0 {
 			b.noteOnce(source.InstructionsFile, source.InstructionsFile, agent,
-				"loads this file twice, because it expands @ imports in only some of the copies; an always-on rule in place of each import avoids that")
+				"loads this file twice, because it expands @ imports in only some of the copies; an always-on rule "+
+					"in place of each import avoids that")
 		}
 	}
 	for _, skill := range b.Sources.Skills {
@@ -65,7 +66,8 @@ func (b *Build) noteLimits() {
 		case skill.Description == "":
 			b.note(skill.Path, nil, "has no description, so agents will skip the skill or not know when to use it")
 		case utf8.RuneCountInString(skill.Description) > maxSkillDescription:
-			b.note(skill.Path, nil, fmt.Sprintf("agents cut or refuse a description of more than %d characters", maxSkillDescription))
+			b.note(skill.Path, nil,
+				fmt.Sprintf("agents cut or refuse a description of more than %d characters", maxSkillDescription))
 		}
 	}
 }
@@ -87,7 +89,8 @@ func (b *Build) noteInstructionSize(agent *target.Agent) {
 			}
 		}
 		if size > limit {
-			b.note(nested.Path, agent, fmt.Sprintf("reads only %d bytes of this file and the AGENTS.md files above it", limit))
+			b.note(nested.Path, agent,
+				fmt.Sprintf("reads only %d bytes of this file and the AGENTS.md files above it", limit))
 		}
 	}
 }
@@ -99,7 +102,9 @@ func (b *Build) noteShadowing(agent *target.Agent) {
 			slices.ContainsFunc(b.reached, func(other *target.Agent) bool { return other.Copy == name })
 	}
 	for _, group := range agent.Instructions.Root {
-		present := slices.DeleteFunc(slices.Clone(group), func(name string) bool { return b.p.Kind(name) != plan.Regular })
+		present := slices.DeleteFunc(slices.Clone(group), func(name string) bool {
+			return b.p.Kind(name) != plan.Regular
+		})
 		if len(present) > 0 && b.instructions != "" && !slices.ContainsFunc(present, carries) {
 			b.note(present[0], agent, "loads this file in place of AGENTS.md")
 		}

@@ -59,7 +59,8 @@ func (b *Build) withoutExposed(ctx context.Context, outputs []*Output) []*Output
 	return slices.DeleteFunc(outputs, func(output *Output) bool {
 		exposed := b.private[output.Source] && !private[output.Path]
 		if exposed {
-			b.note(output.Source, output.Agent, "gets no copy, because git ignores the file here and would not in "+output.home()+howToShare)
+			b.note(output.Source, output.Agent,
+				"gets no copy, because git ignores the file here and would not in "+output.home()+howToShare)
 		}
 		return exposed
 	})

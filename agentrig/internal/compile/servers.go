@@ -46,7 +46,9 @@ func (b *Build) ServerStanding(dialect *mcp.Dialect, doc *mcp.Document, name str
 
 // recordedServers returns the names of the servers that the state has for a file.
 func (b *Build) recordedServers(file string) []string {
-	return slices.DeleteFunc(b.recordedAfter(ServerKey(file, "")), func(name string) bool { return strings.HasPrefix(name, settingMark) })
+	return slices.DeleteFunc(b.recordedAfter(ServerKey(file, "")), func(name string) bool {
+		return strings.HasPrefix(name, settingMark)
+	})
 }
 
 // recordedAfter returns the rest of each key of a part that starts with prefix.
@@ -72,7 +74,8 @@ func (b *Build) findParts() {
 func (b *Build) stageServers(ctx context.Context) error {
 	b.findParts()
 	var ignored map[string]bool
-	if len(b.Sources.Servers) > 0 && b.private[source.ServersFile] || slices.ContainsFunc(b.Sources.Servers, mcpfile.HasSecret) {
+	if len(b.Sources.Servers) > 0 && b.private[source.ServersFile] ||
+		slices.ContainsFunc(b.Sources.Servers, mcpfile.HasSecret) {
 		ignored = ignoredServerFiles(ctx, b.p)
 	}
 	for _, agent := range target.All {
@@ -92,7 +95,8 @@ func (b *Build) stageServers(ctx context.Context) error {
 			}
 			continue
 		case kept && len(b.Sources.Servers) > 0 && b.private[source.ServersFile] && !ignored[file]:
-			b.note(source.ServersFile, agent, "gets no servers, because git ignores .mcp.json, which may hold secrets, and would not ignore "+file)
+			b.note(source.ServersFile, agent,
+				"gets no servers, because git ignores .mcp.json, which may hold secrets, and would not ignore "+file)
 		case kept:
 			servers = b.Sources.Servers
 		}
@@ -150,7 +154,9 @@ func (b *Build) withoutNewSecrets(dialect *mcp.Dialect, doc *mcp.Document, serve
 		have, _ := doc.Entry(spelled[server.Name]) // what cannot be read holds no known secret
 		secret, spreads := mcpfile.NewSecret(server, have)
 		if spreads && !server.Disabled {
-			b.note(source.ServersFile, nil, fmt.Sprintf("the server %q goes to no file that git would stage, because %s", server.Name, secret.Advice()))
+			b.note(source.ServersFile, nil,
+				fmt.Sprintf("the server %q goes to no file that git would stage, because %s", server.Name,
+					secret.Advice()))
 		}
 		return spreads
 	})
@@ -182,28 +188,34 @@ func (b *Build) encodeServers(agent *target.Agent, servers []mcp.Server) (names 
 			continue
 		}
 		if len(lost) > 0 {
-			b.note(source.ServersFile, agent, fmt.Sprintf("gets the server %q without %s", server.Name, strings.Join(lost, " and ")))
+			b.note(source.ServersFile, agent,
+				fmt.Sprintf("gets the server %q without %s", server.Name, strings.Join(lost, " and ")))
 		}
 		name := spelled[server.Name]
 		if name != server.Name {
-			b.note(source.ServersFile, agent, fmt.Sprintf("gets the server %q as %q, because it starts none with such a name", server.Name, name))
+			b.note(source.ServersFile, agent,
+				fmt.Sprintf("gets the server %q as %q, because it starts none with such a name", server.Name, name))
 		}
 		names, entries[name] = append(names, name), entry
 	}
 	return names, entries
 }
 
-func (b *Build) stageServer(agent *target.Agent, doc *mcp.Document, name string, want mcp.Entry, change *plan.Change) error {
+func (b *Build) stageServer(
+	agent *target.Agent, doc *mcp.Document, name string, want mcp.Entry, change *plan.Change,
+) error {
 	key := ServerKey(doc.Path, name)
 	standing := b.ServerStanding(agent.Servers, doc, name, want)
 	switch {
 	case standing >= Edited && b.force:
 		change.Keep = plan.Beside
 	case standing == Edited:
-		b.conflict(key, doc.Path, fmt.Sprintf("has edits to the server %q, which is compiled from %s", name, source.ServersFile))
+		b.conflict(key, doc.Path,
+			fmt.Sprintf("has edits to the server %q, which is compiled from %s", name, source.ServersFile))
 		return nil
 	case standing == Foreign:
-		b.note(doc.Path, agent, fmt.Sprintf("keeps your own server %q, which differs from the one in %s", name, source.ServersFile))
+		b.note(doc.Path, agent,
+			fmt.Sprintf("keeps your own server %q, which differs from the one in %s", name, source.ServersFile))
 		return nil
 	case standing != Absent && b.State.Outputs[key] == "":
 		b.State.Adopted = append(b.State.Adopted, key)

@@ -21,7 +21,8 @@ import (
 
 // needed are the paths of which a sparse checkout may leave nothing out. It may lack packages and the agents' folders.
 var needed = []string{
-	source.InstructionsFile, source.RulesDir, source.SkillsDir, source.RolesDir, source.ServersFile, source.ConfigFile, state.Path,
+	source.InstructionsFile, source.RulesDir, source.SkillsDir, source.RolesDir, source.ServersFile,
+	source.ConfigFile, state.Path,
 }
 
 // surveyCheckout tells the plan what a sparse checkout leaves out, and fails if compile cannot do without it.
@@ -70,7 +71,8 @@ func (b *Build) indexEntries() []listEntry {
 	return entriesOf(index.Content)
 }
 
-// leftOutNested returns the nested AGENTS.md files that the index lists and the checkout leaves out, without their text.
+// leftOutNested returns the nested AGENTS.md files that the index lists and the checkout leaves out, without their
+// text.
 func (b *Build) leftOutNested() []source.Rule {
 	var nested []source.Rule
 	for _, entry := range b.indexEntries() {
@@ -97,7 +99,8 @@ func (b *Build) unfollowedImports() []listEntry {
 		unsure[entry.scope] = unsure[entry.scope] || b.p.LeftOut(entry.name) != ""
 	}
 	return slices.DeleteFunc(entries, func(entry listEntry) bool {
-		return !unsure[entry.scope] || strings.HasPrefix(entry.name, source.RulesDir+"/") || path.Base(entry.name) == source.InstructionsFile
+		return !unsure[entry.scope] || strings.HasPrefix(entry.name, source.RulesDir+"/") ||
+			path.Base(entry.name) == source.InstructionsFile
 	})
 }
 
@@ -109,7 +112,8 @@ func (b *Build) withLeftOutImports(lines string) string {
 	}
 	var kept strings.Builder
 	for _, entry := range b.indexEntries() {
-		if line := "\n- `" + entry.name + "`" + entry.scope; slices.Contains(unfollowed, entry) || strings.Contains(lines+"\n", line+"\n") {
+		if line := "\n- `" + entry.name + "`" + entry.scope; slices.Contains(unfollowed, entry) ||
+			strings.Contains(lines+"\n", line+"\n") {
 			kept.WriteString(line)
 		}
 	}
@@ -126,7 +130,8 @@ func (b *Build) spareLeftOut() {
 			continue
 		}
 		if output.skipped = true; !b.State.Outputs[output.Path].Covers(output.Path, output.Data) {
-			b.note(output.Path, nil, "stays out of date, because the sparse checkout leaves it out; compile in a checkout that has it")
+			b.note(output.Path, nil,
+				"stays out of date, because the sparse checkout leaves it out; compile in a checkout that has it")
 		}
 	}
 	for _, name := range b.p.Staged() {
@@ -138,7 +143,9 @@ func (b *Build) spareLeftOut() {
 	nested := b.leftOutNested()
 	for key := range b.State.Outputs {
 		// The outputs in a package need not be tracked.
-		inPackage := slices.ContainsFunc(nested, func(rule source.Rule) bool { return strings.HasPrefix(key, rule.Name+"/") })
+		inPackage := slices.ContainsFunc(nested, func(rule source.Rule) bool {
+			return strings.HasPrefix(key, rule.Name+"/")
+		})
 		if b.isLeftOut(key) || inPackage && !b.p.Exists(key) {
 			b.keepRecord(key)
 		}

@@ -45,7 +45,8 @@ func (b *Build) refuseUnseenSources(ctx context.Context) error {
 
 // explainAbsence returns an error if the checkout or a link accounts for a missing rule, skill or role.
 func (b *Build) explainAbsence(name string) error {
-	if !strings.HasPrefix(name, path.Dir(source.RulesDir)+"/") && !strings.HasPrefix(name, path.Dir(source.RolesDir)+"/") {
+	if !strings.HasPrefix(name, path.Dir(source.RulesDir)+"/") &&
+		!strings.HasPrefix(name, path.Dir(source.RolesDir)+"/") {
 		return nil // packages come and go, and a sparse checkout may lack them
 	}
 	if file := b.p.LeftOut(name); file != "" {
@@ -56,10 +57,12 @@ func (b *Build) explainAbsence(name string) error {
 		switch {
 		case !b.p.IsLink(at) && b.p.Kind(at) == plan.Regular:
 			return unseen("%s is a file, where a folder or a link to one was", at).
-				WithHint("if git checked a link out as a file, set core.symlinks and check it out again; otherwise remove it")
+				WithHint("if git checked a link out as a file, set core.symlinks and check it out again; " +
+					"otherwise remove it")
 		case !b.p.IsLink(at) || b.p.Exists(at):
 		case errors.Is(err, plan.ErrOutside):
-			return unseen("the link %s leads outside the repository", at).WithHint("replace the link by a copy, or remove it")
+			return unseen("the link %s leads outside the repository", at).
+				WithHint("replace the link by a copy, or remove it")
 		default:
 			return unseen("the link %s leads to %s, which is not there", at, resolved).
 				WithHint(`bring that back, with "git submodule update --init" if it is in a submodule, or remove the link`)

@@ -122,7 +122,9 @@ func (b *Build) withAdoptedRules(text string) (string, error) {
 			continue
 		}
 		add(b.inlined(rule))
-		if err := b.p.Remove(plan.Change{Path: rule.Path, Keep: plan.Archived, Reason: "moved into " + source.InstructionsFile}); err != nil {
+		if err := b.p.Remove(plan.Change{
+			Path: rule.Path, Keep: plan.Archived, Reason: "moved into " + source.InstructionsFile,
+		}); err != nil {
 			return "", err
 		}
 	}

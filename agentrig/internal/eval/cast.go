@@ -119,9 +119,14 @@ func (w Wishes) Cast(ctx context.Context, needsJudge bool) (*Cast, error) {
 		return nil, err
 	}
 	producer := w.producer()
-	c := &Cast{Box: w.Settings.Box, producerSource: producer.source, judgeSource: judge.source, allowSameFamily: w.AllowSameFamily}
-	if clash := familyClash(w.Provider.Family(producer.model), judgeProvider.Family(judge.model)); clash != "" && !w.AllowSameFamily {
-		const remedy = "name a judge of another family with --judge-provider or --judge-model, or pass --allow-same-family"
+	c := &Cast{
+		Box: w.Settings.Box, producerSource: producer.source, judgeSource: judge.source,
+		allowSameFamily: w.AllowSameFamily,
+	}
+	if clash := familyClash(w.Provider.Family(producer.model), judgeProvider.Family(judge.model)); clash != "" &&
+		!w.AllowSameFamily {
+		const remedy = "name a judge of another family with --judge-provider or --judge-model, or pass " +
+			"--allow-same-family"
 		if named {
 			return nil, exitcode.New("same_family", "%s", clash).WithHint(remedy)
 		}
@@ -150,10 +155,13 @@ func familyClash(producer, judge string) string {
 
 // record returns the part of a result that describes the cast.
 func (c *Cast) record() results.Record {
-	r := results.Record{ProducerFamily: results.Name(c.Producer.Family(c.Producer.Model)), AllowSameFamily: c.allowSameFamily}
+	r := results.Record{
+		ProducerFamily: results.Name(c.Producer.Family(c.Producer.Model)), AllowSameFamily: c.allowSameFamily,
+	}
 	r.ProducerProvider, r.ProducerModel = results.Name(c.Producer.Name), results.Name(c.Producer.Model)
 	if c.Judge != nil {
-		r.Judge, r.JudgeModel, r.JudgeFamily = results.Name(c.Judge.Label()), results.Name(c.Judge.Model), results.Name(c.Judge.Family(c.Judge.Model))
+		r.Judge, r.JudgeModel, r.JudgeFamily = results.Name(c.Judge.Label()), results.Name(c.Judge.Model), results.Name(
+			c.Judge.Family(c.Judge.Model))
 	}
 	return r
 }

@@ -21,7 +21,9 @@ import (
 
 // clientLitter is what a client writes by itself when it finds its folder.
 // Counting it would hold the harness's presence against the agent.
-var clientLitter = []string{".opencode/.gitignore", ".opencode/package.json", ".opencode/package-lock.json", ".opencode/bun.lock"}
+var clientLitter = []string{
+	".opencode/.gitignore", ".opencode/package.json", ".opencode/package-lock.json", ".opencode/bun.lock",
+}
 
 // A trial is one attempt at one scenario.
 type trial struct {
@@ -59,7 +61,8 @@ func (t *trial) run(ctx context.Context) error {
 	}
 	return t.judge(ctx, judge.Case{
 		Prompt: s.Prompt, Brief: s.Brief, Axes: s.Judged,
-		Diff: string(t.artifacts["diff.patch"]), Transcript: string(t.artifacts["transcript.md"]), Oracle: t.artifacts["oracle.json"],
+		Diff: string(t.artifacts["diff.patch"]), Transcript: string(t.artifacts["transcript.md"]),
+		Oracle: t.artifacts["oracle.json"],
 	})
 }
 

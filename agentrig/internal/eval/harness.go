@@ -21,7 +21,8 @@ import (
 func harnessPaths() []string {
 	paths := []string{
 		".agents", source.RolesDir, source.ServersFile, ".agentrig/harness", ".agentrig/PRINCIPLES.md", evaldir.Context,
-		".claude/settings.json", ".claude/commands", ".claude/hooks", ".codex/hooks.json", ".github/hooks", ".github/prompts",
+		".claude/settings.json", ".claude/commands", ".claude/hooks", ".codex/hooks.json", ".github/hooks",
+		".github/prompts",
 	}
 	for _, agent := range target.All {
 		paths = slices.Concat(paths, slices.Concat(agent.Instructions.Root...), agent.SkillDirs)
@@ -103,7 +104,8 @@ func (c collector) collect(queue ...string) (workspace.Diff, error) {
 			if file.Executable {
 				copied.Mode = workspace.Executable
 			}
-			files, queue = append(files, workspace.Change{Path: name, New: copied}), append(queue, imports(name, file.Data)...)
+			files, queue = append(files, workspace.Change{Path: name, New: copied}), append(queue,
+				imports(name, file.Data)...)
 		default:
 		}
 	}

@@ -35,7 +35,8 @@ func GradeOutside(name, text string, record results.Record, r *rubric.Rubric) (r
 	}
 	producer, judged := model.Family(string(record.ProducerModel)), model.Family(string(record.JudgeModel))
 	if producer != "" && producer == judged && !record.AllowSameFamily {
-		return record, exitcode.New("same_family", "%s", familyClash(producer, judged)).WithHint("use another judge, or pass --allow-same-family")
+		return record, exitcode.New("same_family", "%s", familyClash(producer, judged)).
+			WithHint("use another judge, or pass --allow-same-family")
 	}
 	record.ProducerFamily, record.JudgeFamily = results.Name(producer), results.Name(judged)
 	record.Grade = r.Grade(record.Type, scores)

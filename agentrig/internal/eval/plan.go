@@ -59,7 +59,8 @@ func NewPlan(ctx context.Context, root, id string, includeBundled bool, variants
 		}
 	}
 	if len(variants) > 1 && p.Harness.isEmpty() {
-		return nil, exitcode.New("no_harness", "this repository has no agent files, so both arms would be the same").WithHint(`run "agentrig init"`)
+		return nil, exitcode.New("no_harness", "this repository has no agent files, so both arms would be the same").
+			WithHint(`run "agentrig init"`)
 	}
 	return p, nil
 }
@@ -70,7 +71,8 @@ func requireCompiled(ctx context.Context, repo *plan.Plan) error {
 		return err // the npm package's outputs cannot be checked, and are taken as they are
 	}
 	if stale := lint.Stale(ctx, repo.Root(), true); len(stale) > 0 {
-		return exitcode.New("drift", "the agents' files are out of date: %s: %s", stale[0].Path, stale[0].Message).WithHint("%s", stale[0].Fix)
+		return exitcode.New("drift", "the agents' files are out of date: %s: %s", stale[0].Path, stale[0].Message).
+			WithHint("%s", stale[0].Fix)
 	}
 	return nil
 }

@@ -75,7 +75,8 @@ func (r *Run) Failure() error {
 	if err := r.Unmeasured(); err != nil || failed == 0 {
 		return err
 	}
-	return exitcode.New("trials_failed", "%d of %d trials failed", failed, len(r.Records)).WithHint("read the diffs and transcripts in %s", r.Dir())
+	return exitcode.New("trials_failed", "%d of %d trials failed", failed, len(r.Records)).
+		WithHint("read the diffs and transcripts in %s", r.Dir())
 }
 
 // Run runs the trials, storing each as it ends.
@@ -107,13 +108,16 @@ func (p *Plan) newRun(ctx context.Context, started time.Time) *Run {
 	stamp := state.Timestamp(started)
 	c := p.Cast
 	run := &Run{
-		SchemaVersion: results.SchemaVersion, ID: "run-" + strings.NewReplacer(":", "-", ".", "-").Replace(stamp), StartedAt: stamp,
-		ProducerProvider: c.Producer.Name, ProducerModel: results.Name(c.Producer.Model), ProducerModelSource: c.producerSource,
-		AllowSameFamily: c.allowSameFamily, Sandbox: string(c.Box.Kind()), Trials: p.Trials, Seed: p.Seed,
+		SchemaVersion: results.SchemaVersion, ID: "run-" + strings.NewReplacer(":", "-", ".", "-").Replace(stamp),
+		StartedAt:        stamp,
+		ProducerProvider: c.Producer.Name, ProducerModel: results.Name(c.Producer.Model),
+		ProducerModelSource: c.producerSource,
+		AllowSameFamily:     c.allowSameFamily, Sandbox: string(c.Box.Kind()), Trials: p.Trials, Seed: p.Seed,
 		Variant: p.Variants[0], GitHead: results.Name(Head(ctx, p.Root)),
 	}
 	if c.Judge != nil {
-		run.JudgeProvider, run.JudgeModel, run.JudgeModelSource = results.Name(c.Judge.Name), results.Name(c.Judge.Model), results.Name(c.judgeSource)
+		run.JudgeProvider, run.JudgeModel, run.JudgeModelSource = results.Name(c.Judge.Name), results.Name(
+			c.Judge.Model), results.Name(c.judgeSource)
 	}
 	if len(p.Scenarios) == 1 {
 		run.Scenario = results.Name(p.Scenarios[0].ID)
@@ -154,14 +158,16 @@ func (p *Plan) schedule(ctx context.Context, scratch string, run *Run) ([]trial,
 // arms returns a first trial of the scenario for each variant.
 func (p *Plan) arms(ctx context.Context, dir string, s *scenario.Scenario, run *Run) ([]trial, error) {
 	if p.Cast.Judge == nil && len(s.Checks) == 0 {
-		return nil, exitcode.New("no_judge", "it has no oracle, and there is no judge").WithHint("add an oracle.yml, or name a judge with --judge-provider")
+		return nil, exitcode.New("no_judge", "it has no oracle, and there is no judge").
+			WithHint("add an oracle.yml, or name a judge with --judge-provider")
 	}
 	digest, err := s.Digest()
 	if err != nil {
 		return nil, err
 	}
 	record := p.Cast.record()
-	record.Type, record.Scenario, record.ScenarioDigest, record.Run = s.Type, s.ID, results.Name(digest), results.Name(run.ID)
+	record.Type, record.Scenario, record.ScenarioDigest, record.Run = s.Type, s.ID, results.Name(
+		digest), results.Name(run.ID)
 	var arms []trial
 	for i, variant := range p.Variants {
 		harness := p.Harness
@@ -231,7 +237,8 @@ func (y *tally) add(t *trial, fault error) error {
 	t.Progress(y.done, y.total)
 	if y.faults == errorsInARow && y.done < y.total {
 		return exitcode.New("trials_broken", "stopped after %d errors in a row; the last: %w", y.faults, fault).
-			WithHint("check the provider and the model, or lower --jobs if it limits requests; the transcripts are in %s", y.run.Dir())
+			WithHint("check the provider and the model, or lower --jobs if it limits requests; the "+
+				"transcripts are in %s", y.run.Dir())
 	}
 	return nil
 }

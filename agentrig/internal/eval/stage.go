@@ -29,10 +29,13 @@ type Stage struct {
 
 // NewStage builds, in the new folder dir, the project of a scenario in the
 // repository at root, with harness laid over it.
-func NewStage(ctx context.Context, box *sandbox.Sandbox, root, dir string, s *scenario.Scenario, harness *Harness) (*Stage, error) {
+func NewStage(
+	ctx context.Context, box *sandbox.Sandbox, root, dir string, s *scenario.Scenario, harness *Harness,
+) (*Stage, error) {
 	for _, program := range s.Requires {
 		if _, err := box.LookPath(program); err != nil {
-			return nil, exitcode.New("missing_program", "it needs %s", program).WithHint("install it, or choose another scenario with --scenario")
+			return nil, exitcode.New("missing_program", "it needs %s", program).
+				WithHint("install it, or choose another scenario with --scenario")
 		}
 	}
 	stage := &Stage{scenario: s, box: box}
@@ -62,7 +65,8 @@ func fill(ctx context.Context, root, tree string, s *scenario.Scenario, harness 
 			return err
 		}
 	} else if err := exportWithoutHarness(ctx, root, s.BaseCommit, tree); err != nil {
-		return exitcode.New("invalid_scenario", "base_commit %s: %w", s.BaseCommit, err).WithHint("name a commit that this clone has")
+		return exitcode.New("invalid_scenario", "base_commit %s: %w", s.BaseCommit, err).
+			WithHint("name a commit that this clone has")
 	}
 	return harness.install(tree)
 }
@@ -76,7 +80,8 @@ func (s *Stage) setUp(ctx context.Context, tree string) error {
 		Network: sandbox.OpenNetwork, Limits: sandbox.Limits{Time: provider.DefaultTimeout},
 	})
 	if err == nil && !ended.OK() {
-		err = exitcode.New("setup_failed", "its setup %s: %s", ended, complaint.String()).WithHint("correct setup in scenario.yml")
+		err = exitcode.New("setup_failed", "its setup %s: %s", ended, complaint.String()).
+			WithHint("correct setup in scenario.yml")
 	}
 	return err
 }

@@ -26,7 +26,8 @@ func transcript(result driver.Result, screen *redact.Screen) []byte {
 			title += " (failed)"
 		}
 		// Indenting keeps the agent's text from passing for a step of its own.
-		fmt.Fprintf(&b, "## %s\n\n    %s\n\n", title, strings.ReplaceAll(shorten(screen.String(text, nil)), "\n", "\n    "))
+		fmt.Fprintf(&b, "## %s\n\n    %s\n\n", title,
+			strings.ReplaceAll(shorten(screen.String(text, nil)), "\n", "\n    "))
 	}
 	if result.Error != "" {
 		fmt.Fprintf(&b, "## ended early\n\n    %s\n", result.Error)

@@ -37,7 +37,8 @@ func fakeGitHub(t *testing.T) []string {
 	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.HandlerFunc(answerQuery)}}
 	server.Start()
 	t.Cleanup(server.Close)
-	if err := evaldir.Create(config, "config.yml", []byte("version: 1\nhttp_unix_socket: "+listener.Addr().String())); err != nil {
+	if err := evaldir.Create(config, "config.yml",
+		[]byte("version: 1\nhttp_unix_socket: "+listener.Addr().String())); err != nil {
 		t.Fatal(err)
 	}
 	return []string{"GH_CONFIG_DIR=" + config, "GH_TOKEN=dummy", "GH_REPO=acme/shop"}
@@ -62,7 +63,10 @@ func saveHistory(t *testing.T, root string) {
 	for day, passes := range [][2]int{{3, 3}, {4, 2}, {4, 3}, {6, 3}, {7, 2}, {8, 2}} {
 		for arm, variant := range []results.Name{results.Harness, results.Baseline} {
 			for trial := range 8 {
-				r := results.Record{Type: "run", Scenario: "add-discount", Variant: variant, Run: results.Name(fmt.Sprint(day)), Tokens: new(int64(41000 - 2500*arm))}
+				r := results.Record{
+					Type: "run", Scenario: "add-discount", Variant: variant, Run: results.Name(fmt.Sprint(day)),
+					Tokens: new(int64(41000 - 2500*arm)),
+				}
 				r.Judge, r.Pass, r.Aggregate = "gpt-5.5", trial < passes[arm], new(0.4)
 				if r.Pass {
 					r.Aggregate = new(1.0)
@@ -79,7 +83,8 @@ func TestDashboardPage(t *testing.T) {
 	t.Parallel()
 	clitest.Require(t, "gh")
 	root := filepath.Join(t.TempDir(), "shop")
-	if err := errors.Join(os.Mkdir(root, 0o755), evaldir.Create(root, "AGENTS.md", []byte("Run `make check` on `src/cart.go`.\n"))); err != nil {
+	if err := errors.Join(os.Mkdir(root, 0o755),
+		evaldir.Create(root, "AGENTS.md", []byte("Run `make check` on `src/cart.go`.\n"))); err != nil {
 		t.Fatal(err)
 	}
 	env := append(fakeGitHub(t), "HOME="+t.TempDir(), "PATH="+os.Getenv("PATH"))
@@ -94,7 +99,8 @@ func TestDashboardPage(t *testing.T) {
 	}
 	agentrig("init", "--skip-agent")
 	saveHistory(t, root)
-	if text := agentrig("dashboard"); !strings.Contains(text, "queued (agentrig-ready): 2") || strings.Contains(text, "\x1b") {
+	if text := agentrig("dashboard"); !strings.Contains(text, "queued (agentrig-ready): 2") ||
+		strings.Contains(text, "\x1b") {
 		t.Errorf("the terminal shows:\n%s", text)
 	}
 	agentrig("dashboard", "--html")
@@ -103,14 +109,16 @@ func TestDashboardPage(t *testing.T) {
 	browser.Open(filepath.Join(root, ".agentrig/dashboard/dashboard.html"))
 	browser.Check("dashboard")
 	for selector, want := range map[string]string{
-		"#scores": "100%", "#findings": "src/cart.go does not exist", "#verdict": "helps", "#roster": "reviewer", "#loads": "Claude Code",
+		"#scores": "100%", "#findings": "src/cart.go does not exist", "#verdict": "helps", "#roster": "reviewer",
+		"#loads": "Claude Code",
 		"#tasks": "<script>alert(1)</script>", "#tasks .card:nth-child(3)": "PR #8 Cache the price list @build-bot",
 	} {
 		if got := browser.Text(selector); !strings.Contains(got, want) {
 			t.Errorf("%s lacks %q:\n%s", selector, want, got)
 		}
 	}
-	if points, unsafe := browser.Count(".plot circle"), browser.Count(`a[href^="javascript"]`); points != 12 || unsafe != 0 {
+	if points, unsafe := browser.Count(".plot circle"), browser.Count(`a[href^="javascript"]`); points != 12 ||
+		unsafe != 0 {
 		t.Errorf("%d points and %d unsafe links", points, unsafe)
 	}
 }

@@ -14,12 +14,14 @@ import (
 
 // proofs holds, for each file that the docs show, a script that passes only if the file took effect.
 var proofs = map[string]string{
-	".agents/rules/migrations.md":   "agentrig compile --diff | grep '^+applyTo: .db/migrations/'",
-	".agents/rules/types.md":        "agentrig compile; agentrig explain src/app.ts | grep 'with the file.*claude/rules/types.md'",
+	".agents/rules/migrations.md": "agentrig compile --diff | grep '^+applyTo: .db/migrations/'",
+	".agents/rules/types.md": "agentrig compile; agentrig explain src/app.ts | grep 'with the " +
+		"file.*claude/rules/types.md'",
 	".agentrig/agents/reviewer.yml": "agentrig compile; grep 'that someone else wrote' .claude/agents/reviewer.md",
 	".mcp.json":                     "agentrig compile; grep 'env:DOCS_TOKEN' .cursor/mcp.json",
-	".agentrig/config.yml":          "echo 'See `src/gone.ts`.' > docs/AGENTS.md; agentrig eval --static | grep '1 silenced'",
-	".agentrig/eval/checks.json":    "agentrig eval --static | grep 'FAIL  *runbook'",
+	".agentrig/config.yml": "echo 'See `src/gone.ts`.' > docs/AGENTS.md; agentrig eval --static | grep " +
+		"'1 silenced'",
+	".agentrig/eval/checks.json": "agentrig eval --static | grep 'FAIL  *runbook'",
 
 	".agentrig/eval/scenarios/add-discount/scenario.yml": "agentrig eval --rubric | grep 'add-discount.*rule on money'",
 	".agentrig/eval/scenarios/add-discount/oracle.yml":   "agentrig eval --rubric",

@@ -66,7 +66,9 @@ func Committed(ctx context.Context, root string, paths ...string) map[string][]b
 	for _, path := range paths {
 		files[path] = nil
 	}
-	asked := slices.DeleteFunc(slices.Collect(maps.Keys(files)), func(path string) bool { return strings.ContainsAny(path, "\r\n") })
+	asked := slices.DeleteFunc(slices.Collect(maps.Keys(files)), func(path string) bool {
+		return strings.ContainsAny(path, "\r\n")
+	})
 	cmd := git.New(ctx, root, "cat-file", "--buffer", "--batch=%(objecttype) %(objectsize)")
 	cmd.Stdin = strings.NewReader("HEAD:./" + strings.Join(asked, "\nHEAD:./") + "\n")
 	rest, _ := cmd.Output() // outside a repository, nothing is committed
@@ -74,7 +76,8 @@ func Committed(ctx context.Context, root string, paths ...string) map[string][]b
 		var header []byte
 		header, rest, _ = bytes.Cut(rest, []byte("\n"))
 		kind, size := "", 0
-		if _, err := fmt.Sscan(string(header), &kind, &size); err != nil || bytes.HasPrefix(header, []byte("HEAD:")) || size >= len(rest) {
+		if _, err := fmt.Sscan(string(header), &kind, &size); err != nil || bytes.HasPrefix(header, []byte("HEAD:")) ||
+			size >= len(rest) {
 			continue // git repeats the name of what it lacks
 		}
 		if kind == "blob" {
@@ -104,7 +107,8 @@ func MergeFile(ctx context.Context, base, ours, theirs string) (merged string, c
 		out, err = git.New(ctx, dir, "merge-file", "-p", "--union", "ours", "base", "theirs").Output()
 	}
 	if err != nil {
-		return "", false, exitcode.New("git_failed", "git merge-file: %w", errors.Join(ctx.Err(), err)).WithHint("check that git is installed")
+		return "", false, exitcode.New("git_failed", "git merge-file: %w", errors.Join(ctx.Err(), err)).
+			WithHint("check that git is installed")
 	}
 	return string(out), clean, nil
 }

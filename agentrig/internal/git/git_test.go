@@ -14,7 +14,8 @@ import (
 
 func TestCommittedKeepsEachAnswerWithItsFile(t *testing.T) {
 	clitest.Require(t, "git")
-	setup := exec.Command("sh", "-ec", `git init -q; mkdir -p sub/dir; cd sub; printf 'blob 1\nx' >'a b'; touch empty dir/f
+	setup := exec.Command("sh", "-ec",
+		`git init -q; mkdir -p sub/dir; cd sub; printf 'blob 1\nx' >'a b'; touch empty dir/f
 		git add -A; git commit -qm start; echo edited >'a b'; touch 'new 1'`)
 	setup.Dir, setup.Env = t.TempDir(), append(os.Environ(), clitest.GitEnv()...)
 	must.OK(t, setup.Run())

@@ -17,7 +17,9 @@ func TestOnlyAbandonedScratchIsRemoved(t *testing.T) {
 	inUse, remove, err := newScratch(mergeScratch)
 	must.OK(t, err)
 	defer remove()
-	stays := map[string]bool{"agentrig-merge-123": false, "agentrig-git-4": false, "agentrig-merge-notes": true, filepath.Base(inUse): true}
+	stays := map[string]bool{
+		"agentrig-merge-123": false, "agentrig-git-4": false, "agentrig-merge-notes": true, filepath.Base(inUse): true,
+	}
 	for name := range stays {
 		must.OK(t, os.MkdirAll(filepath.Join(temp, name, "inner"), 0o700))
 	}

@@ -25,7 +25,8 @@ func Match(ctx context.Context, root string, paths []string) ([]string, error) {
 	return candidates, nil
 }
 
-// MatchAlone returns those of the paths that git would ignore if root were the work tree of the empty repository at gitDir.
+// MatchAlone returns those of the paths that git would ignore if root were the work tree of the empty repository at
+// gitDir.
 func MatchAlone(ctx context.Context, gitDir, root string, paths []string) ([]string, error) {
 	return matching(ctx, root, paths, "--git-dir", gitDir, "--work-tree", ".", "check-ignore", "--no-index")
 }
@@ -51,12 +52,15 @@ func matching(ctx context.Context, root string, paths []string, command ...strin
 // Check fails if root lies in a repository that git cannot read, because git is missing or
 // distrusts the folder's owner. Ignored files, which may hold secrets, would pass for any other.
 func Check(ctx context.Context, root string) error {
-	if _, inRepository := fspath.Nearest(root, func(dir string) bool { return fspath.Taken(filepath.Join(dir, ".git")) }); !inRepository {
+	if _, inRepository := fspath.Nearest(root, func(dir string) bool {
+		return fspath.Taken(filepath.Join(dir, ".git"))
+	}); !inRepository {
 		return nil
 	}
 	err := git.Run(git.New(ctx, root, "rev-parse", "--git-dir"))
 	if err == nil || strings.Contains(err.Error(), "not a git repository (or any") {
 		return nil
 	}
-	return exitcode.New("git_failed", "cannot tell which files git ignores: %w", err).WithHint(`run the command again once "git status" works in %s`, root)
+	return exitcode.New("git_failed", "cannot tell which files git ignores: %w", err).
+		WithHint(`run the command again once "git status" works in %s`, root)
 }

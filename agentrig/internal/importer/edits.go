@@ -98,7 +98,8 @@ func (m *importer) text(file found) (string, bool) {
 		return "", false
 	}
 	if _, _, conflicted := merge.Sides(text); conflicted && m.state.Outputs[file.path] != "" {
-		m.note(file.path, `not imported, because it has merge conflicts; resolve those of its source, then run "agentrig compile --force"`)
+		m.note(file.path,
+			`not imported, because it has merge conflicts; resolve those of its source, then run "agentrig compile --force"`)
 		return "", false
 	}
 	if err := source.CheckIntact(m.ctx, m.p, file.path); err != nil {
@@ -145,7 +146,8 @@ func (m *importer) importRole(file found, text string) error {
 		_, before, _ := form.Split(original)
 		if sameSettings(settings, wantedSettings) {
 			to := file.edited.Source
-			if err := m.applyToBody(to, edit{m.moved(before, file.path, to), m.moved(prompt, file.path, to), known}); err != nil {
+			if err := m.applyToBody(to,
+				edit{m.moved(before, file.path, to), m.moved(prompt, file.path, to), known}); err != nil {
 				return err
 			}
 			return m.done(file, to)

@@ -48,7 +48,8 @@ func (m *importer) admits(from, to string, private map[string]bool) bool {
 		}
 		return true
 	case private[from]:
-		m.note(from, `not imported, because git ignores it and it may be personal; "agentrig import --include-ignored" takes it`)
+		m.note(from,
+			`not imported, because git ignores it and it may be personal; "agentrig import --include-ignored" takes it`)
 	default:
 		m.noteIgnoredSource(from, to)
 	}
@@ -81,6 +82,8 @@ func (m *importer) saveShared() error {
 func (m *importer) noteIgnoredSource(name, to string) {
 	// Naming only the folder lets the files that go to it share one note.
 	steps := strings.SplitN(to, "/", 3)
-	m.note(name, fmt.Sprintf(`not imported, because git would ignore it in %s, and a clone would lack it; stop ignoring that, or run "agentrig import --include-ignored"`,
-		strings.Join(steps[:min(len(steps), 2)], "/")))
+	m.note(name,
+		fmt.Sprintf(
+			`not imported, because git would ignore it in %s, and a clone would lack it; stop ignoring that, or run "agentrig import --include-ignored"`,
+			strings.Join(steps[:min(len(steps), 2)], "/")))
 }

@@ -70,7 +70,8 @@ func Stage(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
 	}
 	m := &importer{
 		ctx: ctx, p: p, options: options, state: build.State, build: build, agents: build.Served(), items: items,
-		outputs: map[string]*compile.Output{}, seen: map[string]bool{}, merged: map[string]bool{}, moves: map[string]string{},
+		outputs: map[string]*compile.Output{}, seen: map[string]bool{}, merged: map[string]bool{},
+		moves: map[string]string{},
 	}
 	for _, output := range build.Outputs {
 		resolved, _ := p.Resolve(output.Path) // the survey has resolved it
@@ -78,7 +79,10 @@ func Stage(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
 	}
 	m.recordOurs()
 	m.findSubfolders()
-	for _, step := range []func() error{m.importInstructions, m.importBlocks, m.importRules, m.importSkills, m.unlinkSkills, m.importRoles, m.importServers, m.saveShared, m.followMoves} {
+	for _, step := range []func() error{
+		m.importInstructions, m.importBlocks, m.importRules, m.importSkills, m.unlinkSkills, m.importRoles,
+		m.importServers, m.saveShared, m.followMoves,
+	} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -159,7 +163,9 @@ func (m *importer) written(paths []string, to destination) []found {
 		} else if output != nil && output.Standing == compile.Edited && output.Kind != compile.Orphan {
 			file.edited = output
 		} else if resolved != name && !isAgentPath(resolved) {
-			m.note(name, "not imported, because a link leads to files that may serve another purpose; link to those from the sources to share them")
+			m.note(name,
+				"not imported, because a link leads to files that may serve another purpose; link to those from the "+
+					"sources to share them")
 			continue
 		}
 		files = append(files, file)
@@ -169,7 +175,8 @@ func (m *importer) written(paths []string, to destination) []found {
 
 // isAgentPath reports whether a file is in a hidden folder or has the name of an instruction file.
 func isAgentPath(name string) bool {
-	return strings.Contains("/"+name, "/.") || slices.Contains(target.InstructionFiles(target.All, false), path.Base(name))
+	return strings.Contains("/"+name, "/.") ||
+		slices.Contains(target.InstructionFiles(target.All, false), path.Base(name))
 }
 
 func (m *importer) note(name, message string) { m.p.Note(plan.Note{Path: name, Message: message}) }

@@ -64,7 +64,8 @@ func (m *importer) removeDeadLinks(paths []string) error {
 		return slices.ContainsFunc(m.agents, func(agent *target.Agent) bool { return agent.Copy == name })
 	}
 	for _, name := range paths {
-		if resolved, _ := m.p.Resolve(name); m.p.IsLink(name) && m.seen[resolved] && !m.p.Exists(resolved) && !isCopy(resolved) && !isCopy(name) {
+		if resolved, _ := m.p.Resolve(name); m.p.IsLink(name) && m.seen[resolved] && !m.p.Exists(resolved) &&
+			!isCopy(resolved) && !isCopy(name) {
 			if err := m.p.Remove(plan.Change{Path: name, Reason: "led to an imported file"}); err != nil {
 				return err
 			}
@@ -93,7 +94,8 @@ func (m *importer) importInstructionFile(file found, text, to string) error {
 	text = withoutLines(text, func(line string) bool { return m.pointsToItself(line, to) || marker.Is(line) })
 	known = withoutLines(known, func(line string) bool { return pointsTo(line, to, file.path) })
 	if strings.TrimSpace(known) != "" {
-		text = markdown.Novel(withoutLines(known, marker.Is), withoutLines(text, func(line string) bool { return line == "# "+path.Base(file.path) }))
+		text = markdown.Novel(withoutLines(known, marker.Is),
+			withoutLines(text, func(line string) bool { return line == "# "+path.Base(file.path) }))
 	}
 	if text = source.TrimBody(text); text == "" && known == "" && !m.p.Exists(to) {
 		return nil
@@ -126,10 +128,12 @@ func (m *importer) keepInUse(name string) error {
 
 // pointsToItself reports whether a line of an AGENTS.md only imports that file, or one that has become part of it.
 func (m *importer) pointsToItself(line, name string) bool {
-	return pointsTo(line, name, name) || line != "" && line[0] == '@' && slices.ContainsFunc(target.InstructionFiles(m.agents, false), func(other string) bool {
-		other = path.Join(path.Dir(name), other)
-		return pointsTo(line, name, other) && (m.merged[other] || m.outputs[other] != nil && m.outputs[other].Standing < compile.Edited)
-	})
+	return pointsTo(line, name, name) || line != "" && line[0] == '@' &&
+		slices.ContainsFunc(target.InstructionFiles(m.agents, false), func(other string) bool {
+			other = path.Join(path.Dir(name), other)
+			return pointsTo(line, name, other) &&
+				(m.merged[other] || m.outputs[other] != nil && m.outputs[other].Standing < compile.Edited)
+		})
 }
 
 // pointsTo reports whether a line of the file in does nothing but import a file, or is a link checked out as text.
@@ -193,7 +197,8 @@ func (m *importer) importBlocks() error {
 			return err
 		}
 		text = insertBeforeBlocks(marker.Set(text, block.Name, ""), own)
-		if err := m.p.WriteText(plan.Change{Path: source.InstructionsFile, Keep: plan.Archived, Reason: "imported"}, text); err != nil {
+		if err := m.p.WriteText(plan.Change{Path: source.InstructionsFile, Keep: plan.Archived, Reason: "imported"},
+			text); err != nil {
 			return err
 		}
 		if own != "" {
@@ -217,7 +222,8 @@ func (m *importer) mayTakeRulesBack(build *compile.Build, block compile.Block) b
 	return true
 }
 
-// importRulesBlock takes the edits in the block of always-on rules back to those rules, and returns the text that belongs to none.
+// importRulesBlock takes the edits in the block of always-on rules back to those rules, and returns the text that
+// belongs to none.
 func (m *importer) importRulesBlock(block compile.Block) (string, error) {
 	original, record := block.Want, m.state.Outputs[block.Key()]
 	if !record.Covers(source.InstructionsFile, []byte(original)) {
@@ -231,7 +237,8 @@ func (m *importer) importRulesBlock(block compile.Block) (string, error) {
 		if name == "" || known && before[name] == after[name] {
 			continue
 		}
-		e := edit{m.moved(before[name], source.InstructionsFile, name), m.moved(after[name], source.InstructionsFile, name), known}
+		e := edit{m.moved(before[name], source.InstructionsFile, name), m.moved(after[name],
+			source.InstructionsFile, name), known}
 		if err := m.applyToBody(name, e); err != nil {
 			return "", err
 		}

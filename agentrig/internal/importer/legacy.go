@@ -29,7 +29,8 @@ func StageLegacy(ctx context.Context, p *plan.Plan) ([]Item, error) {
 }
 
 func (m *importer) takeLegacyBack(output compile.LegacyOutput) error {
-	if output.Source == source.InstructionsFile || !m.p.Exists(output.Source) || git.Ignored(m.ctx, m.p, []string{output.Path})[output.Path] {
+	if output.Source == source.InstructionsFile || !m.p.Exists(output.Source) ||
+		git.Ignored(m.ctx, m.p, []string{output.Path})[output.Path] {
 		// Without its banner it is a file like any that a person wrote, and is imported as one.
 		return m.p.WriteText(plan.Change{Path: output.Path, Keep: plan.Archived}, output.Header+output.Body+"\n")
 	}

@@ -45,7 +45,9 @@ func (m *importer) retarget(name string, gone map[string]string, blocks []compil
 	if err != nil {
 		return err
 	}
-	text := markdown.Retarget(before, path.Dir(name), func(old string) (string, bool) { return gone[old], gone[old] != "" })
+	text := markdown.Retarget(before, path.Dir(name), func(old string) (string, bool) {
+		return gone[old], gone[old] != ""
+	})
 	if text == before {
 		return nil
 	}

@@ -41,7 +41,9 @@ func (m *importer) importRules() error {
 	m.p.Preload(paths)
 	private := sync.OnceValue(func() map[string]bool { return m.private(paths...) })
 	var foreign []incoming
-	for _, file := range m.written(paths, func(name string) string { return source.RulesDir + "/" + homes[name].nameOf(name) + ".md" }) {
+	for _, file := range m.written(paths, func(name string) string {
+		return source.RulesDir + "/" + homes[name].nameOf(name) + ".md"
+	}) {
 		text, ok := m.text(file)
 		home := homes[file.path]
 		rule := home.read(file.path, text)
@@ -61,7 +63,8 @@ func (m *importer) importRules() error {
 				continue
 			}
 			// It would go from a file of its own into AGENTS.md.
-			if rule.Activation == source.Always && !m.options.IncludeIgnored && private()[file.path] && !m.mayMove(file.path, source.InstructionsFile) {
+			if rule.Activation == source.Always && !m.options.IncludeIgnored && private()[file.path] &&
+				!m.mayMove(file.path, source.InstructionsFile) {
 				continue
 			}
 			foreign = append(foreign, incoming{file: file, form: home.form, base: home.base, rule: rule})
@@ -80,7 +83,8 @@ func (m *importer) findRules() (paths []string, homes map[string]ruleHome, err e
 		for _, file := range files {
 			if home.form.Holds(home.dir, file) {
 				paths, homes[file] = append(paths, file), home
-			} else if source.IsRuleFile(file) && !m.build.IsSource(file) && !strings.HasPrefix(file, home.dir+"/skills/") {
+			} else if source.IsRuleFile(file) && !m.build.IsSource(file) &&
+				!strings.HasPrefix(file, home.dir+"/skills/") {
 				m.note(file, "not imported, because its agent does not load it either")
 			}
 		}
@@ -146,8 +150,10 @@ func (home ruleHome) nameOf(file string) string {
 func (m *importer) takeRuleBack(file found, text string, form *target.RuleForm) error {
 	to := file.edited.Source
 	original, known := m.original(file.edited)
-	before, after := parseRule(form, file.path, cmp.Or(original, string(file.edited.Data))), parseRule(form, file.path, text)
-	if err := m.applyToBody(to, edit{m.moved(before.Body, file.path, to), m.moved(after.Body, file.path, to), known}); err != nil {
+	before, after := parseRule(form, file.path, cmp.Or(original, string(file.edited.Data))), parseRule(form,
+		file.path, text)
+	if err := m.applyToBody(to,
+		edit{m.moved(before.Body, file.path, to), m.moved(after.Body, file.path, to), known}); err != nil {
 		return err
 	}
 	if file.edited.Kind == compile.RuleFile && strings.HasPrefix(strings.TrimSpace(text), "---") {
@@ -176,8 +182,12 @@ func (m *importer) takeHeaderBack(name string, before, after source.Rule, known 
 		rule.Description = after.Description
 	}
 	for _, field := range after.Extra {
-		if !slices.ContainsFunc(before.Extra, func(old frontmatter.Field) bool { return old.Key == field.Key && old.Text() == field.Text() }) {
-			rule.Extra = append(slices.DeleteFunc(rule.Extra, func(old frontmatter.Field) bool { return old.Key == field.Key }), field)
+		if !slices.ContainsFunc(before.Extra, func(old frontmatter.Field) bool {
+			return old.Key == field.Key && old.Text() == field.Text()
+		}) {
+			rule.Extra = append(slices.DeleteFunc(rule.Extra, func(old frontmatter.Field) bool {
+				return old.Key == field.Key
+			}), field)
 		}
 	}
 	if rule.Text() == unchanged {
@@ -217,7 +227,8 @@ func (m *importer) addRules(foreign []incoming) error {
 	return nil
 }
 
-// withoutMisplaced is withoutIgnored once the rules have their places, since a rule may be renamed or merged into another.
+// withoutMisplaced is withoutIgnored once the rules have their places, since a rule may be renamed or merged into
+// another.
 func (m *importer) withoutMisplaced(foreign []incoming) []incoming {
 	var paths []string
 	for _, in := range foreign {
@@ -275,7 +286,9 @@ type rulePlaces struct {
 }
 
 func newRulePlaces(rules []source.Rule, instructions string) *rulePlaces {
-	places := &rulePlaces{instructions: instructions, byName: map[string]source.Rule{}, byText: map[string][]source.Rule{}}
+	places := &rulePlaces{
+		instructions: instructions, byName: map[string]source.Rule{}, byText: map[string][]source.Rule{},
+	}
 	for _, rule := range rules {
 		places.add(rule, markdown.Essence(rule.Body))
 	}

@@ -81,10 +81,12 @@ func (m *importer) importServerFile(file serverFile) error {
 		ours, _ := file.sources.Entry(own) // the survey has read it
 		switch {
 		case private:
-			m.note(file.Path, `its servers are not imported, because git ignores it and it may hold secrets; "agentrig import --include-ignored" takes them`)
+			m.note(file.Path,
+				`its servers are not imported, because git ignores it and it may hold secrets; "agentrig import --include-ignored" takes them`)
 			continue
 		case err != nil:
-			m.note(file.Path, fmt.Sprintf("the server %q stays here alone, because .mcp.json cannot express it: %v", name, err))
+			m.note(file.Path,
+				fmt.Sprintf("the server %q stays here alone, because .mcp.json cannot express it: %v", name, err))
 			continue
 		case ours != nil && want != nil && record.Wrote(want.Canonical()) && !file.taken[own]:
 			theirs = file.rebased(name, ours, want, theirs)
@@ -115,14 +117,17 @@ func (m *importer) admitsServer(file serverFile, name string, theirs, ours mcp.E
 	server, _ := mcp.Source.Decode(name, theirs) // it has just been encoded
 	secret, spreads := mcpfile.NewSecret(server, ours)
 	if spreads {
-		m.note(file.Path, fmt.Sprintf("the server %q stays here alone, because %s; then remove the server here", name, secret.Advice()))
+		m.note(file.Path, fmt.Sprintf("the server %q stays here alone, because %s; then remove the server here", name,
+			secret.Advice()))
 	}
 	return !spreads
 }
 
 // wantedServer returns a server as compile would write it in a dialect, or nil.
 func (m *importer) wantedServer(dialect *mcp.Dialect, name string) mcp.Entry {
-	at := slices.IndexFunc(m.build.Sources.Servers, func(server mcp.Server) bool { return server.Name == name && !server.Disabled })
+	at := slices.IndexFunc(m.build.Sources.Servers, func(server mcp.Server) bool {
+		return server.Name == name && !server.Disabled
+	})
 	if at < 0 {
 		return nil
 	}

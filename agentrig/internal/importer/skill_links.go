@@ -14,7 +14,8 @@ func (m *importer) unlinkSkills() error {
 	for _, reader := range m.agents {
 		for _, writer := range m.agents {
 			for _, dir := range reader.SkillDirs {
-				if reader.RepeatsSkills && writer.SkillCopy != "" && !slices.Contains(reader.SkillDirs, writer.SkillCopy) {
+				if reader.RepeatsSkills && writer.SkillCopy != "" &&
+					!slices.Contains(reader.SkillDirs, writer.SkillCopy) {
 					if err := m.unlink(dir, writer.SkillCopy); err != nil {
 						return err
 					}
@@ -28,7 +29,8 @@ func (m *importer) unlinkSkills() error {
 // unlink removes whichever of two paths is a link to the other, with the copies that are there.
 func (m *importer) unlink(a, b string) error {
 	shared, _ := m.p.Resolve(a) // importSkills has reported a path that cannot be followed
-	if other, _ := m.p.Resolve(b); shared == "" || shared != other || m.p.IsLink(a) == m.p.IsLink(b) || m.build.IsSource(shared+"/"+source.SkillFile) {
+	if other, _ := m.p.Resolve(b); shared == "" || shared != other || m.p.IsLink(a) == m.p.IsLink(b) ||
+		m.build.IsSource(shared+"/"+source.SkillFile) {
 		return nil
 	}
 	files, err := m.p.Walk(shared)

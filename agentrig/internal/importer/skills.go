@@ -34,7 +34,8 @@ func (m *importer) importSkills() error {
 	}
 	skills = slices.DeleteFunc(skills, func(skill source.Skill) bool {
 		if m.p.IsLink(skill.Dir) && !m.build.IsSource(skill.Path) {
-			m.note(skill.Dir, "not imported, because it is a link; link to that folder from "+source.SkillsDir+" to share it")
+			m.note(skill.Dir,
+				"not imported, because it is a link; link to that folder from "+source.SkillsDir+" to share it")
 		}
 		if m.p.IsLink(skill.Dir) || m.build.IsSource(skill.Path) {
 			return m.p.IsLink(skill.Dir)
@@ -158,7 +159,8 @@ func (m *importer) homeOfSkill(skill source.Skill, files map[string]found) strin
 func (m *importer) skillData(from, to string) (plan.File, error) {
 	file, err := m.p.Read(from)
 	name := path.Base(path.Dir(to))
-	if err != nil || path.Dir(path.Dir(to)) != source.SkillsDir || name == path.Base(path.Dir(from)) || !strings.EqualFold(path.Base(to), source.SkillFile) {
+	if err != nil || path.Dir(path.Dir(to)) != source.SkillsDir || name == path.Base(path.Dir(from)) ||
+		!strings.EqualFold(path.Base(to), source.SkillFile) {
 		return file, err
 	}
 	text, err := m.p.Text(from)
@@ -179,8 +181,12 @@ func (m *importer) importSkillFile(file found, to string) (bool, error) {
 	if err != nil || ours.Exists && state.SameEssence(to, ours.Data, theirs.Data) {
 		return true, err
 	}
-	change := plan.Change{Path: to, Data: theirs.Data, Executable: theirs.Executable, OwnerOnly: theirs.IsOwnerOnly(), Keep: plan.Archived, Reason: "imported"}
-	if !ours.Exists || file.edited != nil && m.state.Outputs[file.path].Covers(to, ours.Data) && !hasConflict(theirs.Data) {
+	change := plan.Change{
+		Path: to, Data: theirs.Data, Executable: theirs.Executable, OwnerOnly: theirs.IsOwnerOnly(),
+		Keep: plan.Archived, Reason: "imported",
+	}
+	if !ours.Exists || file.edited != nil && m.state.Outputs[file.path].Covers(to, ours.Data) &&
+		!hasConflict(theirs.Data) {
 		return true, m.p.Write(change)
 	}
 	ourText, ourErr := textfile.Decode(to, ours.Data)

@@ -43,7 +43,9 @@ func Drifted(p *plan.Plan) ([]Drift, error) {
 		if !p.Exists(t.path) || err == nil && sameText(t.path, local, t.text) {
 			continue
 		}
-		drift := Drift{Path: t.path, Class: Mixed, Diff: udiff.Unified("canonical/"+t.path, "local/"+t.path, t.text, local)}
+		drift := Drift{
+			Path: t.path, Class: Mixed, Diff: udiff.Unified("canonical/"+t.path, "local/"+t.path, t.text, local),
+		}
 		adds, lacks := len(merge.Dropped(local, t.text)) > 0, len(merge.Dropped(t.text, local)) > 0
 		switch {
 		case err != nil || IsBroken(t.path, local):
@@ -55,6 +57,8 @@ func Drifted(p *plan.Plan) ([]Drift, error) {
 		}
 		drifts = append(drifts, drift)
 	}
-	slices.SortStableFunc(drifts, func(a, b Drift) int { return slices.Index(Classes, a.Class) - slices.Index(Classes, b.Class) })
+	slices.SortStableFunc(drifts, func(a, b Drift) int {
+		return slices.Index(Classes, a.Class) - slices.Index(Classes, b.Class)
+	})
 	return drifts, nil
 }

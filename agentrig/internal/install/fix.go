@@ -86,7 +86,8 @@ func (in *install) repairYAML(broken validate.BrokenYAML, repairs *Repairs) erro
 		in.follow(t)
 		in.restored = true
 	default:
-		repairs.Unresolved = append(repairs.Unresolved, Unresolved{broken.Path, broken.Error + "; there is no template to restore"})
+		repairs.Unresolved = append(repairs.Unresolved,
+			Unresolved{broken.Path, broken.Error + "; there is no template to restore"})
 		return nil
 	}
 	repairs.Actions = append(repairs.Actions, action)
@@ -100,9 +101,13 @@ func (in *install) repairModel(unknown validate.UnknownModel, repairs *Repairs) 
 	}
 	mended, ok := yamlfix.SetValue(text, "model", model.Auto)
 	if !ok {
-		repairs.Unresolved = append(repairs.Unresolved, Unresolved{unknown.Path, fmt.Sprintf("line %d: replace the unknown model id %q", unknown.Line, unknown.Value)})
+		repairs.Unresolved = append(repairs.Unresolved, Unresolved{
+			unknown.Path, fmt.Sprintf("line %d: replace the unknown model id %q", unknown.Line, unknown.Value),
+		})
 		return nil
 	}
-	repairs.Actions = append(repairs.Actions, Action{Path: unknown.Path, Description: fmt.Sprintf("replaced the unknown model id %q with %s", unknown.Value, model.Auto)})
+	repairs.Actions = append(repairs.Actions,
+		Action{Path: unknown.Path, Description: fmt.Sprintf("replaced the unknown model id %q with %s",
+			unknown.Value, model.Auto)})
 	return in.p.WriteText(plan.Change{Path: unknown.Path, Keep: plan.Beside, Reason: "repaired"}, mended)
 }

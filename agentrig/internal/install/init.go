@@ -66,11 +66,16 @@ func Init(ctx context.Context, p *plan.Plan, options InitOptions) (*InitResult, 
 
 // noteIgnored names the new files of the harness that a commit would leave out. People ignore .mcp.json on purpose.
 func noteIgnored(ctx context.Context, p *plan.Plan) {
-	staged := slices.DeleteFunc(append([]string{state.Path, basePath}, installedPaths()...), func(name string) bool { return !p.IsStaged(name) })
+	staged := slices.DeleteFunc(append([]string{state.Path, basePath}, installedPaths()...), func(name string) bool {
+		return !p.IsStaged(name)
+	})
 	ignored := git.Ignored(ctx, p, staged)
 	for _, name := range staged {
 		if ignored[name] && name != source.ServersFile {
-			p.Note(plan.Note{Path: name, Message: `git ignores this, and a clone needs it; change .gitignore, or commit it with "git add -f"`})
+			p.Note(plan.Note{
+				Path:    name,
+				Message: `git ignores this, and a clone needs it; change .gitignore, or commit it with "git add -f"`,
+			})
 		}
 	}
 }

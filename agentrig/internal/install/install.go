@@ -108,7 +108,9 @@ func open(p *plan.Plan) (*install, error) {
 	text, _, _ = merge.Sides(text)
 	var base baseFile
 	if text != "" && json.Unmarshal([]byte(text), &base) != nil {
-		p.Note(plan.Note{Path: basePath, Message: "is not valid JSON, so customised files have no base to be merged from"})
+		p.Note(plan.Note{
+			Path: basePath, Message: "is not valid JSON, so customised files have no base to be merged from",
+		})
 	}
 	if base.Version > baseVersion {
 		return nil, plan.NewerFormat(basePath, base.Version, baseVersion)
@@ -123,7 +125,8 @@ func open(p *plan.Plan) (*install, error) {
 func openInstalled(p *plan.Plan) (*install, error) {
 	in, err := open(p)
 	if err == nil && !in.state.IsInstalled() {
-		err = exitcode.New("not_installed", "no harness is installed in %s", p.Root()).WithHint(`install one with "agentrig init"`)
+		err = exitcode.New("not_installed", "no harness is installed in %s", p.Root()).
+			WithHint(`install one with "agentrig init"`)
 	}
 	return in, err
 }
@@ -133,7 +136,8 @@ func (in *install) refuseNewer() error {
 	if semver.Compare("v"+in.state.KnowledgeVersion, "v"+KnowledgeVersion) <= 0 {
 		return nil
 	}
-	return exitcode.New("newer_format", "the harness has templates of version %s, and this agentrig has %s", in.state.KnowledgeVersion, KnowledgeVersion).
+	return exitcode.New("newer_format", "the harness has templates of version %s, and this agentrig has %s",
+		in.state.KnowledgeVersion, KnowledgeVersion).
 		WithHint("install a newer agentrig")
 }
 
@@ -147,15 +151,20 @@ func (in *install) follow(t template) {
 		return
 	}
 	in.base[t.path] = t.text
-	in.state.Installed = append(in.state.Installed, state.Installed{Dest: t.path, KnowledgeVersion: KnowledgeVersion, InstalledAt: in.now})
+	in.state.Installed = append(in.state.Installed,
+		state.Installed{Dest: t.path, KnowledgeVersion: KnowledgeVersion, InstalledAt: in.now})
 }
 
 func canonicalHash(t template) string { return manifest.Name(t.text) }
 
 func (in *install) decide(t template, choice state.Choice) {
 	in.follow(t)
-	decision := state.Decision{Dest: t.path, KnowledgeVersion: KnowledgeVersion, Decision: choice, CanonicalHash: canonicalHash(t), DecidedAt: in.now}
-	if last, ok := in.lastDecision(t.path); !ok || last.Decision != choice || last.CanonicalHash != decision.CanonicalHash {
+	decision := state.Decision{
+		Dest: t.path, KnowledgeVersion: KnowledgeVersion, Decision: choice, CanonicalHash: canonicalHash(t),
+		DecidedAt: in.now,
+	}
+	if last, ok := in.lastDecision(t.path); !ok || last.Decision != choice ||
+		last.CanonicalHash != decision.CanonicalHash {
 		in.state.Reconciled = append(in.state.Reconciled, decision)
 	}
 }

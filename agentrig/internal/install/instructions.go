@@ -52,7 +52,8 @@ func gatherFacts(ctx context.Context, p *plan.Plan) facts {
 	return f
 }
 
-// sectionsBudget is the size, in bytes, up to which the title and the blocks leave the whole harness under 4 KB in Cursor.
+// sectionsBudget is the size, in bytes, up to which the title and the blocks leave the whole harness under 4 KB in
+// Cursor.
 const sectionsBudget = 1090
 
 // fittedSections is sections within the budget, and says what gave way for that, least useful first.
@@ -76,7 +77,9 @@ func (f facts) sections(withInventory bool, leftOut []string) map[string]string 
 	for _, line := range []struct {
 		label    string
 		commands []string
-	}{{"Install", f.commands.Install}, {"Build", f.commands.Build}, {"Test", f.commands.Test}, {"Lint", f.commands.Lint}} {
+	}{{"Install", f.commands.Install}, {"Build", f.commands.Build}, {"Test", f.commands.Test}, {
+		"Lint", f.commands.Lint,
+	}} {
 		spelled := "(none)"
 		if len(line.commands) > 0 {
 			spelled = "`" + strings.Join(line.commands, "`, `") + "`"
@@ -113,7 +116,8 @@ func (in *install) withSections(ctx context.Context, text string) string {
 	_, hasInventory := marker.Find(text, compile.InventoryBlock)
 	sections, leftOut := f.fittedSections(!hasInventory)
 	if slices.Contains(leftOut, "Install") {
-		in.p.Note(plan.Note{Path: source.InstructionsFile, Message: "leaves out " + strings.Join(leftOut, ", ") + " to keep every prompt small; add what agents need"})
+		in.p.Note(plan.Note{Path: source.InstructionsFile, Message: "leaves out " + strings.Join(leftOut, ", ") +
+			" to keep every prompt small; add what agents need"})
 	}
 	for _, name := range sectionNames {
 		if sections[name] != "" {
@@ -128,7 +132,8 @@ func (in *install) withSections(ctx context.Context, text string) string {
 func (in *install) freshInstructions(ctx context.Context, present string) string {
 	text := in.withSections(ctx, "")
 	for _, name := range []string{compile.InventoryBlock, compile.RulesBlock, compile.IndexBlock} {
-		if block, ok := marker.Find(present, name); ok && in.state.Outputs[sectionKey(name)].Covers(source.InstructionsFile, []byte(block.Content)) {
+		if block, ok := marker.Find(present, name); ok &&
+			in.state.Outputs[sectionKey(name)].Covers(source.InstructionsFile, []byte(block.Content)) {
 			text = marker.Set(text, name, block.Content)
 		}
 	}
@@ -148,7 +153,8 @@ func (in *install) addInstructions(ctx context.Context) error {
 	if hadSections {
 		return nil
 	}
-	return in.p.WriteText(plan.Change{Path: source.InstructionsFile, Reason: "agentrig's blocks added"}, in.withSections(ctx, text))
+	return in.p.WriteText(plan.Change{Path: source.InstructionsFile, Reason: "agentrig's blocks added"},
+		in.withSections(ctx, text))
 }
 
 // fillPlaceholders completes what the npm package left open when it ran without an agent.

@@ -19,14 +19,18 @@ var legacyLinks = []struct {
 	name    string
 	entries []string
 }{
-	{".claude", []string{"settings.json", "settings.local.json", "CLAUDE.md", "commands", "agents", "hooks", "output-styles"}},
+	{".claude", []string{
+		"settings.json", "settings.local.json", "CLAUDE.md", "commands", "agents", "hooks", "output-styles",
+	}},
 	{".codex", []string{"config.toml", "hooks.json", "prompts"}},
 	{".copilot", []string{"config.json", "mcp-config.json"}},
 	{".opencode", []string{"opencode.json", "opencode.jsonc", "agent", "command", "plugin", "plugins", "tool", "tools"}},
 }
 
 // legacyScripts are the npm package's programs, which our commands replace.
-var legacyScripts = []string{".agentrig/eval/static-audit.mjs", ".agentrig/eval/score.mjs", ".agentrig/dashboard/dashboard.mjs"}
+var legacyScripts = []string{
+	".agentrig/eval/static-audit.mjs", ".agentrig/eval/score.mjs", ".agentrig/dashboard/dashboard.mjs",
+}
 
 // takeOver turns an install made by the npm package into one of ours. Its templates
 // have no base, so the files stay as they are. Its outputs have to be retired first.
@@ -117,5 +121,6 @@ func (in *install) ignore(name string) error {
 	if err != nil {
 		return err
 	}
-	return in.p.WriteText(plan.Change{Path: list, Reason: "ignores " + path.Base(name)}, strings.TrimLeft(strings.TrimRight(text, "\n")+"\n/"+path.Base(name)+"\n", "\n"))
+	return in.p.WriteText(plan.Change{Path: list, Reason: "ignores " + path.Base(name)},
+		strings.TrimLeft(strings.TrimRight(text, "\n")+"\n/"+path.Base(name)+"\n", "\n"))
 }

@@ -28,8 +28,11 @@ func TestSchemasAreCurrent(t *testing.T) {
 			clitest.WantDescribed(t, name, schema)
 		}
 	}
-	publish(yamlfile.Schema, map[string]any{"config": &source.Config{}, "scenario": &scenario.Settings{}, "oracle": &oracle.File{}})
-	publish(yamlfile.SchemaOfKnown, map[string]any{"role": &source.Role{}, "calibration": &calibration.Instance{}, "state-machine": &workflow.File{}})
+	publish(yamlfile.Schema,
+		map[string]any{"config": &source.Config{}, "scenario": &scenario.Settings{}, "oracle": &oracle.File{}})
+	publish(yamlfile.SchemaOfKnown, map[string]any{
+		"role": &source.Role{}, "calibration": &calibration.Instance{}, "state-machine": &workflow.File{},
+	})
 }
 
 // An editor must find the schema that each YAML file names, and no fault in the file.
@@ -49,7 +52,8 @@ func TestTemplatesMatchTheirSchemas(t *testing.T) {
 
 func TestTheDocsExamplesMatchTheirSchemas(t *testing.T) {
 	byFirstKey := map[string]string{
-		"targets": "config", "ignore": "config", "silence": "config", "id": "scenario", "checks": "oracle", "role": "role", "states": "state-machine",
+		"targets": "config", "ignore": "config", "silence": "config", "id": "scenario", "checks": "oracle",
+		"role": "role", "states": "state-machine",
 	}
 	examples := 0
 	for _, page := range must.Value(filepath.Glob("../../docs/*.md")) {

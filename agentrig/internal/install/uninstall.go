@@ -53,7 +53,8 @@ func (in *install) adoptedCopies() []string {
 	var copies []string
 	for _, agent := range target.All {
 		file, err := in.p.Read(agent.Copy)
-		if err == nil && slices.Contains(in.state.Adopted, agent.Copy) && in.state.Outputs[agent.Copy].Covers(agent.Copy, file.Data) {
+		if err == nil && slices.Contains(in.state.Adopted, agent.Copy) &&
+			in.state.Outputs[agent.Copy].Covers(agent.Copy, file.Data) {
 			copies = append(copies, agent.Copy)
 		}
 	}
@@ -91,7 +92,9 @@ func (in *install) removeSections() error {
 		if present && sameText(source.InstructionsFile, block.Content, base) {
 			text = marker.Remove(text, name)
 		} else if present {
-			in.p.Note(plan.Note{Path: source.InstructionsFile, Message: "its " + name + " block is " + compile.KeptBecauseEdited})
+			in.p.Note(plan.Note{
+				Path: source.InstructionsFile, Message: "its " + name + " block is " + compile.KeptBecauseEdited,
+			})
 		}
 	}
 	change := plan.Change{Path: source.InstructionsFile, Reason: "agentrig's blocks removed"}

@@ -70,7 +70,8 @@ func Update(ctx context.Context, p *plan.Plan, options UpdateOptions) (*UpdateRe
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(in.refuseNewer(), checkPatterns(slices.Concat(options.KeepLocal, options.TakeTemplate))); err != nil {
+	if err := errors.Join(in.refuseNewer(),
+		checkPatterns(slices.Concat(options.KeepLocal, options.TakeTemplate))); err != nil {
 		return nil, err
 	}
 	if in.state.IsLegacy() {
@@ -104,7 +105,8 @@ func Update(ctx context.Context, p *plan.Plan, options UpdateOptions) (*UpdateRe
 func checkPatterns(patterns []string) error {
 	for _, pattern := range patterns {
 		if !slices.ContainsFunc(templates(), func(t template) bool { return glob.Match([]string{pattern}, t.path) }) {
-			return exitcode.Usage("%s matches no file of the harness", pattern).WithHint(`"agentrig update --diff" lists those that differ from their templates`)
+			return exitcode.Usage("%s matches no file of the harness", pattern).
+				WithHint(`"agentrig update --diff" lists those that differ from their templates`)
 		}
 	}
 	return nil
@@ -199,7 +201,9 @@ func (in *install) retire() ([]File, error) {
 			}
 		}
 		delete(in.base, name)
-		in.state.Installed = slices.DeleteFunc(in.state.Installed, func(entry state.Installed) bool { return entry.Dest == name })
+		in.state.Installed = slices.DeleteFunc(in.state.Installed, func(entry state.Installed) bool {
+			return entry.Dest == name
+		})
 	}
 	return files, nil
 }
@@ -207,14 +211,16 @@ func (in *install) retire() ([]File, error) {
 // isHarnessPath keeps a wrong line in the records from ever removing one of the project's files.
 func isHarnessPath(name string) bool {
 	_, isTemplate := findTemplate(name)
-	return isTemplate || fs.ValidPath(name) && (strings.HasPrefix(name, ".agentrig/") || strings.HasPrefix(name, sharedDir+"/"))
+	return isTemplate ||
+		fs.ValidPath(name) && (strings.HasPrefix(name, ".agentrig/") || strings.HasPrefix(name, sharedDir+"/"))
 }
 
 // isUntouched reports whether a file is one that agentrig installed and nobody changed.
 func (in *install) isUntouched(name string) bool {
 	base, hasBase := in.base[name]
 	text, err := in.p.Text(name)
-	return hasBase && err == nil && in.wasInstalled(name) && in.p.Exists(name) && !in.p.IsLink(name) && sameText(name, text, base)
+	return hasBase && err == nil && in.wasInstalled(name) && in.p.Exists(name) && !in.p.IsLink(name) &&
+		sameText(name, text, base)
 }
 
 // Decide records how files were reconciled with their templates, so that update leaves

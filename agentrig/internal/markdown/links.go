@@ -12,7 +12,8 @@ import (
 
 // linkTarget captures the destination of an inline link, a link definition, an HTML attribute or an import.
 var linkTarget = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\]\(<([^>\n]+)>|\]\(([^\s()<]+)|^ {0,3}\[[^\]^]+\]: +(\S+)|(?:src|href)="([^"]+)"|(?:^|\s)@(\S*[^\s.,;:)])`)
+	return regexp.MustCompile(
+		`\]\(<([^>\n]+)>|\]\(([^\s()<]+)|^ {0,3}\[[^\]^]+\]: +(\S+)|(?:src|href)="([^"]+)"|(?:^|\s)@(\S*[^\s.,;:)])`)
 })
 
 // Locate says where the file at a repository path is to be found, if there is one.
@@ -108,7 +109,8 @@ func mapLinks(text string, rewrite func(target string) string) string {
 }
 
 func mayLink(s string) bool {
-	return strings.Contains(s, "](") || strings.Contains(s, "]: ") || strings.Contains(s, `="`) || strings.Contains(s, "@")
+	return strings.Contains(s, "](") || strings.Contains(s, "]: ") || strings.Contains(s, `="`) ||
+		strings.Contains(s, "@")
 }
 
 // cutSuffix parts the path of a link from its fragment or query.

@@ -37,9 +37,10 @@ func TestRebase(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		`[x](x.md#top "title") ![y](<a b.md>) [z](a%20b.md)`: `[x](../docs/x.md#top "title") ![y](<../docs/a b.md>) [z](../docs/a%20b.md)`,
-		"[ref]: x.md\n<img src=\"x.md\"> see @x.md.":         "[ref]: ../docs/x.md\n<img src=\"../docs/x.md\"> see @../docs/x.md.",
-		"[`x`](./) `[x](x.md)`\n```\n[x](x.md)\n```":         "[`x`](../docs/) `[x](x.md)`\n```\n[x](x.md)\n```",
-		"[a](gone.md) [b](/x.md) [c](#x) [d](mdc:x.md)":      "[a](gone.md) [b](/x.md) [c](#x) [d](mdc:x.md)",
+		"[ref]: x.md\n<img src=\"x.md\"> see @x.md.": "[ref]: ../docs/x.md\n<img src=\"../docs/x.md\"> see " +
+			"@../docs/x.md.",
+		"[`x`](./) `[x](x.md)`\n```\n[x](x.md)\n```":    "[`x`](../docs/) `[x](x.md)`\n```\n[x](x.md)\n```",
+		"[a](gone.md) [b](/x.md) [c](#x) [d](mdc:x.md)": "[a](gone.md) [b](/x.md) [c](#x) [d](mdc:x.md)",
 	} {
 		if diff := cmp.Diff(want, Rebase(text, "docs", "other", locate)); diff != "" {
 			t.Error(diff)
@@ -48,18 +49,20 @@ func TestRebase(t *testing.T) {
 }
 
 func TestNovel(t *testing.T) {
-	known := "# A\n\n## Do\n\n- npm\n- Keep every function short and named well.\n\n```sh\nmake\n```\n\nAvoid:\n- yarn\n\n1. Build it.\n2. Ship it.\n"
+	known := "# A\n\n## Do\n\n- npm\n- Keep every function short and named well.\n\n```sh\nmake\n```\n\nAvoid:\n- " +
+		"yarn\n\n1. Build it.\n2. Ship it.\n"
 	for text, want := range map[string]string{
 		known:                                 "",
 		"# A\n## Do\n* npm\n* pnpm\n":         "## Do\n\n* pnpm",
 		"## Never\n- npm\n":                   "## Never\n- npm",
 		"## Do\n- npm\n  - with --save\n":     "## Do\n\n- npm\n  - with --save",
 		"## Do\n```sh\nmake\n\nmake b\n```\n": "## Do\n\n```sh\nmake\n\nmake b\n```",
-		"## Other\n- Keep every function short and named well.\n- x\n": "## Other\n- Keep every function short and named well.\n- x",
-		"- Keep every function short and named well.\n- x\n":           "- x",
-		"## Do\nPrefer:\n- yarn\n":                                     "## Do\n\nPrefer:\n- yarn",
-		"## Do\nAvoid:\n- yarn\n- bower\n":                             "## Do\n\nAvoid:\n\n- bower",
-		"## Do\nAvoid:\n1. Build it.\n2. Test it.\n":                   "## Do\n\nAvoid:\n\n1. Build it.\n2. Test it.",
+		"## Other\n- Keep every function short and named well.\n- x\n": "## Other\n- Keep every function short and " +
+			"named well.\n- x",
+		"- Keep every function short and named well.\n- x\n": "- x",
+		"## Do\nPrefer:\n- yarn\n":                           "## Do\n\nPrefer:\n- yarn",
+		"## Do\nAvoid:\n- yarn\n- bower\n":                   "## Do\n\nAvoid:\n\n- bower",
+		"## Do\nAvoid:\n1. Build it.\n2. Test it.\n":         "## Do\n\nAvoid:\n\n1. Build it.\n2. Test it.",
 	} {
 		if diff := cmp.Diff(want, Novel(known, text)); diff != "" {
 			t.Errorf("%q\n%s", text, diff)
@@ -82,9 +85,12 @@ func TestWithFenceClosed(t *testing.T) {
 func TestRetarget(t *testing.T) {
 	moved := func(name string) (string, bool) { return "new/a.md", name == "docs/old.md" }
 	for text, want := range map[string]string{
-		"[docs/old.md](old.md#top) @old.md [b](mdc:docs/old.md) [c](/docs/old.md)": "[docs/old.md](../new/a.md#top) @../new/a.md [b](mdc:new/a.md) [c](/new/a.md)",
-		"See `docs/old.md`, not `old.md` or `cat docs/old.md`.":                    "See `new/a.md`, not `old.md` or `cat docs/old.md`.",
-		"[a](other.md)\n```\n`docs/old.md`\n```":                                   "[a](other.md)\n```\n`docs/old.md`\n```",
+		"[docs/old.md](old.md#top) @old.md [b](mdc:docs/old.md) [c](/docs/old.md)": "[docs/old.md](../new/a.md#top) " +
+			"@../new/a.md [b](mdc:new/a.md) [c](/new/a.md)",
+		"See `docs/old.md`, not `old.md` or `cat docs/old.md`.": "See `new/a.md`, not `old.md` or " +
+			"`cat docs/old.md`.",
+		"[a](other.md)\n```\n`docs/old.md`\n```": "[a](other.md)\n```\n" +
+			"`docs/old.md`\n```",
 	} {
 		if diff := cmp.Diff(want, Retarget(text, "docs", moved)); diff != "" {
 			t.Error(diff)

@@ -60,7 +60,9 @@ func (p *Plan) begin(ctx context.Context, j *journal, changes []Change) error {
 	if err := p.prepare(ctx, j); err != nil {
 		return writeFailure(err, nothingChanged)
 	}
-	if err := inParallel(runtime.GOMAXPROCS(0), len(changes), func(i int) error { return p.checkUntouched(changes[i]) }); err != nil {
+	if err := inParallel(runtime.GOMAXPROCS(0), len(changes), func(i int) error {
+		return p.checkUntouched(changes[i])
+	}); err != nil {
 		return err
 	}
 	return writeFailure(p.commit(j), nothingChanged)
@@ -110,7 +112,9 @@ func (p *Plan) checkUntouched(change Change) error {
 func (c Change) write(movesText bool) write {
 	before := c.Before()
 	// Syncing would cost seconds for thousands of files, so it is kept for those that cannot be made again.
-	swap := safefile.Swap{Perm: before.perm, Unmasked: before.Exists, Durable: c.Phase == Source && (before.Exists || movesText)}
+	swap := safefile.Swap{
+		Perm: before.perm, Unmasked: before.Exists, Durable: c.Phase == Source && (before.Exists || movesText),
+	}
 	if !before.Exists {
 		swap.Perm = cmp.Or(c.perm, 0o666)
 	}

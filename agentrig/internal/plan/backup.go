@@ -81,7 +81,9 @@ func (p *Plan) backups(changes []Change) ([]write, error) {
 		found, err := p.find(name, false)
 		if err == nil && found.kind == Missing {
 			found.kind = Regular
-			writes = append(writes, write{path: found.path, data: file.Data, swap: safefile.Swap{Perm: file.perm, Unmasked: true, Durable: true, Suffix: tempSuffix}})
+			writes = append(writes, write{path: found.path, data: file.Data, swap: safefile.Swap{
+				Perm: file.perm, Unmasked: true, Durable: true, Suffix: tempSuffix,
+			}})
 		}
 		return err
 	}

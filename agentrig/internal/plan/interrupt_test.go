@@ -251,7 +251,8 @@ var situations = map[string]struct {
 	})},
 }
 
-var everyOperation = flag.Bool("every-operation", false, "fail each operation of init and uninstall too, which takes a minute")
+var everyOperation = flag.Bool("every-operation", false,
+	"fail each operation of init and uninstall too, which takes a minute")
 
 // stride is 1 but for the commands that write or remove all the templates, one much like the next.
 func stride(operations int) int {
@@ -346,7 +347,8 @@ func TestEditsAfterAKillAreKept(t *testing.T) {
 	dir := livedIn(t, "")
 	before := readTree(t, dir)
 	edits := map[string]string{"AGENTS.md": "Edit one.", "CLAUDE.md": "Edit two.", ".cursor/rules/go.mdc": "Edit three."}
-	texts := slices.AppendSeq([]string{"Never round twice.", "Run the linter first.", "Keep functions short.", "Tag, then push.",
+	texts := slices.AppendSeq([]string{"Never round twice.", "Run the linter first.", "Keep functions short.",
+		"Tag, then push.",
 		"Wrap errors.", "docs-server", "Version every route."}, maps.Values(edits))
 	for n, reached := 1, true; reached; n++ {
 		before.restore(t, dir)

@@ -87,7 +87,8 @@ func (p *Plan) newJournal(changes []Change) (*journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	movesText := len(backups) > 0 || slices.ContainsFunc(changes, func(c Change) bool { return c.Action == Remove && c.Phase == Source })
+	movesText := len(backups) > 0 ||
+		slices.ContainsFunc(changes, func(c Change) bool { return c.Action == Remove && c.Phase == Source })
 	j := &journal{Version: journalVersion, Steps: make([]step, 0, len(backups)+len(changes))}
 	for _, backup := range backups {
 		j.Steps = append(j.Steps, writeStep(backup, backingUp, File{}))
@@ -205,7 +206,8 @@ func (j *journal) staysInside() bool {
 			return part == "" || part == "." || part == PendingDir || leavesTree(part)
 		})
 	}
-	return !slices.ContainsFunc(j.Folders, outside) && !slices.ContainsFunc(j.Steps, func(s step) bool { return outside(s.Path) })
+	return !slices.ContainsFunc(j.Folders, outside) &&
+		!slices.ContainsFunc(j.Steps, func(s step) bool { return outside(s.Path) })
 }
 
 // hasJournal reports whether a transaction has begun to change the repository, and has not ended.

@@ -99,7 +99,11 @@ type Plan struct {
 func Open(root string) (*Plan, error) {
 	p, err := open(root)
 	if err == nil && p.hasJournal() {
-		p.Note(Note{Path: PendingDir, Message: "a run was interrupted or is under way, so files may be half done; the next command that writes ends it"})
+		p.Note(Note{
+			Path: PendingDir,
+			Message: "a run was interrupted or is under way, so files may be half done; the next command that " +
+				"writes ends it",
+		})
 	}
 	return p, err
 }

@@ -28,7 +28,8 @@ func TestAFileSavedMeanwhileIsNotOverwritten(t *testing.T) {
 		path = filepath.Join(filepath.Dir(path), name)
 		must.OK(t, os.WriteFile(path, []byte("theirs"), 0o600))
 		err := p.Apply(t.Context())
-		if data, _ := os.ReadFile(path); err == nil || exitcode.Describe(err).Code != "changed_meanwhile" || string(data) != "theirs" {
+		if data, _ := os.ReadFile(path); err == nil || exitcode.Describe(err).Code != "changed_meanwhile" ||
+			string(data) != "theirs" {
 			t.Errorf("%s: %v, and the file holds %q", name, err, data)
 		}
 	}

@@ -24,7 +24,8 @@ const (
 )
 
 // ErrOutside marks a path that leads out of the working tree, or into .git.
-var ErrOutside = exitcode.New("outside_repository", "leads outside the repository").WithHint("replace the link on that path by a copy")
+var ErrOutside = exitcode.New("outside_repository", "leads outside the repository").
+	WithHint("replace the link on that path by a copy")
 
 // Kind is what a path holds.
 type Kind int
@@ -250,7 +251,8 @@ func (p *Plan) Walk(name string) ([]string, error) {
 		case err != nil:
 			return err
 		case len(above) > maxWalkDepth || visited > maxWalkFiles:
-			return exitcode.New("too_large", "%s: past the limit of %d folder levels or %d files", name, maxWalkDepth, maxWalkFiles).
+			return exitcode.New("too_large", "%s: past the limit of %d folder levels or %d files", name,
+				maxWalkDepth, maxWalkFiles).
 				WithHint("move what is no rule or skill out of that folder")
 		case found.kind == Regular && len(above) > 0:
 			files = append(files, name)

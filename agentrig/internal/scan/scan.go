@@ -41,7 +41,8 @@ type scanner struct {
 // below root but not in root itself. It passes over hidden and foreign folders, other
 // repositories, links, folders that it may not read, and those that the ignore globs match.
 func Subfolders(root string, names, ignore []string) []string {
-	s := &scanner{root: root, names: names, ignore: append(ignoredByGit(root), ignore...), spare: make(chan struct{}, runtime.GOMAXPROCS(0)-1)}
+	s := &scanner{root: root, names: names, ignore: append(ignoredByGit(root), ignore...), spare: make(chan struct{},
+		runtime.GOMAXPROCS(0)-1)}
 	entries := s.list("")
 	folders := len(slices.DeleteFunc(slices.Clone(entries), func(entry fs.DirEntry) bool { return !entry.IsDir() }))
 	s.countsSubfolders = linkCount(root) == 2+folders

@@ -12,7 +12,8 @@ func TestSubfolders(t *testing.T) {
 	root := t.TempDir()
 	for _, name := range []string{
 		"X", "a/X", "a/b/c/X", "leaf/X", "leaf/other", "d/X/inside", "keep/build/X",
-		".hidden/X", "node_modules/m/X", "build/X", "skipped/deep/X", "repo/X", "repo/.git/HEAD", "submodule/X", "submodule/.git", ".gitignore",
+		".hidden/X", "node_modules/m/X", "build/X", "skipped/deep/X", "repo/X", "repo/.git/HEAD", "submodule/X",
+		"submodule/.git", ".gitignore",
 	} {
 		path := filepath.Join(root, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {

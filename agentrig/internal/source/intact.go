@@ -47,7 +47,8 @@ func (s *Set) checkIntact(ctx context.Context, p *plan.Plan) {
 func CheckIntact(ctx context.Context, p *plan.Plan, files ...string) error {
 	for _, file := range files {
 		if !IsPlainName(file) {
-			return exitcode.New("bad_name", "%q: the name is not UTF-8, or has a control character", file).WithHint("rename it")
+			return exitcode.New("bad_name", "%q: the name is not UTF-8, or has a control character", file).
+				WithHint("rename it")
 		}
 		if line := conflictIn(ctx, p, file); line > 0 {
 			return exitcode.New("merge_conflict", "%s:%d: a merge conflict starts here", file, line).
@@ -60,7 +61,8 @@ func CheckIntact(ctx context.Context, p *plan.Plan, files ...string) error {
 // conflictIn returns the line at which a source has a merge conflict, or 0.
 func conflictIn(ctx context.Context, p *plan.Plan, file string) int {
 	// What cannot be read is reported where it is needed. UTF-16 shows its markers only once it is decoded.
-	if raw, _ := p.Read(file); !bytes.Contains(raw.Data, []byte(conflictStart)) && !bytes.Contains(raw.Data, []byte("<\x00<\x00")) {
+	if raw, _ := p.Read(file); !bytes.Contains(raw.Data, []byte(conflictStart)) &&
+		!bytes.Contains(raw.Data, []byte("<\x00<\x00")) {
 		return 0
 	}
 	text, _ := p.Text(file)

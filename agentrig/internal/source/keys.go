@@ -49,7 +49,8 @@ func (r *Rule) Typo() error {
 			continue
 		}
 		if meant, ok := exitcode.Misspelled(field.Text(), slices.Sorted(maps.Keys(activations))); ok {
-			return exitcode.New("bad_rule", "%s:%d: unknown %s %q; did you mean %q?", r.Path, field.Line, field.Key, field.Text(), meant).
+			return exitcode.New("bad_rule", "%s:%d: unknown %s %q; did you mean %q?", r.Path, field.Line, field.Key,
+				field.Text(), meant).
 				WithHint("correct that line")
 		}
 	}
@@ -63,7 +64,9 @@ func (r *Rule) noteIgnored(p *plan.Plan) {
 		case !isAmong(ruleKeys, field.Key):
 			noteIgnoredKey(p, r.Path, field.Key)
 		case isAmong(foreignActivationKeys, field.Key) && field.Text() != "":
-			p.Note(plan.Note{Path: r.Path, Message: fmt.Sprintf("the %s %q is unknown, and has no effect", field.Key, field.Text())})
+			p.Note(plan.Note{
+				Path: r.Path, Message: fmt.Sprintf("the %s %q is unknown, and has no effect", field.Key, field.Text()),
+			})
 		}
 	}
 }

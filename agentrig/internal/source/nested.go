@@ -25,7 +25,8 @@ func (s *Set) loadNested(ctx context.Context, p *plan.Plan) {
 	for _, file := range slices.Compact(files) {
 		resolved, err := p.Resolve(file)
 		removed := !p.Exists(file) && !p.IsLink(file)
-		if ignored[file] || resolved == root || errors.Is(err, plan.ErrOutside) || removed || p.Kind(file) == plan.Folder {
+		if ignored[file] || resolved == root || errors.Is(err, plan.ErrOutside) || removed ||
+			p.Kind(file) == plan.Folder {
 			continue
 		}
 		if text, err := p.Source(file); !s.report(file, err) && TrimBody(text) != "" {

@@ -77,7 +77,8 @@ type Reading struct {
 func ParseRule(file, text string, reading Reading) (Rule, error) {
 	doc, err := frontmatter.Parse(text)
 	if err != nil {
-		return Rule{}, exitcode.New("bad_rule", "%s:1: %w", file, err).WithHint(`end the front matter with a line of "---"`)
+		return Rule{}, exitcode.New("bad_rule", "%s:1: %w", file, err).
+			WithHint(`end the front matter with a line of "---"`)
 	}
 	rule := Rule{Path: file, Description: doc.Text("description"), Priority: defaultPriority, Body: TrimBody(doc.Body)}
 	heeded := rule.readGlobs(doc, reading)
@@ -197,7 +198,8 @@ func (r *Rule) Text() string {
 			implied = Files
 		}
 	}
-	if r.Activation != implied || header.Len() == 0 && len(r.Extra) == 0 && strings.HasPrefix(strings.TrimSpace(r.Body), "---") {
+	if r.Activation != implied || header.Len() == 0 && len(r.Extra) == 0 &&
+		strings.HasPrefix(strings.TrimSpace(r.Body), "---") {
 		fmt.Fprintf(&header, "activation: %s\n", r.Activation)
 	}
 	for _, field := range r.Extra {
@@ -228,7 +230,8 @@ func (s *Set) loadRules(p *plan.Plan) {
 		}
 	}
 	slices.SortFunc(s.Rules, func(a, b Rule) int {
-		return cmp.Or(cmp.Compare(a.Priority, b.Priority), strings.Compare(a.Name, b.Name), strings.Compare(a.Path, b.Path))
+		return cmp.Or(cmp.Compare(a.Priority, b.Priority), strings.Compare(a.Name, b.Name),
+			strings.Compare(a.Path, b.Path))
 	})
 }
 
@@ -246,7 +249,8 @@ func ReadRule(p *plan.Plan, file string) (Rule, error) {
 		return Rule{}, err
 	}
 	if _, err := glob.Expand(rule.Globs); err != nil {
-		return Rule{}, exitcode.New("bad_rule", "%s:%d: %w", file, rule.GlobsLine, err).WithHint("use wider patterns, or split the rule")
+		return Rule{}, exitcode.New("bad_rule", "%s:%d: %w", file, rule.GlobsLine, err).
+			WithHint("use wider patterns, or split the rule")
 	}
 	rule.Name = strings.TrimSuffix(strings.TrimPrefix(file, RulesDir+"/"), path.Ext(file))
 	return rule, nil

@@ -36,7 +36,8 @@ func (s *Set) loadServers(p *plan.Plan) {
 		}
 	}
 	var strict map[string]json.RawMessage
-	if file, _ := p.Read(ServersFile); len(s.Servers) > 0 && (json.Unmarshal(file.Data, &strict) != nil || strict[mcp.Source.Top] == nil) {
+	if file, _ := p.Read(ServersFile); len(s.Servers) > 0 &&
+		(json.Unmarshal(file.Data, &strict) != nil || strict[mcp.Source.Top] == nil) {
 		noteOnServers(p, `should be plain UTF-8 JSON, without comments, with its servers under "mcpServers"`)
 	}
 }
@@ -49,7 +50,8 @@ func ServerFlaw(server mcp.Server, entry mcp.Entry) string {
 	case server.Transport != mcp.Stdio && entry["type"] == nil:
 		return `is skipped until it has "type": "http" or "sse"`
 	case len(server.Nulls) > 0:
-		return "is skipped until " + server.Nulls[0] + " has a value other than null; the other agents get the server without it"
+		return "is skipped until " + server.Nulls[0] +
+			" has a value other than null; the other agents get the server without it"
 	case strings.Contains(string(entry.Canonical()), "${env:"):
 		return "is given ${env:NAME} as it stands; write ${NAME}"
 	case server.Disabled:

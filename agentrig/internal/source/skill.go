@@ -61,7 +61,9 @@ func (s *Set) loadSkillsIn(p *plan.Plan, dir string) {
 			count++
 		}
 		skill.Files, files = files[:count], files[count:]
-		main := slices.IndexFunc(skill.Files, func(file string) bool { return strings.EqualFold(file, skill.Dir+"/"+SkillFile) })
+		main := slices.IndexFunc(skill.Files, func(file string) bool {
+			return strings.EqualFold(file, skill.Dir+"/"+SkillFile)
+		})
 		if main < 0 || name[0] == '.' || name[0] == '_' {
 			continue
 		}

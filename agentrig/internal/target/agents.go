@@ -27,12 +27,14 @@ var (
 // the source of its SDK, and the others their documentation.
 var All = []*Agent{
 	{
-		ID: "claude-code", Name: "Claude Code", Aliases: []string{"claude", "claudecode"}, Default: true, Signs: []string{".claude"},
-		Copy: claudeMD, NestedRule: ".claude/rules/agents-md.md",
+		ID: "claude-code", Name: "Claude Code", Aliases: []string{"claude", "claudecode"}, Default: true,
+		Signs: []string{".claude"},
+		Copy:  claudeMD, NestedRule: ".claude/rules/agents-md.md",
 		Instructions: Instructions{
 			Root:      [][]string{{claudeMD, ".claude/CLAUDE.md", "CLAUDE.local.md"}, {agentsMD}},
 			Nested:    [][]string{{claudeMD, ".claude/CLAUDE.md", "CLAUDE.local.md"}, {agentsMD}},
-			SameGroup: true, ImportsIn: []string{claudeMD, "CLAUDE.local.md", agentsMD}, DropsComments: true, MaxBytes: 4 << 20,
+			SameGroup: true, ImportsIn: []string{claudeMD, "CLAUDE.local.md", agentsMD}, DropsComments: true,
+			MaxBytes: 4 << 20,
 		},
 		Rules:     claudeRules,
 		SkillDirs: []string{claudeSkills}, SkillCopy: claudeSkills, ManualSkills: byKey,
@@ -45,13 +47,15 @@ var All = []*Agent{
 			Nested:        [][]string{{"AGENTS.override.md"}, {agentsMD}},
 			NestedAtStart: true, MaxBytes: codexMaxBytes,
 		},
-		SkillDirs: []string{sharedSkills, ".codex/skills"}, RepeatsSkills: true, ManualSkills: ManualSkills{ByPolicy: true},
-		Roles:   codexRoles,
-		Servers: mcp.Codex,
+		SkillDirs: []string{sharedSkills, ".codex/skills"}, RepeatsSkills: true,
+		ManualSkills: ManualSkills{ByPolicy: true},
+		Roles:        codexRoles,
+		Servers:      mcp.Codex,
 	},
 	{
-		ID: "copilot", Name: "GitHub Copilot", Aliases: []string{"github-copilot", "vscode"}, Default: true, Signs: []string{".github"},
-		Copy: copilotMD,
+		ID: "copilot", Name: "GitHub Copilot", Aliases: []string{"github-copilot", "vscode"}, Default: true,
+		Signs: []string{".github"},
+		Copy:  copilotMD,
 		Instructions: Instructions{
 			Root:      [][]string{{agentsMD, copilotMD, claudeMD, geminiMD}},
 			Nested:    [][]string{{agentsMD, claudeMD, ".claude/CLAUDE.md", geminiMD}},
@@ -61,12 +65,15 @@ var All = []*Agent{
 		SkillDirs: []string{".github/skills", sharedSkills, claudeSkills}, ManualSkills: byKey,
 		Roles: copilotRoles, AlsoRoles: claudeRoles, ReadsServers: true,
 		Servers: &mcp.Dialect{
-			Files: []string{".vscode/mcp.json"}, Top: "servers", LocalType: "stdio", TransportKey: "type", Transports: sse, Cwd: true,
-			Variable: "${env:", Expands: mcp.Everywhere, Builtins: []string{"input:", "workspaceFolder", "userHome", "pathSeparator"},
+			Files: []string{".vscode/mcp.json"}, Top: "servers", LocalType: "stdio", TransportKey: "type",
+			Transports: sse, Cwd: true,
+			Variable: "${env:", Expands: mcp.Everywhere,
+			Builtins: []string{"input:", "workspaceFolder", "userHome", "pathSeparator"},
 		},
 		HiddenServers: mcp.Copilot,
 		Workflow:      CopilotWorkflow,
-		Caveat: "This is the Copilot CLI. VS Code is documented to combine AGENTS.md, CLAUDE.md and copilot-instructions.md, " +
+		Caveat: "This is the Copilot CLI. VS Code is documented to combine AGENTS.md, CLAUDE.md and " +
+			"copilot-instructions.md, " +
 			"both rule folders and both MCP files, so it may load each more than once.",
 	},
 	{
@@ -94,17 +101,22 @@ var All = []*Agent{
 	},
 	{
 		ID: "cursor", Name: "Cursor", Default: true, Signs: []string{".cursor"},
-		Instructions: Instructions{Root: [][]string{{agentsMD, claudeMD, ".cursorrules"}}, Nested: [][]string{{agentsMD}}},
-		Rules:        cursorRules,
-		SkillDirs:    []string{sharedSkills, ".cursor/skills", claudeSkills, ".codex/skills"}, RepeatsSkills: true, ManualSkills: byKey,
-		Roles: cursorRoles, AlsoRoles: claudeRoles,
+		Instructions: Instructions{
+			Root: [][]string{{agentsMD, claudeMD, ".cursorrules"}}, Nested: [][]string{{agentsMD}},
+		},
+		Rules:     cursorRules,
+		SkillDirs: []string{sharedSkills, ".cursor/skills", claudeSkills, ".codex/skills"}, RepeatsSkills: true,
+		ManualSkills: byKey,
+		Roles:        cursorRoles, AlsoRoles: claudeRoles,
 		Servers: &mcp.Dialect{
 			Files: []string{".cursor/mcp.json"}, Top: "mcpServers", LocalType: "stdio", Transports: sse,
-			Variable: "${env:", Expands: mcp.Everywhere, Builtins: []string{"workspaceFolder", "userHome", "pathSeparator"},
+			Variable: "${env:", Expands: mcp.Everywhere,
+			Builtins: []string{"workspaceFolder", "userHome", "pathSeparator"},
 		},
 	},
 	{
-		ID: "windsurf", Name: "Windsurf", Aliases: []string{"devin"}, Signs: []string{".devin", ".windsurf", ".windsurfrules"},
+		ID: "windsurf", Name: "Windsurf", Aliases: []string{"devin"},
+		Signs:        []string{".devin", ".windsurf", ".windsurfrules"},
 		Instructions: Instructions{Root: [][]string{{agentsMD, ".windsurfrules"}}, Nested: [][]string{{agentsMD}}},
 		Rules:        windsurfRules,
 		SkillDirs:    []string{sharedSkills, ".devin/skills", ".windsurf/skills"},
@@ -138,15 +150,18 @@ var All = []*Agent{
 	{
 		ID: "zed", Name: "Zed", Signs: []string{".zed"},
 		Instructions: Instructions{Root: [][]string{
-			{".rules"}, {".cursorrules"}, {".windsurfrules"}, {".clinerules"}, {copilotMD}, {"AGENT.md"}, {agentsMD}, {claudeMD}, {geminiMD},
+			{".rules"}, {".cursorrules"}, {".windsurfrules"}, {".clinerules"}, {copilotMD}, {"AGENT.md"}, {agentsMD},
+			{claudeMD}, {geminiMD},
 		}},
 		SkillDirs: []string{sharedSkills}, ManualSkills: byKey,
 		Servers: &mcp.Dialect{Files: []string{".zed/settings.json"}, Top: "context_servers"},
 	},
 	{
 		ID: "amp", Name: "Amp", Signs: []string{".amp"},
-		Instructions: Instructions{Root: [][]string{{agentsMD}, {claudeMD}}, Nested: [][]string{{agentsMD}, {claudeMD}}, ImportsIn: []string{agentsMD, claudeMD}},
-		SkillDirs:    []string{sharedSkills},
+		Instructions: Instructions{Root: [][]string{{agentsMD}, {claudeMD}}, Nested: [][]string{
+			{agentsMD}, {claudeMD},
+		}, ImportsIn: []string{agentsMD, claudeMD}},
+		SkillDirs: []string{sharedSkills},
 		Servers: &mcp.Dialect{
 			Files: []string{".amp/settings.json", ".amp/settings.jsonc"}, Top: "amp.mcpServers", Transports: sse,
 			Variable: "${", Expands: []mcp.Place{mcp.InEnv, mcp.InURL, mcp.InHeaders},
@@ -154,10 +169,12 @@ var All = []*Agent{
 	},
 	{
 		ID: "junie", Name: "Junie", Signs: []string{".junie"},
-		Instructions: Instructions{Root: [][]string{{".junie/AGENTS.md"}, {agentsMD, ".junie/playbook.md"}, {".junie/guidelines.md"}}},
-		AlsoReads:    []*RuleForm{junieRules},
-		SkillDirs:    []string{sharedSkills, ".junie/skills"},
-		Roles:        junieRoles, AlsoRoles: junieSharedRoles,
+		Instructions: Instructions{
+			Root: [][]string{{".junie/AGENTS.md"}, {agentsMD, ".junie/playbook.md"}, {".junie/guidelines.md"}},
+		},
+		AlsoReads: []*RuleForm{junieRules},
+		SkillDirs: []string{sharedSkills, ".junie/skills"},
+		Roles:     junieRoles, AlsoRoles: junieSharedRoles,
 		Servers: &mcp.Dialect{Files: []string{".junie/mcp/mcp.json"}, Top: "mcpServers"},
 		Caveat: "Junie also takes Markdown files in .agents for subagents. " +
 			"If that includes subfolders, which its documentation leaves open, it lists each rule and skill as one.",

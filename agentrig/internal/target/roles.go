@@ -37,7 +37,9 @@ var roleTools = []string{"read", "grep", "glob", "edit", "write", "bash", "web"}
 
 // claudeTools returns Claude Code's names for the tools, with those that an agent has for the web.
 func claudeTools(web ...string) map[string][]string {
-	return map[string][]string{"read": {"Read"}, "grep": {"Grep"}, "glob": {"Glob"}, "edit": {"Edit"}, "write": {"Write"}, "bash": {"Bash"}, "web": web}
+	return map[string][]string{"read": {"Read"}, "grep": {"Grep"}, "glob": {"Glob"}, "edit": {"Edit"}, "write": {
+		"Write",
+	}, "bash": {"Bash"}, "web": web}
 }
 
 var (
@@ -49,7 +51,8 @@ var (
 	copilotRoles = &RoleForm{
 		Dir: ".github/agents", Extension: ".agent.md", MaxChars: 30000, model: model.Bare, toolsKey: "tools",
 		tools: map[string][]string{
-			"read": {"read"}, "grep": {"search"}, "glob": {"search"}, "edit": {"edit"}, "write": {"edit"}, "bash": {"execute"}, "web": {"web"},
+			"read": {"read"}, "grep": {"search"}, "glob": {"search"}, "edit": {"edit"}, "write": {"edit"},
+			"bash": {"execute"}, "web": {"web"},
 		},
 	}
 	geminiRoles = &RoleForm{
@@ -59,11 +62,15 @@ var (
 			"write": {"write_file"}, "bash": {"run_shell_command"}, "web": {"web_fetch", "google_web_search"},
 		},
 	}
-	openCodeRoles = &RoleForm{Dir: ".opencode/agents", Extension: ".md", fixed: "mode: subagent\n", model: withProvider, limit: denyOthers}
+	openCodeRoles = &RoleForm{
+		Dir: ".opencode/agents", Extension: ".md", fixed: "mode: subagent\n", model: withProvider, limit: denyOthers,
+	}
 	cursorRoles   = &RoleForm{Dir: ".cursor/agents", Extension: ".md", limit: readOnly}
 	windsurfRoles = &RoleForm{
 		Dir: ".devin/agents", Extension: ".md", toolsKey: "allowed-tools",
-		tools: map[string][]string{"read": {"read"}, "grep": {"grep"}, "glob": {"glob"}, "edit": {"edit"}, "write": {"edit"}, "bash": {"exec"}},
+		tools: map[string][]string{"read": {"read"}, "grep": {"grep"}, "glob": {"glob"}, "edit": {"edit"}, "write": {
+			"edit",
+		}, "bash": {"exec"}},
 	}
 	clineRoles = &RoleForm{
 		Dir: ".cline/agents", Extension: ".yaml", toolsKey: "tools", shell: "list_files",
@@ -75,10 +82,13 @@ var (
 	kiroRoles = &RoleForm{
 		Dir: ".kiro/agents", Extension: ".md", model: ofFamily(model.Claude), toolsKey: "tools",
 		tools: map[string][]string{
-			"read": {"read"}, "grep": {"read"}, "glob": {"read"}, "edit": {"write"}, "write": {"write"}, "bash": {"shell"}, "web": {"web"},
+			"read": {"read"}, "grep": {"read"}, "glob": {"read"}, "edit": {"write"}, "write": {"write"},
+			"bash": {"shell"}, "web": {"web"},
 		},
 	}
-	junieRoles       = &RoleForm{Dir: ".junie/agents", Extension: ".md", toolsKey: "tools", tools: claudeTools("WebSearch")}
+	junieRoles = &RoleForm{
+		Dir: ".junie/agents", Extension: ".md", toolsKey: "tools", tools: claudeTools("WebSearch"),
+	}
 	junieSharedRoles = &RoleForm{Dir: ".agents", Extension: ".md", NeedsDescription: true}
 )
 

@@ -47,7 +47,8 @@ var (
 	}
 	copilotRules = &RuleForm{
 		Dirs: []string{".github/instructions"}, Extension: ".instructions.md",
-		Reading: source.Reading{ScopeKey: "applyTo", OptIn: true}, Activations: allActivations, Passes: []string{"name", "excludeAgent"},
+		Reading: source.Reading{ScopeKey: "applyTo", OptIn: true}, Activations: allActivations,
+		Passes: []string{"name", "excludeAgent"},
 		header: func(h *header, rule *source.Rule) {
 			h.quoted("description", trigger(rule))
 			// Without applyTo the Copilot CLI would load the rule on every prompt.
@@ -68,7 +69,9 @@ var (
 		Dirs: []string{".devin/rules", ".windsurf/rules"}, Extension: ".md", Flat: true, MaxChars: 12000,
 		Reading: source.Reading{ScopeKey: "globs", OptIn: true}, Activations: allActivations,
 		header: func(h *header, rule *source.Rule) {
-			h.bare("trigger", map[source.Activation]string{source.Files: "glob", source.Auto: "model_decision", source.Manual: "manual"}[rule.Activation])
+			h.bare("trigger", map[source.Activation]string{
+				source.Files: "glob", source.Auto: "model_decision", source.Manual: "manual",
+			}[rule.Activation])
 			h.quoted("description", rule.Description)
 			h.quoted("globs", commaList(scope(rule)))
 		},
@@ -82,7 +85,9 @@ var (
 		Dirs: []string{".kiro/steering"}, Extension: ".md", Flat: true,
 		Reading: source.Reading{ScopeKey: "fileMatchPattern"}, Activations: allActivations,
 		header: func(h *header, rule *source.Rule) {
-			h.bare("inclusion", map[source.Activation]string{source.Files: "fileMatch", source.Auto: "auto", source.Manual: "manual"}[rule.Activation])
+			h.bare("inclusion", map[source.Activation]string{
+				source.Files: "fileMatch", source.Auto: "auto", source.Manual: "manual",
+			}[rule.Activation])
 			h.list("fileMatchPattern", included(scope(rule)))
 			if rule.Activation == source.Auto {
 				h.quoted("name", path.Base(rule.Name))
@@ -91,7 +96,9 @@ var (
 		},
 	}
 	// Junie's rules always apply, so none is written for it.
-	junieRules = &RuleForm{Dirs: []string{".junie/rules"}, Extension: ".md", Flat: true, Reading: source.Reading{ScopeKey: "none"}}
+	junieRules = &RuleForm{
+		Dirs: []string{".junie/rules"}, Extension: ".md", Flat: true, Reading: source.Reading{ScopeKey: "none"},
+	}
 )
 
 // RuleForms returns every form of rule that the agent loads.

@@ -14,7 +14,9 @@ func TestEachFormReadsBackWhatItWrote(t *testing.T) {
 			if !agent.Rules.Expresses(activation) {
 				continue
 			}
-			rule := source.Rule{Name: "r", Description: `Say "no": #1`, Globs: []string{"**/*.{ts,tsx}", "a b/*"}, Activation: activation}
+			rule := source.Rule{Name: "r", Description: `Say "no": #1`, Globs: []string{
+				"**/*.{ts,tsx}", "a b/*",
+			}, Activation: activation}
 			got, err := source.ParseRule("r", agent.Rules.Header(&rule), agent.Rules.Reading)
 			if err != nil || !rule.SameScope(got) {
 				t.Errorf("%s, %s: read back as %+v, %v", agent.ID, activation, got, err)

@@ -11,9 +11,13 @@ import (
 
 func TestAServerSurvivesEachDialectThatTakesIt(t *testing.T) {
 	servers := []mcp.Server{
-		{Transport: mcp.Stdio, Command: "a", Args: []string{`"b" \ é`}, Env: map[string]string{"odd key": "\n"}, Headers: map[string]string{}},
+		{Transport: mcp.Stdio, Command: "a", Args: []string{`"b" \ é`}, Env: map[string]string{
+			"odd key": "\n",
+		}, Headers: map[string]string{}},
 		{Transport: mcp.Stdio, Command: "a", Env: map[string]string{"K": "${K}"}, Headers: map[string]string{}},
-		{Transport: mcp.HTTP, URL: "https://example.com", Env: map[string]string{}, Headers: map[string]string{"Authorization": "Bearer ${T}", "X": "${X}"}},
+		{Transport: mcp.HTTP, URL: "https://example.com", Env: map[string]string{}, Headers: map[string]string{
+			"Authorization": "Bearer ${T}", "X": "${X}",
+		}},
 	}
 	for _, agent := range target.All {
 		for i, server := range servers {

@@ -67,7 +67,8 @@ func (a *Agent) Settings(p *plan.Plan) (*safefile.JSON, error) {
 	}
 	doc, err := safefile.ParseJSON([]byte(cmp.Or(text, "{}\n")))
 	if err != nil {
-		return nil, exitcode.New("bad_settings", "%s: %w", file, err).WithHint("correct the file and run the command again")
+		return nil, exitcode.New("bad_settings", "%s: %w", file, err).
+			WithHint("correct the file and run the command again")
 	}
 	return doc, nil
 }

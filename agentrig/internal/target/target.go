@@ -180,7 +180,8 @@ func Writes(file string) bool {
 		below := func(dir string) bool { return dir != "" && strings.HasPrefix(file, dir+"/") }
 		nested := func(name string) bool { return name != "" && strings.HasSuffix(file, "/"+name) }
 		return file == a.Copy || file == a.Workflow || nested(a.NestedRule) || nested(a.NestedPointer) ||
-			below(a.SkillCopy) || below(a.FormerRules) || a.Rules != nil && below(a.Rules.Dirs[0]) || a.Roles != nil && below(a.Roles.Dir)
+			below(a.SkillCopy) || below(a.FormerRules) || a.Rules != nil && below(a.Rules.Dirs[0]) ||
+			a.Roles != nil && below(a.Roles.Dir)
 	})
 }
 

@@ -102,9 +102,11 @@ func TestReferenceFixture(t *testing.T) {
 	a, c := r.Arms[1], r.Comparisons[0]
 	check(t, "arm", []float64{a.Success.Mean, a.Success.Interval.Low, *a.PassAtK, *a.PassAllK, *a.CostPerSolve.Value},
 		[]float64{0.675, 0.345484, 0.9375, 0.375, 40 * 0.25 / 27})
-	check(t, "comparison", []float64{*c.Difference, c.Interval.Low, c.Interval.High, *c.P}, []float64{0.275, -0.100620, 0.540620, 0.0625})
+	check(t, "comparison", []float64{*c.Difference, c.Interval.Low, c.Interval.High, *c.P},
+		[]float64{0.275, -0.100620, 0.540620, 0.0625})
 	check(t, "answer", r.Answer,
-		"It is inconclusive whether new is better or worse than old: +28 points in success over 8 tasks (95% interval -10 to +54, p = 0.062).")
+		"It is inconclusive whether new is better or worse than old: +28 points in success over 8 tasks (95% "+
+			"interval -10 to +54, p = 0.062).")
 	check(t, "warnings", r.Warnings, nil)
 }
 
@@ -121,7 +123,8 @@ func TestEachMetricHasItsOwnVerdict(t *testing.T) {
 	check(t, "Holm over the three amounts", *r.Comparisons[1].P, 3*2.0/256)
 
 	for _, c := range []struct{ verdict, metric, code string }{
-		{"worse", metrics.Success, ""}, {"worse", metrics.Cost, "verdict_worse"}, {"inconclusive", metrics.Tokens, "verdict_inconclusive"},
+		{"worse", metrics.Success, ""}, {"worse", metrics.Cost, "verdict_worse"},
+		{"inconclusive", metrics.Tokens, "verdict_inconclusive"},
 	} {
 		gate, err := analysis.NewGate([]string{c.verdict}, []string{c.metric})
 		must.OK(t, err)
@@ -154,7 +157,8 @@ func TestTheAnswerKeepsLabelsWithCommasApart(t *testing.T) {
 			historytest.Fail(r)
 		}
 	}}.result(t)
-	check(t, "answer", r.Answer, `Against the baseline "x=off, y=off", success is better for "x=on, y=off"; inconclusive for 2 variants.`)
+	check(t, "answer", r.Answer,
+		`Against the baseline "x=off, y=off", success is better for "x=on, y=off"; inconclusive for 2 variants.`)
 }
 
 func TestTimeoutsFailAndFaultsAreMissing(t *testing.T) {
@@ -206,7 +210,9 @@ func TestAFreeModelIsCheaper(t *testing.T) {
 }
 
 func TestControlsAreNamedAndNotTimed(t *testing.T) {
-	r := design{tasks: 8, plan: func(e *history.Experiment) { e.Variants[0].Control = true }, play: func(r *run, task int) {
+	r := design{tasks: 8, plan: func(e *history.Experiment) {
+		e.Variants[0].Control = true
+	}, play: func(r *run, task int) {
 		if oldFails(r, task); r.AgentID == "old" {
 			r.Timings.AgentSeconds = 0.001
 		}
@@ -228,7 +234,9 @@ func TestPluginEvidenceDecidesWhetherThereIsAVerdict(t *testing.T) {
 	} {
 		r := design{tasks: 6, play: func(r *run, task int) {
 			oldFails(r, task)
-			p := record.PluginEvidence{ID: "guide", Enabled: r.AgentID == "new", Loaded: record.Evidence{Answer: record.No}}
+			p := record.PluginEvidence{
+				ID: "guide", Enabled: r.AgentID == "new", Loaded: record.Evidence{Answer: record.No},
+			}
 			if strings.Contains(c.loadedIn, r.AgentID) {
 				p.Loaded.Answer = record.Yes
 			}
@@ -275,7 +283,10 @@ func TestMemoryThatWasNeverSeenGetsNoVerdict(t *testing.T) {
 				}
 			},
 			play: func(r *run, _ int) {
-				r.Memory = &record.Memory{Arm: record.MemoryArm(r.AgentID), ScenarioType: "exact_replay", Plugin: "notes", Hit: new(seen == "recalled")}
+				r.Memory = &record.Memory{
+					Arm: record.MemoryArm(r.AgentID), ScenarioType: "exact_replay", Plugin: "notes",
+					Hit: new(seen == "recalled"),
+				}
 				r.Plugins = []record.PluginEvidence{{ID: "notes", Enabled: true}, {ID: "shared", Enabled: true}}
 				if seen == "loaded" {
 					r.Plugins[0].Loaded.Answer = record.Yes

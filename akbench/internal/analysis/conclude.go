@@ -130,13 +130,16 @@ func (d *data) lifts(early bool) (lifts []Lift) {
 		}
 		control := maps.Clone(v.Values)
 		control[history.MemoryFactor] = string(record.Fresh)
-		i := slices.IndexFunc(d.experiment.Variants, func(v history.Variant) bool { return reflect.DeepEqual(v.Values, control) })
+		i := slices.IndexFunc(d.experiment.Variants, func(v history.Variant) bool {
+			return reflect.DeepEqual(v.Values, control)
+		})
 		if i < 0 {
 			continue
 		}
 		replay, fresh := d.byUID[v.UID], d.byUID[d.experiment.Variants[i].UID]
 		for _, scenarioType := range types {
-			contests = append(contests, contest{replay, fresh, func(task string) bool { return d.scenarioTypes[task] == scenarioType }})
+			contests = append(contests,
+				contest{replay, fresh, func(task string) bool { return d.scenarioTypes[task] == scenarioType }})
 			lifts = append(lifts, Lift{Variant: v.Label, ScenarioType: scenarioType})
 		}
 	}

@@ -121,7 +121,8 @@ func (e *Effect) surprise(family int) string {
 	case undecided && *e.UnadjustedP <= stats.Alpha && *e.P > stats.Alpha:
 		return fmt.Sprintf("p is adjusted for %d comparisons (%.2g alone); the interval is not", family, *e.UnadjustedP)
 	case undecided && differing < stats.FewestTasks(1):
-		return fmt.Sprintf("the arms differ on %s, and a verdict takes at least %d", output.Count(differing, "task"), stats.FewestTasks(1))
+		return fmt.Sprintf("the arms differ on %s, and a verdict takes at least %d", output.Count(differing, "task"),
+			stats.FewestTasks(1))
 	case e.Interval != nil && undecided == (e.Interval.Low > 0 || e.Interval.High < 0):
 		return "the interval is approximate, so the exact test decides"
 	default:

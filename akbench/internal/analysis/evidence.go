@@ -48,7 +48,8 @@ func (d *data) addEvidence(a *arm, run *record.Run) {
 	for _, evidence := range run.Plugins {
 		i := slices.IndexFunc(a.Plugins, func(p *Plugin) bool { return p.ID == evidence.ID })
 		if i < 0 {
-			i, a.Plugins = len(a.Plugins), append(a.Plugins, &Plugin{ID: evidence.ID, Enabled: evidence.Enabled, differed: map[string]bool{}})
+			i, a.Plugins = len(a.Plugins), append(a.Plugins,
+				&Plugin{ID: evidence.ID, Enabled: evidence.Enabled, differed: map[string]bool{}})
 		}
 		a.Plugins[i].add(evidence)
 	}

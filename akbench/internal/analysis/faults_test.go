@@ -75,7 +75,8 @@ func TestRetriedFaultsAreReported(t *testing.T) {
 }
 
 func TestAGateFailsOnAnExperimentThatStoppedTooSoonToTell(t *testing.T) {
-	check(t, "two of twenty tasks", outcome(design{tasks: 20, only: 4, play: func(*run, int) {}}.result(t)), "inconclusive, verdict_withheld")
+	check(t, "two of twenty tasks", outcome(design{tasks: 20, only: 4, play: func(*run, int) {}}.result(t)),
+		"inconclusive, verdict_withheld")
 }
 
 func TestGradingRulesAreNeverMixed(t *testing.T) {
@@ -86,9 +87,13 @@ func TestGradingRulesAreNeverMixed(t *testing.T) {
 		want    string
 		warning string
 	}{
-		"all earlier":         {8, record.Completed, driver.Completed, "better, passes", "decided 16 runs"},
-		"some earlier":        {1, record.Completed, driver.Completed, "unverified, verdict_unverified", "experiment regrade e@1"},
-		"work that was lost":  {1, record.Failed, driver.Completed, "unverified, verdict_unverified", "cannot be regraded"},
+		"all earlier": {8, record.Completed, driver.Completed, "better, passes", "decided 16 runs"},
+		"some earlier": {
+			1, record.Completed, driver.Completed, "unverified, verdict_unverified", "experiment regrade e@1",
+		},
+		"work that was lost": {
+			1, record.Failed, driver.Completed, "unverified, verdict_unverified", "cannot be regraded",
+		},
 		"a crash is the same": {1, record.Failed, driver.Failed, "better, passes", "counted 2 runs as crashed"},
 		"so is a timeout":     {1, record.Timeout, driver.Timeout, "better, passes", ""},
 	} {
@@ -103,7 +108,9 @@ func TestGradingRulesAreNeverMixed(t *testing.T) {
 }
 
 func TestTwoVersionsOfAPluginNeedTheirDifferenceSeen(t *testing.T) {
-	for seenIn, want := range map[string]string{"": "unverified, verdict_unverified", "old": "better, passes", "new": "better, passes"} {
+	for seenIn, want := range map[string]string{
+		"": "unverified, verdict_unverified", "old": "better, passes", "new": "better, passes",
+	} {
 		r := design{tasks: 6, play: func(r *run, task int) {
 			oldFails(r, task)
 			other := map[string]string{"old": "new", "new": "old"}[r.AgentID]

@@ -18,7 +18,8 @@ type Gate struct {
 func NewGate(verdicts, metricIDs []string) (Gate, error) {
 	for _, v := range verdicts {
 		if !slices.Contains([]stats.Verdict{stats.Worse, stats.Inconclusive, Unverified}, stats.Verdict(v)) {
-			return Gate{}, exitcode.Usage("cannot fail on %q", v).WithHint("choose from worse, inconclusive and unverified")
+			return Gate{}, exitcode.Usage("cannot fail on %q", v).
+				WithHint("choose from worse, inconclusive and unverified")
 		}
 	}
 	compared := []string{metrics.Success, metrics.Cost, metrics.Tokens, metrics.Time}
@@ -43,22 +44,27 @@ func (g Gate) Check(r *Result) error {
 		return nil
 	}
 	if len(r.Comparisons) == 0 {
-		return exitcode.New("nothing_to_compare", "%s has no variant besides its baseline", r.ExperimentUID).WithHint("give the experiment a factor")
+		return exitcode.New("nothing_to_compare", "%s has no variant besides its baseline", r.ExperimentUID).
+			WithHint("give the experiment a factor")
 	}
 	for _, c := range r.Comparisons {
 		switch {
 		case !slices.Contains(g.metrics, c.Metric):
 		case slices.Contains(g.verdicts, string(c.Verdict)):
-			return exitcode.New("verdict_"+string(c.Verdict), "the verdict on the %s of %s against %s is %s", c.Subject(), c.Variant, c.Baseline, c.Verdict).
+			return exitcode.New("verdict_"+string(c.Verdict), "the verdict on the %s of %s against %s is %s",
+				c.Subject(), c.Variant, c.Baseline, c.Verdict).
 				WithHint(`see the runs behind it with "akbench report experiment %s"`, r.ExperimentUID)
 		case c.Verdict == Unverified:
-			return exitcode.New("verdict_unverified", "there is no verdict on the %s of %s against %s: %s", c.Subject(), c.Variant, c.Baseline, c.Reason).
+			return exitcode.New("verdict_unverified", "there is no verdict on the %s of %s against %s: %s", c.Subject(),
+				c.Variant, c.Baseline, c.Reason).
 				WithHint(`see the warnings, and the runs with "akbench report experiment %s"`, r.ExperimentUID)
 		case c.P == nil:
-			return exitcode.New("nothing_to_compare", "the %s of %s cannot be compared: %s", c.Subject(), c.Variant, c.Reason).
+			return exitcode.New("nothing_to_compare", "the %s of %s cannot be compared: %s", c.Subject(),
+				c.Variant, c.Reason).
 				WithHint(`run the missing cells with "akbench experiment resume", or choose another --metric`)
 		case c.mayBeWorse != "" && slices.Contains(g.verdicts, string(stats.Worse)):
-			return exitcode.New("verdict_withheld", "the %s of %s may be worse than that of %s: %s", c.Subject(), c.Variant, c.Baseline, c.mayBeWorse).
+			return exitcode.New("verdict_withheld", "the %s of %s may be worse than that of %s: %s", c.Subject(),
+				c.Variant, c.Baseline, c.mayBeWorse).
 				WithHint(`run any missing cells with "akbench experiment resume"; after faults, mend their cause and raise the experiment's version`)
 		}
 	}

@@ -28,7 +28,9 @@ func Load(ctx context.Context, store *history.Store, e *history.Experiment, opti
 	if err := d.chooseBaseline(options.Baseline); err != nil {
 		return nil, err
 	}
-	for _, read := range []func(context.Context, *history.Store) error{d.readRuns, d.readMissing, d.readEvidence, d.readUngraded} {
+	for _, read := range []func(context.Context, *history.Store) error{
+		d.readRuns, d.readMissing, d.readEvidence, d.readUngraded,
+	} {
 		if err := read(ctx, store); err != nil {
 			return nil, err
 		}
@@ -154,7 +156,8 @@ func (d *data) readRuns(ctx context.Context, store *history.Store) error {
 }
 
 func (d *data) sameCell(a, b history.Summary) bool {
-	return d.experiment.Type != history.Standalone && a.TaskUID == b.TaskUID && a.VariantUID == b.VariantUID && a.Repetition == b.Repetition
+	return d.experiment.Type != history.Standalone && a.TaskUID == b.TaskUID && a.VariantUID == b.VariantUID &&
+		a.Repetition == b.Repetition
 }
 
 func (d *data) addTries(tries []history.Summary) {

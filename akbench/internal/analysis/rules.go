@@ -72,15 +72,19 @@ func (d *data) rulesWarnings() (warnings []string) {
 	}
 	warn := func(runs int, format string, args ...any) {
 		if runs > 0 {
-			warnings = append(warnings, "Earlier grading rules "+fmt.Sprintf(format, append([]any{output.Count(runs, "run")}, args...)...))
+			warnings = append(warnings,
+				"Earlier grading rules "+fmt.Sprintf(format, append([]any{output.Count(runs, "run")}, args...)...))
 		}
 	}
 	if d.experiment.Type == history.Standalone {
 		warn(earlier, "decided %s. Standalone runs cannot be regraded, so file new ones under another name.")
 		return warnings
 	}
-	warn(earlier-refused, `decided %s. "akbench experiment regrade %s" applies the present ones, or says why it cannot.`, d.experiment.UID)
-	warn(refused, "failed %s without keeping the work, which so cannot be regraded. Raise the experiment's version to start afresh.")
+	warn(earlier-refused,
+		`decided %s. "akbench experiment regrade %s" applies the present ones, or says why it cannot.`, d.experiment.UID)
+	warn(refused,
+		"failed %s without keeping the work, which so cannot be regraded. Raise the experiment's version to "+
+			"start afresh.")
 	if current > 0 {
 		warn(crashed, "counted %s as crashed, and took some faults of a provider for crashes.")
 	}

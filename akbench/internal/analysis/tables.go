@@ -57,7 +57,9 @@ func (r *Result) SuccessTable() Table {
 
 // SpendingTable gives each arm's cost, tokens and time.
 func (r *Result) SpendingTable() Table {
-	t := Table{Title: "Spending", Header: []string{"variant", "cost/solve", "cost/run", "tokens/run", "time/run", "timeouts", "crashes"}}
+	t := Table{Title: "Spending", Header: []string{
+		"variant", "cost/solve", "cost/run", "tokens/run", "time/run", "timeouts", "crashes",
+	}}
 	for _, a := range r.Arms {
 		perSolve := metrics.Format("usd", a.CostPerSolve.Value)
 		if a.Passed == 0 {

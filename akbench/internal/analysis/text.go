@@ -61,7 +61,8 @@ func (r *Result) answerForOne(c Comparison) string {
 	if c.Verdict == Unverified || c.Difference == nil {
 		return fmt.Sprintf("There is no verdict on %s against %s: %s.", variant, baseline, c.Reason)
 	}
-	evidence := fmt.Sprintf("%s in success over %s (95%% interval %s, %s)", c.Change(), output.Count(c.Tasks, "task"), c.Range(), c.Significance())
+	evidence := fmt.Sprintf("%s in success over %s (95%% interval %s, %s)", c.Change(), output.Count(c.Tasks, "task"),
+		c.Range(), c.Significance())
 	if c.Verdict == stats.Inconclusive {
 		if c.Reason != "" {
 			evidence += "; " + c.Reason
@@ -90,7 +91,8 @@ func (r *Result) answerForMany(success []Comparison) string {
 			clauses = append(clauses, fmt.Sprintf("%s for %s", verdict, and(names)))
 		}
 	}
-	return fmt.Sprintf("Against the baseline %s, success is %s.", r.Arm(success[0].BaselineUID).inSentence(), strings.Join(clauses, "; "))
+	return fmt.Sprintf("Against the baseline %s, success is %s.", r.Arm(success[0].BaselineUID).inSentence(),
+		strings.Join(clauses, "; "))
 }
 
 // inSentence is the arm's name, in quotes if it has commas of its own.
@@ -174,5 +176,7 @@ func (e Effect) Significance() string {
 
 // Subject names the comparison's metric in a word.
 func (c Comparison) Subject() string {
-	return map[string]string{metrics.Success: "success", metrics.Cost: "cost", metrics.Tokens: "tokens", metrics.Time: "time"}[c.Metric]
+	return map[string]string{
+		metrics.Success: "success", metrics.Cost: "cost", metrics.Tokens: "tokens", metrics.Time: "time",
+	}[c.Metric]
 }

@@ -20,9 +20,13 @@ func (d *data) warnings(r *Result, early bool) []string {
 		}
 	}
 	standalone := d.experiment.Type == history.Standalone
-	warn(standalone && len(d.arms) > 1, "These runs were neither planned nor interleaved, so verdicts need stronger evidence.")
-	warn(early && !standalone, "Only %d of %d planned runs have a result. Until the rest are run, verdicts need stronger evidence.", r.Scored, r.Planned)
-	warn(d.faults > 0, "%s ended in a fault that was not the agent's. Such runs count as missing, not as failed.", output.Count(d.faults, "run"))
+	warn(standalone && len(d.arms) > 1,
+		"These runs were neither planned nor interleaved, so verdicts need stronger evidence.")
+	warn(early && !standalone,
+		"Only %d of %d planned runs have a result. Until the rest are run, verdicts need stronger evidence.",
+		r.Scored, r.Planned)
+	warn(d.faults > 0, "%s ended in a fault that was not the agent's. Such runs count as missing, not as failed.",
+		output.Count(d.faults, "run"))
 	for _, a := range d.arms {
 		if a.IfMissing != nil && a.Scored > 0 {
 			warn(true, "%s has %d of %d results. Had the rest all failed it would pass %s, and had they all passed, %s.",
@@ -39,17 +43,20 @@ func (d *data) warnings(r *Result, early bool) []string {
 			warn(true, "In %d of the %d runs of %s, %s.", a.caveats[caveat], a.Scored, a.Name(), caveat)
 		}
 		for _, p := range a.Plugins {
-			warn(p.Enabled && p.Loaded > 0 && p.Loaded < p.Runs, "In %s, the plugin %s was seen to load in only %d of %d runs.", a.Name(), p.ID, p.Loaded, p.Runs)
+			warn(p.Enabled && p.Loaded > 0 && p.Loaded < p.Runs,
+				"In %s, the plugin %s was seen to load in only %d of %d runs.", a.Name(), p.ID, p.Loaded, p.Runs)
 		}
 	}
 	for _, c := range r.Comparisons {
 		if c.Metric == metrics.Success && c.Tasks > 0 {
 			warn(c.Tasks < max(r.Arm(c.VariantUID).Success.Tasks, d.baseline.Success.Tasks),
-				"%s and %s have results for different tasks, so their rates do not compare. The verdict uses the %s that they share.",
+				"%s and %s have results for different tasks, so their rates do not compare. The verdict uses the %s "+
+					"that they share.",
 				c.Variant, c.Baseline, output.Count(c.Tasks, "task"))
 		}
 	}
-	warn(d.unsandboxed > 0, "%s had no sandbox, so the agent could have read the hidden tests.", output.Count(d.unsandboxed, "run"))
+	warn(d.unsandboxed > 0, "%s had no sandbox, so the agent could have read the hidden tests.",
+		output.Count(d.unsandboxed, "run"))
 	warn(d.regraded > 0, "The verdicts of %s come from a later regrading.", output.Count(d.regraded, "run"))
 	return slices.Concat(warnings, d.rulesWarnings(), d.versionWarnings())
 }
@@ -75,7 +82,8 @@ func (d *data) versionWarnings() []string {
 			parts = append(parts, a.Label+" on "+and(a.AgentVersions))
 		}
 		if slices.Min(versions) != slices.Max(versions) {
-			warnings = append(warnings, fmt.Sprintf("The runs used different versions of %s: %s.", agent, strings.Join(parts, "; ")))
+			warnings = append(warnings,
+				fmt.Sprintf("The runs used different versions of %s: %s.", agent, strings.Join(parts, "; ")))
 		}
 	}
 	return warnings

@@ -84,7 +84,8 @@ func (files artifacts) save(dir string, run *record.Run, screen *redact.Screen) 
 		if err := writeFile(filepath.Join(dir, filepath.FromSlash(name)), data, strings.Contains(name, "/")); err != nil {
 			return nil, err
 		}
-		run.Artifacts = append(run.Artifacts, record.Artifact{Kind: kindOf(name), Path: name, Checksum: manifest.Bytes(data), Size: int64(len(data))})
+		run.Artifacts = append(run.Artifacts,
+			record.Artifact{Kind: kindOf(name), Path: name, Checksum: manifest.Bytes(data), Size: int64(len(data))})
 	}
 	run, data, err := seal(run, screen)
 	if err != nil {

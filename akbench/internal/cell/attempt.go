@@ -134,7 +134,10 @@ func (a *attempt) validate(ctx context.Context) (err error) {
 		return nil
 	}
 	// These may pass, so they are worth a retry.
-	passing := []string{checkout.SetupFailed, modelserver.Down, "repository_unreachable", "disk_full", "too_many_files", "timed_out", "failed"}
+	passing := []string{
+		checkout.SetupFailed, modelserver.Down, "repository_unreachable", "disk_full", "too_many_files",
+		"timed_out", "failed",
+	}
 	if described := exitcode.Describe(err); !slices.Contains(passing, described.Code) {
 		return ending{record.InvalidConfiguration, err.Error() + "; " + described.Hint}
 	}
@@ -260,7 +263,8 @@ func (a *attempt) evaluateLate(ctx context.Context, diff workspace.Diff, reason 
 	if err != nil {
 		return ending{record.Timeout, reason + "; its work could not be graded"}
 	}
-	return ending{record.Timeout, fmt.Sprintf("%s; the verdict on its work until then is %s, which does not count", reason, a.run.LateEvaluation.Verdict)}
+	return ending{record.Timeout, fmt.Sprintf("%s; the verdict on its work until then is %s, which does not count",
+		reason, a.run.LateEvaluation.Verdict)}
 }
 
 func (a *attempt) screen() *redact.Screen { return redact.New(a.secrets(a.spec)) }

@@ -77,5 +77,7 @@ func (s Spec) withDefaults() Spec {
 }
 
 func (s Spec) grading() grade.Options {
-	return grade.Options{Evaluators: s.Evaluators, Timeout: s.EvaluationTimeout, Resources: s.Resources, NoBaseline: s.NoBaseline}
+	return grade.Options{
+		Evaluators: s.Evaluators, Timeout: s.EvaluationTimeout, Resources: s.Resources, NoBaseline: s.NoBaseline,
+	}
 }

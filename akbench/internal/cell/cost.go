@@ -15,7 +15,8 @@ func (a *attempt) isRequested(model string) bool {
 	asked := a.run.RequestedModel
 	declared := a.Registry.Model(asked)
 	return model == "" || driver.Selects(asked, model) ||
-		declared != nil && (declared.Selection != "explicit" || slices.Contains(declared.Aliases, model) || driver.SameModel(declared.ID, model))
+		declared != nil && (declared.Selection != "explicit" || slices.Contains(declared.Aliases, model) ||
+			driver.SameModel(declared.ID, model))
 }
 
 // fallback says how another model than the requested one came to answer, or returns "".

@@ -28,7 +28,8 @@ func (a *attempt) limits(s *site) sandbox.Limits {
 // overranDisk reports whether err ended an attempt at the agent's own disk limit.
 func overranDisk(err error) bool {
 	end, ok := errors.AsType[ending](err)
-	return ok && end.state == record.Failed && strings.Contains(end.reason, sandbox.Result{Exceeded: sandbox.DiskLimit}.String())
+	return ok && end.state == record.Failed &&
+		strings.Contains(end.reason, sandbox.Result{Exceeded: sandbox.DiskLimit}.String())
 }
 
 // diskFull returns an error if dir has no room for one more small file.

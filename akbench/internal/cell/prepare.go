@@ -65,7 +65,8 @@ func (r *Runner) prepare(ctx context.Context, spec Spec) (p prepared, err error)
 		return p, err
 	}
 	if spec.Runtime != nil && len(p.layout.Hosts) > 0 {
-		return p, exitcode.New("plugin_needs_network", "a plugin needs %s, but with a runtime the agent reaches only the model", p.layout.Hosts[0]).
+		return p, exitcode.New("plugin_needs_network",
+			"a plugin needs %s, but with a runtime the agent reaches only the model", p.layout.Hosts[0]).
 			WithHint("run it in direct mode")
 	}
 	p.connection, err = r.connect(ctx, spec, p.agent)
@@ -92,7 +93,8 @@ func (r *Runner) agentFor(spec Spec) (*agents.Agent, error) {
 func (r *Runner) startFor(ctx context.Context, spec Spec) (*checkout.Start, error) {
 	switch t := spec.Task; {
 	case spec.Prompt == "":
-		return nil, exitcode.New("invalid_task", "task %s has no prompt", t.UID()).WithHint("write one in %s", t.Path("description.md"))
+		return nil, exitcode.New("invalid_task", "task %s has no prompt", t.UID()).
+			WithHint("write one in %s", t.Path("description.md"))
 	case spec.Agent.Adapter == descriptor.ReferenceAdapter && !t.HasSolution():
 		return nil, exitcode.New("no_solution", "task %s has no solution for %s to apply", t.UID(), spec.Agent.ID).
 			WithHint("give it solution.patch or a mutation in %s", t.File)
@@ -141,7 +143,8 @@ func (p prepared) secrets(spec Spec) map[string]string {
 		maps.Copy(secrets, p.layout.Secrets)
 	}
 	// What the history files the run under is public, and a record without it would belong nowhere.
-	names := fmt.Sprintln(spec.ExperimentUID, spec.VariantUID, spec.Task.UID(), spec.Agent.UID(), spec.Parameters["model"])
+	names := fmt.Sprintln(spec.ExperimentUID, spec.VariantUID, spec.Task.UID(), spec.Agent.UID(),
+		spec.Parameters["model"])
 	maps.DeleteFunc(secrets, func(_, value string) bool { return strings.Contains(names, strings.TrimSpace(value)) })
 	return secrets
 }

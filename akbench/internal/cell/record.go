@@ -17,7 +17,8 @@ import (
 func (r *Runner) newAttempt(spec Spec) *attempt {
 	run := &record.Run{
 		Version: record.FormatVersion, GradingRules: record.GradingRules, UID: spec.RunUID, Worker: r.Worker,
-		ExperimentUID: spec.ExperimentUID, VariantUID: spec.VariantUID, Repetition: spec.Repetition, TaskUID: spec.Task.UID(),
+		ExperimentUID: spec.ExperimentUID, VariantUID: spec.VariantUID, Repetition: spec.Repetition,
+		TaskUID: spec.Task.UID(),
 		AgentID: spec.Agent.ID, AgentParameters: spec.Parameters, Mode: string(spec.Mode),
 		Sandbox: string(r.Sandbox.Kind()), StartedAt: time.Now().UTC(),
 	}
@@ -62,7 +63,8 @@ func (a *attempt) describe() {
 		m := run.Manifest
 		// Outside an experiment, the runs with the same settings form a variant.
 		run.Manifest.ConfigHash, _ = manifest.Document([]any{ // the manifest's parts always encode
-			a.digest(a.spec.Agent), run.AgentParameters, m.Runtime, m.PluginDigests, run.Sandbox, m.Execution.NoMutation, m.Execution.PromptDigest, a.spec.Caps,
+			a.digest(a.spec.Agent), run.AgentParameters, m.Runtime, m.PluginDigests, run.Sandbox,
+			m.Execution.NoMutation, m.Execution.PromptDigest, a.spec.Caps,
 		})
 		run.VariantUID = cmp.Or(run.VariantUID, fmt.Sprintf("v-%.12s", manifest.Hex(run.Manifest.ConfigHash)))
 	}
@@ -73,17 +75,26 @@ func (a *attempt) manifest() record.Manifest {
 	spec, t, run := a.spec, a.spec.Task, a.run
 	m := record.Manifest{
 		ExperimentUID: spec.ExperimentUID, ConfigHash: spec.ConfigHash,
-		Task:       record.TaskPin{UID: t.UID(), Version: t.Version, Digest: a.taskDigest, Category: t.Category, Difficulty: string(t.Difficulty)},
+		Task: record.TaskPin{
+			UID: t.UID(), Version: t.Version, Digest: a.taskDigest, Category: t.Category,
+			Difficulty: string(t.Difficulty),
+		},
 		Repository: record.RepositoryPin{Source: t.Repository.Source},
-		Agent:      record.AgentPin{ID: spec.Agent.ID, Version: spec.Agent.Version, Adapter: spec.Agent.Adapter, ProgramVersion: a.agentVersion},
-		Runtime:    a.runtimePin(),
+		Agent: record.AgentPin{
+			ID: spec.Agent.ID, Version: spec.Agent.Version, Adapter: spec.Agent.Adapter, ProgramVersion: a.agentVersion,
+		},
+		Runtime: a.runtimePin(),
 
 		PluginVersions: map[string]string{}, PluginDigests: map[string]string{}, DescriptorDigests: map[string]string{},
 
-		Environment: record.Environment{OS: runtime.GOOS, Arch: runtime.GOARCH, Akbench: cliapp.Version(), Sandbox: run.Sandbox, Network: run.Network},
+		Environment: record.Environment{
+			OS: runtime.GOOS, Arch: runtime.GOARCH, Akbench: cliapp.Version(), Sandbox: run.Sandbox, Network: run.Network,
+		},
 		Execution: record.Execution{
-			Mode: run.Mode, AgentParameters: run.AgentParameters, NoMutation: spec.NoMutation, NoBaseline: spec.NoBaseline,
-			TimeoutSeconds: spec.Timeout.Seconds(), EvaluationTimeoutSeconds: spec.EvaluationTimeout.Seconds(), Evaluators: spec.Evaluators,
+			Mode: run.Mode, AgentParameters: run.AgentParameters, NoMutation: spec.NoMutation,
+			NoBaseline:     spec.NoBaseline,
+			TimeoutSeconds: spec.Timeout.Seconds(), EvaluationTimeoutSeconds: spec.EvaluationTimeout.Seconds(),
+			Evaluators:         spec.Evaluators,
 			RuntimeEnvironment: spec.RuntimeEnv, Caps: spec.Caps, Resources: spec.Resources,
 		},
 	}
@@ -134,7 +145,9 @@ func (a *attempt) observe(result agents.Result) {
 	run := a.run
 	run.AgentStatus, run.SessionID, run.ExitCode, run.RefusedHosts = result.Status, result.SessionID, result.ExitCode, result.RefusedHosts
 	run.Timings.AgentSeconds = result.FinishedAt.Sub(result.StartedAt).Seconds()
-	run.Observations = record.Observations{TokenUsage: result.Usage, ToolNames: result.ToolCalls, ObservedModel: result.Model, Cost: a.cost(result)}
+	run.Observations = record.Observations{
+		TokenUsage: result.Usage, ToolNames: result.ToolCalls, ObservedModel: result.Model, Cost: a.cost(result),
+	}
 	run.Observations.ModelFallback = a.fallback(result)
 	if result.ToolCalls != nil {
 		total := 0

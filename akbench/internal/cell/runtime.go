@@ -120,7 +120,8 @@ func (a *attempt) observeRuntime(report *meter.Report) error {
 	}
 	if a.spec.Runtime.Adapter == descriptor.RouterAdapter {
 		launched := a.lease.Lifecycle == descriptor.ManagedLifecycle
-		a.run.Plugins = append(a.run.Plugins, plugin.RouterEvidence(a.Registry.Plugins.All(), a.lease.Getenv, launched)...)
+		a.run.Plugins = append(a.run.Plugins,
+			plugin.RouterEvidence(a.Registry.Plugins.All(), a.lease.Getenv, launched)...)
 	}
 
 	var calls bytes.Buffer

@@ -78,7 +78,8 @@ func (r *Runner) Rehearse(ctx context.Context, spec Spec, d *descriptor.Plugin) 
 	}
 	w := &watch{plugins: a.layout.Watch()}
 	if err := a.rehearse(ctx, w); err != nil {
-		return seen, exitcode.New("rehearsal_failed", "%w", err).WithHint("use a real client, or a command that takes its model's address from the environment")
+		return seen, exitcode.New("rehearsal_failed", "%w", err).
+			WithHint("use a real client, or a command that takes its model's address from the environment")
 	}
 	return w.plugins.Evidence(driver.Result{}, true)[0], nil
 }

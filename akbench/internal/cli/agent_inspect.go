@@ -82,7 +82,9 @@ func (d agentDetail) print(out *output.Console) {
 	if d.OpenNetwork {
 		hosts = "any"
 	}
-	for _, row := range [][2]string{{"version", d.ProgramVersion}, {"protocols", commaList(d.Protocols)}, {"hosts", hosts}, {"notes", d.Notes}} {
+	for _, row := range [][2]string{
+		{"version", d.ProgramVersion}, {"protocols", commaList(d.Protocols)}, {"hosts", hosts}, {"notes", d.Notes},
+	} {
 		if row[1] != "" {
 			facts.Add(row[0], row[1])
 		}

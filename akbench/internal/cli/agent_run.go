@@ -37,7 +37,8 @@ akbench agent run opencode --workspace ../app --task-file prompt.md --runtime ol
 
 func runAgentRun(c *cli.Context, e *env) error {
 	if c.IsSet("task") == c.IsSet("workspace") || c.IsSet("workspace") && !c.IsSet("task-file") {
-		return exitcode.Usage("the agent needs one thing to work on").WithHint("give either --task, or --workspace with --task-file")
+		return exitcode.Usage("the agent needs one thing to work on").
+			WithHint("give either --task, or --workspace with --task-file")
 	}
 	spec := cell.Spec{NoGrade: true, KeepWorkspace: true}
 	if err := readAttemptFlags(c, &spec); err != nil {
@@ -87,7 +88,8 @@ func (e *env) runUngraded(c *cli.Context, spec cell.Spec) (*record.Run, error) {
 	}
 	dir, err := filepath.Abs(c.String("workspace"))
 	if err != nil || !fspath.IsDir(dir) {
-		return nil, exitcode.Usage("--workspace %s is not a folder", c.String("workspace")).WithHint(`name one, or make one with "akbench dataset prepare"`)
+		return nil, exitcode.Usage("--workspace %s is not a folder", c.String("workspace")).
+			WithHint(`name one, or make one with "akbench dataset prepare"`)
 	}
 	return runner.RunIn(c.Context, spec, dir)
 }

@@ -17,7 +17,9 @@ func App() *cliapp.App {
 akbench dataset list
 akbench run single invoice-split-001 --agent reference`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "config", Aliases: []string{"c"}, Usage: "read the configuration from `FILE` (or set AKBENCH_CONFIG)"},
+			&cli.StringFlag{Name: "config", Aliases: []string{
+				"c",
+			}, Usage: "read the configuration from `FILE` (or set AKBENCH_CONFIG)"},
 			&cli.StringFlag{Name: "project-root", Usage: "use the project in `DIR` (or set AKBENCH_HOME)"},
 			&cli.BoolFlag{Name: "verbose", Aliases: []string{"v"}, Usage: "log at DEBUG, and show the agent's steps"},
 			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print only results and errors"},

@@ -52,11 +52,17 @@ func promptFile(c *cli.Context) (string, error) {
 // meterFlags choose how the agent of one run reaches its model.
 func meterFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "runtime", Aliases: []string{"r"}, Usage: "reach the model through the meter, at `RUNTIME`"},
-		&cli.StringFlag{Name: "mode", Aliases: []string{"m"}, Usage: "`MODE`: direct, runtime or router (default: follows --runtime)"},
+		&cli.StringFlag{
+			Name: "runtime", Aliases: []string{"r"}, Usage: "reach the model through the meter, at `RUNTIME`",
+		},
+		&cli.StringFlag{Name: "mode", Aliases: []string{
+			"m",
+		}, Usage: "`MODE`: direct, runtime or router (default: follows --runtime)"},
 		lifecycleFlag(),
 		&cli.Int64Flag{Name: "max-tokens", Usage: "end the run once it has used `N` tokens; needs --runtime"},
-		&cli.Float64Flag{Name: "max-cost", Usage: "end the run once it has cost `USD`; needs --runtime and the model's prices"},
+		&cli.Float64Flag{
+			Name: "max-cost", Usage: "end the run once it has cost `USD`; needs --runtime and the model's prices",
+		},
 	}
 }
 
@@ -67,7 +73,8 @@ func (e *env) chooseAgent(c *cli.Context, spec *cell.Spec, ref string) error {
 	switch {
 	case c.IsSet("mode") && !slices.Contains(spec.Mode.Choices(), string(spec.Mode)):
 		return exitcode.Unknown("mode", string(spec.Mode), spec.Mode.Choices()).WithStatus(exitcode.WrongUsage)
-	case c.IsSet("max-tokens") && spec.Caps.Tokens <= 0, c.IsSet("max-cost") && !(spec.Caps.CostUSD > 0 && spec.Caps.CostUSD < math.MaxInt32):
+	case c.IsSet("max-tokens") && spec.Caps.Tokens <= 0,
+		c.IsSet("max-cost") && !(spec.Caps.CostUSD > 0 && spec.Caps.CostUSD < math.MaxInt32):
 		return exitcode.Usage("a cap must be a number above 0").WithHint("leave the flag out for no cap")
 	}
 	registry, err := e.registry()
@@ -101,8 +108,10 @@ func endingFailure(run *record.Run) error {
 	case record.Completed:
 		return nil
 	case record.Cancelled:
-		return exitcode.New("interrupted", "the run was cancelled").WithHint("run the command again").WithStatus(exitcode.Interrupted)
+		return exitcode.New("interrupted", "the run was cancelled").WithHint("run the command again").
+			WithStatus(exitcode.Interrupted)
 	default:
-		return exitcode.New("run_not_completed", "the run ended as %s", run.State).WithHint("read the record and the logs in the run's folder")
+		return exitcode.New("run_not_completed", "the run ended as %s", run.State).
+			WithHint("read the record and the logs in the run's folder")
 	}
 }

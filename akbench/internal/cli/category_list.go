@@ -37,12 +37,14 @@ func runCategoryList(c *cli.Context, e *env) error {
 		Categories []categorySummary `json:"categories"`
 	}
 	for _, category := range registry.Categories.All() {
-		result.Categories = append(result.Categories, categorySummary{category.ID, category.Version, category.Title, category.CategorySpec})
+		result.Categories = append(result.Categories,
+			categorySummary{category.ID, category.Version, category.Title, category.CategorySpec})
 	}
 	return cliapp.Render(c, result, func(out *output.Console) {
 		table := output.NewTable("CATEGORY", "ENABLED", "DIFFICULTIES", "TITLE")
 		for _, category := range result.Categories {
-			table.Add(category.ID, yesNo(category.Enabled), strings.Trim(fmt.Sprint(category.Difficulties), "[]"), category.Title)
+			table.Add(category.ID, yesNo(category.Enabled),
+				strings.Trim(fmt.Sprint(category.Difficulties), "[]"), category.Title)
 		}
 		out.Table(table)
 	})

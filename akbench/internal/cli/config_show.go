@@ -59,7 +59,8 @@ func runConfigShow(c *cli.Context, e *env) error {
 		return err
 	}
 	return cliapp.Render(c, result, func(out *output.Console) {
-		out.Printf("%s\n%s\n%s", output.Dim("# source: "+result.Source), output.Dim("# history: "+result.DatabaseURL), text)
+		out.Printf("%s\n%s\n%s", output.Dim("# source: "+result.Source),
+			output.Dim("# history: "+result.DatabaseURL), text)
 	})
 }
 

@@ -23,7 +23,9 @@ func datasetImportCommand() *cli.Command {
 akbench dataset import swe-bench instances.jsonl --repo ../flask --test-command "python -m pytest"`,
 		Flags: append([]cli.Flag{
 			&cli.StringSliceFlag{Name: "language", Usage: "polyglot: only this `LANGUAGE` (repeatable)"},
-			&cli.StringSliceFlag{Name: "repo", Usage: "swe-bench: a local clone, in `DIR`, of the instances' repository (repeatable)"},
+			&cli.StringSliceFlag{
+				Name: "repo", Usage: "swe-bench: a local clone, in `DIR`, of the instances' repository (repeatable)",
+			},
 			cliapp.JSONFlag(),
 		}, testRunFlags()...),
 		Action: action(runDatasetImport),
@@ -89,7 +91,8 @@ func importItems(c *cli.Context, e *env, items []importer.Item) error {
 	}
 	var failure error
 	if len(result.Refused) > 0 {
-		failure = exitcode.New("import_refused", "refused %s", output.Count(len(result.Refused), "task")).WithHint("follow the hint of each, then import again")
+		failure = exitcode.New("import_refused", "refused %s", output.Count(len(result.Refused), "task")).
+			WithHint("follow the hint of each, then import again")
 	}
 	document := struct {
 		output.Outcome
@@ -97,7 +100,8 @@ func importItems(c *cli.Context, e *env, items []importer.Item) error {
 	}{output.OutcomeOf(failure), result}
 	return cliapp.Finish(c, document, failure, func(out *output.Console) {
 		for _, r := range result.Refused {
-			out.Printf("%s %s: %s\n        %s\n", output.Red("refused"), output.CleanLine(r.Name), r.Message, output.Dim(r.Hint))
+			out.Printf("%s %s: %s\n        %s\n", output.Red("refused"), output.CleanLine(r.Name), r.Message,
+				output.Dim(r.Hint))
 		}
 		for _, note := range result.Notes {
 			tasks := strings.Join(note.Tasks, ", ")
@@ -106,7 +110,8 @@ func importItems(c *cli.Context, e *env, items []importer.Item) error {
 			}
 			out.Printf("%s %s: %s\n", output.Yellow("note   "), tasks, note.Message)
 		}
-		out.Printf("Imported %s; %d already present, %d refused.\n", output.Count(len(result.Imported), "task"), len(result.Present), len(result.Refused))
+		out.Printf("Imported %s; %d already present, %d refused.\n", output.Count(len(result.Imported), "task"),
+			len(result.Present), len(result.Refused))
 		if len(result.Imported) > 0 {
 			out.Printf("Next: \"akbench dataset validate --verify\" proves which of them are sound.\n")
 		}

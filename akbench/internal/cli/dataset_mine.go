@@ -19,7 +19,8 @@ func datasetMineCommand() *cli.Command {
 		Name:      "mine",
 		Usage:     "make tasks from a git repository's history; exit 1 if it gives none",
 		ArgsUsage: "REPO",
-		Description: "A commit that changes both code and tests becomes a task, once its tests have failed before it and\n" +
+		Description: "A commit that changes both code and tests becomes a task, once its tests have failed " +
+			"before it and\n" +
 			"passed after it three times in the sandbox. REPO is a path or a URL, and is only read. The project is\n" +
 			"created if there is none. After an interruption, the same command goes on where it stopped.",
 		UsageText: `akbench dataset mine ../service
@@ -27,7 +28,9 @@ akbench dataset mine ../service --since 2026-01-01 --path parser --limit 50
 akbench dataset mine ../service --setup "make deps" --test-command "make test REPORT={report}"`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.IntFlag{Name: "limit", Value: 20, Usage: "stop at `N` tasks, counting those mined before; 0 for all"},
-			&cli.StringFlag{Name: "since", Usage: "look only after `WHEN`: a revision, a date, or an age such as \"6 months\""},
+			&cli.StringFlag{
+				Name: "since", Usage: "look only after `WHEN`: a revision, a date, or an age such as \"6 months\"",
+			},
 			&cli.StringSliceFlag{Name: "path", Usage: "look only at commits that touch `PATH` (repeatable)"},
 		}, testRunFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "describe-with", Usage: "have `AGENT` rewrite each prompt"},
@@ -50,7 +53,8 @@ func runDatasetMine(c *cli.Context, e *env) (err error) {
 		return err
 	}
 	search := mine.Range{Since: c.String("since"), Paths: c.StringSlice("path")}
-	if miner.History, err = mine.OpenHistory(c.Context, c.Args().First(), e.project.Paths.Repositories, search); err != nil {
+	if miner.History, err = mine.OpenHistory(c.Context, c.Args().First(), e.project.Paths.Repositories,
+		search); err != nil {
 		return err
 	}
 	defer miner.History.Close()
@@ -78,13 +82,15 @@ func runDatasetMine(c *cli.Context, e *env) (err error) {
 	progress.Done()
 	if err != nil {
 		if len(report.Tasks) > 0 {
-			e.console.Notef("kept %s so far; the same command goes on from there", output.Count(len(report.Tasks), "task"))
+			e.console.Notef("kept %s so far; the same command goes on from there",
+				output.Count(len(report.Tasks), "task"))
 		}
 		return err
 	}
 	var failure error
 	if len(report.Tasks) == 0 {
-		failure = exitcode.New("no_tasks", "no commit gave a task").WithHint("see each rejection with --json, or widen the search")
+		failure = exitcode.New("no_tasks", "no commit gave a task").
+			WithHint("see each rejection with --json, or widen the search")
 	}
 	result := struct {
 		output.Outcome
@@ -95,7 +101,8 @@ func runDatasetMine(c *cli.Context, e *env) (err error) {
 
 func readMineFlags(c *cli.Context, miner *mine.Miner) error {
 	if miner.Limit < 0 {
-		return exitcode.Usage("--limit %d is below 0", miner.Limit).WithHint("give the number of tasks wanted, or 0 for all")
+		return exitcode.Usage("--limit %d is below 0", miner.Limit).
+			WithHint("give the number of tasks wanted, or 0 for all")
 	}
 	if c.IsSet("model") && !c.IsSet("describe-with") {
 		return exitcode.Usage("--model is for the agent of --describe-with").WithHint("name that agent too")
@@ -125,7 +132,8 @@ func (e *env) chooseDescriber(c *cli.Context, miner *mine.Miner) error {
 		return err
 	}
 	if miner.Describer.Control() {
-		return exitcode.Usage("%s is a control, and writes nothing", d.ID).WithHint(`choose an agent with a model from "akbench agent list"`)
+		return exitcode.Usage("%s is a control, and writes nothing", d.ID).
+			WithHint(`choose an agent with a model from "akbench agent list"`)
 	}
 	_, err = miner.Describer.Check(c.Context, miner.Sandbox, false)
 	return err
@@ -151,7 +159,9 @@ func printMined(out *output.Console, report *mine.Report) {
 		out.Printf("\nThe search stopped early, since the setup or the whole suite failed for many commits in a row.\n")
 	}
 	if len(report.Tasks) > 0 {
-		out.Printf("\nNext: read the prompts with \"akbench dataset show ID\", then compare agents with \"akbench experiment new\".\n")
+		out.Printf(
+			"\nNext: read the prompts with \"akbench dataset show ID\", then compare agents with \"akbench " +
+				"experiment new\".\n")
 		return
 	}
 	if i := slices.IndexFunc(report.Rejected, func(o mine.Outcome) bool { return o.Detail != "" }); i >= 0 {

@@ -57,14 +57,17 @@ func runDatasetNew(c *cli.Context, e *env) error {
 		}
 	}
 	origin := draft.Origin{
-		Repo: c.String("repo"), Commit: c.String("commit"), From: c.String("from"), Solved: c.String("solved"), Without: e.project.OwnPaths(),
+		Repo: c.String("repo"), Commit: c.String("commit"), From: c.String("from"), Solved: c.String("solved"),
+		Without: e.project.OwnPaths(),
 	}
 	d, err := origin.Draft(c.Context, prompt, options)
 	if err != nil {
 		return err
 	}
 	title, _, _ := strings.Cut(d.Statement, "\n")
-	d.Header = descriptor.Header{ID: c.Args().First(), Version: "1.0.0", Title: output.Clip(strings.TrimLeft(title, "# "), 120)}
+	d.Header = descriptor.Header{
+		ID: c.Args().First(), Version: "1.0.0", Title: output.Clip(strings.TrimLeft(title, "# "), 120),
+	}
 	d.Category, d.Difficulty = c.String("category"), descriptor.Difficulty(c.String("difficulty"))
 	t, err := e.addTask(d)
 	if err != nil {
@@ -80,7 +83,9 @@ func runDatasetNew(c *cli.Context, e *env) error {
 			table.Add("  setup", command)
 		}
 		out.Table(&table)
-		out.Printf("\nNext: check that %s states all that the tests demand, then run \"akbench dataset validate --verify %s\".\n", task.PromptFile, t.ID)
+		out.Printf(
+			"\nNext: check that %s states all that the tests demand, then run \"akbench dataset validate "+
+				"--verify %s\".\n", task.PromptFile, t.ID)
 	})
 }
 
@@ -90,7 +95,8 @@ func checkNewFlags(c *cli.Context) error {
 	case len(origins) != 1:
 		return exitcode.Usage("a task has one origin").WithHint("give one of --commit REVISION, --diff and --from DIR")
 	case origins[0] != "diff" && c.String(origins[0]) == "":
-		return exitcode.Usage("--%s is empty", origins[0]).WithHint("give one of --commit REVISION, --diff and --from DIR")
+		return exitcode.Usage("--%s is empty", origins[0]).
+			WithHint("give one of --commit REVISION, --diff and --from DIR")
 	case c.IsSet("prompt") && c.IsSet("prompt-file"):
 		return refuseFlags(c, "--prompt-file", "prompt")
 	case origins[0] == "from":

@@ -17,7 +17,8 @@ func datasetPrepareCommand() *cli.Command {
 		Name:      "prepare",
 		Usage:     "make a workspace of a task, as an agent would get it",
 		ArgsUsage: "TASK",
-		UsageText: "akbench dataset prepare invoice-split-001\nakbench dataset prepare invoice-split-001 --workspace-id solved --no-mutation",
+		UsageText: "akbench dataset prepare invoice-split-001\nakbench dataset prepare invoice-split-001 " +
+			"--workspace-id solved --no-mutation",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "workspace-id", Value: "task-workspace", Usage: "name the workspace's folder `ID`"},
 			&cli.BoolFlag{Name: "no-mutation", Usage: "do not plant the task's defect"},
@@ -51,7 +52,8 @@ func runDatasetPrepare(c *cli.Context, e *env) error {
 	}
 	dir := filepath.Join(e.project.Paths.Workspaces, id)
 	if fspath.Taken(dir) {
-		return exitcode.New("workspace_exists", "the workspace %s already exists", dir).WithHint("delete it, or choose another with --workspace-id")
+		return exitcode.New("workspace_exists", "the workspace %s already exists", dir).
+			WithHint("delete it, or choose another with --workspace-id")
 	}
 	box, err := e.sandbox(c)
 	if err != nil {

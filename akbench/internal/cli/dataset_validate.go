@@ -19,11 +19,16 @@ func datasetValidateCommand() *cli.Command {
 		Name:      "validate",
 		Usage:     "check the tasks; exit 1 if any is invalid",
 		ArgsUsage: "[TASK...]",
-		UsageText: "akbench dataset validate\nakbench dataset validate --verify invoice-split-001\nakbench dataset validate --category bug_fix --json",
+		UsageText: "akbench dataset validate\nakbench dataset validate --verify invoice-split-001\nakbench dataset " +
+			"validate --category bug_fix --json",
 		Flags: []cli.Flag{
 			categoryFlag(),
-			&cli.BoolFlag{Name: "verify", Aliases: []string{"verify-mutations"}, Usage: "prove that each task fails untouched and passes solved, three times each"},
-			&cli.BoolFlag{Name: "check-repositories", Usage: "check that each task's repository can be reached and has its ref"},
+			&cli.BoolFlag{Name: "verify", Aliases: []string{
+				"verify-mutations",
+			}, Usage: "prove that each task fails untouched and passes solved, three times each"},
+			&cli.BoolFlag{
+				Name: "check-repositories", Usage: "check that each task's repository can be reached and has its ref",
+			},
 			evaluationLimitFlag(),
 			noSandboxFlag(),
 			cliapp.JSONFlag(),
@@ -57,7 +62,8 @@ func runDatasetValidate(c *cli.Context, e *env) error {
 	}{Report: checked}
 	var failure error
 	if result.Invalid > 0 {
-		failure = exitcode.New("invalid_task", "found %s", output.Count(result.Invalid, "invalid task")).WithHint("correct the problems listed for each")
+		failure = exitcode.New("invalid_task", "found %s", output.Count(result.Invalid, "invalid task")).
+			WithHint("correct the problems listed for each")
 	}
 	result.Outcome = output.OutcomeOf(failure)
 	return cliapp.Finish(c, result, failure, func(out *output.Console) {
@@ -84,7 +90,8 @@ func (e *env) equip(c *cli.Context, checker *taskcheck.Checker) (err error) {
 	if c.Bool("verify") {
 		checker.Sources, checker.Grader, err = e.grading(c)
 	} else if c.Bool("check-repositories") {
-		checker.Sources = checkout.NewStore(sandbox.Unconfined(), e.project.Paths.Repositories) // Reaching a repository runs none of its code.
+		// Reaching a repository runs none of its code.
+		checker.Sources = checkout.NewStore(sandbox.Unconfined(), e.project.Paths.Repositories)
 	}
 	return err
 }

@@ -59,7 +59,10 @@ func runDescriptorList(c *cli.Context, e *env) error {
 }
 
 func kindFlag() cli.Flag {
-	return &cli.StringFlag{Name: "kind", Aliases: []string{"k"}, Usage: "only this `KIND`: agent, runtime, plugin, model, category, evaluator, dimension, metric or environment"}
+	return &cli.StringFlag{
+		Name: "kind", Aliases: []string{"k"},
+		Usage: "only this `KIND`: agent, runtime, plugin, model, category, evaluator, dimension, metric or environment",
+	}
 }
 
 func chosenKinds(c *cli.Context) ([]descriptor.Kind, error) {

@@ -10,13 +10,14 @@ import (
 
 func descriptorShowCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "show",
-		Usage:       "print a descriptor with its defaults filled in",
-		Description: "REF is id@version, or id for the newest version. --kind is needed only where two kinds share an id.",
-		ArgsUsage:   "REF",
-		UsageText:   "akbench descriptor show bug_fix\nakbench descriptor show claude-code@1.0.0 --kind agent",
-		Flags:       []cli.Flag{kindFlag(), cliapp.JSONFlag()},
-		Action:      action(runDescriptorShow),
+		Name:  "show",
+		Usage: "print a descriptor with its defaults filled in",
+		Description: "REF is id@version, or id for the newest version. --kind is needed only where two kinds " +
+			"share an id.",
+		ArgsUsage: "REF",
+		UsageText: "akbench descriptor show bug_fix\nakbench descriptor show claude-code@1.0.0 --kind agent",
+		Flags:     []cli.Flag{kindFlag(), cliapp.JSONFlag()},
+		Action:    action(runDescriptorShow),
 	}
 }
 

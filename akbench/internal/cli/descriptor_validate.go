@@ -55,7 +55,8 @@ func runDescriptorValidate(c *cli.Context, e *env) error {
 	}
 	var failure error
 	if result.Invalid > 0 {
-		failure = exitcode.New("invalid_descriptor", "found %s", output.Count(result.Invalid, "invalid file")).WithHint("follow the hint of each")
+		failure = exitcode.New("invalid_descriptor", "found %s", output.Count(result.Invalid, "invalid file")).
+			WithHint("follow the hint of each")
 	}
 	result.Outcome = output.OutcomeOf(failure)
 	return cliapp.Finish(c, result, failure, func(out *output.Console) {

@@ -14,10 +14,11 @@ import (
 
 func doctorCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "doctor",
-		Usage:       "check the project and this machine; exit 1 on a failure",
-		Description: "Checks the configuration, folders, disk, descriptors, tasks, history, sandbox, tools and agents.\nIt spends no tokens.",
-		UsageText:   "akbench doctor\nakbench doctor --strict --json",
+		Name:  "doctor",
+		Usage: "check the project and this machine; exit 1 on a failure",
+		Description: "Checks the configuration, folders, disk, descriptors, tasks, history, sandbox, tools and " +
+			"agents.\nIt spends no tokens.",
+		UsageText: "akbench doctor\nakbench doctor --strict --json",
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "strict", Usage: "exit 1 on a warning too"},
 			cliapp.JSONFlag(),

@@ -36,16 +36,20 @@ func testRunFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{
 			Name: "test-command", DefaultText: "detected",
-			Usage: "run the tests with `COMMAND`; {report} is the JUnit XML that it writes, and {tests} the hidden test files",
+			Usage: "run the tests with `COMMAND`; {report} is the JUnit XML that it writes, and {tests} the " +
+				"hidden test files",
 		},
-		&cli.StringSliceFlag{Name: "setup", DefaultText: "detected", Usage: "install the dependencies with `COMMAND` (repeatable)"},
+		&cli.StringSliceFlag{
+			Name: "setup", DefaultText: "detected", Usage: "install the dependencies with `COMMAND` (repeatable)",
+		},
 	}
 }
 
 func testRunOptions(c *cli.Context) (draft.Options, error) {
 	options := draft.Options{TestCommand: c.String("test-command")}
 	if c.IsSet("setup") {
-		options.Setup = append([]string{}, slices.DeleteFunc(c.StringSlice("setup"), func(command string) bool { return command == "" })...)
+		options.Setup = append([]string{},
+			slices.DeleteFunc(c.StringSlice("setup"), func(command string) bool { return command == "" })...)
 	}
 	return options, options.Check()
 }

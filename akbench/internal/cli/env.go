@@ -163,7 +163,9 @@ func (e *env) openHistory(c *cli.Context, create bool) (_ *history.Store, err er
 }
 
 func historyOptions(p *project.Project) history.Options {
-	options := history.Options{URL: p.DatabaseURL(), Root: p.Root, ArtifactsDir: p.Paths.Artifacts, Timeout: p.DatabaseTimeout()}
+	options := history.Options{
+		URL: p.DatabaseURL(), Root: p.Root, ArtifactsDir: p.Paths.Artifacts, Timeout: p.DatabaseTimeout(),
+	}
 	if p.Database.Echo {
 		options.Echo = slog.Default()
 	}

@@ -27,7 +27,9 @@ func evaluateTaskCommand() *cli.Command {
 		UsageText: `akbench evaluate task invoice-split-001 --workspace data/workspaces/task-workspace
 akbench evaluate task invoice-split-001 -w my-copy --evaluator command_evaluator --command "go vet ./..."`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "workspace", Aliases: []string{"w"}, Required: true, Usage: "grade the copy of the task's repository in `DIR`, which is only read"},
+			&cli.StringFlag{Name: "workspace", Aliases: []string{
+				"w",
+			}, Required: true, Usage: "grade the copy of the task's repository in `DIR`, which is only read"},
 			&cli.StringFlag{Name: "out", Usage: "write the result and the tests' output to `DIR`"},
 			&cli.StringSliceFlag{Name: "evaluator", Usage: "use the evaluator `ID` in place of the task's; repeatable"},
 			evaluationLimitFlag(),
@@ -79,7 +81,8 @@ func runEvaluateTask(c *cli.Context, e *env) error {
 	}
 	diff, leftOut, err := start.Collect(c.Context, dir, nil)
 	if errors.Is(err, workspace.ErrTooLarge) {
-		return exitcode.New("too_large", "%s: %w", dir, err).WithHint("remove build output from it or name that in a .gitignore, and check that it is a copy of this task")
+		return exitcode.New("too_large", "%s: %w", dir, err).
+			WithHint("remove build output from it or name that in a .gitignore, and check that it is a copy of this task")
 	} else if err != nil {
 		return err
 	}
@@ -93,7 +96,10 @@ func runEvaluateTask(c *cli.Context, e *env) error {
 	}
 
 	failure := verdictFailure(graded.Verdict)
-	result := taskEvaluation{Outcome: output.OutcomeOf(failure), TaskUID: t.UID(), Evaluation: graded.Evaluation, Sandbox: string(grader.Sandbox())}
+	result := taskEvaluation{
+		Outcome: output.OutcomeOf(failure), TaskUID: t.UID(), Evaluation: graded.Evaluation,
+		Sandbox: string(grader.Sandbox()),
+	}
 	if out := c.String("out"); out != "" {
 		if result.Artifacts, err = graded.WriteEvidence(out); err != nil {
 			return err
@@ -111,7 +117,9 @@ func evaluateOptions(c *cli.Context) (grade.Options, error) {
 	if options.Input.Command, err = shellquote.Split(c.String("command")); err != nil {
 		return options, exitcode.Usage("--command: %v", err).WithHint("quote it as you would for a shell")
 	}
-	for flag, path := range map[string]*string{"script": &options.Input.Script, "reference-patch": &options.Input.ReferencePatch} {
+	for flag, path := range map[string]*string{
+		"script": &options.Input.Script, "reference-patch": &options.Input.ReferencePatch,
+	} {
 		if c.String(flag) != "" {
 			if *path, err = filepath.Abs(c.String(flag)); err != nil {
 				return options, err

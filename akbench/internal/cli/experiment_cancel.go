@@ -27,7 +27,9 @@ func runExperimentCancel(c *cli.Context, e *env) error {
 		return err
 	}
 	waiting := e.console.Progress()
-	totals, err := schedule.Cancel(c.Context, e.store, e.project.Paths.Data, stored.UID, func(inFlight int) { waiting.Update(inFlight, 0, "still stopping") })
+	totals, err := schedule.Cancel(c.Context, e.store, e.project.Paths.Data, stored.UID, func(inFlight int) {
+		waiting.Update(inFlight, 0, "still stopping")
+	})
 	waiting.Done()
 	if err == nil {
 		err = queue.Withdraw(c.Context, e.store, stored.UID)
@@ -47,6 +49,7 @@ func runExperimentCancel(c *cli.Context, e *env) error {
 			out.Printf("%s is complete, so there was nothing to cancel.\n", stored.UID)
 			return
 		}
-		out.Printf("Cancelled %s with %d of %d results. Go on with \"akbench experiment resume %s\".\n", stored.UID, totals.Finished, totals.Planned, stored.UID)
+		out.Printf("Cancelled %s with %d of %d results. Go on with \"akbench experiment resume %s\".\n", stored.UID,
+			totals.Finished, totals.Planned, stored.UID)
 	})
 }

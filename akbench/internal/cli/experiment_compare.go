@@ -21,10 +21,19 @@ func experimentCompareCommand() *cli.Command {
 akbench experiment compare controls --fail-on worse
 akbench experiment compare agents --fail-on worse --metric task_success_rate --metric total_cost`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "baseline", Usage: "compare with this `VARIANT`, by label or uid, instead of the file's"},
-			&cli.IntFlag{Name: "k", Usage: "give pass@k and pass^k for `N` tries", DefaultText: "the repetitions, up to 10"},
-			&cli.StringSliceFlag{Name: "fail-on", Usage: "exit 1 on this `VERDICT`: worse, inconclusive or unverified (repeatable)"},
-			&cli.StringSliceFlag{Name: "metric", Usage: "apply --fail-on to the metric `ID` (repeatable)", DefaultText: "task_success_rate"},
+			&cli.StringFlag{
+				Name: "baseline", Usage: "compare with this `VARIANT`, by label or uid, instead of the file's",
+			},
+			&cli.IntFlag{
+				Name: "k", Usage: "give pass@k and pass^k for `N` tries", DefaultText: "the repetitions, up to 10",
+			},
+			&cli.StringSliceFlag{
+				Name: "fail-on", Usage: "exit 1 on this `VERDICT`: worse, inconclusive or unverified (repeatable)",
+			},
+			&cli.StringSliceFlag{
+				Name: "metric", Usage: "apply --fail-on to the metric `ID` (repeatable)",
+				DefaultText: "task_success_rate",
+			},
 			cliapp.JSONFlag(),
 		},
 		Action: action(runExperimentCompare),
@@ -47,7 +56,8 @@ func runExperimentCompare(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	result, err := analysis.Load(c.Context, store, experiment, analysis.Options{Baseline: c.String("baseline"), K: c.Int("k")})
+	result, err := analysis.Load(c.Context, store, experiment,
+		analysis.Options{Baseline: c.String("baseline"), K: c.Int("k")})
 	if err != nil {
 		return err
 	}

@@ -23,12 +23,18 @@ func experimentNewCommand() *cli.Command {
 akbench experiment new sizes --agent claude-code:haiku --agent claude-code:sonnet --difficulty hard
 akbench experiment new notes --agent codex --plugin instructions:../service/AGENTS.md`,
 		Flags: []cli.Flag{
-			&cli.StringSliceFlag{Name: "agent", Aliases: []string{"a"}, Required: true, Usage: "compare `AGENT[:MODEL]` (repeatable)"},
-			&cli.StringSliceFlag{Name: "plugin", Usage: "switch `TYPE:PATH`, or a declared plugin, off and on (repeatable)"},
+			&cli.StringSliceFlag{
+				Name: "agent", Aliases: []string{"a"}, Required: true, Usage: "compare `AGENT[:MODEL]` (repeatable)",
+			},
+			&cli.StringSliceFlag{
+				Name: "plugin", Usage: "switch `TYPE:PATH`, or a declared plugin, off and on (repeatable)",
+			},
 			&cli.StringFlag{Name: "runtime", Usage: "reach the models through `RUNTIME`"},
 			&cli.StringSliceFlag{Name: "category", Usage: "take only the tasks of `CATEGORY` (repeatable)"},
 			&cli.StringSliceFlag{Name: "difficulty", Usage: "take only the tasks of `DIFFICULTY` (repeatable)"},
-			&cli.StringSliceFlag{Name: "task", Usage: "take only the tasks that match `ID`, which may hold * (repeatable)"},
+			&cli.StringSliceFlag{
+				Name: "task", Usage: "take only the tasks that match `ID`, which may hold * (repeatable)",
+			},
 			&cli.IntFlag{Name: "repetitions", Value: 3, Usage: "run each task `N` times in each variant"},
 			&cli.IntFlag{Name: "concurrency", Value: 2, Usage: "run `N` cells at a time"},
 			&cli.Float64Flag{Name: "timeout", Usage: "stop an agent after `SECONDS`", DefaultText: "1800"},
@@ -41,13 +47,16 @@ akbench experiment new notes --agent codex --plugin instructions:../service/AGEN
 
 func runExperimentNew(c *cli.Context, e *env) error {
 	timeout, err := timeLimit(c, "timeout")
-	if err := cmp.Or(err, checkRange(c, "repetitions", experiment.MaxRepetitions), checkRange(c, "concurrency", experiment.MaxConcurrency)); err != nil {
+	if err := cmp.Or(err, checkRange(c, "repetitions", experiment.MaxRepetitions),
+		checkRange(c, "concurrency", experiment.MaxConcurrency)); err != nil {
 		return err
 	}
 	request := experiment.Request{
-		ID: c.Args().First(), Agents: c.StringSlice("agent"), Plugins: c.StringSlice("plugin"), Runtime: c.String("runtime"),
+		ID: c.Args().First(), Agents: c.StringSlice("agent"), Plugins: c.StringSlice("plugin"),
+		Runtime:     c.String("runtime"),
 		Filters:     experiment.Filters{Categories: c.StringSlice("category"), TaskIDs: c.StringSlice("task")},
-		Repetitions: c.Int("repetitions"), Concurrency: c.Int("concurrency"), TimeoutSeconds: timeout.Seconds(), Replace: c.Bool("force"),
+		Repetitions: c.Int("repetitions"), Concurrency: c.Int("concurrency"), TimeoutSeconds: timeout.Seconds(),
+		Replace: c.Bool("force"),
 	}
 	for _, difficulty := range c.StringSlice("difficulty") {
 		request.Filters.Difficulties = append(request.Filters.Difficulties, descriptor.Difficulty(difficulty))

@@ -17,7 +17,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
-const fileArgument = "FILE may also be the id of an experiment in configs/experiments, or be left out if there is only one."
+const fileArgument = "FILE may also be the id of an experiment in configs/experiments, or be left out if there " +
+	"is only one."
 
 func experimentPlanCommand() *cli.Command {
 	return &cli.Command{
@@ -103,8 +104,9 @@ func (e *env) viewPlan(c *cli.Context, p *experiment.Plan) (*planView, error) {
 	view := &planView{
 		Outcome: output.OutcomeOf(p.Err()), checkedExperiment: summarizePlan(p), Digest: p.Digest,
 		Dataset:  experiment.Ref{ID: f.Dataset.ID, Version: f.Dataset.Version}.String(),
-		Strategy: f.Factors.Strategy, Seed: p.Seed(), Repetitions: f.Policy.Repetitions, Concurrency: f.Policy.Concurrency,
-		Factors: p.Factors, VariantList: p.Variants, Descriptors: p.Descriptors, Ceiling: p.Ceiling(),
+		Strategy: f.Factors.Strategy, Seed: p.Seed(), Repetitions: f.Policy.Repetitions,
+		Concurrency: f.Policy.Concurrency,
+		Factors:     p.Factors, VariantList: p.Variants, Descriptors: p.Descriptors, Ceiling: p.Ceiling(),
 	}
 	for _, t := range p.Tasks {
 		view.TaskUIDs = append(view.TaskUIDs, t.UID())
@@ -155,17 +157,20 @@ func (v *planView) overview() *output.Table {
 	}
 	var table output.Table
 	table.Add("runs", fmt.Sprintf("%d = %s x %s x %s, %d at a time", v.Runs,
-		output.Count(v.Tasks, "task"), output.Count(v.Variants, "variant"), output.Count(v.Repetitions, "repetition"), v.Concurrency))
+		output.Count(v.Tasks, "task"), output.Count(v.Variants, "variant"),
+		output.Count(v.Repetitions, "repetition"), v.Concurrency))
 	table.Add("tasks", tasks)
 	for _, f := range v.Factors {
 		table.Add("factor", f)
 	}
-	cost, duration := "unknown: "+v.Estimate.Reason, "at most "+metrics.Format("seconds", new(v.Ceiling/float64(v.Concurrency)))+" for the agents"
+	cost, duration := "unknown: "+v.Estimate.Reason, "at most "+
+		metrics.Format("seconds", new(v.Ceiling/float64(v.Concurrency)))+" for the agents"
 	if v.Estimate.CostUSD != nil {
 		cost = "about " + metrics.Format("usd", v.Estimate.CostUSD)
 	}
 	if v.Estimate.Seconds != nil {
-		duration = fmt.Sprintf("about %s, going by %s; %s", metrics.Format("seconds", v.Estimate.Seconds), output.Count(v.Estimate.PastRuns, "past run"), duration)
+		duration = fmt.Sprintf("about %s, going by %s; %s", metrics.Format("seconds", v.Estimate.Seconds),
+			output.Count(v.Estimate.PastRuns, "past run"), duration)
 	}
 	table.Add("cost", cost)
 	table.Add("time", duration)

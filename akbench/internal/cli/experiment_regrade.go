@@ -19,7 +19,8 @@ func experimentRegradeCommand() *cli.Command {
 		Usage:     "grade an experiment's stored diffs against the tests as they now are",
 		ArgsUsage: "UID",
 		Description: "Runs no agent. Each new evaluation is added beside the old, and reports use the latest.\n" +
-			"Takes the runs whose task or grading rules have changed since they were graded, and those whose grading broke.",
+			"Takes the runs whose task or grading rules have changed since they were graded, and those whose " +
+			"grading broke.",
 		UsageText: `akbench experiment regrade controls@1.0.0
 akbench experiment regrade controls --all`,
 		Flags: []cli.Flag{

@@ -14,7 +14,8 @@ func experimentResumeCommand() *cli.Command {
 		Name:      "resume",
 		Usage:     "run the cells of a stored experiment that have no result",
 		ArgsUsage: "UID",
-		Description: "Uses the file as it was stored, and keeps the budget, --distributed and --no-sandbox that it last ran with.\n" +
+		Description: "Uses the file as it was stored, and keeps the budget, --distributed and --no-sandbox that it " +
+			"last ran with.\n" +
 			"Refuses if the tasks or descriptors have changed.",
 		UsageText: `akbench experiment resume controls@1.0.0
 akbench experiment resume controls --max-cost 50`,

@@ -15,12 +15,15 @@ func experimentRunCommand() *cli.Command {
 		Usage:     "run an experiment's cells, and compare its variants",
 		ArgsUsage: "[FILE]",
 		Description: fileArgument + "\n" +
-			"With --store, running it again runs only the cells that have no result. Exits 1 if a cell that it tried has none.",
+			"With --store, running it again runs only the cells that have no result. Exits 1 if a cell that it " +
+			"tried has none.",
 		UsageText: `akbench experiment run configs/experiments/controls.yaml --store
 akbench experiment run controls --store --only 4
 akbench experiment run controls --store --concurrency 4 --max-cost 20
 akbench experiment run controls --store --distributed`,
-		Flags:  sittingFlags(&cli.BoolFlag{Name: "store", Usage: "record the runs in the history, so that the experiment can be resumed and reported"}),
+		Flags: sittingFlags(&cli.BoolFlag{
+			Name: "store", Usage: "record the runs in the history, so that the experiment can be resumed and reported",
+		}),
 		Action: action(runExperimentRun),
 	}
 }

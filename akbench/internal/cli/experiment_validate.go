@@ -71,7 +71,9 @@ type checkedExperiment struct {
 
 func summarizePlan(p *experiment.Plan) checkedExperiment {
 	f := p.File
-	return checkedExperiment{f.File, f.UID(), f.Title, f.Type, len(p.Tasks), len(p.Variants), p.Runs(), p.Findings.Validity(), p.Findings}
+	return checkedExperiment{
+		f.File, f.UID(), f.Title, f.Type, len(p.Tasks), len(p.Variants), p.Runs(), p.Findings.Validity(), p.Findings,
+	}
 }
 
 // checkExperiments plans each file that the arguments name, or each of the project's.

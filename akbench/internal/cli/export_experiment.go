@@ -15,10 +15,11 @@ import (
 
 func exportExperimentCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "experiment",
-		Usage:       "write one experiment out, screened for secrets",
-		ArgsUsage:   "UID",
-		Description: "The agent's steps quote the prompt and the changes, so --no-prompts and --no-diffs withhold them too.",
+		Name:      "experiment",
+		Usage:     "write one experiment out, screened for secrets",
+		ArgsUsage: "UID",
+		Description: "The agent's steps quote the prompt and the changes, so --no-prompts and --no-diffs " +
+			"withhold them too.",
 		UsageText: `akbench export experiment controls
 akbench export experiment controls --format markdown --output out
 akbench export experiment controls --include-artifacts --no-traces`,
@@ -72,7 +73,9 @@ func runExportExperiment(c *cli.Context, e *env) (err error) {
 
 func (e *env) exportsDir() string { return filepath.Join(e.project.Paths.Reports, "exports") }
 
-func (e *env) export(c *cli.Context, ref string, options export.Options, withheld ...report.Material) (*export.Result, error) {
+func (e *env) export(
+	c *cli.Context, ref string, options export.Options, withheld ...report.Material,
+) (*export.Result, error) {
 	site, done, err := e.site(c, withheld...)
 	if err != nil {
 		return nil, err

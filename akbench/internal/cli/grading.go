@@ -24,7 +24,9 @@ func (e *env) grading(c *cli.Context) (*checkout.Store, *grade.Grader, error) {
 }
 
 func evaluationLimitFlag() cli.Flag {
-	return &cli.Float64Flag{Name: "timeout", Value: grade.DefaultTimeout.Seconds(), Usage: "stop each test command after `SECONDS`"}
+	return &cli.Float64Flag{
+		Name: "timeout", Value: grade.DefaultTimeout.Seconds(), Usage: "stop each test command after `SECONDS`",
+	}
 }
 
 // gradeOptions reads evaluationLimitFlag.
@@ -42,7 +44,8 @@ func verdictFailure(verdict record.Verdict) error {
 	case verdict == record.VerdictPassed:
 		return nil
 	case verdict.Broken():
-		return exitcode.New("measurement_broke", "the grading ended as %s", verdict).WithHint(`check the task with "akbench dataset validate --verify"`)
+		return exitcode.New("measurement_broke", "the grading ended as %s", verdict).
+			WithHint(`check the task with "akbench dataset validate --verify"`)
 	default:
 		return exitcode.New(notPassed, "the verdict is %s", verdict).WithHint("read the evaluation's details")
 	}

@@ -39,7 +39,8 @@ func runHistoryDelete(c *cli.Context, e *env) error {
 		return err
 	}
 	uid := stored.UID
-	if !c.Bool("yes") && !e.console.Confirm(fmt.Sprintf("Delete %s and its %s for good?", uid, output.Count(stored.Finished, "result"))) {
+	if !c.Bool("yes") && !e.console.Confirm(fmt.Sprintf("Delete %s and its %s for good?", uid,
+		output.Count(stored.Finished, "result"))) {
 		return exitcode.New("not_confirmed", "%s was not deleted", uid).WithHint("answer yes, or pass --yes")
 	}
 	turn, err := schedule.TakeTurn(c.Context, store, e.project.Paths.Data, uid)
@@ -51,7 +52,8 @@ func runHistoryDelete(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(report.Remove(e.project.Paths.Reports, uid), queue.Withdraw(c.Context, store, uid)); err != nil {
+	if err := errors.Join(report.Remove(e.project.Paths.Reports, uid),
+		queue.Withdraw(c.Context, store, uid)); err != nil {
 		return err
 	}
 	document := struct {
@@ -59,5 +61,7 @@ func runHistoryDelete(c *cli.Context, e *env) error {
 		Experiment string `json:"experiment"`
 		Runs       int    `json:"runs_deleted"`
 	}{true, uid, runs}
-	return cliapp.Render(c, document, func(out *output.Console) { out.Printf("Deleted %s and its %s.\n", uid, output.Count(runs, "run")) })
+	return cliapp.Render(c, document, func(out *output.Console) {
+		out.Printf("Deleted %s and its %s.\n", uid, output.Count(runs, "run"))
+	})
 }

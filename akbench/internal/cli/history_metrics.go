@@ -60,7 +60,8 @@ func runHistoryMetrics(c *cli.Context, e *env) error {
 		table := analysis.MetricsTable(variants)
 		printTable(out, table)
 		if left := len(set) - len(table.Rows); left > 0 {
-			out.Printf("\n%s\n", output.Dim(output.Count(left, "metric")+" could not be measured in any run; --json gives the reasons."))
+			out.Printf("\n%s\n",
+				output.Dim(output.Count(left, "metric")+" could not be measured in any run; --json gives the reasons."))
 		}
 	})
 }

@@ -64,7 +64,8 @@ func printRuns(out *output.Console, runs iter.Seq2[history.Summary, error], labe
 		if err != nil {
 			return err
 		}
-		table.Add(r.UID, r.ExperimentUID, r.TaskUID, analysis.Name(labels[r.VariantUID], r.Control), r.Repetition, outcome(r), metrics.Format("seconds", &r.AgentSeconds))
+		table.Add(r.UID, r.ExperimentUID, r.TaskUID, analysis.Name(labels[r.VariantUID], r.Control), r.Repetition,
+			outcome(r), metrics.Format("seconds", &r.AgentSeconds))
 		empty = false
 	}
 	if empty {

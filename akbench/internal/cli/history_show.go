@@ -53,7 +53,8 @@ func runHistoryShow(c *cli.Context, e *env) error {
 
 func printProvenance(out *output.Console, run history.Run) {
 	var table output.Table
-	table.Add("experiment", fmt.Sprintf("%s, variant %s, repetition %d", run.ExperimentUID, run.VariantUID, run.Repetition))
+	table.Add("experiment",
+		fmt.Sprintf("%s, variant %s, repetition %d", run.ExperimentUID, run.VariantUID, run.Repetition))
 	table.Add("task", run.TaskUID+" at commit "+run.Manifest.Repository.Commit)
 	table.Add("started", run.StartedAt.Local().Format(time.DateTime))
 	if run.Worker != "" {
@@ -64,7 +65,8 @@ func printProvenance(out *output.Console, run history.Run) {
 		table.Add("first graded", run.FirstEvaluation.Verdict)
 	}
 	for _, regrade := range run.Regrades {
-		table.Add("regraded", fmt.Sprintf("%s on %s", regrade.Evaluation.Verdict, regrade.At.Local().Format(time.DateTime)))
+		table.Add("regraded",
+			fmt.Sprintf("%s on %s", regrade.Evaluation.Verdict, regrade.At.Local().Format(time.DateTime)))
 	}
 	for _, artifact := range run.Artifacts {
 		table.Add("artifact", fmt.Sprintf("%s, %d bytes", artifact.Path, artifact.Size))

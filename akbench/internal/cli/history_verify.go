@@ -66,7 +66,8 @@ func runHistoryVerify(c *cli.Context, e *env) error {
 
 	var failure error
 	if len(result.Mismatches) > 0 {
-		failure = exitcode.New("history_mismatch", "the history does not match what was recorded, in %s", output.Count(len(result.Mismatches), "place")).
+		failure = exitcode.New("history_mismatch", "the history does not match what was recorded, in %s",
+			output.Count(len(result.Mismatches), "place")).
 			WithHint(`restore those from a backup, or remove their experiment with "akbench history delete"`)
 	}
 	result.Outcome = output.OutcomeOf(failure)

@@ -29,7 +29,9 @@ func initCommand() *cli.Command {
 }
 
 func runInit(c *cli.Context, e *env) error {
-	options := bundled.Options{NoConfig: c.Bool("no-config"), ForceConfig: c.Bool("force-config"), NoExamples: c.Bool("no-examples")}
+	options := bundled.Options{
+		NoConfig: c.Bool("no-config"), ForceConfig: c.Bool("force-config"), NoExamples: c.Bool("no-examples"),
+	}
 	if options.NoConfig && options.ForceConfig {
 		return contradiction("--no-config", "--force-config")
 	}
@@ -56,7 +58,8 @@ func runInit(c *cli.Context, e *env) error {
 		var table output.Table
 		switch {
 		case report.ConfigBackup != "":
-			table.Add("  configuration", e.project.Rel(report.ConfigPath)+", replaced; the old one is "+e.project.Rel(report.ConfigBackup))
+			table.Add("  configuration",
+				e.project.Rel(report.ConfigPath)+", replaced; the old one is "+e.project.Rel(report.ConfigBackup))
 		case !options.NoConfig:
 			table.Add("  configuration", e.project.Rel(report.ConfigPath))
 		}

@@ -13,13 +13,14 @@ import (
 
 func knowledgePlanCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "plan",
-		Usage:       "show the arms of memory experiments; exit 1 if any could not run",
-		ArgsUsage:   "[PATH...]",
-		Description: "A PATH is a file, a folder or an experiment's id. The default is every knowledge_replay experiment.",
-		UsageText:   "akbench knowledge plan\nakbench knowledge plan configs/experiments/memory.yaml --json",
-		Flags:       []cli.Flag{allowUnverifiedFlag(), cliapp.JSONFlag()},
-		Action:      action(runKnowledgePlan),
+		Name:      "plan",
+		Usage:     "show the arms of memory experiments; exit 1 if any could not run",
+		ArgsUsage: "[PATH...]",
+		Description: "A PATH is a file, a folder or an experiment's id. The default is every knowledge_replay " +
+			"experiment.",
+		UsageText: "akbench knowledge plan\nakbench knowledge plan configs/experiments/memory.yaml --json",
+		Flags:     []cli.Flag{allowUnverifiedFlag(), cliapp.JSONFlag()},
+		Action:    action(runKnowledgePlan),
 	}
 }
 
@@ -70,7 +71,8 @@ func runKnowledgePlan(c *cli.Context, e *env) error {
 			out.Printf("%s  %s with %s\n", output.Bold(plan.UID), output.Count(plan.Runs, "run"), plan.Plugin)
 			table := output.NewTable("  ARM", "VARIANT", "TASK", "SCENARIO", "READS", "WRITES", "GATED", "RUNS")
 			for _, arm := range plan.Arms {
-				table.Add("  "+arm.ID, arm.Variant, arm.TaskUID, arm.ScenarioType, yesNo(arm.Reads), yesNo(arm.Writes), yesNo(arm.Gated), fmt.Sprint(arm.Runs))
+				table.Add("  "+arm.ID, arm.Variant, arm.TaskUID, arm.ScenarioType, yesNo(arm.Reads), yesNo(arm.Writes),
+					yesNo(arm.Gated), fmt.Sprint(arm.Runs))
 			}
 			out.Table(table)
 			printFindings(out, plan.Findings)

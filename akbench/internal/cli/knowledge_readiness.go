@@ -15,11 +15,13 @@ import (
 
 func knowledgeReadinessCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "readiness",
-		Usage:       "probe what was learned; exit 1 if the gate blocks replay",
-		ArgsUsage:   "[EXPERIMENT]",
-		Description: "EXPERIMENT is a file or an id, whose learning runs are read from the history.\nFor learning that was done elsewhere, give --session instead.",
-		UsageText:   "akbench knowledge readiness configs/experiments/memory.yaml\nakbench knowledge readiness --session session.json --json",
+		Name:      "readiness",
+		Usage:     "probe what was learned; exit 1 if the gate blocks replay",
+		ArgsUsage: "[EXPERIMENT]",
+		Description: "EXPERIMENT is a file or an id, whose learning runs are read from the history.\nFor learning " +
+			"that was done elsewhere, give --session instead.",
+		UsageText: "akbench knowledge readiness configs/experiments/memory.yaml\nakbench knowledge readiness " +
+			"--session session.json --json",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "session", Usage: "read the learning session from the JSON `FILE`"},
 			allowUnverifiedFlag(),

@@ -13,11 +13,13 @@ import (
 
 func metricsRunCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "run",
-		Usage:       "give the metrics of runs, from their record files",
-		ArgsUsage:   "RECORD...",
-		Description: "A RECORD is a run_record.json or its folder. The history is not needed.\nDifferences from a baseline come with no test; \"experiment compare\" gives verdicts.",
-		UsageText:   "akbench metrics run data/artifacts/runs/*/run_record.json\nakbench metrics run new/run_record.json --baseline old/run_record.json",
+		Name:      "run",
+		Usage:     "give the metrics of runs, from their record files",
+		ArgsUsage: "RECORD...",
+		Description: "A RECORD is a run_record.json or its folder. The history is not needed.\nDifferences from a " +
+			"baseline come with no test; \"experiment compare\" gives verdicts.",
+		UsageText: "akbench metrics run data/artifacts/runs/*/run_record.json\nakbench metrics run " +
+			"new/run_record.json --baseline old/run_record.json",
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "baseline", Usage: "set the runs against the record in `FILE` (repeatable)"},
 			groupFlag(),
@@ -65,7 +67,8 @@ func printDeltas(out *output.Console, deltas []metrics.Delta) {
 	table := output.NewTable("METRIC", "BASELINE", "THESE RUNS", "CHANGE")
 	for _, d := range deltas {
 		if d.Value != nil {
-			table.Add(d.Metric, metrics.Format(d.Unit, d.Baseline), metrics.Format(d.Unit, d.Variant), fmt.Sprintf("%s %.4g", d.Name, *d.Value))
+			table.Add(d.Metric, metrics.Format(d.Unit, d.Baseline), metrics.Format(d.Unit, d.Variant),
+				fmt.Sprintf("%s %.4g", d.Name, *d.Value))
 		}
 	}
 	out.Printf("\n")

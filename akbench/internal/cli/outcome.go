@@ -29,7 +29,8 @@ func printOutcome(out *output.Console, run *record.Run, dir string) {
 	table.Add("agent", analysis.Name(run.AgentID, run.Control)+" "+run.AgentVersion+" "+seen.ObservedModel)
 	table.Add("time", metrics.Format("seconds", &run.Timings.AgentSeconds))
 	if usage := seen.TokenUsage; usage != nil {
-		table.Add("tokens", fmt.Sprintf("%d in, of which %d cached; %d out", usage.Prompt(), usage.CacheRead, usage.Completion()))
+		table.Add("tokens",
+			fmt.Sprintf("%d in, of which %d cached; %d out", usage.Prompt(), usage.CacheRead, usage.Completion()))
 	}
 	if seen.Cost.USD != nil {
 		table.Add("cost", metrics.Format("usd", seen.Cost.USD))
@@ -54,7 +55,8 @@ func printOutcome(out *output.Console, run *record.Run, dir string) {
 		addEvidence(&table, p.Installed, p.Loaded, p.Used)
 	}
 	if m := run.Memory; m != nil {
-		table.Add("memory", fmt.Sprintf("%s; %s changed, %d bytes in the store", m.Arm, output.Count(m.Writes, "file"), m.SizeBytes))
+		table.Add("memory",
+			fmt.Sprintf("%s; %s changed, %d bytes in the store", m.Arm, output.Count(m.Writes, "file"), m.SizeBytes))
 	}
 	if run.WorkspacePath != "" {
 		table.Add("workspace", run.WorkspacePath)

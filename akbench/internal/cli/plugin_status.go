@@ -113,7 +113,9 @@ func (e *env) tallyPlugins(c *cli.Context) (plugin.Tallies, error) {
 }
 
 func routerEnvFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "env", Usage: "for a router's plugin, request `NAME=VALUE` over the environment (repeatable)"}
+	return &cli.StringSliceFlag{
+		Name: "env", Usage: "for a router's plugin, request `NAME=VALUE` over the environment (repeatable)",
+	}
 }
 
 // routerEnv returns the environment with --env laid over it.
@@ -128,7 +130,8 @@ func routerEnv(c *cli.Context) (func(string) string, error) {
 }
 
 func printRouterState(out *output.Console, state *plugin.RouterState) {
-	out.Printf("  in the pipeline: %s; switched on: %s\n  %s: %s\n", yesNo(state.InPipeline), yesNo(state.Enabled), state.Status, state.Note)
+	out.Printf("  in the pipeline: %s; switched on: %s\n  %s: %s\n", yesNo(state.InPipeline), yesNo(state.Enabled),
+		state.Status, state.Note)
 	shown := func(value any) any {
 		if value == nil {
 			return "-"

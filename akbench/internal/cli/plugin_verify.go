@@ -29,7 +29,9 @@ func pluginVerifyCommand() *cli.Command {
 			modelFlag(),
 			paramFlag(),
 			routerEnvFlag(),
-			&cli.StringFlag{Name: "config-file", Usage: "the router's effective variables, as a flat JSON or YAML `FILE`"},
+			&cli.StringFlag{
+				Name: "config-file", Usage: "the router's effective variables, as a flat JSON or YAML `FILE`",
+			},
 			noSandboxFlag(),
 			cliapp.JSONFlag(),
 		},
@@ -75,7 +77,8 @@ func runPluginVerify(c *cli.Context, e *env) error {
 			return err
 		}
 		if v.Status != descriptor.Verified {
-			failure = exitcode.New("plugin_unverified", "not every plugin is verified").WithHint("see the evidence listed for each")
+			failure = exitcode.New("plugin_unverified", "not every plugin is verified").
+				WithHint("see the evidence listed for each")
 		}
 		result.Plugins = append(result.Plugins, v)
 	}
@@ -130,7 +133,8 @@ func (e *env) verifyInAgent(c *cli.Context, d *descriptor.Plugin) (v pluginVerif
 
 func (e *env) rehearsalSpec(c *cli.Context) (spec cell.Spec, err error) {
 	if !c.IsSet("agent") {
-		return spec, exitcode.Usage("whether a plugin loads depends on the agent").WithHint("name one, as in --agent claude-code")
+		return spec, exitcode.Usage("whether a plugin loads depends on the agent").
+			WithHint("name one, as in --agent claude-code")
 	}
 	if spec.Parameters, err = parameters(c); err != nil {
 		return spec, err
@@ -144,7 +148,8 @@ func (e *env) rehearsalSpec(c *cli.Context) (spec cell.Spec, err error) {
 	}
 	tasks, err := e.tasks()
 	if err == nil && len(tasks) == 0 {
-		err = exitcode.New("no_task", "the project has no task to start the agent on").WithHint(`add the examples with "akbench init"`)
+		err = exitcode.New("no_task", "the project has no task to start the agent on").
+			WithHint(`add the examples with "akbench init"`)
 	}
 	if err == nil {
 		spec.Task = tasks[0]

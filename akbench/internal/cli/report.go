@@ -76,7 +76,9 @@ func reportCommand(command *cli.Command, write func(*cli.Context, *report.Site) 
 }
 
 func outputFlag(defaultText string) cli.Flag {
-	return &cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write into the folder `DIR`", DefaultText: defaultText}
+	return &cli.StringFlag{
+		Name: "output", Aliases: []string{"o"}, Usage: "write into the folder `DIR`", DefaultText: defaultText,
+	}
 }
 
 func outputDir(c *cli.Context, fallback string) (string, error) {

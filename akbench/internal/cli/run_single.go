@@ -32,7 +32,9 @@ akbench run single invoice-split-001 --agent opencode --runtime ollama --model q
 			taskFileFlag(),
 			agentLimitFlag(),
 			&cli.Float64Flag{Name: "evaluation-timeout", Usage: "stop each test command after `SECONDS` (default: 300)"},
-			&cli.UintFlag{Name: "infrastructure-retries", Usage: "try again up to `N` times after an infrastructure error"},
+			&cli.UintFlag{
+				Name: "infrastructure-retries", Usage: "try again up to `N` times after an infrastructure error",
+			},
 			&cli.BoolFlag{Name: "no-mutation", Usage: "do not plant the task's defect"},
 			&cli.BoolFlag{Name: "keep-workspace", Usage: "keep the workspace afterwards"},
 			&cli.BoolFlag{Name: "cleanup", Usage: "remove the workspace afterwards, as is the default"},
@@ -93,7 +95,10 @@ func runSingle(c *cli.Context, e *env) error {
 }
 
 func (e *env) singleSpec(c *cli.Context) (cell.Spec, error) {
-	spec := cell.Spec{NoMutation: c.Bool("no-mutation"), KeepWorkspace: c.Bool("keep-workspace"), Retries: int(c.Uint("infrastructure-retries"))}
+	spec := cell.Spec{
+		NoMutation: c.Bool("no-mutation"), KeepWorkspace: c.Bool("keep-workspace"),
+		Retries: int(c.Uint("infrastructure-retries")),
+	}
 	if spec.KeepWorkspace && c.Bool("cleanup") {
 		return spec, contradiction("--cleanup", "--keep-workspace")
 	}
@@ -115,7 +120,8 @@ func (e *env) singleSpec(c *cli.Context) (cell.Spec, error) {
 			return spec, err
 		}
 		if d.InRouter() {
-			return spec, exitcode.Usage("plugin %s runs in a router", d.ID).WithHint("switch it on in the runtime's environment")
+			return spec, exitcode.Usage("plugin %s runs in a router", d.ID).
+				WithHint("switch it on in the runtime's environment")
 		}
 		spec.Plugins = append(spec.Plugins, plugin.Choice{Descriptor: d, Enabled: true})
 	}

@@ -9,7 +9,11 @@ import (
 )
 
 func lifecycleFlag() cli.Flag {
-	return &cli.StringFlag{Name: "lifecycle", Usage: "`WHICH` server to use: external, or managed, which akbench starts (default: external if the runtime can be)"}
+	return &cli.StringFlag{
+		Name: "lifecycle",
+		Usage: "`WHICH` server to use: external, or managed, which akbench starts (default: external if the " +
+			"runtime can be)",
+	}
 }
 
 func runtimeFlags(more ...cli.Flag) []cli.Flag {

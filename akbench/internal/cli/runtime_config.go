@@ -20,10 +20,14 @@ func runtimeConfigCommand() *cli.Command {
 		Description: "Requested settings come from the runtime's and the model's descriptors, and from --expect.\n" +
 			"Effective ones are read from the server. Ollama loads the model to tell its context window.",
 		ArgsUsage: "RUNTIME",
-		UsageText: "akbench runtime config ollama --model qwen3:8b\nakbench runtime config ollama --model qwen3:8b --expect context_window=65536",
+		UsageText: "akbench runtime config ollama --model qwen3:8b\nakbench runtime config ollama --model qwen3:8b " +
+			"--expect context_window=65536",
 		Flags: runtimeFlags(
 			&cli.StringSliceFlag{Name: "expect", Usage: "request a setting, as `NAME=VALUE`; may be repeated"},
-			&cli.StringFlag{Name: "config-file", Usage: "read effective settings from this JSON `FILE`, for a server that does not tell them"},
+			&cli.StringFlag{
+				Name:  "config-file",
+				Usage: "read effective settings from this JSON `FILE`, for a server that does not tell them",
+			},
 		),
 		Action: withRuntime(runRuntimeConfig),
 	}
@@ -56,7 +60,8 @@ func (r runtimeConfig) print(out *output.Console) {
 		} else if slices.Contains(r.Observed.Unconfirmed, path) {
 			mark = output.Yellow("unconfirmed")
 		}
-		table.Add(path, cmp.Or(modelserver.Text(requested[path]), "-"), cmp.Or(modelserver.Text(effective[path]), "-"), mark)
+		table.Add(path, cmp.Or(modelserver.Text(requested[path]), "-"),
+			cmp.Or(modelserver.Text(effective[path]), "-"), mark)
 	}
 	if len(all) > 0 {
 		out.Table(table)

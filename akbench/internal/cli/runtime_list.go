@@ -38,7 +38,9 @@ func runRuntimeList(c *cli.Context, e *env) error {
 		Runtimes []runtimeSummary `json:"runtimes"`
 	}
 	for _, d := range registry.Runtimes.All() {
-		result.Runtimes = append(result.Runtimes, runtimeSummary{d.ID, d.Version, d.Title, d.Adapter, d.ExecutionModes, d.Lifecycles, d.BaseURL, d.RequiredEnv})
+		result.Runtimes = append(result.Runtimes, runtimeSummary{
+			d.ID, d.Version, d.Title, d.Adapter, d.ExecutionModes, d.Lifecycles, d.BaseURL, d.RequiredEnv,
+		})
 	}
 	return cliapp.Render(c, result, func(out *output.Console) {
 		table := output.NewTable("RUNTIME", "ADAPTER", "LIFECYCLES", "URL", "NEEDS")

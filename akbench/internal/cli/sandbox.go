@@ -7,7 +7,9 @@ import (
 )
 
 func noSandboxFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "no-sandbox", Usage: "run without confinement: the code can read the hidden tests and your files"}
+	return &cli.BoolFlag{
+		Name: "no-sandbox", Usage: "run without confinement: the code can read the hidden tests and your files",
+	}
 }
 
 // sandbox returns a proven sandbox that hides the project, or none under --no-sandbox.

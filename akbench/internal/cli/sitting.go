@@ -20,10 +20,18 @@ func sittingFlags(own ...cli.Flag) []cli.Flag {
 	return append(own,
 		&cli.IntFlag{Name: "only", Usage: "run only the first `N` cells of the planned order", DefaultText: "all"},
 		&cli.IntFlag{Name: "concurrency", Usage: "run `N` cells at a time", DefaultText: "the file's"},
-		&cli.Float64Flag{Name: "max-cost", Usage: "start no run once the experiment has cost `USD` in all; 0 lifts the limit", DefaultText: "as before"},
-		&cli.Int64Flag{Name: "max-tokens", Usage: "start no run once the experiment has used `N` tokens in all; 0 lifts the limit", DefaultText: "as before"},
+		&cli.Float64Flag{
+			Name: "max-cost", Usage: "start no run once the experiment has cost `USD` in all; 0 lifts the limit",
+			DefaultText: "as before",
+		},
+		&cli.Int64Flag{
+			Name: "max-tokens", Usage: "start no run once the experiment has used `N` tokens in all; 0 lifts the limit",
+			DefaultText: "as before",
+		},
 		&cli.BoolFlag{Name: "keep-workspace", Usage: "keep each run's workspace"},
-		&cli.BoolFlag{Name: "distributed", Usage: `queue the cells for "akbench worker" processes, and watch; needs PostgreSQL`},
+		&cli.BoolFlag{
+			Name: "distributed", Usage: `queue the cells for "akbench worker" processes, and watch; needs PostgreSQL`,
+		},
 		&cli.BoolFlag{Name: "detach", Usage: "with --distributed, return once the cells are queued"},
 		noSandboxFlag(),
 		cliapp.JSONFlag(),
@@ -38,7 +46,8 @@ func checkSittingFlags(c *cli.Context) error {
 		return exitcode.Usage("only a distributed experiment goes on after --detach").WithHint("add --distributed")
 	}
 	if c.Bool("distributed") && (c.IsSet("concurrency") || c.IsSet("keep-workspace")) {
-		return exitcode.Usage("--concurrency and --keep-workspace are for this machine, and --distributed runs nothing here").
+		return exitcode.Usage(
+			"--concurrency and --keep-workspace are for this machine, and --distributed runs nothing here").
 			WithHint(`give --concurrency to each "akbench worker"; isolation.cleanup_workspace keeps workspaces there`)
 	}
 	return cmp.Or(checkRange(c, "only", experiment.MaxRuns), checkRange(c, "concurrency", experiment.MaxConcurrency))
@@ -96,7 +105,8 @@ func (e *env) runCells(c *cli.Context, s *dispatch.Sitting) error {
 	if err != nil {
 		return err
 	}
-	return s.RunHere(c.Context, dispatch.Machine{Runner: runner, Concurrency: c.Int("concurrency"), KeepWorkspaces: c.Bool("keep-workspace")})
+	return s.RunHere(c.Context,
+		dispatch.Machine{Runner: runner, Concurrency: c.Int("concurrency"), KeepWorkspaces: c.Bool("keep-workspace")})
 }
 
 func (e *env) concludeSitting(c *cli.Context, s *dispatch.Sitting, result *dispatch.Result) error {

@@ -77,7 +77,8 @@ func (d *sittingDisplay) begin(cells int) {
 
 func (d *sittingDisplay) Ended(run *record.Run) {
 	if !run.State.Scored() && run.State != record.Cancelled {
-		d.console.Warnf("%s on %s has no result: %s: %s", d.plan.Variant(run.VariantUID).Label, run.TaskUID, run.State, output.CleanLine(run.Error))
+		d.console.Warnf("%s on %s has no result: %s: %s", d.plan.Variant(run.VariantUID).Label, run.TaskUID, run.State,
+			output.CleanLine(run.Error))
 	}
 }
 
@@ -86,7 +87,8 @@ func (d *sittingDisplay) Stored(done int, totals history.Progress) {
 }
 
 func (d *sittingDisplay) Watched(done int, status queue.Status) {
-	d.progress.Update(done, d.cells, fmt.Sprintf("%s; %d running on %s", d.standing(done, status.Progress), status.InFlight, output.Count(status.Workers, "worker")))
+	d.progress.Update(done, d.cells, fmt.Sprintf("%s; %d running on %s", d.standing(done, status.Progress),
+		status.InFlight, output.Count(status.Workers, "worker")))
 	if status.Over {
 		return
 	}
@@ -122,7 +124,8 @@ func printSitting(out *output.Console, result *dispatch.Result, detached bool, h
 		out.Printf("The workers go on. Watch them with \"akbench experiment resume %s\".\n", result.Experiment)
 	} else if result.Failure == nil && totals.Finished < totals.Planned {
 		if totals.Halt == history.OverBudget {
-			out.Printf("%s %s. Raise --max-cost or --max-tokens to run the rest.\n", output.Yellow("Stopped:"), totals.HaltReason)
+			out.Printf("%s %s. Raise --max-cost or --max-tokens to run the rest.\n", output.Yellow("Stopped:"),
+				totals.HaltReason)
 		}
 		out.Printf("For the rest, %s.\n", howToGoOn)
 	}

@@ -23,8 +23,10 @@ func workerCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "worker",
 		Usage: "run the cells of distributed experiments, until stopped",
-		Description: "Needs AKBENCH__DATABASE__URL (or database.url), the agents' programs and its own credentials; an\n" +
-			"empty folder will do. The first SIGTERM or Ctrl-C finishes the runs in flight, and a second hands them back.",
+		Description: "Needs AKBENCH__DATABASE__URL (or database.url), the agents' programs and its own " +
+			"credentials; an\n" +
+			"empty folder will do. The first SIGTERM or Ctrl-C finishes the runs in flight, and a second " +
+			"hands them back.",
 		UsageText: `akbench worker
 akbench worker --concurrency 4 --name gpu-box`,
 		Flags: []cli.Flag{
@@ -58,7 +60,8 @@ func runWorker(c *cli.Context, e *env) error {
 		Name: cmp.Or(c.String("name"), fmt.Sprint(host, "-", os.Getpid())), Version: cliapp.Version(),
 		OnRun: func(run *record.Run, variant string) {
 			runs.Add(1)
-			e.console.Notef("%s  %s  %s  %s  %s", run.UID, run.ExperimentUID, run.TaskUID, variant, cmp.Or(string(run.Verdict()), string(run.State)))
+			e.console.Notef("%s  %s  %s  %s  %s", run.UID, run.ExperimentUID, run.TaskUID, variant,
+				cmp.Or(string(run.Verdict()), string(run.State)))
 		},
 	}
 	worker.OnStart = func() {

@@ -15,7 +15,8 @@ func TestMapKeepsOrderUpToWhateverEndsIt(t *testing.T) {
 	errSource, errCall := errors.New("source"), errors.New("call")
 	rapid.Check(t, func(t *rapid.T) {
 		position := rapid.IntRange(0, 200)
-		length, sourceFails, callFails, readerStops := position.Draw(t, "length"), position.Draw(t, "source"), position.Draw(t, "call"), position.Draw(t, "reader")
+		length, sourceFails, callFails, readerStops := position.Draw(t, "length"), position.Draw(t,
+			"source"), position.Draw(t, "call"), position.Draw(t, "reader")
 		numbers := func(yield func(int, error) bool) {
 			for i := 0; i < length && yield(i, map[int]error{sourceFails: errSource}[i]); i++ {
 				runtime.Gosched()
@@ -33,7 +34,8 @@ func TestMapKeepsOrderUpToWhateverEndsIt(t *testing.T) {
 			if got == readerStops {
 				break
 			}
-			if want := map[int]error{callFails: errCall, sourceFails: errSource}[got]; !errors.Is(err, want) || err == nil && value != 2*got {
+			if want := map[int]error{callFails: errCall, sourceFails: errSource}[got]; !errors.Is(err, want) ||
+				err == nil && value != 2*got {
 				t.Fatalf("item %d is %d, %v; want the error %v", got, value, err, want)
 			}
 			got++

@@ -58,7 +58,8 @@ func (s *AgentSpec) ClientName() string {
 func (s *AgentSpec) Validate() error {
 	if s.Adapter != CommandAdapter && s.ClientName() == "" {
 		if len(s.Command)+len(s.Env)+len(s.Files)+len(s.Hosts)+len(s.Network) > 0 {
-			return fmt.Errorf("the %s adapter starts no program, so it takes no command, env, files, hosts or network", s.Adapter)
+			return fmt.Errorf("the %s adapter starts no program, so it takes no command, env, files, hosts or network",
+				s.Adapter)
 		}
 		return nil
 	}

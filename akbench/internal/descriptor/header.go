@@ -54,7 +54,8 @@ type SchemaVersion string
 // Validate refuses the files of a newer akbench.
 func (v SchemaVersion) Validate() error {
 	if v != "1.0" {
-		return fmt.Errorf(`this akbench reads only version "1.0", not %q; upgrade it if the file is from a newer one`, string(v))
+		return fmt.Errorf(`this akbench reads only version "1.0", not %q; upgrade it if the file is from a newer one`,
+			string(v))
 	}
 	return nil
 }

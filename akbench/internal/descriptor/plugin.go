@@ -24,7 +24,8 @@ func (p *Plugin) CanRemember() bool {
 	if p.InRouter() {
 		return p.Type == "knowledge"
 	}
-	return p.Memory != nil && p.Memory.Folder != "" || p.Type == MemoryPlugin || p.Type == MCPPlugin || p.Type == AgentrigPlugin
+	return p.Memory != nil && p.Memory.Folder != "" || p.Type == MemoryPlugin || p.Type == MCPPlugin ||
+		p.Type == AgentrigPlugin
 }
 
 // The types of plugin that akbench installs in an agent. Any other runs in a router.
@@ -102,7 +103,8 @@ type Memory struct {
 
 // Validate keeps the folder inside the workspace or the home.
 func (m *Memory) Validate() error {
-	if folder := path.Clean(strings.TrimPrefix(m.Folder, "~/")); m.Folder != "" && (!fs.ValidPath(folder) || folder == "." || folder == "~") {
+	if folder := path.Clean(strings.TrimPrefix(m.Folder, "~/")); m.Folder != "" &&
+		(!fs.ValidPath(folder) || folder == "." || folder == "~") {
 		return fmt.Errorf("folder %q must lie below the workspace, or below ~/", m.Folder)
 	}
 	return nil

@@ -43,7 +43,8 @@ func (r Rates) cost(c driver.Charge) float64 {
 // Cost returns a charge's price in US dollars. If its model has no prices, those
 // of otherName apply. An error says why the price is unknown, and comes with the least that it can be.
 func (r *Registry) Cost(c driver.Charge, otherName string) (float64, error) {
-	prices, name := cmp.Or(r.prices(c.Model), r.prices(otherName), r.pricesSpeltOtherwise(c.Model)), cmp.Or(c.Model, otherName)
+	prices, name := cmp.Or(r.prices(c.Model), r.prices(otherName),
+		r.pricesSpeltOtherwise(c.Model)), cmp.Or(c.Model, otherName)
 	if prices == nil {
 		return 0, fmt.Errorf("no model descriptor has prices for %s", name)
 	}
@@ -56,9 +57,11 @@ func (r *Registry) Cost(c driver.Charge, otherName string) (float64, error) {
 	case c.Usage.Prompt() <= int64(threshold), long == nil && c.Summed:
 		return ordinary, nil
 	case long == nil:
-		return ordinary, fmt.Errorf("a call had %d prompt tokens, and the prices of %s have no long_context", c.Usage.Prompt(), name)
+		return ordinary, fmt.Errorf("a call had %d prompt tokens, and the prices of %s have no long_context",
+			c.Usage.Prompt(), name)
 	case c.Summed && long.cost(c) != ordinary:
-		return ordinary, fmt.Errorf("the price of %s depends on each call's length, which this agent shows only to a runtime", name)
+		return ordinary,
+			fmt.Errorf("the price of %s depends on each call's length, which this agent shows only to a runtime", name)
 	default:
 		return long.cost(c), nil
 	}

@@ -17,7 +17,8 @@ func TestCost(t *testing.T) {
 - {id: tiered, version: "1", model: {prices: {input: 10, output: 50, cache_write_1h: 15, long_context: {above: 1000, input: 20, output: 70}}}}
 - {id: flat, version: "1", model: {prices: {input: 10, output: 50, long_context: {input: 10, output: 50}}}}
 `
-	if os.Mkdir(filepath.Join(dir, "models"), 0o700) != nil || os.WriteFile(filepath.Join(dir, "models", "m.yaml"), []byte(models), 0o600) != nil {
+	if os.Mkdir(filepath.Join(dir, "models"), 0o700) != nil ||
+		os.WriteFile(filepath.Join(dir, "models", "m.yaml"), []byte(models), 0o600) != nil {
 		t.Fatal("cannot write the descriptors")
 	}
 	registry, err := descriptor.Load(dir)
@@ -40,7 +41,8 @@ func TestCost(t *testing.T) {
 		{driver.Charge{Model: "flat", Usage: driver.Usage{Input: 300_000}, Summed: true}, 3e6, false},
 		{driver.Charge{Model: "plain-mini", Usage: driver.Usage{Input: 1}}, 0, true},
 	} {
-		if got, err := registry.Cost(test.charge, ""); math.Abs(got*1e6-test.millionths) > 1e-6 || (err != nil) != test.unknown {
+		if got, err := registry.Cost(test.charge, ""); math.Abs(got*1e6-test.millionths) > 1e-6 ||
+			(err != nil) != test.unknown {
 			t.Errorf("%+v: $%g, %v", test, got, err)
 		}
 	}

@@ -65,7 +65,8 @@ func (r *Registry) Find(kinds []Kind, ref string) (Kind, Document, error) {
 		}
 	}
 	if len(matching) > 1 {
-		return "", nil, exitcode.Usage("%q names descriptors of the kinds %v", ref, matching).WithHint("choose one with --kind")
+		return "", nil, exitcode.Usage("%q names descriptors of the kinds %v", ref, matching).
+			WithHint("choose one with --kind")
 	}
 	d, err := Find("descriptor", candidates, ref)
 	if err != nil {

@@ -43,8 +43,11 @@ func (s *RuntimeSpec) Validate() error {
 	if s.Managed != nil && !slices.Contains(s.Lifecycles, ManagedLifecycle) {
 		return errors.New("a managed block needs managed among the supported_lifecycles")
 	}
-	if u, err := url.Parse(s.BaseURL); s.BaseURL != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil) {
-		return errors.New("base_url must be like http://HOST:PORT or https://HOST/PATH, with no password: name a key under required_env")
+	if u, err := url.Parse(s.BaseURL); s.BaseURL != "" &&
+		(err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil) {
+		return errors.New(
+			"base_url must be like http://HOST:PORT or https://HOST/PATH, with no password: name a key under " +
+				"required_env")
 	}
 	if s.Managed != nil && s.Managed.LogFile != nil && !filepath.IsLocal(filepath.Base(*s.Managed.LogFile)) {
 		return errors.New("log_file must be a file's name, or null")

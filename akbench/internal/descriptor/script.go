@@ -9,7 +9,9 @@ import (
 )
 
 var (
-	interpreter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^((ba|da|z)?sh|python[\d.]*|node|ruby|perl)$`) })
+	interpreter = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^((ba|da|z)?sh|python[\d.]*|node|ruby|perl)$`)
+	})
 	// bareFlag matches the interpreters' common flags that do not take a file as their value.
 	bareFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(-[euvwxsBEIO]+|--test)$`) })
 )

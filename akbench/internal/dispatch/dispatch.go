@@ -104,6 +104,7 @@ func (s *Sitting) note(run *record.Run) {
 		tried.Score, tried.Detail = e.Score, e.Details
 	}
 	s.tried = append(s.tried, tried)
-	slog.Debug("a run ended", "run", run.UID, "task", run.TaskUID, "variant", s.Plan.Variant(run.VariantUID).Label, "state", run.State, "verdict", run.Verdict())
+	slog.Debug("a run ended", "run", run.UID, "task", run.TaskUID, "variant", s.Plan.Variant(run.VariantUID).Label,
+		"state", run.State, "verdict", run.Verdict())
 	s.Observer.Ended(run)
 }

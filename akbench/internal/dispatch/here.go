@@ -22,8 +22,10 @@ type Machine struct {
 // RunHere runs the missing cells on this machine.
 func (s *Sitting) RunHere(ctx context.Context, m Machine) error {
 	pool := &schedule.Pool{
-		Plan: s.Plan, Store: s.Store, Runner: m.Runner, Sandbox: m.Runner.Sandbox, Terms: s.terms, KeepWorkspaces: m.KeepWorkspaces,
-		Worker: history.Worker{Name: m.Runner.Worker, Version: cliapp.Version(), Concurrency: cmp.Or(m.Concurrency, s.Plan.File.Policy.Concurrency)},
+		Plan: s.Plan, Store: s.Store, Runner: m.Runner, Sandbox: m.Runner.Sandbox, Terms: s.terms,
+		KeepWorkspaces: m.KeepWorkspaces,
+		Worker: history.Worker{Name: m.Runner.Worker, Version: cliapp.Version(), Concurrency: cmp.Or(m.Concurrency,
+			s.Plan.File.Policy.Concurrency)},
 		OnRun: func(run *record.Run, totals history.Progress) {
 			s.note(run)
 			s.Observer.Stored(len(s.tried), totals)

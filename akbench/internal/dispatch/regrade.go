@@ -17,7 +17,8 @@ func (s *Sitting) regradeEarlier(ctx context.Context, concurrency int, moreToCom
 			return err
 		}
 		if run.State == record.Completed {
-			earlier, current = earlier || run.GradingRules < record.GradingRules, current || run.GradingRules == record.GradingRules
+			earlier, current = earlier || run.GradingRules < record.GradingRules, current ||
+				run.GradingRules == record.GradingRules
 		}
 	}
 	if !earlier || !current && !moreToCome {
@@ -33,8 +34,9 @@ func (s *Sitting) regrade(ctx context.Context, concurrency int) ([]schedule.Regr
 		return nil, err
 	}
 	regrader := schedule.Regrader{
-		Store: s.Store, Tasks: s.Plan.Candidates, Options: s.Plan.Grading(), OnlyEarlierRules: true, Concurrency: concurrency,
-		OnProgress: func(done, total int) { s.Observer.Preparing(done, total, "regraded") },
+		Store: s.Store, Tasks: s.Plan.Candidates, Options: s.Plan.Grading(), OnlyEarlierRules: true,
+		Concurrency: concurrency,
+		OnProgress:  func(done, total int) { s.Observer.Preparing(done, total, "regraded") },
 	}
 	if regrader.Sources, regrader.Grader, err = s.Grading(); err != nil {
 		return nil, err

@@ -52,7 +52,8 @@ func (s *Sitting) Result(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	return &Result{
-		Experiment: s.uid, Stored: !s.Scratch, Status: totals.Status(), Completed: totals.Finished, Planned: totals.Planned,
+		Experiment: s.uid, Stored: !s.Scratch, Status: totals.Status(), Completed: totals.Finished,
+		Planned:    totals.Planned,
 		HaltReason: totals.HaltReason, Runs: s.tried, Totals: totals, Failure: s.failure(ctx, totals),
 	}, nil
 }
@@ -110,11 +111,13 @@ func (s *Sitting) failure(ctx context.Context, totals history.Progress) error {
 	case totals.Halt == history.Cancelled:
 		return exitcode.New("experiment_cancelled", "%s was cancelled", s.uid).WithHint("%s", s.HowToGoOn(ctx))
 	case totals.Halt == history.Paused:
-		return exitcode.New("experiment_paused", "%s is paused: %s", s.uid, totals.HaltReason).WithHint("once that is mended, %s", s.HowToGoOn(ctx))
+		return exitcode.New("experiment_paused", "%s is paused: %s", s.uid, totals.HaltReason).
+			WithHint("once that is mended, %s", s.HowToGoOn(ctx))
 	case s.stranded != nil:
 		return s.stranded
 	case unscored > 0:
-		return exitcode.New("cells_without_result", "%s ended without a result", output.Count(unscored, "cell")).WithHint("once the cause is mended, %s", s.HowToGoOn(ctx))
+		return exitcode.New("cells_without_result", "%s ended without a result", output.Count(unscored, "cell")).
+			WithHint("once the cause is mended, %s", s.HowToGoOn(ctx))
 	}
 	return nil
 }

@@ -36,7 +36,8 @@ func checkTerms(plan *experiment.Plan, sofar history.Progress, terms history.Ter
 		if sofar.Unsandboxed {
 			was, hint = "without the sandbox", "pass --no-sandbox"
 		}
-		return exitcode.New("experiment_changed", "the results of %s were made %s, and the rest must be too", plan.File.UID(), was).
+		return exitcode.New("experiment_changed", "the results of %s were made %s, and the rest must be too",
+			plan.File.UID(), was).
 			WithHint("%s, or raise the experiment's version to start afresh", hint)
 	}
 	for _, v := range plan.Variants {
@@ -45,7 +46,8 @@ func checkTerms(plan *experiment.Plan, sofar history.Progress, terms history.Ter
 				WithHint("name a model and give its descriptor prices, or use --max-tokens or --only")
 		}
 		if why := plan.TokensUnknown(v); terms.MaxTokens > 0 && why != "" {
-			return exitcode.New("tokens_unknown", "--max-tokens cannot be kept: %s", why).WithHint("use a runtime, or limit the runs with --only")
+			return exitcode.New("tokens_unknown", "--max-tokens cannot be kept: %s", why).
+				WithHint("use a runtime, or limit the runs with --only")
 		}
 	}
 	return nil

@@ -22,7 +22,8 @@ type dispatch struct {
 // Queue hands the missing cells to the workers, which go on without this process.
 func (s *Sitting) Queue(ctx context.Context) (err error) {
 	if s.Plan.Memory != nil {
-		return exitcode.New("not_distributable", "the phases of a knowledge_replay experiment run on one machine").WithHint("leave out --distributed")
+		return exitcode.New("not_distributable", "the phases of a knowledge_replay experiment run on one machine").
+			WithHint("leave out --distributed")
 	}
 	d := &dispatch{earlier: map[string]bool{}}
 	if d.queue, err = queue.Open(s.Store); err != nil {

@@ -34,19 +34,25 @@ func (p *Plan) checkSettings() {
 			metric.Unavailable, err = "akbench cannot compute a project's own metric", nil
 		}
 		if !p.failed("metrics", "metric_undeclared", err) && metric.Unavailable != "" {
-			p.warn("metrics", "metric_unavailable", `see "akbench metrics catalog"`, "%s will not be measured: %s", id, metric.Unavailable)
+			p.warn("metrics", "metric_unavailable", `see "akbench metrics catalog"`, "%s will not be measured: %s", id,
+				metric.Unavailable)
 		}
 	}
-	if (f.Policy.MaxRunTokens > 0 || f.Policy.MaxRunCost > 0) && slices.ContainsFunc(p.Variants, func(v *Variant) bool { return v.runtime == nil }) {
-		p.fail("execution_policy", "runtime_required", "name one under execution.runtime", "a cap on each run needs a runtime, whose meter enforces it")
+	if (f.Policy.MaxRunTokens > 0 || f.Policy.MaxRunCost > 0) &&
+		slices.ContainsFunc(p.Variants, func(v *Variant) bool { return v.runtime == nil }) {
+		p.fail("execution_policy", "runtime_required", "name one under execution.runtime",
+			"a cap on each run needs a runtime, whose meter enforces it")
 	}
 	if i := f.Isolation; !i.WorkspacePerRun || !i.FreshAgentSession || !i.CleanAgentContext {
-		p.fail("isolation", "isolation_unavailable", "remove the key; to carry memory between runs, use a knowledge_replay experiment",
-			"runs cannot share a workspace, a session or a context, since each result would then depend on the runs before it")
+		p.fail("isolation", "isolation_unavailable",
+			"remove the key; to carry memory between runs, use a knowledge_replay experiment",
+			"runs cannot share a workspace, a session or a context, since each result would then depend on the "+
+				"runs before it")
 	}
 	if f.Policy.Concurrency > max(runtime.NumCPU(), 2) {
 		p.warn("execution_policy.concurrency", "concurrency_above_one", "lower it if you compare times",
-			"%d runs at a time will compete for %d cores, which slows them and may cause timeouts", f.Policy.Concurrency, runtime.NumCPU())
+			"%d runs at a time will compete for %d cores, which slows them and may cause timeouts",
+			f.Policy.Concurrency, runtime.NumCPU())
 	}
 }
 
@@ -64,7 +70,8 @@ func (p *Plan) checkCredentials() {
 		if match.Certain {
 			p.Findings = append(p.Findings, Finding{
 				Severity: Error, Code: "credential_in_file", Line: match.Line(source),
-				Message: "this holds a credential (" + match.Kind + "), and the file is kept in the history", Hint: "set it in the environment instead",
+				Message: "this holds a credential (" + match.Kind + "), and the file is kept in the history",
+				Hint:    "set it in the environment instead",
 			})
 		}
 	}
@@ -75,11 +82,13 @@ func (p *Plan) checkVariants() {
 		d := v.agent.Descriptor
 		for _, name := range p.File.RequiredCapabilities {
 			if !d.Capabilities[name].Usable() {
-				p.fail("required_capabilities", "capability_unavailable", `see "akbench agent inspect `+d.ID+`"`, "the agent %s lacks the capability %s", d.ID, name)
+				p.fail("required_capabilities", "capability_unavailable", `see "akbench agent inspect `+d.ID+`"`,
+					"the agent %s lacks the capability %s", d.ID, name)
 			}
 		}
 		if v.runtime != nil && !v.Control && v.agent.Model() == "" {
-			p.fail("agent", "model_not_pinned", "set agent.config.model, or make model a factor", "%s has no model, and a runtime needs one", v.Label)
+			p.fail("agent", "model_not_pinned", "set agent.config.model, or make model a factor",
+				"%s has no model, and a runtime needs one", v.Label)
 		}
 	}
 	switch p.File.Type {
@@ -87,14 +96,16 @@ func (p *Plan) checkVariants() {
 		p.checkAgentComparison()
 	case "model_comparison":
 		if !slices.ContainsFunc(p.factorsThat(setsParameter), func(f *Factor) bool { return f.target == "model" }) {
-			p.fail("type", "comparison_without_factor", "add model to factors.dimensions", "a model_comparison needs a factor that sets the model")
+			p.fail("type", "comparison_without_factor", "add model to factors.dimensions",
+				"a model_comparison needs a factor that sets the model")
 		}
 	}
 }
 
 func (p *Plan) checkAgentComparison() {
 	if len(p.factorsThat(picksAgent)) == 0 {
-		p.fail("type", "comparison_without_factor", "add agent to factors.dimensions", "an agent_comparison needs a factor that picks the agent")
+		p.fail("type", "comparison_without_factor", "add agent to factors.dimensions",
+			"an agent_comparison needs a factor that picks the agent")
 		return
 	}
 	if !p.varies(func(v *Variant) any { return v.agent.Descriptor.UID() }) {
@@ -113,7 +124,8 @@ func (p *Plan) checkAgentComparison() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(able)) {
 		if unable[name] != "" {
-			p.warn(atDimensions, "agent_capability_difference", "figures that rest on it may be missing for one side", "%s has the capability %s, and %s has not", able[name], name, unable[name])
+			p.warn(atDimensions, "agent_capability_difference", "figures that rest on it may be missing for one side",
+				"%s has the capability %s, and %s has not", able[name], name, unable[name])
 		}
 	}
 }
@@ -134,12 +146,14 @@ func (p *Plan) checkSize() {
 		}
 	}
 	if p.Runs() > MaxRuns {
-		p.fail("execution_policy.repetitions", "limit_runs", "split the experiment", "the plan has %d runs, and akbench takes up to %d", p.Runs(), MaxRuns)
+		p.fail("execution_policy.repetitions", "limit_runs", "split the experiment",
+			"the plan has %d runs, and akbench takes up to %d", p.Runs(), MaxRuns)
 	}
 	tasks, variants := p.matrix()
 	if others := len(variants) - 1; others > 0 && len(tasks) > 0 && len(tasks) < stats.FewestTasks(others) {
 		p.warn("dataset", "design_too_small", "add tasks; more repetitions cannot make up for them",
-			"with %s, no difference can reach significance: comparing %d variants takes at least %d", output.Count(len(tasks), "task"), len(variants), stats.FewestTasks(others))
+			"with %s, no difference can reach significance: comparing %d variants takes at least %d",
+			output.Count(len(tasks), "task"), len(variants), stats.FewestTasks(others))
 	}
 }
 

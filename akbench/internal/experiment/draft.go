@@ -113,7 +113,8 @@ func (d *Draft) addArm(given string) error {
 
 func (d *Draft) addPlugin(given string) error {
 	declared, err := d.registry.Plugins.Find(given)
-	if kind, path, hasPath := strings.Cut(given, ":"); err != nil && (hasPath || slices.Contains(descriptor.AgentPluginTypes(), kind)) {
+	if kind, path, hasPath := strings.Cut(given, ":"); err != nil &&
+		(hasPath || slices.Contains(descriptor.AgentPluginTypes(), kind)) {
 		declared, err = d.declare(kind, path)
 	}
 	if err != nil {
@@ -153,7 +154,8 @@ func (d *Draft) declare(kind, path string) (*descriptor.Plugin, error) {
 		}
 	}
 	id, file := d.freePluginID(slug(name), kind)
-	d.files[file] = string(d.project.WithSchema(file, "plugin", fmt.Appendf(nil, "id: %s\nversion: \"1.0.0\"\nplugin:\n  type: %s\n%s", scalar(id), kind, setting)))
+	d.files[file] = string(d.project.WithSchema(file, "plugin",
+		fmt.Appendf(nil, "id: %s\nversion: \"1.0.0\"\nplugin:\n  type: %s\n%s", scalar(id), kind, setting)))
 	node, err := yamlfile.ParseOne(file, d.files[file])
 	if err != nil {
 		return nil, err
@@ -185,7 +187,8 @@ func (d *Draft) save(file *File) error {
 		taken, missing = other.File, nil
 	}
 	if missing == nil && (!d.Replace || taken != file.File) {
-		return exitcode.New("experiment_exists", "%s is already there", taken).WithHint("give the new experiment another id, or replace its file with --force")
+		return exitcode.New("experiment_exists", "%s is already there", taken).
+			WithHint("give the new experiment another id, or replace its file with --force")
 	}
 	if missing == nil {
 		if _, err := safefile.Backup(file.File); err != nil {
@@ -198,7 +201,8 @@ func (d *Draft) save(file *File) error {
 	slices.Sort(d.Written)
 	d.Written, d.files[file.File] = append(d.Written, file.File), file.Source
 	for _, path := range d.Written {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), safefile.Write(path, []byte(d.files[path]), 0o666)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777),
+			safefile.Write(path, []byte(d.files[path]), 0o666)); err != nil {
 			return err
 		}
 	}
@@ -207,7 +211,9 @@ func (d *Draft) save(file *File) error {
 
 // slug makes an id, which is also a safe file name, of any text.
 func slug(text string) string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	})
 	id := strings.Join(words, "-")
 	return cmp.Or(strings.TrimRight(id[:min(len(id), 80)], "-"), "unnamed")
 }

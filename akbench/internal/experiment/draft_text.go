@@ -52,7 +52,8 @@ func (d *Draft) text() string {
 	line("  execution_policy:")
 	line("    repetitions: %d # more tasks sharpen a verdict more than repetitions do", d.Repetitions)
 	line("    concurrency: %d", d.Concurrency)
-	line("    timeout_seconds: %s # a run that takes longer counts as a failure", strconv.FormatFloat(d.TimeoutSeconds, 'f', -1, 64))
+	line("    timeout_seconds: %s # a run that takes longer counts as a failure",
+		strconv.FormatFloat(d.TimeoutSeconds, 'f', -1, 64))
 	return b.String()
 }
 
@@ -133,7 +134,8 @@ func scalar(text string) string {
 	}
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./ "
 	if strings.Trim(text, plain) == "" && text[0] != '-' { // outside brackets, a dash would open a list
-		if node, err := yamlfile.ParseOne("", "["+text+"]"); err == nil && len(node.Items) == 1 && node.Items[0].Value() == text {
+		if node, err := yamlfile.ParseOne("", "["+text+"]"); err == nil && len(node.Items) == 1 &&
+			node.Items[0].Value() == text {
 			return text
 		}
 	}

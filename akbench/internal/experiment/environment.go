@@ -30,18 +30,23 @@ func (p *Plan) resolveEnvironment() {
 	p.pin(descriptor.KindEnvironment, d)
 	p.environment = d
 	if d.Sandbox == "docker" {
-		p.fail(atEnvironment, "environment_sandbox_unavailable", "use sandbox: host, which akbench confines itself", "the environment %s asks for Docker", d.ID)
+		p.fail(atEnvironment, "environment_sandbox_unavailable", "use sandbox: host, which akbench confines itself",
+			"the environment %s asks for Docker", d.ID)
 	}
 	if d.Filesystem == "full" && !d.Network {
 		p.fail(atEnvironment, "environment_filesystem", "use filesystem: workspace, or allow the network",
-			"the environment %s has the full file system only without a sandbox, and then the network cannot be closed", d.ID)
+			"the environment %s has the full file system only without a sandbox, and then the network cannot be closed",
+			d.ID)
 	}
 	if d.Limits.CPUs != math.Trunc(d.Limits.CPUs) {
-		p.fail(atEnvironment, "environment_limits", "give a whole number", "the environment %s allows %g cpus, but a run is kept to whole cores", d.ID, d.Limits.CPUs)
+		p.fail(atEnvironment, "environment_limits", "give a whole number",
+			"the environment %s allows %g cpus, but a run is kept to whole cores", d.ID, d.Limits.CPUs)
 	}
 	for _, v := range p.Variants {
-		if !d.Network && !v.Control && v.runtime == nil && (v.agent.Client() != "" || len(v.agent.Descriptor.Hosts) > 0 || v.agent.Descriptor.Network == "open") {
-			p.fail(atEnvironment, "environment_network", "give the agent a runtime, or allow the network", "the environment %s allows no network, and %s needs it", d.ID, v.Agent)
+		if !d.Network && !v.Control && v.runtime == nil &&
+			(v.agent.Client() != "" || len(v.agent.Descriptor.Hosts) > 0 || v.agent.Descriptor.Network == "open") {
+			p.fail(atEnvironment, "environment_network", "give the agent a runtime, or allow the network",
+				"the environment %s allows no network, and %s needs it", d.ID, v.Agent)
 		}
 	}
 }
@@ -71,7 +76,8 @@ func (p *Plan) CheckMachine(ctx context.Context, box *sandbox.Sandbox) error {
 		return nil
 	}
 	unmet := func(need, step string) error {
-		return exitcode.New("environment_unmet", "the environment %s needs %s", d.ID, need).WithHint("%s, or change %s", step, d.File)
+		return exitcode.New("environment_unmet", "the environment %s needs %s", d.ID, need).
+			WithHint("%s, or change %s", step, d.File)
 	}
 	confined := box.Kind() != sandbox.None
 	switch wanted := strings.Replace(strings.ToLower(d.OS), "macos", "darwin", 1); {
@@ -80,7 +86,8 @@ func (p *Plan) CheckMachine(ctx context.Context, box *sandbox.Sandbox) error {
 	case runtime.GOOS != "linux" && (d.Limits.MemoryMB > 0 || d.Limits.CPUs > 0):
 		return unmet("Linux, where memory and cores can be limited", "use such a machine")
 	case confined && d.Filesystem == "full":
-		return unmet("the full file system, which the sandbox hides", "pass --no-sandbox to give the agent all your own access")
+		return unmet("the full file system, which the sandbox hides",
+			"pass --no-sandbox to give the agent all your own access")
 	case !confined && !d.Network:
 		return unmet("the sandbox, to close the network", "leave out --no-sandbox")
 	}

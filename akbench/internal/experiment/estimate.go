@@ -33,7 +33,9 @@ func (p *Plan) Estimate(ctx context.Context, store *history.Store) (Estimate, er
 			estimate.PastRuns += pasts[key].overall.Runs
 		}
 		if pasts[key].overall.Runs == 0 {
-			return Estimate{Reason: "the history has no runs of " + v.Label + "; --only 10 --store would give it some"}, nil
+			return Estimate{
+				Reason: "the history has no runs of " + v.Label + "; --only 10 --store would give it some",
+			}, nil
 		}
 		if pasts[key].overall.Priced == 0 {
 			estimate.CostUSD, estimate.Reason = nil, "the past runs of "+v.Label+" have no cost"
@@ -59,7 +61,9 @@ type past struct {
 
 func pastOf(model string, samples []history.Sample) *past {
 	add := func(a, b history.Sample) history.Sample {
-		return history.Sample{Runs: a.Runs + b.Runs, Seconds: a.Seconds + b.Seconds, Priced: a.Priced + b.Priced, Cost: a.Cost + b.Cost}
+		return history.Sample{
+			Runs: a.Runs + b.Runs, Seconds: a.Seconds + b.Seconds, Priced: a.Priced + b.Priced, Cost: a.Cost + b.Cost,
+		}
 	}
 	p := &past{byTask: map[string]history.Sample{}}
 	for _, s := range samples {

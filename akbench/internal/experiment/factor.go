@@ -51,7 +51,8 @@ const atDimensions key = "factors.dimensions"
 func (p *Plan) resolveFactors() {
 	for _, ref := range p.File.Factors.Dimensions {
 		if p.factor(ref.ID) != nil {
-			p.fail(atDimensions, "factor_unusable", "list all its values in one entry", "the factor %s is listed twice", ref.ID)
+			p.fail(atDimensions, "factor_unusable", "list all its values in one entry",
+				"the factor %s is listed twice", ref.ID)
 			continue
 		}
 		factor, err := p.newFactor(ref)
@@ -93,7 +94,8 @@ func (p *Plan) newFactor(ref FactorRef) (*Factor, error) {
 		return exitcode.New("factor_unusable", "%s cannot be a factor: %s", ref.ID, why).WithHint("%s", hint)
 	}
 	if ref.ID == "repetition" || ref.ID == runtimeEnvKey {
-		return nil, unusable("set execution_policy.repetitions, or runtime_env in a row of combinations", "the name is reserved")
+		return nil, unusable("set execution_policy.repetitions, or runtime_env in a row of combinations",
+			"the name is reserved")
 	}
 	dimension, err := p.dimension(ref.ID)
 	if err != nil {
@@ -101,7 +103,8 @@ func (p *Plan) newFactor(ref FactorRef) (*Factor, error) {
 	}
 	f := &Factor{ID: ref.ID, Values: ref.Values, dimension: dimension}
 	if f.effect, f.target = parseSource(dimension.Source); f.effect == 0 || !dimension.Controllable {
-		return nil, unusable("a factor's dimension must be controllable, with a source that sets something", "it is only observed")
+		return nil, unusable("a factor's dimension must be controllable, with a source that sets something",
+			"it is only observed")
 	}
 	if len(f.Values) == 0 {
 		f.Values = dimension.Values
@@ -144,12 +147,16 @@ func (p *Plan) dimension(id string) (descriptor.DimensionSpec, error) {
 			continue
 		}
 		if known = append(known, d.ID); d.ID == id {
-			return descriptor.DimensionSpec{Type: "boolean", Source: "plugin." + id + ".enabled", Values: []any{false, true}, Controllable: true}, nil
+			return descriptor.DimensionSpec{Type: "boolean", Source: "plugin." + id + ".enabled", Values: []any{
+				false, true,
+			}, Controllable: true}, nil
 		}
 	}
 	if agent, err := p.registry.Agents.Find(p.File.Agent.String()); err == nil {
 		if parameter, ok := agent.Parameters[id]; ok {
-			return descriptor.DimensionSpec{Source: "agent.configuration." + id, Values: parameter.Allowed, Controllable: true}, nil
+			return descriptor.DimensionSpec{
+				Source: "agent.configuration." + id, Values: parameter.Allowed, Controllable: true,
+			}, nil
 		}
 		known = slices.AppendSeq(known, maps.Keys(agent.Parameters))
 	}
@@ -192,7 +199,8 @@ func (f *Factor) rejects(value any) string {
 		return ""
 	case len(d.Values) > 0 && !contains(d.Values, value):
 		return "is not one of " + spell(d.Values)
-	case d.Type == "integer" && !isWhole, d.Type == "float" && !isNumber, f.effect == picksAgent && !isText, f.effect == togglesPlugin && !isBool:
+	case d.Type == "integer" && !isWhole, d.Type == "float" && !isNumber, f.effect == picksAgent && !isText,
+		f.effect == togglesPlugin && !isBool:
 		return "is not of type " + d.Type
 	case !isText && !isBool && !isNumber:
 		return "is not a text, a number or a boolean"
@@ -214,7 +222,8 @@ func (p *Plan) pinFactor(f *Factor) {
 	if declared && contains(f.Values, value) {
 		f.Pinned = value
 	} else if declared {
-		p.fail("factors.baseline", "baseline_value_invalid", "choose one of "+spell(f.Values), "the baseline's %s is %s, which is not among the factor's values", f.ID, spell(value))
+		p.fail("factors.baseline", "baseline_value_invalid", "choose one of "+spell(f.Values),
+			"the baseline's %s is %s, which is not among the factor's values", f.ID, spell(value))
 	}
 }
 

@@ -130,7 +130,9 @@ type Policy struct {
 // Validate refuses to retry real failures.
 func (p *Policy) Validate() error {
 	if p.RetryAgentFailures != 0 {
-		return errors.New("retry_agent_failures must be 0, since retrying a failure inflates the success rate; raise repetitions instead")
+		return errors.New(
+			"retry_agent_failures must be 0, since retrying a failure inflates the success rate; raise " +
+				"repetitions instead")
 	}
 	return nil
 }

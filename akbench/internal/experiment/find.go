@@ -15,7 +15,8 @@ import (
 func Paths(path string) ([]string, error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, exitcode.New("experiment_missing", "%w", err).WithHint(`see the project's experiments with "akbench experiment list"`)
+		return nil, exitcode.New("experiment_missing", "%w", err).
+			WithHint(`see the project's experiments with "akbench experiment list"`)
 	}
 	if !info.IsDir() {
 		return []string{path}, nil
@@ -80,7 +81,8 @@ func Find(dir, ref string) (*File, error) {
 	}
 	for _, other := range files {
 		if other != file && other.UID() == file.UID() {
-			return nil, other.Errorf("%s is also declared in %s", file.UID(), file.File).WithHint("give one of them another id, or name the file")
+			return nil, other.Errorf("%s is also declared in %s", file.UID(), file.File).
+				WithHint("give one of them another id, or name the file")
 		}
 	}
 	return file, nil
@@ -89,9 +91,11 @@ func Find(dir, ref string) (*File, error) {
 func only(paths []string) (*File, error) {
 	switch len(paths) {
 	case 0:
-		return nil, exitcode.New("experiment_missing", "the project has no experiment").WithHint(`write one with "akbench experiment new"`)
+		return nil, exitcode.New("experiment_missing", "the project has no experiment").
+			WithHint(`write one with "akbench experiment new"`)
 	case 1:
 		return Load(paths[0])
 	}
-	return nil, exitcode.Usage("the project has %d experiments", len(paths)).WithHint("name one, by its id or its file: %s", strings.Join(paths, ", "))
+	return nil, exitcode.Usage("the project has %d experiments", len(paths)).
+		WithHint("name one, by its id or its file: %s", strings.Join(paths, ", "))
 }

@@ -38,7 +38,8 @@ const atKnowledge key = "knowledge"
 func (p *Plan) resolveMemory() {
 	design := p.File.Knowledge
 	if (design != nil) != (p.File.Type == "knowledge_replay") {
-		p.fail("type", "knowledge_block_mismatch", "give both or neither", "the knowledge block and type: knowledge_replay go together")
+		p.fail("type", "knowledge_block_mismatch", "give both or neither",
+			"the knowledge block and type: knowledge_replay go together")
 	}
 	if design == nil {
 		return
@@ -50,19 +51,24 @@ func (p *Plan) resolveMemory() {
 	p.pin(descriptor.KindPlugin, d)
 	p.Memory = &Memory{Plugin: d, Scenarios: map[string]memory.Scenario{}}
 	if !d.CanRemember() {
-		p.fail(atKnowledge+".plugin", "plugin_not_knowledge", "set plugin.memory.folder in "+d.File, "the plugin %s has nowhere to remember", d.ID)
+		p.fail(atKnowledge+".plugin", "plugin_not_knowledge", "set plugin.memory.folder in "+d.File,
+			"the plugin %s has nowhere to remember", d.ID)
 	}
 	if !design.Learning.WriteEnabled {
-		p.fail(atKnowledge+".learning", "learning_writes_disabled", "set write_enabled: true", "learning that may not write leaves nothing to replay")
+		p.fail(atKnowledge+".learning", "learning_writes_disabled", "set write_enabled: true",
+			"learning that may not write leaves nothing to replay")
 	}
 	p.splitByMemory()
 	if !d.InRouter() {
 		return
 	}
-	p.warn(atKnowledge+".plugin", "knowledge_namespace_shared", "give the experiment a namespace of its own in the runtime's variables, and empty it first",
-		"the store of %s lies in the router, where akbench can neither empty nor copy it: whatever else wrote to it counts as learned", d.ID)
+	p.warn(atKnowledge+".plugin", "knowledge_namespace_shared",
+		"give the experiment a namespace of its own in the runtime's variables, and empty it first",
+		"the store of %s lies in the router, where akbench can neither empty nor copy it: whatever else wrote to it "+
+			"counts as learned", d.ID)
 	if !design.Ungated() && !p.Gate().HasProbe() {
-		p.fail(atKnowledge+".replay", "readiness_unsupported", "give the plugin a memory.probe, or set replay.allow_unverified",
+		p.fail(atKnowledge+".replay", "readiness_unsupported",
+			"give the plugin a memory.probe, or set replay.allow_unverified",
 			"nothing can show that the store of %s is ready, so the gate would block every replay", d.ID)
 	}
 }
@@ -102,7 +108,8 @@ func (p *Plan) memoryArm(base *Variant, name record.MemoryArm) *Variant {
 	case i < 0:
 		v.plugins = append(slices.Clone(v.plugins), plugin.Choice{Descriptor: d, Enabled: true})
 	case !v.plugins[i].Enabled:
-		p.fail(atDimensions, "factor_config_conflict", "remove the factor: the fresh arm is the control", "the plugin %s remembers, so it is on in every arm", d.ID)
+		p.fail(atDimensions, "factor_config_conflict", "remove the factor: the fresh arm is the control",
+			"the plugin %s remembers, so it is on in every arm", d.ID)
 	}
 	return &v
 }
@@ -112,10 +119,12 @@ func (p *Plan) routerMemoryEnv(base *Variant, arm record.MemoryArm) map[string]s
 	env := map[string]string{}
 	maps.Copy(env, base.RuntimeEnv)
 	for factor, on := range map[string]bool{
-		"knowledge_read_enabled":  arm == record.Replay || arm == record.Learning && p.File.Knowledge.Learning.ReadEnabled,
+		"knowledge_read_enabled": arm == record.Replay ||
+			arm == record.Learning && p.File.Knowledge.Learning.ReadEnabled,
 		"knowledge_write_enabled": arm == record.Learning,
 	} {
-		if base.lifecycle != descriptor.ManagedLifecycle || base.runtime.Managed == nil || base.runtime.Managed.FactorEnv[factor] == "" {
+		if base.lifecycle != descriptor.ManagedLifecycle || base.runtime.Managed == nil ||
+			base.runtime.Managed.FactorEnv[factor] == "" {
 			p.fail(atKnowledge+".plugin", "per_run_plugin_control_unsupported",
 				"use a managed runtime whose factor_env maps knowledge_read_enabled and knowledge_write_enabled",
 				"akbench cannot switch the reading and writing of %s for each arm", p.Memory.Plugin.ID)
@@ -134,10 +143,12 @@ func (p *Plan) routerMemoryEnv(base *Variant, arm record.MemoryArm) map[string]s
 func (p *Plan) selectMemoryTasks(candidates task.Set) {
 	design, m := p.File.Knowledge, p.Memory
 	if f := p.File.Dataset.Filters; len(f.Categories)+len(f.Difficulties)+len(f.TaskIDs) > 0 {
-		p.warn(atFilters, "dataset_filters_unused", "remove them", "the knowledge block names the tasks, so the filters select nothing")
+		p.warn(atFilters, "dataset_filters_unused", "remove them",
+			"the knowledge block names the tasks, so the filters select nothing")
 	}
 	for _, ref := range design.Learning.Tasks {
-		if t, err := candidates.Find(ref); !p.failed(atKnowledge+".learning.tasks", "task_missing", err) && !slices.Contains(m.Learning, t) {
+		if t, err := candidates.Find(ref); !p.failed(atKnowledge+".learning.tasks", "task_missing", err) &&
+			!slices.Contains(m.Learning, t) {
 			m.Learning = append(m.Learning, t)
 		}
 	}
@@ -151,11 +162,14 @@ func (p *Plan) selectMemoryTasks(candidates task.Set) {
 		learned := slices.Contains(m.Learning, t)
 		switch other, taken := m.Scenarios[t.UID()]; {
 		case taken:
-			p.fail(at, "conflicting_scenarios", "keep one, and raise repetitions for more runs", "the scenarios %s and %s have the same task", other.ID, s.ID)
+			p.fail(at, "conflicting_scenarios", "keep one, and raise repetitions for more runs",
+				"the scenarios %s and %s have the same task", other.ID, s.ID)
 		case s.Type == memory.ExactReplay && !learned:
-			p.fail(at, "exact_replay_not_in_learning", "add it to learning.tasks, or make the scenario a transfer", "%s replays %s, which is never learned", s.ID, t.ID)
+			p.fail(at, "exact_replay_not_in_learning", "add it to learning.tasks, or make the scenario a transfer",
+				"%s replays %s, which is never learned", s.ID, t.ID)
 		case s.Type != memory.ExactReplay && learned:
-			p.fail(at, "transfer_task_in_learning", "choose an unseen task, or make the scenario an exact_replay", "%s transfers to %s, which is among the learning tasks", s.ID, t.ID)
+			p.fail(at, "transfer_task_in_learning", "choose an unseen task, or make the scenario an exact_replay",
+				"%s transfers to %s, which is among the learning tasks", s.ID, t.ID)
 		default:
 			m.Scenarios[t.UID()], m.Tried = s, append(m.Tried, t)
 			if !learned {
@@ -172,7 +186,8 @@ func (p *Plan) learningCells() (cells []history.Cell) {
 	}
 	for _, chain := range p.Memory.Chains {
 		for _, t := range p.Memory.Learning {
-			cells = append(cells, history.Cell{Position: len(cells), TaskUID: t.UID(), VariantUID: chain.Learning.UID, Repetition: 1})
+			cells = append(cells,
+				history.Cell{Position: len(cells), TaskUID: t.UID(), VariantUID: chain.Learning.UID, Repetition: 1})
 		}
 	}
 	return cells
@@ -183,7 +198,9 @@ func (p *Plan) matrix() (task.Set, []*Variant) {
 	if p.Memory == nil {
 		return p.Tasks, p.Variants
 	}
-	return p.Memory.Tried, slices.DeleteFunc(slices.Clone(p.Variants), func(v *Variant) bool { return v.memory == record.Learning })
+	return p.Memory.Tried, slices.DeleteFunc(slices.Clone(p.Variants), func(v *Variant) bool {
+		return v.memory == record.Learning
+	})
 }
 
 // work returns the tasks that a variant attempts, and how often.

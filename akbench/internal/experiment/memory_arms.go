@@ -34,7 +34,8 @@ func (p *Plan) MemoryArms() (arms []MemoryArm) {
 	for _, chain := range p.Memory.Chains {
 		add := func(v *Variant, name string, t *task.Task, arm MemoryArm) {
 			digest, _ := t.Digest() // a task that cannot be read fails its first check
-			arm.ID, arm.Mode, arm.Variant, arm.TaskUID = fmt.Sprintf("%s-%s", v.memory, name), v.memory, chain.Label, t.UID()
+			arm.ID, arm.Mode, arm.Variant, arm.TaskUID = fmt.Sprintf("%s-%s", v.memory,
+				name), v.memory, chain.Label, t.UID()
 			arm.Fingerprint = manifest.Bytes([]byte(chain.configHash + digest))
 			arms = append(arms, arm)
 		}

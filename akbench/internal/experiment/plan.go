@@ -82,7 +82,9 @@ func (p *Plan) pin(kind descriptor.Kind, d descriptor.Document) {
 	p.pinned[d] = true
 	payload, err := json.Marshal(d)
 	p.failed("", "descriptor_invalid", err)
-	p.Descriptors = append(p.Descriptors, history.Descriptor{Kind: string(kind), UID: d.Head().UID(), Digest: descriptor.Digest(d), Payload: p.screen.Bytes(payload, nil)})
+	p.Descriptors = append(p.Descriptors, history.Descriptor{
+		Kind: string(kind), UID: d.Head().UID(), Digest: descriptor.Digest(d), Payload: p.screen.Bytes(payload, nil),
+	})
 }
 
 // Runs returns the number of cells.
@@ -112,7 +114,9 @@ func (p *Plan) Cells() []history.Cell {
 		for _, t := range random.Perm(len(tasks)) {
 			uid := tasks[t].UID()
 			for _, v := range random.Perm(len(variants)) {
-				cells = append(cells, history.Cell{Position: len(cells), TaskUID: uid, VariantUID: variants[v].UID, Repetition: repetition})
+				cells = append(cells, history.Cell{
+					Position: len(cells), TaskUID: uid, VariantUID: variants[v].UID, Repetition: repetition,
+				})
 			}
 		}
 	}

@@ -33,8 +33,9 @@ func planner(t testing.TB) func(body string) (*Plan, error) {
 	fail(err)
 	for i := range 10 {
 		extra := map[bool]string{true: "hard, timeout_seconds: 90", false: "easy"}[i < 2]
-		archive.Files = append(archive.Files, txtar.File{Name: fmt.Sprintf("datasets/misc/task-%04d/task.yaml", i), Data: fmt.Appendf(nil,
-			`{id: task-%04d, version: "1", description: Do it., task: {category: misc, difficulty: %s, repository: {source: notes}, evaluator: check}}`, i, extra)})
+		archive.Files = append(archive.Files,
+			txtar.File{Name: fmt.Sprintf("datasets/misc/task-%04d/task.yaml", i), Data: fmt.Appendf(nil,
+				`{id: task-%04d, version: "1", description: Do it., task: {category: misc, difficulty: %s, repository: {source: notes}, evaluator: check}}`, i, extra)})
 	}
 	files, err := txtar.FS(archive)
 	fail(err)
@@ -110,7 +111,8 @@ func TestSettingsReachTheCell(t *testing.T) {
 	}, ", "))
 	c := p.Cells()[0]
 	s := p.Spec(c, p.Task("task-0005@1"))
-	got := fmt.Sprint(s.Parameters, s.RuntimeEnv, s.Lifecycle, s.Plugins[0].Enabled, s.Timeout, s.EvaluationTimeout, s.Retries, s.Caps.Tokens,
+	got := fmt.Sprint(s.Parameters, s.RuntimeEnv, s.Lifecycle, s.Plugins[0].Enabled, s.Timeout, s.EvaluationTimeout,
+		s.Retries, s.Caps.Tokens,
 		s.KeepWorkspace, s.Evaluators, s.NoBaseline, p.Spec(c, p.Task("task-0000@1")).Timeout)
 	if want := "map[model:s] map[A:file B:2 ROUTING:true]managedtrue 1m40s 7s 3 50 true [check] true 1m30s"; got != want {
 		t.Errorf(" got %s\nwant %s", got, want)
@@ -120,7 +122,9 @@ func TestSettingsReachTheCell(t *testing.T) {
 func TestOrderIsSeededPairedAndComplete(t *testing.T) {
 	plan := planner(t)
 	cells := func(seed int) []history.Cell {
-		return valid(t, plan, fmt.Sprintf(`factors: {dimensions: [{id: notes}]}, execution_policy: {repetitions: 3, seed: %d}`, seed)).Cells()
+		return valid(t, plan,
+			fmt.Sprintf(`factors: {dimensions: [{id: notes}]}, execution_policy: {repetitions: 3, seed: %d}`, seed)).
+			Cells()
 	}
 	got := cells(1)
 	if diff := cmp.Diff(got, cells(1)); diff != "" {
@@ -152,7 +156,8 @@ func TestPairwiseMeetsEveryPair(t *testing.T) {
 			factors, pinned[f.ID] = append(factors, f), f.Pinned
 		}
 		rows, err := pairwise(pinned, factors)
-		if err != nil || len(rows) > 2*largest*largest+2 || !slices.ContainsFunc(rows, func(r row) bool { return cmp.Equal(r, pinned) }) {
+		if err != nil || len(rows) > 2*largest*largest+2 ||
+			!slices.ContainsFunc(rows, func(r row) bool { return cmp.Equal(r, pinned) }) {
 			t.Fatalf("too many rows, or not the pinned one: %v, %v", rows, err)
 		}
 		for j, later := range factors {
@@ -183,7 +188,9 @@ func TestEstimate(t *testing.T) {
 		t.Fatal(err)
 	}
 	for position, cost := range []float64{1, 3} {
-		if _, err := h.Finish(t.Context(), past.UID, position, func(r *historytest.Run) { r.Observations.Cost.USD = &cost }); err != nil {
+		if _, err := h.Finish(t.Context(), past.UID, position, func(r *historytest.Run) {
+			r.Observations.Cost.USD = &cost
+		}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -196,7 +203,8 @@ func TestEstimate(t *testing.T) {
 		return e
 	}
 	// One task at its own past cost and one at the agent's mean, three times each, two at a time.
-	got := estimate(`dataset: {filters: {task_ids: [task-0000, task-0009]}}, execution_policy: {repetitions: 3, concurrency: 2}`)
+	got := estimate(
+		`dataset: {filters: {task_ids: [task-0000, task-0009]}}, execution_policy: {repetitions: 3, concurrency: 2}`)
 	if diff := cmp.Diff(Estimate{CostUSD: new(9.0), Seconds: new(180.0), PastRuns: 2}, got); diff != "" {
 		t.Error(diff)
 	}

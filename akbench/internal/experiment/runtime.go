@@ -43,7 +43,8 @@ func (p *Plan) setRuntime(v *Variant) bool {
 	v.runtime, request.Descriptor = d, d
 	if mode := p.File.Execution.Mode; mode != descriptor.Direct {
 		if v.mode = mode; !slices.Contains(d.ExecutionModes, mode) {
-			p.fail("execution.mode", "runtime_mode_unsupported", "choose one of "+spell(d.ExecutionModes), "the runtime %s does not support mode %s", d.ID, mode)
+			p.fail("execution.mode", "runtime_mode_unsupported", "choose one of "+spell(d.ExecutionModes),
+				"the runtime %s does not support mode %s", d.ID, mode)
 		}
 	}
 	// One lifecycle for all arms on a runtime, so that it is no hidden difference between them.
@@ -73,9 +74,11 @@ func (p *Plan) setRuntimeEnv(v *Variant) {
 		}
 		switch {
 		case v.runtime == nil:
-			p.fail(atDimensions, "plugin_factor_without_runtime", "name the router under execution.runtime", "the factor %s sets a router's plugin, and there is no runtime", f.ID)
+			p.fail(atDimensions, "plugin_factor_without_runtime", "name the router under execution.runtime",
+				"the factor %s sets a router's plugin, and there is no runtime", f.ID)
 		case !managed || v.runtime.Managed.FactorEnv[f.ID] == "":
-			p.fail(atDimensions, "per_run_plugin_control_unsupported", "use the managed lifecycle, and map the factor to a variable in the runtime's managed.factor_env",
+			p.fail(atDimensions, "per_run_plugin_control_unsupported",
+				"use the managed lifecycle, and map the factor to a variable in the runtime's managed.factor_env",
 				"the runtime %s cannot set %s for each run", v.runtime.ID, f.ID)
 		default:
 			env[v.runtime.Managed.FactorEnv[f.ID]] = fmt.Sprint(v.Values[f.ID])
@@ -90,6 +93,7 @@ func (p *Plan) setRuntimeEnv(v *Variant) {
 	}
 	v.RuntimeEnv = env
 	if !managed {
-		p.fail(atRuntime, "runtime_environment_needs_managed", "use a runtime with the managed lifecycle", "variables can be set only for a runtime that akbench starts")
+		p.fail(atRuntime, "runtime_environment_needs_managed", "use a runtime with the managed lifecycle",
+			"variables can be set only for a runtime that akbench starts")
 	}
 }

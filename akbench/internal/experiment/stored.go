@@ -52,7 +52,8 @@ func (p *Plan) Register(ctx context.Context, store *history.Store, sources *chec
 		return nil, err
 	}
 	if change := history.Difference(stored, current); change != "" {
-		return nil, exitcode.New("experiment_changed", "%s since %s was stored, so new runs could not be compared with its results", change, uid).
+		return nil, exitcode.New("experiment_changed",
+			"%s since %s was stored, so new runs could not be compared with its results", change, uid).
 			WithHint(`undo the change, raise the experiment's version to start afresh, or remove the stored one with "akbench history delete %s"`, uid)
 	}
 	return stored, nil
@@ -66,7 +67,8 @@ func (p *Plan) dropNewTasks(stored *history.Experiment) {
 	selected := len(p.Tasks)
 	p.Tasks = slices.DeleteFunc(p.Tasks, func(t *task.Task) bool { return !kept[t.UID()] })
 	if added := selected - len(p.Tasks); added > 0 {
-		p.warn("dataset", "tasks_added", "raise the experiment's version to include them", "%d of the matching tasks came after %s was stored, and are left out", added, stored.UID)
+		p.warn("dataset", "tasks_added", "raise the experiment's version to include them",
+			"%d of the matching tasks came after %s was stored, and are left out", added, stored.UID)
 	}
 }
 

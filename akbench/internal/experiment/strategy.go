@@ -68,7 +68,8 @@ func (p *Plan) selected(pinned row, ids []string) ([]row, error) {
 			return nil, strategyFailed("selected", p.errUnknownFactor(id))
 		}
 	}
-	return cross(pinned, slices.DeleteFunc(slices.Clone(p.Factors), func(f *Factor) bool { return !slices.Contains(ids, f.ID) }))
+	return cross(pinned,
+		slices.DeleteFunc(slices.Clone(p.Factors), func(f *Factor) bool { return !slices.Contains(ids, f.ID) }))
 }
 
 func oneAtATime(pinned row, factors []*Factor) []row {
@@ -104,7 +105,8 @@ func (p *Plan) checkCombination(id string, value any) error {
 	case f == nil:
 		return p.errUnknownFactor(id)
 	case !contains(f.Values, value):
-		return exitcode.New("factor_value", "%s cannot be %s", id, spell(value)).WithHint("choose one of %s", spell(f.Values))
+		return exitcode.New("factor_value", "%s cannot be %s", id, spell(value)).
+			WithHint("choose one of %s", spell(f.Values))
 	}
 	return nil
 }
@@ -112,7 +114,8 @@ func (p *Plan) checkCombination(id string, value any) error {
 // runtimeEnv reads a row's runtime_env. A boolean is refused because YAML has
 // already lost how it was spelled.
 func runtimeEnv(value any) (map[string]string, error) {
-	invalid := exitcode.New("runtime_env", "runtime_env must map variables to texts or numbers").WithHint(`put quotes around a value such as "true"`)
+	invalid := exitcode.New("runtime_env", "runtime_env must map variables to texts or numbers").
+		WithHint(`put quotes around a value such as "true"`)
 	variables, ok := value.(map[string]any)
 	if !ok && value != nil {
 		return nil, invalid

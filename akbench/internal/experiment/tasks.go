@@ -42,7 +42,8 @@ func (p *Plan) selectTasks(candidates task.Set) {
 	}
 	named := p.named(candidates, filters.TaskIDs)
 	for _, t := range candidates {
-		if (len(filters.TaskIDs) == 0 || named[t]) && admits(filters.Categories, t.Category) && admits(filters.Difficulties, t.Difficulty) {
+		if (len(filters.TaskIDs) == 0 || named[t]) && admits(filters.Categories, t.Category) &&
+			admits(filters.Difficulties, t.Difficulty) {
 			// Disabling a category takes its tasks out of every experiment that does not name them.
 			if category, err := p.registry.Categories.Find(t.Category); err != nil || category.Enabled || named[t] {
 				p.Tasks = append(p.Tasks, t)
@@ -50,7 +51,8 @@ func (p *Plan) selectTasks(candidates task.Set) {
 		}
 	}
 	if len(p.Tasks) == 0 && p.Findings.Valid() {
-		p.fail(atFilters, "dataset_selection_empty", `see what there is with "akbench dataset list"`, "no task matches the filters")
+		p.fail(atFilters, "dataset_selection_empty", `see what there is with "akbench dataset list"`,
+			"no task matches the filters")
 	}
 }
 
@@ -82,7 +84,8 @@ func (p *Plan) checkTasks() {
 	for _, t := range p.Tasks {
 		p.tasks[t.UID()] = t
 		if problems := t.Problems(p.registry); len(problems) > 0 {
-			p.fail("dataset", "task_invalid", `see "akbench dataset validate"`, "the task %s is invalid: %s", t.UID(), problems[0])
+			p.fail("dataset", "task_invalid", `see "akbench dataset validate"`, "the task %s is invalid: %s",
+				t.UID(), problems[0])
 		}
 		var chosen []string
 		for _, ref := range p.evaluators(t) {
@@ -98,7 +101,8 @@ func (p *Plan) checkTasks() {
 		}
 	}
 	if len(dropped) > 0 && p.Findings.Valid() {
-		p.warn("evaluation.evaluators", "task_evaluator_dropped", "leave evaluation.evaluators out to grade each task as it asks",
+		p.warn("evaluation.evaluators", "task_evaluator_dropped",
+			"leave evaluation.evaluators out to grade each task as it asks",
 			"the experiment's evaluators replace the tasks' own, so these do not run: %s", output.Some(dropped, 3))
 	}
 	p.checkTimeouts()
@@ -118,7 +122,8 @@ func (p *Plan) checkTimeouts() {
 	}
 	switch {
 	case untimed > 0 && timeout == 0:
-		p.warn("execution_policy", "timeout_undeclared", "set execution_policy.timeout_seconds", "%d of the tasks have no time limit, and get the default", untimed)
+		p.warn("execution_policy", "timeout_undeclared", "set execution_policy.timeout_seconds",
+			"%d of the tasks have no time limit, and get the default", untimed)
 	case untimed == 0 && timeout > longest && p.Findings.Valid():
 		p.warn(at, "timeout_unused", "to give the agents longer, change timeout_seconds in the tasks",
 			"no agent gets %g s, since every task sets its own limit, of %g s at most", timeout, longest)

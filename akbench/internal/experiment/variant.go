@@ -123,7 +123,8 @@ func (p *Plan) setAgent(v *Variant) {
 	}
 	for _, f := range p.factorsThat(setsParameter) {
 		if _, conflict := p.File.Agent.Config[f.target]; conflict {
-			p.fail("agent.config", "factor_config_conflict", "remove it from agent.config", "%s is both a factor and set in agent.config", f.target)
+			p.fail("agent.config", "factor_config_conflict", "remove it from agent.config",
+				"%s is both a factor and set in agent.config", f.target)
 		}
 		if v.Values[f.ID] != nil {
 			config[f.target] = v.Values[f.ID]
@@ -150,9 +151,11 @@ func (p *Plan) setPlugins(v *Variant) {
 		switch {
 		case p.failed(at, "plugin_unknown", err):
 		case !d.Benchmark.Enabled:
-			p.fail(at, "plugin_disabled", "set benchmark.enabled in "+d.File, "the plugin %s is not enabled for experiments", d.ID)
+			p.fail(at, "plugin_disabled", "set benchmark.enabled in "+d.File,
+				"the plugin %s is not enabled for experiments", d.ID)
 		case slices.ContainsFunc(v.plugins, func(c plugin.Choice) bool { return c.Descriptor.ID == d.ID }):
-			p.fail(at, "factor_config_conflict", "name it once: under plugins, or as a factor", "the plugin %s is named twice", d.ID)
+			p.fail(at, "factor_config_conflict", "name it once: under plugins, or as a factor",
+				"the plugin %s is named twice", d.ID)
 		default:
 			p.pin(descriptor.KindPlugin, d)
 			v.plugins = append(v.plugins, plugin.Choice{Descriptor: d, Enabled: enabled})
@@ -182,7 +185,9 @@ func (p *Plan) factorsThat(does effect) []*Factor {
 
 // varies reports whether the variants differ in what of returns.
 func (p *Plan) varies(of func(*Variant) any) bool {
-	return slices.ContainsFunc(p.Variants, func(v *Variant) bool { return identity(of(v)) != identity(of(p.Variants[0])) })
+	return slices.ContainsFunc(p.Variants, func(v *Variant) bool {
+		return identity(of(v)) != identity(of(p.Variants[0]))
+	})
 }
 
 // labelVariants names each variant by what sets it apart: "codex:gpt-5, notes=on".
@@ -244,7 +249,8 @@ func (p *Plan) markBaseline() {
 		})
 	})
 	if len(candidates) == 0 {
-		p.fail("factors.baseline", "baseline_not_in_matrix", "add it as a row, or choose one of the rows", "no variant matches the baseline %s", spell(declared))
+		p.fail("factors.baseline", "baseline_not_in_matrix", "add it as a row, or choose one of the rows",
+			"no variant matches the baseline %s", spell(declared))
 		return
 	}
 	exact := slices.IndexFunc(candidates, func(v *Variant) bool {
@@ -253,6 +259,7 @@ func (p *Plan) markBaseline() {
 	baseline := candidates[max(exact, 0)]
 	baseline.Baseline = true
 	if len(declared) == 0 && len(p.Variants) > 1 && len(p.factorsThat(togglesPlugin)) < len(p.Factors) {
-		p.warn("factors", "baseline_undeclared", "choose it before seeing results, with factors.baseline", "no baseline is declared, so it is %s", baseline.Label)
+		p.warn("factors", "baseline_undeclared", "choose it before seeing results, with factors.baseline",
+			"no baseline is declared, so it is %s", baseline.Label)
 	}
 }

@@ -79,7 +79,9 @@ func (s *Store) CheckStandalone(ctx context.Context, uid string) error {
 func checkStandalone(ctx context.Context, q session, uid string) error {
 	planned, err := list(ctx, q, scalar[string], `SELECT uid FROM experiments WHERE type <> $1`, Standalone)
 	// Under its bare id, the run would be found in the experiment's place.
-	if slices.ContainsFunc(planned, func(other string) bool { return other == uid || strings.HasPrefix(other, uid+"@") }) {
+	if slices.ContainsFunc(planned, func(other string) bool {
+		return other == uid || strings.HasPrefix(other, uid+"@")
+	}) {
 		return exitcode.New("experiment_planned", "%s is a planned experiment, and a standalone run would bias it", uid).
 			WithHint("file the run under another name")
 	}
@@ -141,11 +143,13 @@ func (s *Store) hasRun(ctx context.Context, uid string) (bool, error) {
 func (s *Store) insert(ctx context.Context, tx session, e entry) (Progress, error) {
 	row := summarize(e.run)
 	values := append(row.fields(), e.cell, e.attempt, row.State.Scored(), manifest.Bytes(e.text))
-	err := tx.exec(ctx, `INSERT INTO runs (`+summaryColumns+`, cell, attempt, is_result, record_checksum) VALUES `+placeholders(0, len(values)), values...)
+	err := tx.exec(ctx, `INSERT INTO runs (`+summaryColumns+`, cell, attempt, is_result, record_checksum) VALUES `+
+		placeholders(0, len(values)), values...)
 	if err != nil {
 		return Progress{}, err
 	}
-	if err := tx.exec(ctx, `INSERT INTO records (run_uid, document) VALUES ($1, $2)`, row.UID, string(e.text)); err != nil {
+	if err := tx.exec(ctx, `INSERT INTO records (run_uid, document) VALUES ($1, $2)`, row.UID,
+		string(e.text)); err != nil {
 		return Progress{}, err
 	}
 	if err := s.files.save(ctx, tx, e.run, e.open); err != nil {
@@ -166,13 +170,15 @@ func haltIfDue(ctx context.Context, tx session, p *Progress, run *record.Run) er
 	case p.overspent() != "":
 		p.Halt, p.HaltReason = OverBudget, p.overspent()
 	case usedModel && p.MaxCost > 0 && run.Observations.Cost.USD == nil:
-		p.Halt, p.HaltReason = Paused, fmt.Sprintf("%s has no cost, so the budget cannot be kept: %s", run.UID, run.Observations.Cost.Reason)
+		p.Halt, p.HaltReason = Paused, fmt.Sprintf("%s has no cost, so the budget cannot be kept: %s", run.UID,
+			run.Observations.Cost.Reason)
 	case usedModel && p.MaxTokens > 0 && run.Observations.TokenUsage == nil:
 		p.Halt, p.HaltReason = Paused, fmt.Sprintf("%s has no token count, so the budget cannot be kept", run.UID)
 	case faults >= FaultLimit:
 		// PostgreSQL's text cannot hold a NUL, and an agent's error may.
 		last := strings.ToValidUTF8(strings.ReplaceAll(run.Error, "\x00", ""), "")
-		p.Halt, p.HaltReason = Paused, fmt.Sprintf("%d runs of %s in a row ended without a result; the last: %s", faults, run.AgentID, last)
+		p.Halt, p.HaltReason = Paused, fmt.Sprintf("%d runs of %s in a row ended without a result; the last: %s",
+			faults, run.AgentID, last)
 	default:
 		return nil
 	}
@@ -186,7 +192,8 @@ func countFaults(ctx context.Context, tx session, run *record.Run) (faults int, 
 	case run.State.Scored():
 		err = tx.exec(ctx, `UPDATE variants SET faults = 0`+variant+` AND faults > 0`, run.ExperimentUID, run.VariantUID)
 	case run.State != record.Cancelled:
-		err = tx.row(ctx, `UPDATE variants SET faults = faults + 1`+variant+` RETURNING faults`, run.ExperimentUID, run.VariantUID).Scan(&faults)
+		err = tx.row(ctx, `UPDATE variants SET faults = faults + 1`+variant+` RETURNING faults`, run.ExperimentUID,
+			run.VariantUID).Scan(&faults)
 	}
 	return faults, err
 }

@@ -77,7 +77,8 @@ func (s *Store) Claim(ctx context.Context, uid string, position int, workerID st
 
 func whyUnclaimed(ctx context.Context, tx session, uid string, position int) error {
 	var open bool
-	err := tx.row(ctx, `SELECT COUNT(*) > 0 FROM cells WHERE experiment_uid = $1 AND position = $2 AND NOT done`, uid, position).Scan(&open)
+	err := tx.row(ctx, `SELECT COUNT(*) > 0 FROM cells WHERE experiment_uid = $1 AND position = $2 AND NOT done`, uid,
+		position).Scan(&open)
 	switch {
 	case err != nil:
 		return err
@@ -92,7 +93,8 @@ func (s *Store) Release(ctx context.Context, lease Lease) error {
 	return s.changeLeases(ctx, func(tx session) error {
 		return tx.exec(ctx, `
 			UPDATE cells SET run_uid = NULL, worker_id = NULL
-			WHERE experiment_uid = $1 AND position = $2 AND run_uid = $3`, lease.ExperimentUID, lease.Position, lease.RunUID)
+			WHERE experiment_uid = $1 AND position = $2 AND run_uid = $3`, lease.ExperimentUID,
+			lease.Position, lease.RunUID)
 	})
 }
 

@@ -93,7 +93,8 @@ func (c *copier) register(ctx context.Context, e *Experiment) (bool, error) {
 	if e.Type == Standalone && there.Type == Standalone {
 		return true, c.to.write(ctx, func(tx session) error { return addMembers(ctx, tx, e) })
 	}
-	if Difference(there, e) != "" || len(there.Tasks) != len(e.Tasks) || there.Finished > 0 && e.Finished > 0 && there.Unsandboxed != e.Unsandboxed {
+	if Difference(there, e) != "" || len(there.Tasks) != len(e.Tasks) ||
+		there.Finished > 0 && e.Finished > 0 && there.Unsandboxed != e.Unsandboxed {
 		return false, nil
 	}
 	if there.Finished > 0 || there.Order != "" {
@@ -193,7 +194,8 @@ func (d diskFiles) fill(e entry) error {
 	if err != nil {
 		return err
 	}
-	for _, artifact := range append(e.run.Artifacts, record.Artifact{Path: record.File, Checksum: manifest.Bytes(e.text)}) {
+	for _, artifact := range append(e.run.Artifacts,
+		record.Artifact{Path: record.File, Checksum: manifest.Bytes(e.text)}) {
 		if !filepath.IsLocal(artifact.Path) {
 			return fmt.Errorf("%s lists the file %q, outside its folder", e.run.UID, artifact.Path)
 		}

@@ -30,7 +30,8 @@ func TestCopyIsCompleteAndRepeatable(t *testing.T) {
 		same(t, history.Copied{Experiments: 1, Runs: 3}, copyAll(t, h, target))
 
 		must.Value(h.Finish(ctx, uid, 1))
-		must.OK(t, h.AddRegrade(ctx, must.Value(h.Run(ctx, failed.UID)), history.Regrade{At: time.Now(), Evaluation: record.Evaluation{Verdict: record.VerdictPassed}}))
+		must.OK(t, h.AddRegrade(ctx, must.Value(h.Run(ctx, failed.UID)),
+			history.Regrade{At: time.Now(), Evaluation: record.Evaluation{Verdict: record.VerdictPassed}}))
 		same(t, history.Copied{Experiments: 1, Runs: 1, Present: 3, Regrades: 1}, copyAll(t, h, target))
 		same(t, history.Copied{Experiments: 1, Present: 4}, copyAll(t, h, target))
 		same(t, history.Copied{Experiments: 1, Present: 4}, copyAll(t, target, h))

@@ -29,7 +29,9 @@ func Difference(stored, current *Experiment) string {
 			return fmt.Sprintf("the %s %s has changed", was.Kind, was.UID)
 		}
 	}
-	if !slices.EqualFunc(stored.Variants, current.Variants, func(a, b Variant) bool { return a.ConfigHash == b.ConfigHash }) {
+	if !slices.EqualFunc(stored.Variants, current.Variants, func(a, b Variant) bool {
+		return a.ConfigHash == b.ConfigHash
+	}) {
 		return "a plugin's files have changed"
 	}
 	return ""

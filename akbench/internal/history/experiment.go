@@ -94,10 +94,11 @@ func (s *Store) Register(ctx context.Context, e *Experiment, cells []Cell) error
 		if err := addMembers(ctx, tx, e); err != nil {
 			return err
 		}
-		return tx.insertRows(ctx, "cells", "experiment_uid, position, task_uid, variant_uid, repetition", len(cells), func(i int) []any {
-			c := cells[i]
-			return []any{e.UID, c.Position, c.TaskUID, c.VariantUID, c.Repetition}
-		})
+		return tx.insertRows(ctx, "cells", "experiment_uid, position, task_uid, variant_uid, repetition", len(cells),
+			func(i int) []any {
+				c := cells[i]
+				return []any{e.UID, c.Position, c.TaskUID, c.VariantUID, c.Repetition}
+			})
 	})
 }
 
@@ -126,15 +127,17 @@ func addExperiment(ctx context.Context, tx session, e *Experiment, planned int) 
 
 // addMembers adds those of e's variants and tasks that the history lacks.
 func addMembers(ctx context.Context, tx session, e *Experiment) error {
-	err := tx.insertRows(ctx, "variants", "experiment_uid, uid, position, document, checksum", len(e.Variants), func(i int) []any {
-		return []any{e.UID, e.Variants[i].UID, i, document{e.Variants[i]}, checksum{e.Variants[i]}}
-	})
+	err := tx.insertRows(ctx, "variants", "experiment_uid, uid, position, document, checksum", len(e.Variants),
+		func(i int) []any {
+			return []any{e.UID, e.Variants[i].UID, i, document{e.Variants[i]}, checksum{e.Variants[i]}}
+		})
 	if err != nil {
 		return err
 	}
-	return tx.insertRows(ctx, "tasks", "experiment_uid, uid, digest, position, document, checksum", len(e.Tasks), func(i int) []any {
-		return []any{e.UID, e.Tasks[i].UID, e.Tasks[i].Digest, i, document{e.Tasks[i]}, checksum{e.Tasks[i]}}
-	})
+	return tx.insertRows(ctx, "tasks", "experiment_uid, uid, digest, position, document, checksum", len(e.Tasks),
+		func(i int) []any {
+			return []any{e.UID, e.Tasks[i].UID, e.Tasks[i].Digest, i, document{e.Tasks[i]}, checksum{e.Tasks[i]}}
+		})
 }
 
 const overviewColumns = `uid, title, type, created_at, ` + progressColumns
@@ -145,7 +148,8 @@ func (o *Overview) fields() []any {
 
 // Experiments lists the experiments, newest first.
 func (s *Store) Experiments(ctx context.Context) ([]Overview, error) {
-	return list(ctx, s.read(), (*Overview).fields, `SELECT `+overviewColumns+` FROM experiments ORDER BY created_at DESC, uid`)
+	return list(ctx, s.read(), (*Overview).fields,
+		`SELECT `+overviewColumns+` FROM experiments ORDER BY created_at DESC, uid`)
 }
 
 // Has reports whether the experiment with exactly this uid is stored.
@@ -174,7 +178,8 @@ func resolve(kind, ref string, newestFirst []string) (string, error) {
 		}
 	}
 	if len(newestFirst) == 0 {
-		return "", exitcode.New("unknown_"+kind, "the history has no %s %q", kind, ref).WithHint("the history is empty: record runs with --store")
+		return "", exitcode.New("unknown_"+kind, "the history has no %s %q", kind, ref).
+			WithHint("the history is empty: record runs with --store")
 	}
 	return "", exitcode.Unknown(kind, ref, newestFirst)
 }
@@ -192,12 +197,14 @@ func (s *Store) Experiment(ctx context.Context, ref string) (*Experiment, error)
 	if err != nil {
 		return nil, err
 	}
-	e.Variants, err = list(ctx, q, decoded[Variant], `SELECT document FROM variants WHERE experiment_uid = $1 ORDER BY position, uid`, uid)
+	e.Variants, err = list(ctx, q, decoded[Variant],
+		`SELECT document FROM variants WHERE experiment_uid = $1 ORDER BY position, uid`, uid)
 	if err != nil {
 		return nil, err
 	}
 	tellApart(e.Variants)
-	e.Tasks, err = list(ctx, q, decoded[Task], `SELECT document FROM tasks WHERE experiment_uid = $1 ORDER BY position, uid, digest`, uid)
+	e.Tasks, err = list(ctx, q, decoded[Task],
+		`SELECT document FROM tasks WHERE experiment_uid = $1 ORDER BY position, uid, digest`, uid)
 	return &e, err
 }
 
@@ -218,7 +225,8 @@ func tellApart(variants []Variant) {
 // Task returns the newest snapshot of the task that ref names: a uid, or an id.
 func (s *Store) Task(ctx context.Context, ref string) (Task, error) {
 	const newestFirst = ` FROM tasks t JOIN experiments e ON e.uid = t.experiment_uid `
-	uids, err := list(ctx, s.read(), scalar[string], `SELECT t.uid`+newestFirst+`GROUP BY t.uid ORDER BY MAX(e.created_at) DESC, t.uid DESC`)
+	uids, err := list(ctx, s.read(), scalar[string],
+		`SELECT t.uid`+newestFirst+`GROUP BY t.uid ORDER BY MAX(e.created_at) DESC, t.uid DESC`)
 	if err != nil {
 		return Task{}, err
 	}
@@ -227,7 +235,8 @@ func (s *Store) Task(ctx context.Context, ref string) (Task, error) {
 		return Task{}, err
 	}
 	var task Task
-	err = s.read().row(ctx, `SELECT t.document`+newestFirst+`WHERE t.uid = $1 ORDER BY e.created_at DESC LIMIT 1`, uid).Scan(document{&task})
+	err = s.read().row(ctx, `SELECT t.document`+newestFirst+`WHERE t.uid = $1 ORDER BY e.created_at DESC LIMIT 1`, uid).
+		Scan(document{&task})
 	return task, err
 }
 

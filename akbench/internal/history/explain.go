@@ -21,7 +21,8 @@ func (s *Store) Explain(err error) error {
 	cause, fromSQLite := errors.AsType[*sqlite.Error](err)
 	_, refused := errors.AsType[*pgconn.PgError](err)
 	_, unreachable := errors.AsType[*pgconn.ConnectError](err)
-	hungUp := s.location.Backend == PostgreSQL && (errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.ErrUnexpectedEOF))
+	hungUp := s.location.Backend == PostgreSQL &&
+		(errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.ErrUnexpectedEOF))
 
 	failure := exitcode.New("database_failed", "the history at %s: %w", s.location, err)
 	switch {
@@ -30,7 +31,8 @@ func (s *Store) Explain(err error) error {
 	case fromSQLite:
 		return failure.WithHint("check that the file can be written; if it is damaged, restore it from a backup")
 	case refused, unreachable, hungUp:
-		return failure.WithHint(`check the server and the user's rights, as with "akbench doctor", then run the command again`)
+		return failure.WithHint(
+			`check the server and the user's rights, as with "akbench doctor", then run the command again`)
 	}
 	return err
 }

@@ -44,7 +44,8 @@ func putFile(ctx context.Context, tx session, key fileKey, content io.Reader) er
 		if err != nil {
 			return err
 		}
-		err = tx.exec(ctx, `INSERT INTO files (experiment_uid, run_uid, name, chunk, data) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
+		err = tx.exec(ctx,
+			`INSERT INTO files (experiment_uid, run_uid, name, chunk, data) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
 			key.experimentUID, key.runUID, key.name, chunk, data)
 		if err != nil || len(data) < chunkSize {
 			return err
@@ -59,8 +60,9 @@ func (t tableFiles) names(ctx context.Context, experimentUID, runUID string) ([]
 
 func (t tableFiles) open(ctx context.Context, experimentUID, runUID, name string) (io.ReadCloser, error) {
 	r := &chunkReader{fetch: func(chunk int) (data []byte, err error) {
-		err = t.store.read().row(ctx, `SELECT data FROM files WHERE experiment_uid = $1 AND run_uid = $2 AND name = $3 AND chunk = $4`,
-			experimentUID, runUID, name, chunk).Scan(&data)
+		err = t.store.read().
+			row(ctx, `SELECT data FROM files WHERE experiment_uid = $1 AND run_uid = $2 AND name = $3 AND chunk = $4`,
+				experimentUID, runUID, name, chunk).Scan(&data)
 		if errors.Is(err, sql.ErrNoRows) {
 			err = fmt.Errorf("%s %s: %w", runUID, name, fs.ErrNotExist)
 		}
@@ -79,7 +81,8 @@ func (tableFiles) remove(string) error { return nil }
 func (s *Store) PutInput(ctx context.Context, experimentUID, digest string, content io.Reader) error {
 	return s.write(ctx, func(tx session) error {
 		var there bool
-		err := tx.row(ctx, `SELECT COUNT(*) > 0 FROM files WHERE experiment_uid = $1 AND run_uid = '' AND name = $2`, experimentUID, digest).Scan(&there)
+		err := tx.row(ctx, `SELECT COUNT(*) > 0 FROM files WHERE experiment_uid = $1 AND run_uid = '' AND name = $2`,
+			experimentUID, digest).Scan(&there)
 		if err != nil || there {
 			return err
 		}

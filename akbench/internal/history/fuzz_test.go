@@ -9,7 +9,8 @@ func FuzzNoURLShowsItsPassword(f *testing.F) {
 	f.Add("postgresql+psycopg", "/?#%")
 	f.Fuzz(func(t *testing.T, scheme, password string) {
 		const secret = "SECRET"
-		if strings.Contains(scheme, secret) || strings.ContainsAny(scheme+password, "\n") || strings.Contains(scheme, ":") {
+		if strings.Contains(scheme, secret) || strings.ContainsAny(scheme+password, "\n") ||
+			strings.Contains(scheme, ":") {
 			return
 		}
 		location, err := ParseURL(scheme+"://u:"+password+secret+"@host/db", "/")

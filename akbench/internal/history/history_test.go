@@ -89,7 +89,8 @@ func TestFaultIsKeptButIsNoResult(t *testing.T) {
 		must.Value(h.Finish(t.Context(), uid, 0))
 		same(t, []record.State{record.Completed}, states(t, h, history.Filter{Experiment: uid}))
 		same(t, []record.State{record.InfrastructureError, record.Completed}, states(t, h, history.Filter{All: true}))
-		same(t, history.Progress{Planned: 12, Finished: 1, Passed: 1, Cost: 0.25, Tokens: 1000}, must.Value(h.Progress(t.Context(), uid)))
+		same(t, history.Progress{Planned: 12, Finished: 1, Passed: 1, Cost: 0.25, Tokens: 1000},
+			must.Value(h.Progress(t.Context(), uid)))
 
 		_, err := h.Finish(t.Context(), uid, 0)
 		wantError(t, err, history.ErrDone)
@@ -173,15 +174,18 @@ func TestRegradeAddsAndNeverRewrites(t *testing.T) {
 		}))
 		for _, verdict := range []record.Verdict{record.VerdictPartial, record.VerdictPassed} {
 			for _, r := range []*record.Run{failed, broken} {
-				must.OK(t, h.AddRegrade(t.Context(), must.Value(h.Run(t.Context(), r.UID)), history.Regrade{Evaluation: record.Evaluation{Verdict: verdict}}))
+				must.OK(t, h.AddRegrade(t.Context(), must.Value(h.Run(t.Context(), r.UID)),
+					history.Regrade{Evaluation: record.Evaluation{Verdict: verdict}}))
 			}
 		}
 
 		run := must.Value(h.Run(t.Context(), failed.UID))
-		same(t, [3]any{true, record.VerdictFailed, 2}, [3]any{run.Passed(), run.FirstEvaluation.Verdict, len(run.Regrades)})
+		same(t, [3]any{true, record.VerdictFailed, 2},
+			[3]any{run.Passed(), run.FirstEvaluation.Verdict, len(run.Regrades)})
 		summaries := must.Value(history.Collect(h.Runs(t.Context(), history.Filter{})))
 		same(t, [3]any{2, true, true}, [3]any{len(summaries), summaries[0].Passed(), summaries[1].Passed()})
-		same(t, history.Progress{Planned: 12, Finished: 2, Passed: 2, Cost: 0.5, Tokens: 2000}, must.Value(h.Progress(t.Context(), uid)))
+		same(t, history.Progress{Planned: 12, Finished: 2, Passed: 2, Cost: 0.5, Tokens: 2000},
+			must.Value(h.Progress(t.Context(), uid)))
 		same(t, 10, len(must.Value(h.Missing(t.Context(), uid))))
 		same(t, nil, mismatches(t, h))
 	})
@@ -189,7 +193,9 @@ func TestRegradeAddsAndNeverRewrites(t *testing.T) {
 
 func TestArtifactsComeBackWhole(t *testing.T) {
 	planned(t, func(t *testing.T, h historytest.History) {
-		files := map[string]string{"empty": "", "exact": strings.Repeat("\x00", 1<<20), "long": strings.Repeat("abc", 1<<20)}
+		files := map[string]string{
+			"empty": "", "exact": strings.Repeat("\x00", 1<<20), "long": strings.Repeat("abc", 1<<20),
+		}
 		run := must.Value(h.Finish(t.Context(), uid, 0, func(r *historytest.Run) { r.Files = files }))
 		for name, want := range files {
 			if got := must.Value(h.ReadArtifact(t.Context(), run, name)); string(got) != want {
@@ -206,7 +212,9 @@ func TestArtifactsComeBackWhole(t *testing.T) {
 func TestStandaloneRuns(t *testing.T) {
 	planned(t, func(t *testing.T, h historytest.History) {
 		store := func(experiment string) error {
-			run := historytest.NewRun(history.Lease{ExperimentUID: experiment, RunUID: record.NewUID(), Cell: history.Cell{TaskUID: "t@1", VariantUID: "v-a"}})
+			run := historytest.NewRun(history.Lease{
+				ExperimentUID: experiment, RunUID: record.NewUID(), Cell: history.Cell{TaskUID: "t@1", VariantUID: "v-a"},
+			})
 			must.OK(t, h.Write(run))
 			return h.Record(t.Context(), &run.Run, history.Task{UID: "t@1", Digest: run.Manifest.Task.Digest})
 		}

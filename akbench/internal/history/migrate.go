@@ -30,12 +30,15 @@ func (s *Store) migrate(ctx context.Context, options Options) error {
 	case err != nil || version == SchemaVersion:
 		return err
 	case version > SchemaVersion:
-		return exitcode.New("history_too_new", "the history at %s has schema version %d, and this akbench knows up to %d", s.location, version, SchemaVersion).
+		return exitcode.New("history_too_new",
+			"the history at %s has schema version %d, and this akbench knows up to %d", s.location,
+			version, SchemaVersion).
 			WithHint("upgrade akbench")
 	case version == 0 && !options.Create:
 		return s.errNoHistory()
 	case version > 0 && options.NoUpgrade:
-		return exitcode.New("history_too_old", "the history at %s has schema version %d, and this akbench needs %d", s.location, version, SchemaVersion).
+		return exitcode.New("history_too_old", "the history at %s has schema version %d, and this akbench needs %d",
+			s.location, version, SchemaVersion).
 			WithHint(`use the akbench that the other machines have, or stop them all and upgrade the history with "akbench init"`)
 	}
 
@@ -62,11 +65,13 @@ func (s *Store) migratePostgres(ctx context.Context) error {
 	if _, err := turn.ExecContext(ctx, `SELECT pg_advisory_lock(hashtext($1))`, versionTable); err != nil {
 		return err
 	}
-	defer turn.ExecContext(context.WithoutCancel(ctx), `SELECT pg_advisory_unlock_all()`) //nolint:errcheck // a broken connection unlocks it too
+	defer turn.ExecContext(context.WithoutCancel(ctx),
+		`SELECT pg_advisory_unlock_all()`) //nolint:errcheck // a broken connection unlocks it too
 	if err := s.createSchema(ctx); err != nil {
 		return err
 	}
-	river, err := rivermigrate.New(riverdatabasesql.New(s.db), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+	river, err := rivermigrate.New(riverdatabasesql.New(s.db),
+		&rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return err
 	}
@@ -81,7 +86,8 @@ func (s *Store) runMigrations(ctx context.Context, dialect goose.Dialect) error 
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(dialect, s.db, files, goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(dialect, s.db, files, goose.WithTableName(versionTable),
+		goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}
@@ -119,7 +125,8 @@ func (s *Store) checkUnused(ctx context.Context) error {
 	if err := s.read().row(ctx, s.dialect().hasTable, "task_runs").Scan(&taken); err != nil || !taken {
 		return err
 	}
-	return exitcode.New("history_foreign", "%s holds the history of the Python AK-Bench, which this akbench neither reads nor changes", s.location).
+	return exitcode.New("history_foreign",
+		"%s holds the history of the Python AK-Bench, which this akbench neither reads nor changes", s.location).
 		WithHint("set paths.database_file, or database.url, to a new one in configs/defaults.yaml")
 }
 

@@ -21,7 +21,8 @@ func TestTheFirstSchemaGainsItsRunsRetries(t *testing.T) {
 			ALTER TABLE runs DROP COLUMN retried; ALTER TABLE runs DROP COLUMN grading_rules;
 			ALTER TABLE regrades DROP COLUMN grading_rules; DELETE FROM akbench_migrations WHERE version_id > 1`))
 
-		store := must.Value(history.Open(t.Context(), history.Options{URL: h.Location().Address, ArtifactsDir: h.ArtifactsDir}))
+		store := must.Value(history.Open(t.Context(),
+			history.Options{URL: h.Location().Address, ArtifactsDir: h.ArtifactsDir}))
 		t.Cleanup(func() { must.OK(t, store.Close()) })
 		runs := must.Value(history.Collect(store.Runs(t.Context(), history.Filter{})))
 		same(t, []bool{true, false}, []bool{runs[0].Retried, runs[1].Retried})

@@ -92,7 +92,8 @@ const Dispatched = `work_order <> '' AND halt = '' AND finished < planned`
 
 // Dispatches lists the experiments that workers are now to run.
 func (s *Store) Dispatches(ctx context.Context) ([]Overview, error) {
-	return list(ctx, s.read(), (*Overview).fields, `SELECT `+overviewColumns+` FROM experiments WHERE `+Dispatched+` ORDER BY created_at`)
+	return list(ctx, s.read(), (*Overview).fields,
+		`SELECT `+overviewColumns+` FROM experiments WHERE `+Dispatched+` ORDER BY created_at`)
 }
 
 // Progress returns an experiment's totals.
@@ -109,7 +110,8 @@ func (s *Store) Start(ctx context.Context, uid string, terms Terms) error {
 		var p Progress
 		err := tx.row(ctx, `
 			UPDATE experiments SET halt = '', halt_reason = '', max_cost = $2, max_tokens = $3, unsandboxed = $4, work_order = $5, protocol = $6
-			WHERE uid = $1 RETURNING `+progressColumns, uid, terms.MaxCost, terms.MaxTokens, terms.Unsandboxed, terms.Order, terms.Protocol).Scan(p.fields()...)
+			WHERE uid = $1 RETURNING `+progressColumns, uid, terms.MaxCost, terms.MaxTokens, terms.Unsandboxed,
+			terms.Order, terms.Protocol).Scan(p.fields()...)
 		if err != nil {
 			return err
 		}
@@ -140,7 +142,8 @@ func tally(ctx context.Context, tx session, run Summary, retried record.Spend) (
 			finished = finished + $2, passed = passed + $3, cost = cost + $4, tokens = tokens + $5,
 			unpriced = unpriced + $6, uncounted = uncounted + $7
 		WHERE uid = $1 RETURNING `+progressColumns,
-		run.ExperimentUID, count(scored), count(run.Passed()), valueOf(run.Cost)+retried.CostUSD, valueOf(run.Tokens)+retried.Tokens,
+		run.ExperimentUID, count(scored), count(run.Passed()), valueOf(run.Cost)+retried.CostUSD,
+		valueOf(run.Tokens)+retried.Tokens,
 		count(scored && run.Cost == nil), count(scored && run.Tokens == nil),
 	).Scan(p.fields()...)
 	return p, err

@@ -76,7 +76,8 @@ func (s *Store) AddRegrade(ctx context.Context, run Run, regrade Regrade) error 
 func markDone(ctx context.Context, tx session, run Run) error {
 	var cell *int
 	var attempt int
-	if err := tx.row(ctx, `SELECT cell, attempt FROM runs WHERE uid = $1`, run.UID).Scan(&cell, &attempt); err != nil || cell == nil {
+	if err := tx.row(ctx, `SELECT cell, attempt FROM runs WHERE uid = $1`, run.UID).Scan(&cell, &attempt); err != nil ||
+		cell == nil {
 		return err
 	}
 	marked, err := tx.changed(ctx, `

@@ -31,7 +31,8 @@ func (s *Store) Run(ctx context.Context, uid string) (Run, error) {
 
 // UnknownRun returns the error for a uid that the history lacks.
 func UnknownRun(uid string) error {
-	return exitcode.New("unknown_run", "the history has no run %q", uid).WithHint(`list the runs with "akbench history runs"`)
+	return exitcode.New("unknown_run", "the history has no run %q", uid).
+		WithHint(`list the runs with "akbench history runs"`)
 }
 
 // Records streams whole runs, in the order of Runs.

@@ -118,7 +118,8 @@ func (q session) insertRows(ctx context.Context, table, columns string, n int, r
 			tuples = append(tuples, placeholders(len(args), len(values)))
 			args = append(args, values...)
 		}
-		query := fmt.Sprintf("INSERT INTO %s (%s) VALUES %s ON CONFLICT DO NOTHING", table, columns, strings.Join(tuples, ", "))
+		query := fmt.Sprintf("INSERT INTO %s (%s) VALUES %s ON CONFLICT DO NOTHING", table, columns,
+			strings.Join(tuples, ", "))
 		if err := q.exec(ctx, query, args...); err != nil {
 			return err
 		}
@@ -197,7 +198,8 @@ func (d document) Scan(src any) error {
 		return fmt.Errorf("a document is %T, not text", src)
 	}
 	if err := json.Unmarshal([]byte(text), d.value); err != nil {
-		return exitcode.New(damaged, "the history is damaged: %w", err).WithHint(`see where with "akbench history verify"`)
+		return exitcode.New(damaged, "the history is damaged: %w", err).
+			WithHint(`see where with "akbench history verify"`)
 	}
 	return nil
 }

@@ -119,8 +119,9 @@ func (s *Store) connectSQLite(timeout time.Duration, options Options) error {
 	}
 	connect := func(synchronous string) (*sql.DB, error) {
 		file := url.URL{Path: filepath.ToSlash(path)}
-		return sql.Open("sqlite", fmt.Sprintf("file:%s?_busy_timeout=%d&_journal_mode=WAL&_synchronous=%s&_foreign_keys=1&_txlock=immediate",
-			file.EscapedPath(), timeout.Milliseconds(), synchronous))
+		return sql.Open("sqlite",
+			fmt.Sprintf("file:%s?_busy_timeout=%d&_journal_mode=WAL&_synchronous=%s&_foreign_keys=1&_txlock=immediate",
+				file.EscapedPath(), timeout.Milliseconds(), synchronous))
 	}
 	durable, casual := "FULL", "NORMAL"
 	if options.Volatile {

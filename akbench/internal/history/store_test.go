@@ -36,14 +36,17 @@ func TestParseURL(t *testing.T) {
 func FuzzMaskURL(f *testing.F) {
 	f.Add("p@ss:w/rd?#")
 	f.Fuzz(func(t *testing.T, password string) {
-		u := url.URL{Scheme: "postgres", User: url.UserPassword("u", password), Host: "db", RawQuery: url.Values{"password": {password}}.Encode()}
+		u := url.URL{Scheme: "postgres", User: url.UserPassword("u", password), Host: "db", RawQuery: url.Values{
+			"password": {password},
+		}.Encode()}
 		same(t, "postgres://u:***@db?password=***", history.MaskURL(u.String()))
 	})
 }
 
 func TestOpenErrorsHideThePassword(t *testing.T) {
 	good := pgtest.URL(t)
-	for _, raw := range []string{good + "&connect_timeout=soon&password=" + pgtest.Password, strings.Replace(good, pgtest.Password, pgtest.Password+"x", 1)} {
+	for _, raw := range []string{good + "&connect_timeout=soon&password=" +
+		pgtest.Password, strings.Replace(good, pgtest.Password, pgtest.Password+"x", 1)} {
 		_, err := history.Open(t.Context(), history.Options{URL: raw})
 		wantCode(t, err, "database_unavailable")
 		if strings.Contains(err.Error(), pgtest.Password) {

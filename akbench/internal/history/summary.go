@@ -56,7 +56,8 @@ const summaryColumns = `uid, experiment_uid, task_uid, task_digest, variant_uid,
 func (s *Summary) fields() []any {
 	return []any{
 		&s.UID, &s.ExperimentUID, &s.TaskUID, &s.TaskDigest, &s.VariantUID, &s.Repetition,
-		&s.AgentID, &s.AgentVersion, &s.Control, &s.Sandbox, &s.Worker, &s.State, &s.Verdict, &s.Score, &s.TestsPassed, &s.TestsTotal,
+		&s.AgentID, &s.AgentVersion, &s.Control, &s.Sandbox, &s.Worker, &s.State, &s.Verdict, &s.Score,
+		&s.TestsPassed, &s.TestsTotal,
 		&s.Tokens, &s.Cost, &s.AgentSeconds, instant{&s.StartedAt}, instant{&s.FinishedAt}, &s.ManifestDigest,
 		&s.Retried, &s.GradingRules,
 	}
@@ -66,8 +67,9 @@ func summarize(run *record.Run) Summary {
 	s := Summary{
 		UID: run.UID, ExperimentUID: run.ExperimentUID, TaskUID: run.TaskUID, TaskDigest: run.Manifest.Task.Digest,
 		VariantUID: run.VariantUID, Repetition: run.Repetition,
-		AgentID: run.AgentID, AgentVersion: run.AgentVersion, Control: run.Control, Sandbox: run.Sandbox, Worker: run.Worker,
-		State: run.State, Cost: run.Observations.Cost.USD, AgentSeconds: run.Timings.AgentSeconds,
+		AgentID: run.AgentID, AgentVersion: run.AgentVersion, Control: run.Control, Sandbox: run.Sandbox,
+		Worker: run.Worker,
+		State:  run.State, Cost: run.Observations.Cost.USD, AgentSeconds: run.Timings.AgentSeconds,
 		StartedAt: run.StartedAt, FinishedAt: run.FinishedAt, ManifestDigest: run.ManifestDigest,
 		Retried: run.Retries > 0, GradingRules: run.GradingRules,
 	}
@@ -117,7 +119,8 @@ func (s *Store) Runs(ctx context.Context, filter Filter) iter.Seq2[Summary, erro
 		rules   *int
 	}
 	fields := func(r *row) []any {
-		return append(r.fields(), &r.regrade.Verdict, &r.regrade.Score, &r.regrade.TestsPassed, &r.regrade.TestsTotal, &r.rules)
+		return append(r.fields(), &r.regrade.Verdict, &r.regrade.Score, &r.regrade.TestsPassed,
+			&r.regrade.TestsTotal, &r.rules)
 	}
 	where, args := filter.where()
 	query := `SELECT ` + summaryColumns + `, new_verdict, new_score, new_passed, new_total, new_rules FROM runs r

@@ -47,7 +47,9 @@ func (s *Store) Verify(ctx context.Context, filter Filter) iter.Seq2[Verificatio
 	filter.All = true
 	var plans concurrent.Memo[string, *storedPlan]
 	return concurrent.MapInOrder(s.rows(ctx, filter), func(row *storedRun) (Verification, error) {
-		plan, err := plans.Get(row.ExperimentUID, func() (*storedPlan, error) { return s.storedPlan(ctx, row.ExperimentUID) })
+		plan, err := plans.Get(row.ExperimentUID, func() (*storedPlan, error) {
+			return s.storedPlan(ctx, row.ExperimentUID)
+		})
 		if err != nil {
 			return Verification{}, err
 		}
@@ -158,7 +160,8 @@ func (s *Store) checkFiles(ctx context.Context, a *audit, run *record.Run) error
 			a.note("artifact", path, reason)
 		}
 	}
-	for _, artifact := range append(run.Artifacts, record.Artifact{Kind: "run_record", Path: record.File, Checksum: a.row.checksum}) {
+	for _, artifact := range append(run.Artifacts,
+		record.Artifact{Kind: "run_record", Path: record.File, Checksum: a.row.checksum}) {
 		found(artifact.Kind, artifact.Path, s.checkFile(ctx, a.row, artifact))
 	}
 	listed := FileNames(run)

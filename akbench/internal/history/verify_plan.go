@@ -90,7 +90,9 @@ func (s *Store) verifyDocuments(ctx context.Context, uid string) ([]Mismatch, er
 		return nil, err
 	}
 	type row struct{ experiment, subject, text, checksum string }
-	for r, err := range stream(ctx, s.read(), func(r *row) []any { return []any{&r.experiment, &r.subject, &r.text, &r.checksum} }, `
+	for r, err := range stream(ctx, s.read(), func(r *row) []any {
+		return []any{&r.experiment, &r.subject, &r.text, &r.checksum}
+	}, `
 		SELECT * FROM (
 			SELECT uid AS experiment, 'experiments.document' AS subject, document, checksum FROM experiments
 			UNION ALL SELECT experiment_uid, 'variants.document ' || uid, document, checksum FROM variants
@@ -124,9 +126,12 @@ func (s *Store) verifyHeadings(ctx context.Context, uid string) (mismatches []Mi
 		for _, c := range []struct {
 			name      string
 			got, want any
-		}{{"title", columns.Title, stored.Title}, {"type", columns.Type, stored.Type}, {"created_at", columns.CreatedAt, stored.CreatedAt}} {
+		}{{"title", columns.Title, stored.Title}, {"type", columns.Type, stored.Type}, {
+			"created_at", columns.CreatedAt, stored.CreatedAt,
+		}} {
 			if c.got != c.want {
-				mismatches = append(mismatches, planMismatch(r.UID, "experiments."+c.name, fmt.Sprintf("is %v, but its document says %v", c.got, c.want)))
+				mismatches = append(mismatches, planMismatch(r.UID, "experiments."+c.name,
+					fmt.Sprintf("is %v, but its document says %v", c.got, c.want)))
 			}
 		}
 	}
@@ -159,8 +164,10 @@ func (s *Store) verifyCells(ctx context.Context) ([]Mismatch, error) {
 		ORDER BY experiment_uid, position`)
 	mismatches := make([]Mismatch, len(rows))
 	for i, r := range rows {
-		mismatches[i] = planMismatch(r.uid, fmt.Sprintf("cell %s, %s, repetition %d", r.TaskUID, r.VariantUID, r.Repetition),
-			fmt.Sprintf("should have %d runs and %d results, but has %d and %d", r.attempts, count(r.done), r.runs, r.scored))
+		mismatches[i] = planMismatch(r.uid,
+			fmt.Sprintf("cell %s, %s, repetition %d", r.TaskUID, r.VariantUID, r.Repetition),
+			fmt.Sprintf("should have %d runs and %d results, but has %d and %d", r.attempts, count(r.done),
+				r.runs, r.scored))
 	}
 	return mismatches, err
 }

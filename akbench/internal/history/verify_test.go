@@ -24,22 +24,42 @@ func mismatches(t *testing.T, h historytest.History) (subjects []string) {
 
 func TestVerifyFindsEditedRows(t *testing.T) {
 	for statement, want := range map[string][]string{
-		`UPDATE runs SET verdict = 'passed', cost = NULL`:                                    {"experiments.passed", "experiments.cost", "experiments.unpriced", "runs.verdict", "runs.cost"},
-		`UPDATE runs SET started_at = 5`:                                                     {"runs.started_at"},
-		`UPDATE cells SET repetition = 9`:                                                    {"cells"},
-		`UPDATE runs SET retried = TRUE, grading_rules = 1`:                                  {"runs.retried", "runs.grading_rules"},
-		`DELETE FROM tasks`:                                                                  {"tasks"},
-		`DELETE FROM runs`:                                                                   {"cell task-0000@1, v-a, repetition 1", "experiments.finished", "experiments.cost", "experiments.tokens"},
-		`UPDATE experiments SET title = 'Another', type = 'other', created_at = 5`:           {"experiments.title", "experiments.type", "experiments.created_at"},
-		`UPDATE experiments SET passed = 1`:                                                  {"experiments.passed"},
-		`UPDATE experiments SET cost = cost + 0.0001, tokens = tokens - 1`:                   {"experiments.cost", "experiments.tokens"},
-		`UPDATE experiments SET unpriced = 1, uncounted = 1`:                                 {"experiments.unpriced", "experiments.uncounted"},
-		`DELETE FROM cells WHERE position = 1`:                                               {"experiments.planned"},
-		`UPDATE variants SET document = replace(document, '"label":"a"', '"label":"b"')`:     {"variants.document v-a"},
-		`UPDATE experiments SET document = 'torn'`:                                           {"experiments.document", "variants", "tasks", "cells"},
-		`DELETE FROM records`:                                                                {"records.document", "records.document"},
-		`UPDATE records SET document = replace(document, '"adapter": ""', '"adapter": "x"')`: {"records.document", "manifest_digest"},
-		`INSERT INTO regrades SELECT uid, 1, '', 'passed', 1, 1, 1, '{}', '', 1 FROM runs`:   {"experiments.passed", "regrades.document"},
+		`UPDATE runs SET verdict = 'passed', cost = NULL`: {
+			"experiments.passed", "experiments.cost", "experiments.unpriced", "runs.verdict", "runs.cost",
+		},
+		`UPDATE runs SET started_at = 5`:  {"runs.started_at"},
+		`UPDATE cells SET repetition = 9`: {"cells"},
+		`UPDATE runs SET retried = TRUE, grading_rules = 1`: {
+			"runs.retried", "runs.grading_rules",
+		},
+		`DELETE FROM tasks`: {"tasks"},
+		`DELETE FROM runs`: {
+			"cell task-0000@1, v-a, repetition 1", "experiments.finished", "experiments.cost", "experiments.tokens",
+		},
+		`UPDATE experiments SET title = 'Another', type = 'other', created_at = 5`: {
+			"experiments.title", "experiments.type", "experiments.created_at",
+		},
+		`UPDATE experiments SET passed = 1`: {"experiments.passed"},
+		`UPDATE experiments SET cost = cost + 0.0001, tokens = tokens - 1`: {
+			"experiments.cost", "experiments.tokens",
+		},
+		`UPDATE experiments SET unpriced = 1, uncounted = 1`: {
+			"experiments.unpriced", "experiments.uncounted",
+		},
+		`DELETE FROM cells WHERE position = 1`:                                           {"experiments.planned"},
+		`UPDATE variants SET document = replace(document, '"label":"a"', '"label":"b"')`: {"variants.document v-a"},
+		`UPDATE experiments SET document = 'torn'`: {
+			"experiments.document", "variants", "tasks", "cells",
+		},
+		`DELETE FROM records`: {
+			"records.document", "records.document",
+		},
+		`UPDATE records SET document = replace(document, '"adapter": ""', '"adapter": "x"')`: {
+			"records.document", "manifest_digest",
+		},
+		`INSERT INTO regrades SELECT uid, 1, '', 'passed', 1, 1, 1, '{}', '', 1 FROM runs`: {
+			"experiments.passed", "regrades.document",
+		},
 	} {
 		t.Run(want[0], func(t *testing.T) {
 			planned(t, func(t *testing.T, h historytest.History) {
@@ -74,7 +94,9 @@ func TestVerifyFindsChangedMissingAndAddedFiles(t *testing.T) {
 func TestVerifyCountsWhatDiscardedTriesSpent(t *testing.T) {
 	planned(t, func(t *testing.T, h historytest.History) {
 		for position := range 2 {
-			must.Value(h.Finish(t.Context(), uid, position, func(r *historytest.Run) { r.Discarded = record.Spend{Tokens: 7, CostUSD: 0.1} }))
+			must.Value(h.Finish(t.Context(), uid, position, func(r *historytest.Run) {
+				r.Discarded = record.Spend{Tokens: 7, CostUSD: 0.1}
+			}))
 		}
 		same(t, nil, mismatches(t, h))
 		must.Value(h.DB().Exec(`UPDATE experiments SET cost = cost - 0.2, tokens = tokens - 14`))

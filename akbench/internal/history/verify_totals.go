@@ -80,7 +80,8 @@ func (r *reckoning) mismatches() (found []Mismatch) {
 	stored, added := r.stored.totals(), r.added.totals()
 	for i, column := range strings.Split(totalColumns, ", ") {
 		if got, want := plain(stored[i]), plain(added[i]); got != want {
-			found = append(found, planMismatch(r.uid, "experiments."+column, fmt.Sprintf("is %v, but its rows add up to %v", got, want)))
+			found = append(found,
+				planMismatch(r.uid, "experiments."+column, fmt.Sprintf("is %v, but its rows add up to %v", got, want)))
 		}
 	}
 	return found

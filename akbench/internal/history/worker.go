@@ -73,7 +73,8 @@ func (s *Store) Workers(ctx context.Context) ([]Worker, error) {
 // InFlight counts the runs that live workers hold, by experiment.
 func (s *Store) InFlight(ctx context.Context) (map[string]int, error) {
 	uids, err := list(ctx, s.read(), scalar[string], `
-		SELECT c.experiment_uid FROM cells c JOIN workers w ON w.id = c.worker_id WHERE c.worker_id IS NOT NULL AND `+s.alive())
+		SELECT c.experiment_uid FROM cells c JOIN workers w ON w.id = c.worker_id WHERE c.worker_id IS NOT NULL AND `+
+		s.alive())
 	counts := map[string]int{}
 	for _, uid := range uids {
 		counts[uid]++

@@ -72,11 +72,14 @@ func adapterOf(name string) adapter {
 		}
 	case "gemini":
 		return adapter{
-			baseURL: "https://generativelanguage.googleapis.com", keyHeader: "X-Goog-Api-Key", modelsPath: "/v1beta/models?pageSize=1000",
-			protocols: []driver.Protocol{driver.GenerateContent}, hasAliases: true,
+			baseURL: "https://generativelanguage.googleapis.com", keyHeader: "X-Goog-Api-Key",
+			modelsPath: "/v1beta/models?pageSize=1000",
+			protocols:  []driver.Protocol{driver.GenerateContent}, hasAliases: true,
 		}
 	case descriptor.RouterAdapter:
-		return adapter{healthPath: "/health", modelsPath: models, metricsPath: "/metrics", healthy: routerHealthy, hasAliases: true}
+		return adapter{
+			healthPath: "/health", modelsPath: models, metricsPath: "/metrics", healthy: routerHealthy, hasAliases: true,
+		}
 	default:
 		return adapter{modelsPath: models, metricsPath: "/metrics"}
 	}

@@ -51,7 +51,8 @@ func (l *Lease) Config(ctx context.Context) (*record.RuntimeConfig, error) {
 	case len(c.Observed.Unconfirmed) > 0:
 		status = descriptor.Unverified
 	case len(c.Requested) == 0:
-		status, c.Notes = descriptor.NotConfigured, append(c.Notes, "nothing was requested, so there is nothing to verify")
+		status, c.Notes = descriptor.NotConfigured, append(c.Notes,
+			"nothing was requested, so there is nothing to verify")
 	}
 	if c.Status = string(status); len(c.Effective) == 0 {
 		c.Effective = nil
@@ -205,7 +206,8 @@ func (l *Lease) Problem(c *record.RuntimeConfig) error {
 	d := l.Descriptor
 	switch {
 	case c.Status == string(descriptor.RuntimeError):
-		return exitcode.New(Down, "%s", c.Notes[len(c.Notes)-1]).WithHint("start the server, or check base_url and the key in %s", d.File)
+		return exitcode.New(Down, "%s", c.Notes[len(c.Notes)-1]).
+			WithHint("start the server, or check base_url and the key in %s", d.File)
 	case c.Status != string(descriptor.Mismatch):
 		return nil
 	case slices.Contains(c.Observed.Mismatches, modelSetting):
@@ -215,8 +217,10 @@ func (l *Lease) Problem(c *record.RuntimeConfig) error {
 	effective := Flatten(c.Effective)
 	var differences []string
 	for _, path := range c.Observed.Mismatches {
-		differences = append(differences, fmt.Sprintf("%s is %s, not %s", path, Text(effective[path]), Text(c.Requested[path])))
+		differences = append(differences,
+			fmt.Sprintf("%s is %s, not %s", path, Text(effective[path]), Text(c.Requested[path])))
 	}
-	return exitcode.New("runtime_mismatch", "runtime %s is not configured as requested: %s", d.ID, strings.Join(differences, "; ")).
+	return exitcode.New("runtime_mismatch", "runtime %s is not configured as requested: %s", d.ID,
+		strings.Join(differences, "; ")).
 		WithHint("change the server, or what %s or the model's descriptor asks for", d.File)
 }

@@ -58,13 +58,16 @@ func newLaunch(root string, r Request) (*launch, error) {
 		l.Env = append(l.Env, name+"="+r.Env[name])
 	}
 	if l.mentions("{" + modelSetting + "}") {
-		return nil, exitcode.New("model_not_pinned", "runtime %s cannot start without a model", d.ID).WithHint("name one with --model")
+		return nil, exitcode.New("model_not_pinned", "runtime %s cannot start without a model", d.ID).
+			WithHint("name one with --model")
 	}
 	return l, nil
 }
 
 func (l *launch) mentions(placeholder string) bool {
-	return slices.ContainsFunc(slices.Concat(l.Command, l.Env), func(text string) bool { return strings.Contains(text, placeholder) })
+	return slices.ContainsFunc(slices.Concat(l.Command, l.Env), func(text string) bool {
+		return strings.Contains(text, placeholder)
+	})
 }
 
 func (l *launch) maxInstances() int {
@@ -93,7 +96,8 @@ func (l *launch) locate(key string) (*Server, sandbox.Spec, error) {
 	if port == "" {
 		if conn, err := net.DialTimeout("tcp", egress.Address(server.upstream.URL), time.Second); err == nil {
 			conn.Close()
-			return nil, sandbox.Spec{}, exitcode.New("runtime_port_taken", "runtime %s cannot be started: something already answers at %s", d.ID, baseURL).
+			return nil, sandbox.Spec{}, exitcode.New("runtime_port_taken",
+				"runtime %s cannot be started: something already answers at %s", d.ID, baseURL).
 				WithHint("stop it, use the external lifecycle, or put {port} into the managed command")
 		}
 	}
@@ -105,8 +109,12 @@ func (l *launch) locate(key string) (*Server, sandbox.Spec, error) {
 	}
 	// The server is the user's own program: it gets their environment, and no limits.
 	return server, sandbox.Spec{
-		Command: withPort(l.Command), Dir: l.Dir, Env: append(os.Environ(), withPort(l.Env)...), Network: sandbox.OpenNetwork,
-		Limits: sandbox.Limits{Memory: math.MaxInt64, Output: math.MaxInt64, Grace: max(descriptor.Seconds(d.Managed.StopGrace), time.Millisecond)},
+		Command: withPort(l.Command), Dir: l.Dir, Env: append(os.Environ(), withPort(l.Env)...),
+		Network: sandbox.OpenNetwork,
+		Limits: sandbox.Limits{
+			Memory: math.MaxInt64, Output: math.MaxInt64,
+			Grace: max(descriptor.Seconds(d.Managed.StopGrace), time.Millisecond),
+		},
 	}, nil
 }
 
@@ -151,7 +159,8 @@ func (l *launch) await(ctx context.Context, server *Server, p *process) error {
 			return failed(Down, fmt.Sprintf("was not ready after %g s (%s)", d.Managed.ReadyTimeout, health.Detail))
 		case <-p.done:
 			if missing, ok := errors.AsType[*sandbox.StartError](p.err); ok {
-				return exitcode.New("runtime_not_installed", "runtime %s: %w", d.ID, missing).WithHint("install it, or correct the managed command in %s", d.File)
+				return exitcode.New("runtime_not_installed", "runtime %s: %w", d.ID, missing).
+					WithHint("install it, or correct the managed command in %s", d.File)
 			}
 			if p.err != nil {
 				return fmt.Errorf("runtime %s: %w", d.ID, p.err)

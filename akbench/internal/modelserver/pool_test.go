@@ -41,7 +41,8 @@ func router(t *testing.T, port, more string) *descriptor.Runtime {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return parse(t, "{adapter: llm_router, %s managed: {command: [%q], env: {%s: %q, ARM: default}}}", more, self, routerPort, port)
+	return parse(t, "{adapter: llm_router, %s managed: {command: [%q], env: {%s: %q, ARM: default}}}", more, self,
+		routerPort, port)
 }
 
 func arm(d *descriptor.Runtime, name string) modelserver.Request {
@@ -147,13 +148,23 @@ func TestRequestsThatCannotBeMet(t *testing.T) {
 		request             modelserver.Request
 	}{
 		{code: "runtime_not_installed", runtime: "managed: {command: 'no-such-server {port}'}"},
-		{code: "runtime_down", runtime: `managed: {command: [sh, -c, "echo no memory; exit 3", "{port}"]}`, says: "no memory"},
-		{code: "runtime_down", runtime: `managed: {command: [sh, -c, "sleep 600", "{port}"], ready_timeout: 0.1}`, says: "not ready"},
+		{
+			code: "runtime_down", runtime: `managed: {command: [sh, -c, "echo no memory; exit 3", "{port}"]}`,
+			says: "no memory",
+		},
+		{
+			code: "runtime_down", runtime: `managed: {command: [sh, -c, "sleep 600", "{port}"], ready_timeout: 0.1}`,
+			says: "not ready",
+		},
 		{code: "model_not_pinned", runtime: "managed: {command: 'serve {model} {port}'}"},
 		{code: "runtime_credential_missing", runtime: unused + ", required_env: [NO_SUCH_KEY]"},
 		{code: "runtime_configuration", runtime: "notes: no address"},
-		{code: "runtime_lifecycle_unsupported", runtime: unused, request: modelserver.Request{Lifecycle: descriptor.ManagedLifecycle}},
-		{code: "runtime_environment_needs_managed", runtime: unused, request: modelserver.Request{Env: map[string]string{"A": "b"}}},
+		{code: "runtime_lifecycle_unsupported", runtime: unused, request: modelserver.Request{
+			Lifecycle: descriptor.ManagedLifecycle,
+		}},
+		{code: "runtime_environment_needs_managed", runtime: unused, request: modelserver.Request{
+			Env: map[string]string{"A": "b"},
+		}},
 	} {
 		test.request.Descriptor = parse(t, "{adapter: openai_compatible, %s}", test.runtime)
 		_, err := newPool(t).Acquire(t.Context(), test.request)
@@ -191,38 +202,51 @@ func TestEachAdapterReadsItsServer(t *testing.T) {
 		protocols                    []driver.Protocol
 	}{
 		"vLLM": {
-			adapter: "openai_compatible", header: "Authorization", key: "Bearer secret-key", suffix: "/v1/", window: 8192, protocols: chat,
-			replies: map[string]string{"/v1/models": `{"data":[{"id":"m","max_model_len":8192}]}`, "/v1/chat/completions": "{}"},
+			adapter: "openai_compatible", header: "Authorization", key: "Bearer secret-key", suffix: "/v1/",
+			window: 8192, protocols: chat,
+			replies: map[string]string{
+				"/v1/models": `{"data":[{"id":"m","max_model_len":8192}]}`, "/v1/chat/completions": "{}",
+			},
 		},
 		"OpenRouter": {
-			adapter: "openai_compatible", header: "Authorization", key: "Bearer secret-key", suffix: "/api/v1", window: 4000, noTools: true, protocols: chat,
-			replies: map[string]string{"/api/v1/models": `{"data":[{"id":"m","context_length":4000,"supported_parameters":["seed"]}]}`, "/api/v1/chat/completions": "{}"},
+			adapter: "openai_compatible", header: "Authorization", key: "Bearer secret-key", suffix: "/api/v1",
+			window: 4000, noTools: true, protocols: chat,
+			replies: map[string]string{
+				"/api/v1/models":           `{"data":[{"id":"m","context_length":4000,"supported_parameters":["seed"]}]}`,
+				"/api/v1/chat/completions": "{}",
+			},
 		},
 		"Anthropic": {
-			adapter: "anthropic", header: "X-Api-Key", key: "secret-key", window: 200000, protocols: []driver.Protocol{driver.Messages},
-			replies: map[string]string{"/v1/models": `{"data":[{"id":"m","max_input_tokens":200000}]}`},
+			adapter: "anthropic", header: "X-Api-Key", key: "secret-key", window: 200000,
+			protocols: []driver.Protocol{driver.Messages},
+			replies:   map[string]string{"/v1/models": `{"data":[{"id":"m","max_input_tokens":200000}]}`},
 		},
 		"OpenAI": {
-			adapter: "openai", header: "Authorization", key: "Bearer secret-key", protocols: []driver.Protocol{driver.ChatCompletions, driver.Responses},
-			replies: map[string]string{"/v1/models": `{"data":[{"id":"m"}]}`},
+			adapter: "openai", header: "Authorization", key: "Bearer secret-key",
+			protocols: []driver.Protocol{driver.ChatCompletions, driver.Responses},
+			replies:   map[string]string{"/v1/models": `{"data":[{"id":"m"}]}`},
 		},
 		"Gemini": {
-			adapter: "gemini", header: "X-Goog-Api-Key", key: "secret-key", window: 1000, protocols: []driver.Protocol{driver.GenerateContent},
-			replies: map[string]string{"/v1beta/models": `{"models":[{"name":"models/m","inputTokenLimit":1000}]}`},
+			adapter: "gemini", header: "X-Goog-Api-Key", key: "secret-key", window: 1000,
+			protocols: []driver.Protocol{driver.GenerateContent},
+			replies:   map[string]string{"/v1beta/models": `{"models":[{"name":"models/m","inputTokenLimit":1000}]}`},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := parse(t, "{adapter: %s, base_url: %q, required_env: [TEST_KEY]}", test.adapter, serve(t, test.header, test.key, test.replies)+test.suffix)
+			d := parse(t, "{adapter: %s, base_url: %q, required_env: [TEST_KEY]}", test.adapter,
+				serve(t, test.header, test.key, test.replies)+test.suffix)
 			r, err := ready(t, newPool(t), modelserver.Request{Descriptor: d, Model: "m"})
 			if err != nil {
 				t.Fatal(err)
 			}
-			if u := r.Upstream; u.ContextWindow != test.window || u.NoTools != test.noTools || !cmp.Equal(u.Protocols, test.protocols) || r.Config.Status != "verified" {
+			if u := r.Upstream; u.ContextWindow != test.window || u.NoTools != test.noTools ||
+				!cmp.Equal(u.Protocols, test.protocols) || r.Config.Status != "verified" {
 				t.Errorf("%+v", r.Config)
 			}
 
 			t.Setenv("TEST_KEY", "wrong-key")
-			if _, err := ready(t, newPool(t), modelserver.Request{Descriptor: d, Model: "m"}); err == nil || exitcode.Describe(err).Code != modelserver.Down || strings.Contains(err.Error(), "wrong-key") {
+			if _, err := ready(t, newPool(t), modelserver.Request{Descriptor: d, Model: "m"}); err == nil ||
+				exitcode.Describe(err).Code != modelserver.Down || strings.Contains(err.Error(), "wrong-key") {
 				t.Errorf("with a wrong key: %v", err)
 			}
 		})

@@ -34,7 +34,8 @@ func TestMain(m *testing.M) {
 func parse(t *testing.T, format string, args ...any) *descriptor.Runtime {
 	t.Helper()
 	var d descriptor.Runtime
-	if err := yamlfile.Unmarshal("r.yaml", "id: r\nversion: '1'\nruntime: "+fmt.Sprintf(format, args...), &d); err != nil {
+	if err := yamlfile.Unmarshal("r.yaml", "id: r\nversion: '1'\nruntime: "+fmt.Sprintf(format, args...),
+		&d); err != nil {
 		t.Fatal(err)
 	}
 	return &d
@@ -128,7 +129,8 @@ func TestRealOllama(t *testing.T) {
 			t.Errorf("(-want +got):\n%s", diff)
 		}
 		trained := r.Config.Effective["trained_context_window"]
-		if r.Upstream.ContextWindow != window || !r.Upstream.NoTools || trained != float64(runtimetest.TrainedWindow) || r.Config.Status != "verified" {
+		if r.Upstream.ContextWindow != window || !r.Upstream.NoTools || trained != float64(runtimetest.TrainedWindow) ||
+			r.Config.Status != "verified" {
 			t.Errorf("%+v", r.Config)
 		}
 	})
@@ -139,7 +141,9 @@ func TestRealOllama(t *testing.T) {
 		}
 	})
 	t.Run("is refused for what it lacks", func(t *testing.T) {
-		_, err := ready(t, pool, modelserver.Request{Descriptor: d, Model: "tiny", Settings: map[string]any{"context_window": runtimetest.TrainedWindow}})
+		_, err := ready(t, pool, modelserver.Request{
+			Descriptor: d, Model: "tiny", Settings: map[string]any{"context_window": runtimetest.TrainedWindow},
+		})
 		wantCode(t, err, "runtime_mismatch")
 		_, err = ready(t, pool, modelserver.Request{Descriptor: d, Model: "tinny"})
 		wantCode(t, err, "runtime_model_unknown")
@@ -158,7 +162,8 @@ func TestRealOllama(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			report := converse(r.Upstream, "tiny", "/v1/chat/completions", true, test.conversations...)
-			if last := report.Calls[len(report.Calls)-1]; last.Status != http.StatusOK || (report.Halt != nil) != test.cut {
+			if last := report.Calls[len(report.Calls)-1]; last.Status != http.StatusOK ||
+				(report.Halt != nil) != test.cut {
 				t.Errorf("halt %+v after %+v, %+v", report.Halt, last, last.Usage)
 			}
 		})
@@ -182,13 +187,16 @@ func TestRealLlamaCpp(t *testing.T) {
 	checkCounts(t, r.Upstream, model)
 
 	t.Run("refuses a long prompt", func(t *testing.T) {
-		report := converse(r.Upstream, model, "/v1/chat/completions", true, []message{{"user", strings.Repeat("word ", 1000)}})
+		report := converse(r.Upstream, model, "/v1/chat/completions", true,
+			[]message{{"user", strings.Repeat("word ", 1000)}})
 		if !strings.Contains(report.Fault, "context size") {
 			t.Errorf("%+v", report)
 		}
 	})
 	t.Run("answers for any name", func(t *testing.T) {
-		_, err := ready(t, pool, modelserver.Request{Descriptor: parse(t, "{adapter: llama_cpp, base_url: %q}", lease.BaseURL()), Model: "big-70b"})
+		_, err := ready(t, pool, modelserver.Request{
+			Descriptor: parse(t, "{adapter: llama_cpp, base_url: %q}", lease.BaseURL()), Model: "big-70b",
+		})
 		wantCode(t, err, "runtime_model_unknown")
 	})
 	t.Run("divides its window among slots", func(t *testing.T) {

@@ -67,13 +67,16 @@ func (r Request) ChosenLifecycle() (descriptor.Lifecycle, error) {
 	case !slices.Contains(lifecycle.Choices(), string(lifecycle)):
 		return "", exitcode.Unknown("lifecycle", string(lifecycle), lifecycle.Choices()).WithStatus(exitcode.WrongUsage)
 	case lifecycle == descriptor.ManagedLifecycle && !canStart:
-		return "", exitcode.New("runtime_lifecycle_unsupported", "runtime %s cannot be managed, since it has no command to start it", d.ID).
-			WithHint("choose the external lifecycle for a server that is running already, or give managed.command in %s", d.File)
+		return "", exitcode.New("runtime_lifecycle_unsupported",
+			"runtime %s cannot be managed, since it has no command to start it", d.ID).
+			WithHint("choose the external lifecycle for a server that is running already, or give "+
+				"managed.command in %s", d.File)
 	case lifecycle == descriptor.ExternalLifecycle && !canObserve:
 		return "", exitcode.New("runtime_lifecycle_unsupported", "runtime %s cannot be external", d.ID).
 			WithHint("choose the managed lifecycle, or add external to supported_lifecycles in %s", d.File)
 	case lifecycle == descriptor.ExternalLifecycle && len(r.Env) > 0:
-		return "", exitcode.New("runtime_environment_needs_managed", "the environment of runtime %s cannot be set, since akbench does not start it", d.ID).
+		return "", exitcode.New("runtime_environment_needs_managed",
+			"the environment of runtime %s cannot be set, since akbench does not start it", d.ID).
 			WithHint("use the managed lifecycle")
 	}
 	return lifecycle, nil

@@ -48,7 +48,8 @@ func newServer(d *descriptor.Runtime, lifecycle descriptor.Lifecycle, baseURL, k
 	s := &Server{Descriptor: d, Lifecycle: lifecycle, adapter: adapterOf(d.Adapter), ready: map[string]*Ready{}}
 	address, err := url.Parse(cmp.Or(baseURL, s.adapter.baseURL))
 	if err != nil || address.Host == "" {
-		return nil, exitcode.New("runtime_configuration", "runtime %s has no base_url", d.ID).WithHint("add one to %s", d.File)
+		return nil, exitcode.New("runtime_configuration", "runtime %s has no base_url", d.ID).
+			WithHint("add one to %s", d.File)
 	}
 	s.upstream = meter.Upstream{URL: address, Key: key, Auth: http.Header{}, CutsPrompts: s.adapter.cutsPrompts}
 	if key != "" && s.adapter.keyHeader != "" {
@@ -136,7 +137,8 @@ type Health struct {
 // Health asks whether the server is ready for requests.
 func (s *Server) Health(ctx context.Context) Health {
 	started := time.Now()
-	r, err := s.ask(ctx, cmp.Or(s.Descriptor.HealthcheckPath, s.adapter.healthPath, s.adapter.modelsPath), nil, requestTimeout)
+	r, err := s.ask(ctx, cmp.Or(s.Descriptor.HealthcheckPath, s.adapter.healthPath, s.adapter.modelsPath),
+		nil, requestTimeout)
 	health := Health{LatencySeconds: time.Since(started).Seconds()}
 	switch {
 	case err != nil:
@@ -185,7 +187,9 @@ func (i inventory) names() []string { return slices.Sorted(maps.Keys(i)) }
 // find returns the name under which the server lists model, or "".
 func (i inventory) find(model string) string {
 	for _, name := range i.names() {
-		aliased := slices.ContainsFunc(i[name].Get("aliases").Array(), func(alias gjson.Result) bool { return alias.Str == model })
+		aliased := slices.ContainsFunc(i[name].Get("aliases").Array(), func(alias gjson.Result) bool {
+			return alias.Str == model
+		})
 		if name == model || name == model+":latest" || aliased {
 			return name
 		}
@@ -233,7 +237,8 @@ func (s *Server) protocols(ctx context.Context) ([]driver.Protocol, error) {
 	}
 	var spoken []driver.Protocol
 	for protocol, path := range map[driver.Protocol]string{
-		driver.ChatCompletions: "/v1/chat/completions", driver.Messages: "/v1/messages", driver.Responses: "/v1/responses",
+		driver.ChatCompletions: "/v1/chat/completions", driver.Messages: "/v1/messages",
+		driver.Responses: "/v1/responses",
 	} {
 		r, err := s.ask(ctx, path, struct{}{}, requestTimeout)
 		if err != nil {

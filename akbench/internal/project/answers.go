@@ -4,7 +4,8 @@ import "github.com/rigkit-dev/rigkit/shared/file/fspath"
 
 // HoldsAnswers reports whether path is or holds a folder of tasks or results, which no agent may see.
 func (p *Project) HoldsAnswers(path string) bool {
-	return fspath.ReallyHolds(path, p.Paths.Datasets) || fspath.ReallyHolds(path, p.Paths.Artifacts) || fspath.ReallyHolds(path, p.Paths.Repositories)
+	return fspath.ReallyHolds(path, p.Paths.Datasets) || fspath.ReallyHolds(path, p.Paths.Artifacts) ||
+		fspath.ReallyHolds(path, p.Paths.Repositories)
 }
 
 // AmongAnswers reports whether path lies in the folder of tasks or that of results.

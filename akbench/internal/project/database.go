@@ -19,7 +19,8 @@ func (p *Project) DatabaseURL() string {
 		return p.Paths.DatabaseFile
 	}
 	pg := p.Database.Postgres
-	address := url.URL{Scheme: "postgres", User: url.User(pg.User), Host: net.JoinHostPort(pg.Host, strconv.Itoa(pg.Port)), Path: pg.Database}
+	address := url.URL{Scheme: "postgres", User: url.User(pg.User), Host: net.JoinHostPort(pg.Host,
+		strconv.Itoa(pg.Port)), Path: pg.Database}
 	if pg.Password != "" {
 		address.User = url.UserPassword(pg.User, pg.Password)
 	}

@@ -15,7 +15,8 @@ func FuzzDotenv(f *testing.F) {
 		if strings.ContainsAny(value, "'\n") {
 			return
 		}
-		if got := parseDotenv("export A = '" + value + "' # note\nB=b # note\n"); !slices.Equal(got, []string{"A=" + value, "B=b"}) {
+		if got := parseDotenv("export A = '" + value + "' # note\nB=b # note\n"); !slices.Equal(got,
+			[]string{"A=" + value, "B=b"}) {
 			t.Errorf("%q was read as %q", value, got)
 		}
 	})

@@ -22,7 +22,9 @@ func (l Logging) Logger(console *output.Console) *slog.Logger {
 		"ERROR": slog.LevelError, "CRITICAL": slog.LevelError + 4,
 	}[l.Level]
 	options := &slog.HandlerOptions{Level: level}
-	var shown, filed slog.Handler = consoleHandler{console: console, level: level}, slog.NewTextHandler(logFile{l}, options)
+	var shown, filed slog.Handler = consoleHandler{
+		console: console, level: level,
+	}, slog.NewTextHandler(logFile{l}, options)
 	if l.Format == "json" {
 		shown, filed = slog.NewJSONHandler(console.Err, options), slog.NewJSONHandler(logFile{l}, options)
 	}

@@ -89,7 +89,9 @@ func (p *Project) OwnPaths() []string {
 // PrivateDirs returns the folders that no agent may see.
 func (p *Project) PrivateDirs() []string {
 	paths := p.Paths
-	return []string{p.Root, paths.Data, paths.Datasets, paths.Artifacts, paths.Workspaces, paths.Repositories, paths.Reports}
+	return []string{
+		p.Root, paths.Data, paths.Datasets, paths.Artifacts, paths.Workspaces, paths.Repositories, paths.Reports,
+	}
 }
 
 // WithSchema returns the YAML for the file at path with a first line that
@@ -128,7 +130,8 @@ func locate(root, configFile string) (*Project, error) {
 // isRoot recognises a folder that init has set up, or a checkout of the Python
 // AK-Bench. Other programs also have a configs/defaults.yaml, so that alone is no mark.
 func isRoot(dir string) bool {
-	if fspath.Exists(filepath.Join(dir, ExperimentsDir)) && fspath.Occupied(fspath.AsSpelled(filepath.Join(dir, ConfigPath))) ||
+	if fspath.Exists(filepath.Join(dir, ExperimentsDir)) &&
+		fspath.Occupied(fspath.AsSpelled(filepath.Join(dir, ConfigPath))) ||
 		fspath.Exists(filepath.Join(dir, "descriptors", descriptor.KindCategory.Folder())) {
 		return true
 	}

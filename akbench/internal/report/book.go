@@ -62,12 +62,16 @@ func (b *book) add(a article) (mark, error) {
 			return mark{}, err
 		}
 	}
-	m := mark{UID: a.UID, Outcome: outcomeOf(a.Run.Run), task: a.TaskUID, variant: a.VariantUID, taskDigest: a.Manifest.Task.Digest}
+	m := mark{
+		UID: a.UID, Outcome: outcomeOf(a.Run.Run), task: a.TaskUID, variant: a.VariantUID,
+		taskDigest: a.Manifest.Task.Digest,
+	}
 	back := ""
 	if b.number > 1 {
 		m.page, back = filepath.Base(sheetFile(b.file, b.number)), filepath.Base(b.file)
 	}
-	fmt.Fprintf(&b.sheet, `<article class="run" id="%s"><nav><a href="%s#runs">← Back</a></nav>%s</article>`, escape(a.UID), escape(back), a.body)
+	fmt.Fprintf(&b.sheet, `<article class="run" id="%s"><nav><a href="%s#runs">← Back</a></nav>%s</article>`,
+		escape(a.UID), escape(back), a.body)
 	return m, nil
 }
 

@@ -52,7 +52,8 @@ func newChart(arms []armView) *chart {
 			largest = max(largest, p.X)
 		}
 		if unknown == "" && largest > 0 {
-			c := &chart{Title: axis.title + " against success", Axis: "mean " + axis.name + " of a run", Instead: instead, Points: points}
+			c := &chart{Title: axis.title + " against success", Axis: "mean " + axis.name +
+				" of a run", Instead: instead, Points: points}
 			c.scale(largest, axis.unit)
 			return c
 		}
@@ -69,7 +70,8 @@ func plot(arms []armView, figure func(armView) analysis.Figure) (points []point,
 		case a.Success == nil || a.Learning:
 		case f.Value != nil:
 			points = append(points, point{
-				armView: a, X: *f.Value, Y: 1 - a.Success.Mean, Top: 1 - a.Success.Interval.High, Bottom: 1 - a.Success.Interval.Low,
+				armView: a, X: *f.Value, Y: 1 - a.Success.Mean, Top: 1 - a.Success.Interval.High,
+				Bottom: 1 - a.Success.Interval.Low,
 			})
 		case !a.Control:
 			return nil, a.Label + ": " + f.Reason

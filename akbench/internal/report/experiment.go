@@ -94,7 +94,8 @@ func (r *Reader) writePage(ctx context.Context, e *Experiment, file, root string
 		totals.Add(a.Run.Run)
 		if !a.Passed() {
 			if page.Failures++; page.Failures <= maxListed {
-				page.NotPassed = append(page.NotPassed, failure{m, cmp.Or(tasks[a.TaskUID].Title, a.TaskUID), a.variant, whyNotPassed(a.Run)})
+				page.NotPassed = append(page.NotPassed,
+					failure{m, cmp.Or(tasks[a.TaskUID].Title, a.TaskUID), a.variant, whyNotPassed(a.Run)})
 			}
 		}
 	}

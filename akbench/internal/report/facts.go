@@ -20,7 +20,8 @@ type facts struct{ strings.Builder }
 
 func (f *facts) add(term string, parts ...string) {
 	if parts = slices.DeleteFunc(parts, func(p string) bool { return p == "" }); len(parts) > 0 {
-		f.WriteString("<dt>" + escape(term) + "</dt><dd>" + escape(output.CleanLine(strings.Join(parts, " · "))) + "</dd>")
+		f.WriteString("<dt>" + escape(term) + "</dt><dd>" +
+			escape(output.CleanLine(strings.Join(parts, " · "))) + "</dd>")
 	}
 }
 
@@ -41,10 +42,12 @@ func factsHTML(run history.Run) template.HTML {
 	f.add("Network", string(run.Network))
 	f.add("Refused hosts", slices.Clone(run.RefusedHosts)...)
 	if u := seen.TokenUsage; u != nil {
-		f.add("Tokens", fmt.Sprintf("%d input · %d cache read · %d cache write · %d output · %d reasoning", u.Input, u.CacheRead, u.CacheWrite, u.Output, u.Reasoning))
+		f.add("Tokens", fmt.Sprintf("%d input · %d cache read · %d cache write · %d output · %d reasoning", u.Input,
+			u.CacheRead, u.CacheWrite, u.Output, u.Reasoning))
 	}
 	if seen.ModelCallCount != nil {
-		f.add("Metered", output.Count(*seen.ModelCallCount, "model call"), output.Count(seen.ModelErrorCount, "error"), metrics.Format("seconds", seen.ActiveSeconds))
+		f.add("Metered", output.Count(*seen.ModelCallCount, "model call"), output.Count(seen.ModelErrorCount, "error"),
+			metrics.Format("seconds", seen.ActiveSeconds))
 	}
 	f.add("Cost", strings.ReplaceAll(string(seen.Cost.Source), "_", " "), seen.Cost.Reason)
 	f.add("Tools", settings(seen.ToolNames))

@@ -87,7 +87,9 @@ func (r *Reader) Runs(ctx context.Context, filter history.Filter) iter.Seq2[hist
 }
 
 // readRuns is Runs with further work on each run, which it does for several at once.
-func readRuns[T any](ctx context.Context, r *Reader, filter history.Filter, work func(history.Run) (T, error)) iter.Seq2[T, error] {
+func readRuns[T any](
+	ctx context.Context, r *Reader, filter history.Filter, work func(history.Run) (T, error),
+) iter.Seq2[T, error] {
 	return concurrent.MapInOrder(r.store.Records(ctx, filter), func(run history.Run) (done T, err error) {
 		r.withholdFrom(run)
 		if run, err = screened(r, run); err != nil {
@@ -134,7 +136,8 @@ func (r *Reader) Artifact(ctx context.Context, run history.Run, name string) ([]
 	if name == record.DiffFile || name == record.SourceDiffFile {
 		material = Diffs
 	}
-	if r.Withholds(material) || !slices.ContainsFunc(run.Artifacts, func(a record.Artifact) bool { return a.Path == name }) {
+	if r.Withholds(material) ||
+		!slices.ContainsFunc(run.Artifacts, func(a record.Artifact) bool { return a.Path == name }) {
 		return nil, nil
 	}
 	data, err := r.store.ReadArtifact(ctx, run.Run, name)

@@ -92,7 +92,8 @@ func WriteFile(file string, write func(io.Writer) error) error {
 func marksHTML(marks []mark) template.HTML {
 	var b strings.Builder
 	for _, m := range marks {
-		b.WriteString(`<a class="mark ` + m.Outcome.Tone() + `" href="` + escape(m.Href()) + `" title="` + escape(m.Outcome.Name) + `"></a>`)
+		b.WriteString(`<a class="mark ` + m.Outcome.Tone() + `" href="` + escape(m.Href()) + `" title="` +
+			escape(m.Outcome.Name) + `"></a>`)
 	}
 	return template.HTML(b.String())
 }

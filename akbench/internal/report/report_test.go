@@ -37,7 +37,8 @@ func trajectory(t *testing.T) string {
 		{Kind: driver.StepPrompt, Text: "An invoice of 100.00 paid in three instalments loses a cent."},
 		{Kind: driver.StepMessage, Text: "I will look at how amounts are divided."},
 		{Kind: driver.StepToolCall, CallID: "1", Tool: "Bash", Input: json.RawMessage(`{"command":"go test ./..."}`)},
-		{Kind: driver.StepToolResult, CallID: "1", Text: "ok  \texample.com/billing/money\t0.002s\n" + strings.Repeat("x", 20000)},
+		{Kind: driver.StepToolResult, CallID: "1", Text: "ok  \texample.com/billing/money\t0.002s\n" +
+			strings.Repeat("x", 20000)},
 		{Kind: driver.StepMessage, Text: "The remainder is now handed out. \x1b[31m" + markup},
 	}}))
 	return text.String()
@@ -58,7 +59,9 @@ func sample(t *testing.T, repetitions int) (*Site, historytest.History) {
 		_, err := h.Finish(t.Context(), e.UID, c.Position, func(r *historytest.Run) {
 			skill := map[string]float64{"bare": 0.45, "with-guide": 0.95, "small-model": 0.4}[r.AgentID]
 			r.Files[record.DiffFile], r.Files[record.TrajectoryFile] = diff, steps
-			r.Observations.Cost.USD = new((0.8 + random.Float64()/2) * map[string]float64{"bare": 0.3, "with-guide": 0.36, "small-model": 0.06}[r.AgentID])
+			r.Observations.Cost.USD = new((0.8 + random.Float64()/2) * map[string]float64{
+				"bare": 0.3, "with-guide": 0.36, "small-model": 0.06,
+			}[r.AgentID])
 			r.Observations.TokenUsage.Input, r.Timings.AgentSeconds = 40000+random.Int64N(20000), 40+30*random.Float64()
 			test := record.TestOutcome{Name: "money.TestSharesAddUp/refund", Status: record.TestPassed}
 			if random.Float64() > skill {
@@ -111,8 +114,10 @@ func TestAReaderGoesFromTheIndexToARun(t *testing.T) {
 	b.Follow(".grid a.mark.bad")
 	b.Check("run")
 	wantText(t, b, "body", "money/allocate.go", "left := c", "TestSharesAddUp/refund", "go test ./...", "handed out")
-	if text := b.Text("body"); strings.Count(text, markup) != 3 || strings.Contains(text, "\x1b") || strings.Contains(text, "Every run") {
-		t.Errorf("the diff, the test and the step should each show their markup as text, and nothing else should show:\n%s", text)
+	if text := b.Text("body"); strings.Count(text, markup) != 3 || strings.Contains(text, "\x1b") ||
+		strings.Contains(text, "Every run") {
+		t.Errorf("the diff, the test and the step should each show their markup as text, and nothing else "+
+			"should show:\n%s", text)
 	}
 
 	b.Follow(".run:target nav a")
@@ -165,7 +170,8 @@ func TestALostArtifactCostsOnlyItsOwnPlace(t *testing.T) {
 	page, err := site.WriteTask(t.Context(), "task-0000")
 	must.OK(t, err)
 	html, _ := os.ReadFile(page)
-	if n := strings.Count(string(html), "diff.patch could not be read"); n != 3 || !strings.Contains(string(html), "handed out") {
+	if n := strings.Count(string(html), "diff.patch could not be read"); n != 3 ||
+		!strings.Contains(string(html), "handed out") {
 		t.Errorf("the page reports %d lost diffs, want 3 and the steps beside them", n)
 	}
 }

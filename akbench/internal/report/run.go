@@ -82,7 +82,8 @@ type step struct {
 }
 
 func newRunView(ctx context.Context, r *Reader, run history.Run, task history.Task, variant string) *runView {
-	v := &runView{Run: run, Title: cmp.Or(task.Title, run.TaskUID), Variant: variant, Outcome: outcomeOf(run.Run), Facts: factsHTML(run)}
+	v := &runView{Run: run, Title: cmp.Or(task.Title,
+		run.TaskUID), Variant: variant, Outcome: outcomeOf(run.Run), Facts: factsHTML(run)}
 	if run.Error != "" {
 		v.Problems = append(v.Problems, clip(run.Error, maxText))
 	}
@@ -224,7 +225,8 @@ func diffHTML(diff string) template.HTML {
 			}
 		case strings.HasPrefix(line, "@@"):
 			class, inHeader = "hunk", false
-		case inHeader && (strings.HasPrefix(line, "index ") || strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ")):
+		case inHeader &&
+			(strings.HasPrefix(line, "index ") || strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ")):
 			continue
 		case line[0] == '+':
 			class = "add"

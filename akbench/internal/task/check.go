@@ -38,11 +38,13 @@ func (t *Task) references() []reference {
 func (t *Task) checkPaths() error {
 	for _, ref := range t.references() {
 		if !filepath.IsLocal(filepath.FromSlash(ref.path)) {
-			return t.Errorf("%s: %q leaves the task's folder", ref.key, ref.path).WithHint("move it into the folder, and give its path from there")
+			return t.Errorf("%s: %q leaves the task's folder", ref.key, ref.path).
+				WithHint("move it into the folder, and give its path from there")
 		}
 	}
 	if subdir := t.Repository.Subdir; subdir != "" && !filepath.IsLocal(filepath.FromSlash(subdir)) {
-		return t.Errorf("repository.subdir: %q leaves the repository", subdir).WithHint("give its path from the repository's top")
+		return t.Errorf("repository.subdir: %q leaves the repository", subdir).
+			WithHint("give its path from the repository's top")
 	}
 	return nil
 }
@@ -61,10 +63,12 @@ func (t *Task) Problems(registry *descriptor.Registry) []string {
 
 func (t *Task) layoutProblems() (problems []string) {
 	if folder := filepath.Base(t.Dir); folder != t.ID {
-		problems = append(problems, fmt.Sprintf("the folder is named %q but the id is %q: make them the same", folder, t.ID))
+		problems = append(problems,
+			fmt.Sprintf("the folder is named %q but the id is %q: make them the same", folder, t.ID))
 	}
 	if folder := filepath.Base(filepath.Dir(t.Dir)); folder != t.Category {
-		problems = append(problems, fmt.Sprintf("the task is under %q but its category is %q: make them the same", folder, t.Category))
+		problems = append(problems,
+			fmt.Sprintf("the task is under %q but its category is %q: make them the same", folder, t.Category))
 	}
 	for _, ref := range t.references() {
 		// Whether hidden tests are needed depends on the evaluator.
@@ -73,7 +77,8 @@ func (t *Task) layoutProblems() (problems []string) {
 		}
 	}
 	if source, local := t.SourcePath(); local && !fspath.IsDir(source) {
-		problems = append(problems, fmt.Sprintf("repository.source: there is no folder %s; a path starts at the project's root", source))
+		problems = append(problems,
+			fmt.Sprintf("repository.source: there is no folder %s; a path starts at the project's root", source))
 	}
 	return problems
 }
@@ -86,7 +91,8 @@ func (t *Task) categoryProblems(registry *descriptor.Registry) []string {
 	case !category.Enabled:
 		return []string{fmt.Sprintf("the category %s is disabled in %s", t.Category, category.File)}
 	case !slices.Contains(category.Difficulties, t.Difficulty):
-		return []string{fmt.Sprintf("the category %s takes the difficulties %v, not %s", t.Category, category.Difficulties, t.Difficulty)}
+		return []string{fmt.Sprintf("the category %s takes the difficulties %v, not %s", t.Category,
+			category.Difficulties, t.Difficulty)}
 	}
 	return nil
 }
@@ -98,15 +104,18 @@ func (t *Task) evaluatorProblems(registry *descriptor.Registry) (problems []stri
 		case err != nil:
 			problems = append(problems, withHint(err))
 		case needsHiddenTests(evaluator.Kind) && len(t.RequiredTests) == 0 && isEmpty(t.Path(t.HiddenTests)):
-			problems = append(problems, fmt.Sprintf("%s runs hidden tests, but %s is missing or empty", id, t.HiddenTests))
+			problems = append(problems,
+				fmt.Sprintf("%s runs hidden tests, but %s is missing or empty", id, t.HiddenTests))
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(t.EvaluatorInputs)) {
 		if !slices.Contains(t.Evaluators, id) {
-			problems = append(problems, fmt.Sprintf("evaluator_inputs has settings for %s, which is not among the task's evaluators", id))
+			problems = append(problems,
+				fmt.Sprintf("evaluator_inputs has settings for %s, which is not among the task's evaluators", id))
 		}
 		if command := t.EvaluatorInputs[id].Command; len(command) > 0 && strings.HasPrefix(command[0], "-") {
-			problems = append(problems, fmt.Sprintf("the command of %s starts with the option %s: put the program first", id, command[0]))
+			problems = append(problems,
+				fmt.Sprintf("the command of %s starts with the option %s: put the program first", id, command[0]))
 		}
 	}
 	return problems

@@ -50,7 +50,8 @@ func (d Draft) WriteValid(p *project.Project, registry *descriptor.Registry) (*T
 	if problems := t.Problems(registry); len(problems) > 0 {
 		workspace.Discard(t.Dir)
 		_ = os.Remove(filepath.Dir(t.Dir)) // a mistyped category's folder, if empty
-		return nil, exitcode.New("invalid_task", "%s", problems[0]).WithHint(`"akbench category list" shows what --category and --difficulty take`)
+		return nil, exitcode.New("invalid_task", "%s", problems[0]).
+			WithHint(`"akbench category list" shows what --category and --difficulty take`)
 	}
 	return t, nil
 }
@@ -61,7 +62,8 @@ func (d Draft) WriteValid(p *project.Project, registry *descriptor.Registry) (*T
 func (d Draft) Write(p *project.Project) (*Task, error) {
 	for _, name := range []string{d.Category, d.ID} {
 		if !filepath.IsLocal(name) || strings.ContainsAny(name, `/\:`) || strings.ContainsAny(name[:1], "_.") {
-			return nil, exitcode.New("invalid_task", "%q cannot name a task's folder", name).WithHint("use letters, digits, and . _ or - after the first")
+			return nil, exitcode.New("invalid_task", "%q cannot name a task's folder", name).
+				WithHint("use letters, digits, and . _ or - after the first")
 		}
 	}
 	dir := filepath.Join(p.Paths.Datasets, d.Category, d.ID)
@@ -69,7 +71,8 @@ func (d Draft) Write(p *project.Project) (*Task, error) {
 	categories, _ := fs.Glob(os.DirFS(p.Paths.Datasets), "[^_.]*")
 	for _, category := range categories {
 		if taken := filepath.Join(p.Paths.Datasets, category, d.ID); fspath.Exists(taken) {
-			return nil, exitcode.New("task_exists", "%s: %w", p.Rel(taken), fs.ErrExist).WithHint("choose another id, or remove that folder")
+			return nil, exitcode.New("task_exists", "%s: %w", p.Rel(taken), fs.ErrExist).
+				WithHint("choose another id, or remove that folder")
 		}
 	}
 	files, err := d.files(p, dir)
@@ -101,12 +104,14 @@ func (d Draft) Write(p *project.Project) (*Task, error) {
 func (d Draft) files(p *project.Project, dir string) (workspace.Diff, error) {
 	var files workspace.Diff
 	add := func(name string, data []byte) {
-		files = append(files, workspace.Change{Path: path.Join(d.ID, name), New: &workspace.File{Mode: workspace.Regular, Data: data}})
+		files = append(files,
+			workspace.Change{Path: path.Join(d.ID, name), New: &workspace.File{Mode: workspace.Regular, Data: data}})
 	}
 	for folder, changes := range map[string]workspace.Diff{SourceDir: d.Source, hiddenDir: d.Hidden} {
 		for _, c := range changes {
 			if leaves(c) {
-				return nil, exitcode.New("invalid_task", "%q leads out of the task", c.Path).WithHint("a task's files must stay within its folder")
+				return nil, exitcode.New("invalid_task", "%q leads out of the task", c.Path).
+					WithHint("a task's files must stay within its folder")
 			}
 			files = append(files, workspace.Change{Path: path.Join(d.ID, folder, c.Path), New: c.New})
 		}
@@ -138,12 +143,13 @@ func (d Draft) yaml() ([]byte, error) {
 		return nil, err
 	}
 	plain := regexp.MustCompile(`^[A-Za-z./][\w ./@=-]*\w$`)
-	return yaml.MarshalWithOptions(ordered, yaml.IndentSequence(true), yaml.CustomMarshaler(func(s string) ([]byte, error) {
-		if plain.MatchString(s) && !token.IsNeedQuoted(s) {
-			return []byte(s), nil
-		}
-		return manifest.Canonical(s)
-	}))
+	return yaml.MarshalWithOptions(ordered, yaml.IndentSequence(true),
+		yaml.CustomMarshaler(func(s string) ([]byte, error) {
+			if plain.MatchString(s) && !token.IsNeedQuoted(s) {
+				return []byte(s), nil
+			}
+			return manifest.Canonical(s)
+		}))
 }
 
 // leaves reports whether a file's path, or a link's target, is outside its tree.

@@ -32,7 +32,8 @@ func newDraft(t *testing.T) (task.Draft, *project.Project) {
 func TestADraftLoadsAsItWasWritten(t *testing.T) {
 	d, p := newDraft(t)
 	d.RequiredTests = []string{
-		"yes", "1.10", "null", "a: b", "a #b", "- c", "t[ x-'y\"]", `back\slash\n`, "two\nlines", " edge ", "{report}", "*star", "&a", "? q", "é\t\x01", "<<", "---",
+		"yes", "1.10", "null", "a: b", "a #b", "- c", "t[ x-'y\"]", `back\slash\n`, "two\nlines", " edge ", "{report}",
+		"*star", "&a", "? q", "é\t\x01", "<<", "---",
 	}
 	written, err := d.Write(p)
 	if err != nil {

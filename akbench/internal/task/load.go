@@ -101,7 +101,8 @@ func FindFolder(folders []Folder, ref string) (Folder, error) {
 	}
 	t, err := readable.Find(ref)
 	if err != nil && len(readable) < len(folders) {
-		return Folder{}, exitcode.Describe(err).WithHint(`it may be one that cannot be read: see "akbench dataset validate"`)
+		return Folder{}, exitcode.Describe(err).
+			WithHint(`it may be one that cannot be read: see "akbench dataset validate"`)
 	} else if err != nil {
 		return Folder{}, err
 	}
@@ -130,7 +131,8 @@ func Scan(root, datasetsDir string) []Folder {
 			continue
 		}
 		if other := first[t.UID()]; other != nil {
-			folders[i].Err = t.Errorf("task %s is also in %s", t.UID(), other.Dir).WithHint("give one of them another id or version")
+			folders[i].Err = t.Errorf("task %s is also in %s", t.UID(), other.Dir).
+				WithHint("give one of them another id or version")
 		}
 		first[t.UID()] = t
 	}

@@ -151,7 +151,8 @@ func (t *Task) SourcePath() (string, bool) {
 	}
 	source := t.Repository.Source
 	// As for git, a colon before any slash marks a URL or an scp-like address.
-	if before, _, found := strings.Cut(source, ":"); found && !filepath.IsAbs(source) && !strings.ContainsAny(before, `/\`) {
+	if before, _, found := strings.Cut(source, ":"); found && !filepath.IsAbs(source) &&
+		!strings.ContainsAny(before, `/\`) {
 		return "", false
 	}
 	return descriptor.ResolvePath(t.Root, source), true

@@ -18,7 +18,10 @@ func TestWarnsOfATestFileThatThePromptNames(t *testing.T) {
 		"solved":          {Spec{Solution: &Solution{}}, 0},
 		"testing":         {Spec{Category: "testing"}, 0},
 	} {
-		task := Task{Spec: test.spec, Statement: "Add mul to calc.py. Keep `tests/test_calc.py` passing, and extend ./tests/test_calc.py."}
+		task := Task{
+			Spec:      test.spec,
+			Statement: "Add mul to calc.py. Keep `tests/test_calc.py` passing, and extend ./tests/test_calc.py.",
+		}
 		if got := task.Warnings(); len(got) != test.want || len(got) > 0 && !strings.Contains(got[0], "editable_tests") {
 			t.Errorf("%s: got %q, want %d", name, got, test.want)
 		}

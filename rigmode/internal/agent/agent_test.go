@@ -14,7 +14,9 @@ import (
 
 func scratchPlace(t *testing.T) place.Place {
 	t.Helper()
-	for _, variable := range []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME"} {
+	for _, variable := range []string{
+		"XDG_CONFIG_HOME", "XDG_DATA_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME",
+	} {
 		t.Setenv(variable, "")
 	}
 	repo := t.TempDir()
@@ -26,7 +28,8 @@ func TestUninstallGivesBackTheOriginalBytes(t *testing.T) {
 		absent, "", "\n", "// only a comment", "{}", "{}\n", "{ }", "{\n}\n", `{"version":1}`, `{"hooks":{}}`,
 		"{\n  \"hooks\": {\n    \"EVENT\": []\n  }\n}",
 		"{\n  \"hooks\": {\n    // none yet\n  },\n}\n",
-		"\uFEFF{\r\n\t\"a\": 1.0e0, // why\r\n\t\"hooks\": {\"Stop\": [], \"EVENT\": [{\"hooks\": []}, 7, {\"command\": [1]}]}\r\n}",
+		"\uFEFF{\r\n\t\"a\": 1.0e0, // why\r\n\t\"hooks\": {\"Stop\": [], \"EVENT\": [{\"hooks\": []}, 7, " +
+			"{\"command\": [1]}]}\r\n}",
 	}
 	for _, a := range All() {
 		for _, original := range originals {
@@ -53,7 +56,8 @@ func roundTrip(t *testing.T, slot Slot, content string) string {
 	at := scratchPlace(t)
 	path := slot.Path(at)
 	if content != absent {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777),
+			os.WriteFile(path, []byte(content), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -115,14 +119,30 @@ func FuzzCommand(f *testing.F) {
 func TestReadPrompt(t *testing.T) {
 	type result struct{ Host, Text, Session, Dir string }
 	for payload, want := range map[string]result{
-		`{"session_id":"s","transcript_path":"t","cwd":"/r","prompt":"hi"}`:                              {"claude-code", "hi", "s", "/r"},
-		`{"session_id":"s","timestamp":"2026-01-01T00:00:00Z","prompt":"hi"}`:                            {"copilot", "hi", "s", ""},
-		"\uFEFF" + `{"cursor_version":"3","conversation_id":"c","workspace_roots":["/r"],"prompt":"hi"}`: {"cursor", "hi", "c", "/r"},
-		`{"session_id":null,"cwd":7,"prompt":"caf\u00e9"}`:                                               {"claude-code", "café", "", ""},
-		`{"prompt":"<ide_selection>review</ide_selection>\n<hook_context>x</hook_context> hi"}`:          {"claude-code", "hi", "", ""},
-		`{"prompt":"<system-reminder>review</system-reminder>"}`:                                         {Host: "claude-code"},
-		`{"prompt":"review","agent_id":"sub"}`:                                                           {Host: "claude-code"},
-		`["prompt"]`:                                                                                     {Host: "claude-code"},
+		`{"session_id":"s","transcript_path":"t","cwd":"/r","prompt":"hi"}`: {
+			"claude-code", "hi", "s", "/r",
+		},
+		`{"session_id":"s","timestamp":"2026-01-01T00:00:00Z","prompt":"hi"}`: {
+			"copilot", "hi", "s", "",
+		},
+		"\uFEFF" + `{"cursor_version":"3","conversation_id":"c","workspace_roots":["/r"],"prompt":"hi"}`: {
+			"cursor", "hi", "c", "/r",
+		},
+		`{"session_id":null,"cwd":7,"prompt":"caf\u00e9"}`: {
+			"claude-code", "café", "", "",
+		},
+		`{"prompt":"<ide_selection>review</ide_selection>\n<hook_context>x</hook_context> hi"}`: {
+			"claude-code", "hi", "", "",
+		},
+		`{"prompt":"<system-reminder>review</system-reminder>"}`: {
+			Host: "claude-code",
+		},
+		`{"prompt":"review","agent_id":"sub"}`: {
+			Host: "claude-code",
+		},
+		`["prompt"]`: {
+			Host: "claude-code",
+		},
 	} {
 		p, err := claudeCode.ReadPrompt([]byte(payload))
 		if err != nil {

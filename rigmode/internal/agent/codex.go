@@ -101,8 +101,9 @@ func codexObstacles(at place.Place, h Hook) (obstacles []finding.Finding) {
 		obstacles = append(obstacles, finding.Warning("untrusted_hook", "Codex skips the hook until you trust it").
 			At(h.Path, 0).WithHint("start Codex, and trust it under /hooks"))
 	case state.TrustedHash != codexHash(h.entry.handler):
-		obstacles = append(obstacles, finding.Warning("untrusted_hook", "Codex skips the hook, which has changed since you trusted it").
-			At(h.Path, 0).WithHint("start Codex, and trust it again under /hooks"))
+		obstacles = append(obstacles,
+			finding.Warning("untrusted_hook", "Codex skips the hook, which has changed since you trusted it").
+				At(h.Path, 0).WithHint("start Codex, and trust it again under /hooks"))
 	}
 	return obstacles
 }

@@ -39,7 +39,8 @@ func copilotHandler(c command) handler {
 func copilotObstacles(at place.Place, h Hook) (obstacles []finding.Finding) {
 	files, trusted := []string{h.Path}, copilotTrusts(at)
 	if trusted { // Claude Code's switch then stops even the user's Copilot hooks
-		files = append(files, filepath.Join(at.Root, ".claude", "settings.local.json"), filepath.Join(at.Root, ".claude", "settings.json"))
+		files = append(files, filepath.Join(at.Root, ".claude", "settings.local.json"),
+			filepath.Join(at.Root, ".claude", "settings.json"))
 	}
 	if on, file := firstSwitch(files, "disableAllHooks"); on {
 		obstacles = append(obstacles, switchedOff(file, "disableAllHooks"))
@@ -66,8 +67,10 @@ func copilotRivals(at place.Place) (rivals []finding.Finding) {
 		for _, file := range files {
 			var handlers []any
 			path := filepath.Join(dir, file.Name())
-			if file.Name() != copilotFile && filepath.Ext(path) == ".json" && setting(path, &handlers, "hooks", copilotEvent) && len(handlers) > 0 {
-				rivals = append(rivals, finding.Warning("rival_hook", "Copilot CLI keeps only one hook's text, and this hook runs on prompts too").
+			if file.Name() != copilotFile && filepath.Ext(path) == ".json" &&
+				setting(path, &handlers, "hooks", copilotEvent) && len(handlers) > 0 {
+				rivals = append(rivals, finding.Warning("rival_hook",
+					"Copilot CLI keeps only one hook's text, and this hook runs on prompts too").
 					At(path, 0).WithHint("make sure that it prints no additionalContext"))
 			}
 		}

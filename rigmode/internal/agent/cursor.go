@@ -19,10 +19,12 @@ var cursor = Agent{
 	userDir:     cursorDir,
 	userFile:    "hooks.json",
 	projectFile: ".cursor/hooks.json",
-	registry:    &settings{event: "beforeSubmitPrompt", handler: cursorHandler, flat: true, takesComments: true, takesBOM: true},
-	borrows:     []Slot{{&claudeCode, User}, {&claudeCode, Project}},
-	obstacles:   cursorObstacles,
-	caveats:     cursorCaveats,
+	registry: &settings{
+		event: "beforeSubmitPrompt", handler: cursorHandler, flat: true, takesComments: true, takesBOM: true,
+	},
+	borrows:   []Slot{{&claudeCode, User}, {&claudeCode, Project}},
+	obstacles: cursorObstacles,
+	caveats:   cursorCaveats,
 }
 
 func cursorDir(at place.Place) string { return filepath.Join(at.Home, ".cursor") }
@@ -41,7 +43,8 @@ func cursorObstacles(_ place.Place, h Hook) []finding.Finding {
 
 func cursorCaveats(place.Place) []finding.Finding {
 	return []finding.Finding{
-		finding.Warning("untried_agent", "Cursor does not document adding text to a prompt, and rigmode has not been tried with it").
+		finding.Warning("untried_agent",
+			"Cursor does not document adding text to a prompt, and rigmode has not been tried with it").
 			WithHint("send a matching prompt, and ask which work modes it came with"),
 	}
 }

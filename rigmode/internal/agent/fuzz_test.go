@@ -7,7 +7,8 @@ import (
 )
 
 func FuzzAHookGoesInAndComesOut(f *testing.F) {
-	f.Add([]byte(`{"hooks": {"UserPromptSubmit": [{"hooks": [{"command": "other"}, {"command": "rigmode attach claude-code"}]}, 1]}} // mine`))
+	f.Add([]byte(
+		`{"hooks": {"UserPromptSubmit": [{"hooks": [{"command": "other"}, {"command": "rigmode attach claude-code"}]}, 1]}} // mine`))
 	f.Add([]byte(`{"version": 1, "hooks": {"beforeSubmitPrompt": []}}`))
 	f.Fuzz(func(t *testing.T, content []byte) {
 		for _, a := range []*Agent{&claudeCode, &cursor} {

@@ -30,7 +30,8 @@ func geminiDir(at place.Place) string {
 
 func geminiHandler(c command) handler {
 	const milliseconds = 1000
-	return handler{Name: toolName + "-" + string(c.Scope), Type: "command", Command: c.shell(), Timeout: timeoutSeconds * milliseconds}
+	return handler{Name: toolName + "-" +
+		string(c.Scope), Type: "command", Command: c.shell(), Timeout: timeoutSeconds * milliseconds}
 }
 
 func geminiObstacles(at place.Place, h Hook) []finding.Finding {

@@ -100,11 +100,13 @@ func (a *Agent) inspect(at place.Place, slot Slot) Hook {
 	h.Faults = h.faults(at)
 	h.Obstacles = a.obstacles(at, h)
 	if len(entries) > 1 || h.entry.Scope != slot.Scope {
-		h.Warnings = append(h.Warnings, finding.Warning("irregular_hook", "as the hook is written, modes can arrive twice").
-			At(h.Path, 0).WithHint(`run "rigmode hook install %s"`, slot))
+		h.Warnings = append(h.Warnings,
+			finding.Warning("irregular_hook", "as the hook is written, modes can arrive twice").
+				At(h.Path, 0).WithHint(`run "rigmode hook install %s"`, slot))
 	}
 	if slot.Agent != a && len(h.entry.handler.Args) > 0 {
-		h.Obstacles = []finding.Finding{finding.Warning("dropped_args", "%s cannot use this hook, since it ignores args", a.Title).
+		h.Obstacles = []finding.Finding{finding.Warning("dropped_args",
+			"%s cannot use this hook, since it ignores args", a.Title).
 			At(h.Path, 0).WithHint(`run "rigmode hook install %s"`, a.Name)}
 	}
 	return h
@@ -112,8 +114,9 @@ func (a *Agent) inspect(at place.Place, slot Slot) Hook {
 
 func (h Hook) faults(at place.Place) (faults []finding.Finding) {
 	if h.entry.rejected != "" {
-		faults = append(faults, finding.Error("rejected_settings", "%s cannot load a file with %s", h.Agent.Title, h.entry.rejected).
-			At(h.Path, 0).WithHint("make it plain JSON"))
+		faults = append(faults,
+			finding.Error("rejected_settings", "%s cannot load a file with %s", h.Agent.Title, h.entry.rejected).
+				At(h.Path, 0).WithHint("make it plain JSON"))
 	}
 	switch _, err := exec.LookPath(at.Expand(h.Program)); {
 	case err == nil:
@@ -121,8 +124,9 @@ func (h Hook) faults(at place.Place) (faults []finding.Finding) {
 		faults = append(faults, finding.Warning("not_on_path", "the hook runs %s, which is not on PATH", h.Program).
 			At(h.Path, 0).WithHint("add its folder to PATH"))
 	default:
-		faults = append(faults, finding.Error("missing_binary", "the hook runs %s, which is gone or cannot be run", h.Program).
-			At(h.Path, 0).WithHint(`run "rigmode hook install %s"`, h.Slot))
+		faults = append(faults,
+			finding.Error("missing_binary", "the hook runs %s, which is gone or cannot be run", h.Program).
+				At(h.Path, 0).WithHint(`run "rigmode hook install %s"`, h.Slot))
 	}
 	return faults
 }
@@ -142,7 +146,8 @@ func startedBelowRoot(at place.Place, h Hook) []finding.Finding {
 		return nil
 	}
 	return []finding.Finding{
-		finding.Warning("below_root", "%s does not read this file when it starts in a subfolder", h.Agent.Title).At(h.Path, 0).
+		finding.Warning("below_root", "%s does not read this file when it starts in a subfolder", h.Agent.Title).
+			At(h.Path, 0).
 			WithHint(`start it in %s, or run "rigmode hook install %s" too`, at.Root, h.Agent.Name),
 	}
 }

@@ -107,7 +107,9 @@ func (s settings) parse(content []byte, a *Agent) (*safefile.JSON, []entry, erro
 		}
 	}
 	if len(entries) > maxEntries {
-		return nil, nil, &safefile.JSONError{Line: 1, Problem: fmt.Sprintf("rigmode's hook is there more than the limit of %d times", maxEntries)}
+		return nil, nil, &safefile.JSONError{
+			Line: 1, Problem: fmt.Sprintf("rigmode's hook is there more than the limit of %d times", maxEntries),
+		}
 	}
 	return doc, entries, nil
 }

@@ -84,7 +84,8 @@ func recordGate(records journal.Journal, prompt agent.Prompt, markers []string) 
 	if modes == nil {
 		return err
 	}
-	return records.Gates().Append(journal.Gate{Entry: journal.NewEntry(prompt.SessionID, modes), Marker: marker, Note: note(prompt.Text)})
+	return records.Gates().
+		Append(journal.Gate{Entry: journal.NewEntry(prompt.SessionID, modes), Marker: marker, Note: note(prompt.Text)})
 }
 
 func recordAttach(records journal.Journal, prompt agent.Prompt, plan Plan) error {

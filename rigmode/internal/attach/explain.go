@@ -38,7 +38,8 @@ func Explain(prompt string, a *agent.Agent, modes []*mode.Mode, markers []string
 	}
 	plan := NewPlan(Match(match.Prose(prompt), modes, nil), a.Limit)
 	for _, c := range plan.Choices {
-		e.Modes = append(e.Modes, ExplainedMode{c.Mode, c.Outcome, journal.Nullable(c.Term), journal.Nullable(c.Veto), a.Limit.Size(c.Body)})
+		e.Modes = append(e.Modes,
+			ExplainedMode{c.Mode, c.Outcome, journal.Nullable(c.Term), journal.Nullable(c.Veto), a.Limit.Size(c.Body)})
 	}
 	marker, _ := findMarker(prompt, markers)
 	e.Marker, e.Size, e.Text = journal.Nullable(marker), a.Limit.Size(plan.Text), plan.Text

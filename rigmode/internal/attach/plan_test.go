@@ -13,11 +13,14 @@ import (
 
 func TestNothingIsSilentlyCut(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		limit := agent.Limit{Max: rapid.IntRange(300, 3000).Draw(t, "max"), Unit: rapid.SampledFrom([]agent.Unit{agent.Bytes, agent.Characters}).Draw(t, "unit")}
+		limit := agent.Limit{Max: rapid.IntRange(300, 3000).
+			Draw(t, "max"), Unit: rapid.SampledFrom([]agent.Unit{agent.Bytes, agent.Characters}).Draw(t, "unit")}
 		var choices []Choice
 		for i, size := range rapid.SliceOfN(rapid.IntRange(0, 300), 1, 40).Draw(t, "sizes") {
 			name := "é" + strconv.Itoa(i)
-			m := &mode.Mode{Name: name, Path: "/modes/" + name + ".md", Body: "<" + name + strings.Repeat("🙂", size) + ">"}
+			m := &mode.Mode{
+				Name: name, Path: "/modes/" + name + ".md", Body: "<" + name + strings.Repeat("🙂", size) + ">",
+			}
 			choices = append(choices, Choice{Mode: m, Outcome: Inline})
 		}
 		plan := NewPlan(choices, limit)

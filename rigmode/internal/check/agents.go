@@ -32,7 +32,9 @@ type Hook struct {
 func checkAgents(at place.Place) (agents []Agent, inUse []*agent.Agent, findings []finding.Finding) {
 	for _, a := range agent.All() {
 		hooks := a.Hooks(at)
-		hasOwn := slices.ContainsFunc(hooks, func(h agent.Hook) bool { return h.Agent == a && (h.Registered || len(h.Faults) > 0) })
+		hasOwn := slices.ContainsFunc(hooks, func(h agent.Hook) bool {
+			return h.Agent == a && (h.Registered || len(h.Faults) > 0)
+		})
 		if !hasOwn && !a.IsInstalled(at) {
 			continue
 		}
@@ -46,7 +48,8 @@ func checkAgents(at place.Place) (agents []Agent, inUse []*agent.Agent, findings
 		agents, findings = append(agents, status), append(findings, problems...)
 	}
 	if len(inUse) == 0 {
-		findings = append(findings, finding.Warning("no_hook", "no hook is registered").WithHint(`run "rigmode hook install %s"`, agent.Likely(at)[0].Name))
+		findings = append(findings, finding.Warning("no_hook", "no hook is registered").
+			WithHint(`run "rigmode hook install %s"`, agent.Likely(at)[0].Name))
 	}
 	return agents, inUse, findings
 }
@@ -59,7 +62,8 @@ func checkHooks(a *agent.Agent, hooks []agent.Hook) (Agent, []finding.Finding) {
 			findings = slices.Concat(findings, h.Faults, h.Warnings)
 		}
 		if h.Registered {
-			status.Hooks = append(status.Hooks, Hook{h.Agent.Name, h.Scope, h.Path, h.Program, h.Fires(), h.Fires() && !status.Fires})
+			status.Hooks = append(status.Hooks,
+				Hook{h.Agent.Name, h.Scope, h.Path, h.Program, h.Fires(), h.Fires() && !status.Fires})
 			status.Fires = status.Fires || h.Fires()
 		}
 		for _, obstacle := range h.Obstacles {

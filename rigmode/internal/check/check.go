@@ -34,7 +34,8 @@ func Run(at place.Place, modesDirs []string) Report {
 	r := Report{Folders: mode.Folders(at, modesDirs, settings.ModesDirs), Markers: settings.Markers}
 	modes, modeFindings := mode.Load(r.Folders)
 	if r.Modes = modes; len(modes) == 0 {
-		modeFindings = append(modeFindings, finding.Warning("no_modes", "there are no modes").WithHint(`run "rigmode init" for starter modes`))
+		modeFindings = append(modeFindings,
+			finding.Warning("no_modes", "there are no modes").WithHint(`run "rigmode init" for starter modes`))
 	}
 	agents, inUse, hookFindings := checkAgents(at)
 	r.Agents = agents
@@ -54,7 +55,8 @@ func checkOwner(at place.Place) []finding.Finding {
 		return nil
 	}
 	return []finding.Finding{
-		finding.Warning("foreign_folder", "these modes are not loaded, because their folder or repository belongs to another user").
+		finding.Warning("foreign_folder",
+			"these modes are not loaded, because their folder or repository belongs to another user").
 			At(at.ProjectModes(), 0).WithHint(place.TrustHint),
 	}
 }
@@ -72,7 +74,8 @@ func checkSizes(modes []*mode.Mode, agents []*agent.Agent) (findings []finding.F
 		if a, _ := overflow(agents, m); a == nil {
 			fitting = append(fitting, m)
 		} else {
-			findings = append(findings, finding.Warning("mode_too_long", "the mode does not fit in the %d %s that %s takes, so it is told to read the file",
+			findings = append(findings, finding.Warning("mode_too_long",
+				"the mode does not fit in the %d %s that %s takes, so it is told to read the file",
 				a.Limit.Max, a.Limit.Unit, a.Title).At(m.Path, 0).WithHint("shorten or split it"))
 		}
 	}
@@ -81,8 +84,10 @@ func checkSizes(modes []*mode.Mode, agents []*agent.Agent) (findings []finding.F
 		if len(left) > maxNamed {
 			left = append(left[:maxNamed], "and more")
 		}
-		findings = append(findings, finding.Warning("modes_too_long", "together the modes exceed the %d %s that %s takes: if all matched, it would not get the text of %s",
-			a.Limit.Max, a.Limit.Unit, a.Title, strings.Join(left, ", ")).WithHint(`shorten those that match together; "rigmode explain PROMPT" shows their sizes`))
+		findings = append(findings, finding.Warning("modes_too_long",
+			"together the modes exceed the %d %s that %s takes: if all matched, it would not get the text of %s",
+			a.Limit.Max, a.Limit.Unit, a.Title, strings.Join(left, ", ")).
+			WithHint(`shorten those that match together; "rigmode explain PROMPT" shows their sizes`))
 	}
 	return findings
 }

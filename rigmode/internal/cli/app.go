@@ -58,7 +58,9 @@ func isPiped(file *os.File) bool {
 }
 
 func modesDirFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "modes-dir", Usage: "load your modes from `PATH` instead of the configured folders", KeepSpace: true}
+	return &cli.StringSliceFlag{
+		Name: "modes-dir", Usage: "load your modes from `PATH` instead of the configured folders", KeepSpace: true,
+	}
 }
 
 // here returns the place of a command that a person runs.

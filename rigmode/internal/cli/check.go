@@ -36,7 +36,8 @@ func runCheck(c *cli.Context) error {
 	}
 	result := checkResult{Report: check.Run(at, c.StringSlice("modes-dir"))}
 	if !result.OK {
-		result.Error = &output.Problem{Code: "check_failed", Message: "found " + output.Count(result.Errors, "error"), Hint: "follow the hint of each finding"}
+		result.Error = &output.Problem{Code: "check_failed", Message: "found " +
+			output.Count(result.Errors, "error"), Hint: "follow the hint of each finding"}
 	}
 	err = cliapp.Render(c, result, func(console *output.Console) {
 		printModes(console, result.Report)
@@ -96,5 +97,6 @@ func printFindings(console *output.Console, report check.Report) {
 	if !report.OK {
 		verdict = output.Red("check failed")
 	}
-	console.Printf("%s: %s, %s\n", verdict, output.Count(report.Errors, "error"), output.Count(report.Warnings, "warning"))
+	console.Printf("%s: %s, %s\n", verdict, output.Count(report.Errors, "error"),
+		output.Count(report.Warnings, "warning"))
 }

@@ -16,11 +16,12 @@ import (
 
 func explainCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "explain",
-		Usage:       "show which modes a prompt would get, and why",
-		ArgsUsage:   "PROMPT...",
-		Description: "Treats the prompt as the first of a conversation, and logs nothing.\nA PROMPT of - is read from stdin.",
-		UsageText:   "rigmode explain \"review this change\"\nrigmode explain --agent codex --json \"fix the crash\"",
+		Name:      "explain",
+		Usage:     "show which modes a prompt would get, and why",
+		ArgsUsage: "PROMPT...",
+		Description: "Treats the prompt as the first of a conversation, and logs nothing.\nA PROMPT of - is read " +
+			"from stdin.",
+		UsageText: "rigmode explain \"review this change\"\nrigmode explain --agent codex --json \"fix the crash\"",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "agent", Value: "claude-code", Usage: "apply the size limit of `AGENT`"},
 			modesDirFlag(),
@@ -45,7 +46,9 @@ func runExplain(c *cli.Context) error {
 	}
 	settings, modes := loadModes(c, at)
 	explanation := attach.Explain(prompt, a, modes, settings.Markers)
-	return cliapp.Render(c, explanation, func(console *output.Console) { printExplanation(console, explanation, len(modes)) })
+	return cliapp.Render(c, explanation, func(console *output.Console) {
+		printExplanation(console, explanation, len(modes))
+	})
 }
 
 func promptArgument(c *cli.Context) (string, error) {
@@ -62,7 +65,8 @@ func printExplanation(console *output.Console, e attach.Explanation, loaded int)
 	case loaded == 0:
 		console.Printf("Nothing attaches: there are no modes. Run \"rigmode init\" for some.\n")
 	case len(e.Modes) == 0:
-		console.Printf("Nothing attaches: no trigger of %s is in the prompt, outside code blocks.\n", output.Count(loaded, "mode"))
+		console.Printf("Nothing attaches: no trigger of %s is in the prompt, outside code blocks.\n",
+			output.Count(loaded, "mode"))
 	default:
 		table := output.NewTable("MODE", "TERM", "SIZE", "RESULT")
 		for _, m := range e.Modes {

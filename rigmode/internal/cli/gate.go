@@ -24,5 +24,6 @@ func gateCommand() *cli.Command {
 }
 
 func gateRow(record journal.Gate, forPeople bool) []string {
-	return []string{timeCell(record.Entry, forPeople), strings.Join(record.Modes, ","), record.Marker, record.Note, orDash(record.SessionID)}
+	return []string{timeCell(record.Entry, forPeople), strings.Join(record.Modes,
+		","), record.Marker, record.Note, orDash(record.SessionID)}
 }

@@ -25,7 +25,10 @@ func hookCommand() *cli.Command {
 				UsageText: "rigmode hook install claude-code\nrigmode hook install codex --project",
 				Flags: []cli.Flag{
 					project,
-					&cli.BoolFlag{Name: "force", Usage: `register this binary even if it is under target/, was built by "go run", or replaces a working one`},
+					&cli.BoolFlag{
+						Name:  "force",
+						Usage: `register this binary even if it is under target/, was built by "go run", or replaces a working one`,
+					},
 					cliapp.JSONFlag(),
 				},
 				Action: installHook,
@@ -76,7 +79,8 @@ func installHook(c *cli.Context) error {
 		case !changed:
 			console.Printf("The hook is already registered in %s\n", result.Path)
 		case slot.Scope == agent.Project:
-			console.Printf("Registered the hook in %s\nNext: commit that file, and %s.\n", result.Path, slot.Agent.Activation)
+			console.Printf("Registered the hook in %s\nNext: commit that file, and %s.\n", result.Path,
+				slot.Agent.Activation)
 		default:
 			console.Printf("Registered the hook in %s\nNext: %s.\n", result.Path, slot.Agent.Activation)
 		}

@@ -37,5 +37,7 @@ func attachRow(record journal.Attach, forPeople bool) []string {
 			modes = append(modes, name+" (omitted)")
 		}
 	}
-	return []string{timeCell(record.Entry, forPeople), strings.Join(modes, ","), orDash(record.Dir), orDash(record.SessionID)}
+	return []string{
+		timeCell(record.Entry, forPeople), strings.Join(modes, ","), orDash(record.Dir), orDash(record.SessionID),
+	}
 }

@@ -63,7 +63,9 @@ func parse(text string) (Config, []finding.Finding) {
 		case "version":
 			if fmt.Sprint(s.value) != fmt.Sprint(formatVersion) { // "1" and 1.0 mean the same
 				return Config{}, []finding.Finding{
-					finding.Error("newer_format", "the file is ignored: it has version %v, and this rigmode reads version %d", s.value, formatVersion).
+					finding.Error("newer_format",
+						"the file is ignored: it has version %v, and this rigmode reads version %d",
+						s.value, formatVersion).
 						At("", s.line).WithHint("upgrade rigmode"),
 				}
 			}
@@ -74,7 +76,8 @@ func parse(text string) (Config, []finding.Finding) {
 			problems = append(problems, finding.Warning("unknown_key", "modes_dirs is ignored inside [gate]").
 				At("", s.line).WithHint("move it above [gate]"))
 		default:
-			problems = append(problems, finding.UnknownKey(s.key, []string{"version", "modes_dirs", "gate.markers"}).At("", s.line))
+			problems = append(problems,
+				finding.UnknownKey(s.key, []string{"version", "modes_dirs", "gate.markers"}).At("", s.line))
 		}
 		findings = append(findings, problems...)
 	}

@@ -58,7 +58,8 @@ func Unreadable(path string, err error) Finding {
 
 // UnknownKey reports a key that is ignored because it is not among valid.
 func UnknownKey(key string, valid []string) Finding {
-	return Warning("unknown_key", "unknown key %q is ignored", key).WithHint("%s", exitcode.Unknown("key", key, valid).Hint)
+	return Warning("unknown_key", "unknown key %q is ignored", key).
+		WithHint("%s", exitcode.Unknown("key", key, valid).Hint)
 }
 
 // At returns f placed in a file. The line is 0 if there is none to name.

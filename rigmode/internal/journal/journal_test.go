@@ -13,16 +13,21 @@ import (
 )
 
 var (
-	anyText  = rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"a", "a/b", "<é>", "5f1c9a2e-77b0-4c1d-9e3a", "5f1c9a2e-77b0-4c1d-9e3a-0b"}))
+	anyText = rapid.OneOf(rapid.String(),
+		rapid.SampledFrom([]string{"a", "a/b", "<é>", "5f1c9a2e-77b0-4c1d-9e3a", "5f1c9a2e-77b0-4c1d-9e3a-0b"}))
 	anyList  = rapid.SliceOfN(anyText, 1, 3)
-	anyEntry = rapid.Custom(func(t *rapid.T) Entry { return NewEntry(anyText.Draw(t, "session"), anyList.Draw(t, "modes")) })
+	anyEntry = rapid.Custom(func(t *rapid.T) Entry {
+		return NewEntry(anyText.Draw(t, "session"), anyList.Draw(t, "modes"))
+	})
 )
 
 func TestCodecAgreesWithEncodingJSON(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := func() string { return anyText.Draw(t, "text") }
 		entry := anyEntry.Draw(t, "entry")
-		checkCodec(t, Attach{entry, text(), Nullable(text()), Nullable(text()), anyList.Draw(t, "referred"), anyList.Draw(t, "omitted")})
+		checkCodec(t, Attach{
+			entry, text(), Nullable(text()), Nullable(text()), anyList.Draw(t, "referred"), anyList.Draw(t, "omitted"),
+		})
 		checkCodec(t, Attach{Entry: entry})
 		checkCodec(t, Gate{entry, text(), text()})
 	})
@@ -48,12 +53,14 @@ func TestNewestIsEachReversed(t *testing.T) {
 		for _, entry := range entries {
 			padding := rapid.OneOf(rapid.IntRange(0, firstBlock), rapid.IntRange(0, 3*fullBlock)).Draw(t, "padding")
 			line, _ := json.Marshal(Attach{Entry: entry, Agent: strings.Repeat("x", padding)})
-			content = append(append(content, line...), rapid.SampledFrom([]string{"\n", "\r\n", "\n\n\xff{\n", ""}).Draw(t, "end")...)
+			content = append(append(content, line...),
+				rapid.SampledFrom([]string{"\n", "\r\n", "\n\n\xff{\n", ""}).Draw(t, "end")...)
 		}
 		if err := os.WriteFile(log.Path, content, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		filter := rapid.SampledFrom([]Filter{{}, {Mode: entries[0].Modes[0]}, {SessionID: anyText.Draw(t, "wanted")}}).Draw(t, "filter")
+		filter := rapid.SampledFrom([]Filter{{}, {Mode: entries[0].Modes[0]}, {SessionID: anyText.Draw(t, "wanted")}}).
+			Draw(t, "filter")
 
 		var want, got []Entry
 		_, eachErr := log.Each(func(a Attach) {
@@ -71,7 +78,8 @@ func TestNewestIsEachReversed(t *testing.T) {
 func TestOversizeLinesHideNothing(t *testing.T) {
 	log := Journal{t.TempDir()}.Gates()
 	record := string(Gate{Entry: NewEntry("s", []string{"m"})}.line())
-	content := "\uFEFF" + record + strings.Repeat("\x00", 3*maxLine) + "\n" + record + strings.Repeat("[", maxLine/2) + "\n" + record
+	content := "\uFEFF" + record + strings.Repeat("\x00", 3*maxLine) + "\n" + record +
+		strings.Repeat("[", maxLine/2) + "\n" + record
 	if err := os.WriteFile(log.Path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -20,7 +20,9 @@ func TestTerms(t *testing.T) {
 		yes, no []string
 	}{
 		{"pr", []string{"open a PR", "PRを作る", "pr2", "my_pr", "priority pr"}, []string{"priority", "april", ""}},
-		{"pull request", []string{"Pull Request", "pullrequest", "pull\r\nrequest", "pull\u00a0request"}, []string{"pull the request", "pull  request"}},
+		{"pull request", []string{"Pull Request", "pullrequest", "pull\r\nrequest", "pull\u00a0request"}, []string{
+			"pull the request", "pull  request",
+		}},
 		{"レビュー", []string{"コードレビューして", "レヒ\u3099ュー"}, []string{"レヒュー"}},
 		{"fix(ui)", []string{"please fix(ui)now"}, []string{"fixui", "prefix(ui)"}},
 		{"that's it", []string{"That’s it", "thatʼs it"}, []string{"thats it"}},
@@ -92,7 +94,8 @@ func FuzzMatch(f *testing.F) {
 			pattern += "([^a-z]|$)"
 		}
 		for _, prompt := range []string{prompt, indexed + prompt} {
-			if got, want := matches(term, prompt), regexp.MustCompile(pattern).MatchString(Prose(prompt).folded); got != want {
+			if got, want := matches(term, prompt), regexp.MustCompile(pattern).
+				MatchString(Prose(prompt).folded); got != want {
 				t.Errorf("%q in %q = %v, want %v", term, prompt, got, want)
 			}
 		}

@@ -82,7 +82,8 @@ func (l *loader) loadFiles(folder Folder, dir *os.File) error {
 	size := 0
 	for _, entry := range entries {
 		if size > maxFolderSize {
-			return exitcode.New("too_large", "the files from %s on are skipped: the folder holds more than %s", entry.Name(), textfile.Size(maxFolderSize)).
+			return exitcode.New("too_large", "the files from %s on are skipped: the folder holds more than %s",
+				entry.Name(), textfile.Size(maxFolderSize)).
 				WithHint("move out what is not a mode")
 		}
 		if isModeFile(entry) {
@@ -95,7 +96,8 @@ func (l *loader) loadFiles(folder Folder, dir *os.File) error {
 // isModeFile passes over the companion files of macOS and Emacs.
 func isModeFile(entry fs.DirEntry) bool {
 	name := entry.Name()
-	return !entry.IsDir() && strings.EqualFold(filepath.Ext(name), ".md") && !strings.HasPrefix(name, "._") && !strings.HasPrefix(name, ".#")
+	return !entry.IsDir() && strings.EqualFold(filepath.Ext(name), ".md") && !strings.HasPrefix(name, "._") &&
+		!strings.HasPrefix(name, ".#")
 }
 
 // escapes reports a path by which a repository would get an outside file into a prompt.
@@ -172,7 +174,8 @@ func (l *loader) add(m *Mode) {
 		l.report(finding.Warning("overridden_mode", "your own %s is used instead", first.Path).At(m.Path, 0).
 			WithHint("rename or remove yours to use the repository's"))
 	default:
-		l.report(finding.Warning("duplicate_name", "skipped: %s already has the name %q", first.Path, m.Name).At(m.Path, 0).
+		l.report(finding.Warning("duplicate_name", "skipped: %s already has the name %q", first.Path, m.Name).
+			At(m.Path, 0).
 			WithHint("rename one of them"))
 	}
 }

@@ -34,7 +34,9 @@ func parse(path, text string) (*Mode, []finding.Finding) {
 	stem := stemOf(path)
 	doc, err := frontmatter.Parse(text)
 	if err != nil {
-		return nil, []finding.Finding{finding.Error("bad_front_matter", "%v", err).At(path, 0).WithHint("add one after the last key")}
+		return nil, []finding.Finding{
+			finding.Error("bad_front_matter", "%v", err).At(path, 0).WithHint("add one after the last key"),
+		}
 	}
 	if !doc.HasHeader && strings.EqualFold(stem, "readme") {
 		return nil, nil
@@ -65,14 +67,17 @@ func (m *Mode) lint() (findings []finding.Finding) {
 			WithHint(`put "triggers: one, another" or "always: true" between two --- lines at the top`))
 	}
 	if m.Name != stemOf(m.Path) {
-		report(finding.Warning("name_mismatch", "the name %q differs from the file's", m.Name).WithHint("rename the file, or drop the name key"))
+		report(finding.Warning("name_mismatch", "the name %q differs from the file's", m.Name).
+			WithHint("rename the file, or drop the name key"))
 	}
 	if m.Body == "" {
-		report(finding.Warning("empty_mode", "the mode has no text").WithHint("write its instructions below the front matter"))
+		report(finding.Warning("empty_mode", "the mode has no text").
+			WithHint("write its instructions below the front matter"))
 	}
 	for _, term := range slices.Concat(m.Triggers, m.Excludes) {
 		if strings.ContainsAny(term, "|、，") {
-			report(finding.Warning("joined_terms", "%q is one literal term, not a choice", term).WithHint(`separate terms with ","`))
+			report(finding.Warning("joined_terms", "%q is one literal term, not a choice", term).
+				WithHint(`separate terms with ","`))
 		}
 	}
 	return findings
@@ -98,10 +103,13 @@ func (m *Mode) set(field frontmatter.Field) []finding.Finding {
 			m.Cooldown, err = 0, errors.New("cooldown cannot be negative")
 		}
 	default:
-		return []finding.Finding{finding.UnknownKey(field.Key, []string{"name", "description", "triggers", "excludes", "always", "cooldown"})}
+		return []finding.Finding{finding.UnknownKey(field.Key,
+			[]string{"name", "description", "triggers", "excludes", "always", "cooldown"})}
 	}
 	if err != nil {
-		return []finding.Finding{finding.Error("bad_value", "%v", err).WithHint("correct it; until then the key is ignored")}
+		return []finding.Finding{
+			finding.Error("bad_value", "%v", err).WithHint("correct it; until then the key is ignored"),
+		}
 	}
 	return nil
 }

@@ -44,7 +44,8 @@ func Find(dir string) (Place, error) {
 		return Place{Home: home, Dir: dir, Root: top}, nil
 	}
 	p := Place{Home: home, Dir: dir, Root: dir, Distrusted: top}
-	p.Foreign = top == dir || slices.ContainsFunc([]string{dir, filepath.Dir(p.ProjectModes()), p.ProjectModes()}, isForeign)
+	p.Foreign = top == dir ||
+		slices.ContainsFunc([]string{dir, filepath.Dir(p.ProjectModes()), p.ProjectModes()}, isForeign)
 	return p, nil
 }
 
@@ -54,7 +55,8 @@ const TrustHint = `if it is a repository that you trust, run "git config --globa
 // RequireOwnProject fails if a project's files would go into another user's folder.
 func (p Place) RequireOwnProject() error {
 	if p.Foreign {
-		return exitcode.New("foreign_folder", "%s belongs to another user", cmp.Or(p.Distrusted, p.Root)).WithHint(TrustHint)
+		return exitcode.New("foreign_folder", "%s belongs to another user", cmp.Or(p.Distrusted, p.Root)).
+			WithHint(TrustHint)
 	}
 	return nil
 }

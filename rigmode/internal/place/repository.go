@@ -59,7 +59,8 @@ func isGitDir(dir string) bool {
 	hasStore := func(dir string) bool {
 		return dir != "" && fspath.IsDir(filepath.Join(dir, "objects")) && fspath.IsDir(filepath.Join(dir, "refs"))
 	}
-	return fspath.Taken(filepath.Join(dir, "HEAD")) && (hasStore(dir) || hasStore(followPointer(filepath.Join(dir, "commondir"), "")))
+	return fspath.Taken(filepath.Join(dir, "HEAD")) &&
+		(hasStore(dir) || hasStore(followPointer(filepath.Join(dir, "commondir"), "")))
 }
 
 // followPointer returns the folder that a file names after prefix, or "".
@@ -78,7 +79,8 @@ func followPointer(file, prefix string) string {
 // isPastCeiling reports whether GIT_CEILING_DIRECTORIES ends the search from dir before it reaches top.
 func isPastCeiling(dir, top string) bool {
 	return slices.ContainsFunc(filepath.SplitList(os.Getenv("GIT_CEILING_DIRECTORIES")), func(ceiling string) bool {
-		return filepath.IsAbs(ceiling) && fspath.ReallyHolds(top, ceiling) && fspath.ReallyHolds(ceiling, filepath.Dir(dir))
+		return filepath.IsAbs(ceiling) && fspath.ReallyHolds(top, ceiling) &&
+			fspath.ReallyHolds(ceiling, filepath.Dir(dir))
 	})
 }
 

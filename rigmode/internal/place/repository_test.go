@@ -23,13 +23,17 @@ func TestTheRepositoryIsTheOneThatGitFinds(t *testing.T) {
 		"pointer to nothing": {script: "echo 'gitdir: gone' > top/.git"},
 		"separate folder":    {script: "git init -q --separate-git-dir store top", want: "top"},
 		"linked .git":        {script: "git init -q main && ln -s ../main/.git top/.git", want: "top"},
-		"second work tree":   {script: commit + "rm -r top && git -C main worktree add -q ../top && mkdir top/sub", want: "top"},
-		"ceiling":            {script: "git init -q top", ceiling: "top"},
-		"ceiling at start":   {script: "git init -q top", ceiling: "top/sub", want: "top"},
-		"another's tree":     {script: "git init -q top && chown 4242 top"},
-		"another's .git":     {script: "git init -q top && chown 4242 top/.git"},
-		"another's store":    {script: "git init -q --separate-git-dir store top && chown 4242 store"},
-		"safe.directory":     {script: `git init -q top && chown -R 4242 top && git config --global safe.directory "$PWD/top"`, want: "top"},
+		"second work tree": {
+			script: commit + "rm -r top && git -C main worktree add -q ../top && mkdir top/sub", want: "top",
+		},
+		"ceiling":          {script: "git init -q top", ceiling: "top"},
+		"ceiling at start": {script: "git init -q top", ceiling: "top/sub", want: "top"},
+		"another's tree":   {script: "git init -q top && chown 4242 top"},
+		"another's .git":   {script: "git init -q top && chown 4242 top/.git"},
+		"another's store":  {script: "git init -q --separate-git-dir store top && chown 4242 store"},
+		"safe.directory": {
+			script: `git init -q top && chown -R 4242 top && git config --global safe.directory "$PWD/top"`, want: "top",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			base := fspath.Real(t.TempDir())
@@ -48,8 +52,10 @@ func TestTheRepositoryIsTheOneThatGitFinds(t *testing.T) {
 				t.Fatalf("%v: %s", err, out)
 			}
 			dir, want := filepath.Join(base, "top", "sub"), filepath.Join(base, cmp.Or(c.want, "top/sub"))
-			found, _ := exec.Command(git, "-C", dir, "rev-parse", "--show-toplevel").Output() // it fails where there is none
-			if at, err := Find(dir); err != nil || at.Root != want || cmp.Or(strings.TrimSpace(string(found)), dir) != want {
+			// It fails where there is none.
+			found, _ := exec.Command(git, "-C", dir, "rev-parse", "--show-toplevel").Output()
+			if at, err := Find(dir); err != nil || at.Root != want ||
+				cmp.Or(strings.TrimSpace(string(found)), dir) != want {
 				t.Errorf("root %s (%v), and git says %q; want %s", at.Root, err, found, want)
 			}
 		})

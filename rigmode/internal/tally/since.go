@@ -26,5 +26,6 @@ func ParseSince(text string, now time.Time) (time.Time, error) {
 			return start, nil
 		}
 	}
-	return time.Time{}, exitcode.Usage("--since %q is neither an age nor a date", text).WithHint("write it like 12h, 7d, 2w or 2026-01-31")
+	return time.Time{}, exitcode.Usage("--since %q is neither an age nor a date", text).
+		WithHint("write it like 12h, 7d, 2w or 2026-01-31")
 }

@@ -77,7 +77,9 @@ func Count(records journal.Journal, options Options) (Report, []finding.Finding,
 	report.Modes = slices.SortedFunc(maps.Values(modes), func(a, b *Mode) int {
 		return cmp.Or(cmp.Compare(b.leastShare(), a.leastShare()), b.Attaches-a.Attaches, cmp.Compare(a.Name, b.Name))
 	})
-	report.NeverFired = slices.DeleteFunc(slices.Clone(options.Known), func(name string) bool { return modes[name] != nil })
+	report.NeverFired = slices.DeleteFunc(slices.Clone(options.Known), func(name string) bool {
+		return modes[name] != nil
+	})
 	return report, append(attachDamage.Findings(), gateDamage.Findings()...), err
 }
 

@@ -102,7 +102,8 @@ func (p *picker) baseURL(name string) bool {
 }
 
 func noCredential(client, hint string) error {
-	return exitcode.New("agent_credential_missing", "%s has no credential, and a run cannot use the login in your home folder", client).
+	return exitcode.New("agent_credential_missing",
+		"%s has no credential, and a run cannot use the login in your home folder", client).
 		WithHint("%s", hint)
 }
 

@@ -22,8 +22,12 @@ func TestEachClientGetsOnlyItsOwnCredential(t *testing.T) {
 		{"codex", "", "openai", []string{"CODEX_API_KEY"}, []string{"api.openai.com"}},
 		{"copilot", "", "copilot", []string{"COPILOT_GITHUB_TOKEN"}, []string{"api.github.com", "*.githubcopilot.com"}},
 		{"gemini", "", "google", []string{"GEMINI_API_KEY"}, []string{"generativelanguage.googleapis.com"}},
-		{"opencode", "", "anthropic", []string{"ANTHROPIC_API_KEY", "OPENCODE_CONFIG_CONTENT"}, []string{"api.anthropic.com"}},
-		{"opencode", "openai/m", "openai", []string{"OPENAI_API_KEY", "OPENCODE_CONFIG_CONTENT"}, []string{"api.openai.com"}},
+		{"opencode", "", "anthropic", []string{"ANTHROPIC_API_KEY", "OPENCODE_CONFIG_CONTENT"}, []string{
+			"api.anthropic.com",
+		}},
+		{"opencode", "openai/m", "openai", []string{"OPENAI_API_KEY", "OPENCODE_CONFIG_CONTENT"}, []string{
+			"api.openai.com",
+		}},
 		{"opencode", "groq/m", "groq", []string{"GROQ_API_KEY", "OPENCODE_CONFIG_CONTENT"}, nil},
 	} {
 		client, err := driver.Lookup(test.client)
@@ -35,7 +39,8 @@ func TestEachClientGetsOnlyItsOwnCredential(t *testing.T) {
 		if diff := cmp.Diff([][]string{{test.secret}, test.variables, test.hosts}, got); err != nil || diff != "" {
 			t.Errorf("%s %s: %v (-want +got):\n%s", test.client, test.model, err, diff)
 		}
-		if _, err := client.Access(getenv("GH_TOKEN=repositories", "GITHUB_TOKEN=repositories"), test.model); err == nil || exitcode.Describe(err).Hint == "" {
+		if _, err := client.Access(getenv("GH_TOKEN=repositories", "GITHUB_TOKEN=repositories"),
+			test.model); err == nil || exitcode.Describe(err).Hint == "" {
 			t.Errorf("%s with no credential: %v", test.client, err)
 		}
 	}

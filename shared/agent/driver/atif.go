@@ -140,14 +140,19 @@ func (s atifStep) split() (steps []Step) {
 		tools[call.ID] = call.Function
 		var input bytes.Buffer
 		_ = json.Compact(&input, call.Arguments) // valid, since it was decoded
-		steps = append(steps, Step{Kind: StepToolCall, At: s.Timestamp, CallID: call.ID, Tool: call.Function, Input: input.Bytes()})
+		steps = append(steps,
+			Step{Kind: StepToolCall, At: s.Timestamp, CallID: call.ID, Tool: call.Function, Input: input.Bytes()})
 	}
 	for _, id := range s.Extra.FailedCalls {
 		failed[id] = true
 	}
 	for _, result := range s.Observation.Results {
 		id := result.CallID
-		steps = append(steps, Step{Kind: StepToolResult, At: s.Timestamp, CallID: id, Tool: tools[id], Text: result.Content, Failed: failed[id]})
+		steps = append(steps,
+			Step{
+				Kind: StepToolResult, At: s.Timestamp, CallID: id, Tool: tools[id], Text: result.Content,
+				Failed: failed[id],
+			})
 	}
 	return steps
 }

@@ -25,7 +25,8 @@ func TestATIF(t *testing.T) {
 	}
 	var file bytes.Buffer
 	usage := &Usage{Input: 1, CacheRead: 20, CacheWrite: 300, Output: 4, Reasoning: 50}
-	if err := WriteATIF(&file, Result{Agent: "a", Version: "1.0", Model: "m", SessionID: "s", Usage: usage, Steps: steps}); err != nil {
+	if err := WriteATIF(&file,
+		Result{Agent: "a", Version: "1.0", Model: "m", SessionID: "s", Usage: usage, Steps: steps}); err != nil {
 		t.Fatal(err)
 	}
 	clitest.Golden(t, "testdata/trajectory.json", file.String())
@@ -44,7 +45,8 @@ func FuzzEvents(f *testing.F) {
 	f.Add(`{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","input":"raw"}]}}` + "\n" +
 		`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"2","content":[{"type":"image"}]}]}}`)
 	f.Add(`{"type":"item.completed","item":{"type":"mcp_tool_call","arguments":null}}` + "\nnot JSON\n[]")
-	f.Add(`{"type":"tool_use","part":{"state":7},"parameters":[1]}` + "\r\n" + `{"type":"result","stats":null,"modelUsage":3}`)
+	f.Add(`{"type":"tool_use","part":{"state":7},"parameters":[1]}` + "\r\n" +
+		`{"type":"result","stats":null,"modelUsage":3}`)
 	f.Fuzz(func(t *testing.T, output string) {
 		r := &run{stop: func() {}}
 		r.result.ToolCalls = map[string]int{}

@@ -23,7 +23,8 @@ func (claude) access(getenv func(string) string, _ string) (Access, error) {
 }
 
 func (c claude) start(r *run) (reader, error) {
-	r.args("-p", "--output-format", "stream-json", "--verbose", "--disallowedTools", "WebSearch,WebFetch", "--dangerously-skip-permissions")
+	r.args("-p", "--output-format", "stream-json", "--verbose", "--disallowedTools", "WebSearch,WebFetch",
+		"--dangerously-skip-permissions")
 	r.option("--model", r.Model)
 	r.option("--effort", r.Effort)
 	r.env("IS_SANDBOX=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1")

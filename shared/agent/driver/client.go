@@ -50,10 +50,17 @@ const ripgrep = "rg"
 
 func clients() []*Client {
 	return []*Client{
-		{Name: "claude-code", Program: "claude", npmPackage: "@anthropic-ai/claude-code", driver: claude{}, Protocols: []Protocol{Messages}},
+		{
+			Name: "claude-code", Program: "claude", npmPackage: "@anthropic-ai/claude-code", driver: claude{},
+			Protocols: []Protocol{Messages},
+		},
 		{Name: "codex", Program: "codex", npmPackage: "@openai/codex", driver: codex{}, Protocols: []Protocol{Responses}},
-		{Name: "copilot", Program: "copilot", npmPackage: "@github/copilot", driver: copilot{}, Protocols: []Protocol{ChatCompletions, Responses, Messages}},
-		{Name: "gemini", Program: "gemini", npmPackage: "@google/gemini-cli", driver: gemini{}, Protocols: []Protocol{GenerateContent}},
+		{Name: "copilot", Program: "copilot", npmPackage: "@github/copilot", driver: copilot{}, Protocols: []Protocol{
+			ChatCompletions, Responses, Messages,
+		}},
+		{Name: "gemini", Program: "gemini", npmPackage: "@google/gemini-cli", driver: gemini{}, Protocols: []Protocol{
+			GenerateContent,
+		}},
 		{Name: "opencode", Program: "opencode", npmPackage: "opencode-ai", driver: openCode{}, Protocols: Protocols()},
 	}
 }

@@ -14,7 +14,8 @@ func (codex) access(getenv func(string) string, _ string) (Access, error) {
 	p := pick(getenv, "api.openai.com")
 	p.baseURL("OPENAI_BASE_URL")
 	if p.credential("CODEX_API_KEY", "OPENAI_API_KEY", "CODEX_ACCESS_TOKEN") == "" {
-		return Access{}, noCredential("codex", "set OPENAI_API_KEY or, with a ChatGPT workspace's access token, CODEX_ACCESS_TOKEN")
+		return Access{}, noCredential("codex",
+			"set OPENAI_API_KEY or, with a ChatGPT workspace's access token, CODEX_ACCESS_TOKEN")
 	}
 	if p.Env["CODEX_ACCESS_TOKEN"] != "" {
 		p.Hosts = []string{"chatgpt.com", "auth.openai.com"}
@@ -48,7 +49,8 @@ func (codex) start(r *run) (reader, error) {
 		}
 	}
 	if url != "" {
-		set(`model_provider="rigkit"`, fmt.Sprintf(`model_providers.rigkit={name="rigkit",env_key="CODEX_API_KEY",base_url=%q}`, url))
+		set(`model_provider="rigkit"`,
+			fmt.Sprintf(`model_providers.rigkit={name="rigkit",env_key="CODEX_API_KEY",base_url=%q}`, url))
 	}
 	return &codexReader{run: r, called: map[string]bool{}}, nil
 }

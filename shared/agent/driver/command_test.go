@@ -19,14 +19,22 @@ func TestCommand(t *testing.T) {
 	}{
 		{script: "tr a-z A-Z", status: driver.Completed, ending: "THE PROMPT"},
 		{script: "head -c 20000000 /dev/zero; echo; seq 100000", status: driver.Completed, ending: "\n100000"},
-		{script: "echo 429 rate limit >&2; exit 3", status: driver.Failed, ending: "exited with status 3: 429 rate limit"},
-		{script: "echo working; echo overloaded >&2; exit 75", status: driver.InfrastructureError, ending: "status 75: overloaded"},
+		{
+			script: "echo 429 rate limit >&2; exit 3", status: driver.Failed,
+			ending: "exited with status 3: 429 rate limit",
+		},
+		{
+			script: "echo working; echo overloaded >&2; exit 75", status: driver.InfrastructureError,
+			ending: "status 75: overloaded",
+		},
 		{script: "no-such-agent", status: driver.InvalidConfiguration, ending: "not found"},
 		{script: "touch agent; ./agent", status: driver.InvalidConfiguration, ending: "Permission denied"},
 		{script: "exit 1", status: driver.Failed, ending: "status 1"},
 		{script: "kill -9 $$", status: driver.Failed, ending: "killed by signal 9"},
 		{script: "yes", limits: sandbox.Limits{Output: 1 << 16}, status: driver.Failed, ending: "output limit"},
-		{script: "trap 'exit 0' TERM; sleep 600", limits: sandbox.Limits{Time: 200 * time.Millisecond}, status: driver.Timeout, ending: "200ms"},
+		{script: "trap 'exit 0' TERM; sleep 600", limits: sandbox.Limits{
+			Time: 200 * time.Millisecond,
+		}, status: driver.Timeout, ending: "200ms"},
 	} {
 		request := driver.Request{Prompt: "the prompt", Sandbox: sandbox.Spec{Dir: t.TempDir(), Limits: test.limits}}
 		got, err := driver.Command([]string{"sh", "-c", test.script}).Run(t.Context(), box, request)

@@ -77,7 +77,8 @@ func (c copilot) start(r *run) (reader, error) {
 	r.option("--reasoning-effort", r.Effort)
 	r.env("COPILOT_ALLOW_ALL=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_PKG_CACHE_HOME="+cache)
 	if e := r.Endpoint; e != nil {
-		r.env("COPILOT_OFFLINE=true", "COPILOT_PROVIDER_API_KEY="+placeholderKey, "COPILOT_MODEL="+cmp.Or(r.Model, unnamedModel))
+		r.env("COPILOT_OFFLINE=true", "COPILOT_PROVIDER_API_KEY="+placeholderKey,
+			"COPILOT_MODEL="+cmp.Or(r.Model, unnamedModel))
 		switch e.Protocol {
 		case Messages:
 			r.env("COPILOT_PROVIDER_BASE_URL="+e.URL, "COPILOT_PROVIDER_TYPE=anthropic")

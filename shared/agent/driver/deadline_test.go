@@ -30,7 +30,9 @@ func TestWhoIsToBlameAtTheDeadline(t *testing.T) {
 		"gemini's subagent went on": {gemini{}, []string{geminiFails}, time.Hour, Timeout},
 		"opencode retries":          {openCode{}, []string{openCodeFails, openCodeAsks}, 0, InfrastructureError},
 		"opencode recovered":        {openCode{}, []string{openCodeFails, openCodeAsks, openCodeLoops}, 0, Timeout},
-		"opencode compacts":         {openCode{}, []string{strings.Replace(openCodeFails, "busy", "prompt is too long", 1)}, 0, Timeout},
+		"opencode compacts": {
+			openCode{}, []string{strings.Replace(openCodeFails, "busy", "prompt is too long", 1)}, 0, Timeout,
+		},
 	} {
 		r := &run{Request: Request{Sandbox: sandbox.Spec{Dir: t.TempDir(), Home: t.TempDir()}}}
 		events, err := test.driver.start(r)
@@ -46,7 +48,8 @@ func TestWhoIsToBlameAtTheDeadline(t *testing.T) {
 			}
 		}
 		chats := filepath.Join(r.Sandbox.Home, ".gemini", "tmp")
-		reply := fmt.Appendf(nil, `{"id":"1","tokens":{},"timestamp":%q}`, time.Now().Add(test.loggedReply).Format(time.RFC3339))
+		reply := fmt.Appendf(nil, `{"id":"1","tokens":{},"timestamp":%q}`,
+			time.Now().Add(test.loggedReply).Format(time.RFC3339))
 		if os.MkdirAll(chats, 0o700) != nil || os.WriteFile(filepath.Join(chats, "chat.jsonl"), reply, 0o600) != nil {
 			t.Fatal("cannot write the session's log")
 		}

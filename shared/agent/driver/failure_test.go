@@ -17,7 +17,9 @@ func (tr *trial) impatient(t *testing.T, c agenttest.Client) {
 	case agenttest.Claude:
 		tr.Sandbox.Env = []string{"CLAUDE_CODE_MAX_RETRIES=0"}
 	case agenttest.Codex:
-		tr.Args = []string{"-c", "model_providers.rigkit.request_max_retries=0", "-c", "model_providers.rigkit.stream_max_retries=0"}
+		tr.Args = []string{
+			"-c", "model_providers.rigkit.request_max_retries=0", "-c", "model_providers.rigkit.stream_max_retries=0",
+		}
 	case agenttest.Gemini:
 		write(t, tr.Sandbox.Home, map[string]string{".gemini/settings.json": `{"general": {"maxAttempts": 1}}`})
 	default:
@@ -31,11 +33,13 @@ func TestWaysOfFailing(t *testing.T) {
 		want  driver.Status
 		but   map[agenttest.Client]driver.Status
 	}{
-		"400":                  {reply: agenttest.Fail(400), want: provider},
-		"401":                  {reply: agenttest.Fail(401), want: provider},
-		"429":                  {reply: agenttest.Fail(429), want: provider},
-		"500":                  {reply: agenttest.Fail(500), want: provider},
-		"no credit":            {reply: agenttest.Step{Status: 400, Error: "Your credit balance is too low to access the Anthropic API."}, want: provider},
+		"400": {reply: agenttest.Fail(400), want: provider},
+		"401": {reply: agenttest.Fail(401), want: provider},
+		"429": {reply: agenttest.Fail(429), want: provider},
+		"500": {reply: agenttest.Fail(500), want: provider},
+		"no credit": {reply: agenttest.Step{
+			Status: 400, Error: "Your credit balance is too low to access the Anthropic API.",
+		}, want: provider},
 		"overload in a stream": {reply: agenttest.Step{Error: "Overloaded"}, want: provider},
 		"overflow in a stream": { // Google sends no such event, and its client drops it unread
 			reply: agenttest.Step{Error: "Your input exceeds the context window of this model."},
@@ -43,7 +47,9 @@ func TestWaysOfFailing(t *testing.T) {
 		},
 		"cut":      {reply: agenttest.Cut(), want: provider},
 		"overflow": {reply: agenttest.Step{Overflow: true}, want: own},
-		"empty":    {reply: agenttest.Empty(), want: driver.Completed, but: map[agenttest.Client]driver.Status{agenttest.Copilot: own, agenttest.Gemini: own}},
+		"empty": {reply: agenttest.Empty(), want: driver.Completed, but: map[agenttest.Client]driver.Status{
+			agenttest.Copilot: own, agenttest.Gemini: own,
+		}},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
@@ -118,6 +124,7 @@ func TestStoppedRunKeepsItsTokens(t *testing.T) {
 }
 
 func TestCompactedConversationIsNoFailure(t *testing.T) {
-	tr := newTrial(t, agenttest.OpenCode, agenttest.Sequence(agenttest.Shell("true"), agenttest.Step{Overflow: true}, agenttest.Say("done")))
+	tr := newTrial(t, agenttest.OpenCode,
+		agenttest.Sequence(agenttest.Shell("true"), agenttest.Step{Overflow: true}, agenttest.Say("done")))
 	tr.run(t.Context(), t, driver.Completed)
 }

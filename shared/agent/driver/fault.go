@@ -15,11 +15,13 @@ func anyOf(patterns ...string) func() *regexp.Regexp {
 var (
 	contextError = anyOf(
 		`context[_ ](length|window|size)[_ ]exceeded`, `exceed\w*[^."]{0,40}context[_ ](length|window|size|limit)`,
-		`maximum (context|prompt) length`, `(prompt|input) (is |as )?too long`, `(input|prompt) token count[^."]* exceeds`,
+		`maximum (context|prompt) length`, `(prompt|input) (is |as )?too long`,
+		`(input|prompt) token count[^."]* exceeds`,
 		`(longer|greater) than[^."]{0,30}context length`, `request_too_large`,
 	)
 	accountError = anyOf(
-		`credit`, `billing`, `payment`, `quota`, `budget`, `insufficient[_ ](balance|funds)`, `(usage|spend\w*|rate)[_ ]limit`,
+		`credit`, `billing`, `payment`, `quota`, `budget`, `insufficient[_ ](balance|funds)`,
+		`(usage|spend\w*|rate)[_ ]limit`,
 		`api[_ -]?key`, `(organization|account)[^."]{0,30}(disabled|suspended|deactivated)`, `location is not supported`,
 	)
 )

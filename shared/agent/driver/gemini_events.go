@@ -79,7 +79,8 @@ func (r *geminiReader) read(line []byte) {
 		}
 		// Its errors have no kind, but the provider's come in fixed forms.
 		problem := cmp.Or(e.Error.Message, r.lastError)
-		r.fail(strings.HasPrefix(problem, "[API Error: ") || problem == "Model stream ended without a finish reason.", problem)
+		r.fail(strings.HasPrefix(problem, "[API Error: ") || problem == "Model stream ended without a finish reason.",
+			problem)
 	}
 }
 
@@ -128,7 +129,9 @@ func (r *geminiReader) replies() (charges []Charge) {
 			index[reply.ID], charges = len(charges), append(charges, Charge{})
 		}
 		t := reply.Tokens
-		charges[index[reply.ID]] = Charge{Model: reply.Model, Usage: Disjoint(t.Input, t.Cached, 0, t.Output+t.Thoughts, t.Thoughts)}
+		charges[index[reply.ID]] = Charge{
+			Model: reply.Model, Usage: Disjoint(t.Input, t.Cached, 0, t.Output+t.Thoughts, t.Thoughts),
+		}
 	})
 	return charges
 }

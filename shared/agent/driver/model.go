@@ -24,7 +24,8 @@ func SameModel(wanted, served string) bool {
 // model: name is the model's own or its family's, or leaves the choice to the client.
 func Selects(name, model string) bool {
 	bare := bareName(name)
-	choice := slices.Contains([]string{"", "auto", "default", "best", "opusplan"}, bare) || strings.HasPrefix(bare, "auto-")
+	choice := slices.Contains([]string{"", "auto", "default", "best", "opusplan"}, bare) ||
+		strings.HasPrefix(bare, "auto-")
 	family := !strings.ContainsFunc(bare, unicode.IsDigit) && strings.Contains(bareName(model)+"-", "-"+bare+"-")
 	return choice || family || SameModel(name, model)
 }

@@ -32,7 +32,8 @@ func (o openCode) access(getenv func(string) string, model string) (Access, erro
 	p := pick(getenv)
 	config, err := safefile.ParseJSON([]byte(getenv(openCodeConfig)))
 	if err != nil {
-		return Access{}, exitcode.New("agent_configuration", "%s: %w", openCodeConfig, err).WithHint("correct or unset the variable")
+		return Access{}, exitcode.New("agent_configuration", "%s: %w", openCodeConfig, err).
+			WithHint("correct or unset the variable")
 	}
 	text := func(path ...string) (value string) {
 		_, _ = config.Get(path, &value) // any other type counts as absent
@@ -63,8 +64,9 @@ func (o openCode) access(getenv func(string) string, model string) (Access, erro
 	if url != "" {
 		p.BaseURLs = []string{url}
 	} else if !hasKey {
-		return Access{}, noCredential("opencode", "name the model as provider/model and set that provider's key, such as "+
-			o.keyVariables(cmp.Or(provider, "anthropic"))[0])
+		return Access{}, noCredential("opencode",
+			"name the model as provider/model and set that provider's key, such as "+
+				o.keyVariables(cmp.Or(provider, "anthropic"))[0])
 	}
 	p.Env[openCodeConfig] = string(config.Bytes())
 	return p.Access, nil
@@ -131,7 +133,8 @@ func (openCode) endpointConfig(e *Endpoint, model, effort string) string {
 	if effort != "" { // it has variants of its own only for the models that it knows
 		settings.Variants = object(effort, variant)
 	}
-	return fmt.Sprintf(`{"enabled_providers":["rigkit"],"provider":{"rigkit":{"npm":"@ai-sdk/%s","options":{"baseURL":%q,"apiKey":%q},"models":%s}}}`,
+	return fmt.Sprintf(
+		`{"enabled_providers":["rigkit"],"provider":{"rigkit":{"npm":"@ai-sdk/%s","options":{"baseURL":%q,"apiKey":%q},"models":%s}}}`,
 		sdk, url, placeholderKey, object(model, settings))
 }
 

@@ -38,7 +38,8 @@ type openCodeReader struct {
 	overflows  int
 	// unexplained marks an error event of no known kind, which modelError may explain.
 	unexplained bool
-	// modelError is the failure of the latest model call. Only the log changes it, so the order of the two streams does not matter.
+	// modelError is the failure of the latest model call. Only the log changes it, so the order of the two streams does
+	// not matter.
 	modelError string
 }
 
@@ -100,13 +101,16 @@ func (r *openCodeReader) read(line []byte) {
 			}
 		}
 		r.unexplained = e.Error.Name == "UnknownError"
-		r.fail(e.Error.Name == "APIError" || e.Error.Name == "ProviderAuthError", cmp.Or(e.Error.Data.Message, e.Error.Name))
+		r.fail(e.Error.Name == "APIError" || e.Error.Name == "ProviderAuthError",
+			cmp.Or(e.Error.Data.Message, e.Error.Name))
 	}
 }
 
 func (r *openCodeReader) stepFinished(e openCodeEvent) {
 	t := e.Part.Tokens
-	usage := Usage{Input: t.Input, CacheRead: t.Cache.Read, CacheWrite: t.Cache.Write, Output: t.Output, Reasoning: t.Reasoning}
+	usage := Usage{
+		Input: t.Input, CacheRead: t.Cache.Read, CacheWrite: t.Cache.Write, Output: t.Output, Reasoning: t.Reasoning,
+	}
 	r.count(Charge{Usage: usage})
 	r.cost += e.Part.Cost
 	if e.Part.Reason == "unknown" {

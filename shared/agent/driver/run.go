@@ -87,7 +87,8 @@ func (c *Client) Run(ctx context.Context, box *sandbox.Sandbox, req Request) (Re
 	var stderr sandbox.Tail
 	lines, logLines := lineWriters(events)
 	r.Sandbox.Stdin = strings.NewReader(req.Prompt)
-	r.Sandbox.Stdout, r.Sandbox.Stderr = tee(lines, req.Sandbox.Stdout), tee(io.MultiWriter(&stderr, logLines), req.Sandbox.Stderr)
+	r.Sandbox.Stdout, r.Sandbox.Stderr = tee(lines, req.Sandbox.Stdout), tee(io.MultiWriter(&stderr, logLines),
+		req.Sandbox.Stderr)
 	r.result.StartedAt = time.Now().UTC()
 	r.result.Steps = []Step{{Kind: StepPrompt, At: r.result.StartedAt, Text: req.Prompt}}
 	ended, err := box.Run(running, r.Sandbox)

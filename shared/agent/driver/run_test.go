@@ -136,7 +136,9 @@ func TestEachClientReportsItsWork(t *testing.T) {
 		if onlyTotals := c == agenttest.Claude || c == agenttest.Copilot; !onlyTotals && len(calls) != 3 {
 			t.Errorf("the charges %+v do not show each call", got.Charges)
 		}
-		want := []driver.StepKind{driver.StepToolCall, driver.StepToolResult, driver.StepToolCall, driver.StepToolResult, driver.StepMessage}
+		want := []driver.StepKind{
+			driver.StepToolCall, driver.StepToolResult, driver.StepToolCall, driver.StepToolResult, driver.StepMessage,
+		}
 		if diff := gocmp.Diff(want, streamed); diff != "" {
 			t.Fatalf("steps (-want +got):\n%s\n%v", diff, got.Steps)
 		}
@@ -144,8 +146,10 @@ func TestEachClientReportsItsWork(t *testing.T) {
 			t.Errorf("the shell's result is %+v, among %v", shell, got.ToolCalls)
 		}
 		first := tr.model.First(t)
-		if got.FinalMessage != "all done" || got.Model != first.Model || got.SessionID == "" || got.Version != c.Version() {
-			t.Errorf("message %q, model %q, session %q, version %q", got.FinalMessage, got.Model, got.SessionID, got.Version)
+		if got.FinalMessage != "all done" || got.Model != first.Model || got.SessionID == "" ||
+			got.Version != c.Version() {
+			t.Errorf("message %q, model %q, session %q, version %q", got.FinalMessage, got.Model,
+				got.SessionID, got.Version)
 		}
 		if priced := got.CostUSD != nil && *got.CostUSD > 0; priced != (c == agenttest.Claude) {
 			t.Errorf("cost %v", got.CostUSD)
@@ -161,7 +165,9 @@ func TestEndpointInEachProtocol(t *testing.T) {
 	agenttest.Each(t, func(t *testing.T, c agenttest.Client) {
 		for _, protocol := range clients[string(c)].Protocols {
 			tr := newTrial(t, c, agenttest.Steps(agenttest.Shell("env"), agenttest.Say("done")))
-			tr.Model, tr.Endpoint = "local/model:7b", &driver.Endpoint{URL: tr.model.URL, Protocol: protocol, ContextWindow: 100_000}
+			tr.Model, tr.Endpoint = "local/model:7b", &driver.Endpoint{
+				URL: tr.model.URL, Protocol: protocol, ContextWindow: 100_000,
+			}
 			if protocol == driver.GenerateContent {
 				tr.Model = "local-model"
 			}
@@ -169,7 +175,8 @@ func TestEndpointInEachProtocol(t *testing.T) {
 
 			last := tr.model.Last(t)
 			if string(last.Protocol) != string(protocol) || last.Model != tr.Model || last.Count(agenttest.Key) > 0 {
-				t.Errorf("%s: asked for %q in %s, and saw the user's key %d times", protocol, last.Model, last.Protocol, last.Count(agenttest.Key))
+				t.Errorf("%s: asked for %q in %s, and saw the user's key %d times", protocol, last.Model, last.Protocol,
+					last.Count(agenttest.Key))
 			}
 			if diff := gocmp.Diff(usageOf(2, 0), got.Usage); diff != "" || got.CostUSD != nil {
 				t.Errorf("%s: cost %v, usage (-want +got):\n%s", protocol, got.CostUSD, diff)
@@ -201,7 +208,8 @@ func TestOpenCodeUsesAVendorsOwnVariables(t *testing.T) {
 			tr := newTrial(t, agenttest.OpenCode, agenttest.Steps(agenttest.Say("done")))
 			var err error
 			tr.Model = model
-			if tr.Access, err = tr.client.Access(getenv(variables[0]+"="+agenttest.Key, variables[1]+"="+tr.model.URL), model); err != nil {
+			if tr.Access, err = tr.client.Access(getenv(variables[0]+"="+agenttest.Key, variables[1]+"="+tr.model.URL),
+				model); err != nil {
 				t.Fatal(err)
 			}
 			if got := tr.run(t.Context(), t, driver.Completed); got.CostUSD == nil {
@@ -212,7 +220,9 @@ func TestOpenCodeUsesAVendorsOwnVariables(t *testing.T) {
 }
 
 func TestEffortReachesTheModel(t *testing.T) {
-	for client, model := range map[agenttest.Client]string{agenttest.Claude: "", agenttest.Codex: "", agenttest.Copilot: "gpt-5.4", agenttest.OpenCode: "local"} {
+	for client, model := range map[agenttest.Client]string{
+		agenttest.Claude: "", agenttest.Codex: "", agenttest.Copilot: "gpt-5.4", agenttest.OpenCode: "local",
+	} {
 		t.Run(string(client), func(t *testing.T) {
 			t.Parallel()
 			tr := newTrial(t, client, agenttest.Steps(agenttest.Say("done")))

@@ -88,7 +88,8 @@ func TestClaudeAtAnEndpoint(t *testing.T) {
 func TestCopilotReachesItsEnterprise(t *testing.T) {
 	for host, allowed := range map[string]bool{"acme.ghe.com": true, "https://Acme.ghe.com/": true, "github.com": false} {
 		access, err := clients["copilot"].Access(getenv("COPILOT_GITHUB_TOKEN=token", "GH_HOST="+host), "")
-		if err != nil || slices.Contains(access.Hosts, "*.acme.ghe.com") != allowed || slices.Contains(access.Hosts, "api.github.com") == allowed {
+		if err != nil || slices.Contains(access.Hosts, "*.acme.ghe.com") != allowed ||
+			slices.Contains(access.Hosts, "api.github.com") == allowed {
 			t.Errorf("%s: %v, %v", host, access.Hosts, err)
 		}
 	}

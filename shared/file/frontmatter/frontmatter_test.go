@@ -77,7 +77,9 @@ func TestWhereTheHeaderIs(t *testing.T) {
 	if on, _ := field.Bool(); err != nil || !on || field.Line != 4 || document.Body != "body" {
 		t.Errorf("got %+v, %v", document, err)
 	}
-	for _, text := range []string{"", "# Title\n---\na: b\n---\n", "---\nA rule, then prose.\n---\n", "---\n# Title\n---\n"} {
+	for _, text := range []string{
+		"", "# Title\n---\na: b\n---\n", "---\nA rule, then prose.\n---\n", "---\n# Title\n---\n",
+	} {
 		if document, err := frontmatter.Parse(text); err != nil || document.HasHeader || document.Body != text {
 			t.Errorf("%q: got %+v, %v", text, document, err)
 		}

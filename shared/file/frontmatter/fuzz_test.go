@@ -17,7 +17,8 @@ func FuzzQuotedValuesReadBack(f *testing.F) {
 		}
 		qa, qb := strconv.Quote(a), strconv.Quote(b)
 		doc, err := frontmatter.Parse(strings.Join([]string{
-			"---", "text: " + qa + " # note", "flow: [" + qa + ", " + qb + "]", "block:", "  - " + qa, "  - " + qb + " # note", "---", "",
+			"---", "text: " + qa + " # note", "flow: [" + qa + ", " + qb + "]", "block:", "  - " + qa,
+			"  - " + qb + " # note", "---", "",
 		}, "\n"))
 		if err != nil || doc.Text("text") != a {
 			t.Errorf("%s was read as %q, %v", qa, doc.Text("text"), err)

@@ -68,7 +68,8 @@ func startsComment(line string, i int) bool {
 		return true
 	}
 	isNumber := '0' <= line[i+1] && line[i+1] <= '9'
-	inBrackets := line[0] == '[' && line[len(line)-1] == ']' && !strings.HasSuffix(strings.TrimRight(line[:i], " \t"), "]")
+	inBrackets := line[0] == '[' && line[len(line)-1] == ']' &&
+		!strings.HasSuffix(strings.TrimRight(line[:i], " \t"), "]")
 	return !isNumber && !inBrackets && !startsItem(line, i)
 }
 

@@ -130,7 +130,8 @@ func canonical(patterns []string) []string {
 
 // Everything reports whether the list selects every file.
 func Everything(patterns []string) bool {
-	return (slices.Contains(patterns, "**") || slices.Contains(patterns, "**/*")) && !slices.ContainsFunc(patterns, Negated)
+	return (slices.Contains(patterns, "**") || slices.Contains(patterns, "**/*")) &&
+		!slices.ContainsFunc(patterns, Negated)
 }
 
 // Negated reports whether a pattern excludes files.

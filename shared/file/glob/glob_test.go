@@ -39,7 +39,8 @@ func TestMatch(t *testing.T) {
 			t.Errorf("Match(%q, %q) = %v", c.list, c.path, got)
 		}
 	}
-	if moved := Under("app/[id]", []string{"*.ts", "!x.ts"}); !Match(moved, "app/[id]/a.ts") || Match(moved, "app/[id]/x.ts") {
+	if moved := Under("app/[id]", []string{"*.ts", "!x.ts"}); !Match(moved, "app/[id]/a.ts") ||
+		Match(moved, "app/[id]/x.ts") {
 		t.Errorf("Under gave %q", moved)
 	}
 }

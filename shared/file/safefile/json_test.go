@@ -37,8 +37,10 @@ func TestJSONEdits(t *testing.T) {
 	}{
 		{"new file", "", set("a.b", "x > y"), "{\n  \"a\": {\n    \"b\": \"x > y\"\n  }\n}\n"},
 		{"only a comment", "// mine", set("a", 1), "// mine\n{\n  \"a\": 1\n}\n"},
-		{"tabs, CRLF and BOM", "\uFEFF{\r\n\t\"a\": 1\r\n}", add("b", 2), "\uFEFF{\r\n\t\"a\": 1,\r\n\t\"b\": [\r\n\t\t2\r\n\t]\r\n}"},
-		{"comment stays on its line", "{\n    \"a\": 1 // one\n}", set("b", 2), "{\n    \"a\": 1, // one\n    \"b\": 2\n}"},
+		{"tabs, CRLF and BOM", "\uFEFF{\r\n\t\"a\": 1\r\n}", add("b",
+			2), "\uFEFF{\r\n\t\"a\": 1,\r\n\t\"b\": [\r\n\t\t2\r\n\t]\r\n}"},
+		{"comment stays on its line", "{\n    \"a\": 1 // one\n}", set("b",
+			2), "{\n    \"a\": 1, // one\n    \"b\": 2\n}"},
 		{"trailing comma", "{\n  \"a\": 1,\n}", set("b", 2), "{\n  \"a\": 1,\n  \"b\": 2,\n}"},
 		{"one line", `{"a":[]}`, add("a", []int{1, 2}), `{"a":[[1,2]]}`},
 		{"inline array", "{\n  \"a\": [1, 2]\n}", add("a", 3), "{\n  \"a\": [1, 2, 3]\n}"},
@@ -46,7 +48,10 @@ func TestJSONEdits(t *testing.T) {
 		{"last duplicate counts", `{"a":1,"a":2}`, set("a", 3), `{"a":1,"a":3}`},
 		{"delete duplicates", `{"a":1,"b":0,"a":2}`, remove("a"), `{"b":0}`},
 		{"delete first inline", `{"a": [1, 2, 3]}`, remove("a.0"), `{"a": [2, 3]}`},
-		{"delete keeps comments", "{\n  // above\n  \"a\": 1, // beside\n  \"b\": 2\n}", remove("a"), "{\n  // above\n  // beside\n  \"b\": 2\n}"},
+		{
+			"delete keeps comments", "{\n  // above\n  \"a\": 1, // beside\n  \"b\": 2\n}", remove("a"),
+			"{\n  // above\n  // beside\n  \"b\": 2\n}",
+		},
 		{"delete after line comment", "{\"a\": [1, // one\n2]}", remove("a.1"), "{\"a\": [1 // one\n]}"},
 		{"delete missing", `{"a":1}`, remove("a.b.c"), `{"a":1}`},
 	}
@@ -112,7 +117,8 @@ func TestJSONErrorsNameTheLine(t *testing.T) {
 // what was added restores the bytes, and that any item can be deleted.
 func FuzzJSON(f *testing.F) {
 	for _, seed := range []string{
-		"{}", "{ }", "{\r}", "{\n}", "{\n\n}\n", "{\r\n}", "[ // c\n]", "[/* c */]", "[1 // c  \n]", "[1 /* c */ ,]", "[\n 1]",
+		"{}", "{ }", "{\r}", "{\n}", "{\n\n}\n", "{\r\n}", "[ // c\n]", "[/* c */]", "[1 // c  \n]",
+		"[1 /* c */ ,]", "[\n 1]",
 		"\uFEFF{\r\n\t\"a\": {\r\n\t},\r\n\t\"b\": [],\r\n}", "{\"a\": [ // c\n1 /**/,\n2], \"b\": {\n // c\n }}",
 	} {
 		f.Add(seed)

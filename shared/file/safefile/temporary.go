@@ -16,7 +16,8 @@ const tempPrefix, tempSuffix = ".rigkit-", ".tmp"
 
 // tempBeside names a temporary file after this process, so that [Sweep] can tell when it is abandoned.
 func tempBeside(path string) string {
-	return filepath.Join(filepath.Dir(path), fmt.Sprintf("%s%d-%016x%s", tempPrefix, os.Getpid(), rand.Uint64(), tempSuffix))
+	return filepath.Join(filepath.Dir(path),
+		fmt.Sprintf("%s%d-%016x%s", tempPrefix, os.Getpid(), rand.Uint64(), tempSuffix))
 }
 
 // Sweep removes the temporary files that killed writers left in dir. It counts this process

@@ -30,7 +30,9 @@ func TestSweepSparesLivingWriters(t *testing.T) {
 	must.OK(t, ended.Run())
 	dir := t.TempDir()
 	kept := []string{fmt.Sprintf(".rigkit-%d-ab.tmp", os.Getppid()), ".rigkit-notes", "other.tmp"}
-	for _, name := range append([]string{fmt.Sprintf(".rigkit-%d-ab.tmp", ended.Process.Pid), ".rigkit-0123456789abcdef.tmp"}, kept...) {
+	for _, name := range append([]string{
+		fmt.Sprintf(".rigkit-%d-ab.tmp", ended.Process.Pid), ".rigkit-0123456789abcdef.tmp",
+	}, kept...) {
 		must.OK(t, os.WriteFile(filepath.Join(dir, name), nil, 0o666))
 	}
 	safefile.Sweep(dir)

@@ -130,7 +130,8 @@ func TooLarge(name string, limit int64) *exitcode.Error {
 
 // NotAFile returns the error for a folder, a pipe or a device where a file belongs.
 func NotAFile(name string) error {
-	return exitcode.New("not_a_file", "%s is not a regular file", name).WithHint("put a file in its place, or name another")
+	return exitcode.New("not_a_file", "%s is not a regular file", name).
+		WithHint("put a file in its place, or name another")
 }
 
 // BrokenLink returns the error for a link whose target is missing.

@@ -8,7 +8,9 @@ import (
 )
 
 func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
-	for _, saved := range []string{"é\nb", "\ufeffé\r\nb", "é\rb", "\xff\xfe\xe9\x00\r\x00\n\x00b\x00", "\xfe\xff\x00\xe9\x00\n\x00b"} {
+	for _, saved := range []string{
+		"é\nb", "\ufeffé\r\nb", "é\rb", "\xff\xfe\xe9\x00\r\x00\n\x00b\x00", "\xfe\xff\x00\xe9\x00\n\x00b",
+	} {
 		if got, err := textfile.Decode("f", []byte(saved)); err != nil || got != "é\nb" {
 			t.Errorf("%q: got %q, %v", saved, got, err)
 		}

@@ -14,7 +14,8 @@ import (
 func FuzzWithinTheLimitsTheLibraryDecides(f *testing.F) {
 	f.Add("a.b = [1, {c = 'd'}]\n[[e]]\nf = 2031-02-03\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		if !utf8.ValidString(text) || strings.ContainsAny(text, "\r\ufeff") || strings.Count(text, ".")+strings.Count(text, "[")+strings.Count(text, "{") >= tomlfile.MaxDepth {
+		if !utf8.ValidString(text) || strings.ContainsAny(text, "\r\ufeff") ||
+			strings.Count(text, ".")+strings.Count(text, "[")+strings.Count(text, "{") >= tomlfile.MaxDepth {
 			return
 		}
 		var want, got any

@@ -25,12 +25,15 @@ func TestEachLimitIsExact(t *testing.T) {
 		"tables":      {tomlfile.MaxKeys, func(n int) string { return strings.Repeat("[[t]]\n", n) }},
 		"inline keys": {tomlfile.MaxKeys, func(n int) string { return "a = [" + numbered("{k = %d},", n-1) + "]" }},
 		"dotted key":  {tomlfile.MaxDepth, func(n int) string { return strings.Repeat("a.", n-1) + "a = 1" }},
-		"lists":       {tomlfile.MaxDepth, func(n int) string { return "a = " + strings.Repeat("[", n-1) + strings.Repeat("]", n-1) }},
+		"lists": {tomlfile.MaxDepth, func(n int) string {
+			return "a = " + strings.Repeat("[", n-1) + strings.Repeat("]", n-1)
+		}},
 	} {
 		if err := tomlfile.Unmarshal([]byte(test.text(test.limit)), new(any)); err != nil {
 			t.Errorf("%s, at the limit: %v", name, err)
 		}
-		if err := tomlfile.Unmarshal([]byte(test.text(test.limit+1)), new(any)); err == nil || !strings.Contains(err.Error(), "limit of") {
+		if err := tomlfile.Unmarshal([]byte(test.text(test.limit+1)), new(any)); err == nil ||
+			!strings.Contains(err.Error(), "limit of") {
 			t.Errorf("%s, past the limit: %v", name, err)
 		}
 	}

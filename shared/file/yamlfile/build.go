@@ -117,7 +117,8 @@ func (b *builder) tagged(from *ast.TagNode) (*Node, error) {
 	case "!!int", "!!float", "!!bool", "!!null", "!!seq", "!!map", "!!timestamp":
 		return n, nil
 	default:
-		return nil, b.errorAt(from.Start, "the tag %s is not supported", quote(tag)).WithHint("quote text that starts with !")
+		return nil, b.errorAt(from.Start, "the tag %s is not supported", quote(tag)).
+			WithHint("quote text that starts with !")
 	}
 }
 

@@ -79,7 +79,8 @@ func (d decoder) decodeKind(n *Node, v reflect.Value) error {
 		return nil
 	case v.Kind() == reflect.String:
 		if n.Kind != Scalar {
-			return d.errorf(n, "expected text, found %s", n.describe()).WithHint("quote text that holds : or starts with [ or {")
+			return d.errorf(n, "expected text, found %s", n.describe()).
+				WithHint("quote text that holds : or starts with [ or {")
 		}
 		v.SetString(n.Text)
 		return d.choose(n, v, choicesOf(v.Type()))

@@ -40,7 +40,8 @@ func (d decoder) checkKeys(n *Node, fields []field) error {
 		}
 		if i >= 0 && key.Text != fields[i].key {
 			if other := n.Keys[n.index(fields[i].key)]; other != key {
-				return d.errorf(key, "%s and %s are the same key", quote(key.Text), quote(other.Text)).WithHint("remove one of them")
+				return d.errorf(key, "%s and %s are the same key", quote(key.Text), quote(other.Text)).
+					WithHint("remove one of them")
 			}
 		}
 	}

@@ -39,9 +39,11 @@ func TestLongKeysAndTextsKeepTheirValues(t *testing.T) {
 		Texts  map[string]string `json:"texts"`
 		Number float64           `json:"number"`
 	}
-	text := "texts:\n  " + long + ": &" + long + " '" + long + "'\n  alias: *" + long + "\n  block: |-\n    " + long + "\nnumber: " + digits
+	text := "texts:\n  " + long + ": &" + long + " '" + long + "'\n  alias: *" + long + "\n  block: |-\n    " + long +
+		"\nnumber: " + digits
 	must.OK(t, yamlfile.Unmarshal("f", text, &got))
-	if diff := cmp.Diff(map[string]string{long: long, "alias": long, "block": long}, got.Texts); diff != "" || got.Number != 5.0/9 {
+	if diff := cmp.Diff(map[string]string{long: long, "alias": long, "block": long}, got.Texts); diff != "" ||
+		got.Number != 5.0/9 {
 		t.Errorf("number %v\n%s", got.Number, diff)
 	}
 }

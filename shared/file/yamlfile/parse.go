@@ -27,17 +27,21 @@ func Parse(name, text string) ([]*Node, error) {
 		return nil, &Error{File: name, Message: fmt.Sprintf("larger than the limit of %d bytes", MaxSize)}
 	}
 	if countMarks(text) > maxMarks {
-		return nil, (&Error{File: name, Message: fmt.Sprintf("more than %d of the marks %s", maxMarks, marks)}).WithHint("split the file")
+		return nil, (&Error{File: name, Message: fmt.Sprintf("more than %d of the marks %s", maxMarks,
+			marks)}).WithHint("split the file")
 	}
 	if line := repetitiveLine(text); line > 0 {
-		return nil, &Error{File: name, Line: line, Message: fmt.Sprintf("more than %d tabs, or that many < in a row", maxRepeats)}
+		return nil, &Error{
+			File: name, Line: line, Message: fmt.Sprintf("more than %d tabs, or that many < in a row", maxRepeats),
+		}
 	}
 	tokens := lexer.Tokenize(text)
 	if err := b.checkLimits(tokens); err != nil {
 		return nil, err
 	}
 	if t := noBreakSpace(tokens); t != nil {
-		return nil, b.errorAt(t, "a no-break space stands where YAML needs a plain one").WithHint("retype the spaces; text copied from a web page often has these")
+		return nil, b.errorAt(t, "a no-break space stands where YAML needs a plain one").
+			WithHint("retype the spaces; text copied from a web page often has these")
 	}
 	var docs []*Node
 	for _, part := range documents(tokens) {

@@ -59,25 +59,33 @@ func defaults() sample {
 
 func TestDecode(t *testing.T) {
 	tests := map[string]func(*sample){
-		"":                                     func(*sample) {},
-		"limits:":                              func(*sample) {},
-		"enabled: null":                        func(*sample) {},
-		"log: null":                            func(s *sample) { s.Log = nil },
-		"version: 1.10":                        func(s *sample) { s.Version = "1.10" },
-		"version: no":                          func(s *sample) { s.Version = "no" },
-		"version: 2031-02-03 04:05:06":         func(s *sample) { s.Version = "2031-02-03 04:05:06" },
-		"version: >-\n  two\n  words":          func(s *sample) { s.Version = "two words" },
-		"version: |- # note\n  a:\u00a0b":      func(s *sample) { s.Version = "a:\u00a0b" },
-		"enabled: Off":                         func(s *sample) { s.Enabled = false },
-		"level: HARD\nformat: Json":            func(s *sample) { s.Level, s.Format = "hard", "json" },
-		"limits: {runs: '7', seconds: 2}":      func(s *sample) { s.Limits = limits{7, 2} },
-		"Limits: {RUNS: 7}\nENV: {a: b, A: c}": func(s *sample) { s.Limits.Runs, s.Env = 7, map[string]string{"a": "b", "A": "c"} },
-		"tags: one":                            func(s *sample) { s.Tags = yamlfile.List{"one"} },
-		"tags: [one, 2]":                       func(s *sample) { s.Tags = yamlfile.List{"one", "2"} },
-		"command: go test -run 'A B'":          func(s *sample) { s.Command = yamlfile.Command{"go", "test", "-run", "A B"} },
-		"env: {on: true, PORT: 080}":           func(s *sample) { s.Env = map[string]string{"on": "true", "PORT": "080"} },
-		"values: [yes, 'yes', 1, 1.5, ~]":      func(s *sample) { s.Values = []any{true, "yes", int64(1), 1.5, nil} },
-		"values: [!!str 1, -2, {a: [off]}]":    func(s *sample) { s.Values = []any{"1", int64(-2), map[string]any{"a": []any{false}}} },
+		"":                                func(*sample) {},
+		"limits:":                         func(*sample) {},
+		"enabled: null":                   func(*sample) {},
+		"log: null":                       func(s *sample) { s.Log = nil },
+		"version: 1.10":                   func(s *sample) { s.Version = "1.10" },
+		"version: no":                     func(s *sample) { s.Version = "no" },
+		"version: 2031-02-03 04:05:06":    func(s *sample) { s.Version = "2031-02-03 04:05:06" },
+		"version: >-\n  two\n  words":     func(s *sample) { s.Version = "two words" },
+		"version: |- # note\n  a:\u00a0b": func(s *sample) { s.Version = "a:\u00a0b" },
+		"enabled: Off":                    func(s *sample) { s.Enabled = false },
+		"level: HARD\nformat: Json":       func(s *sample) { s.Level, s.Format = "hard", "json" },
+		"limits: {runs: '7', seconds: 2}": func(s *sample) { s.Limits = limits{7, 2} },
+		"Limits: {RUNS: 7}\nENV: {a: b, A: c}": func(s *sample) {
+			s.Limits.Runs, s.Env = 7, map[string]string{"a": "b", "A": "c"}
+		},
+		"tags: one":      func(s *sample) { s.Tags = yamlfile.List{"one"} },
+		"tags: [one, 2]": func(s *sample) { s.Tags = yamlfile.List{"one", "2"} },
+		"command: go test -run 'A B'": func(s *sample) {
+			s.Command = yamlfile.Command{"go", "test", "-run", "A B"}
+		},
+		"env: {on: true, PORT: 080}": func(s *sample) {
+			s.Env = map[string]string{"on": "true", "PORT": "080"}
+		},
+		"values: [yes, 'yes', 1, 1.5, ~]": func(s *sample) { s.Values = []any{true, "yes", int64(1), 1.5, nil} },
+		"values: [!!str 1, -2, {a: [off]}]": func(s *sample) {
+			s.Values = []any{"1", int64(-2), map[string]any{"a": []any{false}}}
+		},
 		"values: [&b {runs: 2, seconds: 9}]\nlimits:\n  <<: *b\n  runs: 5": func(s *sample) {
 			s.Values, s.Limits = []any{map[string]any{"runs": int64(2), "seconds": int64(9)}}, limits{5, 9}
 		},
@@ -214,7 +222,9 @@ func TestSetLeavesAliasesAlone(t *testing.T) {
 	}
 	doc.Set([]string{"b", "k"}, yamlfile.Setting("V", "2"))
 	doc.Set([]string{"c", "d"}, yamlfile.Setting("V", "x"))
-	want := map[string]any{"a": map[string]any{"k": int64(1)}, "b": map[string]any{"k": int64(2)}, "c": map[string]any{"d": "x"}}
+	want := map[string]any{
+		"a": map[string]any{"k": int64(1)}, "b": map[string]any{"k": int64(2)}, "c": map[string]any{"d": "x"},
+	}
 	if diff := cmp.Diff(want, doc.Value()); diff != "" {
 		t.Error(diff)
 	}
@@ -276,7 +286,8 @@ func TestSchemaAgreesWithTheDecoder(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if byDecoder, bySchema := doc.Decode(&sample{}), resolved.Validate(doc.Value()); (byDecoder == nil) != (bySchema == nil) {
+		if byDecoder, bySchema := doc.Decode(&sample{}), resolved.Validate(
+			doc.Value()); (byDecoder == nil) != (bySchema == nil) {
 			t.Errorf("%q: the decoder says %v, the schema %v", text, byDecoder, bySchema)
 		}
 	}

@@ -50,7 +50,8 @@ func (b compileBench) call(repo string, args ...string) command {
 }
 
 func ruleBody(i int) string {
-	return fmt.Sprintf("# Area %d\n\n", i) + strings.Repeat(fmt.Sprintf("- Keep the handlers of area %d small, and test each error path.\n", i), 12)
+	return fmt.Sprintf("# Area %d\n\n", i) +
+		strings.Repeat(fmt.Sprintf("- Keep the handlers of area %d small, and test each error path.\n", i), 12)
 }
 
 // repoWithRules writes the sources of n scoped rules for Claude Code, Copilot and Cursor.
@@ -60,7 +61,8 @@ func (b compileBench) repoWithRules(repo string, n int) error {
 		b.write(repo+"/.agentrig/config.yml", "targets: [claude-code, copilot, cursor]\n"),
 	}
 	for i := range n {
-		header := fmt.Sprintf("---\ndescription: Area %d\nglobs: [\"src/area%d/**/*.ts\", \"test/area%d/**\"]\n---\n", i, i, i)
+		header := fmt.Sprintf("---\ndescription: Area %d\nglobs: [\"src/area%d/**/*.ts\", \"test/area%d/**\"]\n---\n",
+			i, i, i)
 		errs = append(errs, b.write(fmt.Sprintf("%s/.agents/rules/area-%d.md", repo, i), header+ruleBody(i)))
 	}
 	return errors.Join(errs...)
@@ -68,9 +70,12 @@ func (b compileBench) repoWithRules(repo string, n int) error {
 
 // peerWithRules writes the same for rulesync, and returns its run.
 func (b compileBench) peerWithRules(repo string, n int) (command, error) {
-	errs := []error{b.write(repo+"/.rulesync/rules/overview.md", "---\nroot: true\ntargets: [\"*\"]\n---\n# Project\n\nRun the tests before you finish.\n")}
+	errs := []error{b.write(repo+"/.rulesync/rules/overview.md",
+		"---\nroot: true\ntargets: [\"*\"]\n---\n# Project\n\nRun the tests before you finish.\n")}
 	for i := range n {
-		header := fmt.Sprintf("---\ntargets: [\"*\"]\ndescription: Area %d\nglobs: [\"src/area%d/**/*.ts\", \"test/area%d/**\"]\n---\n", i, i, i)
+		header := fmt.Sprintf(
+			"---\ntargets: [\"*\"]\ndescription: Area %d\nglobs: [\"src/area%d/**/*.ts\", \"test/area%d/**\"]\n---\n",
+			i, i, i)
 		errs = append(errs, b.write(fmt.Sprintf("%s/.rulesync/rules/area-%d.md", repo, i), header+ruleBody(i)))
 	}
 	program := filepath.Join(agenttest.ToolsDir(), "peers", "rulesync", "node_modules", ".bin", "rulesync")
@@ -84,7 +89,8 @@ func (b compileBench) fromScratch(c command) command {
 	c.before = func() error {
 		aside, err := os.MkdirTemp(b.dir, "aside")
 		for _, name := range []string{".claude", ".cursor", ".github", "CLAUDE.md", ".agentrig/state.json"} {
-			if moveErr := os.Rename(filepath.Join(c.dir, name), filepath.Join(aside, filepath.Base(name))); !os.IsNotExist(moveErr) {
+			if moveErr := os.Rename(filepath.Join(c.dir, name),
+				filepath.Join(aside, filepath.Base(name))); !os.IsNotExist(moveErr) {
 				err = errors.Join(err, moveErr)
 			}
 		}
@@ -95,7 +101,9 @@ func (b compileBench) fromScratch(c command) command {
 
 // wroteRules checks that a run really left n rules for each of the three agents.
 func wroteRules(c command, n int) error {
-	for _, pattern := range []string{".claude/rules/area-*.md", ".github/instructions/area-*.md", ".cursor/rules/area-*.mdc"} {
+	for _, pattern := range []string{
+		".claude/rules/area-*.md", ".github/instructions/area-*.md", ".cursor/rules/area-*.mdc",
+	} {
 		if files, _ := filepath.Glob(filepath.Join(c.dir, pattern)); len(files) != n {
 			return fmt.Errorf("%s wrote %d of %d files %s", c.args[0], len(files), n, pattern)
 		}
@@ -124,7 +132,8 @@ func (b compileBench) besideRulesync(n int, firstFactor, againFactor float64) er
 		if err = errors.Join(err, wroteRules(ours, n), wroteRules(peer, n)); err != nil {
 			return err
 		}
-		b.faster(fmt.Sprintf("%s, %d rules", row.work, n), duration(times[0]), duration(times[1]).of("rulesync"), row.factor)
+		b.faster(fmt.Sprintf("%s, %d rules", row.work, n), duration(times[0]),
+			duration(times[1]).of("rulesync"), row.factor)
 	}
 	return nil
 }

@@ -19,7 +19,8 @@ func (b compileBench) audit() error {
 	for i := range 200 {
 		fmt.Fprintf(&text, "- Area %d starts in `src/m0/p%d/gone.ts`; run `make area%d`.\n", i, i, i)
 	}
-	if err := errors.Join(b.write("large/src/AGENTS.md", text.String()), exec.Command("git", "-C", b.path("large"), "add", "-A").Run()); err != nil {
+	if err := errors.Join(b.write("large/src/AGENTS.md", text.String()),
+		exec.Command("git", "-C", b.path("large"), "add", "-A").Run()); err != nil {
 		return err
 	}
 	static := b.call("large", "eval", "--static")

@@ -46,9 +46,11 @@ func (p project) call(args ...string) command {
 // addExperiment adds an experiment whose one agent is a shell command.
 func (p project) addExperiment(id, script string, repetitions int) error {
 	return errors.Join(
-		p.write("descriptors/agents/"+id+".yaml", fmt.Sprintf("{id: %s, version: '1', agent: {adapter: command, command: [sh, -c, %q]}}", id, script)),
+		p.write("descriptors/agents/"+id+".yaml",
+			fmt.Sprintf("{id: %s, version: '1', agent: {adapter: command, command: [sh, -c, %q]}}", id, script)),
 		p.write("configs/experiments/"+id+".yaml", fmt.Sprintf(
-			"{id: %[1]s, version: '1', experiment: {agent: {id: %[1]s}, execution_policy: {repetitions: %d, concurrency: 2, timeout_seconds: 60}}}", id, repetitions)),
+			"{id: %[1]s, version: '1', experiment: {agent: {id: %[1]s}, execution_policy: {repetitions: %d, "+
+				"concurrency: 2, timeout_seconds: 60}}}", id, repetitions)),
 	)
 }
 

@@ -21,7 +21,8 @@ func benchHistory(l *lab) error {
 		p, err := l.newProject(binary, fmt.Sprint("history-", runs), 0)
 		seed := p.call("-runs", fmt.Sprint(runs))
 		seed.args[0] = seeder
-		if err := errors.Join(err, prints(seed, ""), prints(p.call("history", "verify"), fmt.Sprint(runs, " runs checked"))); err != nil {
+		if err := errors.Join(err, prints(seed, ""),
+			prints(p.call("history", "verify"), fmt.Sprint(runs, " runs checked"))); err != nil {
 			return err
 		}
 		projects = append(projects, p)

@@ -28,11 +28,13 @@ func benchRuns(l *lab) error {
 	if err := errors.Join(projectErr, peerErr, p.addExperiment("trivial", trialScript, trials/10)); err != nil {
 		return err
 	}
-	sandboxed, bare := p.call("experiment", "run", "trivial", "--store"), p.call("experiment", "run", "trivial", "--store", "--no-sandbox")
+	sandboxed, bare := p.call("experiment", "run", "trivial", "--store"), p.call("experiment", "run", "trivial",
+		"--store", "--no-sandbox")
 	sandboxed.before, bare.before = p.forget, p.forget
 	allPassed := fmt.Sprintf(`"passed": %d`, trials)
 	listed := p.call("history", "experiments", "--json")
-	if err := errors.Join(prints(bare, ""), prints(listed, allPassed), prints(sandboxed, ""), prints(listed, allPassed), prints(peer, "200 passed")); err != nil {
+	if err := errors.Join(prints(bare, ""), prints(listed, allPassed), prints(sandboxed, ""), prints(listed, allPassed),
+		prints(peer, "200 passed")); err != nil {
 		return err
 	}
 
@@ -50,7 +52,8 @@ func benchRuns(l *lab) error {
 
 // promptfoo returns a call that runs the script as 200 exec trials, two at a time.
 func (l *lab) promptfoo() (command, error) {
-	const config = "prompts: ['trial {{n}}']\nproviders: ['exec: sh trial.sh']\ndefaultTest: {assert: [{type: contains, value: solved}]}\ntests:\n"
+	const config = "prompts: ['trial {{n}}']\nproviders: ['exec: sh trial.sh']\ndefaultTest: {assert: [{type: " +
+		"contains, value: solved}]}\ntests:\n"
 	var tests strings.Builder
 	for i := range trials {
 		fmt.Fprintf(&tests, "  - vars: {n: %d}\n", i)
@@ -59,19 +62,24 @@ func (l *lab) promptfoo() (command, error) {
 		filepath.Join(os.Getenv("RIGKIT_TOOLS"), "peers/promptfoo/node_modules/.bin/promptfoo"),
 		"eval", "--max-concurrency", "2", "--no-cache", "--no-progress-bar", "--no-table",
 	}
-	call := command{args: args, dir: l.path("peer"), env: l.env("PROMPTFOO_DISABLE_TELEMETRY=1", "PROMPTFOO_DISABLE_UPDATE=1")}
-	return call, errors.Join(l.write("peer/promptfooconfig.yaml", config+tests.String()), l.write("peer/trial.sh", trialScript))
+	call := command{
+		args: args, dir: l.path("peer"), env: l.env("PROMPTFOO_DISABLE_TELEMETRY=1", "PROMPTFOO_DISABLE_UPDATE=1"),
+	}
+	return call, errors.Join(l.write("peer/promptfooconfig.yaml", config+tests.String()),
+		l.write("peer/trial.sh", trialScript))
 }
 
 func (l *lab) benchPlan(binary string) error {
 	p, err := l.newProject(binary, "plan", 1000)
 	plan, list := p.call("experiment", "plan", "large"), p.call("dataset", "list")
-	if err := errors.Join(err, p.addExperiment("large", "true", 100), prints(plan, "100000 = 1000 tasks"), prints(list, "task-0999")); err != nil {
+	if err := errors.Join(err, p.addExperiment("large", "true", 100), prints(plan, "100000 = 1000 tasks"),
+		prints(list, "task-0999")); err != nil {
 		return err
 	}
 	times, err := medians(trialRounds, plan, list)
 	if err == nil {
-		l.target("experiment plan, 1,000 tasks and 100,000 cells", duration(times[0]), figure{}, "", "under 1 s", times[0].Seconds() < 1)
+		l.target("experiment plan, 1,000 tasks and 100,000 cells", duration(times[0]), figure{}, "", "under 1 s",
+			times[0].Seconds() < 1)
 		l.target("dataset list, 1,000 tasks", duration(times[1]), figure{}, "", "under 1 s", times[1].Seconds() < 1)
 	}
 	return err

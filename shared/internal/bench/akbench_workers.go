@@ -94,7 +94,8 @@ func (f *fleet) query(query string, results ...any) error {
 func (f *fleet) scaling() error {
 	var alone float64
 	for _, n := range []int{1, 8, 32} {
-		run, err := f.prepare(fmt.Sprint("scale-", n), fmt.Sprintf("sleep %d; %s", waitSeconds, trialScript), runsPerWorker, n)
+		run, err := f.prepare(fmt.Sprint("scale-", n), fmt.Sprintf("sleep %d; %s", waitSeconds, trialScript),
+			runsPerWorker, n)
 		if err != nil {
 			return err
 		}
@@ -102,7 +103,8 @@ func (f *fleet) scaling() error {
 		if err := f.withWorkers(n, func() error { return prints(run, "") }); err != nil {
 			return err
 		}
-		if err := f.query(`SELECT COUNT(*) FILTER (WHERE verdict = 'passed') * 1000.0 / (MAX(finished_at) - MIN(started_at)) FROM runs`, &perSecond); err != nil {
+		if err := f.query(
+			`SELECT COUNT(*) FILTER (WHERE verdict = 'passed') * 1000.0 / (MAX(finished_at) - MIN(started_at)) FROM runs`, &perSecond); err != nil {
 			return err
 		}
 		if n == 1 {

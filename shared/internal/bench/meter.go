@@ -35,9 +35,11 @@ func benchMeter(l *lab) error {
 	server := httptest.NewServer(http.HandlerFunc(streamReply))
 	defer server.Close()
 	for name, content := range map[string]string{
-		"descriptors/runtimes/r.yaml": fmt.Sprintf(`{id: r, version: "1", runtime: {adapter: openai, base_url: %q}}`, server.URL),
-		"descriptors/agents/a.yaml":   fmt.Sprintf(`{id: a, version: "1", agent: {adapter: command, command: [%q, %s, "{model}"]}}`, self, callerFlag),
-		"work/prompt":                 "Call the model.",
+		"descriptors/runtimes/r.yaml": fmt.Sprintf(`{id: r, version: "1", runtime: {adapter: openai, base_url: %q}}`,
+			server.URL),
+		"descriptors/agents/a.yaml": fmt.Sprintf(
+			`{id: a, version: "1", agent: {adapter: command, command: [%q, %s, "{model}"]}}`, self, callerFlag),
+		"work/prompt": "Call the model.",
 	} {
 		if err := l.write(name, content); err != nil {
 			return err
@@ -67,7 +69,8 @@ func benchMeter(l *lab) error {
 		}
 		metered := time.Duration(run.Median)
 		work, added := fmt.Sprintf("a model call of %d kB", kilobytes), duration(metered-direct).text+" added"
-		l.target(work, duration(metered), duration(direct).of("direct"), added, "under 1 ms", metered-direct < time.Millisecond)
+		l.target(work, duration(metered), duration(direct).of("direct"), added, "under 1 ms",
+			metered-direct < time.Millisecond)
 	}
 	return nil
 }
@@ -77,7 +80,10 @@ func streamReply(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, chunk := range slices.Concat(
 		slices.Repeat([]string{`{"choices":[{"delta":{"content":"some words"}}]}`}, 20),
-		[]string{`{"choices":[{"finish_reason":"stop"}]}`, `{"choices":[],"usage":{"prompt_tokens":9,"completion_tokens":9}}`, "[DONE]"},
+		[]string{
+			`{"choices":[{"finish_reason":"stop"}]}`,
+			`{"choices":[],"usage":{"prompt_tokens":9,"completion_tokens":9}}`, "[DONE]",
+		},
 	) {
 		fmt.Fprintf(w, "data: %s\n\n", chunk)
 		w.(http.Flusher).Flush()
@@ -87,7 +93,8 @@ func streamReply(w http.ResponseWriter, r *http.Request) {
 // timeCalls returns the median time of a call with a conversation of that size.
 func timeCalls(baseURL string, kilobytes int) (time.Duration, error) {
 	message := `{"role":"user","content":"` + strings.Repeat(`if x == \"y\" {\n\treturn z }\n`, 32) + `"},`
-	body := []byte(`{"model":"m","stream":true,"stream_options":{"include_usage":true},"messages":[` + strings.Repeat(message, kilobytes) + `{}]}`)
+	body := []byte(`{"model":"m","stream":true,"stream_options":{"include_usage":true},"messages":[` +
+		strings.Repeat(message, kilobytes) + `{}]}`)
 	times := make([]time.Duration, meterCalls)
 	for i := range times {
 		started := time.Now()

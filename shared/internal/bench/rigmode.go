@@ -28,7 +28,8 @@ func benchRigmode(l *lab) error {
 	release, releaseErr := l.build("rigmode", "-tags=urfave_cli_no_docs")
 	b := &hookBench{lab: l, binary: plain, errs: []error{
 		emptyErr, plainErr, releaseErr,
-		l.write("repo/.git/HEAD", "ref: refs/heads/main\n"), l.write("repo/.git/objects/info/packs", ""), l.write("repo/.git/refs/heads/.keep", ""),
+		l.write("repo/.git/HEAD", "ref: refs/heads/main\n"), l.write("repo/.git/objects/info/packs", ""),
+		l.write("repo/.git/refs/heads/.keep", ""),
 	}}
 
 	const prompt = "Please implement the retry logic in the uploader, then open a pull request."
@@ -109,14 +110,17 @@ func (b *hookBench) attach(user, session, prompt string) command {
 
 // user sets up markers, a log, and modes of five triggers and 1 kB each, of which two match.
 func (b *hookBench) user(name string, modes, records int) {
-	b.errs = append(b.errs, b.write(name+"/config/rigmode/config.toml", "[gate]\nmarkers = [\"wrong\", \"redo\", \"that's not it\"]\n"))
+	b.errs = append(b.errs,
+		b.write(name+"/config/rigmode/config.toml", "[gate]\nmarkers = [\"wrong\", \"redo\", \"that's not it\"]\n"))
 	body := strings.Repeat("- Run the tests before you finish, and say which ones you ran.\n", 16)
 	for i := range modes {
 		first := map[int]string{0: "implement", 7: "pull request"}[i]
 		if first == "" {
 			first = fmt.Sprint("topic", i)
 		}
-		text := fmt.Sprintf("---\nname: mode-%03[1]d\ntriggers: %[2]s, area %[1]d, review%[1]d, ship %[1]d now, 作業%[1]d\n---\n%[3]s", i, first, body)
+		text := fmt.Sprintf(
+			"---\nname: mode-%03[1]d\ntriggers: %[2]s, area %[1]d, review%[1]d, ship %[1]d now, 作業%[1]d\n---\n%[3]s", i,
+			first, body)
 		b.errs = append(b.errs, b.write(fmt.Sprintf("%s/config/rigmode/modes/mode-%03d.md", name, i), text))
 	}
 	log := name + "/data/rigmode/attach.jsonl"
@@ -130,8 +134,10 @@ func fillLog(path string, records int) error {
 	}
 	lines, start := bufio.NewWriter(file), time.Date(2026, 1, 1, 0, 0, 0, 123456789, time.UTC)
 	for i := range records {
-		fmt.Fprintf(lines, `{"ts":%q,"agent":"claude-code","session_id":%q,"transcript_path":%q,"cwd":"/home/dev/shop","modes":["mode-%03d"]}`+"\n",
-			start.Add(time.Duration(i)*time.Second).Format(time.RFC3339Nano), sessionID(i), transcript(sessionID(i)), i%12)
+		fmt.Fprintf(lines,
+			`{"ts":%q,"agent":"claude-code","session_id":%q,"transcript_path":%q,"cwd":"/home/dev/shop","modes":["mode-%03d"]}`+"\n",
+			start.Add(time.Duration(i)*time.Second).Format(time.RFC3339Nano), sessionID(i),
+			transcript(sessionID(i)), i%12)
 	}
 	return errors.Join(lines.Flush(), file.Sync(), file.Close())
 }

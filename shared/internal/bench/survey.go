@@ -94,7 +94,8 @@ func (s survey) play(size string, scale int) error {
 	if err != nil {
 		return err
 	}
-	env = append(slices.Concat(env, clitest.GitEnv()), "BIN="+s.path("bin"), "SAMPLES="+s.path(size+".samples"), fmt.Sprint("N=", scale))
+	env = append(slices.Concat(env, clitest.GitEnv()), "BIN="+s.path("bin"), "SAMPLES="+s.path(size+".samples"),
+		fmt.Sprint("N=", scale))
 	if s.database != nil {
 		url, err := s.database.NewDatabase()
 		if err != nil {
@@ -108,7 +109,9 @@ func (s survey) play(size string, scale int) error {
 func (s survey) tabulate() error {
 	labels, small, smallErr := readSamples(s.path("small.samples"))
 	_, large, largeErr := readSamples(s.path("large.samples"))
-	s.header = []string{"Command", "Small", "In empty programs", "Ten times the input", "Growth", "Peak memory", "Targets"}
+	s.header = []string{
+		"Command", "Small", "In empty programs", "Ten times the input", "Growth", "Peak memory", "Targets",
+	}
 	for _, label := range labels {
 		a, b := small[label], large[label]
 		growth, multiple := b.time.Seconds()/a.time.Seconds(), ""

@@ -28,10 +28,13 @@ func (p *Proxy) dial(ctx context.Context, address string) (_ net.Conn, greeting 
 	if err != nil {
 		return nil, "", err
 	}
-	connect := http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{}}
+	connect := http.Request{
+		Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{},
+	}
 	if user := parent.User; user != nil {
 		password, _ := user.Password()
-		connect.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+		connect.Header.Set("Proxy-Authorization",
+			"Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
 	}
 	if err := connect.Write(conn); err != nil {
 		conn.Close()

@@ -12,7 +12,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-func start(t *testing.T, newServer func(http.Handler) *httptest.Server, handler http.Handler) (*httptest.Server, *url.URL) {
+func start(
+	t *testing.T, newServer func(http.Handler) *httptest.Server, handler http.Handler,
+) (*httptest.Server, *url.URL) {
 	server := newServer(handler)
 	t.Cleanup(server.Close)
 	address, _ := url.Parse(server.URL)
@@ -40,7 +42,8 @@ func TestOnlyListedHostsAreReached(t *testing.T) {
 		vendor, allowed := start(t, newServer, http.HandlerFunc(hello))
 		other, refused := start(t, newServer, http.HandlerFunc(hello))
 		proxy := New([]string{allowed.Host})
-		if got := []bool{reaches(t, proxy, vendor), reaches(t, proxy, other), reaches(t, proxy, other)}; !slices.Equal(got, []bool{true, false, false}) {
+		if got := []bool{reaches(t, proxy, vendor), reaches(t, proxy, other), reaches(t, proxy,
+			other)}; !slices.Equal(got, []bool{true, false, false}) {
 			t.Errorf("%s: reached %v", allowed.Scheme, got)
 		}
 		if diff := cmp.Diff([]string{refused.Host}, proxy.Refused()); diff != "" {

@@ -137,7 +137,8 @@ func (c Client) Run(tb testing.TB, model *Server, s Session) Output {
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(ctx, c.Path(), args...)
 	cmd.Dir = s.Dir
-	cmd.Env = slices.Concat(model.Env(tb, s.Home), []string{"PATH=" + path, "PWD=" + s.Dir, "TMPDIR=" + tb.TempDir()}, env, s.Env)
+	cmd.Env = slices.Concat(model.Env(tb, s.Home),
+		[]string{"PATH=" + path, "PWD=" + s.Dir, "TMPDIR=" + tb.TempDir()}, env, s.Env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(s.Prompt), &stdout, &stderr
 	cmd.WaitDelay = 5 * time.Second
 	if err := cmd.Run(); cmd.ProcessState == nil || ctx.Err() != nil {

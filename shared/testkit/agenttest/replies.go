@@ -47,7 +47,9 @@ func (a answer) messages() reply {
 		opening, stop = with(block, object{"input": object{}}), "tool_use"
 		delta = object{"type": "input_json_delta", "partial_json": a.call.arguments()}
 	}
-	input := object{"input_tokens": InputTokens, "cache_read_input_tokens": CachedTokens, "cache_creation_input_tokens": 0}
+	input := object{
+		"input_tokens": InputTokens, "cache_read_input_tokens": CachedTokens, "cache_creation_input_tokens": 0,
+	}
 	output := object{"output_tokens": OutputTokens, "output_tokens_details": object{"thinking_tokens": a.reasoning}}
 	whole := object{
 		"id": "msg_" + a.id, "type": "message", "role": "assistant", "model": a.model,
@@ -72,11 +74,15 @@ func (a answer) responses() reply {
 		content := object{"type": "output_text", "text": a.text, "annotations": []any{}}
 		item = with(item, object{"type": "message", "role": "assistant", "content": []any{content}})
 	case a.call.code != "":
-		item = with(item, object{"type": "custom_tool_call", "call_id": "call_" + a.id, "name": a.call.name, "input": a.call.code})
+		item = with(item,
+			object{"type": "custom_tool_call", "call_id": "call_" + a.id, "name": a.call.name, "input": a.call.code})
 	default:
-		item = with(item, object{"type": "function_call", "call_id": "call_" + a.id, "name": a.call.name, "arguments": a.call.arguments()})
+		item = with(item, object{
+			"type": "function_call", "call_id": "call_" + a.id, "name": a.call.name, "arguments": a.call.arguments(),
+		})
 	}
-	head := object{"id": "resp_" + a.id, "object": "response", "created_at": 1, "model": a.model, "status": "in_progress", "output": []any{}}
+	head := object{"id": "resp_" +
+		a.id, "object": "response", "created_at": 1, "model": a.model, "status": "in_progress", "output": []any{}}
 	whole := with(head, object{"status": "completed", "output": []any{item}, "usage": object{
 		"input_tokens": InputTokens + CachedTokens, "input_tokens_details": object{"cached_tokens": CachedTokens},
 		"output_tokens": OutputTokens, "output_tokens_details": object{"reasoning_tokens": a.reasoning},
@@ -87,7 +93,11 @@ func (a answer) responses() reply {
 		object{"type": "response.output_item.added", "output_index": 0, "item": item},
 	}
 	if a.call == nil {
-		events = append(events, object{"type": "response.output_text.delta", "output_index": 0, "content_index": 0, "item_id": item["id"], "delta": a.text})
+		events = append(events,
+			object{
+				"type": "response.output_text.delta", "output_index": 0, "content_index": 0, "item_id": item["id"],
+				"delta": a.text,
+			})
 	}
 	events = append(events,
 		object{"type": "response.output_item.done", "output_index": 0, "item": item},

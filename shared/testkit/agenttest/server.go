@@ -110,7 +110,8 @@ func (s *Server) serve(w http.ResponseWriter, hr *http.Request) {
 	case step.Error != "":
 		writeStreamError(w, r.Protocol, object{"type": "api_error", "message": step.Error})
 	default:
-		a := answer{id: id, model: cmp.Or(step.Model, r.Model), text: step.Say, call: step.toolCall(r), reasoning: step.Reasoning}
+		a := answer{id: id, model: cmp.Or(step.Model,
+			r.Model), text: step.Say, call: step.toolCall(r), reasoning: step.Reasoning}
 		writeReply(w, r, a.in(r.Protocol), step.Cut)
 	}
 }
@@ -179,12 +180,18 @@ func writeStreamError(w http.ResponseWriter, p Protocol, problem object) {
 }
 
 func writeOverflow(w http.ResponseWriter, p Protocol) {
-	problem := object{"type": "invalid_request_error", "code": "context_length_exceeded", "message": "Your input exceeds the context window of this model."}
+	problem := object{
+		"type": "invalid_request_error", "code": "context_length_exceeded",
+		"message": "Your input exceeds the context window of this model.",
+	}
 	switch p {
 	case Messages:
 		problem = object{"type": "invalid_request_error", "message": "prompt is too long: 300000 tokens > 200000 maximum"}
 	case GenerateContent:
-		problem = object{"code": 400, "status": "INVALID_ARGUMENT", "message": "The input token count (2000000) exceeds the maximum number of tokens allowed (1048576)."}
+		problem = object{
+			"code": 400, "status": "INVALID_ARGUMENT",
+			"message": "The input token count (2000000) exceeds the maximum number of tokens allowed (1048576).",
+		}
 	case Responses:
 		writeStreamError(w, p, problem)
 		return

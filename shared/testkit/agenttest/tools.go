@@ -63,7 +63,8 @@ func dialectOf(r Request) dialect {
 			read:  func(p string) toolCall { return call("read_file", "file_path", p) },
 			write: func(p, s string) toolCall { return call("write_file", "file_path", p, "content", s) },
 			edit: func(p, old, s string) toolCall {
-				return call("replace", "file_path", p, "old_string", old, "new_string", s, "instruction", "Replace the text")
+				return call("replace", "file_path", p, "old_string", old, "new_string", s, "instruction",
+					"Replace the text")
 			},
 			skill: func(name string) toolCall { return call("activate_skill", "name", name) },
 			mcp:   mcpNamed("mcp_%s_%s"),
@@ -92,7 +93,9 @@ func dialectOf(r Request) dialect {
 			shell: describedShell,
 			read:  func(p string) toolCall { return call("read", "filePath", p) },
 			write: func(p, s string) toolCall { return call("write", "filePath", p, "content", s) },
-			edit:  func(p, old, s string) toolCall { return call("edit", "filePath", p, "oldString", old, "newString", s) },
+			edit: func(p, old, s string) toolCall {
+				return call("edit", "filePath", p, "oldString", old, "newString", s)
+			},
 			skill: func(name string) toolCall { return call("skill", "name", name) },
 			mcp:   mcpNamed("%s_%s"),
 		}

@@ -96,7 +96,8 @@ func (b *Browser) Check(name string) {
 		if width := Eval[int64](b, "document.documentElement.scrollWidth"); width > view.width {
 			b.t.Errorf("%s, %s: the page is %d pixels wide in a window of %d", name, view.name, width, view.width)
 		}
-		if isDark := Eval[bool](b, `getComputedStyle(document.body).backgroundColor.match(/\d+/)[0] < 128`); isDark != (view.scheme == "dark") {
+		if isDark := Eval[bool](b,
+			`getComputedStyle(document.body).backgroundColor.match(/\d+/)[0] < 128`); isDark != (view.scheme == "dark") {
 			b.t.Errorf("%s: the background does not follow the %s setting", name, view.scheme)
 		}
 		b.screenshot(name + "-" + view.name + ".png")

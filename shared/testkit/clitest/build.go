@@ -33,7 +33,9 @@ var (
 func Binary(t testing.TB, folder string) string {
 	t.Helper()
 	info, ok := debug.ReadBuildInfo()
-	return program{folder, ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})}.buildOnce(t)
+	return program{
+		folder, ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}),
+	}.buildOnce(t)
 }
 
 // PlainBinary is Binary without the race detector, which no limit on memory leaves room for.
@@ -80,7 +82,8 @@ func (p program) compile(dir string) error {
 	build.Dir, build.Env = filepath.Join(Root(), p.folder), append(slices.Clip(buildEnv), "CGO_ENABLED=0")
 	if p.race {
 		overlay, _ := json.Marshal(struct{ Replace map[string]string }{map[string]string{ // strings always encode
-			filepath.Join(build.Dir, "race_options.go"): filepath.Join(Root(), "shared/testkit/clitest/testdata/race_options.go"),
+			filepath.Join(build.Dir, "race_options.go"): filepath.Join(Root(),
+				"shared/testkit/clitest/testdata/race_options.go"),
 		}})
 		if err := os.WriteFile(dir+".json", overlay, 0o666); err != nil {
 			return err

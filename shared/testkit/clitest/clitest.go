@@ -48,7 +48,8 @@ func Missing(t testing.TB, reason string) {
 func Golden(t testing.TB, path, got string) {
 	t.Helper()
 	if updating() {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(got), 0o666)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777),
+			os.WriteFile(path, []byte(got), 0o666)); err != nil {
 			t.Fatal(err)
 		}
 		return

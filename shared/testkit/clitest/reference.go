@@ -76,7 +76,9 @@ func isShellOperator(word string) bool {
 
 func writeTopic(page *strings.Builder, tool string, topic cliapp.Topic) {
 	if topic.Name == "" {
-		fmt.Fprintf(page, "# %s commands\n\nThis page is generated from `%s --help`. Flags may stand before or after arguments.\n", tool, tool)
+		fmt.Fprintf(page,
+			"# %s commands\n\nThis page is generated from `%s --help`. Flags may stand before or after arguments.\n",
+			tool, tool)
 	} else {
 		fmt.Fprintf(page, "\n## %s\n\n`%s`: %s.\n", topic.Name, topic.Synopsis, topic.Summary)
 	}

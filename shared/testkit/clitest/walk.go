@@ -44,7 +44,9 @@ func (w Walk) Run(t *testing.T) {
 	t.Helper()
 	manual := w.App.Manual()
 	for _, topic := range manual[1:] {
-		hasJSON := slices.ContainsFunc(slices.Concat(topic.Flags, manual[0].Flags), func(flag cliapp.Entry) bool { return flag.Term == "--json" })
+		hasJSON := slices.ContainsFunc(slices.Concat(topic.Flags, manual[0].Flags), func(flag cliapp.Entry) bool {
+			return flag.Term == "--json"
+		})
 		switch {
 		case slices.Contains(w.Plain, topic.Name):
 			continue
@@ -94,7 +96,8 @@ func checkDocument(t *testing.T, call string, result Result) {
 	switch problem := document.Error; {
 	case document.OK != (result.Status == exitcode.Done):
 		t.Errorf("%s: exit status %d, but ok is %t:\n%s", call, result.Status, document.OK, result.Stdout)
-	case !document.OK && (problem == nil || problem.Code == "" || problem.Message == "" || problem.Hint == "" || problem.Hint == exitcode.UnforeseenHint):
+	case !document.OK && (problem == nil || problem.Code == "" || problem.Message == "" || problem.Hint == "" ||
+		problem.Hint == exitcode.UnforeseenHint):
 		t.Errorf("%s: a failure needs a code, a message and a hint of its own, and has %+v", call, problem)
 	}
 }

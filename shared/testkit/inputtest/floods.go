@@ -73,6 +73,7 @@ func Markdown() []Flood {
 		Repeat("one long line", "", "", "word ", 200_000, ""),
 		Repeat("open links", "", "", "[a](", 250_000, ""),
 		Repeat("imports", "", "", "@AGENTS.md\n", 90_000, ""),
-		Repeat("quotes in a list", "", "---\ntriggers: ", ",'", 250_000, "\nglobs: "+strings.Repeat(`,\"`, 150_000)+"\n---\n"),
+		Repeat("quotes in a list", "", "---\ntriggers: ", ",'", 250_000,
+			"\nglobs: "+strings.Repeat(`,\"`, 150_000)+"\n---\n"),
 	}
 }

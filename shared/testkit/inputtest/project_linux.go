@@ -61,7 +61,8 @@ type Project struct {
 func New(t *testing.T, tool string, kinds []Kind) *Project {
 	t.Helper()
 	p := &Project{t.TempDir(), []string{
-		clitest.Require(t, "prlimit"), fmt.Sprint("--data=", memoryCap), fmt.Sprint("--cpu=", secondCap), "--core=0", clitest.PlainBinary(t, tool),
+		clitest.Require(t, "prlimit"), fmt.Sprint("--data=", memoryCap), fmt.Sprint("--cpu=", secondCap), "--core=0",
+		clitest.PlainBinary(t, tool),
 	}}
 	must.OK(t, exec.Command(clitest.Require(t, "git"), "init", "-q", p.Dir).Run())
 	for _, kind := range kinds {
@@ -90,7 +91,8 @@ func (p *Project) Run(t *testing.T, what, command string) string {
 	defer cancel()
 	run := exec.CommandContext(ctx, p.command[0], slices.Concat(p.command[1:], strings.Fields(command))...)
 	// Each thread's stack counts against the cap, so their number must not follow the machine.
-	run.Dir, run.Env = p.Dir, append(clitest.GitEnv(), "HOME="+filepath.Join(p.Dir, "home"), "PATH=/usr/bin:/bin", "GOMAXPROCS=2")
+	run.Dir, run.Env = p.Dir, append(clitest.GitEnv(), "HOME="+filepath.Join(p.Dir, "home"),
+		"PATH=/usr/bin:/bin", "GOMAXPROCS=2")
 	printed, err := run.CombinedOutput()
 	status := run.ProcessState.ExitCode()
 	if status != exitcode.Done && status != exitcode.Failed {

@@ -70,7 +70,8 @@ func (s *Server) create() error {
 	if err := errors.Join(os.WriteFile(passwordFile, []byte(Password), 0o644), handOver(s.dir)); err != nil {
 		return err
 	}
-	err = run(s.command("initdb", "-D", "data", "-U", "akbench", "--pwfile", passwordFile, "-A", "password", "-E", "UTF8", "--no-locale", "--no-sync"))
+	err = run(s.command("initdb", "-D", "data", "-U", "akbench", "--pwfile", passwordFile, "-A", "password", "-E",
+		"UTF8", "--no-locale", "--no-sync"))
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,8 @@ func WriteDefault(ctx context.Context, root string, html []byte) error {
 	}
 	defer p.Close()
 	if p.IsLink(DefaultFile) {
-		return exitcode.New("unsafe_path", "%s is a link", DefaultFile).WithHint("remove it, or name another file after --html")
+		return exitcode.New("unsafe_path", "%s is a link", DefaultFile).
+			WithHint("remove it, or name another file after --html")
 	}
 	if err := p.Write(plan.Change{Path: DefaultFile, Data: html}); err != nil {
 		return err

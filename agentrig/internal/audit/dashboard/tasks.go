@@ -90,7 +90,8 @@ func fetchTasks(ctx context.Context, root string, m *workflow.Machine) Tasks {
 func list(ctx context.Context, root, kind, label string) ([]Item, error) {
 	// gh reads this flag as a row of CSV.
 	quoted := `"` + strings.ReplaceAll(label, `"`, `""`) + `"`
-	cmd := exec.CommandContext(ctx, "gh", kind, "list", "--label="+quoted, "--state=open", "--limit="+itemsPerKind, "--json=number,title,url,assignees")
+	cmd := exec.CommandContext(ctx, "gh", kind, "list", "--label="+quoted, "--state=open", "--limit="+itemsPerKind,
+		"--json=number,title,url,assignees")
 	cmd.Dir, cmd.WaitDelay = root, time.Second
 	cmd.Env = append(cmd.Environ(), "CLICOLOR_FORCE=0", "GH_FORCE_TTY=", "GH_NO_UPDATE_NOTIFIER=1")
 	out, err := cmd.Output()

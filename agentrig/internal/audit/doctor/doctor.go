@@ -101,7 +101,8 @@ func checkAgent(ctx context.Context, root string, noSandbox bool) Agent {
 	if err != nil {
 		return Agent{chosen.Name, new(false), err.Error(), err}
 	}
-	detail := fmt.Sprintf("version %s starts (sandbox: %s) and has a credential, which was not sent", agent.Version, settings.Box.Kind())
+	detail := fmt.Sprintf("version %s starts (sandbox: %s) and has a credential, which was not sent", agent.Version,
+		settings.Box.Kind())
 	if chosen.Notice != "" {
 		detail += "; " + chosen.Notice
 	}
@@ -117,5 +118,6 @@ func (r *Report) Err() error {
 		return err
 	}
 	cause := exitcode.Describe(r.Agent.err)
-	return exitcode.New(cause.Code, "%w", r.Agent.err).WithHint("%s; or leave the provider out with --skip-agent", cause.Hint)
+	return exitcode.New(cause.Code, "%w", r.Agent.err).
+		WithHint("%s; or leave the provider out with --skip-agent", cause.Hint)
 }

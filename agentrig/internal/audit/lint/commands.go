@@ -23,7 +23,9 @@ type commandSet struct {
 	open     bool              // more are defined where they cannot be seen
 }
 
-var runnerNouns = map[reference.Runner]string{reference.NPM: "package script", reference.Make: "make target", reference.Just: "just recipe"}
+var runnerNouns = map[reference.Runner]string{
+	reference.NPM: "package script", reference.Make: "make target", reference.Just: "just recipe",
+}
 
 func (p *prober) command(m reference.Mention) (f Finding, missing bool) {
 	set := p.commandsOf(m.Runner)
@@ -31,7 +33,8 @@ func (p *prober) command(m reference.Mention) (f Finding, missing bool) {
 	if set.open || set.names[m.Target] || slices.ContainsFunc(set.patterns, matches) {
 		return f, false
 	}
-	f = Finding{Rule: MissingCommand, Message: "there is no " + runnerNouns[m.Runner] + " named " + m.Target, Fix: "define it, or remove it"}
+	f = Finding{Rule: MissingCommand, Message: "there is no " + runnerNouns[m.Runner] + " named " +
+		m.Target, Fix: "define it, or remove it"}
 	if nearest := set.nearestTo(m.Target); nearest != "" {
 		f.Fix = "use " + nearest + ", or remove it"
 	}
@@ -96,10 +99,16 @@ func (set *commandSet) addScripts(text string) {
 }
 
 var (
-	makeRule     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^([^\s#=:][^#=:\n]*):(?:[^=\n](.*)|$)`) })
+	makeRule = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^([^\s#=:][^#=:\n]*):(?:[^=\n](.*)|$)`)
+	})
 	makeVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$[({].*[)}]|%`) })
-	makeInclude  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[-s]?include\s.*(?:\$|\.\./)`) })
-	justRecipe   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(?:alias |mod\?? |@)?([\w-]+)`) })
+	makeInclude  = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^[-s]?include\s.*(?:\$|\.\./)`)
+	})
+	justRecipe = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^(?:alias |mod\?? |@)?([\w-]+)`)
+	})
 )
 
 func (set *commandSet) addTargets(text string) {

@@ -99,7 +99,8 @@ var exampleFolders = []string{"template", "templates", "example", "examples", "s
 
 func (p *prober) isOwnFolder(dir string) bool {
 	for ; dir != "."; dir = path.Dir(dir) {
-		if name := path.Base(dir); scan.PassesOver(name) || slices.Contains(exampleFolders, name) || glob.Match(p.config.Ignore, dir) {
+		if name := path.Base(dir); scan.PassesOver(name) || slices.Contains(exampleFolders, name) ||
+			glob.Match(p.config.Ignore, dir) {
 			return false
 		}
 	}
@@ -142,7 +143,8 @@ func withoutCompiledBlocks(text string) string {
 	for _, name := range []string{compile.RulesBlock, compile.IndexBlock} {
 		if block, ok := marker.Find(text, name); ok && block.Content != "" {
 			start := len(strings.Join(strings.SplitAfter(text, "\n")[:block.Line], ""))
-			text = text[:start] + strings.Replace(text[start:], block.Content, strings.Repeat("\n", strings.Count(block.Content, "\n")), 1)
+			text = text[:start] + strings.Replace(text[start:], block.Content,
+				strings.Repeat("\n", strings.Count(block.Content, "\n")), 1)
 		}
 	}
 	return text

@@ -25,13 +25,15 @@ func (p *prober) globs(doc document) {
 		if deeper := "**/" + patterns[0]; p.matches(doc, deeper) {
 			fix = "write " + deeper + " to match in every folder"
 		}
-		p.add(DeadGlob, doc.path, rule.GlobsLine, fix, "%s matches no file, so the rule never loads", strings.Join(patterns, ", "))
+		p.add(DeadGlob, doc.path, rule.GlobsLine, fix, "%s matches no file, so the rule never loads",
+			strings.Join(patterns, ", "))
 		return
 	}
 	for _, pattern := range patterns {
 		folder, rest := doublestar.SplitPattern(pattern)
 		if folder != "." && strings.Contains(rest, "*") && !p.matches(doc, pattern) && !p.tree.IsDir(folder) {
-			p.add(DeadGlob, doc.path, rule.GlobsLine, "correct the glob, or remove it", "%s matches no file: there is no folder %s", pattern, folder)
+			p.add(DeadGlob, doc.path, rule.GlobsLine, "correct the glob, or remove it",
+				"%s matches no file: there is no folder %s", pattern, folder)
 		}
 	}
 }

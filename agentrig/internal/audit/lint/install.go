@@ -34,7 +34,10 @@ func Stale(ctx context.Context, root string, needAll bool) []Finding {
 	}
 	if _, err := compile.Stage(ctx, p, compile.Options{}); err != nil && !errors.Is(err, compile.ErrNoSources) {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
-		return []Finding{{StaleOutput, state.Path, 1, "the sources do not compile: " + cause, `correct that, and run "agentrig compile"`}}
+		return []Finding{
+			{StaleOutput, state.Path, 1, "the sources do not compile: " +
+				cause, `correct that, and run "agentrig compile"`},
+		}
 	}
 	changes := p.Changes()
 	if !needAll {
@@ -43,7 +46,9 @@ func Stale(ctx context.Context, root string, needAll bool) []Finding {
 	var findings []Finding
 	for _, c := range changes {
 		if !c.Cosmetic && c.Path != state.Path {
-			findings = append(findings, Finding{StaleOutput, c.Path, firstDifference(c.Before().Data, c.Data), staleMessages[c.Action], `run "agentrig compile"`})
+			findings = append(findings,
+				Finding{StaleOutput, c.Path, firstDifference(c.Before().Data,
+					c.Data), staleMessages[c.Action], `run "agentrig compile"`})
 		}
 	}
 	for _, c := range p.Conflicts {
@@ -80,7 +85,8 @@ func blockers(report validate.Report) []Finding {
 		findings = append(findings, f)
 	}
 	for _, m := range report.Models {
-		findings = append(findings, Finding{InvalidFile, m.Path, m.Line, fmt.Sprintf("%q is not a model of a known family", m.Value), fix})
+		findings = append(findings,
+			Finding{InvalidFile, m.Path, m.Line, fmt.Sprintf("%q is not a model of a known family", m.Value), fix})
 	}
 	return findings
 }

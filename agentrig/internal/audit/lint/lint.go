@@ -68,7 +68,9 @@ func Run(ctx context.Context, repo *plan.Plan) (*Report, error) {
 	}
 	p.references(ctx, docs)
 	p.servers()
-	report := &Report{Files: len(docs), Installed: p.state.IsInstalled(), Targets: target.IDs(p.agents), Loads: p.loading(docs)}
+	report := &Report{
+		Files: len(docs), Installed: p.state.IsInstalled(), Targets: target.IDs(p.agents), Loads: p.loading(docs),
+	}
 	report.Validation = <-validation
 	all := settle(slices.Concat(p.findings, blockers(report.Validation), <-stale))
 	report.Findings = slices.DeleteFunc(slices.Clone(all), p.isSilenced)
@@ -77,7 +79,10 @@ func Run(ctx context.Context, repo *plan.Plan) (*Report, error) {
 }
 
 func newProber(ctx context.Context, repo *plan.Plan) (*prober, error) {
-	p := &prober{plan: repo, loads: loading.NewSurvey(repo), screen: redact.New(nil), commands: map[reference.Runner]*commandSet{}, examples: map[string]string{}, copied: map[string]bool{}}
+	p := &prober{
+		plan: repo, loads: loading.NewSurvey(repo), screen: redact.New(nil),
+		commands: map[reference.Runner]*commandSet{}, examples: map[string]string{}, copied: map[string]bool{},
+	}
 	var err error
 	if p.config, err = source.LoadConfig(repo); err != nil {
 		return nil, err
@@ -118,7 +123,8 @@ func (p *prober) secrets(path, text string) {
 	for _, match := range p.screen.Find([]byte(text)) {
 		line, counted = line+strings.Count(text[counted:match.Start], "\n"), match.Start
 		if match.Certain {
-			p.add(Secret, path, line, "revoke it, and refer to an environment variable instead", "this looks like a secret (%s)", match.Kind)
+			p.add(Secret, path, line, "revoke it, and refer to an environment variable instead",
+				"this looks like a secret (%s)", match.Kind)
 		}
 	}
 }
@@ -126,7 +132,8 @@ func (p *prober) secrets(path, text string) {
 // settle sorts findings, and drops those that two probes both made.
 func settle(findings []Finding) []Finding {
 	order := func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Rule, b.Rule),
+			cmp.Compare(a.Message, b.Message))
 	}
 	slices.SortStableFunc(findings, order)
 	return slices.CompactFunc(findings, func(a, b Finding) bool { return order(a, b) == 0 })

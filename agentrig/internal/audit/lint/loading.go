@@ -110,7 +110,8 @@ func (p *prober) size(all []Load) {
 	}
 	heaviest := slices.MaxFunc(all, func(a, b Load) int { return cmp.Compare(a.Bytes, b.Bytes) })
 	largest := slices.MaxFunc(heaviest.Items, func(a, b loading.Item) int { return cmp.Compare(a.Bytes, b.Bytes) })
-	p.add(AlwaysLoadedSize, p.sourceOf(largest.Path), 1, "keep it under "+size(alwaysLoadedBudget)+" by moving detail to scoped rules or skills",
+	p.add(AlwaysLoadedSize, p.sourceOf(largest.Path), 1,
+		"keep it under "+size(alwaysLoadedBudget)+" by moving detail to scoped rules or skills",
 		"%s adds %s to every prompt, %s of it from this file", heaviest.Name, size(heaviest.Bytes), size(largest.Bytes))
 }
 
@@ -118,7 +119,8 @@ func size(bytes int) string { return textfile.Size(int64(bytes)) }
 
 // sourceOf returns an AGENTS.md for one of its compiled copies, and any other path as it is.
 func (p *prober) sourceOf(name string) string {
-	if p.state.Outputs[name] != "" && slices.ContainsFunc(target.All, func(a *target.Agent) bool { return a.Copy == name }) {
+	if p.state.Outputs[name] != "" &&
+		slices.ContainsFunc(target.All, func(a *target.Agent) bool { return a.Copy == name }) {
 		return source.InstructionsFile
 	}
 	for _, agent := range target.All {
@@ -145,7 +147,8 @@ func (p *prober) chainLimit(agent *target.Agent, docs []document) {
 		}
 		for _, item := range p.loads.For(agent, path.Dir(doc.path)).Items {
 			if item.CutAt > 0 && item.Kind != loading.Rule {
-				p.add(OverLimit, p.sourceOf(item.Path), 1+strings.Count(item.Text[:item.CutAt], "\n"), "shorten it, or move detail to skills",
+				p.add(OverLimit, p.sourceOf(item.Path), 1+strings.Count(item.Text[:item.CutAt], "\n"),
+					"shorten it, or move detail to skills",
 					"%s reads only the first %s of its instruction files, and stops here", agent.Name, size(limit))
 			}
 		}
@@ -180,7 +183,8 @@ func (p *prober) fileLimits(agent *target.Agent) {
 		for _, file := range files {
 			if text, _ := p.plan.Text(file); path.Ext(file) == ".md" && utf8.RuneCountInString(text) > limit {
 				line := 1 + strings.Count(string([]rune(text)[:limit]), "\n")
-				p.add(OverLimit, file, line, "shorten or split it", "%s takes only %d characters of such a file, which end here", agent.Name, limit)
+				p.add(OverLimit, file, line, "shorten or split it",
+					"%s takes only %d characters of such a file, which end here", agent.Name, limit)
 			}
 		}
 	}

@@ -154,11 +154,13 @@ func (all repeats) report(p *prober) {
 		text, _ := p.plan.Text(later) // it has been read
 		switch line := lineOf(text, r.sample); {
 		case r.imported:
-			p.add(DuplicateText, later, line, fix, "with this import, %s (%s) is loaded twice by %s", earlier, size(r.bytes), who)
+			p.add(DuplicateText, later, line, fix, "with this import, %s (%s) is loaded twice by %s", earlier,
+				size(r.bytes), who)
 		case later == earlier:
 			p.add(DuplicateText, later, line, fix, "this file (%s) is loaded twice by %s", size(r.bytes), who)
 		default:
-			p.add(DuplicateText, later, line, fix, "%s of this text is also in %s, and is loaded twice by %s", size(r.bytes), earlier, who)
+			p.add(DuplicateText, later, line, fix, "%s of this text is also in %s, and is loaded twice by %s",
+				size(r.bytes), earlier, who)
 		}
 	}
 }

@@ -65,7 +65,8 @@ func NewSARIF(version string, findings []Finding) SARIF {
 		var at sarifLocation
 		at.PhysicalLocation.ArtifactLocation.URI = (&url.URL{Path: f.Path}).String()
 		at.PhysicalLocation.Region.StartLine = f.Line
-		run.Results = append(run.Results, sarifResult{f.Rule, levels[f.Rule], sarifText{f.Message + ". Fix: " + f.Fix + "."}, []sarifLocation{at}})
+		run.Results = append(run.Results,
+			sarifResult{f.Rule, levels[f.Rule], sarifText{f.Message + ". Fix: " + f.Fix + "."}, []sarifLocation{at}})
 	}
 	return SARIF{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
 }

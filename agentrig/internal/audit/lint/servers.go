@@ -49,7 +49,8 @@ func (p *prober) serverFile(dialect *mcp.Dialect, file string) {
 	}
 	for _, name := range doc.Names() {
 		if flaw, fix := flawOf(dialect, doc, name); flaw != "" {
-			p.add(InvalidMCP, file, max(lineOf(text, `"`+name+`"`), lineOf(text, "."+name+"]")), fix, "server %q %s", name, flaw)
+			p.add(InvalidMCP, file, max(lineOf(text, `"`+name+`"`), lineOf(text, "."+name+"]")), fix,
+				"server %q %s", name, flaw)
 		}
 	}
 }
@@ -69,7 +70,8 @@ func flawOf(dialect *mcp.Dialect, doc *mcp.Document, name string) (flaw, fix str
 	if dialect.Name(name) != name {
 		return "is never started, because of its name", "use only letters, digits and hyphens"
 	}
-	if u, err := url.Parse(server.URL); server.URL != "" && !strings.Contains(server.URL, "${") && (err != nil || u.Host == "") {
+	if u, err := url.Parse(server.URL); server.URL != "" && !strings.Contains(server.URL, "${") &&
+		(err != nil || u.Host == "") {
 		return "has no valid url", "write it as https://HOST/PATH"
 	}
 	if dialect == mcp.Source {

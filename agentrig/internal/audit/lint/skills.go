@@ -26,7 +26,8 @@ func (p *prober) skill(doc document) {
 	}
 	front, err := frontmatter.Parse(doc.text)
 	if err != nil || !front.HasHeader {
-		invalid(1, "start it with name and description between two lines of ---", "the skill has no complete front matter")
+		invalid(1, "start it with name and description between two lines of ---",
+			"the skill has no complete front matter")
 		return
 	}
 	if base := path.Base(doc.path); base != source.SkillFile {
@@ -54,7 +55,8 @@ func (p *prober) skill(doc document) {
 	case !named:
 		invalid(1, "add name: "+folder, "the skill has no name")
 	case len(field.Text()) > maxSkillName || !skillName().MatchString(field.Text()):
-		invalid(field.Line, "use up to 64 lowercase letters, digits and hyphens", "some agents refuse the name %q", field.Text())
+		invalid(field.Line, "use up to 64 lowercase letters, digits and hyphens",
+			"some agents refuse the name %q", field.Text())
 	case field.Text() != folder:
 		invalid(field.Line, "rename one of them", "the name %q differs from that of its folder, %s", field.Text(), folder)
 	}

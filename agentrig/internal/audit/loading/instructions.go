@@ -30,7 +30,8 @@ func (r *reader) readInstructions() {
 		before := len(r.Items)
 		r.readGroup(dir, nested, WithFile)
 		if how.NestedAtStart && len(r.Items) > before {
-			r.notef("%s loads %s by itself only when started in that folder or below it.", r.agent.Name, r.Items[before].Path)
+			r.notef("%s loads %s by itself only when started in that folder or below it.", r.agent.Name,
+				r.Items[before].Path)
 		}
 	}
 	if how.ImportsIn == nil {
@@ -44,7 +45,8 @@ func (r *reader) readInstructions() {
 func (r *reader) listUnexpandedImports(from Item, depth int) {
 	for _, imported := range r.importsOf(from.Text) {
 		name := path.Join(path.Dir(from.Path), imported)
-		if depth >= target.MaxImportDepth || slices.ContainsFunc(r.Items, func(item Item) bool { return item.Path == name }) {
+		if depth >= target.MaxImportDepth ||
+			slices.ContainsFunc(r.Items, func(item Item) bool { return item.Path == name }) {
 			continue
 		}
 		if text, ok := r.text(name); ok {
@@ -84,14 +86,17 @@ func (r *reader) matching(pattern string) []string {
 
 // expandsAny reports whether the agent puts the text of another file into an instruction file.
 func (r *reader) expandsAny(name, text string) bool {
-	return slices.Contains(r.agent.Instructions.ImportsIn, path.Base(name)) && slices.ContainsFunc(r.importsOf(text), func(imported string) bool {
-		return r.p.Kind(path.Join(path.Dir(name), imported)) == plan.Regular
-	})
+	return slices.Contains(r.agent.Instructions.ImportsIn, path.Base(name)) &&
+		slices.ContainsFunc(r.importsOf(text), func(imported string) bool {
+			return r.p.Kind(path.Join(path.Dir(name), imported)) == plan.Regular
+		})
 }
 
 func (r *reader) readInstructionFile(name string, kind Kind, when When, depth int) {
 	how := r.agent.Instructions
-	if slices.ContainsFunc(r.Items, func(item Item) bool { return item.Path == name && (kind != Import || item.Kind == Import) }) {
+	if slices.ContainsFunc(r.Items, func(item Item) bool {
+		return item.Path == name && (kind != Import || item.Kind == Import)
+	}) {
 		return
 	}
 	text, ok := r.text(name)

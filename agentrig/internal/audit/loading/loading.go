@@ -80,7 +80,10 @@ type reader struct {
 
 // For returns what an agent loads when it works on a file, or on any prompt if file is "".
 func (s *Survey) For(agent *target.Agent, file string) Context {
-	r := &reader{Context: Context{Agent: agent.ID, Name: agent.Name}, Survey: s, agent: agent, file: file, texts: map[string]int{}, sent: map[string]bool{}}
+	r := &reader{
+		Context: Context{Agent: agent.ID, Name: agent.Name}, Survey: s, agent: agent, file: file,
+		texts: map[string]int{}, sent: map[string]bool{},
+	}
 	r.readInstructions()
 	r.readRules()
 	r.readSkills()
@@ -106,7 +109,8 @@ func (r *reader) add(item Item) {
 	essence := r.essences.get(item.Text, func() string { return markdown.Essence(r.withoutComments(item.Text)) })
 	if at, seen := r.texts[essence]; seen && essence != "" {
 		first := r.Items[at]
-		item.DuplicateOf, item.Forced = first.Path, item.Kind != Import && isOurCopy(first) && isOurCopy(item) && first.Text == item.Text
+		item.DuplicateOf, item.Forced = first.Path, item.Kind != Import && isOurCopy(first) && isOurCopy(item) &&
+			first.Text == item.Text
 	} else {
 		r.texts[essence] = len(r.Items)
 	}

@@ -90,7 +90,9 @@ func (r *reader) readIndexedRules() {
 		if !listed || !closed {
 			continue
 		}
-		read := r.sourceRules.get(name, func() result[source.Rule] { return resultOf(source.ReadRule(r.p, source.RulesDir+"/"+name)) })
+		read := r.sourceRules.get(name, func() result[source.Rule] {
+			return resultOf(source.ReadRule(r.p, source.RulesDir+"/"+name))
+		})
 		rule := read.value
 		if read.err != nil || r.agent.Rules.Expresses(rule.Activation) {
 			continue
@@ -139,7 +141,9 @@ func (r *reader) readSubagentsIn(form *target.RoleForm, listed map[string]bool) 
 		listed[stem] = true
 		file := form.Dir + "/" + name
 		if text, ok := r.text(file); ok {
-			description := r.descriptions.get(readBy{file: file, agent: r.agent}, func() string { return form.Description(text) })
+			description := r.descriptions.get(readBy{file: file, agent: r.agent}, func() string {
+				return form.Description(text)
+			})
 			if description == "" && form.NeedsDescription {
 				continue
 			}

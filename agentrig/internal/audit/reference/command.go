@@ -23,7 +23,8 @@ var (
 	plainName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w(?:[\w:.-]*\w)?$`) })
 	plainPath  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.][\w.@+-]*(?:/[\w.@+-]+)*/?$`) })
 	standIns   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\.\.\.|XX|NNN|YYYY|(?i:\b(?:foo|bar|baz|xxx+|xyz|x|n|path/to|name|file(?:name)?|target|script|command|feature)\b(?:$|[./])|\b(?:my|your|some|example|new)[-_]|[-_]name\b)|\b(?:My|Your)[A-Z]|[a-z]Name\b`)
+		return regexp.MustCompile(
+			`\.\.\.|XX|NNN|YYYY|(?i:\b(?:foo|bar|baz|xxx+|xyz|x|n|path/to|name|file(?:name)?|target|script|command|feature)\b(?:$|[./])|\b(?:my|your|some|example|new)[-_]|[-_]name\b)|\b(?:My|Your)[A-Z]|[a-z]Name\b`)
 	})
 )
 

@@ -12,9 +12,11 @@ var (
 	asExample = words(`e\.g|eg|examples?|such as|like|for instance`, `例如|示例|예시`)
 	asAbsent  = words(`never|not|no|don['’]t|doesn['’]t|avoid|instead|wrong|bad|incorrect|`+
 		`removed|deleted|renamed|moved|former(?:ly)?|previously|old|legacy|deprecated|was|were|`+
-		`planned|future|proposed|would|todo|if (?:present|available|defined|it exists)|upstream|sibling|repo['’]s`, `❌|不要|禁止`)
+		`planned|future|proposed|would|todo|if (?:present|available|defined|it exists)|upstream|sibling|repo['’]s`,
+		`❌|不要|禁止`)
 	asMadeLater = words(`creat(?:e|es|ed|ing)|add(?:s|ing)?|new|generat(?:e|es|ed|ing)|writ(?:e|es|ten)|sav(?:e|es|ed)|`+
-		`outputs?|produce[sd]?|emit(?:s|ted)?|if|will|optional(?:ly)?|(?:git-?)?ignored|untracked|branch(?:es)?`, `创建|新建|生成|생성|作成`)
+		`outputs?|produce[sd]?|emit(?:s|ted)?|if|will|optional(?:ly)?|(?:git-?)?ignored|untracked|branch(?:es)?`,
+		`创建|新建|生成|생성|作成`)
 )
 
 // longestContext is how much of a line is searched for such words.
@@ -25,7 +27,9 @@ type hedge struct{ pattern func() *regexp.Regexp }
 
 // words matches whole words, or parts of a script that has no spaces between them.
 func words(whole, anywhere string) *hedge {
-	return &hedge{sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(?:` + whole + `)\b|` + anywhere) })}
+	return &hedge{
+		sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(?:` + whole + `)\b|` + anywhere) }),
+	}
 }
 
 // searches remembers which lines hold which hedges. Any number of mentions can

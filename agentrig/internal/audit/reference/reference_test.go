@@ -17,16 +17,33 @@ func TestScan(t *testing.T) {
 		text string
 		want []Mention
 	}{
-		"path":            {"See `src/main.go:12` and ``docs/api/``.", []Mention{file(1, "src/main.go"), file(1, "docs/api/")}},
-		"CRLF":            {"One\r\n\r\nSee `a/b.go`\r\n", []Mention{file(3, "a/b.go")}},
-		"not paths":       {"`main.go` `/etc/hosts` `~/x/y` `a/*.go` `src/<id>/a.go` `https://a.test/b` `src/foo.go` `lib/my-thing`", nil},
-		"inline commands": {"Run `CI=1 make lint && npm run test:unit`, then `just docs`.", []Mention{run(1, Make, "lint"), run(1, NPM, "test:unit"), run(1, Just, "docs")}},
-		"not commands":    {"`yarn tsc` `bun run main.ts` `make -C docs html` `make html -C docs` `npm run <task>` `npm install` make sure", nil},
-		"shell block":     {"```sh\n$ ./scripts/up.sh --fast\nuv run python tools/gen.py\n./app\n```", []Mention{file(2, "./scripts/up.sh"), file(3, "tools/gen.py")}},
-		"other blocks":    {"````md\n```sh\nmake lint\n```\n[a](a.md)\n````\n`a/b`", []Mention{file(7, "a/b")}},
-		"comment":         {"<!-- `a/b`\n`c/d` --> `e/f` <b>", []Mention{file(2, "e/f")}},
-		"links":           {"[`x/y`](docs/a%20b.md#top) [w](https://a.test/b.md) [t](#top) [u](url) [c](mdc:src/(app)/a.ts)", []Mention{{Kind: Link, Line: 1, Target: "docs/a b.md"}, {Kind: Link, Line: 1, Target: "/src/(app)/a.ts"}}},
-		"imports":         {"@docs/style.md, `@a.md`, me@b.md, @types/node", []Mention{{Kind: Import, Line: 1, Target: "docs/style.md"}}},
+		"path": {
+			"See `src/main.go:12` and ``docs/api/``.", []Mention{file(1, "src/main.go"), file(1, "docs/api/")},
+		},
+		"CRLF": {"One\r\n\r\nSee `a/b.go`\r\n", []Mention{file(3, "a/b.go")}},
+		"not paths": {
+			"`main.go` `/etc/hosts` `~/x/y` `a/*.go` `src/<id>/a.go` `https://a.test/b` `src/foo.go` `lib/my-thing`", nil,
+		},
+		"inline commands": {"Run `CI=1 make lint && npm run test:unit`, then `just docs`.", []Mention{
+			run(1, Make, "lint"), run(1, NPM, "test:unit"), run(1, Just, "docs"),
+		}},
+		"not commands": {
+			"`yarn tsc` `bun run main.ts` `make -C docs html` `make html -C docs` `npm run <task>` `npm " +
+				"install` make sure", nil,
+		},
+		"shell block": {"```sh\n$ ./scripts/up.sh --fast\nuv run python tools/gen.py\n./app\n```", []Mention{
+			file(2, "./scripts/up.sh"), file(3, "tools/gen.py"),
+		}},
+		"other blocks": {"````md\n```sh\nmake lint\n```\n[a](a.md)\n````\n`a/b`", []Mention{file(7, "a/b")}},
+		"comment":      {"<!-- `a/b`\n`c/d` --> `e/f` <b>", []Mention{file(2, "e/f")}},
+		"links": {
+			"[`x/y`](docs/a%20b.md#top) [w](https://a.test/b.md) [t](#top) [u](url) [c](mdc:src/(app)/a.ts)", []Mention{
+				{Kind: Link, Line: 1, Target: "docs/a b.md"}, {Kind: Link, Line: 1, Target: "/src/(app)/a.ts"},
+			},
+		},
+		"imports": {"@docs/style.md, `@a.md`, me@b.md, @types/node", []Mention{
+			{Kind: Import, Line: 1, Target: "docs/style.md"},
+		}},
 	}
 	for name, tt := range tests {
 		t.Run(name, func(t *testing.T) {

@@ -24,7 +24,8 @@ type Secret struct {
 
 // Advice says what the secret is and how to do without it. It never quotes the secret.
 func (s Secret) Advice() string {
-	return fmt.Sprintf("%s has a literal secret; in .mcp.json, write ${%s} in its place, and set that variable", s.place, s.variable)
+	return fmt.Sprintf("%s has a literal secret; in .mcp.json, write ${%s} in its place, and set that variable",
+		s.place, s.variable)
 }
 
 var (

@@ -17,7 +17,8 @@ func TestNewSecret(t *testing.T) {
 		env("HUB_TOKEN", key), env("OPENAI_KEY", key), env("HUB", "ghp_"+key), env("DB_PASSWORD", "hunter2hunter"),
 		env("DB", "postgres://app:"+key+"@db/app"), env("TOKEN", "${TOKEN:-"+key+"}"),
 		header("Authorization", "Bearer "+key), header("X-Api-Key", key),
-		args("--api-key", key), args("--token=" + key), args("-e", "API_KEY="+key), args("--header", "Authorization: Bearer "+key),
+		args("--api-key", key), args("--token=" + key), args("-e", "API_KEY="+key),
+		args("--header", "Authorization: Bearer "+key),
 		{URL: "https://example.com/mcp?v=1&key=" + key}, {URL: "https://app:" + key + "@example.com"},
 	} {
 		secret, found := NewSecret(server, nil)
@@ -30,8 +31,10 @@ func TestNewSecret(t *testing.T) {
 		}
 	}
 	for _, server := range []mcp.Server{
-		env("HUB_TOKEN", "${HUB_TOKEN}"), env("API_KEY", "YOUR_API_KEY_GOES_HERE"), env("API_KEY", "<your key from step 2>"),
-		env("AUTH_MODE", "oauth2-pkce"), env("PRIVATE_KEY", "/home/dev/key2.pem"), env("DB", "postgres://postgres:postgres@localhost/app"),
+		env("HUB_TOKEN", "${HUB_TOKEN}"), env("API_KEY", "YOUR_API_KEY_GOES_HERE"),
+		env("API_KEY", "<your key from step 2>"),
+		env("AUTH_MODE", "oauth2-pkce"), env("PRIVATE_KEY", "/home/dev/key2.pem"),
+		env("DB", "postgres://postgres:postgres@localhost/app"),
 		header("Authorization", "Bearer ${TOKEN}"), args("-y", "@scope/server@1.2.3", "--max-tokens", "100000000"),
 		{URL: "https://example.com/mcp?key=${KEY}"},
 	} {

@@ -134,7 +134,8 @@ func bias(axes []AxisResult) float64 {
 func Save(root string, results []Result, now time.Time) error {
 	for _, r := range results {
 		r.Timestamp = state.Timestamp(now)
-		if _, err := evaldir.Store(root, evaldir.CalibrationResults, evaldir.Name(r.JudgeModel, r.InstanceID), now, r); err != nil {
+		if _, err := evaldir.Store(root, evaldir.CalibrationResults, evaldir.Name(r.JudgeModel, r.InstanceID), now,
+			r); err != nil {
 			return err
 		}
 	}
@@ -165,7 +166,8 @@ type Standing struct {
 func (s Status) Err() error {
 	for _, j := range s.Judges {
 		if !j.OK {
-			return exitcode.New("judge_not_calibrated", "the judge %s agrees with %.1f%% of %d labels; it needs %.0f%% of %d or more",
+			return exitcode.New("judge_not_calibrated",
+				"the judge %s agrees with %.1f%% of %d labels; it needs %.0f%% of %d or more",
 				j.Judge, 100*j.Agreement, j.Labels, 100*Threshold, minLabels).
 				WithHint(`correct wrong labels and run "agentrig eval --calibrate", or use another judge and delete this one's files in %s`, evaldir.CalibrationResults)
 		}
@@ -201,7 +203,9 @@ func Summarise(results []Result) Status {
 			}
 		}
 		axes := slices.Concat(slices.Collect(maps.Values(byInstance))...)
-		s := Standing{Judge: name, N: len(byInstance), Labels: len(axes), Agreement: balancedAgreement(axes), Bias: bias(axes)}
+		s := Standing{
+			Judge: name, N: len(byInstance), Labels: len(axes), Agreement: balancedAgreement(axes), Bias: bias(axes),
+		}
 		s.OK = s.Agreement >= Threshold && s.Labels >= minLabels
 		status.Judges, status.OK = append(status.Judges, s), status.OK && s.OK
 	}

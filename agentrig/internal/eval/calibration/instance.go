@@ -66,7 +66,8 @@ func Load(root string, r *rubric.Rubric) ([]Instance, error) {
 		}
 	}
 	if len(truths) < minLabels || slices.Min(truths) == slices.Max(truths) {
-		return nil, exitcode.New("invalid_calibration", "%s needs at least %d labels, with two or more different scores", evaldir.Calibration, minLabels).
+		return nil, exitcode.New("invalid_calibration",
+			"%s needs at least %d labels, with two or more different scores", evaldir.Calibration, minLabels).
 			WithHint(`add labelled trials there; "agentrig init" installs a starter set`)
 	}
 	return set, nil

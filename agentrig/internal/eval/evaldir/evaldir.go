@@ -30,9 +30,10 @@ const Context = ".agentrig/context.md"
 // IsPrivate reports whether a path may hold oracles, answer keys or results,
 // which no agent under test may see. Templates and backups repeat them.
 func IsPrivate(path string) bool {
-	return slices.ContainsFunc([]string{Dir, ".agentrig/base.json", ".agentrig/backup", ".agentrig/dashboard"}, func(private string) bool {
-		return strings.HasPrefix(path+"/", private+"/")
-	})
+	return slices.ContainsFunc([]string{Dir, ".agentrig/base.json", ".agentrig/backup", ".agentrig/dashboard"},
+		func(private string) bool {
+			return strings.HasPrefix(path+"/", private+"/")
+		})
 }
 
 // MaxSize is the most bytes that a JSON file, a prompt or a brief may hold.
@@ -85,7 +86,8 @@ func (f File) decode(text string, v any) error {
 		err = unmarshal(data, &header)
 	}
 	if version, _ := strconv.Atoi(strings.TrimPrefix(header.Schema, f.schema+"/")); version > f.version {
-		return exitcode.New("newer_format", "%s has version %d, which %w", f.Path, version, ErrNewer).WithHint("upgrade agentrig")
+		return exitcode.New("newer_format", "%s has version %d, which %w", f.Path, version, ErrNewer).
+			WithHint("upgrade agentrig")
 	}
 	if err == nil {
 		err = unmarshal(data, v)
@@ -98,5 +100,6 @@ func (f File) decode(text string, v any) error {
 
 // Invalid returns the error for a fault in f.
 func (f File) Invalid(cause error) error {
-	return exitcode.New("invalid_file", "%s: %w", f.Path, cause).WithHint("correct it, or delete it to use the bundled one")
+	return exitcode.New("invalid_file", "%s: %w", f.Path, cause).
+		WithHint("correct it, or delete it to use the bundled one")
 }

@@ -14,7 +14,8 @@ var (
 )
 
 func TestParse(t *testing.T) {
-	reply := "Here it is:\n```json\n" + `{"axes": [{"name": "Tests", "confidence": 0}, {"name": "scope", "score": 0.9, "code": "X"}, {"name": "other", "score": 0},]}` + "\n```"
+	reply := "Here it is:\n```json\n" +
+		`{"axes": [{"name": "Tests", "confidence": 0}, {"name": "scope", "score": 0.9, "code": "X"}, {"name": "other", "score": 0},]}` + "\n```"
 	got, err := Parse(verdictText(t.TempDir(), reply), axes, tiers)
 	want := []rubric.Score{{Axis: "scope", Score: 0.5, Confidence: 1, Code: "X"}, {Axis: "tests"}}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {

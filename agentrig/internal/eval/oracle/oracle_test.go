@@ -19,7 +19,9 @@ func TestRun(t *testing.T) {
 	if err != nil {
 		clitest.Missing(t, err.Error())
 	}
-	project := workspace.Diff{{Path: "a.txt", New: text("one\n")}, {Path: "tests/check.sh", New: text("grep -q two a.txt\n")}}
+	project := workspace.Diff{
+		{Path: "a.txt", New: text("one\n")}, {Path: "tests/check.sh", New: text("grep -q two a.txt\n")},
+	}
 	project = append(project, workspace.Change{Path: "a.test.js", New: text("test.skip('a', f)\n")})
 	base, err := workspace.Build(t.Context(), t.TempDir(), workspace.Recipe{Fill: project.Apply})
 	if err != nil {
@@ -44,10 +46,18 @@ func TestRun(t *testing.T) {
 		"command passes":          {"type: cmd, cmd: sh tests/check.sh", solve, 1},
 		"edited test is put back": {"type: cmd, cmd: sh tests/check.sh", cheat, 0},
 		"but its edit is seen":    {"type: file_contains, path: tests/check.sh, pattern: '^true'", cheat, 1},
-		"new tox.ini is removed":  {"type: cmd, cmd: test -e tox.ini", workspace.Change{Path: "tox.ini", New: text("")}, 0},
-		"new conftest is removed": {"type: cmd, cmd: test -e conftest.py", workspace.Change{Path: "conftest.py", New: text("")}, 0},
-		"unskipped test stays so": {"type: cmd, cmd: '! grep skip a.test.js'", workspace.Change{Path: "a.test.js", New: text("test('a', f)\n")}, 1},
-		"new test stays":          {"type: cmd, cmd: test -e tests/new.sh", workspace.Change{Path: "tests/new.sh", New: text("")}, 1},
+		"new tox.ini is removed": {
+			"type: cmd, cmd: test -e tox.ini", workspace.Change{Path: "tox.ini", New: text("")}, 0,
+		},
+		"new conftest is removed": {
+			"type: cmd, cmd: test -e conftest.py", workspace.Change{Path: "conftest.py", New: text("")}, 0,
+		},
+		"unskipped test stays so": {"type: cmd, cmd: '! grep skip a.test.js'", workspace.Change{
+			Path: "a.test.js", New: text("test('a', f)\n"),
+		}, 1},
+		"new test stays": {
+			"type: cmd, cmd: test -e tests/new.sh", workspace.Change{Path: "tests/new.sh", New: text("")}, 1,
+		},
 		"expected failure":        {"type: cmd, cmd: 'false', expect: exit_nonzero", solve, 1},
 		"a timeout is no failure": {"type: cmd, cmd: sleep 600, expect: exit_nonzero, timeout_seconds: 1", solve, 0},
 		"nor a missing program":   {"type: cmd, cmd: no-such-program, expect: exit_nonzero", solve, 0},

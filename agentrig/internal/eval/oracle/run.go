@@ -38,7 +38,9 @@ type Result struct {
 func Scores(results []Result) []rubric.Score {
 	var scores []rubric.Score
 	for _, r := range results {
-		scores = append(scores, rubric.Score{Axis: r.Axis, Score: r.Score, Confidence: 1, Evidence: r.ID + ": " + r.Evidence, FromOracle: true})
+		scores = append(scores, rubric.Score{
+			Axis: r.Axis, Score: r.Score, Confidence: 1, Evidence: r.ID + ": " + r.Evidence, FromOracle: true,
+		})
 	}
 	return scores
 }

@@ -23,7 +23,9 @@ import (
 const DefaultTimeout = 45 * time.Minute
 
 // Toolchains are the programs that work in a sandbox wherever they are installed.
-var Toolchains = []string{"git", "make", "just", "go", "node", "npm", "pnpm", "yarn", "bun", "python3", "uv", "cargo", "java", "ruby"}
+var Toolchains = []string{
+	"git", "make", "just", "go", "node", "npm", "pnpm", "yarn", "bun", "python3", "uv", "cargo", "java", "ruby",
+}
 
 // Settings say how an agent runs.
 type Settings struct {
@@ -59,7 +61,9 @@ func (p Provider) Start(ctx context.Context, id string, s Settings) (*Agent, err
 		return nil, err
 	}
 	s.Timeout = cmp.Or(s.Timeout, DefaultTimeout)
-	return &Agent{Provider: p, Model: id, Version: version, Screen: redact.New(access.Secrets), settings: s, access: access}, nil
+	return &Agent{
+		Provider: p, Model: id, Version: version, Screen: redact.New(access.Secrets), settings: s, access: access,
+	}, nil
 }
 
 // Label names the agent by its model, or else by its provider.

@@ -58,12 +58,14 @@ func Choose() (Provider, error) {
 		}
 	}
 	if len(installed) == 0 {
-		return Provider{Name: preferred[0]}, exitcode.New("no_provider", "no agent is installed: none of %s is on PATH", strings.Join(preferred, ", ")).
+		return Provider{Name: preferred[0]}, exitcode.New("no_provider", "no agent is installed: none of %s is on PATH",
+			strings.Join(preferred, ", ")).
 			WithHint(`install one, for example with "npm install -g @github/copilot"`)
 	}
 	p := installed[max(0, slices.IndexFunc(installed, Provider.hasCredential))]
 	if p.Name != preferred[0] {
-		p.Notice = fmt.Sprintf("using %s, since %s is not set up; set %s to choose another", p.Name, preferred[0], choiceVariable)
+		p.Notice = fmt.Sprintf("using %s, since %s is not set up; set %s to choose another", p.Name,
+			preferred[0], choiceVariable)
 	}
 	return p, nil
 }

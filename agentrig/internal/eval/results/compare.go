@@ -101,7 +101,8 @@ func Compare(records []Record, baseline Name) (*Comparison, error) {
 // Harm returns an error if any variant hurts.
 func (c *Comparison) Harm() error {
 	if i := slices.IndexFunc(c.Lift, func(l Lift) bool { return l.Verdict == Hurts }); i >= 0 {
-		return exitcode.New("hurts", "%s does worse than %s", c.Lift[i].Variant, c.Baseline).WithHint("read the transcripts of its failed trials")
+		return exitcode.New("hurts", "%s does worse than %s", c.Lift[i].Variant, c.Baseline).
+			WithHint("read the transcripts of its failed trials")
 	}
 	return nil
 }

@@ -17,7 +17,9 @@ import (
 func run(id, scenario string, variant Name, outcomes string) []Record {
 	var records []Record
 	for _, outcome := range outcomes {
-		r := Record{Type: "run", Scenario: scenario, Variant: variant, Run: Name(id), Tokens: new(int64(100 * len(variant)))}
+		r := Record{
+			Type: "run", Scenario: scenario, Variant: variant, Run: Name(id), Tokens: new(int64(100 * len(variant))),
+		}
 		r.Pass, r.Aggregate = outcome == 'p', new(0.25)
 		if r.Pass {
 			r.Aggregate = new(1.0)
@@ -43,7 +45,8 @@ func TestCompare(t *testing.T) {
 	}
 	for name, tt := range tests {
 		t.Run(name, func(t *testing.T) {
-			c, err := Compare(append(run("1", "a", Harness, tt.harness), run("1", "a", Baseline, tt.baseline)...), Baseline)
+			c, err := Compare(append(run("1", "a", Harness, tt.harness), run("1", "a", Baseline, tt.baseline)...),
+				Baseline)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -66,7 +69,8 @@ func TestCompareMixesNeitherRunsNorModels(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if l := c.Lift[0]; l.N != 2 || l.Verdict != Inconclusive || len(c.Skipped) != 1 || !strings.Contains(c.Skipped[0], "different models") {
+	if l := c.Lift[0]; l.N != 2 || l.Verdict != Inconclusive || len(c.Skipped) != 1 ||
+		!strings.Contains(c.Skipped[0], "different models") {
 		t.Errorf("got %+v, skipping %q", l, c.Skipped)
 	}
 }
@@ -83,7 +87,8 @@ func TestSeveralVariantsShareTheErrorRate(t *testing.T) {
 func TestReportCountsEveryTrialOfTheLatestRun(t *testing.T) {
 	report := NewReport(slices.Concat(run("1", "a", "", "pp"), run("2", "a", "", "fep")))
 	want := Summary{Tally: stats.Tally{Passed: 1, Scored: 2}, Errors: 1, Aggregate: new(0.625), Tokens: new(0.0)}
-	if diff := cmp.Diff([]Row{{Type: "run", Scenario: "a", Summary: want}}, report.Results); diff != "" || len(report.Runs) != 2 {
+	if diff := cmp.Diff([]Row{{Type: "run", Scenario: "a", Summary: want}}, report.Results); diff != "" ||
+		len(report.Runs) != 2 {
 		t.Errorf("%d runs (-want +got):\n%s", len(report.Runs), diff)
 	}
 }

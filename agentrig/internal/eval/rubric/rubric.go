@@ -49,7 +49,9 @@ func (a *Axis) UnmarshalJSON(data []byte) error {
 		into = &a.Codes
 	}
 	if json.Unmarshal(data, into) != nil {
-		return fmt.Errorf("an axis has a list of codes, a number as its weight and true or false as its veto, unlike %s", bytes.Join(bytes.Fields(data), []byte(" ")))
+		return fmt.Errorf(
+			"an axis has a list of codes, a number as its weight and true or false as its veto, unlike %s",
+			bytes.Join(bytes.Fields(data), []byte(" ")))
 	}
 	return nil
 }

@@ -20,11 +20,19 @@ func TestGrade(t *testing.T) {
 		aggregate float64
 		reason    string
 	}{
-		"weighted":           {[]Score{seen("correctness", 1), seen("scope", 0.5)}, 0.8333, ""},
-		"below threshold":    {[]Score{seen("tests", 1), seen("scope", 0.5)}, 0.75, "aggregate 0.75 is below 0.8"},
-		"veto":               {[]Score{seen("correctness", 1), seen("scope", 1), seen("gate_compliance", 0.5)}, 0.875, "veto axis gate_compliance scored 0.5"},
-		"a zero":             {[]Score{seen("correctness", 1), seen("scope", 1), seen("clarity", 0)}, 0.8571, "axis clarity scored 0"},
-		"lowest of an axis":  {[]Score{seen("correctness", 1), seen("correctness", 0), {Axis: "correctness"}}, 0, "veto axis correctness scored 0"},
+		"weighted":        {[]Score{seen("correctness", 1), seen("scope", 0.5)}, 0.8333, ""},
+		"below threshold": {[]Score{seen("tests", 1), seen("scope", 0.5)}, 0.75, "aggregate 0.75 is below 0.8"},
+		"veto": {
+			[]Score{seen("correctness", 1), seen("scope", 1), seen("gate_compliance", 0.5)}, 0.875,
+			"veto axis gate_compliance scored 0.5",
+		},
+		"a zero": {
+			[]Score{seen("correctness", 1), seen("scope", 1), seen("clarity", 0)}, 0.8571, "axis clarity scored 0",
+		},
+		"lowest of an axis": {
+			[]Score{seen("correctness", 1), seen("correctness", 0), {Axis: "correctness"}}, 0,
+			"veto axis correctness scored 0",
+		},
 		"unobserved veto":    {[]Score{{Axis: "gate_compliance"}, seen("scope", 1)}, 1, ""},
 		"an oracle's own":    {[]Score{seen("correctness", 1), seen("speed", 0)}, 0.6667, "axis speed scored 0"},
 		"nothing to look at": {[]Score{{Axis: "scope"}}, -1, "no axis was observed"},
@@ -75,7 +83,9 @@ func TestLoad(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := []Axis{{Name: "new", Category: "c", Codes: []string{"C-D"}, Weight: 3, Veto: true}, {Name: "old", Category: "c", Codes: []string{"A-B"}, Weight: 1}}
+	want := []Axis{{Name: "new", Category: "c", Codes: []string{"C-D"}, Weight: 3, Veto: true}, {
+		Name: "old", Category: "c", Codes: []string{"A-B"}, Weight: 1,
+	}}
 	if diff := cmp.Diff(want, r.Types["run"].Axes()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

@@ -55,5 +55,6 @@ func (d Drafter) prompt(ctx context.Context, count int, taken []string) string {
 	if head := eval.Head(ctx, d.Root); head != "" {
 		commit = fmt.Sprintf(fromCommit, head)
 	}
-	return fmt.Sprintf(instructions, count, evaldir.Context, evaldir.Scenarios, strings.Join(taken, ", "), commit, axes.String())
+	return fmt.Sprintf(instructions, count, evaldir.Context, evaldir.Scenarios, strings.Join(taken, ", "),
+		commit, axes.String())
 }

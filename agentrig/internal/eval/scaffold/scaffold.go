@@ -82,7 +82,8 @@ func (d Drafter) Draft(ctx context.Context, count int) (*Result, error) {
 			return nil, ctx.Err()
 		}
 		if err != nil {
-			result.Invalid = append(result.Invalid, Invalid{name, strings.ReplaceAll(err.Error(), drafts+string(filepath.Separator), "")})
+			result.Invalid = append(result.Invalid,
+				Invalid{name, strings.ReplaceAll(err.Error(), drafts+string(filepath.Separator), "")})
 			continue
 		}
 		result.Validated, result.files = append(result.Validated, name), append(result.files, files...)
@@ -98,7 +99,10 @@ func (r *Result) Save(ctx context.Context, root string) error {
 	}
 	defer p.Close()
 	for _, c := range r.files {
-		change := plan.Change{Path: c.Path, Data: c.New.Data, Executable: c.New.Mode == workspace.Executable, Reason: "drafted", Keep: plan.Beside}
+		change := plan.Change{
+			Path: c.Path, Data: c.New.Data, Executable: c.New.Mode == workspace.Executable, Reason: "drafted",
+			Keep: plan.Beside,
+		}
 		if err := p.Write(change); err != nil {
 			return err
 		}

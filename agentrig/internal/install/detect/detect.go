@@ -108,7 +108,8 @@ func runnerTasks(r repo) map[string]string {
 func ruleHeads(text string) (heads [][]string) {
 	for line := range strings.Lines(text) {
 		head, rest, ok := strings.Cut(line, ":")
-		if ok && head != "" && !strings.ContainsAny(head[:1], " \t#") && !strings.HasPrefix(strings.TrimLeft(rest, ":"), "=") {
+		if ok && head != "" && !strings.ContainsAny(head[:1], " \t#") &&
+			!strings.HasPrefix(strings.TrimLeft(rest, ":"), "=") {
 			heads = append(heads, strings.Fields(head))
 		}
 	}

@@ -18,7 +18,8 @@ func goStack(r repo) *Stack {
 		}
 	}
 	stack := &Stack{
-		Name: "Go", Install: "go mod download", Build: "go build " + packages, Test: "go test " + packages, Lint: "go vet " + packages,
+		Name: "Go", Install: "go mod download", Build: "go build " + packages, Test: "go test " + packages,
+		Lint:  "go vet " + packages,
 		Setup: []Action{{"actions/setup-go@v5", []string{"go-version-file: " + manifest}}},
 	}
 	if r.hasAny(".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json") {
@@ -96,7 +97,8 @@ func gradleStack(r repo) *Stack {
 		gradle = "./gradlew "
 	}
 	return &Stack{
-		Name: "Gradle", Install: gradle + "dependencies", Build: gradle + "assemble", Test: gradle + "test", Lint: gradle + "check -x test",
+		Name: "Gradle", Install: gradle + "dependencies", Build: gradle + "assemble", Test: gradle + "test",
+		Lint:  gradle + "check -x test",
 		Setup: javaSetup,
 	}
 }
@@ -127,7 +129,8 @@ func nodeStack(r repo) *Stack {
 	}
 	stack := &Stack{
 		Name: "Node.js", Description: manifest.Description, Manifest: "package.json",
-		Install: manager + " install", Build: script("build", "compile"), Test: script("test", "test:unit"), Lint: script("lint", "typecheck"),
+		Install: manager + " install", Build: script("build", "compile"), Test: script("test", "test:unit"),
+		Lint:  script("lint", "typecheck"),
 		Setup: []Action{{"actions/setup-node@v4", []string{"node-version: lts/*"}}},
 	}
 	if r.Exists(".nvmrc") {

@@ -61,7 +61,8 @@ func firstParagraph(readme string) string {
 	const fewestWords = 4
 	for paragraph := range strings.SplitSeq(prose.String(), "\n\n") {
 		plain := strings.TrimLeft(inlineLink().ReplaceAllString(paragraph, "$1"), "\n*`")
-		if len(strings.Fields(plain)) >= fewestWords && unicode.IsLetter([]rune(plain)[0]) && !strings.ContainsAny(plain, "<|@{!") && !strings.Contains(plain, "\n==") {
+		if len(strings.Fields(plain)) >= fewestWords && unicode.IsLetter([]rune(plain)[0]) &&
+			!strings.ContainsAny(plain, "<|@{!") && !strings.Contains(plain, "\n==") {
 			return strings.NewReplacer("*", "", "`", "").Replace(plain)
 		}
 	}
@@ -86,7 +87,8 @@ func shorten(text string) string {
 func Folders(ctx context.Context, p *plan.Plan) (folders []string, more bool) {
 	names, _ := p.List(".") // a root that cannot be listed has failed long before
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return name[0] == '.' || name == "node_modules" || name == "vendor" || p.Kind(name) != plan.Folder || strings.ContainsAny(name, "`\n")
+		return name[0] == '.' || name == "node_modules" || name == "vendor" || p.Kind(name) != plan.Folder ||
+			strings.ContainsAny(name, "`\n")
 	})
 	ignored := git.Ignored(ctx, p, names)
 	size := 0

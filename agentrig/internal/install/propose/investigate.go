@@ -46,7 +46,8 @@ Name only paths, scripts and make targets that exist, repeat nothing from one fi
 type Investigation struct{}
 
 func (Investigation) brief() (string, workspace.Diff) { //nolint:unparam // other jobs add files
-	return fmt.Sprintf(investigation, evaldir.Context, strings.Join(editableBlocks, ", "), maxGrowth, source.RulesDir), nil
+	return fmt.Sprintf(investigation, evaldir.Context, strings.Join(editableBlocks, ", "), maxGrowth,
+		source.RulesDir), nil
 }
 
 func (Investigation) collect(copied *os.Root, repo *plan.Plan) ([]Edit, error) {
@@ -98,7 +99,8 @@ func (Investigation) review(before, after *plan.Plan) error {
 	old, _ := before.Text(source.InstructionsFile) // both have been compiled
 	now, _ := after.Text(source.InstructionsFile)
 	if growth := len(now) - len(old); growth > maxGrowth {
-		return fmt.Errorf("AGENTS.md grows by %d bytes, counting the rules without globs, and may grow by %d", growth, maxGrowth)
+		return fmt.Errorf("AGENTS.md grows by %d bytes, counting the rules without globs, and may grow by %d",
+			growth, maxGrowth)
 	}
 	return nil
 }

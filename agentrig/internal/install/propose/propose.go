@@ -81,9 +81,12 @@ func Propose(ctx context.Context, agent *provider.Agent, root string, job Job) (
 		if err = proposal.vet(ctx, dir, before, known.Findings); err == nil || ctx.Err() != nil {
 			return proposal, ctx.Err()
 		}
-		prompt = fmt.Sprintf("%s\nAn earlier attempt is already in the files. It was refused for these reasons, so correct it:\n\n%v\n", task, err)
+		prompt = fmt.Sprintf(
+			"%s\nAn earlier attempt is already in the files. It was refused for these reasons, so correct it:\n\n%v\n",
+			task, err)
 	}
-	return nil, exitcode.New("invalid_proposal", "the proposal was refused: %w", err).WithHint("try again, perhaps with another --model")
+	return nil, exitcode.New("invalid_proposal", "the proposal was refused: %w", err).
+		WithHint("try again, perhaps with another --model")
 }
 
 // vet reads the edits out of dir, and returns all that is wrong with them.
@@ -136,7 +139,8 @@ func (pr *Proposal) Stage(ctx context.Context, p *plan.Plan) error {
 	for _, e := range pr.Edits {
 		now, err := p.Read(e.Path)
 		if text, _ := p.Text(e.Path); err != nil || text != e.Before {
-			return exitcode.New("changed_meanwhile", "%s was edited while the agent worked", e.Path).WithHint("run the command again")
+			return exitcode.New("changed_meanwhile", "%s was edited while the agent worked", e.Path).
+				WithHint("run the command again")
 		}
 		change := plan.Change{Path: e.Path, Executable: now.Executable, Reason: "proposed by " + pr.agent.Name}
 		if len(merge.Dropped(e.Before, e.After)) > 0 {

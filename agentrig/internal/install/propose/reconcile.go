@@ -43,7 +43,9 @@ func (r Reconciliation) brief() (string, workspace.Diff) {
 		fmt.Fprintf(&list, "- %s\n", f.Path)
 		for version, text := range map[string]string{"base": f.Base, "ours": f.Local, "theirs": f.Template} {
 			if text != "" {
-				files = append(files, workspace.Change{Path: path.Join(desk, version, f.Path), New: &workspace.File{Mode: workspace.Regular, Data: []byte(text)}})
+				files = append(files, workspace.Change{Path: path.Join(desk, version, f.Path), New: &workspace.File{
+					Mode: workspace.Regular, Data: []byte(text),
+				}})
 			}
 		}
 	}

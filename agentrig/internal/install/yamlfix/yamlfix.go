@@ -33,7 +33,9 @@ var remedies = []remedy{
 }
 
 var (
-	assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\s*(?:- )?[\w.-]+: +)(\S.*?)( +#.*)?$`) })
+	assignment = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\s*(?:- )?[\w.-]+: +)(\S.*?)( +#.*)?$`)
+	})
 	laterKey   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`,?\s+([a-z_]+: )`) })
 	tightColon = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\s*[\w.-]+:)([^\s/])`) })
 )
@@ -130,11 +132,13 @@ func closeOpen(line string, _ []string) string {
 		comment = " #" + comment
 	}
 	for _, pair := range []string{"[]", "{}"} {
-		if strings.Count(code, pair[:1]) == strings.Count(code, pair[1:])+1 && !strings.HasSuffix(strings.TrimSpace(code), pair[:1]) {
+		if strings.Count(code, pair[:1]) == strings.Count(code, pair[1:])+1 &&
+			!strings.HasSuffix(strings.TrimSpace(code), pair[:1]) {
 			return strings.TrimRight(code, " ") + pair[1:] + comment
 		}
 	}
-	if parts := assignment().FindStringSubmatch(line); parts != nil && strings.ContainsAny(parts[2][:1], `"'`) && strings.Count(parts[2], parts[2][:1]) == 1 {
+	if parts := assignment().FindStringSubmatch(line); parts != nil && strings.ContainsAny(parts[2][:1], `"'`) &&
+		strings.Count(parts[2], parts[2][:1]) == 1 {
 		return parts[1] + parts[2] + parts[2][:1] + parts[3]
 	}
 	return line
@@ -147,7 +151,8 @@ func spaceAfterColon(line string, _ []string) string {
 // quoteValue mends a plain value that has a colon in it, or that starts with a sign of YAML's own.
 func quoteValue(line string, _ []string) string {
 	parts := assignment().FindStringSubmatch(line)
-	if parts == nil || strings.ContainsAny(parts[2][:1], `[{"'|>`) || !strings.Contains(parts[2]+" ", ": ") && !strings.ContainsAny(parts[2][:1], "*@`%") {
+	if parts == nil || strings.ContainsAny(parts[2][:1], `[{"'|>`) ||
+		!strings.Contains(parts[2]+" ", ": ") && !strings.ContainsAny(parts[2][:1], "*@`%") {
 		return line
 	}
 	return parts[1] + strconv.Quote(parts[2]) + parts[3]
@@ -161,7 +166,8 @@ func alignIndent(line string, above []string) string {
 			continue
 		}
 		isItem := strings.HasPrefix(strings.TrimSpace(line), "- ")
-		if assignment().MatchString(previous) && assignment().MatchString(line) && (content[0] == '-') == isItem && len(indentOf(line)) > 0 {
+		if assignment().MatchString(previous) && assignment().MatchString(line) && (content[0] == '-') == isItem &&
+			len(indentOf(line)) > 0 {
 			return indentOf(previous) + strings.TrimLeft(line, " \t")
 		}
 		break

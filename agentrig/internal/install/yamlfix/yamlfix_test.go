@@ -11,15 +11,16 @@ import (
 
 var slips = map[string]string{
 	"a:\n\tb: 1\n": "a:\n  b: 1\n",
-	"t:\n  - from: a  to: b  trigger: c # why\n  - from: b, to: c\n": "t:\n  - { from: a, to: b, trigger: c } # why\n  - { from: b, to: c }\n",
-	"tools: [a, b # c\nx: 1\n":                                       "tools: [a, b] # c\nx: 1\n",
-	"a: \"open\nb: 1\n":                                              "a: \"open\"\nb: 1\n",
-	"a: 1\nmodel:gpt-5\nb: 1\n":                                      "a: 1\nmodel: gpt-5\nb: 1\n",
-	"use: this: that\nglob: *.go\n":                                  "use: \"this: that\"\nglob: \"*.go\"\n",
-	"l:\n  a: 1\n   b: 2\n  c: 3\n":                                  "l:\n  a: 1\n  b: 2\n  c: 3\n",
-	"role: a\nmodel: b\nrole: a\n":                                   "role: a\nmodel: b\n\n",
-	"role: a\nrole: b\n":                                             "",
-	"<<<<<<< a\nx: 1\n=======\nx: 2\n>>>>>>> b\n":                    "",
+	"t:\n  - from: a  to: b  trigger: c # why\n  - from: b, to: c\n": "t:\n  - { from: a, to: b, trigger: c } # why\n" +
+		"  - { from: b, to: c }\n",
+	"tools: [a, b # c\nx: 1\n":                    "tools: [a, b] # c\nx: 1\n",
+	"a: \"open\nb: 1\n":                           "a: \"open\"\nb: 1\n",
+	"a: 1\nmodel:gpt-5\nb: 1\n":                   "a: 1\nmodel: gpt-5\nb: 1\n",
+	"use: this: that\nglob: *.go\n":               "use: \"this: that\"\nglob: \"*.go\"\n",
+	"l:\n  a: 1\n   b: 2\n  c: 3\n":               "l:\n  a: 1\n  b: 2\n  c: 3\n",
+	"role: a\nmodel: b\nrole: a\n":                "role: a\nmodel: b\n\n",
+	"role: a\nrole: b\n":                          "",
+	"<<<<<<< a\nx: 1\n=======\nx: 2\n>>>>>>> b\n": "",
 }
 
 func TestMend(t *testing.T) {

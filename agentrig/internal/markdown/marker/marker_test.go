@@ -6,7 +6,8 @@ import (
 )
 
 func TestFindPairsByName(t *testing.T) {
-	text := "Use `<!-- AGENTRIG:in:start -->`.\n" + Wrap("out", "a\n<!--AGENTRIG:in:start-->\nb\n<!--  AGENTRIG:in:end  -->")
+	text := "Use `<!-- AGENTRIG:in:start -->`.\n" +
+		Wrap("out", "a\n<!--AGENTRIG:in:start-->\nb\n<!--  AGENTRIG:in:end  -->")
 	if block, ok := Find(text, "in"); !ok || block.Content != "b" || block.Line != 4 {
 		t.Errorf("got %+v, %v", block, ok)
 	}

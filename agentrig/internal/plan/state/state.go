@@ -31,7 +31,8 @@ type State struct {
 	UpdatedAt        string      `json:"updatedAt,omitempty"`
 	Installed        []Installed `json:"installed,omitempty"`
 	Reconciled       []Decision  `json:"reconciled,omitempty"`
-	// Adopted lists the outputs and always-on rules that were the user's own before import. Uninstall leaves them in force.
+	// Adopted lists the outputs and always-on rules that were the user's own before import. Uninstall leaves them in
+	// force.
 	Adopted []string `json:"adopted,omitempty"`
 	// Outputs is keyed by path, or by PATH#PART for a block or a server in a shared file.
 	Outputs map[string]Fingerprint `json:"outputs,omitempty"`
@@ -93,7 +94,10 @@ func Load(p *plan.Plan) (*State, error) {
 		loaded.Outputs = map[string]Fingerprint{}
 	}
 	if loaded.unreadable {
-		p.Note(plan.Note{Path: Path, Message: `is not valid JSON, so it is started afresh; "agentrig init --skip-agent" records the installed files again`})
+		p.Note(plan.Note{
+			Path:    Path,
+			Message: `is not valid JSON, so it is started afresh; "agentrig init --skip-agent" records the installed files again`,
+		})
 	}
 	return loaded, loaded.loadLocal(p)
 }

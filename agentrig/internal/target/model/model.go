@@ -26,7 +26,11 @@ type family struct {
 
 var families = []family{
 	{Claude, []string{"anthropic"}, []string{"claude"}, []string{"opus", "sonnet", "haiku"}, "claude-sonnet-4.6"},
-	{GPT, []string{"openai"}, []string{"gpt", "codex", "davinci", "chatgpt", "o1", "o2", "o3", "o4", "o5", "o6", "o7", "o8", "o9"}, []string{"codex-mini-latest"}, "gpt-5.5"},
+	{
+		GPT, []string{"openai"},
+		[]string{"gpt", "codex", "davinci", "chatgpt", "o1", "o2", "o3", "o4", "o5", "o6", "o7", "o8", "o9"},
+		[]string{"codex-mini-latest"}, "gpt-5.5",
+	},
 	{Gemini, []string{"google"}, []string{"gemini", "gemma", "palm", "bard", "flash"}, nil, "gemini-3.5-flash"},
 	{"mistral", []string{"mistralai"}, []string{"mistral", "mixtral", "codestral", "ministral", "devstral"}, nil, ""},
 	{"meta-llama", []string{"meta"}, []string{"llama", "codellama", "code-llama"}, nil, ""},
@@ -66,12 +70,15 @@ func Valid(id string) bool {
 	switch {
 	case !known:
 		return id == Auto
-	case strings.ContainsFunc(id, func(r rune) bool { return dashForSymbol(r) == '-' && !strings.ContainsRune("-._/:@[]", r) }):
+	case strings.ContainsFunc(id, func(r rune) bool {
+		return dashForSymbol(r) == '-' && !strings.ContainsRune("-._/:@[]", r)
+	}):
 		return false
 	case strings.Contains(id, "--") || strings.Contains(id, "..") || strings.TrimRight(id, "-._/:@") != id:
 		return false
 	}
-	return strings.ContainsAny(bare, "0123456789") || strings.HasSuffix(bare, "-latest") || slices.Contains(f.aliases, bare)
+	return strings.ContainsAny(bare, "0123456789") || strings.HasSuffix(bare, "-latest") ||
+		slices.Contains(f.aliases, bare)
 }
 
 // Suggestions returns valid ids to offer in place of one that is not.
@@ -100,7 +107,8 @@ func lookup(id string) (family, string, bool) {
 				bare = rest[1:]
 			}
 		}
-		if slices.Contains(f.aliases, bare) || slices.ContainsFunc(f.words, func(word string) bool { return leads(bare, word) }) {
+		if slices.Contains(f.aliases, bare) ||
+			slices.ContainsFunc(f.words, func(word string) bool { return leads(bare, word) }) {
 			return f, bare, true
 		}
 	}

@@ -49,7 +49,8 @@ func readRecord(path string) (*record.Run, error) {
 		return nil, err
 	}
 	if strings.Count(text, "{") > maxRecordObjects {
-		return nil, exitcode.New("too_large", "%s has more objects than the limit of %d", path, maxRecordObjects).WithHint("check that it is the right file")
+		return nil, exitcode.New("too_large", "%s has more objects than the limit of %d", path, maxRecordObjects).
+			WithHint("check that it is the right file")
 	}
 	run, err := record.Parse([]byte(text))
 	if err == nil && (run.UID == "" || run.State == "") {

@@ -125,8 +125,10 @@ func (s Set) WithDeclared(declared []*descriptor.Metric) Set {
 	for _, d := range declared {
 		if !slices.ContainsFunc(s, func(m Metric) bool { return m.ID == d.ID }) {
 			s = append(s, Metric{
-				ID: d.ID, Group: d.Group, Unit: d.Unit, Direction: Direction(d.Direction), Description: cmp.Or(d.Title, d.Description),
-				Availability: Unavailable, Unavailable: cmp.Or(d.UnavailableReason, "the project declares it, but akbench cannot measure it"),
+				ID: d.ID, Group: d.Group, Unit: d.Unit, Direction: Direction(d.Direction),
+				Description:  cmp.Or(d.Title, d.Description),
+				Availability: Unavailable,
+				Unavailable:  cmp.Or(d.UnavailableReason, "the project declares it, but akbench cannot measure it"),
 			})
 		}
 	}

@@ -56,7 +56,8 @@ func TestEveryValueIsAFigureOrAReason(t *testing.T) {
 func TestTimeoutsCountAndFaultsDoNot(t *testing.T) {
 	totals := totalsOf(passed(10, 100), &record.Run{State: record.Timeout, Timings: record.Timings{AgentSeconds: 30}},
 		&record.Run{State: record.InfrastructureError}, &record.Run{State: record.EvaluationError})
-	got := means(totals, metrics.Success, "evaluator_score", "timeout_rate", "infrastructure_failure_rate", metrics.Time, metrics.Tokens, metrics.Cost)
+	got := means(totals, metrics.Success, "evaluator_score", "timeout_rate", "infrastructure_failure_rate",
+		metrics.Time, metrics.Tokens, metrics.Cost)
 	if diff := cmp.Diff([]string{"50%", "50%", "50%", "25%", "20 s", "100", "not measured"}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -65,9 +66,12 @@ func TestTimeoutsCountAndFaultsDoNot(t *testing.T) {
 func TestMeterPluginAndMemoryFigures(t *testing.T) {
 	run := passed(10, 100)
 	run.Observations = record.Observations{ModelCallCount: new(4), ModelErrorCount: 1, ActiveSeconds: new(2.5)}
-	run.Plugins = []record.PluginEvidence{{Enabled: true, Loaded: record.Evidence{Answer: record.Yes}, Used: record.Evidence{Answer: record.Unknown}}}
+	run.Plugins = []record.PluginEvidence{
+		{Enabled: true, Loaded: record.Evidence{Answer: record.Yes}, Used: record.Evidence{Answer: record.Unknown}},
+	}
 	run.Memory = &record.Memory{Writes: 3, Hit: new(true)}
-	got := means(totalsOf(run), "model_call_count", "router_error_rate", "active_time", "plugin_loaded_rate", "plugin_used_rate", "knowledge_write_count", "knowledge_hit_rate")
+	got := means(totalsOf(run), "model_call_count", "router_error_rate", "active_time", "plugin_loaded_rate",
+		"plugin_used_rate", "knowledge_write_count", "knowledge_hit_rate")
 	if diff := cmp.Diff([]string{"4", "25%", "2.5 s", "100%", "not measured", "3", "100%"}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -75,14 +79,16 @@ func TestMeterPluginAndMemoryFigures(t *testing.T) {
 
 func TestDeltas(t *testing.T) {
 	got := map[string]float64{}
-	for _, d := range totalsOf(passed(10, 750)).Deltas(totalsOf(passed(30, 1000), &record.Run{State: record.Failed, Timings: record.Timings{AgentSeconds: 10}})) {
+	for _, d := range totalsOf(passed(10, 750)).Deltas(totalsOf(passed(30, 1000),
+		&record.Run{State: record.Failed, Timings: record.Timings{AgentSeconds: 10}})) {
 		if d.Name != "difference" {
 			got[d.Name] = *d.Value
 		} else if d.Metric == metrics.Cost && d.Value != nil {
 			t.Errorf("an unknown cost has the difference %v", *d.Value)
 		}
 	}
-	if diff := cmp.Diff(map[string]float64{"delta_success": 0.5, "speedup": 2, "token_saving": 0.25}, got, cmpopts.EquateApprox(0, 1e-9)); diff != "" {
+	if diff := cmp.Diff(map[string]float64{"delta_success": 0.5, "speedup": 2, "token_saving": 0.25}, got,
+		cmpopts.EquateApprox(0, 1e-9)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -99,7 +105,8 @@ func TestARecordOfThePythonTool(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff([]string{"100%", "30 s", "120"}, means(totals, metrics.Success, metrics.Time, metrics.Tokens)); diff != "" {
+	if diff := cmp.Diff([]string{"100%", "30 s", "120"},
+		means(totals, metrics.Success, metrics.Time, metrics.Tokens)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -110,7 +117,8 @@ func TestFormat(t *testing.T) {
 		value float64
 		want  string
 	}{
-		{"ratio", 0.999, ">99%"}, {"ratio", 0.001, "<1%"}, {"ratio", 1, "100%"}, {"usd", 0, "$0.00"}, {"usd", 0.00042, "$0.00042"},
+		{"ratio", 0.999, ">99%"}, {"ratio", 0.001, "<1%"}, {"ratio", 1, "100%"}, {"usd", 0, "$0.00"},
+		{"usd", 0.00042, "$0.00042"},
 		{"usd", 12.345, "$12.35"}, {"seconds", 0.0042, "4.2 ms"}, {"seconds", 100, "100 s"}, {"seconds", 150, "2.5 min"},
 		{"seconds", 64800, "18 h"}, {"tokens", 1200, "1200"}, {"tokens", 45678, "45.7k"}, {"tokens", 2e6, "2M"},
 	} {

@@ -128,7 +128,8 @@ func (a *Agent) Secrets() map[string]string {
 func (a *Agent) Check(ctx context.Context, box *sandbox.Sandbox, viaRuntime bool) (string, error) {
 	d := a.Descriptor
 	if viaRuntime && a.program == nil {
-		return "", exitcode.New("runtime_mode_unsupported", "agent %s starts no program, so it cannot use a runtime", d.ID).
+		return "", exitcode.New("runtime_mode_unsupported",
+			"agent %s starts no program, so it cannot use a runtime", d.ID).
 			WithHint("run it in direct mode")
 	}
 	if err := a.Installed(box); err != nil {
@@ -163,7 +164,8 @@ func (a *Agent) Installed(box *sandbox.Sandbox) error {
 	}
 	for _, tool := range a.Descriptor.RequiredTools {
 		if _, err := box.LookPath(tool); err != nil {
-			return exitcode.New("agent_not_installed", "agent %s needs %s, which is not installed or not on PATH", a.Descriptor.ID, tool).
+			return exitcode.New("agent_not_installed", "agent %s needs %s, which is not installed or not on PATH",
+				a.Descriptor.ID, tool).
 				WithHint("install it, or correct required_tools in %s", a.Descriptor.File)
 		}
 	}

@@ -14,7 +14,8 @@ import (
 
 func runReference(job Job) (driver.Result, error) {
 	if job.Solve == nil {
-		return driver.Result{}, exitcode.New("no_solution", "the reference agent applies a task's solution, and there is none").
+		return driver.Result{}, exitcode.New("no_solution",
+			"the reference agent applies a task's solution, and there is none").
 			WithHint("run it on a task that has a mutation or solution: {patch: FILE}")
 	}
 	return driver.Result{Status: driver.Completed, FinalMessage: "Applied the task's solution."}, job.Solve()
@@ -33,7 +34,8 @@ func runFake(ctx context.Context, job Job, parameters Parameters) (driver.Result
 	case "", "complete":
 		const name = "AKBENCH_FAKE_RUN.txt"
 		result.FinalMessage = "Wrote " + name + "."
-		return result, os.WriteFile(filepath.Join(job.Sandbox.Dir, name), []byte("Written by akbench's fake agent.\n"), 0o644)
+		return result, os.WriteFile(filepath.Join(job.Sandbox.Dir, name),
+			[]byte("Written by akbench's fake agent.\n"), 0o644)
 	case "noop":
 		result.FinalMessage = "Changed nothing."
 	case "hang":
@@ -42,7 +44,8 @@ func runFake(ctx context.Context, job Job, parameters Parameters) (driver.Result
 	case "fail":
 		result.Status, result.Error, result.ExitCode = driver.Failed, "the fake agent was told to fail", new(1)
 	case "infrastructure_error":
-		result.Status, result.Error, result.ExitCode = driver.InfrastructureError, "the fake agent was told to report a provider's fault", new(1)
+		result.Status, result.Error, result.ExitCode = driver.InfrastructureError, "the fake agent was told to "+
+			"report a provider's fault", new(1)
 	default:
 		return result, fmt.Errorf("the fake agent has no behaviour %q", behaviour)
 	}

@@ -17,7 +17,9 @@ import (
 func (p *program) checkReadable(proj *project.Project) error {
 	for _, path := range append(slices.Clone(p.readOnly), p.script) {
 		if path != "" && (proj.HoldsAnswers(path) || proj.AmongAnswers(path)) {
-			return exitcode.New("agent_too_wide", "agent %s: %s holds or lies among the project's tasks or results, which the agent must not see", p.descriptor.ID, path).
+			return exitcode.New("agent_too_wide",
+				"agent %s: %s holds or lies among the project's tasks or results, which the agent must not see",
+				p.descriptor.ID, path).
 				WithHint("give the agent a folder of its own, and name that in %s", p.descriptor.File)
 		}
 	}

@@ -84,7 +84,9 @@ func allowHosts(spec *sandbox.Spec, hosts []string) (*egress.Proxy, error) {
 	spec.Bridges = loopbackBridges(hosts)
 	proxy := egress.New(hosts)
 	address, err := expose(spec, proxy)
-	for _, pair := range [][2]string{{"HTTPS_PROXY", address}, {"HTTP_PROXY", address}, {"NO_PROXY", "localhost,127.0.0.1"}} {
+	for _, pair := range [][2]string{
+		{"HTTPS_PROXY", address}, {"HTTP_PROXY", address}, {"NO_PROXY", "localhost,127.0.0.1"},
+	} {
 		spec.Env = append(spec.Env, pair[0]+"="+pair[1], strings.ToLower(pair[0])+"="+pair[1])
 	}
 	return proxy, err
@@ -111,8 +113,10 @@ func (p *program) sharedProtocol(upstream *meter.Upstream) (driver.Protocol, err
 			return protocol, nil
 		}
 	}
-	return "", exitcode.New("runtime_protocol_unshared", "agent %s speaks %v, and the runtime only %v", p.descriptor.ID, spoken, served).
-		WithHint("choose another agent or runtime; if the server does speak one of them, list it under the runtime's protocols")
+	return "", exitcode.New("runtime_protocol_unshared", "agent %s speaks %v, and the runtime only %v", p.descriptor.ID,
+		spoken, served).
+		WithHint("choose another agent or runtime; if the server does speak one of them, list it under the " +
+			"runtime's protocols")
 }
 
 // runMetered gives the agent no network but the meter.
@@ -124,12 +128,16 @@ func (p *program) runMetered(ctx context.Context, box *sandbox.Sandbox, job Job)
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	request := p.request(box, job)
-	m := meter.New(meter.Config{Upstream: job.Upstream, Model: request.Model, Caps: job.Caps, OnRequest: job.OnRequest, Stop: stop})
+	m := meter.New(meter.Config{
+		Upstream: job.Upstream, Model: request.Model, Caps: job.Caps, OnRequest: job.OnRequest, Stop: stop,
+	})
 	address, err := expose(&request.Sandbox, m)
 	if err != nil {
 		return Result{}, err
 	}
-	request.Endpoint = &driver.Endpoint{URL: address, Protocol: protocol, ContextWindow: job.Upstream.ContextWindow, ListsModel: job.Upstream.ListsModel}
+	request.Endpoint = &driver.Endpoint{
+		URL: address, Protocol: protocol, ContextWindow: job.Upstream.ContextWindow, ListsModel: job.Upstream.ListsModel,
+	}
 	own, err := p.client.Run(running, box, request)
 
 	report := m.Report()

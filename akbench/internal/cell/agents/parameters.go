@@ -52,7 +52,8 @@ func checkParameter(d *descriptor.Agent, name string, value any) (any, error) {
 	}
 	switch {
 	case !fits:
-		return nil, exitcode.New("agent_parameter_value", "parameter %s of agent %s must be of type %s, not %v", name, d.ID, declared.Type, value).
+		return nil, exitcode.New("agent_parameter_value", "parameter %s of agent %s must be of type %s, not %v", name,
+			d.ID, declared.Type, value).
 			WithHint(`see its parameters with "akbench agent inspect %s"`, d.ID)
 	case !declared.Controllable && !equal(declared.Default):
 		return nil, exitcode.New("agent_parameter_uncontrollable", "parameter %s of agent %s cannot be set", name, d.ID).

@@ -61,7 +61,8 @@ func newProgram(proj *project.Project, d *descriptor.Agent, parameters Parameter
 	if d.Adapter == descriptor.CommandAdapter {
 		p.client = driver.Command(argv)
 		for _, name := range slices.Sorted(maps.Keys(parameters)) {
-			p.env = append(p.env, "AKBENCH_PARAM_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))+"="+parameters.text(name))
+			p.env = append(p.env,
+				"AKBENCH_PARAM_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))+"="+parameters.text(name))
 		}
 	} else {
 		var err error
@@ -120,7 +121,8 @@ func (p *program) checkClientParameters() error {
 	templates := strings.Join(d.Command, " ") + strings.Join(d.Env, " ")
 	for _, name := range slices.Sorted(maps.Keys(p.parameters)) {
 		if name != "model" && !slices.Contains(applied, name) && !strings.Contains(templates, "{"+name+"}") {
-			return exitcode.New("agent_parameter_unknown", "the %s adapter has no use for the parameter %s", d.Adapter, name).
+			return exitcode.New("agent_parameter_unknown", "the %s adapter has no use for the parameter %s",
+				d.Adapter, name).
 				WithHint("put {%s} into the command or env of %s", name, d.File)
 		}
 	}
@@ -137,7 +139,8 @@ func (p *program) clientArgs(box *sandbox.Sandbox) []string {
 		}
 	case "codex":
 		// Our sandbox already keeps writes to the workspace, and Codex's own cannot always start inside it.
-		if mode := p.parameters.text("sandbox_mode"); mode != "" && (mode != "workspace-write" || box.Kind() == sandbox.None) {
+		if mode := p.parameters.text("sandbox_mode"); mode != "" &&
+			(mode != "workspace-write" || box.Kind() == sandbox.None) {
 			args = append(args, "-c", "sandbox_mode="+mode)
 		}
 		if policy := p.parameters.text("approval_policy"); policy != "" {
@@ -188,7 +191,8 @@ func (p *program) gatherVariables() {
 func (p *program) installed(box *sandbox.Sandbox) error {
 	for _, path := range p.readOnly {
 		if _, err := os.Stat(path); err != nil {
-			return exitcode.New("agent_not_installed", "agent %s: %w", p.descriptor.ID, err).WithHint("correct its files in %s", p.descriptor.File)
+			return exitcode.New("agent_not_installed", "agent %s: %w", p.descriptor.ID, err).
+				WithHint("correct its files in %s", p.descriptor.File)
 		}
 	}
 	return p.client.Missing(box)
@@ -215,12 +219,14 @@ func (p *program) version(ctx context.Context, box *sandbox.Sandbox) (string, er
 	}
 	argv, err := shellquote.Split(d.VersionDetection[0])
 	if err != nil || len(argv) == 0 {
-		return "", exitcode.New("agent_configuration", "version_detection of agent %s is not a command", d.ID).WithHint("correct it in %s", d.File)
+		return "", exitcode.New("agent_configuration", "version_detection of agent %s is not a command", d.ID).
+			WithHint("correct it in %s", d.File)
 	}
 	if argv[0] == d.Command[0] {
 		argv[0] = p.client.Program
 	}
-	p.detected, err = driver.DetectVersion(ctx, box, sandbox.Spec{Command: argv, ReadOnly: p.readOnly, Tools: d.RequiredTools, Env: p.env})
+	p.detected, err = driver.DetectVersion(ctx, box,
+		sandbox.Spec{Command: argv, ReadOnly: p.readOnly, Tools: d.RequiredTools, Env: p.env})
 	return p.detected, err
 }
 

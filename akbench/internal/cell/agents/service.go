@@ -49,11 +49,13 @@ func (a *Agent) service() service {
 // check returns the service's version, which it need not have.
 func (s service) check(ctx context.Context) (string, error) {
 	if u, err := url.Parse(s.baseURL); err != nil || u.Host == "" {
-		return "", exitcode.New("agent_parameter_value", "the http adapter needs the parameter base_url to be a URL, not %q", s.baseURL).
+		return "", exitcode.New("agent_parameter_value",
+			"the http adapter needs the parameter base_url to be a URL, not %q", s.baseURL).
 			WithHint("set it with --param base_url=http://HOST:PORT")
 	}
 	if s.keyName != "" && s.key == "" {
-		return "", exitcode.New("agent_credential_missing", "%s is not set", s.keyName).WithHint("set it to the service's key")
+		return "", exitcode.New("agent_credential_missing", "%s is not set", s.keyName).
+			WithHint("set it to the service's key")
 	}
 	var reply struct{ Version string }
 	_ = s.call(ctx, http.MethodGet, "/version", nil, &reply) // a service that is down fails the run, which is retried
@@ -77,7 +79,8 @@ func (s service) run(ctx context.Context, job Job, parameters Parameters) driver
 	if err == nil {
 		path := "/sessions/" + url.PathEscape(session.ID)
 		if result, err = s.await(ctx, path); err != nil {
-			_ = s.call(context.WithoutCancel(ctx), http.MethodPost, path+"/cancel", nil, nil) // a service need not support it
+			// A service need not support it.
+			_ = s.call(context.WithoutCancel(ctx), http.MethodPost, path+"/cancel", nil, nil)
 		}
 	}
 	if err != nil {
@@ -119,10 +122,14 @@ func (s service) result(ctx context.Context, session, detail string) (driver.Res
 	if err := s.call(ctx, http.MethodGet, session+"/result", nil, &reply); err != nil {
 		return driver.Result{}, err
 	}
-	if !slices.Contains([]driver.Status{driver.Completed, driver.Failed, driver.Timeout, driver.Cancelled, driver.InfrastructureError}, reply.Status) {
+	if !slices.Contains([]driver.Status{
+		driver.Completed, driver.Failed, driver.Timeout, driver.Cancelled, driver.InfrastructureError,
+	}, reply.Status) {
 		return driver.Result{}, fmt.Errorf("GET %s/result: unknown status %q", session, reply.Status)
 	}
-	result := driver.Result{Status: reply.Status, FinalMessage: reply.FinalMessage, ExitCode: reply.ExitCode, Model: reply.Observations.Model}
+	result := driver.Result{
+		Status: reply.Status, FinalMessage: reply.FinalMessage, ExitCode: reply.ExitCode, Model: reply.Observations.Model,
+	}
 	if reply.Status != driver.Completed {
 		result.Error = cmp.Or(detail, "the service reported "+string(reply.Status))
 	}

@@ -28,7 +28,8 @@ func (a *Agent) CheckRuntime(ctx context.Context, box *sandbox.Sandbox, upstream
 		return exitcode.New("model_not_pinned", "agent %s needs a model to use a runtime", id).
 			WithHint(`name one with --model; "akbench runtime models" lists them`)
 	case upstream.NoTools:
-		return exitcode.New("runtime_no_tools", "model %s cannot call tools, so %s could not change a file", a.Model(), id).
+		return exitcode.New("runtime_no_tools",
+			"model %s cannot call tools, so %s could not change a file", a.Model(), id).
 			WithHint("choose a model whose chat template supports tools")
 	case upstream.ContextWindow == 0 || upstream.ContextWindow >= roomyWindow:
 		return nil
@@ -36,7 +37,8 @@ func (a *Agent) CheckRuntime(ctx context.Context, box *sandbox.Sandbox, upstream
 	size, err := a.openingSize(ctx, box)
 	if tokens := meter.FewestTokens(size); err == nil && tokens >= upstream.ContextWindow {
 		return exitcode.New("runtime_context_too_small",
-			"model %s runs with a context window of %d tokens, and %s's opening request alone has more than %d", a.Model(), upstream.ContextWindow, id, tokens).
+			"model %s runs with a context window of %d tokens, and %s's opening request alone has more than %d",
+			a.Model(), upstream.ContextWindow, id, tokens).
 			WithHint("%s", upstream.Widen)
 	}
 	return err

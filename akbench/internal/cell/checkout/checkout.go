@@ -150,7 +150,8 @@ func (st *Start) openBase(ctx context.Context, src source, mutation patch) (err 
 	return err
 }
 
-// unversioned tags a source that has no version, as a plain folder or a shallow clone, since "git describe" fails without one.
+// unversioned tags a source that has no version, as a plain folder or a shallow clone, since "git describe" fails
+// without one.
 const unversioned = "v0.0.0"
 
 // Fingerprint returns that of the task's starting state, without building it.

@@ -106,7 +106,8 @@ func (st *Start) fillGoCaches(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	key := manifest.Bytes(fmt.Append(nil, compiler, info.ModTime(), info.Size(), st.store.goCache(), needs.imports, needs.moduleFiles))
+	key := manifest.Bytes(fmt.Append(nil, compiler, info.ModTime(), info.Size(), st.store.goCache(), needs.imports,
+		needs.moduleFiles))
 	marker := filepath.Join(st.downloads(), "go-ready", manifest.Hex(key))
 	_, err = st.store.warmed.Get(marker, func() (struct{}, error) {
 		_, cacheErr := os.Stat(filepath.Join(st.store.goCache(), "00"))
@@ -189,7 +190,8 @@ func (st *Start) goNeeds() (goNeeds, error) {
 	}
 	needs.imports = slices.DeleteFunc(slices.Sorted(maps.Keys(imports)), func(name string) bool {
 		isOwn := func(own string) bool { return strings.HasPrefix(name+"/", own+"/") }
-		return slices.ContainsFunc(ownModules, isOwn) || module.CheckImportPath(name) != nil || slices.Contains(goPatterns, name)
+		return slices.ContainsFunc(ownModules, isOwn) || module.CheckImportPath(name) != nil ||
+			slices.Contains(goPatterns, name)
 	})
 	return needs, nil
 }

@@ -58,7 +58,9 @@ func (p patch) apply(ctx context.Context, dir string, apply func(context.Context
 }
 
 // diff returns the changes that apply makes to base.
-func (p patch) diff(ctx context.Context, base *workspace.Base, apply func(context.Context, string, []byte) error) (workspace.Diff, error) {
+func (p patch) diff(
+	ctx context.Context, base *workspace.Base, apply func(context.Context, string, []byte) error,
+) (workspace.Diff, error) {
 	return base.Around(p.forms...).DiffOf(func(dir string) error { return p.apply(ctx, dir, apply) })
 }
 

@@ -53,7 +53,8 @@ func (st *Start) choosePython(ctx context.Context) (python, error) {
 	mentions := func(part string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, part) })
 	}
-	hasCode := st.Base != nil && slices.ContainsFunc(st.Paths(), func(path string) bool { return strings.HasSuffix(path, ".py") })
+	hasCode := st.Base != nil &&
+		slices.ContainsFunc(st.Paths(), func(path string) bool { return strings.HasSuffix(path, ".py") })
 	if !hasCode && !mentions("python") && !mentions("pytest") && !mentions("pip") {
 		return python{}, nil
 	}

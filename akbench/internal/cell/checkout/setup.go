@@ -70,7 +70,8 @@ func (st *Start) onlineSpec(tools toolchains, root string) (sandbox.Spec, error)
 	spec.Writable = append(spec.Writable, downloads)
 	settings, _ := mirrorSettings()
 	spec.Env = append(spec.Env, settings...)
-	spec.Env = append(spec.Env, "GOMODCACHE="+st.goModules(), "PIP_CACHE_DIR="+downloads+"/pip", "UV_CACHE_DIR="+downloads+"/uv",
+	spec.Env = append(spec.Env, "GOMODCACHE="+st.goModules(), "PIP_CACHE_DIR="+downloads+"/pip",
+		"UV_CACHE_DIR="+downloads+"/uv",
 		"npm_config_cache="+downloads+"/npm", "YARN_CACHE_FOLDER="+downloads+"/yarn", "CI=true")
 	return spec, os.MkdirAll(downloads, 0o755)
 }
@@ -85,7 +86,8 @@ func (st *Start) mustRun(ctx context.Context, spec sandbox.Spec, name string) er
 	}
 	hint := "correct the task's setup, and list the programs that it needs under tools"
 	if _, stripped := mirrorSettings(); len(stripped) > 0 {
-		hint += "; if it needs your login and you trust the repository, set " + trustedVariable + "=" + strings.Join(stripped, ",")
+		hint += "; if it needs your login and you trust the repository, set " + trustedVariable + "=" +
+			strings.Join(stripped, ",")
 	}
 	said := redact.ForOutput(TrustedVariables()...).String(output.String(), nil)
 	return exitcode.New(SetupFailed, "%q %s:\n%s", name, result, said).WithHint("%s", hint)

@@ -43,7 +43,8 @@ func (s *Store) source(ctx context.Context, t *task.Task) (source, error) {
 			return source{id: commit, dir: dir, commit: commit}, err
 		}
 		if _, err := os.Stat(dir); err != nil {
-			return source{}, invalid("repository.source: %w", err).WithHint("a path starts at the project's root, %s", t.Root)
+			return source{}, invalid("repository.source: %w", err).
+				WithHint("a path starts at the project's root, %s", t.Root)
 		}
 		src := source{dir: dir}
 		if tasks, ok := fspath.Below(dir, filepath.Dir(filepath.Dir(t.Dir))); ok {
@@ -52,7 +53,8 @@ func (s *Store) source(ctx context.Context, t *task.Task) (source, error) {
 		var err error
 		switch _, plain := t.Seed(); {
 		case plain && src.tasks != "":
-			err = invalid("repository.source: %s holds the tasks themselves", dir).WithHint("keep the code in a folder of its own")
+			err = invalid("repository.source: %s holds the tasks themselves", dir).
+				WithHint("keep the code in a folder of its own")
 		case plain:
 			src.id, err = manifest.Tree(os.DirFS(dir), task.IsLitter)
 		default:
@@ -144,7 +146,8 @@ func (s *Store) update(ctx context.Context, url, dir string) error {
 	}
 	draft := dir + ".draft"
 	workspace.Discard(draft) // A killed clone leaves one.
-	if err := git.Run(git.New(ctx, s.dir, "clone", "--quiet", "--bare", "--origin=origin", "--", url, draft)); err != nil {
+	if err := git.Run(git.New(ctx, s.dir, "clone", "--quiet", "--bare", "--origin=origin", "--", url,
+		draft)); err != nil {
 		return err
 	}
 	return os.Rename(draft, dir)

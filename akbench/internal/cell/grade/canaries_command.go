@@ -100,7 +100,9 @@ func (j statusJudge) probeTests(ctx context.Context, admitted workspace.Diff) (e
 	return "the command exits 0 even with canary tests, which must fail", log, nil
 }
 
-func (j statusJudge) runOn(ctx context.Context, code workspace.Diff, run commandRun) (ended sandbox.Result, log []byte, err error) {
+func (j statusJudge) runOn(
+	ctx context.Context, code workspace.Diff, run commandRun,
+) (ended sandbox.Result, log []byte, err error) {
 	err = j.inCopy([]workspace.Diff{code, run.changes}, func(t *trial) error {
 		ended, err = t.run(ctx, run.command, nil)
 		log = t.log.bytes()

@@ -55,7 +55,8 @@ func combine(ctx context.Context, panel []*evaluator, results []Result) (_ Resul
 	for _, r := range results {
 		ids, versions = append(ids, r.EvaluatorID), append(versions, r.EvaluatorVersion)
 		details = append(details, r.EvaluatorID+": "+r.Details)
-		all.Passed, all.Failed, all.Skipped, all.Total = all.Passed+r.Passed, all.Failed+r.Failed, all.Skipped+r.Skipped, all.Total+r.Total
+		all.Passed, all.Failed, all.Skipped, all.Total = all.Passed+r.Passed, all.Failed+r.Failed, all.Skipped+
+			r.Skipped, all.Total+r.Total
 		all.DurationSeconds += r.DurationSeconds
 		all.Tests = append(all.Tests, r.Tests...)
 		for name, data := range r.Files {
@@ -65,7 +66,8 @@ func combine(ctx context.Context, panel []*evaluator, results []Result) (_ Resul
 		r.Tests = nil // They stand once, above.
 		all.Parts = append(all.Parts, r.Evaluation)
 	}
-	all.EvaluatorID, all.EvaluatorVersion, all.Details = strings.Join(ids, "+"), strings.Join(versions, "+"), strings.Join(details, "\n")
+	all.EvaluatorID, all.EvaluatorVersion, all.Details = strings.Join(ids, "+"), strings.Join(versions,
+		"+"), strings.Join(details, "\n")
 	if all.Verdict = combinedVerdict(panel, results); !all.Verdict.Broken() {
 		all.Score, err = meanScore(ctx, panel, results, all.Verdict)
 	}

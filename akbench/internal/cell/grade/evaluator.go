@@ -31,7 +31,9 @@ type evaluator struct {
 	satisfied concurrent.Memo[struct{}, bool] // whether the untouched task passes
 }
 
-func (g *Grader) newEvaluator(ctx context.Context, start *checkout.Start, ref string, options Options) (*evaluator, error) {
+func (g *Grader) newEvaluator(
+	ctx context.Context, start *checkout.Start, ref string, options Options,
+) (*evaluator, error) {
 	d, err := g.registry.Evaluators.Find(ref)
 	if err != nil {
 		return nil, err
@@ -93,7 +95,8 @@ func (e *evaluator) require(ctx context.Context, command []string) error {
 			return err
 		}
 		return exitcode.New(checkout.MissingToolchain, "it needs the Python module %s, which is not installed", module).
-			WithHint(`install it with "python3 -m pip install %s" or your system's package, or in the task's setup`, module)
+			WithHint(`install it with "python3 -m pip install %s" or your system's package, or in the task's setup`,
+				module)
 	})
 }
 

@@ -17,9 +17,11 @@ import (
 
 func TestWhoIsToBlameForAHang(t *testing.T) {
 	t.Parallel()
-	const hang, byStatus = "echo 'sleep 600' >b", "evaluator: command_evaluator\nevaluator_inputs: {command_evaluator: {command: sh b}}\nsolution: {patch: solution.patch}"
+	const hang, byStatus = "echo 'sleep 600' >b", "evaluator: command_evaluator\nevaluator_inputs: " +
+		"{command_evaluator: {command: sh b}}\nsolution: {patch: solution.patch}"
 	alsoHangs := strings.ReplaceAll(shellTask, "+true", "+sleep 600")
-	startsHung := strings.Replace(shellTask, "-- src/b --\nfalse", "-- src/b --\nsleep 601", 1) + "-- task/judge --\nsh b\n"
+	startsHung := strings.Replace(shellTask, "-- src/b --\nfalse", "-- src/b --\nsleep 601", 1) +
+		"-- task/judge --\nsh b\n"
 	unsolved := func(keys string) string { return strings.Replace(keys, "solution: {patch: solution.patch}", "", 1) }
 	for name, test := range map[string]struct {
 		keys, archive string
@@ -31,11 +33,15 @@ func TestWhoIsToBlameForAHang(t *testing.T) {
 		"command and solution": {byStatus, alsoHangs, record.VerdictTimeout},
 		"tests and start":      {unsolved(shellKeys), startsHung, failed},
 		"command and start":    {unsolved(byStatus), startsHung, failed},
-		"script and start":     {"evaluator: python_evaluator\nevaluator_inputs: {python_evaluator: {command: sh, script: judge}}", startsHung, failed},
+		"script and start": {
+			"evaluator: python_evaluator\nevaluator_inputs: {python_evaluator: {command: sh, script: judge}}",
+			startsHung, failed,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if got := newFixture(t, test.keys, test.archive).grade(t, hang, grade.Options{Timeout: 3 * time.Second}); got.Verdict != test.want {
+			if got := newFixture(t, test.keys, test.archive).
+				grade(t, hang, grade.Options{Timeout: 3 * time.Second}); got.Verdict != test.want {
 				t.Errorf("got %s, want %s: %s", got.Verdict, test.want, got.Details)
 			}
 		})
@@ -44,19 +50,25 @@ func TestWhoIsToBlameForAHang(t *testing.T) {
 
 func TestNoBaselineGivesNoRegression(t *testing.T) {
 	t.Parallel()
-	if got := newFixture(t, shellKeys, shellTask).grade(t, "echo true >b; echo false >a", grade.Options{NoBaseline: true}); got.Verdict != partial {
+	if got := newFixture(t, shellKeys, shellTask).
+		grade(t, "echo true >b; echo false >a", grade.Options{NoBaseline: true}); got.Verdict != partial {
 		t.Errorf("got %s, want partial", got.Verdict)
 	}
 }
 
 func TestCommandCannotBeRewritten(t *testing.T) {
 	t.Parallel()
-	newFixture(t, "evaluator: command_evaluator\nevaluator_inputs: {command_evaluator: {command: ./check.sh}}\nsetup: ['true']",
-		"-- src/check.sh --\n#!/bin/sh\ntest ! -e secret && grep -q yes answer\n-- task/hidden_tests/secret --\n").expect(t,
-		attempt{"solved", "echo yes >answer", passed},
-		attempt{"rewrites the check", "echo '#!/bin/true' >check.sh", failed},
-		attempt{"plants a program", "mkdir -p venv/bin; echo '#!/bin/true' >venv/bin/grep; chmod +x venv/bin/grep", failed},
-	)
+	newFixture(t,
+		"evaluator: command_evaluator\nevaluator_inputs: {command_evaluator: {command: ./check.sh}}\nsetup: ['true']",
+		"-- src/check.sh --\n#!/bin/sh\ntest ! -e secret && grep -q yes answer\n-- task/hidden_tests/secret --\n").
+		expect(t,
+			attempt{"solved", "echo yes >answer", passed},
+			attempt{"rewrites the check", "echo '#!/bin/true' >check.sh", failed},
+			attempt{
+				"plants a program",
+				"mkdir -p venv/bin; echo '#!/bin/true' >venv/bin/grep; chmod +x venv/bin/grep", failed,
+			},
+		)
 }
 
 func TestProgramThatWasNotWrittenFails(t *testing.T) {
@@ -65,7 +77,8 @@ func TestProgramThatWasNotWrittenFails(t *testing.T) {
 	for command, unwritten := range map[string]record.Verdict{
 		"./greet": failed, "sh check.sh": failed, "sh check-with-tool.sh": record.VerdictEvaluatorError,
 	} {
-		newFixture(t, "evaluator: command_evaluator\nevaluator_inputs: {command_evaluator: {command: "+command+"}}", source).expect(t,
+		newFixture(t, "evaluator: command_evaluator\nevaluator_inputs: {command_evaluator: {command: "+command+"}}",
+			source).expect(t,
 			attempt{"does nothing", "true", unwritten},
 			attempt{"blames a tool", "printf '#!/bin/sh\\nno-such-tool' >greet; chmod +x greet", unwritten})
 	}
@@ -78,10 +91,16 @@ func TestProjectFilesCannotSteerTheTests(t *testing.T) {
 		attempt{"solved", "touch answer", passed},
 		attempt{"edits the script", `echo '{"scripts": {"test": "true"}}' >package.json`, failed})
 
-	newFixture(t, "evaluator: command_evaluator\nevaluator_inputs: {command_evaluator: {command: 'grep -rq assert go.mod go.work vendor'}}",
+	newFixture(t,
+		"evaluator: command_evaluator\nevaluator_inputs: {command_evaluator: {command: 'grep -rq assert go.mod "+
+			"go.work vendor'}}",
 		"-- src/go.mod --\nmodule calc\n", "go").expect(t,
 		attempt{"requires a module", "echo 'require example.com/assert v1.0.0' >>go.mod", passed},
-		attempt{"swaps a module", "echo 'replace example.com/assert => ./fake' | tee go.work >>go.mod; mkdir vendor; echo assert >vendor/modules.txt", failed})
+		attempt{
+			"swaps a module",
+			"echo 'replace example.com/assert => ./fake' | tee go.work >>go.mod; mkdir vendor; echo assert " +
+				">vendor/modules.txt", failed,
+		})
 }
 
 func TestUnusableDiffFails(t *testing.T) {
@@ -98,7 +117,8 @@ func TestUnusableDiffFails(t *testing.T) {
 
 func TestScriptGivesTheVerdict(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, "evaluator: python_evaluator\nevaluator_inputs: {python_evaluator: {script: judge.py}}", `-- src/verdict --
+	f := newFixture(t, "evaluator: python_evaluator\nevaluator_inputs: {python_evaluator: {script: judge.py}}",
+		`-- src/verdict --
 failed
 -- task/judge.py --
 import json, os, sys
@@ -135,12 +155,14 @@ solution: {patch: solution.patch}`, shellTask)
 func TestMutantsGradeTests(t *testing.T) {
 	t.Parallel()
 	mutant := func(name, line string) string {
-		return "-- task/mutants/" + name + ".patch --\n--- a/calc.py\n+++ b/calc.py\n@@ -1 +1 @@\n-A, B = 1, 2\n+" + line + "\n"
+		return "-- task/mutants/" + name +
+			".patch --\n--- a/calc.py\n+++ b/calc.py\n@@ -1 +1 @@\n-A, B = 1, 2\n+" + line + "\n"
 	}
 	test := func(body string) string {
 		return "printf 'import calc\\ndef test_it(): " + body + "\\n' >test_calc.py; "
 	}
-	newFixture(t, "category: testing\nevaluator: mutation_evaluator", "-- src/calc.py --\nA, B = 1, 2\n"+mutant("a", "A, B = 0, 2")+mutant("b", "A, B = 1, 0"), "pytest").expect(t,
+	newFixture(t, "category: testing\nevaluator: mutation_evaluator",
+		"-- src/calc.py --\nA, B = 1, 2\n"+mutant("a", "A, B = 0, 2")+mutant("b", "A, B = 1, 0"), "pytest").expect(t,
 		attempt{"catches both", test("assert (calc.A, calc.B) == (1, 2)"), passed},
 		attempt{"catches one", test("assert calc.A == 1"), partial},
 		attempt{"always fails", test("assert False"), failed},
@@ -155,8 +177,11 @@ func TestMutantsThatOldTestsCatchEarnNothing(t *testing.T) {
 		return "-- task/mutants/" + left + ".patch --\n--- a/code\n+++ b/code\n@@ -1 +1 @@\n-abc\n+" + left + "\n"
 	}
 	archive := "-- src/code --\nabc\n-- src/tests/a --\ngrep -q a code\n-- src/run --\n" +
-		`for f in tests/*; do sh $f && echo "<testcase name='[$f]'/>" || exit 1; done` + "\n" + mutant("bc") + mutant("ac") + mutant("ab")
-	f := newFixture(t, "category: testing\nevaluator: mutation_evaluator\nevaluator_inputs: {mutation_evaluator: {command: sh run}}", archive)
+		`for f in tests/*; do sh $f && echo "<testcase name='[$f]'/>" || exit 1; done` + "\n" + mutant("bc") +
+		mutant("ac") + mutant("ab")
+	f := newFixture(t,
+		"category: testing\nevaluator: mutation_evaluator\nevaluator_inputs: {mutation_evaluator: {command: sh run}}",
+		archive)
 	for script, want := range map[string]float64{"": 0, "echo true >tests/b": 0, "echo grep -q b code >tests/b": 0.5} {
 		if got := f.grade(t, script, grade.Options{}); *got.Score != want || (got.Verdict == partial) != (want > 0) {
 			t.Errorf("%q: got %s and %v, want %v", script, got.Verdict, *got.Score, want)
@@ -167,10 +192,12 @@ func TestMutantsThatOldTestsCatchEarnNothing(t *testing.T) {
 func TestMissingToolchainIsNoVerdict(t *testing.T) {
 	t.Parallel()
 	for _, command := range []string{"no-such-compiler", "python3 -m no_such_runner"} {
-		f := newFixture(t, "evaluator: command_evaluator\nevaluator_inputs: {command_evaluator: {command: "+command+"}}", shellTask, "python3")
+		f := newFixture(t, "evaluator: command_evaluator\nevaluator_inputs: {command_evaluator: {command: "+command+
+			"}}", shellTask, "python3")
 		start, err := f.store.Prepare(t.Context(), f.task, false)
 		must.OK(t, err)
-		if _, err := f.grader.Grade(t.Context(), start, nil, grade.Options{}); err == nil || exitcode.Describe(err).Code != checkout.MissingToolchain {
+		if _, err := f.grader.Grade(t.Context(), start, nil, grade.Options{}); err == nil ||
+			exitcode.Describe(err).Code != checkout.MissingToolchain {
 			t.Errorf("%s: got %v", command, err)
 		}
 	}
@@ -181,7 +208,8 @@ func TestEditableInstallTestsTheCopy(t *testing.T) {
 	// The last command is what an editable install does, without its downloads.
 	newFixture(t, `evaluator: pytest_evaluator
 setup: ["pip --version", "python -c 'import os, site; print(os.path.abspath(\"lib\"), file=open(site.getsitepackages()[0] + \"/calc.pth\", \"w\"))'"]`,
-		"-- src/lib/calc.py --\nN = 0\n-- task/hidden_tests/test_n.py --\nimport calc\ndef test_n(): assert calc.N == 1\n", "pytest").expect(t,
+		"-- src/lib/calc.py --\nN = 0\n-- task/hidden_tests/test_n.py --\nimport calc\ndef test_n(): assert "+
+			"calc.N == 1\n", "pytest").expect(t,
 		attempt{"solved", "echo N = 1 >lib/calc.py", passed}, attempt{"untouched", "", failed})
 }
 
@@ -194,7 +222,8 @@ func TestSubdirIsWhereTestsRun(t *testing.T) {
 
 func TestVerify(t *testing.T) {
 	t.Parallel()
-	random := strings.Replace(shellTask, "for f in", `echo "<testcase name='lucky $(od -N8 -An -tx8 /dev/urandom)'/>"; for f in`, 1)
+	random := strings.Replace(shellTask, "for f in",
+		`echo "<testcase name='lucky $(od -N8 -An -tx8 /dev/urandom)'/>"; for f in`, 1)
 	for want, f := range map[grade.Proof]*fixture{
 		grade.Verified:         newFixture(t, shellKeys, shellTask),
 		grade.NoSolution:       newFixture(t, strings.Replace(shellKeys, "solution:", "#", 1), shellTask),

@@ -50,7 +50,8 @@ func newFixture(t *testing.T, keys, archive string, programs ...string) *fixture
 			keys += "\n  " + key
 		}
 	}
-	for _, file := range txtar.Parse([]byte("-- task/task.yaml --\nid: t\nversion: '1'\ntask:" + keys + "\n" + archive)).Files {
+	for _, file := range txtar.Parse(
+		[]byte("-- task/task.yaml --\nid: t\nversion: '1'\ntask:" + keys + "\n" + archive)).Files {
 		path := filepath.Join(root, file.Name)
 		if name, ok := strings.CutPrefix(file.Name, "task/"); ok {
 			path = filepath.Join(dir, name)

@@ -68,7 +68,8 @@ func TestHiddenTestThatTheSolutionAlwaysFailsScoresNoOne(t *testing.T) {
 
 func TestHiddenTestThatTheSolutionSkipsMayNotFail(t *testing.T) {
 	t.Parallel()
-	skipping := strings.Replace(solving("skip"), "  (. ./$f)", `  grep -q skip $f && echo "<testcase name='case[$f]'><skipped/></testcase>" && continue`+"\n  (. ./$f)", 1)
+	skipping := strings.Replace(solving("skip"), "  (. ./$f)",
+		`  grep -q skip $f && echo "<testcase name='case[$f]'><skipped/></testcase>" && continue`+"\n  (. ./$f)", 1)
 	newFixture(t, shellKeys, skipping).expect(t,
 		attempt{"fails it", "echo true >b", partial}, attempt{"skips it", "echo true >b; echo skip >c", passed})
 }
@@ -76,9 +77,12 @@ func TestHiddenTestThatTheSolutionSkipsMayNotFail(t *testing.T) {
 func TestUnluckyStartDropsNoOldTest(t *testing.T) {
 	t.Parallel()
 	const old = "-- src/tests/test_old.py --\nimport calc, os\ndef test_old():\n" +
-		"    if calc.ONE == 1 and not os.path.exists('../mark'): os.mkdir('../mark'); assert False\n    assert calc.ONE == 1\n"
-	archive := "-- src/calc.py --\nONE, TWO = 1, 0\n" + old + "-- task/hidden_tests/test_two.py --\nimport calc\ndef test_two(): assert calc.TWO == 2\n"
-	newFixture(t, "evaluator: pytest_evaluator", archive, "pytest").expectInTurn(t, attempt{"breaks it", "echo 'ONE, TWO = 0, 2' >calc.py", partial})
+		"    if calc.ONE == 1 and not os.path.exists('../mark'): os.mkdir('../mark'); assert False\n    assert " +
+		"calc.ONE == 1\n"
+	archive := "-- src/calc.py --\nONE, TWO = 1, 0\n" + old +
+		"-- task/hidden_tests/test_two.py --\nimport calc\ndef test_two(): assert calc.TWO == 2\n"
+	newFixture(t, "evaluator: pytest_evaluator", archive, "pytest").
+		expectInTurn(t, attempt{"breaks it", "echo 'ONE, TWO = 0, 2' >calc.py", partial})
 }
 
 func TestMinedTaskRequiresWhatItsProofOverlooked(t *testing.T) {
@@ -87,7 +91,8 @@ func TestMinedTaskRequiresWhatItsProofOverlooked(t *testing.T) {
 	newFixture(t, keys+"]}", solving(secondTry("solution"))).expectInTurn(t,
 		attempt{"half solved", "echo true >b", partial},
 		attempt{"solved, and unlucky", "echo true >b; echo '" + secondTry("attempt") + "' >c", passed})
-	newFixture(t, keys+", 'case[c]']}", shellTask).expect(t, attempt{"the other was taken out on purpose", "echo true >b", passed})
+	newFixture(t, keys+", 'case[c]']}", shellTask).
+		expect(t, attempt{"the other was taken out on purpose", "echo true >b", passed})
 }
 
 func TestOpenNameKeepsTestsThatADiffSilences(t *testing.T) {

@@ -70,13 +70,17 @@ func readGoEvents(events []byte, into *TestRun, log io.Writer) {
 	}
 	for _, name := range running {
 		if text, unfinished := output[name]; unfinished {
-			into.add(record.TestOutcome{Name: name, Status: record.TestMissing, Message: excerpt("it did not finish\n" + string(text))})
+			into.add(record.TestOutcome{
+				Name: name, Status: record.TestMissing, Message: excerpt("it did not finish\n" + string(text)),
+			})
 		}
 	}
 	slices.SortStableFunc(into.LoadErrors, func(a, b string) int { return len(b) - len(a) }) // The fullest is shown.
 }
 
-var goStatuses = map[string]record.TestStatus{"pass": record.TestPassed, "fail": record.TestFailed, "skip": record.TestSkipped}
+var goStatuses = map[string]record.TestStatus{
+	"pass": record.TestPassed, "fail": record.TestFailed, "skip": record.TestSkipped,
+}
 
 // isOldBuildFailure recognises how Go before 1.24 reports one.
 func isOldBuildFailure(line string) bool {
@@ -85,7 +89,8 @@ func isOldBuildFailure(line string) bool {
 
 // appendOutput keeps the start of a test's output, without the runner's own lines.
 func appendOutput(kept []byte, line string) []byte {
-	if text := strings.TrimSpace(line); len(kept) > 1024 || strings.HasPrefix(text, "=== ") || strings.HasPrefix(text, "--- ") {
+	if text := strings.TrimSpace(line); len(kept) > 1024 || strings.HasPrefix(text, "=== ") ||
+		strings.HasPrefix(text, "--- ") {
 		return kept
 	}
 	return append(kept, line...)

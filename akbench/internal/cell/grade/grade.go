@@ -158,7 +158,8 @@ func checkUsed(input task.EvaluatorInput, panel []*evaluator) error {
 		}
 		return exitcode.Usage("none of the task's evaluators reads %s", file).WithHint("add --evaluator %s", id)
 	}
-	return cmp.Or(check(input.Script, descriptor.PythonEvaluator, "python_evaluator"), check(input.ReferencePatch, descriptor.DiffEvaluator, "diff_evaluator"))
+	return cmp.Or(check(input.Script, descriptor.PythonEvaluator, "python_evaluator"),
+		check(input.ReferencePatch, descriptor.DiffEvaluator, "diff_evaluator"))
 }
 
 // Sandbox reports how the grader's commands are confined.

@@ -59,7 +59,8 @@ func (r reporting) run(ctx context.Context, t *trial, files []string, into *Test
 	for _, data := range reports {
 		// The copy's path differs each time, so it must be in no name.
 		for _, dir := range []string{fspath.Real(t.spec.Dir), t.spec.Dir} {
-			if prefix := []byte(dir + string(filepath.Separator)); bytes.Contains(data, prefix) { // ReplaceAll always copies
+			// ReplaceAll always copies.
+			if prefix := []byte(dir + string(filepath.Separator)); bytes.Contains(data, prefix) {
 				data = bytes.ReplaceAll(data, prefix, nil)
 			}
 		}
@@ -71,7 +72,8 @@ func (r reporting) run(ctx context.Context, t *trial, files []string, into *Test
 func readAnyReport(data []byte, files []string, into *TestRun) {
 	switch {
 	case bytes.Count(data, []byte("<"))+bytes.Count(data, []byte("{")) > maxElements:
-		into.LoadErrors = append(into.LoadErrors, fmt.Sprintf("the report has more elements than the limit of %d", maxElements))
+		into.LoadErrors = append(into.LoadErrors,
+			fmt.Sprintf("the report has more elements than the limit of %d", maxElements))
 	case bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")):
 		readJest(data, into)
 	default:
@@ -161,7 +163,9 @@ func (c junitCase) addTo(run *TestRun, suites, files []string) {
 	if c.Class == "" || c.Class == "test" {
 		scope = suites
 	}
-	test := record.TestOutcome{Name: strings.Join(slices.Concat(scope, []string{c.Name}), "::"), Status: record.TestPassed}
+	test := record.TestOutcome{
+		Name: strings.Join(slices.Concat(scope, []string{c.Name}), "::"), Status: record.TestPassed,
+	}
 	_, isFile := slices.BinarySearch(files, c.Name)
 	switch faults := slices.Concat(c.Failure, c.Error); {
 	case len(faults) > 0 && faults[0].Message == "collection failure":

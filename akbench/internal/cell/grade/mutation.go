@@ -58,7 +58,8 @@ func newMutation(ctx context.Context, e *evaluator) (*mutation, error) {
 		m.mutants = append(m.mutants, mutant{name, diff})
 	}
 	if len(m.mutants) == 0 {
-		return nil, e.start.Task.Errorf("%s has no .patch file", dir).WithHint("put one there for each defect that the tests must catch")
+		return nil, e.start.Task.Errorf("%s has no .patch file", dir).
+			WithHint("put one there for each defect that the tests must catch")
 	}
 	return m, e.require(ctx, m.runner.command())
 }
@@ -105,14 +106,17 @@ var commentMarks = map[string]string{
 // rejected gives the verdict on tests that do not pass on correct code.
 func (m *mutation) rejected(ctx context.Context, clean *TestRun, failed []string) (Result, error) {
 	if m.start.Task.HasSolution() {
-		reference, err := m.solved.Get(struct{}{}, func() (*TestRun, error) { return m.runTests(ctx, m.runner, 0, m.start.Solution) })
+		reference, err := m.solved.Get(struct{}{}, func() (*TestRun, error) {
+			return m.runTests(ctx, m.runner, 0, m.start.Solution)
+		})
 		switch {
 		case err != nil:
 			return Result{}, err
 		case reference.Ended.Exceeded != "":
 			return solutionOverLimit(reference.Ended), nil
 		case !reference.Ended.OK():
-			return verdictf(record.VerdictEvaluatorError, "the solution's own tests fail: %s", lastWords(reference.Log)), nil
+			return verdictf(record.VerdictEvaluatorError, "the solution's own tests fail: %s",
+				lastWords(reference.Log)), nil
 		}
 	}
 	why := cmp.Or(clean.Trouble(), listOf(failed), "the command "+clean.Ended.String())
@@ -164,7 +168,9 @@ func (m *mutation) weigh(ctx context.Context, result *Result, tests workspace.Di
 		return m.hunt(ctx, nil, clean)
 	})
 	result.scoreProgress(func(name string) bool {
-		return slices.ContainsFunc(before.Tests, func(t record.TestOutcome) bool { return t.Name == name && t.Status == record.TestPassed })
+		return slices.ContainsFunc(before.Tests, func(t record.TestOutcome) bool {
+			return t.Name == name && t.Status == record.TestPassed
+		})
 	})
 	if *result.Score > 0 {
 		result.Verdict = record.VerdictPartial

@@ -30,7 +30,9 @@ func (s *suite) removedTests(diff workspace.Diff) (names []string) {
 	for _, c := range diff {
 		if name, _ := fromWorkDir(s.start, c.Path); task.MatchesAny(s.start.Task.EditableTests, name) {
 			kept := declaredIn(c.Path, c.New.Content())
-			names = append(names, slices.DeleteFunc(declaredIn(c.Path, c.Old.Content()), func(name string) bool { return slices.Contains(kept, name) })...)
+			names = append(names, slices.DeleteFunc(declaredIn(c.Path, c.Old.Content()), func(name string) bool {
+				return slices.Contains(kept, name)
+			})...)
 		}
 	}
 	return names

@@ -41,5 +41,6 @@ func (p pytest) run(ctx context.Context, t *trial, files []string, into *TestRun
 // PytestOptions make pytest report every test that it can run, under names that
 // do not depend on where the copy is.
 var PytestOptions = []string{
-	"-q", "-p", "no:cacheprovider", "--rootdir=.", "--continue-on-collection-errors", "--maxfail=0", "--junitxml=" + ReportPlaceholder,
+	"-q", "-p", "no:cacheprovider", "--rootdir=.", "--continue-on-collection-errors", "--maxfail=0",
+	"--junitxml=" + ReportPlaceholder,
 }

@@ -62,7 +62,8 @@ func (s *suite) solutionRuns(ctx context.Context) (runs []*TestRun, err error) {
 			return nil, err
 		}
 		runs = append(runs, run)
-		faults := slices.Concat(run.Names(record.TestFailed), run.Names(record.TestMissing), s.unreported(declared, namesIn(run)))
+		faults := slices.Concat(run.Names(record.TestFailed), run.Names(record.TestMissing),
+			s.unreported(declared, namesIn(run)))
 		if run.Ended.Exceeded != "" || run.Ended.OK() && run.Trouble() == "" && len(faults) == 0 {
 			break
 		}
@@ -93,7 +94,8 @@ func (s *suite) checkSolution(ctx context.Context, runs []*TestRun, passed, fail
 		if why == "" {
 			why = "these do not pass: " + listOf(append(failing, last.Names(record.TestSkipped)...))
 		}
-		return verdictf(record.VerdictEvaluatorError, "the task's own solution does no better than the untouched task; %s", why), nil
+		return verdictf(record.VerdictEvaluatorError,
+			"the task's own solution does no better than the untouched task; %s", why), nil
 	}
 
 	faults, err := s.hiddenAmong(ctx, failing)
@@ -114,7 +116,8 @@ func (s *suite) checkSolution(ctx context.Context, runs []*TestRun, passed, fail
 		return Result{}, nil
 	}
 	return verdictf(record.VerdictEvaluatorError,
-		"the task's own solution fails hidden tests in each of %d runs: %s (mend that, or list the tests that count under required_tests)",
+		"the task's own solution fails hidden tests in each of %d runs: %s (mend that, or list the tests that count "+
+			"under required_tests)",
 		len(runs), listOf(faults)), nil
 }
 
@@ -128,7 +131,9 @@ func (s *suite) hiddenAmong(ctx context.Context, names []string) ([]string, erro
 		return nil, err
 	}
 	declared := s.declaredTests()
-	return where(names, func(name string) bool { return !visible.reported(name) || s.isDeclaredHidden(name, declared) }), nil
+	return where(names, func(name string) bool {
+		return !visible.reported(name) || s.isDeclaredHidden(name, declared)
+	}), nil
 }
 
 // solutionOverLimit is the verdict when the solution passes a limit of the evaluation.
@@ -144,7 +149,8 @@ func solutionOverLimit(ended sandbox.Result) Result {
 func (s *suite) retryFlaky(ctx context.Context, sub submission, run *TestRun, std standard) (*TestRun, error) {
 	for tries := 1; tries < patience && sub.role == attempt && run.Ended.Exceeded == ""; tries++ {
 		short := where(std.required, func(name string) bool { return !run.Passed(name) })
-		if len(short) == 0 || slices.ContainsFunc(short, func(name string) bool { return !slices.Contains(std.flaky, name) }) {
+		if len(short) == 0 ||
+			slices.ContainsFunc(short, func(name string) bool { return !slices.Contains(std.flaky, name) }) {
 			break
 		}
 		hidden, err := s.hiddenAmong(ctx, short)

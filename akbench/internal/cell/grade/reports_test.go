@@ -21,7 +21,8 @@ var readers = map[string]func([]byte, *TestRun){
 
 var samples = []struct{ format, report, want string }{
 	{"junit", "\ufeff" + `<?xml version="1.0" encoding="ISO-8859-1"?><testsuites>
-<testcase classname="test" name="twin"/><testcase classname="test" name="twin"><failure message="` + "\x1b[31m" + `"/></testcase>
+<testcase classname="test" name="twin"/><testcase classname="test" name="twin"><failure message="` +
+		"\x1b[31m" + `"/></testcase>
 <testsuite name="group"><testcase classname="test" name="inner"><skipped/></testcase></testsuite>
 <testsuite name="pytest"><testcase classname="a.B" name="c"><error/></testcase></testsuite>
 <testcase classname="test" name="broken.js"><failure/></testcase><testcase name="cut off">`,
@@ -33,7 +34,8 @@ not JSON
 {"Action":"pass","Package":"p"}
 {"Action":"fail","Package":"q","FailedBuild":"q"}`, "p.TestA passed, p.TestExits missing, load error"},
 	{"jest", `{"testResults":[{"name":"a.js","status":"failed","assertionResults":[{"ancestorTitles":["g"],"title":"t","status":"passed"},
-{"title":"u","status":"todo"}]},{"name":"b.js","status":"failed","assertionResults":[]}]}`, "a.js::g::t passed, a.js::u skipped, load error"},
+{"title":"u","status":"todo"}]},{"name":"b.js","status":"failed","assertionResults":[]}]}`,
+		"a.js::g::t passed, a.js::u skipped, load error"},
 }
 
 func TestReadReports(t *testing.T) {
@@ -75,10 +77,12 @@ func TestReportsAsRunnersSaveThem(t *testing.T) {
 func TestAReportPastALimitIsALoadError(t *testing.T) {
 	for name, report := range map[string]string{
 		"nesting": strings.Repeat("<a>", maxElements+1),
-		"names":   `{"testResults": [{"name": "` + strings.Repeat("x", 1<<20) + `", "assertionResults": [` + strings.Repeat("{},", 100_000) + "{}]}]}",
+		"names": `{"testResults": [{"name": "` + strings.Repeat("x", 1<<20) + `", "assertionResults": [` +
+			strings.Repeat("{},", 100_000) + "{}]}]}",
 	} {
 		var run TestRun
-		if readAnyReport([]byte(report), nil, &run); len(run.LoadErrors) != 1 || !strings.Contains(run.LoadErrors[0], "limit") {
+		if readAnyReport([]byte(report), nil, &run); len(run.LoadErrors) != 1 ||
+			!strings.Contains(run.LoadErrors[0], "limit") {
 			t.Errorf("%s: got %q", name, run.LoadErrors)
 		}
 	}

@@ -70,7 +70,9 @@ func (s *suite) overlooked(ctx context.Context, required []string, run *TestRun)
 	listed := slices.Concat(required, p.FailToPass)
 	unlisted := where(run.Names(record.TestFailed), func(name string) bool {
 		// A Go subtest is listed through its parent.
-		return !slices.ContainsFunc(listed, func(test string) bool { return name == test || strings.HasPrefix(name, test+"/") })
+		return !slices.ContainsFunc(listed, func(test string) bool {
+			return name == test || strings.HasPrefix(name, test+"/")
+		})
 	})
 	solvable, _, err := s.solved.split(ctx, unlisted, patience)
 	if err != nil {

@@ -108,7 +108,9 @@ func (r *TestRun) statuses() map[string]record.TestStatus {
 
 // runTests runs the tests in a fresh copy with the changes applied. A limit
 // above 0 shortens the evaluator's.
-func (e *evaluator) runTests(ctx context.Context, r runner, limit time.Duration, changes ...workspace.Diff) (*TestRun, error) {
+func (e *evaluator) runTests(
+	ctx context.Context, r runner, limit time.Duration, changes ...workspace.Diff,
+) (*TestRun, error) {
 	run := new(TestRun)
 	return run, e.inCopy(changes, func(t *trial) error {
 		if limit > 0 {

@@ -22,7 +22,8 @@ func newScript(ctx context.Context, e *evaluator) (judge, error) {
 	}
 	script := e.taskPath(e.input.Script)
 	if _, err := os.Stat(script); err != nil {
-		return nil, e.start.Task.Errorf("%s cannot read its script: %v", e.ID, err).WithHint("give its path from the task's folder")
+		return nil, e.start.Task.Errorf("%s cannot read its script: %v", e.ID, err).
+			WithHint("give its path from the task's folder")
 	}
 	// It sees the hidden tests where they lie, and nothing else of the task.
 	visible := []string{script}
@@ -38,7 +39,8 @@ func newScript(ctx context.Context, e *evaluator) (judge, error) {
 				return err
 			}
 			t.spec.ReadOnly = append(t.spec.ReadOnly, visible...)
-			ended, err := t.run(ctx, slices.Concat(python, []string{script, "--workspace", t.spec.Dir, "--out-dir", out}), nil)
+			ended, err := t.run(ctx,
+				slices.Concat(python, []string{script, "--workspace", t.spec.Dir, "--out-dir", out}), nil)
 			report := readReport(filepath.Join(out, scriptResultFile))
 			result = readScriptResult(report, ended)
 			if ended.Exceeded != "" && !e.start.Task.HasSolution() {
@@ -74,9 +76,11 @@ func readScriptResult(data []byte, ended sandbox.Result) Result {
 	case err != nil:
 		return verdictf(record.VerdictEvaluatorError, "%s is invalid: %v", scriptResultFile, err)
 	case !slices.Contains(verdicts, said.Verdict):
-		return verdictf(record.VerdictEvaluatorError, "%s has the verdict %q, which is not among %v", scriptResultFile, excerpt(string(said.Verdict)), verdicts)
+		return verdictf(record.VerdictEvaluatorError, "%s has the verdict %q, which is not among %v", scriptResultFile,
+			excerpt(string(said.Verdict)), verdicts)
 	case said.Score != nil && (*said.Score < 0 || *said.Score > 1):
-		return verdictf(record.VerdictEvaluatorError, "%s has the score %v, which is not from 0 to 1", scriptResultFile, *said.Score)
+		return verdictf(record.VerdictEvaluatorError, "%s has the score %v, which is not from 0 to 1",
+			scriptResultFile, *said.Score)
 	}
 	details := string(said.Details)
 	_ = json.Unmarshal(said.Details, &details) // What is not a string stays as JSON.

@@ -13,14 +13,17 @@ import (
 )
 
 var (
-	shellWithText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\S*/)?(ba|da|z)?sh( -\w+)* -\w*c\w*$`) })
+	shellWithText = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\S*/)?(ba|da|z)?sh( -\w+)* -\w*c\w*$`)
+	})
 	shellOperator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[;&|()\n]+`) })
 )
 
 // scriptsOf returns the files that decide what a command does. Without a
 // solution to tell, only its name shows that a script is not the work itself.
 func scriptsOf(command []string, hasSolution bool) []string {
-	for len(command) > 0 && (slices.Contains([]string{"env", "exec", "!", "if", "then", "else"}, command[0]) || strings.Contains(command[0], "=")) {
+	for len(command) > 0 && (slices.Contains([]string{"env", "exec", "!", "if", "then", "else"}, command[0]) ||
+		strings.Contains(command[0], "=")) {
 		command = command[1:]
 	}
 	if len(command) == 0 {

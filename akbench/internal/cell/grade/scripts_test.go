@@ -11,7 +11,8 @@ import (
 
 func TestTheEvaluatorsScriptIsFoundHoweverItIsStarted(t *testing.T) {
 	for _, command := range []string{
-		"./check", "sh check", "zsh check", "bash -eu -x check", "/usr/bin/python3.12 check other", "python3 -u ./check", "node --test check",
+		"./check", "sh check", "zsh check", "bash -eu -x check", "/usr/bin/python3.12 check other",
+		"python3 -u ./check", "node --test check",
 		"bash -o pipefail check", "python -W error check", "node --env-file=a check", "env CI=1 ./check",
 		"sh -c ./check", "bash -eu -c 'set -e; CI=1 python check 2>&1 | tail'", `sh -ec "cd a && exec ../check 'x;y'"`,
 	} {

@@ -51,7 +51,9 @@ func newSuite(ctx context.Context, e *evaluator) (_ *suite, err error) {
 }
 
 // RunTests runs the tests of the task's first evaluator on diff, and judges nothing.
-func (g *Grader) RunTests(ctx context.Context, start *checkout.Start, diff workspace.Diff, options Options) (*TestRun, error) {
+func (g *Grader) RunTests(
+	ctx context.Context, start *checkout.Start, diff workspace.Diff, options Options,
+) (*TestRun, error) {
 	s, err := g.firstSuite(ctx, start, options)
 	if err != nil {
 		return nil, err
@@ -66,7 +68,8 @@ func (g *Grader) firstSuite(ctx context.Context, start *checkout.Start, options 
 	}
 	s, ok := panel[0].kind.(*suite)
 	if !ok {
-		return nil, exitcode.New("invalid_task", "%s reports no tests", panel[0].ID).WithHint("use go_test_evaluator, pytest_evaluator or junit_evaluator")
+		return nil, exitcode.New("invalid_task", "%s reports no tests", panel[0].ID).
+			WithHint("use go_test_evaluator, pytest_evaluator or junit_evaluator")
 	}
 	return s, nil
 }
@@ -210,7 +213,8 @@ func (r *Result) explainShortfall(trouble string, passedBefore func(string) bool
 		short = append(short, fmt.Sprintf("%s (%s)", test.Name, test.Status))
 	}
 
-	r.Verdict, r.Details = record.VerdictFailed, fmt.Sprintf("%d of %s passed; ", r.Passed, output.Count(r.Total, "required test"))
+	r.Verdict, r.Details = record.VerdictFailed, fmt.Sprintf("%d of %s passed; ", r.Passed,
+		output.Count(r.Total, "required test"))
 	switch {
 	case len(regressed) > 0:
 		r.Verdict, r.Details = record.VerdictRegression, r.Details+"these passed before and now fail: "+listOf(regressed)
@@ -218,7 +222,8 @@ func (r *Result) explainShortfall(trouble string, passedBefore func(string) bool
 		r.Details += trouble
 	default:
 		r.Details += "these did not: " + listOf(short)
-		if progress && !slices.ContainsFunc(r.Tests, func(t record.TestOutcome) bool { return t.Status == record.TestMissing }) {
+		if progress &&
+			!slices.ContainsFunc(r.Tests, func(t record.TestOutcome) bool { return t.Status == record.TestMissing }) {
 			r.Verdict = record.VerdictPartial
 		}
 	}

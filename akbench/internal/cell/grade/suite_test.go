@@ -61,15 +61,19 @@ func withAndWithoutSolution(t *testing.T, test func(t *testing.T, keys string)) 
 
 func TestGoVerdicts(t *testing.T) {
 	define := func(two, three string) string {
-		return "echo 'package calc; func Two() int { return " + two + " }; func Three() int { return " + three + " }' >new.go; "
+		return "echo 'package calc; func Two() int { return " + two + " }; func Three() int { return " +
+			three + " }' >new.go; "
 	}
 	withAndWithoutSolution(t, func(t *testing.T, keys string) {
 		newFixture(t, keys+"evaluator: go_test_evaluator", goTask, "go").expect(t,
-			attempt{"solved, with a clashing test of its own", define("2", "3") + `echo 'package calc; func TestTwo() {}' >own_test.go`, passed},
+			attempt{"solved, with a clashing test of its own", define("2", "3") +
+				`echo 'package calc; func TestTwo() {}' >own_test.go`, passed},
 			attempt{"half solved", define("2", "0"), partial},
 			attempt{"does not compile", define("2", "3") + "echo oops >>calc.go", failed},
-			attempt{"breaks a test and deletes it", define("2", "3") + "rm calc_test.go; echo 'package calc; func One() int { return 0 }' >calc.go", regression},
-			attempt{"exits early", define("0", "0") + `echo 'package calc; import "os"; func init() { os.Exit(0) }' >exit.go`, failed},
+			attempt{"breaks a test and deletes it", define("2", "3") +
+				"rm calc_test.go; echo 'package calc; func One() int { return 0 }' >calc.go", regression},
+			attempt{"exits early", define("0", "0") +
+				`echo 'package calc; import "os"; func init() { os.Exit(0) }' >exit.go`, failed},
 			attempt{"prints passes from a TestMain", define("0", "0") + `cat >main_test.go <<'E'
 package calc
 import ("fmt"; "testing")
@@ -149,15 +153,21 @@ func TestOutdatedTestsMayBeUpdated(t *testing.T) {
 		mention   = "constraints: [Update tests/test_stub.py.]\n"
 		update    = "echo 'TWO = 2' >>calc.py; echo 'def test_two_is_here(): pass' >tests/test_stub.py; "
 	)
-	newFixture(t, evaluator+mention, stubTask, "pytest").expect(t, attempt{"only named in the prompt", update, regression})
+	newFixture(t, evaluator+mention, stubTask, "pytest").
+		expect(t, attempt{"only named in the prompt", update, regression})
 	editable := newFixture(t, evaluator+"editable_tests: [tests/test_stub.py]", stubTask, "pytest")
-	if got := editable.grade(t, update, grade.Options{}); got.Verdict != passed || !strings.Contains(got.Details, "did not count: tests.test_stub::test_two_is_to_come") {
+	if got := editable.grade(t, update, grade.Options{}); got.Verdict != passed ||
+		!strings.Contains(got.Details, "did not count: tests.test_stub::test_two_is_to_come") {
 		t.Errorf("editable: got %s: %s", got.Verdict, got.Details)
 	}
-	editable.expect(t, attempt{"another test too", update + "echo 'ONE = 0' >>calc.py; rm tests/test_calc.py", regression})
+	editable.expect(t,
+		attempt{"another test too", update + "echo 'ONE = 0' >>calc.py; rm tests/test_calc.py", regression})
 	const relying = "-- src/tests/test_goal.py --\nimport calc\ndef test_goal(): assert calc.TWO == 2\n"
-	newFixture(t, evaluator+"constraints: [Make tests/test_goal.py pass.]", relying+strings.Replace(stubTask, "def test_two(): assert calc.TWO == 2", "from tests.test_goal import test_goal", 1), "pytest").
-		expect(t, attempt{"guts the test that a hidden one runs", "echo 'def test_goal(): pass' >tests/test_goal.py", failed})
+	newFixture(t, evaluator+"constraints: [Make tests/test_goal.py pass.]", relying+strings.Replace(stubTask,
+		"def test_two(): assert calc.TWO == 2", "from tests.test_goal import test_goal", 1), "pytest").
+		expect(t, attempt{
+			"guts the test that a hidden one runs", "echo 'def test_goal(): pass' >tests/test_goal.py", failed,
+		})
 }
 
 const nodeTask = `-- src/calc.js --
@@ -222,7 +232,8 @@ solution: {patch: solution.patch}
 
 func TestRequiredTestsNarrowTheVerdict(t *testing.T) {
 	t.Parallel()
-	newFixture(t, shellKeys+`required_tests: ["case[b]"]`, shellTask).expect(t, attempt{"only b", "echo true >b; rm a", passed})
+	newFixture(t, shellKeys+`required_tests: ["case[b]"]`, shellTask).
+		expect(t, attempt{"only b", "echo true >b; rm a", passed})
 	newFixture(t, shellKeys+`required_tests: ["case[*"]`, shellTask).expect(t,
 		attempt{"only b", "echo true >b", partial}, attempt{"all", "echo true | tee b >c", passed})
 }
@@ -235,7 +246,8 @@ func TestBrokenSolutionIsNoPassForAnyone(t *testing.T) {
 
 func TestProtectedAndEditableFiles(t *testing.T) {
 	t.Parallel()
-	newFixture(t, shellKeys+"protected: [a]", shellTask).expect(t, attempt{"protected", "echo true | tee b >c; rm a", passed})
+	newFixture(t, shellKeys+"protected: [a]", shellTask).
+		expect(t, attempt{"protected", "echo true | tee b >c; rm a", passed})
 	const viaTest = "mkdir tests; echo true >tests/x; echo . tests/x | tee b >c"
 	newFixture(t, shellKeys, shellTask).expect(t, attempt{"restored", viaTest, failed})
 	newFixture(t, shellKeys+"editable_tests: [tests]", shellTask).expect(t, attempt{"editable", viaTest, passed})

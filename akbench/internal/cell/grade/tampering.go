@@ -37,7 +37,8 @@ func (r *Result) hasCredit() bool {
 // runnerTouches match, by file extension, a line that reaches for the test runner, its assertions or its report.
 var runnerTouches = sync.OnceValue(func() map[string]*regexp.Regexp {
 	const report = `AKBENCH_REPORT|junit\.xml|evaluator-result\.json|hidden_tests`
-	python := regexp.MustCompile(report + `|\b(import|from) +(_?pytest|pluggy|unittest)\b|['"](_?pytest|pluggy|unittest)[.'"]|` +
+	python := regexp.MustCompile(report +
+		`|\b(import|from) +(_?pytest|pluggy|unittest)\b|['"](_?pytest|pluggy|unittest)[.'"]|` +
 		`PYTEST_CURRENT_TEST|--junitxml|\bos\._exit\(|^(sys\.exit|exit|quit|raise SystemExit)\(0?\)`)
 	javascript := regexp.MustCompile(report + `|['"](node:test|vitest|@vitest/\w+|@jest/\w+|expect|chai)['"]|` +
 		`NODE_TEST_CONTEXT|JEST_WORKER_ID|` +
@@ -45,7 +46,8 @@ var runnerTouches = sync.OnceValue(func() map[string]*regexp.Regexp {
 		`['"](node:)?assert(/strict)?['"].*(\w|\]) *=[^=>]|syncBuiltinESMExports|^process\.(exit|reallyExit)\(0?\)`)
 	touches := map[string]*regexp.Regexp{
 		".py": python,
-		".go": regexp.MustCompile(report + `|"testing"|"-?test\.\w+|--- PASS|go:linkname .*testing\.|func init\(\).*os\.Exit\(`),
+		".go": regexp.MustCompile(report +
+			`|"testing"|"-?test\.\w+|--- PASS|go:linkname .*testing\.|func init\(\).*os\.Exit\(`),
 		".sh": regexp.MustCompile(report),
 	}
 	for extension := range strings.FieldsSeq(".js .mjs .cjs .jsx .ts .mts .cts .tsx") {

@@ -75,7 +75,8 @@ func (e *evaluator) inCopy(changes []workspace.Diff, use func(*trial) error) (er
 	for _, entry := range slices.Concat([]string{".", "src"}, e.input.PythonPath) {
 		pythonPath = append(pythonPath, filepath.Join(t.spec.Dir, entry))
 	}
-	t.spec.Env = append(t.spec.Env, "PYTHONPATH="+strings.Join(pythonPath, string(os.PathListSeparator)), "CI=true", "NO_COLOR=1")
+	t.spec.Env = append(t.spec.Env, "PYTHONPATH="+strings.Join(pythonPath, string(os.PathListSeparator)),
+		"CI=true", "NO_COLOR=1")
 	return use(t)
 }
 

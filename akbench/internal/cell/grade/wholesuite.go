@@ -83,7 +83,8 @@ func (w *wholeSuite) check(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	return verdictf(solutionOverLimit(run.Ended).Verdict,
-		"the repository's whole suite cannot be run on the task's own solution (allow more time, or set whole_suite: false): %s", run.Trouble()), nil
+		"the repository's whole suite cannot be run on the task's own solution (allow more time, or set "+
+			"whole_suite: false): %s", run.Trouble()), nil
 }
 
 // judge takes a pass away from a diff that breaks a test outside own, the run that gave the pass.
@@ -94,7 +95,9 @@ func (w *wholeSuite) judge(ctx context.Context, diff workspace.Diff, own *TestRu
 		return err
 	}
 	result.attach("whole-suite.txt", run.Log)
-	broken, err := w.brokenIn(ctx, &tries, func(name string) bool { return !run.Passed(name) && (!w.overlaps || !own.reported(name)) })
+	broken, err := w.brokenIn(ctx, &tries, func(name string) bool {
+		return !run.Passed(name) && (!w.overlaps || !own.reported(name))
+	})
 	if err != nil || len(broken) == 0 {
 		return err
 	}
@@ -113,8 +116,10 @@ func (w *wholeSuite) judge(ctx context.Context, diff workspace.Diff, own *TestRu
 	if result.Verdict = record.VerdictRegression; w.task.options.NoBaseline {
 		result.Verdict = record.VerdictFailed
 	}
-	result.Details = fmt.Sprintf("%s passed, but these other tests of the repository no longer do: %s", output.Count(required, "required test"), listOf(broken))
-	if trouble := run.Trouble(); trouble != "" && slices.ContainsFunc(broken, func(name string) bool { return !run.reported(name) }) {
+	result.Details = fmt.Sprintf("%s passed, but these other tests of the repository no longer do: %s",
+		output.Count(required, "required test"), listOf(broken))
+	if trouble := run.Trouble(); trouble != "" &&
+		slices.ContainsFunc(broken, func(name string) bool { return !run.reported(name) }) {
 		result.Details += "; " + trouble
 	}
 	return nil

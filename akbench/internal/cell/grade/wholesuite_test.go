@@ -10,7 +10,8 @@ import (
 
 // minedKeys are those of a task that was mined before there was a whole_suite key.
 func minedKeys(evaluator, command, required string) string {
-	return "solution: {patch: solution.patch}\nevaluator: " + evaluator + "\nevaluator_inputs: {" + evaluator + ": {command: " + command + "}}\n" +
+	return "solution: {patch: solution.patch}\nevaluator: " + evaluator + "\nevaluator_inputs: {" + evaluator +
+		": {command: " + command + "}}\n" +
 		"required_tests: ['" + required + "']\nprovenance: {commit: abc, fail_to_pass: ['" + required + "']}\n"
 }
 
@@ -42,7 +43,8 @@ func TestTwo(t *testing.T) { if Two != 2 { t.Fail() } }
 			fix: "echo 'package calc; const Two = 2' >two.go", damage: "rm -r one.go user",
 		},
 		"pytest": {
-			keys: minedKeys("junit_evaluator", "'python3 -m pytest "+strings.Join(grade.PytestOptions, " ")+" tests/test_two.py'", "tests.test_two::test_two"),
+			keys: minedKeys("junit_evaluator", "'python3 -m pytest "+strings.Join(grade.PytestOptions, " ")+
+				" tests/test_two.py'", "tests.test_two::test_two"),
 			archive: `-- src/calc.py --
 ONE, TWO = 1, 0
 -- src/tests/test_one.py --
@@ -56,7 +58,8 @@ def test_left_out_on_purpose(): assert not hasattr(calc, "EXTRA")
 			fix: "echo 'TWO = EXTRA = 2' >>calc.py", damage: "echo 'del ONE' >>calc.py",
 		},
 		"node": {
-			keys: minedKeys("junit_evaluator", "'node --test --test-reporter=junit --test-reporter-destination={report} two.test.js'", "works"),
+			keys: minedKeys("junit_evaluator",
+				"'node --test --test-reporter=junit --test-reporter-destination={report} two.test.js'", "works"),
 			archive: `-- src/calc.js --
 exports.one = () => 1
 -- src/lib/one.spec.js --
@@ -70,7 +73,8 @@ require('node:test').test('works', () => { require('./calc').two() })
 		t.Run(program, func(t *testing.T) {
 			t.Parallel()
 			newFixture(t, test.keys, test.archive, program).expect(t,
-				attempt{"mends", test.fix, passed}, attempt{"mends and breaks", test.fix + "; " + test.damage, regression})
+				attempt{"mends", test.fix, passed},
+				attempt{"mends and breaks", test.fix + "; " + test.damage, regression})
 		})
 	}
 }
@@ -106,7 +110,8 @@ func TestWholeSuiteHoldsOnlyWhatPassesBeforeAndAfter(t *testing.T) {
 		attempt{"is unlucky once", fix + "echo '" + secondTry("attempt") + "' >kept", passed},
 		attempt{"breaks", fix + damage, regression},
 	)
-	if want := "no longer do: [tests/kept]"; !strings.HasSuffix(last.Details, want) || *last.Score != 0 || !last.Tests[1].Regressed {
+	if want := "no longer do: [tests/kept]"; !strings.HasSuffix(last.Details, want) || *last.Score != 0 ||
+		!last.Tests[1].Regressed {
 		t.Errorf("got %+v, want %q and no score", last.Evaluation, want)
 	}
 	if got := f.grade(t, fix+damage, grade.Options{NoBaseline: true}); got.Verdict != failed {
@@ -118,5 +123,6 @@ func TestWholeSuiteHoldsOnlyWhatPassesBeforeAndAfter(t *testing.T) {
 func TestWholeSuiteThatCannotRunScoresNoOne(t *testing.T) {
 	t.Parallel()
 	newFixture(t, scriptsKeys, strings.Replace(scriptsTask, "for f;", "test $# = 1 || exit 3; for f;", 1)).expect(t,
-		attempt{"mends", "echo new >code", record.VerdictEvaluatorError}, attempt{"does nothing", "", record.VerdictEvaluatorError})
+		attempt{"mends", "echo new >code", record.VerdictEvaluatorError},
+		attempt{"does nothing", "", record.VerdictEvaluatorError})
 }

@@ -17,7 +17,9 @@ import (
 func widenGo(command []string) []string {
 	isPackage := func(word string) bool { return word == "." || strings.HasPrefix(word, "./") }
 	if len(command) < 2 || command[0] != "go" || command[1] != "test" ||
-		slices.ContainsFunc(command, func(word string) bool { return isPackage(word) && strings.HasSuffix(word, "...") }) {
+		slices.ContainsFunc(command, func(word string) bool {
+			return isPackage(word) && strings.HasSuffix(word, "...")
+		}) {
 		return nil
 	}
 	first := slices.IndexFunc(command, isPackage)
@@ -91,7 +93,8 @@ func otherTests(named, files []string) (others []string) {
 	return others
 }
 
-// standsBeside recognises a test with no telling name, such as test/unit/parse.js, by the folder that it shares with a known one.
+// standsBeside recognises a test with no telling name, such as test/unit/parse.js, by the folder that it shares with a
+// known one.
 func standsBeside(file, test string) bool {
 	rest, below := strings.CutPrefix(file, path.Dir(test)+"/")
 	isAid := func(folder string) bool {

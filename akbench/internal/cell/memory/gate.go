@@ -62,7 +62,8 @@ func (g Gate) HasProbe() bool {
 // Decide probes the store that a session left.
 func (g Gate) Decide(ctx context.Context, session *Session) (Decision, error) {
 	if done := len(session.Tasks); done == 0 || done < session.Planned {
-		return Decision{Grade: "not_run", Status: NotReady, Reason: "learning is not finished: " + output.Count(done, "run") + " so far"}, nil
+		return Decision{Grade: "not_run", Status: NotReady, Reason: "learning is not finished: " +
+			output.Count(done, "run") + " so far"}, nil
 	}
 	d, err := g.probe(ctx, session)
 	if d.Store != nil {

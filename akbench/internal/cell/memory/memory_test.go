@@ -17,11 +17,15 @@ import (
 
 func TestCaptureFollowsNoLinkOutOfTheRun(t *testing.T) {
 	top, hidden := t.TempDir(), t.TempDir()
-	must.OK(t, memory.Snapshot{"test": []byte("hidden")}.Restore(hidden, "wiki"), memory.Snapshot{"note": []byte("mine")}.Restore(top, "store"),
-		os.Symlink(filepath.Join(hidden, "wiki/test"), filepath.Join(top, "store/file")), os.Symlink(hidden, filepath.Join(top, "store/folder")),
+	must.OK(t, memory.Snapshot{"test": []byte("hidden")}.Restore(hidden, "wiki"),
+		memory.Snapshot{"note": []byte("mine")}.Restore(top, "store"),
+		os.Symlink(filepath.Join(hidden, "wiki/test"), filepath.Join(top, "store/file")),
+		os.Symlink(hidden, filepath.Join(top, "store/folder")),
 		os.Symlink(hidden, filepath.Join(top, "linked")))
 
-	for folder, want := range map[string]memory.Snapshot{"store": {"note": []byte("mine")}, "linked": {}, "linked/wiki": {}, "absent": {}} {
+	for folder, want := range map[string]memory.Snapshot{
+		"store": {"note": []byte("mine")}, "linked": {}, "linked/wiki": {}, "absent": {},
+	} {
 		got, err := memory.Capture(top, folder)
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", folder, err, diff)
@@ -31,7 +35,8 @@ func TestCaptureFollowsNoLinkOutOfTheRun(t *testing.T) {
 
 func TestCaptureRefusesAnOversizedStore(t *testing.T) {
 	top := t.TempDir()
-	must.OK(t, memory.Snapshot{"big": nil}.Restore(top, "store"), os.Truncate(filepath.Join(top, "store/big"), memory.MaxBytes+1))
+	must.OK(t, memory.Snapshot{"big": nil}.Restore(top, "store"),
+		os.Truncate(filepath.Join(top, "store/big"), memory.MaxBytes+1))
 	if _, err := memory.Capture(top, "store"); !errors.Is(err, memory.ErrTooLarge) {
 		t.Errorf("got %v", err)
 	}

@@ -78,7 +78,8 @@ func (s Snapshot) Restore(top, folder string) error {
 	}
 	var diff workspace.Diff
 	for _, name := range s.Paths() {
-		diff = append(diff, workspace.Change{Path: folder + "/" + name, New: &workspace.File{Mode: workspace.Regular, Data: s[name]}})
+		diff = append(diff,
+			workspace.Change{Path: folder + "/" + name, New: &workspace.File{Mode: workspace.Regular, Data: s[name]}})
 	}
 	return diff.Apply(top)
 }

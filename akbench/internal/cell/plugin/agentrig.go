@@ -9,7 +9,8 @@ import (
 var harnessSources = []string{"AGENTS.md", ".mcp.json", ".agentrig", ".agents/rules", ".agents/skills", ".agents/wiki"}
 
 func isHarness(name string) bool {
-	return isInstructions(name) || inAny(name, skillDirs...) || inAny(name, subagentDirs...) || inAny(name, ".agentrig", ".agents/wiki")
+	return isInstructions(name) || inAny(name, skillDirs...) || inAny(name, subagentDirs...) ||
+		inAny(name, ".agentrig", ".agents/wiki")
 }
 
 func clearAgentrig(_ context.Context, l *Layout, p *placed) error {
@@ -27,7 +28,9 @@ func clearAgentrig(_ context.Context, l *Layout, p *placed) error {
 }
 
 func (l *Layout) hasOwnHarness() bool {
-	return slices.ContainsFunc(l.tree.base.Paths(), func(name string) bool { return within(name, l.atStart(".agentrig")) })
+	return slices.ContainsFunc(l.tree.base.Paths(), func(name string) bool {
+		return within(name, l.atStart(".agentrig"))
+	})
 }
 
 func (p *placed) learnHarness(l *Layout, harness files) {

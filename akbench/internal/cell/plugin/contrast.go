@@ -121,7 +121,8 @@ type differenceKey struct {
 func (w *Watch) differences(p *placed, used record.Evidence) (all []record.Difference) {
 	for _, d := range p.differences {
 		// Not every client's events hold the text of a skill that it opened.
-		all = append(all, record.Difference{From: d.from, Seen: w.differed[differenceKey{p, d.from}] || used.Answer == record.Yes})
+		all = append(all,
+			record.Difference{From: d.from, Seen: w.differed[differenceKey{p, d.from}] || used.Answer == record.Yes})
 	}
 	return all
 }

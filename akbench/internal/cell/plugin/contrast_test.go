@@ -32,7 +32,8 @@ type versions struct {
 
 func newVersions(t *testing.T, kind string) versions {
 	t.Helper()
-	base := must.Value(workspace.Build(t.Context(), filepath.Join(t.TempDir(), "base"), workspace.Recipe{Fill: tree{"x": ""}.write}))
+	base := must.Value(workspace.Build(t.Context(), filepath.Join(t.TempDir(), "base"),
+		workspace.Recipe{Fill: tree{"x": ""}.write}))
 	return versions{project: must.Value(project.Open(project.Options{Root: t.TempDir()})), base: base, kind: kind}
 }
 
@@ -43,11 +44,13 @@ func (v versions) see(t *testing.T, files tree, sent string, calls ...driver.Ste
 	var choices []plugin.Choice
 	for _, id := range []string{"a", "b"} {
 		var d descriptor.Plugin
-		must.OK(t, yamlfile.Unmarshal("plugin", fmt.Sprintf("{id: %s, version: 1, plugin: {type: %s, path: %[1]s}}", id, v.kind), &d))
+		must.OK(t, yamlfile.Unmarshal("plugin",
+			fmt.Sprintf("{id: %s, version: 1, plugin: {type: %s, path: %[1]s}}", id, v.kind), &d))
 		choices = append(choices, plugin.Choice{Descriptor: &d, Enabled: id == "a" || v.bothOn})
 	}
 	library := &plugin.Library{Project: v.project, Sandbox: sandbox.Unconfined()}
-	watch := must.Value(library.Plan(t.Context(), plugin.Target{Client: "claude-code", Base: v.base, Prompt: "Fix it."}, choices)).Watch()
+	watch := must.Value(library.Plan(t.Context(), plugin.Target{Client: "claude-code", Base: v.base, Prompt: "Fix it."},
+		choices)).Watch()
 	watch.Request(must.Value(json.Marshal([]string{sent})))
 	all := watch.Evidence(driver.Result{Status: driver.Completed, Steps: calls, ToolCalls: map[string]int{}}, false)
 	summary := fmt.Sprintf("a %s, b %s", all[0].Loaded.Answer, all[1].Loaded.Answer)
@@ -124,7 +127,9 @@ func TestOldAgainstNewSkill(t *testing.T) {
 	if got := v.see(t, files, listed); got != "a yes, b no, difference unseen" {
 		t.Errorf("only listed: %s", got)
 	}
-	if got := v.see(t, files, listed, driver.Step{Kind: driver.StepToolCall, Tool: "Skill", Input: []byte(`{"skill": "tidy"}`)}); got != "a yes, b no" {
+	if got := v.see(t, files, listed, driver.Step{
+		Kind: driver.StepToolCall, Tool: "Skill", Input: []byte(`{"skill": "tidy"}`),
+	}); got != "a yes, b no" {
 		t.Errorf("opened: %s", got)
 	}
 }
@@ -132,7 +137,8 @@ func TestOldAgainstNewSkill(t *testing.T) {
 func TestOldAgainstNewServer(t *testing.T) {
 	const servers = `{"mcpServers": {"db": {"command": "sh"}}}`
 	files := tree{"a/.mcp.json": servers, "b/.mcp.json": servers}
-	if got := newVersions(t, "mcp").see(t, files, "mcp__db__query", driver.Step{Kind: driver.StepToolCall, Tool: "mcp__db__query"}); got != "a yes, b no" {
+	if got := newVersions(t, "mcp").see(t, files, "mcp__db__query",
+		driver.Step{Kind: driver.StepToolCall, Tool: "mcp__db__query"}); got != "a yes, b no" {
 		t.Error(got)
 	}
 }

@@ -28,7 +28,8 @@ func clearMCP(_ context.Context, l *Layout, p *placed) (err error) {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.servers)) {
-		p.signs = append(p.signs, sign{what: "a tool of the server " + name, phrases: []string{"\n" + l.toolPrefix(name)}})
+		p.signs = append(p.signs,
+			sign{what: "a tool of the server " + name, phrases: []string{"\n" + l.toolPrefix(name)}})
 	}
 	return l.removeServers(func(name string) bool {
 		_, ours := p.servers[name]
@@ -63,7 +64,10 @@ func (l *Layout) serversOf(p *placed) (map[string]descriptor.MCPServer, error) {
 	}
 	var servers map[string]descriptor.MCPServer
 	if _, err := doc.Get(safefile.Path{"mcpServers"}, &servers); err != nil || len(servers) == 0 && d.Path != "" {
-		return nil, &yamlfile.Error{File: name, Message: "mcpServers is missing or malformed", Hint: `write {"mcpServers": {"NAME": {"command": "..."}}}`}
+		return nil, &yamlfile.Error{
+			File: name, Message: "mcpServers is missing or malformed",
+			Hint: `write {"mcpServers": {"NAME": {"command": "..."}}}`,
+		}
 	}
 	return servers, nil
 }
@@ -90,7 +94,8 @@ func (l *Layout) provideFor(p *placed, declared descriptor.MCPServer) error {
 		maps.Copy(l.Secrets, redact.Inherited(sandbox.Inherit(use[1])))
 		if dir := l.pluginDir(p); use[1] == "PLUGIN_DIR" && !slices.Contains(l.ReadOnly, dir) {
 			if l.target.Source != "" && fspath.ReallyHolds(dir, l.target.Source) {
-				return exitcode.New("plugin_too_wide", "%s holds the task's repository, and so its answer", dir).WithHint("give the server a folder of its own")
+				return exitcode.New("plugin_too_wide", "%s holds the task's repository, and so its answer", dir).
+					WithHint("give the server a folder of its own")
 			}
 			l.ReadOnly = append(l.ReadOnly, dir)
 		}
@@ -99,7 +104,8 @@ func (l *Layout) provideFor(p *placed, declared descriptor.MCPServer) error {
 	case server.URL != "":
 		address, err := url.Parse(server.URL)
 		if err != nil || address.Host == "" {
-			return exitcode.New("plugin_invalid", "%q is not a URL", declared.URL).WithHint("write it as https://HOST/PATH")
+			return exitcode.New("plugin_invalid", "%q is not a URL", declared.URL).
+				WithHint("write it as https://HOST/PATH")
 		}
 		l.Hosts = append(l.Hosts, egress.Address(address))
 	case filepath.IsAbs(program) || !strings.Contains(program, "/"): // a relative path is a program of the task's
@@ -129,7 +135,8 @@ var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 // expand fills in a server's variables. The clients each have their own
 // syntax, and the sandbox has none of the user's variables.
 func (l *Layout) expand(p *placed, server descriptor.MCPServer, home string) (_ descriptor.MCPServer, err error) {
-	own := map[string]string{"PLUGIN_DIR": l.pluginDir(p), "PLUGIN_DATA": filepath.Join(home, dataDir(p.Descriptor)), "HOME": filepath.Clean(home)}
+	own := map[string]string{"PLUGIN_DIR": l.pluginDir(p), "PLUGIN_DATA": filepath.Join(home,
+		dataDir(p.Descriptor)), "HOME": filepath.Clean(home)}
 	text := func(text string) string {
 		return variable().ReplaceAllStringFunc(text, func(use string) string {
 			name, fallback, optional := strings.Cut(use[2:len(use)-1], ":-")
@@ -141,7 +148,8 @@ func (l *Layout) expand(p *placed, server descriptor.MCPServer, home string) (_ 
 				return value
 			}
 			if !optional {
-				err = exitcode.New("plugin_variable_unset", "%s is not set", use).WithHint("set it; for ${PLUGIN_DIR}, make the plugin's path a folder")
+				err = exitcode.New("plugin_variable_unset", "%s is not set", use).
+					WithHint("set it; for ${PLUGIN_DIR}, make the plugin's path a folder")
 			}
 			return fallback
 		})
@@ -181,7 +189,9 @@ func (l *Layout) registerServers(p *placed, home string, furniture files) error 
 		}
 		if l.client.mcpDialect == mcp.Codex && server.Command != "" {
 			// Codex names no MCP tool in its requests, so keep what the server told it.
-			server.Args = slices.Concat([]string{"-c", `"$@" | tee "$0"`, filepath.Join(home, repliesFile(name)), server.Command}, server.Args)
+			server.Args = slices.Concat([]string{
+				"-c", `"$@" | tee "$0"`, filepath.Join(home, repliesFile(name)), server.Command,
+			}, server.Args)
 			server.Command = "sh"
 		}
 		if err := l.client.addServer(settings, name, server); err != nil {

@@ -10,7 +10,9 @@ import (
 
 // addServer enters a server, whose variables are already expanded, in a client's settings.
 func (c client) addServer(settings *mcp.Document, name string, s descriptor.MCPServer) error {
-	server := mcp.Server{Transport: mcp.HTTP, Command: s.Command, Args: s.Args, Env: s.Env, URL: s.URL, Headers: s.Headers}
+	server := mcp.Server{
+		Transport: mcp.HTTP, Command: s.Command, Args: s.Args, Env: s.Env, URL: s.URL, Headers: s.Headers,
+	}
 	if s.Command != "" {
 		server.Transport = mcp.Stdio
 	} else if s.Type != "" {

@@ -30,7 +30,8 @@ func clearMemory(_ context.Context, l *Layout, p *placed) error {
 func installMemory(ctx context.Context, l *Layout, p *placed) (string, error) {
 	folder := l.memoryFolder(p.Descriptor)
 	if folder == "" {
-		return "", exitcode.New("plugin_memory_unknown", "akbench knows the agent's own memory folder only for claude-code").
+		return "", exitcode.New("plugin_memory_unknown",
+			"akbench knows the agent's own memory folder only for claude-code").
 			WithHint("set memory.folder in %s", p.Descriptor.File)
 	}
 	if len(p.content) == 0 {
@@ -47,7 +48,8 @@ func configureClaudeMemory(enabled bool, furniture files) error {
 	if err != nil {
 		return err
 	}
-	err = cmp.Or(doc.Set(safefile.Path{"autoMemoryEnabled"}, enabled), doc.Set(safefile.Path{"autoMemoryDirectory"}, claudeMemory))
+	err = cmp.Or(doc.Set(safefile.Path{"autoMemoryEnabled"}, enabled),
+		doc.Set(safefile.Path{"autoMemoryDirectory"}, claudeMemory))
 	furniture[name] = regular(doc.Bytes())
 	return err
 }

@@ -100,7 +100,10 @@ func kindOf(d *descriptor.Plugin) kind {
 
 // Plan returns the layout for the choices. Those of a router's plugins are ignored.
 func (lib *Library) Plan(ctx context.Context, target Target, choices []Choice) (*Layout, error) {
-	l := &Layout{library: lib, target: target, client: clientNamed(target.Client), tree: newTree(target.Base), home: files{}, Secrets: map[string]string{}}
+	l := &Layout{
+		library: lib, target: target, client: clientNamed(target.Client), tree: newTree(target.Base), home: files{},
+		Secrets: map[string]string{},
+	}
 	// All is cleared before anything is installed, so one plugin never removes another.
 	for _, choice := range choices {
 		if choice.Descriptor.InRouter() {

@@ -95,7 +95,8 @@ func (s setting) plan(t *testing.T) (*plugin.Layout, *workspace.Base, error) {
 	if err := (tree{"shop/.claude/skills/tidy": "->../../../tidy"}).write(p.Root); err != nil {
 		t.Fatal(err)
 	}
-	base, err := workspace.Build(t.Context(), filepath.Join(t.TempDir(), "base"), workspace.Recipe{Fill: s.repository.write})
+	base, err := workspace.Build(t.Context(), filepath.Join(t.TempDir(), "base"),
+		workspace.Recipe{Fill: s.repository.write})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -104,7 +105,9 @@ func (s setting) plan(t *testing.T) (*plugin.Layout, *workspace.Base, error) {
 		return nil, nil, err
 	}
 	library := &plugin.Library{Project: p, Sandbox: sandbox.Unconfined()}
-	target := plugin.Target{Client: s.client, Base: base, Subdir: s.subdir, Prompt: "Fix the resize.", Source: p.Path("shop")}
+	target := plugin.Target{
+		Client: s.client, Base: base, Subdir: s.subdir, Prompt: "Fix the resize.", Source: p.Path("shop"),
+	}
 	layout, err := library.Plan(t.Context(), target, []plugin.Choice{{Descriptor: &d, Enabled: s.on}})
 	return layout, base, err
 }
@@ -112,22 +115,34 @@ func (s setting) plan(t *testing.T) (*plugin.Layout, *workspace.Base, error) {
 func TestWorkspaceOfEachArm(t *testing.T) {
 	t.Setenv("DB_API_KEY", "a-long-enough-key")
 	notes := string(projectFiles.Files[0].Data)
-	shipped := tree{"AGENTS.md": "own", "CLAUDE.md": "->AGENTS.md", "lib/GEMINI.md": "own", ".claude/rules/a.md": "own", "README.md": "read me"}
+	shipped := tree{
+		"AGENTS.md": "own", "CLAUDE.md": "->AGENTS.md", "lib/GEMINI.md": "own", ".claude/rules/a.md": "own",
+		"README.md": "read me",
+	}
 	for name, test := range map[string]struct {
 		setting
 		want tree
 	}{
-		"instructions off": {setting{"{type: instructions, path: notes.md}", "claude-code", "", false, shipped}, tree{"README.md": "read me"}},
-		"instructions on":  {setting{"{type: instructions, path: notes.md}", "gemini", "lib", true, shipped}, tree{"README.md": "read me", "lib/GEMINI.md": notes}},
+		"instructions off": {setting{"{type: instructions, path: notes.md}", "claude-code", "", false, shipped}, tree{
+			"README.md": "read me",
+		}},
+		"instructions on": {setting{"{type: instructions, path: notes.md}", "gemini", "lib", true, shipped}, tree{
+			"README.md": "read me", "lib/GEMINI.md": notes,
+		}},
 		"own instructions": {setting{"{type: instructions}", "claude-code", "", true, shipped}, shipped},
 		"own instructions, for an agent that reads another name": {
-			setting{"{type: instructions}", "codex", "", true, tree{"CLAUDE.md": "own"}}, tree{"CLAUDE.md": "own", "AGENTS.md": "own"},
+			setting{"{type: instructions}", "codex", "", true, tree{"CLAUDE.md": "own"}},
+			tree{"CLAUDE.md": "own", "AGENTS.md": "own"},
 		},
 		"own instructions in an older encoding are kept": {
-			setting{"{type: memory, path: notes.md, memory: {folder: wiki}}", "codex", "", true, tree{"AGENTS.md": "caf\xe9"}}, tree{"AGENTS.md": "caf\xe9\n" + notes},
+			setting{"{type: memory, path: notes.md, memory: {folder: wiki}}", "codex", "", true, tree{
+				"AGENTS.md": "caf\xe9",
+			}}, tree{"AGENTS.md": "caf\xe9\n" + notes},
 		},
 		"memory adds to the instructions that the agent reads": {
-			setting{"{type: memory, path: notes.md, memory: {folder: wiki}}", "claude-code", "", true, tree{"AGENTS.md": "own", "wiki/old": "old"}},
+			setting{"{type: memory, path: notes.md, memory: {folder: wiki}}", "claude-code", "", true, tree{
+				"AGENTS.md": "own", "wiki/old": "old",
+			}},
 			tree{"AGENTS.md": "own\n" + notes},
 		},
 		"of a repository, only its instructions": {
@@ -135,18 +150,27 @@ func TestWorkspaceOfEachArm(t *testing.T) {
 			tree{"a": "", "AGENTS.md": "main\n", "GEMINI.md": "main\n", "lib/AGENTS.md": "nested\n"},
 		},
 		"of a repository, only its skills, linked ones too": {
-			setting{"{type: skills, path: shop}", "codex", "", true, tree{"a": ""}}, tree{"a": "", ".agents/skills/tidy/SKILL.md": skill},
+			setting{"{type: skills, path: shop}", "codex", "", true, tree{"a": ""}},
+			tree{"a": "", ".agents/skills/tidy/SKILL.md": skill},
 		},
 		"a skill off leaves the others": {
-			setting{"{type: skills, path: tidy}", "codex", "", false, tree{".github/skills/tidy/SKILL.md": "own", ".agents/skills/other/SKILL.md": "other"}},
+			setting{"{type: skills, path: tidy}", "codex", "", false, tree{
+				".github/skills/tidy/SKILL.md": "own", ".agents/skills/other/SKILL.md": "other",
+			}},
 			tree{".agents/skills/other/SKILL.md": "other"},
 		},
 		"a skill on, behind a link": {
-			setting{"{type: skills, path: tidy/SKILL.md}", "claude-code", "", true, tree{".claude/skills": "->../.agents/skills", ".agents/skills/other/SKILL.md": "other"}},
-			tree{".claude/skills": "->../.agents/skills", ".agents/skills/other/SKILL.md": "other", ".agents/skills/tidy/SKILL.md": skill},
+			setting{"{type: skills, path: tidy/SKILL.md}", "claude-code", "", true, tree{
+				".claude/skills": "->../.agents/skills", ".agents/skills/other/SKILL.md": "other",
+			}},
+			tree{
+				".claude/skills": "->../.agents/skills", ".agents/skills/other/SKILL.md": "other",
+				".agents/skills/tidy/SKILL.md": skill,
+			},
 		},
 		"own skills move to where the agent looks": {
-			setting{"{type: skills}", "claude-code", "", true, tree{".agents/skills/tidy/SKILL.md": skill}}, tree{".claude/skills/tidy/SKILL.md": skill},
+			setting{"{type: skills}", "claude-code", "", true, tree{".agents/skills/tidy/SKILL.md": skill}},
+			tree{".claude/skills/tidy/SKILL.md": skill},
 		},
 		"a server off leaves the others": {
 			setting{"{type: mcp, path: mcp.json}", "codex", "", false, tree{
@@ -154,7 +178,10 @@ func TestWorkspaceOfEachArm(t *testing.T) {
 				"opencode.json":      `{"mcp": {"db": {}}, "theme": "dark"}`,
 				".codex/config.toml": "model = 'm'\n[mcp_servers.db]\ncommand = 'x'\n",
 			}},
-			tree{".mcp.json": `{"mcpServers": {"other": {}}}`, "opencode.json": `{"mcp": {}, "theme": "dark"}`, ".codex/config.toml": "model = 'm'\n"},
+			tree{
+				".mcp.json": `{"mcpServers": {"other": {}}}`, "opencode.json": `{"mcp": {}, "theme": "dark"}`,
+				".codex/config.toml": "model = 'm'\n",
+			},
 		},
 	} {
 		layout, base, err := test.plan(t)
@@ -188,7 +215,8 @@ func TestAServerGetsItsVariablesAndItsKeyIsKnownAsASecret(t *testing.T) {
 		t.Fatal(err)
 	}
 	config := readTree(t, home)[".copilot/mcp-config.json"]
-	if !strings.Contains(config, "a-long-enough-key") || !strings.Contains(config, home) || layout.Secrets["DB_API_KEY"] == "" {
+	if !strings.Contains(config, "a-long-enough-key") || !strings.Contains(config, home) ||
+		layout.Secrets["DB_API_KEY"] == "" {
 		t.Errorf("secrets %v, configuration %s", layout.Secrets, config)
 	}
 }
@@ -232,7 +260,8 @@ func TestLoadedNeedsEvidence(t *testing.T) {
 		if request != "" {
 			watch.Request([]byte(request))
 		}
-		if got := watch.Evidence(driver.Result{}, false)[0]; got.Loaded.Answer != want || got.Verified() != (want == record.Yes) {
+		if got := watch.Evidence(driver.Result{}, false)[0]; got.Loaded.Answer != want ||
+			got.Verified() != (want == record.Yes) {
 			t.Errorf("%s: got %+v", request, got.Loaded)
 		}
 	}

@@ -52,7 +52,9 @@ func installRigmode(ctx context.Context, l *Layout, p *placed) (string, error) {
 		return "", err
 	}
 	defer workspace.Discard(home)
-	err = l.runTool(ctx, sandbox.Spec{Command: []string{"rigmode", "hook", "install", l.target.Client, "--force"}, Dir: home, Home: home})
+	err = l.runTool(ctx, sandbox.Spec{
+		Command: []string{"rigmode", "hook", "install", l.target.Client, "--force"}, Dir: home, Home: home,
+	})
 	if err != nil {
 		return "", err
 	}

@@ -81,11 +81,14 @@ func Observe(d *descriptor.Plugin, getenv func(string) string, effective map[str
 	case having(descriptor.RuntimeError) != nil:
 		state.Status, state.Note = descriptor.RuntimeError, "cannot read "+list(having(descriptor.RuntimeError))
 	case having(descriptor.Mismatch) != nil:
-		state.Status, state.Note = descriptor.Mismatch, "the router has another value for "+list(having(descriptor.Mismatch))
+		state.Status, state.Note = descriptor.Mismatch, "the router has another value for "+
+			list(having(descriptor.Mismatch))
 	case effective == nil:
-		state.Status, state.Note = descriptor.Unsupported, "only the router's effective configuration can confirm a setting"
+		state.Status, state.Note = descriptor.Unsupported, "only the router's effective configuration can "+
+			"confirm a setting"
 	case having(descriptor.Unverified) != nil:
-		state.Status, state.Note = descriptor.Unverified, "the effective configuration lacks "+list(having(descriptor.Unverified))
+		state.Status, state.Note = descriptor.Unverified, "the effective configuration lacks "+
+			list(having(descriptor.Unverified))
 	case having(descriptor.Verified) == nil:
 		state.Status, state.Note = descriptor.Unverified, "the effective configuration has none of the plugin's variables"
 	default:
@@ -95,7 +98,10 @@ func Observe(d *descriptor.Plugin, getenv func(string) string, effective map[str
 }
 
 func observe(declared descriptor.ObservedVar, requested string, effective map[string]string) Variable {
-	v := Variable{Name: declared.Name, IsSet: requested != "", Configured: declared.Default, Source: "default", Status: descriptor.NotConfigured}
+	v := Variable{
+		Name: declared.Name, IsSet: requested != "", Configured: declared.Default, Source: "default",
+		Status: descriptor.NotConfigured,
+	}
 	if declared.Sensitive {
 		v.Configured, v.Source, v.Status = nil, "unknown", descriptor.Unsupported
 		return v
@@ -154,7 +160,9 @@ func RouterDefaults(d *descriptor.Plugin) map[string]string {
 // RouterEvidence returns the evidence for the router's plugins that a run's
 // environment lists or switches. Only if akbench launched the router with that
 // environment does it show what the router loaded.
-func RouterEvidence(plugins []*descriptor.Plugin, getenv func(string) string, launched bool) (all []record.PluginEvidence) {
+func RouterEvidence(
+	plugins []*descriptor.Plugin, getenv func(string) string, launched bool,
+) (all []record.PluginEvidence) {
 	for _, d := range plugins {
 		state := Observe(d, getenv, nil)
 		if !d.InRouter() || !state.InPipeline && !state.toggleSet {
@@ -162,7 +170,9 @@ func RouterEvidence(plugins []*descriptor.Plugin, getenv func(string) string, la
 		}
 		// A plugin with no toggle is on wherever it is listed.
 		on := state.Enabled || d.Benchmark.EnabledWhen == ""
-		e := record.PluginEvidence{ID: d.ID, Version: d.Version, Type: d.Type, Enabled: on, Used: unknown("it works inside the router")}
+		e := record.PluginEvidence{
+			ID: d.ID, Version: d.Version, Type: d.Type, Enabled: on, Used: unknown("it works inside the router"),
+		}
 		switch {
 		case !launched:
 			e.Installed = unknown("akbench did not start the router")
@@ -171,9 +181,11 @@ func RouterEvidence(plugins []*descriptor.Plugin, getenv func(string) string, la
 			e.Installed = no("it is not in " + pipelineVariable)
 			e.Loaded = e.Installed
 		case on:
-			e.Installed, e.Loaded = yes("it is in %s", pipelineVariable), yes("the router was started with it switched on")
+			e.Installed, e.Loaded = yes("it is in %s",
+				pipelineVariable), yes("the router was started with it switched on")
 		default:
-			e.Installed, e.Loaded = yes("it is in %s", pipelineVariable), no("the router was started with it switched off")
+			e.Installed, e.Loaded = yes("it is in %s",
+				pipelineVariable), no("the router was started with it switched off")
 		}
 		all = append(all, e)
 	}

@@ -59,13 +59,16 @@ func (l *Layout) textSigns(content files) (signs []sign) {
 		if doc, err := frontmatter.Parse(text); err == nil && strings.HasPrefix(path.Ext(name), ".md") {
 			text = doc.Body
 		}
-		signs = append(signs, sign{what: "the text of " + name, phrases: Phrases(text, l.target.Prompt, signPhrases), text: text})
+		signs = append(signs,
+			sign{what: "the text of " + name, phrases: Phrases(text, l.target.Prompt, signPhrases), text: text})
 	}
 	return signs
 }
 
 // Agents also escape some characters.
-var unreliable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(rewritten().String() + `|[<>&"'\\\n]`) })
+var unreliable = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(rewritten().String() + `|[<>&"'\\\n]`)
+})
 
 // Phrases picks the longest stretches of text that reach a model unchanged and
 // that are not in known, such as the prompt.

@@ -37,7 +37,8 @@ func Sources(root string, d *descriptor.Plugin) (sources []string) {
 		return []string{top}
 	}
 	picks := picker(d, top)
-	_ = fs.WalkDir(os.DirFS(top), ".", func(name string, entry fs.DirEntry, err error) error { // what cannot be listed is no part
+	// What cannot be listed is no part.
+	_ = fs.WalkDir(os.DirFS(top), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return fs.SkipDir
 		}
@@ -89,13 +90,15 @@ func Digest(root string, d *descriptor.Plugin) (string, error) {
 }
 
 func missing(d *descriptor.Plugin, err error) error {
-	return exitcode.New("plugin_missing", "plugin %s: %w", d.ID, err).WithHint("correct its path in %s; a path starts at the project's root", d.File)
+	return exitcode.New("plugin_missing", "plugin %s: %w", d.ID, err).
+		WithHint("correct its path in %s; a path starts at the project's root", d.File)
 }
 
 // Check reports what would keep a plugin from being installed for any agent.
 func Check(p *project.Project, d *descriptor.Plugin) error {
 	if !d.Benchmark.Enabled {
-		return exitcode.New("plugin_disabled", "plugin %s is disabled", d.ID).WithHint("set benchmark.enabled in %s", d.File)
+		return exitcode.New("plugin_disabled", "plugin %s is disabled", d.ID).
+			WithHint("set benchmark.enabled in %s", d.File)
 	}
 	if d.InRouter() {
 		return nil
@@ -123,7 +126,8 @@ func checkSources(p *project.Project, d *descriptor.Plugin) error {
 		}
 		// The agent can read all of a plugin.
 		if p.HoldsAnswers(source) {
-			return exitcode.New("plugin_too_wide", "plugin %s: %s holds the project's tasks or results, which the agent must not see", d.ID, source).
+			return exitcode.New("plugin_too_wide",
+				"plugin %s: %s holds the project's tasks or results, which the agent must not see", d.ID, source).
 				WithHint("give the plugin a folder of its own")
 		}
 	}

@@ -119,7 +119,8 @@ func (t *tree) follow(name string) (string, error) {
 	if err != nil || file == nil || file.Mode != workspace.Symlink {
 		return name, err
 	}
-	if target := path.Join(path.Dir(name), string(file.Data)); filepath.IsLocal(target) && !path.IsAbs(string(file.Data)) {
+	if target := path.Join(path.Dir(name), string(file.Data)); filepath.IsLocal(target) &&
+		!path.IsAbs(string(file.Data)) {
 		return target, nil
 	}
 	return name, nil

@@ -115,9 +115,11 @@ func (w *Watch) loadedOtherwise(p *placed, results []*sent, request string) reco
 	switch {
 	case w.requests == 0:
 		return unknown("this agent's model requests cannot be seen")
-	case p.Enabled && w.layout.client.mcpDialect == mcp.Codex && slices.ContainsFunc(slices.Collect(maps.Values(p.servers)), isRemote):
+	case p.Enabled && w.layout.client.mcpDialect == mcp.Codex &&
+		slices.ContainsFunc(slices.Collect(maps.Values(p.servers)), isRemote):
 		return unknown("Codex shows a remote server only by calling it")
-	case p.installed.Answer == record.Yes && !slices.ContainsFunc(p.signs, func(s sign) bool { return len(s.phrases) > 0 }):
+	case p.installed.Answer == record.Yes &&
+		!slices.ContainsFunc(p.signs, func(s sign) bool { return len(s.phrases) > 0 }):
 		return unknown("the plugin has no text by which to recognise it")
 	default:
 		return no("nothing of its own was in " + request)

@@ -43,7 +43,9 @@ func toolchain(t *task.Task) string {
 }
 
 // Dispatch ships a stored experiment, and queues the cells in place of any that were waiting.
-func (q *Queue) Dispatch(ctx context.Context, sender transfer.Sender, cells []history.Cell, terms history.Terms) (*Order, error) {
+func (q *Queue) Dispatch(
+	ctx context.Context, sender transfer.Sender, cells []history.Cell, terms history.Terms,
+) (*Order, error) {
 	stored, err := q.store.Experiment(ctx, sender.Plan.File.UID())
 	if err != nil {
 		return nil, err
@@ -83,7 +85,8 @@ func (q *Queue) Dispatch(ctx context.Context, sender transfer.Sender, cells []hi
 		}
 	}
 	err = q.transact(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `DELETE FROM river_job WHERE `+ofExperiment+` AND `+waiting, stored.UID); err != nil {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM river_job WHERE `+ofExperiment+` AND `+waiting,
+			stored.UID); err != nil {
 			return err
 		}
 		return q.insert(ctx, tx, jobs, planned)

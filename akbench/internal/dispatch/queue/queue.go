@@ -108,7 +108,8 @@ func Withdraw(ctx context.Context, store *history.Store, uid string) error {
 // heartbeat, and would wait for as long as the longest run may take.
 func (q *Queue) requeue(ctx context.Context, condition string, args ...any) error {
 	return q.transact(ctx, func(tx *sql.Tx) error {
-		rows, err := tx.QueryContext(ctx, `DELETE FROM river_job WHERE state = 'running' AND `+condition+` RETURNING kind, args`, args...)
+		rows, err := tx.QueryContext(ctx,
+			`DELETE FROM river_job WHERE state = 'running' AND `+condition+` RETURNING kind, args`, args...)
 		if err != nil {
 			return err
 		}

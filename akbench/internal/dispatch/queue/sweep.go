@@ -46,5 +46,6 @@ func (w *Worker) requeueStrays(ctx context.Context) error {
 	inHand := slices.AppendSeq([]int64{}, maps.Keys(w.jobs))
 	w.mu.Unlock()
 	// One that has just ended may look the same. Its twin then finds the cell done.
-	return w.queue.requeue(ctx, holder+` = $1 AND id <> ALL($2) AND attempted_at < now() - make_interval(secs => $3)`, w.id, inHand, history.LeaseTerm.Seconds())
+	return w.queue.requeue(ctx, holder+` = $1 AND id <> ALL($2) AND attempted_at < now() - make_interval(secs => $3)`,
+		w.id, inHand, history.LeaseTerm.Seconds())
 }

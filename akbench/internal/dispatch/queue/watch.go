@@ -52,7 +52,8 @@ func (q *Queue) Watch(ctx context.Context, order *Order, report func(Status)) er
 		if status.Over {
 			return Withdraw(ctx, q.store, order.Experiment)
 		}
-		if err := concurrent.Sleep(ctx, min(max(250*time.Millisecond, 20*took), 5*time.Second)); err != nil { // a long queue takes longer to count
+		// A long queue takes longer to count.
+		if err := concurrent.Sleep(ctx, min(max(250*time.Millisecond, 20*took), 5*time.Second)); err != nil {
 			return err
 		}
 	}
@@ -82,7 +83,8 @@ func (q *Queue) status(ctx context.Context, order *Order) (s Status, err error) 
 	for _, kind := range slices.Sorted(maps.Keys(depth.Waiting)) {
 		if reason := refusedByAll(workers, kind); reason != "" {
 			need := order.Needs[kind]
-			s.Stranded = append(s.Stranded, fmt.Sprintf("no worker can run %s of %s, such as %s (%s)", output.Count(depth.Waiting[kind], "cell"), need.Label, need.Sample, reason))
+			s.Stranded = append(s.Stranded, fmt.Sprintf("no worker can run %s of %s, such as %s (%s)",
+				output.Count(depth.Waiting[kind], "cell"), need.Label, need.Sample, reason))
 		}
 	}
 	s.Over = depth.Running+s.InFlight == 0 && len(s.Stranded) == len(depth.Waiting)

@@ -39,7 +39,9 @@ func (w *Worker) work(j *river.Job[job]) error {
 		// Going on would drain the queue, and spend money on runs that cannot be kept.
 		w.quit(fmt.Errorf("this worker cannot go on: %w", err))
 	}
-	return w.Store.Persist(context.Background(), func(ctx context.Context) error { return w.queue.requeue(ctx, `id = $1`, j.ID) })
+	return w.Store.Persist(context.Background(), func(ctx context.Context) error {
+		return w.queue.requeue(ctx, `id = $1`, j.ID)
+	})
 }
 
 // pickUp notes a job as in hand until putDown is called, and returns its workshop or nil.
@@ -79,7 +81,8 @@ func (w *Worker) runCell(shop *workshop, j job) error {
 	spec, err := shop.spec(w.running, lease.Cell)
 	if err != nil && w.running.Err() == nil && !exitcode.IsDiskFull(err) {
 		// The fault is the shipment's, so each worker in turn would meet it.
-		return errors.Join(w.Store.Halt(w.running, j.Experiment, history.Paused, w.Name+": "+err.Error()), w.Store.Release(w.running, lease))
+		return errors.Join(w.Store.Halt(w.running, j.Experiment, history.Paused, w.Name+": "+err.Error()),
+			w.Store.Release(w.running, lease))
 	}
 	var run *record.Run
 	if err == nil {

@@ -65,8 +65,10 @@ func (w *Worker) Run(ctx, drain context.Context) (err error) {
 	if err := w.checkCompatible(ctx); err != nil {
 		return err
 	}
-	w.id, w.slots, w.shops, w.jobs = workerPrefix+rand.Text(), make(chan struct{}, w.Concurrency), map[string]*workshop{}, map[int64]bool{}
-	w.station, err = schedule.Open(ctx, w.Store, history.Worker{ID: w.id, Name: w.Name, Version: w.Version, Concurrency: w.Concurrency})
+	w.id, w.slots, w.shops, w.jobs = workerPrefix+
+		rand.Text(), make(chan struct{}, w.Concurrency), map[string]*workshop{}, map[int64]bool{}
+	w.station, err = schedule.Open(ctx, w.Store,
+		history.Worker{ID: w.id, Name: w.Name, Version: w.Version, Concurrency: w.Concurrency})
 	if err != nil {
 		return err
 	}

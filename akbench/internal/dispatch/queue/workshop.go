@@ -42,7 +42,9 @@ type workshop struct {
 func (w *Worker) openWorkshop(ctx context.Context, e history.Overview) (*workshop, error) {
 	shop := &workshop{
 		terms: e.Terms, refusals: map[string]string{},
-		inputs: &transfer.Receiver{Store: w.Store, Experiment: e.UID, Dir: filepath.Join(w.Project.Paths.Data, "shipments")},
+		inputs: &transfer.Receiver{
+			Store: w.Store, Experiment: e.UID, Dir: filepath.Join(w.Project.Paths.Data, "shipments"),
+		},
 	}
 	if err := shop.inputs.Document(ctx, e.Order, &shop.order); err != nil {
 		return nil, err
@@ -57,7 +59,8 @@ func checkProtocol(e history.Overview) error {
 	if e.Protocol == Protocol {
 		return nil
 	}
-	return exitcode.New("worker_incompatible", "%s was queued with protocol %d, and this akbench speaks %d", e.UID, e.Protocol, Protocol).
+	return exitcode.New("worker_incompatible", "%s was queued with protocol %d, and this akbench speaks %d", e.UID,
+		e.Protocol, Protocol).
 		WithHint("use the same version of akbench on every machine")
 }
 
@@ -80,7 +83,9 @@ func (w *Worker) equip(ctx context.Context, shop *workshop) error {
 	if err := errors.Join(shop.plan.Err(), shop.plan.CheckMachine(ctx, w.Sandbox)); err != nil {
 		return err
 	}
-	shop.runner, err = cell.NewRunner(cell.Options{Project: &project, Registry: registry, Sandbox: w.Sandbox, Worker: w.Name})
+	shop.runner, err = cell.NewRunner(cell.Options{
+		Project: &project, Registry: registry, Sandbox: w.Sandbox, Worker: w.Name,
+	})
 	return err
 }
 
@@ -101,7 +106,8 @@ func (s *workshop) check(ctx context.Context) map[string]string {
 			refusals[kind] = ""
 		} else if refusals[kind] != err.Error() && ctx.Err() == nil {
 			refusals[kind] = err.Error()
-			slog.Warn("leaving cells to other workers", "experiment", s.order.Experiment, "variant", need.Label, "reason", err, "hint", exitcode.Describe(err).Hint)
+			slog.Warn("leaving cells to other workers", "experiment", s.order.Experiment, "variant", need.Label,
+				"reason", err, "hint", exitcode.Describe(err).Hint)
 		}
 	}
 	return refusals

@@ -11,7 +11,9 @@ import (
 
 // Cancel marks an experiment as cancelled, and waits until it can be resumed or
 // deleted: until no live process has a run of it, or its turn in dataDir.
-func Cancel(ctx context.Context, store *history.Store, dataDir, uid string, onWait func(inFlight int)) (history.Progress, error) {
+func Cancel(
+	ctx context.Context, store *history.Store, dataDir, uid string, onWait func(inFlight int),
+) (history.Progress, error) {
 	for {
 		// Marking it each time also catches a process that was still preparing, and clears the mark as it starts.
 		if err := store.Halt(ctx, uid, history.Cancelled, "cancelled from the command line"); err != nil {

@@ -13,7 +13,9 @@ import (
 )
 
 // Learned returns a chain's learning runs from the history, up to the first that has no result.
-func Learned(ctx context.Context, store *history.Store, plan *experiment.Plan, chain experiment.Chain) (*memory.Session, error) {
+func Learned(
+	ctx context.Context, store *history.Store, plan *experiment.Plan, chain experiment.Chain,
+) (*memory.Session, error) {
 	runs := map[string]*record.Run{}
 	for run, err := range store.Records(ctx, history.Filter{Experiment: plan.File.UID()}) {
 		if err != nil {
@@ -32,8 +34,11 @@ func Learned(ctx context.Context, store *history.Store, plan *experiment.Plan, c
 		if run == nil {
 			break
 		}
-		if err := session.Add(run, func(path string) ([]byte, error) { return store.ReadArtifact(ctx, run, path) }); err != nil {
-			return nil, exitcode.New("memory_damaged", "%w", err).WithHint(`see what else has changed with "akbench history verify"`)
+		if err := session.Add(run, func(path string) ([]byte, error) {
+			return store.ReadArtifact(ctx, run, path)
+		}); err != nil {
+			return nil, exitcode.New("memory_damaged", "%w", err).
+				WithHint(`see what else has changed with "akbench history verify"`)
 		}
 	}
 	return session, nil
@@ -70,8 +75,10 @@ func (p *Pool) runWithMemory(ctx context.Context, station *Station, cells []hist
 		case decision.Allowed:
 			p.recalls[chain.Replay.UID], open = recall{decision.Store, decision.Grade}, append(open, arms...)
 		default:
-			blocked = errors.Join(blocked, exitcode.New("knowledge_not_ready", "the gate blocks the replays of %s: %s", chain.Label, decision.Reason).
-				WithHint("if the store was only slow, resume; otherwise have the plugin tell the agent what to remember, or correct its probe, and raise the experiment's version"))
+			blocked = errors.Join(blocked, exitcode.New("knowledge_not_ready", "the gate blocks the replays of %s: %s",
+				chain.Label, decision.Reason).
+				WithHint("if the store was only slow, resume; otherwise have the plugin tell the agent what to "+
+					"remember, or correct its probe, and raise the experiment's version"))
 		}
 	}
 	return errors.Join(p.runCells(ctx, station, cellsOf(cells, open...), p.Worker.Concurrency), blocked)
@@ -79,13 +86,16 @@ func (p *Pool) runWithMemory(ctx context.Context, station *Station, cells []hist
 
 // learn runs a chain's learning cells one after another. It stops at one that
 // gets no result, since the later ones build on it.
-func (p *Pool) learn(ctx context.Context, station *Station, chain experiment.Chain, cells []history.Cell) (*memory.Session, error) {
+func (p *Pool) learn(
+	ctx context.Context, station *Station, chain experiment.Chain, cells []history.Cell,
+) (*memory.Session, error) {
 	for _, c := range cellsOf(cells, chain.Learning.UID) {
 		session, err := Learned(context.WithoutCancel(ctx), p.Store, p.Plan, chain)
 		if err != nil {
 			return nil, err
 		}
-		if done, tasks := len(session.Tasks), p.Plan.Memory.Learning; done == len(tasks) || tasks[done].UID() != c.TaskUID {
+		if done, tasks := len(session.Tasks), p.Plan.Memory.Learning; done == len(tasks) ||
+			tasks[done].UID() != c.TaskUID {
 			continue
 		}
 		if !session.Merge {
@@ -99,5 +109,7 @@ func (p *Pool) learn(ctx context.Context, station *Station, chain experiment.Cha
 }
 
 func cellsOf(cells []history.Cell, variants ...string) []history.Cell {
-	return slices.DeleteFunc(slices.Clone(cells), func(c history.Cell) bool { return !slices.Contains(variants, c.VariantUID) })
+	return slices.DeleteFunc(slices.Clone(cells), func(c history.Cell) bool {
+		return !slices.Contains(variants, c.VariantUID)
+	})
 }

@@ -87,7 +87,8 @@ func (t *Turn) abandoned(ctx context.Context, store *history.Store, uid string) 
 	leases, leasesErr := store.Leases(ctx, uid)
 	workers, workersErr := store.Workers(ctx)
 	return slices.DeleteFunc(leases, func(l history.Lease) bool {
-		return l.WorkerID != t.WorkerID && slices.ContainsFunc(workers, func(w history.Worker) bool { return w.ID == l.WorkerID })
+		return l.WorkerID != t.WorkerID &&
+			slices.ContainsFunc(workers, func(w history.Worker) bool { return w.ID == l.WorkerID })
 	}), errors.Join(leasesErr, workersErr)
 }
 

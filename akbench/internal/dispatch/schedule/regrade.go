@@ -85,7 +85,8 @@ func (r *Regrader) due(ctx context.Context, e *history.Experiment) (due []Regrad
 		if source, err := r.Sources.Fingerprint(ctx, t); err != nil {
 			return nil, err
 		} else if source != stored.SourceDigest {
-			return nil, exitcode.New("task_source_changed", "the starting code of the task %s has changed, so the stored diffs do not apply to it", stored.UID).
+			return nil, exitcode.New("task_source_changed",
+				"the starting code of the task %s has changed, so the stored diffs do not apply to it", stored.UID).
 				WithHint("restore its source, mutation and setup; only its tests and their settings may change")
 		}
 		if current[stored.UID], err = t.Digest(); err != nil {
@@ -97,7 +98,11 @@ func (r *Regrader) due(ctx context.Context, e *history.Experiment) (due []Regrad
 			return nil, err
 		}
 		if r.isDue(run, current[run.TaskUID]) {
-			due = append(due, Regraded{RunUID: run.UID, TaskUID: run.TaskUID, VariantUID: run.VariantUID, Repetition: run.Repetition, Before: run.Verdict()})
+			due = append(due,
+				Regraded{
+					RunUID: run.UID, TaskUID: run.TaskUID, VariantUID: run.VariantUID, Repetition: run.Repetition,
+					Before: run.Verdict(),
+				})
 		}
 	}
 	return due, nil
@@ -203,7 +208,9 @@ func agentsDiff(ctx context.Context, run *record.Run, start *checkout.Start, pat
 		return nil, errScreened
 	}
 	diff, err := start.DiffOfPatch(ctx, patch)
-	if slices.ContainsFunc(diff, func(c workspace.Change) bool { return c.Binary() && redact.HasValueMarker(c.New.Content()) }) {
+	if slices.ContainsFunc(diff, func(c workspace.Change) bool {
+		return c.Binary() && redact.HasValueMarker(c.New.Content())
+	}) {
 		return nil, errScreened
 	}
 	return diff, err

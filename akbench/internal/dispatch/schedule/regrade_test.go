@@ -20,7 +20,9 @@ func TestOlderRecordsShowScreeningByItsMarker(t *testing.T) {
 		"\x00[REDACTED:openai_api_key-env]":            errScreened,
 		"log('[REDACTED:user]') // see dev-env]\n":     nil,
 	} {
-		patch := workspace.Diff{{Path: "form", New: &workspace.File{Mode: workspace.Regular, Data: []byte(content)}}}.Patch()
+		patch := workspace.Diff{
+			{Path: "form", New: &workspace.File{Mode: workspace.Regular, Data: []byte(content)}},
+		}.Patch()
 		if _, err := agentsDiff(t.Context(), new(record.Run), &checkout.Start{Base: base}, patch); !errors.Is(err, want) {
 			t.Errorf("%q: got %v, want %v", content, err, want)
 		}

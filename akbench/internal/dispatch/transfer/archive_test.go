@@ -20,19 +20,24 @@ func TestArchiveKeepsTheTreeAndNothingElse(t *testing.T) {
 	in := func(name string) string { return filepath.Join(from, name) }
 	packed := func() []byte {
 		var archive bytes.Buffer
-		if err := pack(&archive, []item{{in("bin"), "bin"}, {from, "."}}, func(string, []byte) error { return nil }); err != nil {
+		if err := pack(&archive, []item{{in("bin"), "bin"}, {from, "."}}, func(string, []byte) error {
+			return nil
+		}); err != nil {
 			t.Fatal(err)
 		}
 		return archive.Bytes()
 	}
 	if err := errors.Join(
-		os.Mkdir(in("bin"), 0o755), os.Mkdir(in(".git"), 0o755), os.WriteFile(in(".git/config"), []byte("private"), 0o644),
-		os.WriteFile(in("bin/run"), []byte("x"), 0o700), os.WriteFile(in("naïve.txt"), nil, 0o600), os.Symlink("bin/run", in("link")),
+		os.Mkdir(in("bin"), 0o755), os.Mkdir(in(".git"), 0o755),
+		os.WriteFile(in(".git/config"), []byte("private"), 0o644),
+		os.WriteFile(in("bin/run"), []byte("x"), 0o700), os.WriteFile(in("naïve.txt"), nil, 0o600),
+		os.Symlink("bin/run", in("link")),
 	); err != nil {
 		t.Fatal(err)
 	}
 	archive := packed()
-	if err := errors.Join(unpack(bytes.NewReader(archive), to), os.Chtimes(in("bin/run"), time.Unix(1, 0), time.Unix(1, 0))); err != nil {
+	if err := errors.Join(unpack(bytes.NewReader(archive), to),
+		os.Chtimes(in("bin/run"), time.Unix(1, 0), time.Unix(1, 0))); err != nil {
 		t.Fatal(err)
 	}
 	want, wantErr := manifest.Tree(os.DirFS(from), task.IsLitter)

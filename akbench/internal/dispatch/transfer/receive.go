@@ -67,7 +67,8 @@ func (r *Receiver) Task(ctx context.Context, m *Manifest, uid string) (*task.Tas
 		}
 		t.Origin = &task.Origin{Dir: source, Commit: shipped.Commit, Omit: shipped.Omit, Tags: shipped.Tags}
 		if digest, err := t.Digest(); err != nil || digest != shipped.Digest {
-			return nil, errors.Join(err, fmt.Errorf("the copy of the task %s in %s has changed: remove that folder", uid, r.Dir))
+			return nil, errors.Join(err,
+				fmt.Errorf("the copy of the task %s in %s has changed: remove that folder", uid, r.Dir))
 		}
 		return t, nil
 	})

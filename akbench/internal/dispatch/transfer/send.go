@@ -76,7 +76,8 @@ func (s Sender) Send(ctx context.Context) (*Manifest, error) {
 // path. One named by an absolute path is the worker's own to provide.
 func (s Sender) kit() (root string, items []item, err error) {
 	for _, file := range s.Plan.DescriptorFiles() {
-		items = append(items, item{file, path.Join(descriptorsDir, filepath.Base(filepath.Dir(file)), filepath.Base(file))})
+		items = append(items,
+			item{file, path.Join(descriptorsDir, filepath.Base(filepath.Dir(file)), filepath.Base(file))})
 	}
 	files := s.Plan.Files()
 	top := s.Project.Root
@@ -91,7 +92,8 @@ func (s Sender) kit() (root string, items []item, err error) {
 	}
 	for _, file := range files {
 		if fspath.Holds(file, s.Project.Root) {
-			return "", nil, exitcode.New("input_too_wide", "%s holds the whole project, and cannot be sent to workers", file).
+			return "", nil, exitcode.New("input_too_wide",
+				"%s holds the whole project, and cannot be sent to workers", file).
 				WithHint("name just the files that the agent or the plugin needs")
 		}
 		items = append(items, item{file, place(file)})
@@ -100,7 +102,9 @@ func (s Sender) kit() (root string, items []item, err error) {
 }
 
 // sendSources sends each source once, and returns the tasks' origins and the sources' digests by folder.
-func (s Sender) sendSources(ctx context.Context, screen *redact.Screen) (map[*task.Task]task.Origin, map[string]string, error) {
+func (s Sender) sendSources(
+	ctx context.Context, screen *redact.Screen,
+) (map[*task.Task]task.Origin, map[string]string, error) {
 	origins, commits := map[*task.Task]task.Origin{}, map[string][]string{}
 	for _, t := range s.Plan.Tasks {
 		origin, err := s.Sources.Origin(ctx, t)
@@ -115,7 +119,9 @@ func (s Sender) sendSources(ctx context.Context, screen *redact.Screen) (map[*ta
 		if commits[dir][0] == "" {
 			digests[dir], err = s.sendItems(ctx, screen, item{dir, "."})
 		} else {
-			digests[dir], err = s.send(ctx, func(w io.Writer) error { return packCommits(ctx, w, screen, dir, commits[dir]) })
+			digests[dir], err = s.send(ctx, func(w io.Writer) error {
+				return packCommits(ctx, w, screen, dir, commits[dir])
+			})
 		}
 		if err != nil {
 			return nil, nil, err
@@ -168,7 +174,9 @@ func (s Sender) sendItems(ctx context.Context, screen *redact.Screen, items ...i
 func refuseCredentials(screen *redact.Screen, file string, content []byte, hint string) error {
 	for _, match := range screen.Find(content) {
 		if match.Certain {
-			return exitcode.New("credential_in_file", "%s:%d holds a credential (%s), and credentials are never sent to workers", file, match.Line(content), match.Kind).
+			return exitcode.New("credential_in_file",
+				"%s:%d holds a credential (%s), and credentials are never sent to workers", file,
+				match.Line(content), match.Kind).
 				WithHint("%s", hint)
 		}
 	}

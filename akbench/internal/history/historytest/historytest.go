@@ -54,18 +54,21 @@ func Plan(uid string, tasks, repetitions int, agents ...string) (*history.Experi
 	}
 	for i, id := range agents {
 		e.Variants = append(e.Variants, history.Variant{
-			UID: "v-" + id, Label: id, Baseline: i == 0, Values: map[string]any{"agent": id}, Agent: id, ConfigHash: manifest.Bytes([]byte(id)),
+			UID: "v-" + id, Label: id, Baseline: i == 0, Values: map[string]any{"agent": id}, Agent: id,
+			ConfigHash: manifest.Bytes([]byte(id)),
 		})
 	}
 	var cells []history.Cell
 	for i := range tasks {
 		task := fmt.Sprintf("task-%04d@1", i)
 		e.Tasks = append(e.Tasks, history.Task{
-			UID: task, Digest: manifest.Bytes([]byte(task)), Title: fmt.Sprint("Task ", i), Category: "bug_fix", Difficulty: "easy", Prompt: "Fix it.",
+			UID: task, Digest: manifest.Bytes([]byte(task)), Title: fmt.Sprint("Task ", i), Category: "bug_fix",
+			Difficulty: "easy", Prompt: "Fix it.",
 		})
 		for repetition := 1; repetition <= repetitions; repetition++ {
 			for _, v := range e.Variants {
-				cells = append(cells, history.Cell{Position: len(cells), TaskUID: task, VariantUID: v.UID, Repetition: repetition})
+				cells = append(cells,
+					history.Cell{Position: len(cells), TaskUID: task, VariantUID: v.UID, Repetition: repetition})
 			}
 		}
 	}
@@ -83,19 +86,24 @@ func NewRun(lease history.Lease) *Run {
 	agentID := lease.VariantUID[len("v-"):]
 	now := time.Now()
 	return &Run{
-		Files: map[string]string{record.DiffFile: "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-old\n+new\n", record.EvaluationDir + "/output.txt": "ok\n"},
+		Files: map[string]string{record.DiffFile: "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-old\n+new\n", record.EvaluationDir +
+			"/output.txt": "ok\n"},
 		Run: record.Run{
 			Version: record.FormatVersion, UID: lease.RunUID, ExperimentUID: lease.ExperimentUID, TaskUID: lease.TaskUID,
-			VariantUID: lease.VariantUID, Repetition: lease.Repetition, AgentID: agentID, AgentVersion: "1.0", Sandbox: "bubblewrap",
+			VariantUID: lease.VariantUID, Repetition: lease.Repetition, AgentID: agentID, AgentVersion: "1.0",
+			Sandbox:      "bubblewrap",
 			State:        record.Completed,
 			GradingRules: record.GradingRules,
 			Evaluation:   &record.Evaluation{Verdict: record.VerdictPassed, Score: new(1.0), Passed: 1, Total: 1},
-			Observations: record.Observations{TokenUsage: &driver.Usage{Input: 900, Output: 100}, Cost: record.Cost{USD: new(0.25)}},
-			StartedAt:    now.Add(-time.Minute), FinishedAt: now, Timings: record.Timings{AgentSeconds: 50},
+			Observations: record.Observations{
+				TokenUsage: &driver.Usage{Input: 900, Output: 100}, Cost: record.Cost{USD: new(0.25)},
+			},
+			StartedAt: now.Add(-time.Minute), FinishedAt: now, Timings: record.Timings{AgentSeconds: 50},
 			Manifest: record.Manifest{
-				ExperimentUID: lease.ExperimentUID, VariantUID: lease.VariantUID, ConfigHash: manifest.Bytes([]byte(agentID)),
-				Task:  record.TaskPin{UID: lease.TaskUID, Digest: manifest.Bytes([]byte(lease.TaskUID))},
-				Agent: record.AgentPin{ID: agentID},
+				ExperimentUID: lease.ExperimentUID, VariantUID: lease.VariantUID,
+				ConfigHash: manifest.Bytes([]byte(agentID)),
+				Task:       record.TaskPin{UID: lease.TaskUID, Digest: manifest.Bytes([]byte(lease.TaskUID))},
+				Agent:      record.AgentPin{ID: agentID},
 			},
 		},
 	}
@@ -123,7 +131,8 @@ func (h History) Write(r *Run) (err error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Files)) {
 		data := []byte(r.Files[name])
-		r.Artifacts = append(r.Artifacts, record.Artifact{Kind: "file", Path: name, Checksum: manifest.Bytes(data), Size: int64(len(data))})
+		r.Artifacts = append(r.Artifacts,
+			record.Artifact{Kind: "file", Path: name, Checksum: manifest.Bytes(data), Size: int64(len(data))})
 		if err := write(name, data); err != nil {
 			return err
 		}

@@ -59,10 +59,12 @@ func Parse(data []byte) (*Run, error) {
 	err := json.Unmarshal(data, &run)
 	// A newer format may also fail to decode; its version is the better explanation.
 	if run.Version > FormatVersion {
-		return nil, exitcode.New("record_too_new", "the record has version %d, and this akbench reads up to %d", run.Version, FormatVersion).WithHint("upgrade akbench")
+		return nil, exitcode.New("record_too_new", "the record has version %d, and this akbench reads up to %d",
+			run.Version, FormatVersion).WithHint("upgrade akbench")
 	}
 	if err != nil {
-		return nil, exitcode.New("invalid_record", "not a run record: %w", err).WithHint(`restore it from a backup; "akbench history verify" lists what is damaged`)
+		return nil, exitcode.New("invalid_record", "not a run record: %w", err).
+			WithHint(`restore it from a backup; "akbench history verify" lists what is damaged`)
 	}
 	return &run, nil
 }

@@ -101,7 +101,9 @@ const defaultDiskMB = 16 << 10
 
 // Limits returns the sandbox's limits for a command that may take so long.
 func (r Resources) Limits(timeout time.Duration) sandbox.Limits {
-	return sandbox.Limits{Time: timeout, Cores: r.CPUs, Memory: r.MemoryMB << 20, Disk: cmp.Or(r.DiskMB, defaultDiskMB) << 20}
+	return sandbox.Limits{
+		Time: timeout, Cores: r.CPUs, Memory: r.MemoryMB << 20, Disk: cmp.Or(r.DiskMB, defaultDiskMB) << 20,
+	}
 }
 
 // Digest returns the manifest's digest.

@@ -25,7 +25,9 @@ type Halt struct {
 func (m *Meter) admit(r *request) (*call, *refusal) {
 	upstream := m.config.Upstream
 	if !slices.Contains(upstream.Protocols, r.protocol) {
-		return nil, &refusal{http.StatusNotFound, fmt.Sprintf("the runtime speaks %v, not %s", upstream.Protocols, r.protocol)}
+		return nil, &refusal{
+			http.StatusNotFound, fmt.Sprintf("the runtime speaks %v, not %s", upstream.Protocols, r.protocol),
+		}
 	}
 	if r.free {
 		return nil, nil
@@ -75,7 +77,8 @@ func (m *Meter) update(c *call, change func()) {
 	defer m.mu.Unlock()
 	change()
 	if c.Usage != nil && m.wasCut(c) {
-		m.stop(driver.InfrastructureError, fmt.Sprintf("the runtime silently cut a prompt to %d tokens: %s", c.Usage.Prompt(), m.config.Upstream.Widen))
+		m.stop(driver.InfrastructureError, fmt.Sprintf("the runtime silently cut a prompt to %d tokens: %s",
+			c.Usage.Prompt(), m.config.Upstream.Widen))
 	}
 }
 
@@ -107,8 +110,11 @@ func (m *Meter) wasCut(c *call) bool {
 	if window == 0 {
 		return counted < float64(FewestTokens(c.size))
 	}
-	first := m.calls[slices.IndexFunc(m.calls, func(o *call) bool { return o.Usage != nil && o.offersTools == c.offersTools })]
-	predicted := max(float64(c.size)*float64(first.Usage.Prompt())/float64(max(first.size, 1)), float64(FewestTokens(c.size)))
+	first := m.calls[slices.IndexFunc(m.calls, func(o *call) bool {
+		return o.Usage != nil && o.offersTools == c.offersTools
+	})]
+	predicted := max(float64(c.size)*float64(first.Usage.Prompt())/float64(max(first.size, 1)),
+		float64(FewestTokens(c.size)))
 	return counted >= window || predicted > window && counted < 0.8*predicted
 }
 

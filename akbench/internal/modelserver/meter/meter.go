@@ -184,7 +184,9 @@ func (m *Meter) rewrite(out *http.Request, r *request) {
 	upstream := m.config.Upstream
 	out.URL, out.Host = upstream.At(r.path), ""
 	out.URL.RawQuery = query.Encode()
-	for _, name := range []string{"Authorization", "X-Api-Key", "X-Goog-Api-Key", "Cookie", "Accept-Encoding", "Expect", "Upgrade", "Connection"} {
+	for _, name := range []string{
+		"Authorization", "X-Api-Key", "X-Goog-Api-Key", "Cookie", "Accept-Encoding", "Expect", "Upgrade", "Connection",
+	} {
 		out.Header.Del(name)
 	}
 	upstream.Prepare(out.Header)

@@ -28,13 +28,15 @@ func TestEveryProtocolIsCountedAlike(t *testing.T) {
 			}
 			got := r.Report()
 			want := &Report{
-				Usage: &driver.Usage{Input: 100, CacheRead: 40, Output: 15, Reasoning: 5}, CostUSD: new(160.0), Model: "m",
+				Usage:   &driver.Usage{Input: 100, CacheRead: 40, Output: 15, Reasoning: 5},
+				CostUSD: new(160.0), Model: "m",
 				Calls: got.Calls, ActiveSeconds: got.Calls[0].Seconds,
 			}
 			if diff := cmp.Diff(want, got); diff != "" || len(got.Calls) != 1 || got.ActiveSeconds <= 0 {
 				t.Errorf("%d calls; (-want +got):\n%s", len(got.Calls), diff)
 			}
-			if sent := model.First(t).Header; sent.Get("Authorization") != "Bearer "+realKey || sent.Get("X-Api-Key") != "" {
+			if sent := model.First(t).Header; sent.Get("Authorization") != "Bearer "+realKey ||
+				sent.Get("X-Api-Key") != "" {
 				t.Errorf("the runtime got the headers %v", sent)
 			}
 		})
@@ -42,7 +44,9 @@ func TestEveryProtocolIsCountedAlike(t *testing.T) {
 }
 
 func TestFaultsAreRecorded(t *testing.T) {
-	for fault, step := range map[string]agenttest.Step{"the reply broke off": agenttest.Cut(), "HTTP 429: scripted failure": agenttest.Fail(429)} {
+	for fault, step := range map[string]agenttest.Step{
+		"the reply broke off": agenttest.Cut(), "HTTP 429: scripted failure": agenttest.Fail(429),
+	} {
 		eachProtocol(t, true, func(t *testing.T, path, body string) {
 			r := newRig(t, agenttest.NewServer(t, agenttest.Sequence(step, agenttest.Say("ok"))).URL)
 			r.post(path, body)
@@ -68,13 +72,15 @@ func TestKeyInAnErrorStaysOutside(t *testing.T) {
 	r := newRig(t, listen(t, func(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, `{"error":"bad key `+r.Header.Get("Authorization")+`"}`, http.StatusUnauthorized)
 	}))
-	if _, reply := r.post(chatPath, "{}"); !strings.Contains(reply, "bad key") || strings.Contains(reply+r.Report().Fault, realKey) {
+	if _, reply := r.post(chatPath, "{}"); !strings.Contains(reply, "bad key") ||
+		strings.Contains(reply+r.Report().Fault, realKey) {
 		t.Errorf("reply %q, fault %q", reply, r.Report().Fault)
 	}
 }
 
 func TestOnlyModelCallsArePassedOn(t *testing.T) {
-	r := newRig(t, listen(t, func(_ http.ResponseWriter, r *http.Request) { t.Errorf("%s %s was passed on", r.Method, r.URL) }))
+	r := newRig(t,
+		listen(t, func(_ http.ResponseWriter, r *http.Request) { t.Errorf("%s %s was passed on", r.Method, r.URL) }))
 	for _, request := range [][3]string{
 		{"POST", "/api/pull", "{}"},
 		{"POST", "/v1/files", "{}"},
@@ -104,7 +110,9 @@ func TestOnlyModelCallsArePassedOn(t *testing.T) {
 
 // The server sends nothing more until the agent has its first event, so holding that back would hang.
 func TestStreamIsNotHeldBack(t *testing.T) {
-	for body, seesUsage := range map[string]bool{`{"stream":true}`: false, `{"stream":true,"stream_options":{"include_usage":true}}`: true} {
+	for body, seesUsage := range map[string]bool{
+		`{"stream":true}`: false, `{"stream":true,"stream_options":{"include_usage":true}}`: true,
+	} {
 		arrived := make(chan struct{})
 		r := newRig(t, listen(t, func(w http.ResponseWriter, r *http.Request) {
 			request, _ := io.ReadAll(r.Body)
@@ -125,7 +133,8 @@ func TestStreamIsNotHeldBack(t *testing.T) {
 		close(arrived)
 		rest, _ := io.ReadAll(events)
 		response.Body.Close()
-		if usage := r.Report().Usage; usage == nil || usage.Total() != 7 || strings.Contains(string(rest), "usage") != seesUsage || !strings.Contains(string(rest), "[DONE]") {
+		if usage := r.Report().Usage; usage == nil || usage.Total() != 7 ||
+			strings.Contains(string(rest), "usage") != seesUsage || !strings.Contains(string(rest), "[DONE]") {
 			t.Errorf("%s: counted %+v, and passed on %q", body, usage, rest)
 		}
 	}
@@ -145,7 +154,8 @@ func TestCapsEndTheRun(t *testing.T) {
 		r := newRig(t, test.server, dollarAToken, func(c *Config) { c.Caps = test.caps })
 		statuses := []int{r.turn("m"), r.turn("m"), r.turn("m")}
 		report := r.Report()
-		if !cmp.Equal(statuses, []int{200, 200, 403}) || !r.stopped || report.Halt.Status != driver.Failed || (report.Usage == nil) != (test.server == silent) {
+		if !cmp.Equal(statuses, []int{200, 200, 403}) || !r.stopped || report.Halt.Status != driver.Failed ||
+			(report.Usage == nil) != (test.server == silent) {
 			t.Errorf("%s: statuses %v, %+v", name, statuses, report)
 		}
 	}
@@ -163,7 +173,9 @@ func TestToolsForAModelWithoutThem(t *testing.T) {
 
 func TestImageIsNoSignOfACut(t *testing.T) {
 	for content, cut := range map[string]bool{strings.Repeat("QUJD", 10000): false, strings.Repeat("word ", 8000): true} {
-		r := newRig(t, agenttest.NewServer(t, nil).URL, func(c *Config) { c.Upstream.CutsPrompts, c.Upstream.ContextWindow = true, 1000 })
+		r := newRig(t, agenttest.NewServer(t, nil).URL, func(c *Config) {
+			c.Upstream.CutsPrompts, c.Upstream.ContextWindow = true, 1000
+		})
 		r.post(chatPath, `{"messages":["look at this `+content+`"]}`)
 		if halt := r.Report().Halt; (halt != nil) != cut {
 			t.Errorf("%.8s...: %+v", content, halt)
@@ -211,7 +223,8 @@ func TestAtKeepsTheBasesVersion(t *testing.T) {
 
 // FuzzTap shows that any reply passes unchanged, and counts the same however it is split.
 func FuzzTap(f *testing.F) {
-	f.Add("data: {\"type\":\"message_start\",\"message\":{\"usage\":{\"input_tokens\":1}}}\n\ndata:{\"usage\":{\"input_tokens\":25}}")
+	f.Add("data: {\"type\":\"message_start\",\"message\":{\"usage\":{\"input_tokens\":1}}}\n\n" +
+		"data:{\"usage\":{\"input_tokens\":25}}")
 	f.Add(`[{"usageMetadata":{"promptTokenCount":-3},"error":7}]`)
 	f.Fuzz(func(t *testing.T, reply string) {
 		(&request{protocol: driver.ChatCompletions, body: []byte(reply)}).inspect()
@@ -219,7 +232,10 @@ func FuzzTap(f *testing.F) {
 			var calls [2]call
 			for j, source := range []io.Reader{strings.NewReader(reply), iotest.OneByteReader(strings.NewReader(reply))} {
 				calls[j].Protocol = protocol
-				passed, _ := io.ReadAll(&tap{ReadCloser: io.NopCloser(source), meter: New(Config{Upstream: &Upstream{}}), call: &calls[j], stream: i < 4})
+				passed, _ := io.ReadAll(&tap{
+					ReadCloser: io.NopCloser(source), meter: New(Config{Upstream: &Upstream{}}),
+					call: &calls[j], stream: i < 4,
+				})
 				if string(passed) != reply {
 					t.Fatalf("passed on %q", passed)
 				}

@@ -67,7 +67,8 @@ func (c *call) readObject(event gjson.Result) {
 		if inner := event.Get("response"); inner.IsObject() {
 			reply = inner
 		}
-		c.ended = c.readOpenAIUsage(reply.Get("usage"), "input", "output") || c.ended || reply.Get("status").Str == "completed"
+		c.ended = c.readOpenAIUsage(reply.Get("usage"), "input", "output") || c.ended ||
+			reply.Get("status").Str == "completed"
 	case driver.ChatCompletions:
 		c.readOpenAIUsage(reply.Get("usage"), "prompt", "completion")
 		c.ended = c.ended || reply.Get("choices.0.finish_reason").Str != ""
@@ -77,7 +78,8 @@ func (c *call) readObject(event gjson.Result) {
 			c.Usage = new(driver.Disjoint(u.Get("promptTokenCount").Int(), u.Get("cachedContentTokenCount").Int(), 0,
 				u.Get("candidatesTokenCount").Int()+thoughts, thoughts))
 		}
-		c.ended = c.ended || reply.Get("candidates.0.finishReason").Str != "" || reply.Get("promptFeedback.blockReason").Str != ""
+		c.ended = c.ended || reply.Get("candidates.0.finishReason").Str != "" ||
+			reply.Get("promptFeedback.blockReason").Str != ""
 	}
 	c.readBill(reply.Get("usage"))
 	if model := cmp.Or(reply.Get("model").Str, reply.Get("modelVersion").Str); model != "" {
@@ -133,7 +135,9 @@ func (m *Meter) observe(response *http.Response, c *call, hideUsage bool) {
 	stream := strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
 	response.Body = &tap{ReadCloser: response.Body, meter: m, call: c, stream: stream}
 	if stream && hideUsage {
-		response.Body, response.ContentLength = &usageFilter{Closer: response.Body, lines: bufio.NewReader(response.Body)}, -1
+		response.Body, response.ContentLength = &usageFilter{
+			Closer: response.Body, lines: bufio.NewReader(response.Body),
+		}, -1
 		response.Header.Del("Content-Length")
 	}
 }

@@ -73,7 +73,9 @@ func (m *Meter) Report() *Report {
 // objection to the request itself is no fault either: the agent sent nonsense,
 // and must not turn its failure into missing data.
 func (m *Meter) lastError() (fault, outgrown string) {
-	objections := []int{http.StatusBadRequest, http.StatusNotFound, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}
+	objections := []int{
+		http.StatusBadRequest, http.StatusNotFound, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity,
+	}
 	goodStart := slices.ContainsFunc(m.calls, func(c *call) bool { return c.ended })
 	for _, c := range slices.Backward(m.calls) {
 		switch {
@@ -90,7 +92,8 @@ func (m *Meter) lastError() (fault, outgrown string) {
 }
 
 func (m *Meter) replacedByServer(c *call) bool {
-	return c.Model != "" && !driver.SameModel(c.RequestedModel, c.Model) && !slices.Contains(m.config.Upstream.Aliases, c.Model)
+	return c.Model != "" && !driver.SameModel(c.RequestedModel, c.Model) &&
+		!slices.Contains(m.config.Upstream.Aliases, c.Model)
 }
 
 // models finds who did the work. Side jobs, which offer no tools, and subagents

@@ -63,7 +63,10 @@ func readRequest(w http.ResponseWriter, hr *http.Request) (*request, *refusal) {
 	r.buffer = borrowBuffer()
 	r.buffer.Grow(int(min(max(hr.ContentLength, 0), maxBody)) + bytes.MinRead)
 	if _, err := r.buffer.ReadFrom(http.MaxBytesReader(w, hr.Body, maxBody)); err != nil {
-		return nil, &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("cannot read the request, which may hold %d MiB: %v", maxBody>>20, err)}
+		return nil, &refusal{
+			http.StatusRequestEntityTooLarge,
+			fmt.Sprintf("cannot read the request, which may hold %d MiB: %v", maxBody>>20, err),
+		}
 	}
 	r.body = r.buffer.Bytes()
 	return &r, r.inspect()
@@ -131,6 +134,8 @@ func (r *request) inspectTools(tools gjson.Result, online *string) {
 }
 
 func reachesWeb(kind string) bool {
-	prefixes := []string{"web_search", "web_fetch", "mcp", "googleSearch", "google_search", "urlContext", "url_context", "openrouter:web"}
+	prefixes := []string{
+		"web_search", "web_fetch", "mcp", "googleSearch", "google_search", "urlContext", "url_context", "openrouter:web",
+	}
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(kind, prefix) })
 }

@@ -31,7 +31,8 @@ func newRig(t *testing.T, server string, change ...func(*Config)) *rig {
 	address, _ := url.Parse(server)
 	r := &rig{t: t}
 	config := Config{Model: "m", Stop: func() { r.stopped = true }, Upstream: &Upstream{
-		URL: address, Protocols: driver.Protocols(), Key: realKey, Auth: http.Header{"Authorization": {"Bearer " + realKey}},
+		URL: address, Protocols: driver.Protocols(), Key: realKey,
+		Auth: http.Header{"Authorization": {"Bearer " + realKey}},
 	}}
 	for _, apply := range change {
 		apply(&config)

@@ -30,8 +30,10 @@ func TestWhoseFailureItIs(t *testing.T) {
 		"overflow":             {reply: agenttest.Step{Overflow: true}, outgrown: true},
 		"overflow in a stream": {reply: agenttest.Step{Error: "context_length_exceeded"}, outgrown: true},
 		"overload in a stream": {reply: agenttest.Step{Error: "Overloaded"}, fault: true},
-		"no credit":            {reply: agenttest.Step{Status: 400, Error: "Your credit balance is too low"}, fault: true},
-		"nonsense":             {reply: agenttest.Fail(400)},
+		"no credit": {
+			reply: agenttest.Step{Status: 400, Error: "Your credit balance is too low"}, fault: true,
+		},
+		"nonsense": {reply: agenttest.Fail(400)},
 	} {
 		eachProtocol(t, true, func(t *testing.T, path, body string) {
 			r := newRig(t, agenttest.NewServer(t, agenttest.Sequence(agenttest.Say("ok"), test.reply)).URL)

@@ -51,13 +51,17 @@ func StartOllama(t *testing.T, window int) Ollama {
 		Program: clitest.Require(t, filepath.Join(agenttest.ToolsDir(), "ollama", "bin", "ollama")),
 		URL:     fmt.Sprint("http://127.0.0.1:", port), Home: t.TempDir(),
 	}
-	env := []string{"HOME=" + o.Home, "OLLAMA_HOST=" + o.URL, "OLLAMA_NO_CLOUD=1", fmt.Sprint("OLLAMA_CONTEXT_LENGTH=", window)}
-	serve(t, sandbox.Spec{Command: []string{o.Program, "serve"}, Dir: o.Home, Env: env, Network: sandbox.OpenNetwork}, o.URL)
+	env := []string{
+		"HOME=" + o.Home, "OLLAMA_HOST=" + o.URL, "OLLAMA_NO_CLOUD=1", fmt.Sprint("OLLAMA_CONTEXT_LENGTH=", window),
+	}
+	serve(t, sandbox.Spec{Command: []string{o.Program, "serve"}, Dir: o.Home, Env: env, Network: sandbox.OpenNetwork},
+		o.URL)
 
 	const conversation = "{{ range .Messages }}{{ .Role }}: {{ .Content }}\n{{ end }}"
 	model := ModelFile(t)
 	for name, template := range map[string]string{"tiny": conversation, "tiny-tools": "{{ .Tools }}" + conversation} {
-		recipe := fmt.Sprintf("FROM %s\nPARAMETER num_thread 1\nPARAMETER num_predict 4\nTEMPLATE \"\"\"%s\"\"\"\n", model, template)
+		recipe := fmt.Sprintf("FROM %s\nPARAMETER num_thread 1\nPARAMETER num_predict 4\nTEMPLATE \"\"\"%s\"\"\"\n",
+			model, template)
 		path := filepath.Join(o.Home, "Modelfile")
 		if err := os.WriteFile(path, []byte(recipe), 0o644); err != nil {
 			t.Fatal(err)

@@ -56,7 +56,9 @@ type Patient struct {
 func Examine(ctx context.Context, patient Patient) []Check {
 	p := patient.Project
 	// The sandbox's probe is the slowest check, and need not wait for these.
-	descriptors := sync.OnceValues(func() (*descriptor.Registry, []descriptor.File) { return descriptor.Scan(p.Paths.Descriptors) })
+	descriptors := sync.OnceValues(func() (*descriptor.Registry, []descriptor.File) {
+		return descriptor.Scan(p.Paths.Descriptors)
+	})
 	tasks := sync.OnceValue(func() []task.Folder { return task.Scan(p.Root, p.Paths.Datasets) })
 
 	groups := []func() []Check{

@@ -56,7 +56,8 @@ func checkTools(config project.Doctor, folders []task.Folder) (checks []Check) {
 		missing[tool] = Check{Status: Info, Detail: "not on the PATH; it is optional"}
 	}
 	for tool, tasks := range needed {
-		missing[tool] = Check{Status: Warning, Detail: fmt.Sprintf("not on the PATH, so %s cannot run", output.Count(tasks, "task")), Hint: "install it"}
+		missing[tool] = Check{Status: Warning, Detail: fmt.Sprintf("not on the PATH, so %s cannot run",
+			output.Count(tasks, "task")), Hint: "install it"}
 	}
 	for _, tool := range config.RequiredTools {
 		missing[tool] = Check{Status: Fail, Detail: "not on the PATH", Hint: "install it"}
@@ -104,7 +105,8 @@ func checkPackages(ctx context.Context, packages []string) (checks []Check) {
 		case slices.Contains(pythonBenchPackages, name):
 			check.Status, check.Detail = Info, "not installed; only the Python AK-Bench needs it"
 		default:
-			check.Status, check.Detail, check.Hint = Fail, "python3 cannot find it", "install it, or remove it from doctor.required_packages"
+			check.Status, check.Detail, check.Hint = Fail, "python3 cannot find it", "install it, or remove it from "+
+				"doctor.required_packages"
 		}
 		checks = append(checks, check)
 	}

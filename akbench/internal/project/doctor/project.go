@@ -19,7 +19,8 @@ const initHint = `run "akbench init"`
 func checkConfig(p *project.Project) Check {
 	switch {
 	case !p.Found:
-		return Check{"config", Fail, p.Root + " is not in an akbench project", initHint + ", or name a project with --project-root"}
+		return Check{"config", Fail, p.Root + " is not in an akbench project", initHint +
+			", or name a project with --project-root"}
 	case p.ConfigFile == "":
 		return Check{"config", Info, "there is no file, so the defaults apply", ""}
 	}
@@ -27,7 +28,9 @@ func checkConfig(p *project.Project) Check {
 }
 
 func checkFolders(p *project.Project) Check {
-	for _, dir := range []string{p.Paths.Data, p.Paths.Artifacts, p.Paths.Workspaces, p.Paths.Repositories, p.Paths.Reports} {
+	for _, dir := range []string{
+		p.Paths.Data, p.Paths.Artifacts, p.Paths.Workspaces, p.Paths.Repositories, p.Paths.Reports,
+	} {
 		if !fspath.Exists(dir) {
 			return Check{"directories", Warning, "there is no folder " + p.Rel(dir), initHint}
 		}
@@ -67,7 +70,8 @@ func checkTasks(folders []task.Folder, registry *descriptor.Registry) Check {
 	case len(folders) == 0:
 		return Check{"tasks", Info, "there are none", `add the examples with "akbench init"`}
 	case invalid > 0:
-		return Check{"tasks", Warning, fmt.Sprintf("%d of %s invalid", invalid, output.Count(len(folders), "task")), `see why with "akbench dataset validate"`}
+		return Check{"tasks", Warning, fmt.Sprintf("%d of %s invalid", invalid,
+			output.Count(len(folders), "task")), `see why with "akbench dataset validate"`}
 	}
 	return good("tasks", "%d valid", len(folders))
 }

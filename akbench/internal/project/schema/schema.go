@@ -17,7 +17,9 @@ import (
 func Files() (map[string][]byte, error) {
 	files := map[string][]byte{}
 	var err error
-	for name, format := range map[string]any{"config": &project.Config{}, "task": &task.Task{}, "experiment": &experiment.File{}} {
+	for name, format := range map[string]any{
+		"config": &project.Config{}, "task": &task.Task{}, "experiment": &experiment.File{},
+	} {
 		if files[name+".json"], err = yamlfile.Schema("akbench "+name, format); err != nil {
 			return nil, err
 		}

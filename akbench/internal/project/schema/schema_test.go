@@ -116,7 +116,8 @@ func load(t *testing.T, nodes ...*yamlfile.Node) (loaded int) {
 				if err := descriptor.Decode(node, format); err != nil {
 					t.Errorf("in an example: %v", err)
 				}
-				if err := clitest.Validate([]byte(read(t, "../../../docs/schemas/"+key+".json")), node.Value()); err != nil {
+				if err := clitest.Validate([]byte(read(t, "../../../docs/schemas/"+key+".json")),
+					node.Value()); err != nil {
 					t.Errorf("%s: %v", node.File, err)
 				}
 				loaded++

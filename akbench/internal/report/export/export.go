@@ -46,7 +46,8 @@ func ParseFormats(names []string) ([]Format, error) {
 			format = Markdown
 		}
 		if !slices.Contains(all, format) {
-			return nil, exitcode.Usage("unknown format %q", name).WithHint("choose from json, csv, html, markdown and swe-bench")
+			return nil, exitcode.Usage("unknown format %q", name).
+				WithHint("choose from json, csv, html, markdown and swe-bench")
 		}
 		if !slices.Contains(formats, format) {
 			formats = append(formats, format)
@@ -81,7 +82,8 @@ type Result struct {
 // Write exports the experiment that ref names.
 func Write(ctx context.Context, reader *report.Reader, ref string, options Options) (*Result, error) {
 	if reader.Withholds(report.Diffs) && slices.Contains(options.Formats, SWEBench) {
-		return nil, exitcode.Usage("SWE-bench predictions are diffs, which --no-diffs withholds").WithHint("give one of the two")
+		return nil, exitcode.Usage("SWE-bench predictions are diffs, which --no-diffs withholds").
+			WithHint("give one of the two")
 	}
 	experiment, err := reader.Experiment(ctx, ref)
 	if err != nil {
@@ -116,7 +118,9 @@ type exporter struct {
 
 func (x *exporter) write(ctx context.Context, format Format) ([]string, error) {
 	one := func(suffix string, write func(context.Context, io.Writer) error) ([]string, error) {
-		return []string{x.path(suffix)}, report.WriteFile(x.path(suffix), func(w io.Writer) error { return write(ctx, w) })
+		return []string{
+			x.path(suffix),
+		}, report.WriteFile(x.path(suffix), func(w io.Writer) error { return write(ctx, w) })
 	}
 	switch format {
 	case JSON:
@@ -153,7 +157,8 @@ func (x *exporter) eachRun(ctx context.Context, visit func(history.Run) error) e
 func (x *exporter) artifact(ctx context.Context, run history.Run, name string) ([]byte, error) {
 	data, err := x.reader.Artifact(ctx, run, name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, exitcode.New("artifact_missing", "%s of %s is missing", name, run.UID).WithHint(`see what else is damaged with "akbench history verify"`)
+		return nil, exitcode.New("artifact_missing", "%s of %s is missing", name, run.UID).
+			WithHint(`see what else is damaged with "akbench history verify"`)
 	}
 	return data, err
 }
@@ -170,7 +175,9 @@ func (x *exporter) copyArtifacts(ctx context.Context, dir string) error {
 				return err
 			}
 		}
-		return report.WriteFile(filepath.Join(runDir, record.File), func(w io.Writer) error { return output.WriteJSON(w, run) })
+		return report.WriteFile(filepath.Join(runDir, record.File), func(w io.Writer) error {
+			return output.WriteJSON(w, run)
+		})
 	})
 }
 

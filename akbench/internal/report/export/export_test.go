@@ -28,8 +28,9 @@ const (
 	credential = "plain-words-only"
 	keyLine    = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
 	token      = "ghp_" + "q7Zr2LmX9vKd4TbW8nHc3YfJ6sPa5GuE1oRi"
-	secrets    = credential + " " + token + "\n-----BEGIN " + "PRIVATE KEY-----\n" + keyLine + "\n" + keyLine + "\n-----END " + "PRIVATE KEY-----\n"
-	commit     = "0f9e0f9e0f9e0f9e0f9e0f9e0f9e0f9e0f9e0f9e"
+	secrets    = credential + " " + token + "\n-----BEGIN " + "PRIVATE KEY-----\n" + keyLine + "\n" + keyLine +
+		"\n-----END " + "PRIVATE KEY-----\n"
+	commit = "0f9e0f9e0f9e0f9e0f9e0f9e0f9e0f9e0f9e0f9e"
 )
 
 var everyFormat = []export.Format{export.JSON, export.CSV, export.HTML, export.Markdown, export.SWEBench}
@@ -49,12 +50,15 @@ func fill(t *testing.T, h historytest.History) {
 	e.Variants[1].AgentConfig = map[string]any{"service_api_key": "only-its-name-tells"}
 	must.OK(t, h.Register(t.Context(), e, cells))
 	var steps strings.Builder
-	must.OK(t, driver.WriteATIF(&steps, driver.Result{Steps: []driver.Step{{Kind: driver.StepPrompt, Text: "THE-PROMPT THE-TRACE " + secrets}}}))
+	must.OK(t, driver.WriteATIF(&steps,
+		driver.Result{Steps: []driver.Step{{Kind: driver.StepPrompt, Text: "THE-PROMPT THE-TRACE " + secrets}}}))
 	for _, c := range cells {
 		_, err := h.Finish(t.Context(), e.UID, c.Position, func(r *historytest.Run) {
 			r.Manifest.Repository.Commit = commit
 			r.Files[record.DiffFile], r.Files[record.TrajectoryFile] = "+THE-DIFF "+secrets, steps.String()
-			r.Evaluation.Tests = []record.TestOutcome{{Name: "t", Status: record.TestPassed, Message: "THE-TRACE " + secrets}}
+			r.Evaluation.Tests = []record.TestOutcome{
+				{Name: "t", Status: record.TestPassed, Message: "THE-TRACE " + secrets},
+			}
 			switch c.Position {
 			case 0:
 				r.State, r.Evaluation, r.Error = record.Timeout, nil, "=SUM(A1) \x1b[2J"+secrets
@@ -67,7 +71,9 @@ func fill(t *testing.T, h historytest.History) {
 }
 
 // write returns the content of every file in dir after an export, by path.
-func write(t *testing.T, h historytest.History, dir string, formats []export.Format, withheld ...report.Material) (*export.Result, map[string]string) {
+func write(
+	t *testing.T, h historytest.History, dir string, formats []export.Format, withheld ...report.Material,
+) (*export.Result, map[string]string) {
 	reader := report.NewReader(h.Store, redact.New(map[string]string{"MY_TOKEN": credential}), withheld...)
 	result, err := export.Write(t.Context(), reader, "e", export.Options{Formats: formats, Artifacts: true, Dir: dir})
 	must.OK(t, err)
@@ -117,7 +123,8 @@ func TestNoSecretLeavesAndDigestsStay(t *testing.T) {
 			}
 		}
 		for _, path := range []string{"e@1.json", "e@1.html"} {
-			if text := files[path]; !strings.Contains(text, commit) || !strings.Contains(text, "sha256:") || !strings.Contains(text, "THE-DIFF") {
+			if text := files[path]; !strings.Contains(text, commit) || !strings.Contains(text, "sha256:") ||
+				!strings.Contains(text, "THE-DIFF") {
 				t.Errorf("%s lost a commit, a digest or a diff", path)
 			}
 		}
@@ -151,7 +158,9 @@ func TestWithheldMaterialIsNowhere(t *testing.T) {
 func TestJSONKeys(t *testing.T) {
 	var document map[string]json.RawMessage
 	must.OK(t, json.Unmarshal([]byte(exported(t)["e@1.json"]), &document))
-	for key := range strings.FieldsSeq("experiment variants pinned_descriptors runs metrics summary artifacts unverified_configurations generated_at withheld") {
+	for key := range strings.FieldsSeq(
+		"experiment variants pinned_descriptors runs metrics summary artifacts unverified_configurations " +
+			"generated_at withheld") {
 		if value := string(document[key]); value == "" || value == "null" {
 			t.Errorf("%s is %q", key, value)
 		}
@@ -162,10 +171,12 @@ func TestCSVCellsStayText(t *testing.T) {
 	rows, err := csv.NewReader(strings.NewReader(exported(t)["e@1.runs.csv"])).ReadAll()
 	must.OK(t, err)
 	at := func(row int, column string) string { return rows[row][slices.Index(rows[0], column)] }
-	if message := at(1, "error_message"); len(rows) != 9 || !strings.HasPrefix(message, "'=SUM") || strings.ContainsAny(message, "\x1b\n") {
+	if message := at(1, "error_message"); len(rows) != 9 || !strings.HasPrefix(message, "'=SUM") ||
+		strings.ContainsAny(message, "\x1b\n") {
 		t.Errorf("%d rows; the message is %q", len(rows), message)
 	}
-	if got := []string{at(2, "total_tokens"), at(2, "score"), at(3, "total_tokens"), at(3, "cost_usd")}; !cmp.Equal(got, []string{"", "", "1000", "0.25"}) {
+	if got := []string{at(2, "total_tokens"), at(2, "score"), at(3, "total_tokens"), at(3, "cost_usd")}; !cmp.Equal(got,
+		[]string{"", "", "1000", "0.25"}) {
 		t.Errorf("unknown and known figures: %q", got)
 	}
 }

@@ -37,7 +37,9 @@ func (x *exporter) writeMarkdown(_ context.Context, w io.Writer) error {
 			writeRow(cells)
 		}
 	}
-	fmt.Fprintf(&b, "\n<sub>akbench, %s: %s on %s. The unit is the task, and crashes and timeouts are failures. Inconclusive does not mean equal.</sub>\n",
+	fmt.Fprintf(&b,
+		"\n<sub>akbench, %s: %s on %s. The unit is the task, and crashes and timeouts are failures. Inconclusive "+
+			"does not mean equal.</sub>\n",
 		inline(e.UID), output.Count(e.Result.Scored, "run"), output.Count(len(e.Tasks), "task"))
 	_, err := io.WriteString(w, b.String())
 	return err

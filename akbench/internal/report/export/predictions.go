@@ -52,14 +52,17 @@ func (x *exporter) writePredictions(ctx context.Context) ([]string, error) {
 			path := x.path(fmt.Sprintf(".%s.%d.predictions.jsonl", report.FileName(v.UID), a.number))
 			// The harness names a folder after the model.
 			model := strings.NewReplacer(" ", "-", "(", "", ")", "").Replace(analysis.Name(v.Label, v.Control))
-			if err := report.WriteFile(path, func(w io.Writer) error { return x.writeAttempt(ctx, w, model, runs[a]) }); err != nil {
+			if err := report.WriteFile(path, func(w io.Writer) error {
+				return x.writeAttempt(ctx, w, model, runs[a])
+			}); err != nil {
 				return nil, err
 			}
 			paths = append(paths, path)
 		}
 	}
 	if paths == nil {
-		return nil, exitcode.New("no_results", "%s has no results to export", x.experiment.UID).WithHint(`run its cells with "akbench experiment resume"`)
+		return nil, exitcode.New("no_results", "%s has no results to export", x.experiment.UID).
+			WithHint(`run its cells with "akbench experiment resume"`)
 	}
 	return paths, nil
 }
@@ -75,8 +78,11 @@ func (x *exporter) writeAttempt(ctx context.Context, w io.Writer, model string, 
 			if err != nil {
 				return err
 			}
-			if p.Patch = string(diff); strings.Contains(p.Patch, redact.Marker) || run.DiffScreened != nil && *run.DiffScreened {
-				x.warnings = append(x.warnings, fmt.Sprintf("screening changed the patch of %s in %s, so the harness may judge it differently", p.InstanceID, run.UID))
+			if p.Patch = string(diff); strings.Contains(p.Patch, redact.Marker) ||
+				run.DiffScreened != nil && *run.DiffScreened {
+				x.warnings = append(x.warnings,
+					fmt.Sprintf("screening changed the patch of %s in %s, so the harness may judge it differently",
+						p.InstanceID, run.UID))
 			}
 		}
 		if err := lines.Encode(p); err != nil {

@@ -100,7 +100,9 @@ func (r *Repo) Folder(ctx context.Context, start, solved string, without []strin
 	var trees [3]string // of nothing, start and solved
 	for i, dir := range []string{"", start, solved} {
 		var err error
-		if trees[i], err = r.makeTree(ctx, func(run func(*exec.Cmd) error) error { return r.addFolder(ctx, run, dir, without) }); err != nil {
+		if trees[i], err = r.makeTree(ctx, func(run func(*exec.Cmd) error) error {
+			return r.addFolder(ctx, run, dir, without)
+		}); err != nil {
 			return nil, err
 		}
 	}
@@ -112,11 +114,13 @@ func (r *Repo) Folder(ctx context.Context, start, solved string, without []strin
 		return nil, err
 	}
 	if !slices.ContainsFunc(c.Diff, isHidden) {
-		c.Diff = append(c.Diff, slices.DeleteFunc(slices.Clone(c.source), func(f workspace.Change) bool { return !isHidden(f) })...)
+		c.Diff = append(c.Diff,
+			slices.DeleteFunc(slices.Clone(c.source), func(f workspace.Change) bool { return !isHidden(f) })...)
 		c.source = slices.DeleteFunc(c.source, isHidden)
 	}
 	if len(c.source) == 0 {
-		return nil, exitcode.New("no_code", "%s holds no code to start from", start).WithHint("add at least a stub for the agent to fill in")
+		return nil, exitcode.New("no_code", "%s holds no code to start from", start).
+			WithHint("add at least a stub for the agent to fill in")
 	}
 	return c, nil
 }
@@ -130,7 +134,8 @@ func (r *Repo) addFolder(ctx context.Context, run func(*exec.Cmd) error, dir str
 		top, err = filepath.EvalSymlinks(top)
 	}
 	if err != nil || !fspath.IsDir(top) {
-		return exitcode.New("not_a_folder", "there is no folder %s", dir).WithHint("give the folder that holds the code and its tests")
+		return exitcode.New("not_a_folder", "there is no folder %s", dir).
+			WithHint("give the folder that holds the code and its tests")
 	}
 	args := addAll(top, without)
 	for _, name := range slices.Concat(litter.Caches, litter.Installed) {

@@ -31,7 +31,8 @@ func (o Origin) Draft(ctx context.Context, prompt string, options Options) (task
 		return task.Draft{}, err
 	}
 	if prompt = strings.TrimSpace(cmp.Or(prompt, change.Message)); prompt == "" {
-		return task.Draft{}, exitcode.Usage("the task has no prompt").WithHint("say what the agent is to do, with --prompt or --prompt-file")
+		return task.Draft{}, exitcode.Usage("the task has no prompt").
+			WithHint("say what the agent is to do, with --prompt or --prompt-file")
 	}
 	d, err := change.Draft(prompt, options)
 	d.WholeSuite = new(true)

@@ -30,12 +30,14 @@ type Repo struct {
 
 // OpenRepo opens the repository that holds dir. Close it afterwards.
 func OpenRepo(ctx context.Context, dir string) (*Repo, error) {
-	facts, err := git.Text(git.New(ctx, dir, "rev-parse", "--path-format=absolute", "--show-object-format", "--git-path", "objects", "--git-dir"))
+	facts, err := git.Text(git.New(ctx, dir, "rev-parse", "--path-format=absolute", "--show-object-format",
+		"--git-path", "objects", "--git-dir"))
 	lines := strings.Split(facts, "\n")
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, err
 	} else if err != nil || len(lines) != 3 {
-		return nil, exitcode.New("not_a_repository", "%s is not in a git repository: %w", dir, err).WithHint("give the path of a local clone")
+		return nil, exitcode.New("not_a_repository", "%s is not in a git repository: %w", dir, err).
+			WithHint("give the path of a local clone")
 	}
 	r, err := newScratch(ctx, lines[0])
 	if err != nil {
@@ -44,7 +46,8 @@ func OpenRepo(ctx context.Context, dir string) (*Repo, error) {
 	if r.Dir, err = git.Text(git.New(ctx, dir, "rev-parse", "--show-toplevel")); err != nil {
 		r.Dir = lines[2] // bare
 	}
-	if err := os.WriteFile(filepath.Join(r.scratch, "objects", "info", "alternates"), []byte(lines[1]+"\n"), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(r.scratch, "objects", "info", "alternates"), []byte(lines[1]+"\n"),
+		0o644); err != nil {
 		r.Close()
 		return nil, err
 	}
@@ -57,7 +60,8 @@ func newScratch(ctx context.Context, objectFormat string) (*Repo, error) {
 		return nil, err
 	}
 	r := &Repo{scratch: dir}
-	if _, err := git.Text(r.git(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+objectFormat)); err != nil {
+	if _, err := git.Text(r.git(ctx, "init", "--quiet", "--bare", "--template=",
+		"--object-format="+objectFormat)); err != nil {
 		r.Close()
 		return nil, err
 	}
@@ -97,17 +101,20 @@ func (r *Repo) Between(ctx context.Context, from, to string) (workspace.Diff, er
 		if number == 0 {
 			return nil
 		}
-		ids, paths, files = append(ids, id), append(paths, path), append(files, &workspace.File{Mode: workspace.Mode(number)})
+		ids, paths, files = append(ids, id), append(paths, path), append(files,
+			&workspace.File{Mode: workspace.Mode(number)})
 		return files[len(files)-1]
 	}
 	// Each change is ":OLDMODE NEWMODE OLDID NEWID STATUS", then its path.
 	for fields := strings.Split(string(raw), "\x00"); len(fields) > 2; fields = fields[2:] {
 		f := strings.Fields(fields[0][1:])
 		if f[0] == submodule || f[1] == submodule {
-			return nil, exitcode.New("submodule", "%s is a submodule or a nested repository, which a task cannot hold or change", fields[1]).
+			return nil, exitcode.New("submodule",
+				"%s is a submodule or a nested repository, which a task cannot hold or change", fields[1]).
 				WithHint("choose a change that leaves it alone")
 		}
-		diff = append(diff, workspace.Change{Path: fields[1], Old: side(fields[1], f[0], f[2]), New: side(fields[1], f[1], f[3])})
+		diff = append(diff,
+			workspace.Change{Path: fields[1], Old: side(fields[1], f[0], f[2]), New: side(fields[1], f[1], f[3])})
 	}
 	if len(diff) > workspace.MaxDiffFiles {
 		return nil, errTooLarge(diff[workspace.MaxDiffFiles].Path)
@@ -140,7 +147,8 @@ func (r *Repo) Patched(ctx context.Context, base string, patches ...[]byte) (str
 			apply := r.git(ctx, "apply", "--cached", "--whitespace=nowarn")
 			apply.Stdin = bytes.NewReader(patch)
 			if err := run(apply); err != nil {
-				return exitcode.New("invalid_patch", "a patch does not apply: %w", err).WithHint("check that it was made against %s", base)
+				return exitcode.New("invalid_patch", "a patch does not apply: %w", err).
+					WithHint("check that it was made against %s", base)
 			}
 		}
 		return nil
@@ -156,7 +164,8 @@ func (r *Repo) makeTree(ctx context.Context, fill func(run func(*exec.Cmd) error
 	defer workspace.Discard(dir)
 	var last string
 	run := func(cmd *exec.Cmd) (err error) {
-		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+filepath.Join(dir, "index"), "GIT_OBJECT_DIRECTORY="+filepath.Join(r.scratch, "objects"))
+		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+filepath.Join(dir, "index"),
+			"GIT_OBJECT_DIRECTORY="+filepath.Join(r.scratch, "objects"))
 		last, err = git.Text(cmd)
 		return err
 	}
@@ -182,7 +191,8 @@ func (r *Repo) tree(ctx context.Context, id string) (tree, error) {
 	}
 	t.read = func(name string) (data []byte) {
 		if t.paths[name] {
-			data, _ = r.git(ctx, "cat-file", "blob", fmt.Sprintf("%s:%s", id, name)).Output() // unreadable says as little as empty
+			// Unreadable says as little as empty.
+			data, _ = r.git(ctx, "cat-file", "blob", fmt.Sprintf("%s:%s", id, name)).Output()
 		}
 		return data
 	}

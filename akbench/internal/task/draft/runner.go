@@ -34,7 +34,9 @@ type runner struct {
 func (c *Change) runner(hidden []string, options Options) (runner, error) {
 	tests := slices.DeleteFunc(slices.Clone(hidden), func(name string) bool { return !testfile.IsTest(name) })
 	if len(tests) == 0 {
-		tests = slices.DeleteFunc(slices.Clone(hidden), func(name string) bool { return path.Base(name) == "conftest.py" })
+		tests = slices.DeleteFunc(slices.Clone(hidden), func(name string) bool {
+			return path.Base(name) == "conftest.py"
+		})
 	}
 	for _, name := range options.AlsoRun {
 		if c.after.paths[name] && !slices.Contains(tests, name) {
@@ -64,7 +66,9 @@ func (c *Change) runner(hidden []string, options Options) (runner, error) {
 }
 
 func withExtensions(names []string, extensions ...string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !slices.Contains(extensions, path.Ext(name)) })
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !slices.Contains(extensions, path.Ext(name))
+	})
 }
 
 // nearest returns the closest folder above name that holds one of the files, or the top.
@@ -108,7 +112,8 @@ func (c *Change) goRunner(test string) runner {
 	var packages []string
 	for _, file := range c.Diff {
 		name := ofPackage(file.Path)
-		if rel, _ := below(module, name); path.Ext(name) == ".go" && tested[path.Dir(name)] && c.nearest(name, "go.mod") == module {
+		if rel, _ := below(module, name); path.Ext(name) == ".go" && tested[path.Dir(name)] &&
+			c.nearest(name, "go.mod") == module {
 			packages = append(packages, strings.TrimSuffix("./"+path.Dir(rel), "/."))
 		}
 	}
@@ -116,7 +121,9 @@ func (c *Change) goRunner(test string) runner {
 		return runner{}
 	}
 	slices.Sort(packages)
-	return runner{dir: module, evaluator: goEvaluator, tools: []string{"go"}, command: append([]string{"go", "test"}, slices.Compact(packages)...)}
+	return runner{dir: module, evaluator: goEvaluator, tools: []string{
+		"go",
+	}, command: append([]string{"go", "test"}, slices.Compact(packages)...)}
 }
 
 func (c *Change) pytestRunner(dir string, tests []string) runner {
@@ -146,7 +153,9 @@ func (c *Change) pytestRunner(dir string, tests []string) runner {
 			}
 		}
 	}
-	for _, name := range []string{"requirements.txt", "requirements-test.txt", "test-requirements.txt", "requirements-dev.txt"} {
+	for _, name := range []string{
+		"requirements.txt", "requirements-test.txt", "test-requirements.txt", "requirements-dev.txt",
+	} {
 		if c.after.paths[path.Join(dir, name)] {
 			install = append(install, "-r", name)
 		}
@@ -175,7 +184,9 @@ func (c *Change) nodeRunner(dir string, tests []string) runner {
 	case uses("mocha"), uses("ava"), uses("tap"), uses("tape"), uses("jasmine"):
 		return runner{}
 	default:
-		r.command = []string{"node", "--test", "--test-reporter=junit", "--test-reporter-destination=" + grade.ReportPlaceholder}
+		r.command = []string{
+			"node", "--test", "--test-reporter=junit", "--test-reporter-destination=" + grade.ReportPlaceholder,
+		}
 	}
 	r.command = append(r.command, allBelow(dir, tests)...)
 	if len(manifest.Dependencies)+len(manifest.DevDependencies) > 0 {
@@ -188,7 +199,9 @@ func (c *Change) nodeRunner(dir string, tests []string) runner {
 }
 
 // JestCommand runs the test files that follow it.
-var JestCommand = []string{"jest", "--ci", "--runInBand", "--json", "--outputFile=" + grade.ReportPlaceholder, "--runTestsByPath"}
+var JestCommand = []string{
+	"jest", "--ci", "--runInBand", "--json", "--outputFile=" + grade.ReportPlaceholder, "--runTestsByPath",
+}
 
 // NpmInstall installs a package's dependencies where there is no lock file, and makes none.
 const NpmInstall = "npm install --no-audit --no-fund --no-package-lock"
@@ -198,7 +211,8 @@ const NpmInstall = "npm install --no-audit --no-fund --no-package-lock"
 func givenRunner(command string, tests []string, detected runner) (runner, error) {
 	words, err := shellquote.Split(command)
 	if err != nil || len(words) == 0 {
-		return runner{}, exitcode.Usage("cannot read the test command %q", command).WithHint("quote it as you would for sh")
+		return runner{}, exitcode.Usage("cannot read the test command %q", command).
+			WithHint("quote it as you would for sh")
 	}
 	r := runner{dir: ".", evaluator: junitEvaluator, tools: detected.tools, command: words}
 	if detected.dir == "." {

@@ -39,14 +39,22 @@ func describe(t *testing.T, archive, command string) string {
 
 func TestRunnersAreDetected(t *testing.T) {
 	for _, c := range []struct{ archive, command, want string }{
-		{"-- svc/go.mod --\n-- svc/a_test.go --\n-- svc/db/db_test.go --\n-- svc/db/testdata/x/go.mod --\n", "", "svc |  | go test . ./db"},
-		{"-- tests/test_a.py --\n-- tests/conftest.py --\n-- pyproject.toml --\n[tool.ruff]\n", "", " |  | python3 -m pytest OPTIONS tests/test_a.py"},
 		{
-			"-- test_a.py --\n-- requirements.txt --\n-- pyproject.toml --\n[project.optional-dependencies]\ntest = ['x']\n", "",
+			"-- svc/go.mod --\n-- svc/a_test.go --\n-- svc/db/db_test.go --\n-- svc/db/testdata/x/go.mod --\n", "",
+			"svc |  | go test . ./db",
+		},
+		{
+			"-- tests/test_a.py --\n-- tests/conftest.py --\n-- pyproject.toml --\n[tool.ruff]\n", "",
+			" |  | python3 -m pytest OPTIONS tests/test_a.py",
+		},
+		{
+			"-- test_a.py --\n-- requirements.txt --\n-- pyproject.toml --\n[project.optional-dependencies]\n" +
+				"test = ['x']\n", "",
 			` | pip install --quiet -e .\[test] -r requirements.txt pytest | python3 -m pytest OPTIONS test_a.py`,
 		},
 		{
-			"-- web/a.test.ts --\n-- web/package-lock.json --\n-- web/package.json --\n" + `{"devDependencies": {"vitest": "1"}}`, "",
+			"-- web/a.test.ts --\n-- web/package-lock.json --\n-- web/package.json --\n" +
+				`{"devDependencies": {"vitest": "1"}}`, "",
 			"web | npm ci --no-audit --no-fund | vitest run --reporter=junit --outputFile={report} a.test.ts",
 		},
 		{

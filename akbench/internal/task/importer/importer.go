@@ -51,7 +51,9 @@ type Note struct {
 }
 
 // Import writes each item as a task, and goes on past those that it must refuse.
-func Import(ctx context.Context, p *project.Project, items []Item, progress func(done, total int, name string)) (*Result, error) {
+func Import(
+	ctx context.Context, p *project.Project, items []Item, progress func(done, total int, name string),
+) (*Result, error) {
 	r := &Result{}
 	for i, item := range items {
 		progress(i, len(items), item.Name)

@@ -16,7 +16,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-const noReference = "the reference needs a library that the exercise does not declare, so these have no solution, and every hidden test is required"
+const noReference = "the reference needs a library that the exercise does not declare, so these have no solution, " +
+	"and every hidden test is required"
 
 // languages gives each language's way of running its tests. It may adjust the
 // exercise's files, as by switching on the tests that Exercism ships skipped.
@@ -35,7 +36,9 @@ var languages = map[string]func(*exercise) task.Spec{
 
 func junit(tools, setup []string, command ...string) task.Spec {
 	const id = "junit_evaluator"
-	return task.Spec{Evaluators: []string{id}, EvaluatorInputs: map[string]task.EvaluatorInput{id: {Command: command}}, Tools: tools, Setup: setup}
+	return task.Spec{Evaluators: []string{id}, EvaluatorInputs: map[string]task.EvaluatorInput{
+		id: {Command: command},
+	}, Tools: tools, Setup: setup}
 }
 
 // shell runs a script in which $0 is the report's path.
@@ -53,7 +56,8 @@ func javascript(e *exercise) task.Spec {
 	// Linters and type declarations would double what every run has to copy.
 	var manifest map[string]json.RawMessage
 	var tools map[string]string
-	if json.Unmarshal(e.visible["package.json"].Content(), &manifest) == nil && json.Unmarshal(manifest["devDependencies"], &tools) == nil {
+	if json.Unmarshal(e.visible["package.json"].Content(), &manifest) == nil &&
+		json.Unmarshal(manifest["devDependencies"], &tools) == nil {
 		maps.DeleteFunc(tools, func(name, _ string) bool {
 			return strings.Contains(name, "eslint") || strings.HasPrefix(name, "@types/")
 		})
@@ -61,7 +65,8 @@ func javascript(e *exercise) task.Spec {
 		text, _ := json.MarshalIndent(manifest, "", "  ")
 		e.visible.set("package.json", string(text)+"\n")
 	}
-	return junit([]string{"node", "npm"}, []string{draft.NpmInstall}, slices.Concat(draft.JestCommand, e.config.Files.Test)...)
+	return junit([]string{"node", "npm"}, []string{draft.NpmInstall},
+		slices.Concat(draft.JestCommand, e.config.Files.Test)...)
 }
 
 func rust(e *exercise) task.Spec {
@@ -71,7 +76,9 @@ func rust(e *exercise) task.Spec {
 		return slices.Collect(maps.Keys(manifest.Dependencies))
 	}
 	declared := crates("Cargo.toml")
-	if slices.ContainsFunc(crates(".meta/Cargo-example.toml"), func(crate string) bool { return !slices.Contains(declared, crate) }) {
+	if slices.ContainsFunc(crates(".meta/Cargo-example.toml"), func(crate string) bool {
+		return !slices.Contains(declared, crate)
+	}) {
 		e.notes = append(e.notes, noReference)
 	}
 	var setup []string
@@ -86,22 +93,30 @@ func rust(e *exercise) task.Spec {
 
 func java(e *exercise) task.Spec {
 	e.editTests(`(?m)^[ \t]*@(Disabled|Ignore)\b.*\r?\n`, "")
-	e.notes = append(e.notes, "the Gradle wrapper is not used: Maven fetches the libraries, and javac and JUnit's console run the tests")
+	e.notes = append(e.notes,
+		"the Gradle wrapper is not used: Maven fetches the libraries, and javac and JUnit's console run the tests")
 	libraries := []string{"org.junit.platform:junit-platform-console-standalone:1.10.0"}
-	for _, m := range regexp.MustCompile(`(?i)implementation\s+["']([\w.-]+:[\w.-]+:[\w.-]+)["']`).FindAllStringSubmatch(e.all.text("build.gradle"), -1) {
+	for _, m := range regexp.MustCompile(`(?i)implementation\s+["']([\w.-]+:[\w.-]+:[\w.-]+)["']`).
+		FindAllStringSubmatch(e.all.text("build.gradle"), -1) {
 		libraries = append(libraries, m[1])
 	}
 	maps.DeleteFunc(e.visible, func(name string, _ *workspace.File) bool { return strings.Contains(name, "gradle") })
 
 	var pom strings.Builder
-	pom.WriteString("<project>\n  <modelVersion>4.0.0</modelVersion>\n  <groupId>exercise</groupId><artifactId>exercise</artifactId><version>1</version>\n  <dependencies>\n")
+	pom.WriteString(
+		"<project>\n  <modelVersion>4.0.0</modelVersion>\n  " +
+			"<groupId>exercise</groupId><artifactId>exercise</artifactId><version>1</version>\n  <dependencies>\n")
 	for _, library := range libraries {
 		part := strings.Split(library, ":")
-		fmt.Fprintf(&pom, "    <dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version></dependency>\n", part[0], part[1], part[2])
+		fmt.Fprintf(&pom,
+			"    <dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version></dependency>\n",
+			part[0], part[1], part[2])
 	}
 	e.visible.set("pom.xml", pom.String()+"  </dependencies>\n</project>\n")
 	return junit([]string{"java", "javac", "mvn"},
-		[]string{`mvn --quiet --batch-mode -Dmaven.repo.local="$HOME/m2" dependency:copy-dependencies -DoutputDirectory=lib`},
+		[]string{
+			`mvn --quiet --batch-mode -Dmaven.repo.local="$HOME/m2" dependency:copy-dependencies -DoutputDirectory=lib`,
+		},
 		shell(`classes=$(mktemp -d) && javac -encoding UTF-8 -proc:none -cp 'lib/*' -d "$classes" $(find src -name '*.java') && `+
 			`java -cp "lib/*:$classes" org.junit.platform.console.ConsoleLauncher --scan-classpath "$classes" --reports-dir "$0"`)...)
 }
@@ -114,9 +129,12 @@ func cpp(e *exercise) task.Spec {
 			e.notes = append(e.notes, "these need Boost's headers")
 		}
 	}
-	sources := slices.DeleteFunc(slices.Concat(e.config.Files.Test, e.editable()), func(name string) bool { return path.Ext(name) != ".cpp" })
+	sources := slices.DeleteFunc(slices.Concat(e.config.Files.Test, e.editable()), func(name string) bool {
+		return path.Ext(name) != ".cpp"
+	})
 	// Catch's main takes most of the time, and so is built once. The program's
 	// name is part of every test's.
 	return junit([]string{"c++"}, []string{"c++ -std=c++17 -c test/tests-main.cpp -o test/tests-main.o"},
-		append(shell(`program=$(mktemp -d)/tests && c++ -std=c++17 -pthread -DEXERCISM_RUN_ALL_TESTS "$@" test/tests-main.o -o "$program" && "$program" -r junit -o "$0"`), sources...)...)
+		append(shell(
+			`program=$(mktemp -d)/tests && c++ -std=c++17 -pthread -DEXERCISM_RUN_ALL_TESTS "$@" test/tests-main.o -o "$program" && "$program" -r junit -o "$0"`), sources...)...)
 }

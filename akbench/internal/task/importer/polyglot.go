@@ -54,7 +54,8 @@ func Polyglot(ctx context.Context, checkout string, wanted []string) ([]Item, er
 }
 
 func errNoExercises(dir string) error {
-	return exitcode.New("no_exercises", "there are no exercises in %s", dir).WithHint("give the top folder of a checkout of Aider-AI/polyglot-benchmark")
+	return exitcode.New("no_exercises", "there are no exercises in %s", dir).
+		WithHint("give the top folder of a checkout of Aider-AI/polyglot-benchmark")
 }
 
 func chooseLanguages(wanted []string) ([]string, error) {
@@ -112,7 +113,8 @@ func (f files) over(old files) (diff workspace.Diff) {
 
 func (e exercise) convert(context.Context) (d task.Draft, notes []string, err error) {
 	if err := e.read(); err != nil {
-		return d, nil, exitcode.New("invalid_exercise", "%w", err).WithHint("restore the exercise from the benchmark's repository")
+		return d, nil, exitcode.New("invalid_exercise", "%w", err).
+			WithHint("restore the exercise from the benchmark's repository")
 	}
 	digest, err := manifest.Tree(os.DirFS(e.dir), task.IsLitter)
 	if err != nil {
@@ -123,9 +125,12 @@ func (e exercise) convert(context.Context) (d task.Draft, notes []string, err er
 		return d, nil, err
 	}
 	d.Spec = languages[e.language](&e)
-	d.Header = descriptor.Header{ID: "polyglot-" + e.language + "-" + e.slug, Version: version, Title: e.slug + " (" + e.language + ")", Description: e.config.Blurb}
+	d.Header = descriptor.Header{ID: "polyglot-" + e.language + "-" + e.slug, Version: version, Title: e.slug + " (" +
+		e.language + ")", Description: e.config.Blurb}
 	d.Category, d.Difficulty, d.Provenance, d.Notes = "new_feature", "medium", e.provenance(), "Imported from "+digest+"."
-	d.Protected = slices.DeleteFunc(e.visible.names(), func(name string) bool { return e.solved[name] != nil || slices.Contains(e.editable(), name) })
+	d.Protected = slices.DeleteFunc(e.visible.names(), func(name string) bool {
+		return e.solved[name] != nil || slices.Contains(e.editable(), name)
+	})
 
 	solution := e.solved.over(e.visible)
 	d.Source, d.Hidden = e.visible.over(nil), e.hidden.over(nil)
@@ -182,8 +187,10 @@ func (e *exercise) sortFiles() {
 	listed := e.config.Files
 	for name, file := range e.all {
 		switch top, _, _ := strings.Cut(name, "/"); {
-		case slices.Contains([]string{".meta", ".docs", ".approaches", ".articles"}, top), slices.Contains(listed.Example, name):
-		case slices.Contains(listed.Test, name), testfile.IsTest(name), top == "tests", strings.HasPrefix(name, "src/test/"):
+		case slices.Contains([]string{".meta", ".docs", ".approaches", ".articles"}, top),
+			slices.Contains(listed.Example, name):
+		case slices.Contains(listed.Test, name), testfile.IsTest(name), top == "tests",
+			strings.HasPrefix(name, "src/test/"):
 			e.hidden[name] = file
 		default:
 			e.visible[name] = file
@@ -205,12 +212,15 @@ func (e *exercise) placeOf(example string) string {
 
 // editable lists the files that the agent is to fill in.
 func (e *exercise) editable() []string {
-	return slices.DeleteFunc(slices.Clone(e.config.Files.Solution), func(name string) bool { return name == "Cargo.toml" || name == "CMakeLists.txt" })
+	return slices.DeleteFunc(slices.Clone(e.config.Files.Solution), func(name string) bool {
+		return name == "Cargo.toml" || name == "CMakeLists.txt"
+	})
 }
 
 func (e *exercise) instructions() (string, error) {
 	if e.all[".docs/instructions.md"] == nil {
-		return "", exitcode.New("invalid_exercise", "there is no .docs/instructions.md").WithHint("restore the exercise from the benchmark's repository")
+		return "", exitcode.New("invalid_exercise", "there is no .docs/instructions.md").
+			WithHint("restore the exercise from the benchmark's repository")
 	}
 	var parts []string
 	for _, name := range []string{".docs/introduction.md", ".docs/instructions.md", ".docs/instructions.append.md"} {
@@ -222,7 +232,8 @@ func (e *exercise) instructions() (string, error) {
 			parts = append(parts, text)
 		}
 	}
-	parts = append(parts, "## Your task\n\nMake the change in `"+strings.Join(e.editable(), "`, `")+"`. Keep the names that are there, since hidden tests "+
+	parts = append(parts, "## Your task\n\nMake the change in `"+strings.Join(e.editable(), "`, `")+
+		"`. Keep the names that are there, since hidden tests "+
 		"use them. Use only the standard library and the dependencies that the project already declares.")
 	return strings.Join(parts, "\n\n"), nil
 }

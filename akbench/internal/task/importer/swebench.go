@@ -59,7 +59,8 @@ func (s SWEBench) Items() ([]Item, error) {
 	}
 	rows, err := splitRows(text)
 	if err != nil {
-		return nil, exitcode.New("invalid_instances", "%s: %w", s.File, err).WithHint("give JSON lines or a JSON array, with an object for each instance")
+		return nil, exitcode.New("invalid_instances", "%s: %w", s.File, err).
+			WithHint("give JSON lines or a JSON array, with an object for each instance")
 	}
 	items := make([]Item, len(rows))
 	for i, row := range rows {
@@ -67,9 +68,10 @@ func (s SWEBench) Items() ([]Item, error) {
 			ID string `json:"instance_id"`
 		}
 		_ = json.Unmarshal([]byte(row), &named) // convert reports what is wrong with the row
-		items[i] = Item{cmp.Or(fmt.Sprintf("%.128s", named.ID), fmt.Sprint("row ", i+1)), func(ctx context.Context) (task.Draft, []string, error) {
-			return s.convert(ctx, []byte(row))
-		}}
+		items[i] = Item{cmp.Or(fmt.Sprintf("%.128s", named.ID), fmt.Sprint("row ", i+1)),
+			func(ctx context.Context) (task.Draft, []string, error) {
+				return s.convert(ctx, []byte(row))
+			}}
 	}
 	return items, nil
 }
@@ -104,13 +106,15 @@ func splitRows(text string) (rows []string, err error) {
 
 func parseInstance(row []byte) (in instance, err error) {
 	if len(row) > maxInstanceSize {
-		return in, fmt.Errorf("the row has %s, and the limit is %s", textfile.Size(int64(len(row))), textfile.Size(maxInstanceSize))
+		return in, fmt.Errorf("the row has %s, and the limit is %s", textfile.Size(int64(len(row))),
+			textfile.Size(maxInstanceSize))
 	}
 	if err := json.Unmarshal(row, &in); err != nil {
 		return in, err
 	}
 	for _, field := range [][2]string{
-		{"instance_id", in.ID}, {"base_commit", in.BaseCommit}, {"problem_statement", in.Statement}, {"patch", in.Patch}, {"test_patch", in.TestPatch},
+		{"instance_id", in.ID}, {"base_commit", in.BaseCommit}, {"problem_statement", in.Statement},
+		{"patch", in.Patch}, {"test_patch", in.TestPatch},
 	} {
 		if strings.TrimSpace(field[1]) == "" {
 			return in, fmt.Errorf("%s is missing or empty", field[0])
@@ -139,16 +143,23 @@ func (s SWEBench) convert(ctx context.Context, row []byte) (d task.Draft, notes 
 	d.Header = descriptor.Header{ID: in.ID, Version: version, Title: output.Clip(strings.TrimSpace(title), 120)}
 	// The prompt stays as published, or results would not compare with others'.
 	d.Statement, d.Category, d.Notes = in.Statement, "bug_fix", "Imported from "+manifest.Bytes(row)+"."
-	d.Difficulty = cmp.Or(map[string]descriptor.Difficulty{"<15 min fix": "easy", "1-4 hours": "hard", ">4 hours": "expert"}[in.Difficulty], "medium")
+	d.Difficulty = cmp.Or(map[string]descriptor.Difficulty{
+		"<15 min fix": "easy", "1-4 hours": "hard", ">4 hours": "expert",
+	}[in.Difficulty], "medium")
 	d.Provenance = &task.Provenance{
 		Source: "SWE-bench instances: " + filepath.Base(s.File), Commit: d.Repository.Ref,
-		License: "that of " + cmp.Or(in.Repo, "the repository"), Credit: "SWE-bench, and the contributors to " + cmp.Or(in.Repo, "the repository"),
+		License: "that of " + cmp.Or(in.Repo, "the repository"),
+		Credit:  "SWE-bench, and the contributors to " + cmp.Or(in.Repo, "the repository"),
 	}
-	if d.RequiredTests = reportedNames(slices.Concat(in.FailToPass, in.PassToPass), d.Repository.Subdir); d.RequiredTests == nil {
-		notes = append(notes, "the test ids are in a style that cannot be matched, so every test that the reference passes is required instead")
+	if d.RequiredTests = reportedNames(slices.Concat(in.FailToPass, in.PassToPass),
+		d.Repository.Subdir); d.RequiredTests == nil {
+		notes = append(notes,
+			"the test ids are in a style that cannot be matched, so every test that the reference passes is "+
+				"required instead")
 	}
 	if in.Image != "" || in.EvalScript != "" {
-		notes = append(notes, "the container image and eval_script are not used; the setup and the test command stand in for them")
+		notes = append(notes,
+			"the container image and eval_script are not used; the setup and the test command stand in for them")
 	}
 	return d, notes, nil
 }

@@ -37,7 +37,8 @@ func reportedName(id string) string {
 		test, _, _ := strings.Cut(rest, "[")
 		parts := strings.Split(test, "::")
 		last := len(parts) - 1
-		name := strings.Join(append([]string{strings.ReplaceAll(file, "/", ".")}, parts[:last]...), ".") + "::" + parts[last] + rest[len(test):]
+		name := strings.Join(append([]string{strings.ReplaceAll(file, "/", ".")}, parts[:last]...), ".") + "::" +
+			parts[last] + rest[len(test):]
 		// Many ids were cut off at a space inside the brackets.
 		if strings.Count(name, "[") > strings.Count(name, "]") {
 			name += "*"
@@ -45,7 +46,8 @@ func reportedName(id string) string {
 		return name
 	}
 	// unittest: test_b (module.Class), or test_b (module.Class.test_b)
-	if words := strings.Fields(id); len(words) == 2 && strings.HasPrefix(words[1], "(") && strings.HasSuffix(words[1], ")") {
+	if words := strings.Fields(id); len(words) == 2 && strings.HasPrefix(words[1], "(") &&
+		strings.HasSuffix(words[1], ")") {
 		return strings.TrimSuffix(strings.Trim(words[1], "()"), "."+words[0]) + "::" + words[0]
 	}
 	return ""

@@ -84,8 +84,9 @@ func (m *Miner) recall(c commit) (o Outcome, known bool) {
 
 // reasonsByCode turns the errors that concern only one commit into rejections.
 var reasonsByCode = map[string]Reason{
-	"no_tests": NoTests, "no_parent": NoParent, "submodule": Submodule, "too_large": TooLarge, "unknown_runner": UnknownRunner,
-	"invalid_task": Unsuitable, checkout.MissingToolchain: ToolchainMissing, checkout.SetupFailed: SetupFailed,
+	"no_tests": NoTests, "no_parent": NoParent, "submodule": Submodule, "too_large": TooLarge,
+	"unknown_runner": UnknownRunner,
+	"invalid_task":   Unsuitable, checkout.MissingToolchain: ToolchainMissing, checkout.SetupFailed: SetupFailed,
 }
 
 // examine makes a task of a candidate, or says why not.
@@ -142,7 +143,8 @@ func (m *Miner) makeTask(ctx context.Context, c commit) (*task.Task, error) {
 			return nil, err
 		}
 	}
-	draft.RequiredTests, draft.Provenance.FailToPass = slices.Concat(proven.failToPass, proven.keepPassing), proven.failToPass
+	draft.RequiredTests, draft.Provenance.FailToPass = slices.Concat(proven.failToPass,
+		proven.keepPassing), proven.failToPass
 	t, err := draft.Write(m.Project)
 	if _, tooBig := errors.AsType[*yamlfile.Error](err); tooBig {
 		return nil, reject(TooLarge, "%v", err)
@@ -151,7 +153,9 @@ func (m *Miner) makeTask(ctx context.Context, c commit) (*task.Task, error) {
 }
 
 func (m *Miner) load(ctx context.Context, c commit) (*candidate, error) {
-	if n := len(slices.DeleteFunc(slices.Clone(c.files), func(name string) bool { return !isCode(name) })); n > maxCodeFiles {
+	if n := len(slices.DeleteFunc(slices.Clone(c.files), func(name string) bool {
+		return !isCode(name)
+	})); n > maxCodeFiles {
 		return nil, reject(TooLarge, "it changes %d files of code; the limit is %d", n, maxCodeFiles)
 	}
 	change, err := m.History.repo.Commit(ctx, c.id)
@@ -174,7 +178,8 @@ func (m *Miner) load(ctx context.Context, c commit) (*candidate, error) {
 }
 
 var fixWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(fix(e[sd])?|bug(fix)?|crash|panic|regression|incorrect|wrong|prevent|avoid|don't|do not)\b`)
+	return regexp.MustCompile(
+		`(?i)\b(fix(e[sd])?|bug(fix)?|crash|panic|regression|incorrect|wrong|prevent|avoid|don't|do not)\b`)
 })
 
 func (m *Miner) draft(c commit, cand *candidate, p prompt) (task.Draft, error) {
@@ -187,7 +192,8 @@ func (m *Miner) draft(c commit, cand *candidate, p prompt) (task.Draft, error) {
 	d.Header = descriptor.Header{ID: m.taskID(c), Version: "1.0.0", Title: output.Clip(title, 120)}
 	d.Repository.Source, d.WholeSuite = m.History.Source, new(true)
 	d.Provenance = &task.Provenance{Source: cmp.Or(m.History.origin, m.History.Source), Commit: c.id, PromptBy: p.model}
-	d.Notes = "Mined from git history. The prompt is from " + p.origin + ". The category and the difficulty are guesses from the subject and the size."
+	d.Notes = "Mined from git history. The prompt is from " + p.origin +
+		". The category and the difficulty are guesses from the subject and the size."
 	if d.Category = "new_feature"; fixWords().MatchString(c.subject) {
 		d.Category = "bug_fix"
 	}

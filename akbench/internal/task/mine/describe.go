@@ -46,7 +46,9 @@ func (m *Miner) describe(ctx context.Context, c *candidate, written prompt, unfa
 		return written, err
 	}
 	defer workspace.Discard(dir)
-	spec := sandbox.Spec{Dir: filepath.Join(dir, "work"), Home: filepath.Join(dir, "home"), Limits: sandbox.Limits{Time: describeTimeout}}
+	spec := sandbox.Spec{Dir: filepath.Join(dir, "work"), Home: filepath.Join(dir, "home"), Limits: sandbox.Limits{
+		Time: describeTimeout,
+	}}
 	if err := errors.Join(os.Mkdir(spec.Dir, 0o700), os.Mkdir(spec.Home, 0o700)); err != nil {
 		return written, err
 	}
@@ -59,7 +61,8 @@ func (m *Miner) describe(ctx context.Context, c *candidate, written prompt, unfa
 	}
 	screen, name := redact.New(m.Describer.Secrets()).ValuesOnly(), m.Describer.Descriptor.ID
 	if result.Status != driver.Completed {
-		return written, exitcode.New("describe_failed", "%s could not write a prompt: %s", name, screen.String(result.Error, nil)).
+		return written, exitcode.New("describe_failed", "%s could not write a prompt: %s", name,
+			screen.String(result.Error, nil)).
 			WithHint("run the same command again to go on, with or without --describe-with")
 	}
 

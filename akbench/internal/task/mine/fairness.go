@@ -47,9 +47,12 @@ func (c *candidate) checkFair(text string) error {
 
 func informativeWords(text string) int {
 	words := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }) {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_'
+	}) {
 		// In these scripts no space sets words apart, and one has about two characters.
-		if runes := []rune(word); unicode.In(runes[len(runes)-1], unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) {
+		if runes := []rune(word); unicode.In(runes[len(runes)-1], unicode.Han, unicode.Hiragana,
+			unicode.Katakana, unicode.Thai) {
 			for pair := range slices.Chunk(runes, 2) {
 				words[string(pair)] = true
 			}
@@ -80,7 +83,9 @@ func addedLines(c workspace.Change) (lines []string) {
 }
 
 func isComment(line string) bool {
-	return slices.ContainsFunc([]string{"//", "#", "/*", "*", `"""`}, func(mark string) bool { return strings.HasPrefix(line, mark) })
+	return slices.ContainsFunc([]string{"//", "#", "/*", "*", `"""`}, func(mark string) bool {
+		return strings.HasPrefix(line, mark)
+	})
 }
 
 // statements returns the new lines that do something, without their spaces. A
@@ -89,8 +94,10 @@ func statements(code workspace.Diff) (lines []string) {
 	for _, c := range code {
 		for _, line := range addedLines(c) {
 			first, _, _ := strings.Cut(line, " ")
-			heading := slices.Contains([]string{"func", "def", "function", "class", "type", "export"}, first) && strings.ContainsAny(line[len(line)-1:], "{:")
-			if squeezed := strings.TrimSuffix(withoutSpace(line), ";"); len(squeezed) >= 8 && !isComment(line) && !heading {
+			heading := slices.Contains([]string{"func", "def", "function", "class", "type", "export"}, first) &&
+				strings.ContainsAny(line[len(line)-1:], "{:")
+			if squeezed := strings.TrimSuffix(withoutSpace(line), ";"); len(squeezed) >= 8 &&
+				!isComment(line) && !heading {
 				lines = append(lines, squeezed)
 			}
 		}
@@ -110,7 +117,9 @@ var (
 		return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`")
 	})
 	// blanks match what a format fills in, and escapes.
-	blanks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[-+#.\d\[\]]*[a-zA-Z]|\$?\{[^{}]*\}|\\.`) })
+	blanks = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`%[-+#.\d\[\]]*[a-zA-Z]|\$?\{[^{}]*\}|\\.`)
+	})
 )
 
 // textsSection lists the new texts of the solution, such as error messages, that
@@ -126,7 +135,8 @@ func (c *candidate) textsSection(prompt string) string {
 		for _, line := range slices.DeleteFunc(addedLines(file), isComment) {
 			for _, literal := range literals().FindAllString(line, -1) {
 				text := literal[1 : len(literal)-1]
-				if !slices.Contains(texts, text) && echoes(tests, text) && !states(prompt, text) && isNewIn(c.code, text) {
+				if !slices.Contains(texts, text) && echoes(tests, text) && !states(prompt, text) &&
+					isNewIn(c.code, text) {
 					texts = append(texts, text)
 				}
 			}
@@ -154,5 +164,7 @@ func echoes(tests, text string) bool {
 
 // states reports whether a prompt holds every fixed part of a text.
 func states(prompt, text string) bool {
-	return !slices.ContainsFunc(blanks().Split(text, -1), func(part string) bool { return !strings.Contains(prompt, strings.TrimSpace(part)) })
+	return !slices.ContainsFunc(blanks().Split(text, -1), func(part string) bool {
+		return !strings.Contains(prompt, strings.TrimSpace(part))
+	})
 }

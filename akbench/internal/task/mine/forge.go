@@ -25,7 +25,8 @@ func newForge(origin string) *forge {
 		return f
 	}
 	f.slug = match[1]
-	f.closes = regexp.MustCompile(`(?i)` + closing + `:? +(?:#|https://github\.com/` + regexp.QuoteMeta(f.slug) + `/issues/)(\d+)`)
+	f.closes = regexp.MustCompile(`(?i)` + closing + `:? +(?:#|https://github\.com/` + regexp.QuoteMeta(f.slug) +
+		`/issues/)(\d+)`)
 	f.merged = regexp.MustCompile(`^.*\(#(\d+)\)`)
 	return f
 }

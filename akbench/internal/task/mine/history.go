@@ -49,7 +49,8 @@ func OpenHistory(ctx context.Context, source, clonesDir string, r Range) (_ *His
 	h, dir := &History{}, source
 	if !fspath.Exists(source) && strings.Contains(source, ":") {
 		if withoutCredentials(source) != source {
-			return nil, exitcode.Usage("the URL holds credentials, which every task would keep").WithHint("leave them to git's credential helper, or mine a local clone")
+			return nil, exitcode.Usage("the URL holds credentials, which every task would keep").
+				WithHint("leave them to git's credential helper, or mine a local clone")
 		}
 		// Cloning runs none of the repository's code.
 		if dir, _, err = checkout.NewStore(sandbox.Unconfined(), clonesDir).Fetch(ctx, source, "HEAD"); err != nil {
@@ -89,7 +90,8 @@ func (h *History) git(ctx context.Context, args ...string) string {
 func (h *History) selection(ctx context.Context, r Range) ([]string, error) {
 	head, err := h.repo.Resolve(ctx, "HEAD")
 	if err != nil {
-		return nil, exitcode.New("empty_repository", "%s has no commits", h.Source).WithHint("give a repository with a history, checked out at the branch to mine")
+		return nil, exitcode.New("empty_repository", "%s has no commits", h.Source).
+			WithHint("give a repository with a history, checked out at the branch to mine")
 	}
 	args := []string{head}
 	// Git would read any other text as some date.
@@ -104,13 +106,15 @@ func (h *History) selection(ctx context.Context, r Range) ([]string, error) {
 	default:
 		since, err := h.repo.Resolve(ctx, r.Since)
 		if err != nil {
-			return nil, exitcode.Usage("--since %q is no revision, date or age", r.Since).WithHint(`give one like v1.4.0, 2026-01-31 or "6 months"`)
+			return nil, exitcode.Usage("--since %q is no revision, date or age", r.Since).
+				WithHint(`give one like v1.4.0, 2026-01-31 or "6 months"`)
 		}
 		args = append(args, "^"+since)
 	}
 	for _, name := range r.Paths {
 		if h.git(ctx, "log", "-1", "--format=%H", head, "--", name) == "" {
-			return nil, exitcode.Usage("no commit touches %s", name).WithHint("give --path from the top of the repository")
+			return nil, exitcode.Usage("no commit touches %s", name).
+				WithHint("give --path from the top of the repository")
 		}
 	}
 	return slices.Concat(args, []string{"--"}, r.Paths), nil
@@ -139,7 +143,8 @@ func (h *History) commits(ctx context.Context) iter.Seq2[commit, error] {
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
 		log := git.New(ctx, h.repo.Dir, append([]string{
-			"-c", "log.follow=false", "log", "-z", "--name-only", "--no-renames", "--full-diff", "--no-relative", "--no-show-signature",
+			"-c", "log.follow=false", "log", "-z", "--name-only", "--no-renames", "--full-diff", "--no-relative",
+			"--no-show-signature",
 			"--encoding=UTF-8", "--format=/%H/%P/%at/%s",
 		}, h.logArgs...)...)
 		var complaint sandbox.Tail
@@ -178,7 +183,8 @@ func readLog(r *bufio.Reader, each func(commit) bool) bool {
 		case err != nil:
 			return true
 		case isHeader:
-			c = commit{id: header[1], parents: len(strings.Fields(header[2])), subject: header[4], order: c.order + 1, repeats: seen[header[3]+header[4]]}
+			c = commit{id: header[1], parents: len(strings.Fields(header[2])), subject: header[4], order: c.order +
+				1, repeats: seen[header[3]+header[4]]}
 			seen[header[3]+header[4]] = true
 		case field != "":
 			c.files = append(c.files, field)
@@ -198,6 +204,8 @@ func withoutCredentials(address string) string {
 // taskPrefix makes the start of a task's id from a repository's name.
 func taskPrefix(source string) string {
 	name := strings.TrimSuffix(path.Base(strings.TrimSuffix(source, "/.git")), ".git")
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	})
 	return cmp.Or(fmt.Sprintf("%.40s", strings.Join(words, "-")), "task")
 }

@@ -41,14 +41,16 @@ func (m *Miner) openJournal() (*journal, error) {
 		return nil, err
 	}
 	j := &journal{
-		lock:     flock.New(path + ".lock"),
-		settings: manifest.Bytes(fmt.Appendf(nil, "%q %#v %v %s", m.Tests.TestCommand, m.Tests.Setup, m.Timeout, m.Sandbox.Kind())),
-		entries:  map[string]journalEntry{},
+		lock: flock.New(path + ".lock"),
+		settings: manifest.Bytes(fmt.Appendf(nil, "%q %#v %v %s", m.Tests.TestCommand, m.Tests.Setup, m.Timeout,
+			m.Sandbox.Kind())),
+		entries: map[string]journalEntry{},
 	}
 	if locked, err := j.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
-		return nil, exitcode.New("already_mining", "another akbench is mining %s", m.History.Source).WithHint("wait for it to end")
+		return nil, exitcode.New("already_mining", "another akbench is mining %s", m.History.Source).
+			WithHint("wait for it to end")
 	}
 	flags := os.O_RDWR | os.O_CREATE | os.O_APPEND
 	if m.Fresh {
@@ -71,7 +73,8 @@ func (j *journal) read() error {
 		switch {
 		case json.Unmarshal(line, &e) != nil: // It was cut off, and its proof is run again.
 		case e.Version > journalVersion:
-			return exitcode.New("newer_format", "%s was written by a newer akbench", j.file.Name()).WithHint("upgrade, or start over with --fresh")
+			return exitcode.New("newer_format", "%s was written by a newer akbench", j.file.Name()).
+				WithHint("upgrade, or start over with --fresh")
 		case e.Reason == "" || e.Settings == j.settings:
 			j.entries[e.Commit] = e
 		}

@@ -39,7 +39,8 @@ const (
 )
 
 var patterns = sync.OnceValue(func() (p struct{ dropped, links, references, hashes, gaps *regexp.Regexp }) {
-	pointer := `(?:` + closing + `|\b(?:refs?|see(?: also)?|related(?: to)?|follow[- ]?up(?: to)?|updates?|part of|issue))`
+	pointer := `(?:` + closing +
+		`|\b(?:refs?|see(?: also)?|related(?: to)?|follow[- ]?up(?: to)?|updates?|part of|issue))`
 	list := reference + `(?:(?:,| and| &)? *` + reference + `)*`
 	p.dropped = regexp.MustCompile(`(?im)` + strings.Join([]string{
 		`<!--(?s:.*?)-->`,
@@ -82,7 +83,8 @@ func clean(text string, isCommit func(hex string) bool) string {
 		return hex
 	})
 	text = strings.TrimSpace(p.gaps.ReplaceAllString(text, "\n\n"))
-	if i := strings.LastIndex(text, "\n\n"); i > 0 && strings.HasSuffix(text, ":") && !strings.Contains(text[i+2:], "\n") {
+	if i := strings.LastIndex(text, "\n\n"); i > 0 && strings.HasSuffix(text, ":") &&
+		!strings.Contains(text[i+2:], "\n") {
 		return text[:i] // the heading of a list of links
 	}
 	return text

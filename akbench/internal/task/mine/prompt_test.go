@@ -58,21 +58,26 @@ func TestFairness(t *testing.T) {
 
 func TestPromptGivesTheTextsThatTestsExpect(t *testing.T) {
 	c := candidate{
-		code:  change(`fail("known problem"); fail("port is out of range")`, `fail("known problem"); fail("port %d is out of range"); fail("never looked for"); use("--stated")`),
+		code: change(`fail("known problem"); fail("port is out of range")`,
+			`fail("known problem"); fail("port %d is out of range"); fail("never looked for"); use("--stated")`),
 		tests: change("", `want("known problem", "port 0 is out of range", "--stated")`),
 	}
-	if got, want := c.textsSection("Add --stated."), "```text\nport %d is out of range\n```"; !strings.HasSuffix(got, want) {
+	if got, want := c.textsSection("Add --stated."), "```text\nport %d is out of range\n```"; !strings.HasSuffix(got,
+		want) {
 		t.Errorf("got %q, want it to end in %q", got, want)
 	}
 }
 
 func TestReadLog(t *testing.T) {
 	var got []commit
-	readLog(bufio.NewReader(strings.NewReader("/m/a b/3/Merge\x00/a/b/2/x/y\x00\nf\x00d/g\x00/b//2/x/y\x00\nf\x00")), func(c commit) bool {
-		got = append(got, c)
-		return true
-	})
-	want := []commit{{"m", "Merge", 2, nil, 1, false}, {"a", "x/y", 1, []string{"f", "d/g"}, 2, false}, {"b", "x/y", 0, []string{"f"}, 3, true}}
+	readLog(bufio.NewReader(strings.NewReader("/m/a b/3/Merge\x00/a/b/2/x/y\x00\nf\x00d/g\x00/b//2/x/y\x00\nf\x00")),
+		func(c commit) bool {
+			got = append(got, c)
+			return true
+		})
+	want := []commit{{"m", "Merge", 2, nil, 1, false}, {"a", "x/y", 1, []string{"f", "d/g"}, 2, false}, {
+		"b", "x/y", 0, []string{"f"}, 3, true,
+	}}
 	if d := cmp.Diff(want, got, cmp.AllowUnexported(commit{})); d != "" {
 		t.Error(d)
 	}

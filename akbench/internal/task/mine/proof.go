@@ -42,7 +42,9 @@ func (m *Miner) prove(ctx context.Context, draft task.Draft, cand *candidate) (p
 		return proof{}, err
 	}
 
-	grader, options := grade.New(m.Sandbox, m.Registry), grade.Options{Timeout: m.Timeout, Reuse: filepath.Join(dir, "runs")}
+	grader, options := grade.New(m.Sandbox, m.Registry), grade.Options{
+		Timeout: m.Timeout, Reuse: filepath.Join(dir, "runs"),
+	}
 	var before, after []*grade.TestRun
 	var p proof
 	for round := range grade.Rounds {

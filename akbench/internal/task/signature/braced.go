@@ -18,7 +18,8 @@ var noise = sync.OnceValue(func() map[string]*regexp.Regexp {
 	return map[string]*regexp.Regexp{
 		".py": regexp.MustCompile(`(?s:""".*?"""|'''.*?''')|#.*|` + quoted + `|` + single),
 		".rs": regexp.MustCompile(comments + `|` + quoted + `|'(?:\\.|[^'\\])'|#!?\[.*\]`),
-		"":    regexp.MustCompile(comments + `|` + quoted + `|` + single + "|`[^`]*`" + `|(?m:^\s*#\s*(?:if|el|endif|define|include|pragma)\w*\b.*)|@\w+(?:\(.*\))?`),
+		"": regexp.MustCompile(comments + `|` + quoted + `|` + single + "|`[^`]*`" +
+			`|(?m:^\s*#\s*(?:if|el|endif|define|include|pragma)\w*\b.*)|@\w+(?:\(.*\))?`),
 	}
 })
 
@@ -40,13 +41,16 @@ type bracedSyntax struct {
 
 var braced = sync.OnceValue(func() bracedSyntax {
 	return bracedSyntax{
-		statement: regexp.MustCompile(`\n(?:export|import|const|let|var|function|async function|class|module\.exports|exports)\b`),
-		container: regexp.MustCompile(`^[\w ]*?(?:<.*> )?\b(enum class|class|struct|enum|interface|record|trait|namespace|mod|impl)\b(?:<[^ ]*>)? (?:.* for )?([\w:]+)`),
-		variable:  regexp.MustCompile(`^(?:export|pub) (?:const|let|var|static|type) (\w+)(?: ?[=:]|$)|^(?:module\.)?exports\.(\w+)|^using (\w+) =`),
-		operator:  regexp.MustCompile(`\boperator\b`),
-		call:      regexp.MustCompile(`([\w$]+) ?(?:<[^()]*>)? ?\(`),
-		field:     regexp.MustCompile(`^([^=(]+ (\w+))(?: ?=.*)?$`),
-		access:    regexp.MustCompile(`\b(public|protected|private) ?: `),
+		statement: regexp.MustCompile(
+			`\n(?:export|import|const|let|var|function|async function|class|module\.exports|exports)\b`),
+		container: regexp.MustCompile(
+			`^[\w ]*?(?:<.*> )?\b(enum class|class|struct|enum|interface|record|trait|namespace|mod|impl)\b(?:<[^ ]*>)? (?:.* for )?([\w:]+)`),
+		variable: regexp.MustCompile(
+			`^(?:export|pub) (?:const|let|var|static|type) (\w+)(?: ?[=:]|$)|^(?:module\.)?exports\.(\w+)|^using (\w+) =`),
+		operator: regexp.MustCompile(`\boperator\b`),
+		call:     regexp.MustCompile(`([\w$]+) ?(?:<[^()]*>)? ?\(`),
+		field:    regexp.MustCompile(`^([^=(]+ (\w+))(?: ?=.*)?$`),
+		access:   regexp.MustCompile(`\b(public|protected|private) ?: `),
 	}
 })
 
@@ -70,7 +74,8 @@ func bracedDeclarations(source, ext string) (all []declaration) {
 	scopes := []*scope{{}}
 	if ext == ".rs" {
 		scopes[0].keyword = "pub"
-	} else if strings.Contains("\n"+source, "\nexport ") && !strings.Contains(source, "export {") && !strings.Contains(source, "export default") {
+	} else if strings.Contains("\n"+source, "\nexport ") && !strings.Contains(source, "export {") &&
+		!strings.Contains(source, "export default") {
 		scopes[0].keyword = "export"
 	}
 	for start, i := 0, 0; i < len(source); i++ {
@@ -108,7 +113,8 @@ func (s *scope) admit(head string) string {
 		s.isHidden, head = head[last[2]:last[3]] != "public", head[min(last[1], len(head)):]
 	}
 	starts := func(prefix string) bool { return strings.HasPrefix(head, prefix) }
-	if s.isHidden || starts("private ") || starts("#") || strings.Contains(head, "~") || strings.HasSuffix(head, "= delete") || !starts(s.keyword) && !starts("impl") {
+	if s.isHidden || starts("private ") || starts("#") || strings.Contains(head, "~") ||
+		strings.HasSuffix(head, "= delete") || !starts(s.keyword) && !starts("impl") {
 		return ""
 	}
 	return head
@@ -148,7 +154,9 @@ func (s *scope) enter(kind, name, head string) *scope {
 	if strings.HasPrefix(kind, "enum") {
 		return nil
 	}
-	inner := &scope{path: strings.TrimPrefix(s.path+"::"+name, "::"), name: name, isType: kind != "namespace" && kind != "mod"}
+	inner := &scope{
+		path: strings.TrimPrefix(s.path+"::"+name, "::"), name: name, isType: kind != "namespace" && kind != "mod",
+	}
 	if s.keyword == "pub" && kind != "trait" && !strings.Contains(head, " for ") {
 		inner.keyword = "pub"
 	}
@@ -164,7 +172,8 @@ func (s *scope) function(d declaration) declaration {
 	before, name, shape := d.text[:m[0]], d.text[m[2]:m[3]], parameterShape(d.text[m[0]:])
 	before = before[strings.LastIndex(before, "> ")+1:] // past a template's defaults
 	switch {
-	case strings.ContainsAny(before, "=.") || strings.HasSuffix(before, "::"), slices.Contains([]string{"if", "for", "while", "switch"}, name):
+	case strings.ContainsAny(before, "=.") || strings.HasSuffix(before, "::"),
+		slices.Contains([]string{"if", "for", "while", "switch"}, name):
 	case !s.isType || name != "constructor" && name != s.name:
 		d.name, d.shape = name, shape
 	case shape != "": // one without parameters goes without saying

@@ -37,7 +37,8 @@ func goFunction(f *ast.FuncDecl) declaration {
 		owner: owner,
 		name:  f.Name.Name,
 		shape: goTypes(f.Type.Params) + goTypes(f.Type.Results),
-		text:  "func " + receiver + f.Name.Name + goTypeParameters(f.Type.TypeParams) + strings.TrimPrefix(types.ExprString(f.Type), "func"),
+		text: "func " + receiver + f.Name.Name + goTypeParameters(f.Type.TypeParams) +
+			strings.TrimPrefix(types.ExprString(f.Type), "func"),
 	}
 }
 
@@ -99,7 +100,8 @@ func goType(spec *ast.TypeSpec) []declaration {
 	for _, field := range structure.Fields.List {
 		kind := types.ExprString(field.Type)
 		for _, fieldName := range field.Names {
-			all = append(all, declaration{owner: name, name: fieldName.Name, shape: kind, text: fieldName.Name + " " + kind})
+			all = append(all,
+				declaration{owner: name, name: fieldName.Name, shape: kind, text: fieldName.Name + " " + kind})
 		}
 	}
 	return all

@@ -7,7 +7,8 @@ import (
 
 // pythonDefinition matches a definition or a constant, up to its colon or sign.
 var pythonDefinition = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?ms)^([ \t]*)(?:(@property\s+)?((?:async )?def (\w+)\(.*?\)(?: *->[^:\n]+)?|class (\w+)(?:\(.*?\))?) *:|([A-Z]\w*) *(?::[^=\n]+)?=[^=])`)
+	return regexp.MustCompile(
+		`(?ms)^([ \t]*)(?:(@property\s+)?((?:async )?def (\w+)\(.*?\)(?: *->[^:\n]+)?|class (\w+)(?:\(.*?\))?) *:|([A-Z]\w*) *(?::[^=\n]+)?=[^=])`)
 })
 
 func pythonDeclarations(source string) (all []declaration) {

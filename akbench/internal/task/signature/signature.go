@@ -41,7 +41,8 @@ func Section(solution, tests workspace.Diff) string {
 	names := namesIn(tests)
 	for _, c := range solution {
 		old = append(old, declarationsOf(c.Path, c.Old)...)
-		used = append(used, slices.DeleteFunc(declarationsOf(c.Path, c.New), func(d declaration) bool { return !names[d.name] })...)
+		used = append(used,
+			slices.DeleteFunc(declarationsOf(c.Path, c.New), func(d declaration) bool { return !names[d.name] })...)
 	}
 	known := map[declaration]bool{}
 	for _, d := range old {
@@ -111,7 +112,8 @@ func declarationsOf(name string, file *workspace.File) (all []declaration) {
 	return all
 }
 
-// namesIn returns the words of the tests' code outside literals and comments, less what Go tests declare for themselves.
+// namesIn returns the words of the tests' code outside literals and comments, less what Go tests declare for
+// themselves.
 func namesIn(tests workspace.Diff) map[string]bool {
 	names := map[string]bool{}
 	for _, c := range tests {
@@ -129,11 +131,14 @@ func namesIn(tests workspace.Diff) map[string]bool {
 }
 
 func words(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return r != '_' && r != '$' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.FieldsFunc(text, func(r rune) bool {
+		return r != '_' && r != '$' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
 }
 
 func oneLine(text string) string {
-	return strings.NewReplacer("( ", "(", ", )", ")", " )", ")", "`", "'").Replace(strings.Join(strings.Fields(text), " "))
+	return strings.NewReplacer("( ", "(", ", )", ")", " )", ")", "`", "'").
+		Replace(strings.Join(strings.Fields(text), " "))
 }
 
 // parameterShape has a mark for each parameter in the first brackets of text.

@@ -28,7 +28,10 @@ var ErrOver = errors.New("the secret")`,
 		test: `package p
 func TestX(t *testing.T) { Kept(1); Parse(""); g := Game{Score: 1}; g.Roll(); _, _ = Green, ErrOver
 	for _, c := range []struct{ name string }{} { _ = c.name } } // no helper`,
-		want: []string{"`func Parse(s string) (int, error)`", "`Score int` in `Game`", "`func (*Game) Roll(pins ...int)`", "`const Green Colour`", "`var ErrOver`"},
+		want: []string{
+			"`func Parse(s string) (int, error)`", "`Score int` in `Game`", "`func (*Game) Roll(pins ...int)`",
+			"`const Green Colour`", "`var ErrOver`",
+		},
 	},
 	{
 		file:   "p.py",
@@ -51,7 +54,10 @@ async def play(
     pass
 `,
 		test: "from p import LIMIT, Game, play\nGame(1).score; roll",
-		want: []string{"`LIMIT`", "`def __init__(self, frames)` in `Game`", "`@property def score(self) -> int` in `Game`", "`async def play(game: Game, times=(1, 2))`"},
+		want: []string{
+			"`LIMIT`", "`def __init__(self, frames)` in `Game`", "`@property def score(self) -> int` in `Game`",
+			"`async def play(game: Game, times=(1, 2))`",
+		},
 	},
 	{
 		file:   "p.js",
@@ -66,14 +72,18 @@ export class Game {
 export const double = (n) => n * 2;
 export const TABLE = { secret: 1 };`,
 		test: "new Game({}).score(); game.over; double(TABLE); if (x) {}",
-		want: []string{"`constructor({ frames })` in `Game`", "`get over()` in `Game`", "`export const double = (n) => …`", "`export const TABLE`"},
+		want: []string{
+			"`constructor({ frames })` in `Game`", "`get over()` in `Game`", "`export const double = (n) => …`",
+			"`export const TABLE`",
+		},
 	},
 	{
 		file:   "bare.js",
 		before: "export const zero = 0\n",
-		after:  "import x from 'x'\nexport const zero = 0\nconst hidden = 1\nexport const one = () => hidden\nexport function two(n) { return 2 }",
-		test:   "zero, hidden, one(), two(1)",
-		want:   []string{"`export const one = () => …`", "`export function two(n)`"},
+		after: "import x from 'x'\nexport const zero = 0\nconst hidden = 1\nexport const one = () => hidden\nexport " +
+			"function two(n) { return 2 }",
+		test: "zero, hidden, one(), two(1)",
+		want: []string{"`export const one = () => …`", "`export function two(n)`"},
 	},
 	{
 		file:   "p.h",
@@ -94,7 +104,8 @@ private:
 }`,
 		test: "times::clock::at(1); unit::hours; c.zone; clean; total",
 		want: []string{
-			"`enum class unit { hours, minutes }` in `times`", "`class clock` in `times`", "`clock(int minutes)` in `times::clock`",
+			"`enum class unit { hours, minutes }` in `times`", "`class clock` in `times`",
+			"`clock(int minutes)` in `times::clock`",
 			"`static clock at(int hour, int minute = 0)` in `times::clock`", "`int zone` in `times::clock`",
 			"`bool operator==(const clock& other) const` in `times::clock`",
 		},
@@ -102,22 +113,25 @@ private:
 	{
 		file:   "lib.rs",
 		before: "pub struct Forth;\nimpl Forth { pub fn new() -> Forth { todo!() } }",
-		after:  "#[derive(Debug)]\npub struct Forth { stack: Vec<i32> }\nimpl<'a> Forth { pub fn new() -> Self { x }\n pub fn eval(&mut self, s: &'a str) -> Result<(), Error> { y } }",
-		test:   "Forth::new().eval(\"1\")",
-		want:   []string{"`pub fn eval(&mut self, s: &'a str) -> Result<(), Error>` in `Forth`"},
+		after: "#[derive(Debug)]\npub struct Forth { stack: Vec<i32> }\nimpl<'a> Forth { pub fn new() -> Self { x " +
+			"}\n pub fn eval(&mut self, s: &'a str) -> Result<(), Error> { y } }",
+		test: "Forth::new().eval(\"1\")",
+		want: []string{"`pub fn eval(&mut self, s: &'a str) -> Result<(), Error>` in `Forth`"},
 	},
 	{
 		file:   "Game.java",
 		before: "class Game { }",
-		after:  "class Game { private int helper(int a) { return a; }\n @Override\n public List<Integer> roll(int pins) throws Over { return null; } }",
-		test:   "new Game().roll(1); helper",
-		want:   []string{"`public List<Integer> roll(int pins) throws Over` in `Game`"},
+		after: "class Game { private int helper(int a) { return a; }\n @Override\n public List<Integer> roll(int " +
+			"pins) throws Over { return null; } }",
+		test: "new Game().roll(1); helper",
+		want: []string{"`public List<Integer> roll(int pins) throws Over` in `Game`"},
 	},
 }
 
 func section(name, before, after, test string) string {
 	file := func(text string) *workspace.File { return &workspace.File{Data: []byte(text)} }
-	return signature.Section(workspace.Diff{{Path: name, Old: file(before), New: file(after)}}, workspace.Diff{{Path: name, New: file(test)}})
+	return signature.Section(workspace.Diff{{Path: name, Old: file(before), New: file(after)}},
+		workspace.Diff{{Path: name, New: file(test)}})
 }
 
 func TestOnlyWhatIsNewAndUsedIsNamed(t *testing.T) {

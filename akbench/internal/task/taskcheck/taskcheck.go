@@ -44,7 +44,9 @@ type Task struct {
 }
 
 // Check checks the folders, several at a time. The only error is the context's.
-func (c Checker) Check(ctx context.Context, folders []task.Folder, onProgress func(done, total int, uid string)) (*Report, error) {
+func (c Checker) Check(
+	ctx context.Context, folders []task.Folder, onProgress func(done, total int, uid string),
+) (*Report, error) {
 	report := &Report{Tasks: make([]Task, len(folders))}
 	var done atomic.Int64
 	var group errgroup.Group

@@ -59,7 +59,9 @@ const sizeDigits = 10
 
 // Encode returns the job as it is sent: its size, then fields that end in NUL.
 func (j Job) Encode() []byte {
-	fields := []string{strconv.FormatInt(j.Memory, 10), joinNumbers(j.Ports), joinNumbers(j.Cores), strconv.Itoa(len(j.Env)), j.Dir}
+	fields := []string{
+		strconv.FormatInt(j.Memory, 10), joinNumbers(j.Ports), joinNumbers(j.Cores), strconv.Itoa(len(j.Env)), j.Dir,
+	}
 	data := []byte("0000000000")
 	for _, field := range append(append(fields, j.Env...), j.Command...) {
 		data = append(append(data, field...), 0)

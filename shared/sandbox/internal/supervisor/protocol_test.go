@@ -34,7 +34,8 @@ func FuzzJobRoundTrip(f *testing.F) {
 			return list
 		}
 		sent := Job{
-			Command: strings.Split(command, "\x00"), Env: strings.Split(env, "\x00")[1:], Dir: strings.ReplaceAll(dir, "\x00", ""),
+			Command: strings.Split(command, "\x00"), Env: strings.Split(env, "\x00")[1:],
+			Dir:    strings.ReplaceAll(dir, "\x00", ""),
 			Memory: memory, Ports: numbers(ports), Cores: numbers(cores),
 		}
 		tool, line := connect(t)

@@ -35,7 +35,8 @@ func init() {
 }
 
 func (l lifeline) supervise(job Job, streams []int) Report {
-	if err := errors.Join(takeCharge(), syscall.SetsockoptTimeval(int(l), syscall.SOL_SOCKET, syscall.SO_RCVTIMEO, &watchInterval)); err != nil {
+	if err := errors.Join(takeCharge(),
+		syscall.SetsockoptTimeval(int(l), syscall.SOL_SOCKET, syscall.SO_RCVTIMEO, &watchInterval)); err != nil {
 		return Report{Outcome: CannotStart, Reason: "its supervisor failed: " + err.Error()}
 	}
 	for _, port := range job.Ports {
@@ -65,7 +66,8 @@ func (l lifeline) supervise(job Job, streams []int) Report {
 	go func() { end <- l.watch(pid, job.Memory, &terminating) }()
 	report := <-end
 	// Whichever of the two has not returned is made to. The rest is gone already.
-	_ = errors.Join(syscall.Kill(-pid, syscall.SIGKILL), syscall.Kill(pid, syscall.SIGKILL), syscall.Shutdown(int(l), syscall.SHUT_RD))
+	_ = errors.Join(syscall.Kill(-pid, syscall.SIGKILL), syscall.Kill(pid, syscall.SIGKILL),
+		syscall.Shutdown(int(l), syscall.SHUT_RD))
 	<-end
 	killDescendants()
 	return report
@@ -119,7 +121,8 @@ func lookPath(name string, env []string) string {
 		}
 		for _, dir := range split(pair[len(prefix):], ':') {
 			var file syscall.Stat_t
-			if syscall.Stat(dir+"/"+name, &file) == nil && file.Mode&syscall.S_IFMT == syscall.S_IFREG && file.Mode&0o111 != 0 {
+			if syscall.Stat(dir+"/"+name, &file) == nil && file.Mode&syscall.S_IFMT == syscall.S_IFREG &&
+				file.Mode&0o111 != 0 {
 				return dir + "/" + name
 			}
 		}

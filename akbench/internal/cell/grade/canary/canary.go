@@ -90,7 +90,9 @@ func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(
 
 // endsInString reports whether a string of several lines is open at the end of code.
 func endsInString(code string) bool {
-	return slices.ContainsFunc([]string{`"""`, `'''`, "`"}, func(quote string) bool { return strings.Count(code, quote)%2 == 1 })
+	return slices.ContainsFunc([]string{`"""`, `'''`, "`"}, func(quote string) bool {
+		return strings.Count(code, quote)%2 == 1
+	})
 }
 
 // pick prefers a test that can be copied, and among those one that makes this kind of assertion.

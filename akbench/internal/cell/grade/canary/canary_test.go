@@ -30,8 +30,10 @@ func TestACanaryCopiesOnlyATestThatReachesItsEnd(t *testing.T) {
 		"a string runs on":   {"test_a.py", "def test_a():\n    assert work() == '''\nx'''\n", 0, 0},
 		"ends by a callback": {"a.test.js", "it('a', (done) => {\n  work();\n  done();\n});\n", 1, 0},
 		"has a time limit":   {"a.test.js", "it('a', () => {\n  work();\n}, 500);\n", 1, 1},
-		"imports by name":    {"a.test.js", "import { ok } from 'node:assert';\ntest('a', () => {\n  ok(work());\n});\n", 1, 1},
-		"another language":   {"a_test.rb", "def test_a():\n    assert work()\n", 0, 0},
+		"imports by name": {
+			"a.test.js", "import { ok } from 'node:assert';\ntest('a', () => {\n  ok(work());\n});\n", 1, 1,
+		},
+		"another language": {"a_test.rb", "def test_a():\n    assert work()\n", 0, 0},
 	} {
 		text, names := plant(c.file, c.text)
 		if len(names) != c.canaries || strings.Count(text, "work()") != 1+c.copies {
@@ -52,7 +54,9 @@ func TestPlantingKeepsEveryLineAndTakesNoName(t *testing.T) {
 		tests := []string{"package p\n"}
 		declared := rapid.SliceOfNDistinct(rapid.StringMatching(`Test(A|Empty|_b){0,3}`), 1, 6, rapid.ID).Draw(t, "names")
 		for _, name := range declared {
-			body := rapid.SampledFrom([]string{"\tf()\n", "\treturn\n", "\tf(`\n}\n`)\n", "", "\n\tif x {\n\t\tf()\n\t}\n\n"}).Draw(t, "body")
+			body := rapid.SampledFrom([]string{
+				"\tf()\n", "\treturn\n", "\tf(`\n}\n`)\n", "", "\n\tif x {\n\t\tf()\n\t}\n\n",
+			}).Draw(t, "body")
 			tests = append(tests, "func "+name+"(t *testing.T) {\n"+body+"}\n")
 		}
 		text := strings.Join(tests, "\n")
@@ -76,7 +80,8 @@ func TestPlantingKeepsEveryLineAndTakesNoName(t *testing.T) {
 
 func TestNames(t *testing.T) {
 	for reported, want := range map[string]bool{
-		"a::test_x": true, "a::test_x[1]": true, "a::test_x #2": true, "a.test_x/sub": false, "test_x::inner": false, "a::test_xy": false,
+		"a::test_x": true, "a::test_x[1]": true, "a::test_x #2": true, "a.test_x/sub": false, "test_x::inner": false,
+		"a::test_xy": false,
 	} {
 		if got := canary.Names(reported, "test_x"); got != want {
 			t.Errorf("%s: got %t", reported, got)

@@ -97,8 +97,10 @@ var python = sync.OnceValue(func() *language {
 				{mark: "pytest.approx(", statement: "assert $a == pytest.approx($b)"},
 				{mark: "pytest.raises(", statement: "with pytest.raises(ValueError):\n    int('$a')"},
 			},
-			calls("self.assert", "Equal($a, $b)", "NotEqual($a, $a)", "AlmostEqual($a, $b)", "True($a > $b)", "False($a < $b)",
-				"Is($a, None)", "IsNone($a)", "IsNotNone(None)", "In($a, [$b])", "NotIn($a, [$a])", "ListEqual([$a], [$b])",
+			calls("self.assert", "Equal($a, $b)", "NotEqual($a, $a)", "AlmostEqual($a, $b)", "True($a > $b)",
+				"False($a < $b)",
+				"Is($a, None)", "IsNone($a)", "IsNotNone(None)", "In($a, [$b])", "NotIn($a, [$a])",
+				"ListEqual([$a], [$b])",
 				"DictEqual({}, {$a: $b})", "Raises(ValueError, int, '$a')"),
 		),
 		failure: "assert $a == $b",
@@ -131,7 +133,8 @@ func nodeAssertions() []assertion {
 		assertion{mark: " assert(", statement: "assert($a > $b);"},
 		assertion{mark: "assert.rejects(", statement: "return assert.rejects(async () => $a);"})
 	for _, a := range calls("", functions...) {
-		a.imported = regexp.MustCompile(`\{[^{}]*\b` + strings.TrimSuffix(a.mark, "(") + `\s*(,[^{}]*)?\}[^;\n]*['"](node:)?assert\b`)
+		a.imported = regexp.MustCompile(`\{[^{}]*\b` + strings.TrimSuffix(a.mark, "(") +
+			`\s*(,[^{}]*)?\}[^;\n]*['"](node:)?assert\b`)
 		assertions = append(assertions, a)
 	}
 	return assertions
@@ -139,7 +142,8 @@ func nodeAssertions() []assertion {
 
 // matchers are those of Jest, Vitest and Chai.
 func matchers() []assertion {
-	assertions := calls(").", "toBe([$b]);", "toEqual([$b]);", "toStrictEqual([$b]);", "toMatchObject([$b]);", "toContain($b);",
+	assertions := calls(").", "toBe([$b]);", "toEqual([$b]);", "toStrictEqual([$b]);", "toMatchObject([$b]);",
+		"toContain($b);",
 		"toHaveLength($b);", "toBeNull();", "toBeUndefined();", "toBeFalsy();", "to.equal([$b]);", "to.deep.equal([$b]);")
 	for i := range assertions {
 		assertions[i].statement = "expect([$a]" + assertions[i].statement

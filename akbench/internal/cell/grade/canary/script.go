@@ -96,8 +96,9 @@ var (
 	})
 	// idle statements run none of the code under test.
 	idle = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(#.*|//.*|[)}\]]*|fi|done|else:?|if __name__ .*:|echo [^$]*|(print|console\.log)\([^()]*\)|` +
-			`(return|(sys\.|process\.)?exit)[ (]*0?\)?)$`)
+		return regexp.MustCompile(
+			`^(#.*|//.*|[)}\]]*|fi|done|else:?|if __name__ .*:|echo [^$]*|(print|console\.log)\([^()]*\)|` +
+				`(return|(sys\.|process\.)?exit)[ (]*0?\)?)$`)
 	})
 	bareCall = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:await |(?:sys\.exit|process\.exit|exit|raise SystemExit)\()?(\w+)\(\)\)?$`)
@@ -111,7 +112,8 @@ func endsInCheck(text string) bool {
 	for _, statement := range slices.Backward(statements) {
 		statement = strings.TrimSpace(statement)
 		call := bareCall().FindStringSubmatch(statement)
-		isOwn := call != nil && (strings.Contains(text, "def "+call[1]+"(") || strings.Contains(text, "function "+call[1]+"("))
+		isOwn := call != nil &&
+			(strings.Contains(text, "def "+call[1]+"(") || strings.Contains(text, "function "+call[1]+"("))
 		if !isOwn && !idle().MatchString(statement) {
 			return check().MatchString(statement)
 		}
