@@ -19,7 +19,7 @@ func page(t *testing.T, name string) string {
 
 func TestTheTableOfAgentsIsTrue(t *testing.T) {
 	for _, agent := range target.All {
-		_, row, _ := strings.Cut(page(t, "docs/agents.md"), "\n| `"+agent.ID+"` |")
+		_, row, _ := strings.Cut(page(t, "docs/reference/agents.md"), "\n| `"+agent.ID+"` |")
 		row, _, _ = strings.Cut(row, "\n")
 		paths := []string{agent.Copy, agent.SkillCopy}
 		if agent.Rules != nil {

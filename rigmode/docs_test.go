@@ -11,7 +11,7 @@ import (
 )
 
 func TestDocs(t *testing.T) {
-	clitest.Reference(t, cli.App(), "docs/commands.md")
+	clitest.Reference(t, cli.App(), "docs/reference/commands.md")
 	clitest.Docs(t, cli.App())
 }
 

@@ -54,7 +54,7 @@ func TestExamples(t *testing.T) {
 	maps.Copy(edits, needs)
 	clitest.Examples{
 		Tool:  "akbench",
-		Skip:  []string{"docs/commands.md"}, // TestEveryCommandPrintsOneDocument calls these
+		Skip:  []string{"docs/reference/commands.md"}, // TestEveryCommandPrintsOneDocument calls these
 		Start: startPage,
 		Edits: edits,
 		Load:  loadExample,

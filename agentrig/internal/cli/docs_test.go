@@ -7,6 +7,6 @@ import (
 )
 
 func TestDocs(t *testing.T) {
-	clitest.Reference(t, App(), "../../docs/commands.md")
+	clitest.Reference(t, App(), "../../docs/reference/commands.md")
 	clitest.Docs(t, App())
 }

@@ -74,7 +74,7 @@ func startPage(t *testing.T, page string) *clitest.Shell {
 	shell.Run(t, "git init -q; mkdir -p ../service ~/.local/share/bash-completion/completions")
 	switch page {
 	case "README.md":
-	case "docs/scenarios.md":
+	case "docs/reference/scenarios.md":
 		shell.Write(t, ".agentrig/eval/scenarios/add-discount/prompt.md", "Add a discount.")
 		fallthrough
 	default:

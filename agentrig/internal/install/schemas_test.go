@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -56,7 +55,7 @@ func TestTheDocsExamplesMatchTheirSchemas(t *testing.T) {
 		"role": "role", "states": "state-machine",
 	}
 	examples := 0
-	for _, page := range must.Value(filepath.Glob("../../docs/*.md")) {
+	for _, page := range clitest.Pages("agentrig") {
 		for _, block := range strings.Split(string(must.Value(os.ReadFile(page))), "```yaml")[1:] {
 			_, block, _ = strings.Cut(block, "\n") // past the title
 			text, _, _ := strings.Cut(block, "```")

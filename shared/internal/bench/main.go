@@ -1,7 +1,7 @@
 //go:build unix
 
 // Bench times the built tools beside their peers and baselines, and prints the
-// tables of each tool's docs/speed.md. scripts/bench runs it.
+// tables of each tool's docs/reference/speed.md. scripts/bench runs it.
 package main
 
 import (

@@ -68,7 +68,7 @@ func storyPath(tool string) string {
 // checkComplete fails unless the story times each command of the reference, which a test keeps true.
 func checkComplete(tool string) error {
 	story, storyErr := os.ReadFile(storyPath(tool))
-	reference, referenceErr := os.ReadFile(filepath.Join(clitest.Root(), tool, "docs", "commands.md"))
+	reference, referenceErr := os.ReadFile(filepath.Join(clitest.Root(), tool, "docs", "reference", "commands.md"))
 	errs := []error{storyErr, referenceErr}
 	for line := range strings.Lines(string(reference)) {
 		name, isCommand := strings.CutPrefix(strings.TrimSpace(line), "## ")

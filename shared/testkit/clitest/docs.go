@@ -20,7 +20,7 @@ var (
 // tool in an sh block is valid, and each relative link leads to a file.
 func Docs(t *testing.T, app *cliapp.App) {
 	t.Helper()
-	for _, path := range append(pagesOf(app.Name), filepath.Join(Root(), "README.md")) {
+	for _, path := range append(Pages(app.Name), filepath.Join(Root(), "README.md")) {
 		for _, block := range ShellBlocks(t, path) {
 			for line := range strings.SplitSeq(strings.ReplaceAll(block, "\\\n", " "), "\n") {
 				checkCalls(t, app, path, line)
@@ -30,10 +30,14 @@ func Docs(t *testing.T, app *cliapp.App) {
 	}
 }
 
-func pagesOf(tool string) []string {
-	top, _ := filepath.Glob(filepath.Join(Root(), tool, "*.md"))
-	docs, _ := filepath.Glob(filepath.Join(Root(), tool, "docs", "*.md"))
-	return append(top, docs...)
+// Pages returns the paths of a tool's README, changelog, guide and reference pages.
+func Pages(tool string) []string {
+	var pages []string
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/reference/*.md"} {
+		found, _ := filepath.Glob(filepath.Join(Root(), tool, pattern)) // the patterns are valid
+		pages = append(pages, found...)
+	}
+	return pages
 }
 
 func blocksOf(t testing.TB, path string) []block {

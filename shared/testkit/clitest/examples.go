@@ -19,7 +19,7 @@ type Examples struct {
 	Tool string
 	// Skip names the pages that another test tries.
 	Skip []string
-	// Start returns the shell for a page, such as "README.md" or "docs/modes.md".
+	// Start returns the shell for a page, such as "README.md" or "docs/reference/modes.md".
 	Start func(t *testing.T, page string) *Shell
 	// Edits holds, for text in an sh block that cannot run here as it stands, what runs instead.
 	Edits map[string]string
@@ -31,7 +31,7 @@ type Examples struct {
 func (e Examples) Run(t *testing.T) {
 	t.Helper()
 	var scripts strings.Builder
-	for _, path := range pagesOf(e.Tool) {
+	for _, path := range Pages(e.Tool) {
 		blocks := blocksOf(t, path)
 		page, _ := filepath.Rel(filepath.Join(Root(), e.Tool), path)
 		if slices.Contains(e.Skip, page) || !slices.ContainsFunc(blocks, func(b block) bool { return !b.isOutput() }) {

@@ -81,10 +81,9 @@ func read(t *testing.T, path string) string {
 
 // A whole document in the docs is there to be pasted, so it must load and match its schema.
 func TestTheDocsExamplesLoad(t *testing.T) {
-	pages, _ := filepath.Glob("../../../docs/*.md")
 	block := regexp.MustCompile("(?ms)^```yaml[^\n]*\n(.*?)^```")
 	loaded := 0
-	for _, page := range pages {
+	for _, page := range clitest.Pages("akbench") {
 		for _, match := range block.FindAllStringSubmatch(read(t, page), -1) {
 			docs, err := yamlfile.Parse(page, match[1])
 			if err != nil {
