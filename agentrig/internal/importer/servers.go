@@ -15,7 +15,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
-	"github.com/rigkit-dev/rigkit/shared/mcp"
+	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 )
 
 // serverFile is one agent's MCP file on its way into .mcp.json.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/mcp"
 )
 
 func (s *Set) loadServers(p *plan.Plan) {

@@ -9,7 +9,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile/mcpfile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
-	"github.com/rigkit-dev/rigkit/shared/mcp"
+	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 )
 
 // servers checks every agent's MCP file.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/shared/mcp"
+	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 )
 
 // Path returns the name that a dialect's file has in a repository.

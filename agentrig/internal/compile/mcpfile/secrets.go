@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rigkit-dev/rigkit/shared/mcp"
+	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 )
 

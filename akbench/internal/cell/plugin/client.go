@@ -1,7 +1,7 @@
 package plugin
 
 import (
-	"github.com/rigkit-dev/rigkit/shared/mcp"
+	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 )
 
 // client says where one agent looks for each type of plugin.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/shared/mcp"
+	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 )
 
 // addServer enters a server, whose variables are already expanded, in a client's settings.

@@ -14,8 +14,8 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
-	"github.com/rigkit-dev/rigkit/shared/mcp"
 )
 
 // A Watch looks for a layout's plugins in one run's model requests. It is safe
