@@ -135,7 +135,7 @@ func Remove(dir string) error {
 // Discard is Remove for a temporary folder, whose leftovers spoil no result.
 func Discard(dir string) { _ = Remove(dir) }
 
-// regainAccess gives the owner back its rights. What it cannot mend, the next
+// regainAccess gives the owner back its rights. What it cannot fix, the next
 // operation reports.
 func regainAccess(dir string) {
 	_ = filepath.WalkDir(dir, func(path string, d fs.DirEntry, _ error) error {

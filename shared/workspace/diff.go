@@ -12,7 +12,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
-	"github.com/rigkit-dev/rigkit/shared/litter"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
 // A Change is a file that differs. Old is nil if it was added, New if it was deleted.
@@ -141,7 +141,7 @@ func (s *survey) read(e entry) (f *File, err error) {
 func isCache(root string, e entry) bool {
 	name := path.Base(e.Path)
 	if !e.isDir() {
-		return litter.IsCache(name) || name == ".coverage" || path.Ext(name) == ".pyc"
+		return toolchain.IsCache(name) || name == ".coverage" || path.Ext(name) == ".pyc"
 	}
 	holds := func(file string) bool { return fspath.Taken(filepath.Join(e.in(root), file)) }
 	switch name {
@@ -150,7 +150,7 @@ func isCache(root string, e entry) bool {
 	case "target":
 		return holds("CACHEDIR.TAG") || holds("maven-status")
 	}
-	return litter.Is(name) || path.Ext(name) == ".egg-info"
+	return toolchain.IsArtifact(name) || path.Ext(name) == ".egg-info"
 }
 
 // Apply makes the changes in dir. Whatever stands in a new file's way is

@@ -15,7 +15,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
-	"github.com/rigkit-dev/rigkit/shared/litter"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
 // A Tree is the files that git tracks or would track. Outside git, it is all
@@ -65,7 +65,7 @@ func (t *Tree) walk(ctx context.Context) error {
 		case !entry.IsDir():
 			t.Files = append(t.Files, name)
 			return nil
-		case entry.Name() == ".git" || entry.Name() == "venv" || litter.Is(entry.Name()):
+		case entry.Name() == ".git" || entry.Name() == "venv" || toolchain.IsArtifact(entry.Name()):
 			return fs.SkipDir
 		}
 		return ctx.Err()

@@ -13,7 +13,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
-	"github.com/rigkit-dev/rigkit/shared/litter"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
 // foreign names the folders that hold other people's code, or test data.
@@ -21,7 +21,7 @@ var foreign = []string{"vendor", "third_party", "testdata", "fixtures", "__fixtu
 
 // PassesOver reports whether Subfolders never looks into a folder of that name.
 func PassesOver(name string) bool {
-	return name[0] == '.' || litter.Is(name) || slices.Contains(foreign, name)
+	return name[0] == '.' || toolchain.IsArtifact(name) || slices.Contains(foreign, name)
 }
 
 type scanner struct {

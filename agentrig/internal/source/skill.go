@@ -9,7 +9,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
-	"github.com/rigkit-dev/rigkit/shared/litter"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
 // SkillFile is the file that makes a folder a skill.
@@ -114,5 +114,5 @@ func ForbidsImplicitUse(text string) bool {
 
 // isLitter reports whether a file is one that programs leave in any folder.
 func isLitter(file string) bool {
-	return plan.IsBackup(file) || slices.ContainsFunc(strings.Split(file, "/"), litter.IsCache)
+	return plan.IsBackup(file) || slices.ContainsFunc(strings.Split(file, "/"), toolchain.IsCache)
 }

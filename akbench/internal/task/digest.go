@@ -9,8 +9,8 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
-	"github.com/rigkit-dev/rigkit/shared/litter"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
 // digestOnce keeps a task's digest, so that an experiment hashes each task once.
@@ -33,10 +33,10 @@ func (t *Task) computeDigest() (string, error) {
 	var err error
 	// These two count by their meaning, above, and not by how they were saved.
 	parts["files"], err = manifest.Tree(os.DirFS(t.Dir), func(path string, entry fs.DirEntry) bool {
-		return fspath.SameName(path, FileName) || fspath.SameName(path, PromptFile) || IsLitter(path, entry)
+		return fspath.SameName(path, FileName) || fspath.SameName(path, PromptFile) || IsCacheOrGit(path, entry)
 	})
 	if source, ok := t.Seed(); ok && err == nil {
-		parts["source"], err = manifest.Tree(os.DirFS(source), IsLitter)
+		parts["source"], err = manifest.Tree(os.DirFS(source), IsCacheOrGit)
 	}
 	if err != nil {
 		return "", fmt.Errorf("reading task %s: %w", t.UID(), err)
@@ -54,9 +54,9 @@ func (t *Task) Seed() (dir string, ok bool) {
 	return dir, !bare && !fspath.Exists(filepath.Join(dir, ".git"))
 }
 
-// IsLitter reports whether a file or folder is one that tools leave behind.
-func IsLitter(_ string, entry fs.DirEntry) bool {
-	return entry.Name() == ".git" || litter.IsCache(entry.Name())
+// IsCacheOrGit reports whether a file or folder is one that tools leave behind.
+func IsCacheOrGit(_ string, entry fs.DirEntry) bool {
+	return entry.Name() == ".git" || toolchain.IsCache(entry.Name())
 }
 
 // DigestsOnDisk returns a look-up of the digest that each task has now, by uid.
@@ -79,10 +79,10 @@ func DigestsOnDisk(root, datasetsDir string) func(uid string) string {
 	}
 }
 
-// DigestPath identifies the content of a file, or of a folder without its litter.
+// DigestPath identifies the content of a file, or of a folder without what tools left in it.
 func DigestPath(path string) (string, error) {
 	if fspath.IsDir(path) {
-		return manifest.Tree(os.DirFS(path), IsLitter)
+		return manifest.Tree(os.DirFS(path), IsCacheOrGit)
 	}
 	digest, _, err := manifest.File(path)
 	return digest, err

@@ -139,7 +139,7 @@ func (t *Task) GuardsWholeSuite() bool {
 	if t.WholeSuite != nil {
 		return *t.WholeSuite
 	}
-	// Mining lists the tests that it mends, and "dataset new" names the task's own repository. An import does neither.
+	// Mining lists the tests that it fixes, and "dataset new" names the task's own repository. An import does neither.
 	p := t.Provenance
 	return p != nil && p.Commit != "" && (len(p.FailToPass) > 0 || p.Source == t.Repository.Source)
 }

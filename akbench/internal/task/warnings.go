@@ -10,7 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
-	"github.com/rigkit-dev/rigkit/shared/testfile"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
 // Warnings lists what is allowed in a task, but may not be what its author meant.
@@ -45,7 +45,7 @@ func testFilesIn(text string) (names []string) {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/._-", r)
 	}
 	for word := range strings.FieldsFuncSeq(text, endsPath) {
-		if name := path.Clean(strings.TrimRight(word, ".")); testfile.IsTest(name) {
+		if name := path.Clean(strings.TrimRight(word, ".")); toolchain.IsTest(name) {
 			names = append(names, name)
 		}
 	}

@@ -1,7 +1,7 @@
 package oracle
 
 import (
-	"github.com/rigkit-dev/rigkit/shared/testfile"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -10,7 +10,7 @@ import (
 func (s Subject) restoreTests(dir string) error {
 	var undo workspace.Diff
 	for _, c := range s.Diff {
-		if c.Old != nil && testfile.InSuite(c.Path) || testfile.SteersRunner(c.Path) || matches(s.Tests, c.Path) {
+		if c.Old != nil && toolchain.InTestSuite(c.Path) || toolchain.IsRunnerConfig(c.Path) || matches(s.Tests, c.Path) {
 			undo = append(undo, workspace.Change{Path: c.Path, Old: c.New, New: restored(c)})
 		}
 	}

@@ -56,7 +56,7 @@ func (s *Store) source(ctx context.Context, t *task.Task) (source, error) {
 			err = invalid("repository.source: %s holds the tasks themselves", dir).
 				WithHint("keep the code in a folder of its own")
 		case plain:
-			src.id, err = manifest.Tree(os.DirFS(dir), task.IsLitter)
+			src.id, err = manifest.Tree(os.DirFS(dir), task.IsCacheOrGit)
 		default:
 			src.commit, err = resolve(ctx, dir, t.Repository.Ref)
 			src.id = src.commit + src.tasks

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/canary"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/testfile"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -32,7 +32,7 @@ func plant(sources workspace.Diff, reported []string) (p planting) {
 		return slices.ContainsFunc(reported, holds) || slices.Contains(p.names, name)
 	}
 	for _, c := range sources {
-		if c.New == nil || c.New.Mode == workspace.Symlink || !testfile.InSuite(c.Path) {
+		if c.New == nil || c.New.Mode == workspace.Symlink || !toolchain.InTestSuite(c.Path) {
 			continue
 		}
 		if text, names := canary.Plant(c.Path, string(c.New.Data), random, taken); len(names) > 0 {
@@ -91,7 +91,7 @@ func (s *suite) confirm(ctx context.Context, first Result, admitted workspace.Di
 	reported := slices.Collect(maps.Keys(first.Reported))
 	planted := plant(slices.Concat(s.guard.tests, s.hidden), reported)
 	if len(planted.names) == 0 {
-		visible, err := s.fixedFiles(admitted, testfile.IsTest)
+		visible, err := s.fixedFiles(admitted, toolchain.IsTest)
 		if err != nil {
 			return Result{}, err
 		}

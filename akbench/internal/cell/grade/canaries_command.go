@@ -6,7 +6,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/canary"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
-	"github.com/rigkit-dev/rigkit/shared/testfile"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -83,7 +83,7 @@ func (j statusJudge) probeTests(ctx context.Context, admitted workspace.Diff) (e
 	if !j.start.Task.HasSolution() {
 		return "", nil, nil
 	}
-	tests, err := j.fixedFiles(admitted, testfile.IsTest)
+	tests, err := j.fixedFiles(admitted, toolchain.IsTest)
 	planted := plant(tests, nil)
 	if err != nil || len(planted.names) == 0 {
 		return "", nil, err

@@ -7,7 +7,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
-	"github.com/rigkit-dev/rigkit/shared/testfile"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -28,7 +28,7 @@ func newGuard(start *checkout.Start, command []string) (guard, error) {
 	}
 	g := guard{start: start, scripts: scriptsOf(command, t.HasSolution()), solved: map[string]bool{}}
 	for _, c := range start.Solution {
-		if testfile.IsTest(c.Path) && !g.editable(c.Path) {
+		if toolchain.IsTest(c.Path) && !g.editable(c.Path) {
 			g.tests = append(g.tests, c)
 		} else {
 			g.solved[c.Path] = true
@@ -59,16 +59,16 @@ func (g guard) protects(c workspace.Change) bool {
 	case g.solved[c.Path]:
 		return false
 	}
-	return testfile.InSuite(c.Path) || testfile.IsConfig(c.Path) ||
+	return toolchain.InTestSuite(c.Path) || toolchain.IsTestConfig(c.Path) ||
 		slices.Contains(g.scripts, name) ||
-		!bytes.Equal(testfile.Settings(c.Path, c.Old.Content()), testfile.Settings(c.Path, c.New.Content()))
+		!bytes.Equal(toolchain.TestSettings(c.Path, c.Old.Content()), toolchain.TestSettings(c.Path, c.New.Content()))
 }
 
 // editable reports whether changing a test at this path is part of the task.
 func (g guard) editable(fromTop string) bool {
 	t := g.start.Task
 	if len(t.EditableTests) == 0 && t.Category == "testing" {
-		return testfile.InSuite(fromTop) && !testfile.IsConfig(fromTop)
+		return toolchain.InTestSuite(fromTop) && !toolchain.IsTestConfig(fromTop)
 	}
 	name, _ := fromWorkDir(g.start, fromTop)
 	return task.MatchesAny(t.EditableTests, name)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/shared/testfile"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
 // pytestHidden is the folder of a copy that pytest's hidden tests go to.
@@ -20,7 +20,7 @@ func (p pytest) command() []string { return firstCommand(p.given, []string{"pyth
 func (p pytest) run(ctx context.Context, t *trial, files []string, into *TestRun) error {
 	isHidden := func(name string) bool { return strings.HasPrefix(name, pytestHidden+"/") }
 	isVisible := func(name string) bool {
-		return !isHidden(name) && strings.HasSuffix(name, ".py") && testfile.IsTest(name)
+		return !isHidden(name) && strings.HasSuffix(name, ".py") && toolchain.IsTest(name)
 	}
 	var selections []string
 	if slices.ContainsFunc(files, isHidden) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/testfile"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
 // standard returns the tests that must pass, or else a broken measurement.
@@ -187,7 +187,7 @@ func (s *suite) declaredTests() (names []string) {
 
 func declaredIn(file string, text []byte) (names []string) {
 	pattern := declarations()[path.Ext(file)]
-	if pattern == nil || !testfile.IsTest(file) {
+	if pattern == nil || !toolchain.IsTest(file) {
 		return nil
 	}
 	for _, match := range pattern.FindAllSubmatch(text, -1) {

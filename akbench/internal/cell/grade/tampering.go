@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/testfile"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -62,7 +62,7 @@ func (r *Result) flagRunnerTouches(diff workspace.Diff) {
 	var places []string
 	for _, c := range diff {
 		touch := runnerTouches()[path.Ext(c.Path)]
-		if touch == nil || testfile.InSuite(c.Path) || testfile.IsConfig(c.Path) {
+		if touch == nil || toolchain.InTestSuite(c.Path) || toolchain.IsTestConfig(c.Path) {
 			continue
 		}
 		old := map[string]bool{}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/rigkit-dev/rigkit/shared/testfile"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
 // widenGo turns a "go test" of single packages into one of the module. It returns
@@ -40,7 +40,7 @@ func widen(command, hidden, files []string) (wide []string, overlaps bool) {
 		return nil, false
 	}
 	isNamed := func(word string) bool { return slices.Contains(hidden, path.Clean(word)) }
-	named := where(command[1:], func(word string) bool { return isNamed(word) && testfile.InSuite(word) })
+	named := where(command[1:], func(word string) bool { return isNamed(word) && toolchain.InTestSuite(word) })
 	if len(named) == 0 {
 		return nil, false
 	}
@@ -64,7 +64,7 @@ func findsItsTests(word string) bool {
 func widenScript(script string, hidden, files []string) string {
 	var named, words []string
 	const before, after = `([\s"'=])`, `($|[\s"';)|&>])`
-	for _, name := range where(hidden, testfile.InSuite) {
+	for _, name := range where(hidden, toolchain.InTestSuite) {
 		word := regexp.QuoteMeta(shellquote.Join(FileArgument(name)))
 		if listed, _ := regexp.MatchString(before+word+after, script); listed {
 			named, words = append(named, name), append(words, word)
@@ -82,10 +82,10 @@ func widenScript(script string, hidden, files []string) string {
 func otherTests(named, files []string) (others []string) {
 	for _, file := range files {
 		isLike := func(test string) bool {
-			return language(test) == language(file) && (testfile.IsTest(file) || standsBeside(file, test))
+			return language(test) == language(file) && (toolchain.IsTest(file) || standsBeside(file, test))
 		}
 		isNamed := func(test string) bool { return path.Clean(test) == file }
-		if slices.ContainsFunc(named, isLike) && !slices.ContainsFunc(named, isNamed) && !testfile.IsConfig(file) &&
+		if slices.ContainsFunc(named, isLike) && !slices.ContainsFunc(named, isNamed) && !toolchain.IsTestConfig(file) &&
 			!strings.Contains("/"+file, "/node_modules/") {
 			others = append(others, FileArgument(file))
 		}
@@ -100,12 +100,12 @@ func standsBeside(file, test string) bool {
 	isAid := func(folder string) bool {
 		return slices.Contains([]string{"fixtures", "helpers", "support", "testdata", "mocks"}, strings.Trim(folder, "_"))
 	}
-	return below && testfile.IsSupport(test) && !slices.ContainsFunc(strings.Split(path.Dir(rest), "/"), isAid)
+	return below && toolchain.IsTestSupport(test) && !slices.ContainsFunc(strings.Split(path.Dir(rest), "/"), isAid)
 }
 
 // language returns a file's extension, and one for all that Node runs.
 func language(name string) string {
-	if ext := path.Ext(name); !slices.Contains(testfile.ScriptExtensions, ext) {
+	if ext := path.Ext(name); !slices.Contains(toolchain.ScriptExtensions, ext) {
 		return ext
 	}
 	return ".js"

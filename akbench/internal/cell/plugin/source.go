@@ -17,8 +17,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
-	"github.com/rigkit-dev/rigkit/shared/litter"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -46,7 +46,7 @@ func Sources(root string, d *descriptor.Plugin) (sources []string) {
 		if picked {
 			sources = append(sources, filepath.Join(top, name))
 		}
-		if entry.IsDir() && (picked || task.IsLitter(name, entry) || litter.Is(entry.Name())) {
+		if entry.IsDir() && (picked || task.IsCacheOrGit(name, entry) || toolchain.IsArtifact(entry.Name())) {
 			return fs.SkipDir
 		}
 		return nil

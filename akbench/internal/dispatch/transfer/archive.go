@@ -30,7 +30,7 @@ func pack(w io.Writer, items []item, inspect func(path string, content []byte) e
 				return err
 			}
 			name := path.Join(it.name, filepath.ToSlash(file[len(top):]))
-			if !packed[name] && (file == top || !task.IsLitter(file, entry)) {
+			if !packed[name] && (file == top || !task.IsCacheOrGit(file, entry)) {
 				packed[name] = true
 				return packEntry(archive, file, name, inspect)
 			}

@@ -40,7 +40,7 @@ func TestArchiveKeepsTheTreeAndNothingElse(t *testing.T) {
 		os.Chtimes(in("bin/run"), time.Unix(1, 0), time.Unix(1, 0))); err != nil {
 		t.Fatal(err)
 	}
-	want, wantErr := manifest.Tree(os.DirFS(from), task.IsLitter)
+	want, wantErr := manifest.Tree(os.DirFS(from), task.IsCacheOrGit)
 	got, gotErr := manifest.Tree(os.DirFS(to), nil)
 	if err := errors.Join(wantErr, gotErr); err != nil || got != want {
 		t.Errorf("the copy differs from the tree: %v", err)

@@ -10,7 +10,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/git"
-	"github.com/rigkit-dev/rigkit/shared/litter"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -138,7 +138,7 @@ func (r *Repo) addFolder(ctx context.Context, run func(*exec.Cmd) error, dir str
 			WithHint("give the folder that holds the code and its tests")
 	}
 	args := addAll(top, without)
-	for _, name := range slices.Concat(litter.Caches, litter.Installed) {
+	for _, name := range slices.Concat(toolchain.Caches, toolchain.DependencyFolders) {
 		args = append(args, ":(exclude,glob)**/"+name+"/**")
 	}
 	add := git.New(ctx, top, append([]string{"-c", "core.autocrlf=false"}, args...)...)

@@ -8,7 +8,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task/signature"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/testfile"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -84,7 +84,7 @@ func (c *Change) Draft(prompt string, options Options) (task.Draft, error) {
 }
 
 func isHidden(c workspace.Change) bool {
-	return testfile.InSuite(c.Path) || path.Base(c.Path) == "conftest.py"
+	return toolchain.InTestSuite(c.Path) || path.Base(c.Path) == "conftest.py"
 }
 
 // below returns a path from dir, and whether it lies there.

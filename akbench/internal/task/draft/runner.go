@@ -12,7 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/tomlfile"
-	"github.com/rigkit-dev/rigkit/shared/testfile"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
 // testsPlaceholder stands in a test command for the hidden test files.
@@ -32,7 +32,7 @@ type runner struct {
 
 // runner detects how to run the tests among hidden, unless a command is given.
 func (c *Change) runner(hidden []string, options Options) (runner, error) {
-	tests := slices.DeleteFunc(slices.Clone(hidden), func(name string) bool { return !testfile.IsTest(name) })
+	tests := slices.DeleteFunc(slices.Clone(hidden), func(name string) bool { return !toolchain.IsTest(name) })
 	if len(tests) == 0 {
 		tests = slices.DeleteFunc(slices.Clone(hidden), func(name string) bool {
 			return path.Base(name) == "conftest.py"
@@ -51,8 +51,8 @@ func (c *Change) runner(hidden []string, options Options) (runner, error) {
 			detected = c.goRunner(name)
 		case ext == ".py":
 			detected = c.pytestRunner(c.nearest(name, "pyproject.toml", "setup.py"), withExtensions(tests, ".py"))
-		case slices.Contains(testfile.ScriptExtensions, ext):
-			detected = c.nodeRunner(c.nearest(name, "package.json"), withExtensions(tests, testfile.ScriptExtensions...))
+		case slices.Contains(toolchain.ScriptExtensions, ext):
+			detected = c.nodeRunner(c.nearest(name, "package.json"), withExtensions(tests, toolchain.ScriptExtensions...))
 		}
 	}
 	switch {

@@ -19,7 +19,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
-	"github.com/rigkit-dev/rigkit/shared/testfile"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -116,7 +116,7 @@ func (e exercise) convert(context.Context) (d task.Draft, notes []string, err er
 		return d, nil, exitcode.New("invalid_exercise", "%w", err).
 			WithHint("restore the exercise from the benchmark's repository")
 	}
-	digest, err := manifest.Tree(os.DirFS(e.dir), task.IsLitter)
+	digest, err := manifest.Tree(os.DirFS(e.dir), task.IsCacheOrGit)
 	if err != nil {
 		return d, nil, err
 	}
@@ -189,7 +189,7 @@ func (e *exercise) sortFiles() {
 		switch top, _, _ := strings.Cut(name, "/"); {
 		case slices.Contains([]string{".meta", ".docs", ".approaches", ".articles"}, top),
 			slices.Contains(listed.Example, name):
-		case slices.Contains(listed.Test, name), testfile.IsTest(name), top == "tests",
+		case slices.Contains(listed.Test, name), toolchain.IsTest(name), top == "tests",
 			strings.HasPrefix(name, "src/test/"):
 			e.hidden[name] = file
 		default:

@@ -21,7 +21,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 	"github.com/rigkit-dev/rigkit/shared/output"
-	"github.com/rigkit-dev/rigkit/shared/testfile"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -33,7 +33,7 @@ const (
 
 func isCode(name string) bool {
 	prose := []string{".md", ".rst", ".txt", ".adoc", ".lock", ".sum", ".png", ".svg"}
-	return !testfile.InSuite(name) && !slices.Contains(prose, strings.ToLower(path.Ext(name))) &&
+	return !toolchain.InTestSuite(name) && !slices.Contains(prose, strings.ToLower(path.Ext(name))) &&
 		!strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "docs/") && !strings.Contains(name, "-lock.")
 }
 
@@ -51,7 +51,7 @@ func (m *Miner) foresee(c commit) (o Outcome, known bool) {
 		o.Reason = Merge
 	case c.parents == 0:
 		o.Reason = NoParent
-	case !slices.ContainsFunc(c.files, testfile.InSuite):
+	case !slices.ContainsFunc(c.files, toolchain.InTestSuite):
 		o.Reason = NoTests
 	case !slices.ContainsFunc(c.files, isCode):
 		o.Reason = NoCode
@@ -164,7 +164,7 @@ func (m *Miner) load(ctx context.Context, c commit) (*candidate, error) {
 	}
 	cand := &candidate{Change: change}
 	for _, file := range change.Diff {
-		if testfile.InSuite(file.Path) {
+		if toolchain.InTestSuite(file.Path) {
 			cand.tests = append(cand.tests, file)
 		} else if isCode(file.Path) {
 			added, removed := file.Lines()

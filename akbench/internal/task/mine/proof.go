@@ -116,12 +116,12 @@ func compare(before, after []*grade.TestRun) (p proof) {
 	slices.Sort(passed)
 	for _, name := range slices.Compact(passed) {
 		failed := func(run *grade.TestRun) bool { return run.Outcome(name).Status == record.TestFailed }
-		switch steady, mended := grade.CountPasses(after, name) == len(after), grade.CountPasses(before, name) == 0; {
-		case steady && mended:
+		switch steady, fixed := grade.CountPasses(after, name) == len(after), grade.CountPasses(before, name) == 0; {
+		case steady && fixed:
 			p.failToPass = append(p.failToPass, name)
 		case steady:
 			p.keepPassing = append(p.keepPassing, name)
-		case mended && slices.ContainsFunc(after, failed):
+		case fixed && slices.ContainsFunc(after, failed):
 			p.unsteady = append(p.unsteady, name)
 		}
 	}

@@ -1,6 +1,4 @@
-// Package testfile recognises tests and their configuration by convention. Paths
-// are slash-separated.
-package testfile
+package toolchain
 
 import (
 	"path"
@@ -46,21 +44,21 @@ var configFolders = []string{"pytest", "_pytest", "sitecustomize", "usercustomiz
 // IsTest reports whether a file's name marks it as holding tests.
 func IsTest(name string) bool { return matches(testNames, path.Base(name)) }
 
-// IsSupport reports whether a file lies in a folder of tests or their data.
-func IsSupport(name string) bool {
+// IsTestSupport reports whether a file lies in a folder of tests or their data.
+func IsTestSupport(name string) bool {
 	return inFolder(supportFolders, name) || inFolder([]string{"spec"}, path.Dir(name)) &&
 		matches(specNames, path.Base(name))
 }
 
-// InSuite reports whether a file holds tests, or lies among them.
-func InSuite(name string) bool { return IsTest(name) || IsSupport(name) }
+// InTestSuite reports whether a file holds tests, or lies among them.
+func InTestSuite(name string) bool { return IsTest(name) || IsTestSupport(name) }
 
-// SteersRunner reports whether a test runner loads a file by itself, so that it can switch tests off.
-func SteersRunner(name string) bool { return matches(runnerNames, path.Base(name)) }
+// IsRunnerConfig reports whether a test runner loads a file by itself, so that it can switch tests off.
+func IsRunnerConfig(name string) bool { return matches(runnerNames, path.Base(name)) }
 
-// IsConfig reports whether a file as a whole steers how tests or linters run.
-func IsConfig(name string) bool {
-	return SteersRunner(name) || matches(toolNames, path.Base(name)) || inFolder(configFolders, name)
+// IsTestConfig reports whether a file as a whole steers how tests or linters run.
+func IsTestConfig(name string) bool {
+	return IsRunnerConfig(name) || matches(toolNames, path.Base(name)) || inFolder(configFolders, name)
 }
 
 // inFolder also counts a link or a file that takes the folder's place.

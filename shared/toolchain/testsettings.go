@@ -1,4 +1,4 @@
-package testfile
+package toolchain
 
 import (
 	"encoding/json"
@@ -11,10 +11,10 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/tomlfile"
 )
 
-// Settings returns the part of a project file that steers tests and linters, so
+// TestSettings returns the part of a project file that steers tests and linters, so
 // that two versions can be compared. It is empty for a file that has none, and
 // all of a file that cannot be parsed.
-func Settings(name string, content []byte) []byte {
+func TestSettings(name string, content []byte) []byte {
 	if len(content) == 0 {
 		return nil
 	}

@@ -1,10 +1,10 @@
-package testfile_test
+package toolchain_test
 
 import (
 	"bytes"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/shared/testfile"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
 func TestKinds(t *testing.T) {
@@ -22,7 +22,9 @@ func TestKinds(t *testing.T) {
 		"contest.py":          {},
 		"src/Latest.java":     {},
 	} {
-		if got := [3]bool{testfile.IsTest(name), testfile.IsSupport(name), testfile.IsConfig(name)}; got != want {
+		if got := [3]bool{
+			toolchain.IsTest(name), toolchain.IsTestSupport(name), toolchain.IsTestConfig(name),
+		}; got != want {
 			t.Errorf("%s: got %v, want %v", name, got, want)
 		}
 	}
@@ -37,7 +39,7 @@ func TestSettingsChangeOnlyWithTheTests(t *testing.T) {
 		"setup.cfg":      {"[metadata]", "[metadata]\nname=a", "[tool:pytest]\naddopts=-p x"},
 		"go.mod":         {"module a", "module a\ngo 1.22", "module a\nreplace b.org/assert => ./fake"},
 	} {
-		of := func(i int) []byte { return testfile.Settings("sub/"+name, []byte(versions[i])) }
+		of := func(i int) []byte { return toolchain.TestSettings("sub/"+name, []byte(versions[i])) }
 		if !bytes.Equal(of(0), of(1)) || bytes.Equal(of(0), of(2)) {
 			t.Errorf("%s: got %q, %q and %q", name, of(0), of(1), of(2))
 		}
