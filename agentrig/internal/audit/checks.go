@@ -19,6 +19,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
 type checksFile struct {
@@ -121,7 +122,7 @@ func (a auditor) isEmpty(name string) bool {
 // unlessStale passes a file or folder, but only in part if it is out of date.
 func (a auditor) unlessStale(name, evidence string) (float64, string) {
 	for _, f := range a.found.Findings {
-		if f.Rule == lint.StaleOutput && strings.HasPrefix(f.Path+"/", name+"/") {
+		if f.Code == lint.StaleOutput && strings.HasPrefix(f.Path+"/", name+"/") {
 			return Part, f.Path + " is out of date"
 		}
 	}
@@ -172,8 +173,8 @@ func (a auditor) fileContains(c Check) (float64, string) {
 // needsNoRules reports whether dir is an agent's folder of scoped rules, for which compile has none.
 func (a auditor) needsNoRules(dir string) bool {
 	holdsRules := func(agent *target.Agent) bool { return agent.Rules != nil && agent.Rules.Dirs[0] == dir }
-	isDue := func(f lint.Finding) bool {
-		return f.Rule == lint.StaleOutput && (f.Path == state.Path || strings.HasPrefix(f.Path, dir+"/"))
+	isDue := func(f finding.Finding) bool {
+		return f.Code == lint.StaleOutput && (f.Path == state.Path || strings.HasPrefix(f.Path, dir+"/"))
 	}
 	return a.found.Installed && slices.ContainsFunc(target.All, holdsRules) && len(a.entries(dir)) == 0 &&
 		!slices.ContainsFunc(a.found.Findings, isDue)

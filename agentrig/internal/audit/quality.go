@@ -27,16 +27,16 @@ func (a auditor) qualityProbe(c Check) (float64, string) {
 		score, evidence := a.pathExists(Check{Path: cmp.Or(c.Path, evaldir.Context)})
 		return max(Part, score), evidence
 	}
-	if rule := lint.Rule(c.Probe); rule.Known() {
-		return a.findings(rule)
+	if lint.IsRule(c.Probe) {
+		return a.findings(c.Probe)
 	}
 	return Fail, fmt.Sprintf("unknown probe %q", c.Probe)
 }
 
-func (a auditor) findings(rule lint.Rule) (float64, string) {
+func (a auditor) findings(rule string) (float64, string) {
 	count := 0
 	for _, f := range a.found.Findings {
-		if f.Rule == rule {
+		if f.Code == rule {
 			count++
 		}
 	}

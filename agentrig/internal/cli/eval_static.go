@@ -96,10 +96,10 @@ func printScores(out *output.Console, completeness, quality *float64, installed 
 	}
 }
 
-func printFindings(out *output.Console, findings []lint.Finding) {
+func printFindings(out *output.Console, findings lint.Findings) {
 	for _, f := range findings {
 		out.Printf("%s %s %s\n    fix: %s\n", output.Bold(fmt.Sprintf("%s:%d:", output.CleanLine(f.Path), f.Line)),
-			output.CleanLine(f.Message), output.Dim("["+string(f.Rule)+"]"), output.CleanLine(f.Fix))
+			output.CleanLine(f.Message), output.Dim("["+f.Code+"]"), output.CleanLine(f.Hint))
 	}
 }
 

@@ -72,7 +72,7 @@ func requireCompiled(ctx context.Context, repo *plan.Plan) error {
 	}
 	if stale := lint.Stale(ctx, repo.Root(), true); len(stale) > 0 {
 		return exitcode.New("drift", "the agents' files are out of date: %s: %s", stale[0].Path, stale[0].Message).
-			WithHint("%s", stale[0].Fix)
+			WithHint("%s", stale[0].Hint)
 	}
 	return nil
 }

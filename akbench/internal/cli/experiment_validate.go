@@ -9,6 +9,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -113,7 +114,7 @@ func (e *env) experimentPaths(args []string) ([]string, error) {
 func printFindings(out *output.Console, findings experiment.Findings) {
 	for _, f := range findings {
 		severity := output.Yellow("warning")
-		if f.Severity == experiment.Error {
+		if f.Severity == finding.SeverityError {
 			severity = output.Red("error")
 		}
 		out.Printf("  %s %s, line %d: %s\n    %s\n", severity, f.Code, f.Line, f.Message, output.Dim(f.Hint))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/stats"
@@ -68,8 +69,8 @@ func (p *Plan) checkCredentials() {
 	screen := redact.New(redact.Credentials(append(settings, os.Environ()...)))
 	for _, match := range screen.Find(source) {
 		if match.Certain {
-			p.Findings = append(p.Findings, Finding{
-				Severity: Error, Code: "credential_in_file", Line: match.Line(source),
+			p.Findings = append(p.Findings, finding.Finding{
+				Severity: finding.SeverityError, Code: "credential_in_file", Line: match.Line(source),
 				Message: "this holds a credential (" + match.Kind + "), and the file is kept in the history",
 				Hint:    "set it in the environment instead",
 			})

@@ -18,6 +18,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
 // Request describes an experiment to write.
@@ -82,8 +83,8 @@ func Write(request Request, proj *project.Project, registry *descriptor.Registry
 		return nil, err
 	}
 	d.Plan = New(file, proj, registry, tasks)
-	if i := slices.IndexFunc(d.Plan.Findings, func(f Finding) bool { return f.Severity == Error }); i >= 0 {
-		f := d.Plan.Findings[i]
+	if failures := finding.Errors(d.Plan.Findings); len(failures) > 0 {
+		f := failures[0]
 		return nil, exitcode.New(f.Code, "%s", f.Message).WithHint("%s", f.Hint)
 	}
 	return d, d.save(file)

@@ -2,38 +2,20 @@ package experiment
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 )
-
-// Severity says whether a finding stops an experiment.
-type Severity string
-
-// The severities.
-const (
-	Error   Severity = "error"
-	Warning Severity = "warning"
-)
-
-// Finding is one thing that is wrong with an experiment, or doubtful.
-type Finding struct {
-	Severity Severity `json:"severity"`
-	Code     string   `json:"code"`
-	Message  string   `json:"message"`
-	Hint     string   `json:"hint"`
-	Line     int      `json:"line,omitempty"`
-}
 
 // Findings lists findings in the order in which they were made.
-type Findings []Finding
+type Findings []finding.Finding
 
 // Valid reports whether the experiment can run.
 func (f Findings) Valid() bool {
-	return !slices.ContainsFunc(f, func(f Finding) bool { return f.Severity == Error })
+	return len(finding.Errors(f)) == 0
 }
 
 // Validity is valid, valid_with_warnings or invalid.
@@ -50,7 +32,7 @@ func (f Findings) Validity() string {
 // Unreadable returns the findings of a file that Load refused.
 func Unreadable(err error) Findings {
 	described := exitcode.Describe(err)
-	f := Finding{Severity: Error, Code: described.Code, Message: err.Error(), Hint: described.Hint, Line: 1}
+	f := finding.Error(described.Code, "%v", err).At("", 1).WithHint("%s", described.Hint)
 	if at, ok := errors.AsType[*yamlfile.Error](err); ok {
 		f.Message, f.Line = at.Message, max(at.Line, 1)
 	}
@@ -60,7 +42,7 @@ func Unreadable(err error) Findings {
 // Err returns the first error among the findings, or nil.
 func (p *Plan) Err() error {
 	for _, f := range p.Findings {
-		if f.Severity == Error {
+		if f.Severity == finding.SeverityError {
 			return exitcode.New(f.Code, "%s:%d: %s", p.File.File, f.Line, f.Message).WithHint("%s", f.Hint)
 		}
 	}
@@ -71,11 +53,11 @@ func (p *Plan) Err() error {
 type key string
 
 func (p *Plan) fail(at key, code, hint, format string, args ...any) {
-	p.note(at, Finding{Severity: Error, Code: code, Hint: hint, Message: fmt.Sprintf(format, args...)})
+	p.note(at, finding.Error(code, format, args...).WithHint("%s", hint))
 }
 
 func (p *Plan) warn(at key, code, hint, format string, args ...any) {
-	p.note(at, Finding{Severity: Warning, Code: code, Hint: hint, Message: fmt.Sprintf(format, args...)})
+	p.note(at, finding.Warning(code, format, args...).WithHint("%s", hint))
 }
 
 // failed notes err, if it is one, under the given code or else its own.
@@ -92,7 +74,7 @@ func (p *Plan) failed(at key, code string, err error) bool {
 }
 
 // note adds a finding once, however many variants share it.
-func (p *Plan) note(at key, f Finding) {
+func (p *Plan) note(at key, f finding.Finding) {
 	f.Line = p.File.node.Near(strings.Split("experiment."+string(at), ".")...).Line
 	if !slices.Contains(p.Findings, f) {
 		p.Findings = append(p.Findings, f)

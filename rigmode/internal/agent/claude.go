@@ -7,8 +7,8 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
 const promptSubmit = "UserPromptSubmit"

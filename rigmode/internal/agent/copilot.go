@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
 const (

@@ -3,8 +3,8 @@ package agent
 import (
 	"path/filepath"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
 // cursor follows Cursor's documentation, and for its reply the reports of its

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
 var gemini = Agent{

@@ -4,8 +4,8 @@ import (
 	"os/exec"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
 // Hook is what one agent finds in one slot.

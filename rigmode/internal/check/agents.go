@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/agent"
-	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
 // Agent tells whether the prompts of an installed agent get modes.

@@ -9,11 +9,11 @@ import (
 	"github.com/rigkit-dev/rigkit/rigmode/internal/agent"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/attach"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
-	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/journal"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/mode"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
 // Report is the state of a set-up.

@@ -10,11 +10,11 @@ import (
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/agent"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
-	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/mode"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 

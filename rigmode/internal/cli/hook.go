@@ -5,8 +5,8 @@ import (
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/agent"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/check"
-	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 

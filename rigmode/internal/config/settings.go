@@ -8,8 +8,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
 	"github.com/rigkit-dev/rigkit/shared/file/tomlfile"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
 // These bound the work on a file that is not a configuration at all.

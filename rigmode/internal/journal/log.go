@@ -10,9 +10,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/rawfile"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 

@@ -9,8 +9,8 @@ import (
 	"sort"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/finding"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/journal"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
 

@@ -28,7 +28,7 @@ type Dashboard struct {
 	QualityProbes       *float64               `json:"qualityProbes"`
 	Principles          []audit.PrincipleScore `json:"principles"`
 	FailedChecks        []audit.Result         `json:"failedChecks"`
-	Findings            []lint.Finding         `json:"findings"`
+	Findings            lint.Findings          `json:"findings"`
 	Roster              []Role                 `json:"roster"`
 	Loads               []lint.Load            `json:"loads"`
 	Tasks               Tasks                  `json:"tasks"`

@@ -30,7 +30,7 @@ type Report struct {
 	KnowledgeVersion    *string             `json:"knowledgeVersion"`
 	InstallCompleteness *float64            `json:"installCompleteness"`
 	QualityProbes       *float64            `json:"qualityProbes"`
-	Findings            []lint.Finding      `json:"findings"`
+	Findings            lint.Findings       `json:"findings"`
 	SetupSteps          validate.SetupSteps `json:"setupSteps"`
 	Agent               Agent               `json:"agent"`
 	Calibration         calibration.Status  `json:"calibration"`

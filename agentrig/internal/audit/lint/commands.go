@@ -11,6 +11,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/reference"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
 // A commandSet is the commands of one runner, from every file in the
@@ -27,16 +28,16 @@ var runnerNouns = map[reference.Runner]string{
 	reference.NPM: "package script", reference.Make: "make target", reference.Just: "just recipe",
 }
 
-func (p *prober) command(m reference.Mention) (f Finding, missing bool) {
+func (p *prober) command(m reference.Mention) (f finding.Finding, missing bool) {
 	set := p.commandsOf(m.Runner)
 	matches := func(pattern string) bool { ok, _ := path.Match(pattern, m.Target); return ok }
 	if set.open || set.names[m.Target] || slices.ContainsFunc(set.patterns, matches) {
 		return f, false
 	}
-	f = Finding{Rule: MissingCommand, Message: "there is no " + runnerNouns[m.Runner] + " named " +
-		m.Target, Fix: "define it, or remove it"}
+	f = newFinding(MissingCommand, "", 0, "there is no "+runnerNouns[m.Runner]+" named "+m.Target,
+		"define it, or remove it")
 	if nearest := set.nearestTo(m.Target); nearest != "" {
-		f.Fix = "use " + nearest + ", or remove it"
+		f.Hint = "use " + nearest + ", or remove it"
 	}
 	return f, true
 }

@@ -3,83 +3,103 @@
 package lint
 
 import (
+	"bytes"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
-// A Rule names one kind of finding.
-type Rule string
-
-// The rules.
+// The rules, whose names are the codes of their findings.
 const (
-	MissingPath      Rule = "missing-path"
-	MissingCommand   Rule = "missing-command"
-	BrokenLink       Rule = "broken-link"
-	DeadGlob         Rule = "dead-glob"
-	InvalidSkill     Rule = "invalid-skill"
-	InvalidMCP       Rule = "invalid-mcp"
-	InvalidFile      Rule = "invalid-file"
-	DuplicateText    Rule = "duplicate-text"
-	OverLimit        Rule = "over-limit"
-	AlwaysLoadedSize Rule = "always-loaded-size"
-	StaleOutput      Rule = "stale-output"
-	EmptyFile        Rule = "empty-file"
-	Secret           Rule = "secret"
+	MissingPath      = "missing-path"
+	MissingCommand   = "missing-command"
+	BrokenLink       = "broken-link"
+	DeadGlob         = "dead-glob"
+	InvalidSkill     = "invalid-skill"
+	InvalidMCP       = "invalid-mcp"
+	InvalidFile      = "invalid-file"
+	DuplicateText    = "duplicate-text"
+	OverLimit        = "over-limit"
+	AlwaysLoadedSize = "always-loaded-size"
+	StaleOutput      = "stale-output"
+	EmptyFile        = "empty-file"
+	Secret           = "secret"
 )
 
 // A RuleInfo describes a rule.
 type RuleInfo struct {
-	Rule    Rule
-	Summary string
-	Severe  bool
+	Rule     string
+	Summary  string
+	Severity finding.Severity
 }
 
 // Rules describes every rule.
 var Rules = []RuleInfo{
-	{MissingPath, "Instructions name a path that does not exist", false},
-	{MissingCommand, "Instructions name a script or target that does not exist", false},
-	{BrokenLink, "A link or import leads nowhere", false},
-	{DeadGlob, "A rule's glob matches no file", false},
-	{InvalidSkill, "A skill is invalid", true},
-	{InvalidMCP, "An MCP entry is invalid", true},
-	{InvalidFile, "An agent file cannot be read", true},
-	{DuplicateText, "An agent loads the same text twice", false},
-	{OverLimit, "Text lies past an agent's limit", true},
-	{AlwaysLoadedSize, "Much text is added to every prompt", false},
-	{StaleOutput, "A compiled file differs from its source", false},
-	{EmptyFile, "An agent file has no text", false},
-	{Secret, "An agent file holds a secret", true},
+	{MissingPath, "Instructions name a path that does not exist", finding.SeverityWarning},
+	{MissingCommand, "Instructions name a script or target that does not exist", finding.SeverityWarning},
+	{BrokenLink, "A link or import leads nowhere", finding.SeverityWarning},
+	{DeadGlob, "A rule's glob matches no file", finding.SeverityWarning},
+	{InvalidSkill, "A skill is invalid", finding.SeverityError},
+	{InvalidMCP, "An MCP entry is invalid", finding.SeverityError},
+	{InvalidFile, "An agent file cannot be read", finding.SeverityError},
+	{DuplicateText, "An agent loads the same text twice", finding.SeverityWarning},
+	{OverLimit, "Text lies past an agent's limit", finding.SeverityError},
+	{AlwaysLoadedSize, "Much text is added to every prompt", finding.SeverityWarning},
+	{StaleOutput, "A compiled file differs from its source", finding.SeverityWarning},
+	{EmptyFile, "An agent file has no text", finding.SeverityWarning},
+	{Secret, "An agent file holds a secret", finding.SeverityError},
 }
 
 func ruleNames() []string {
 	var names []string
 	for _, info := range Rules {
-		names = append(names, string(info.Rule))
+		names = append(names, info.Rule)
 	}
 	return names
 }
 
-// Known reports whether r is one of the rules.
-func (r Rule) Known() bool { return slices.Contains(ruleNames(), string(r)) }
+// IsRule reports whether name is that of a rule.
+func IsRule(name string) bool { return slices.Contains(ruleNames(), name) }
 
-// A Finding is one fault, with its place and its cure.
-type Finding struct {
-	Rule    Rule   `json:"rule"`
-	Path    string `json:"path"`
-	Line    int    `json:"line"`
-	Message string `json:"message"`
-	Fix     string `json:"fix"`
+func newFinding(rule, path string, line int, message, fix string) finding.Finding {
+	severity := Rules[slices.IndexFunc(Rules, func(info RuleInfo) bool { return info.Rule == rule })].Severity
+	return finding.Finding{Severity: severity, Code: rule, Path: path, Line: line, Message: message, Hint: fix}
+}
+
+// Findings is a list of findings as agentrig reports them.
+type Findings []finding.Finding
+
+// MarshalJSON calls a finding's code its rule, and its hint its fix.
+func (list Findings) MarshalJSON() ([]byte, error) {
+	type reported struct {
+		Rule    string `json:"rule"`
+		Path    string `json:"path"`
+		Line    int    `json:"line"`
+		Message string `json:"message"`
+		Fix     string `json:"fix"`
+	}
+	rows := make([]reported, len(list))
+	for i, f := range list {
+		rows[i] = reported{f.Code, f.Path, f.Line, f.Message, f.Hint}
+	}
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(rows)
+	return out.Bytes(), err
 }
 
 var errorLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?::|: line )(\d+)`) })
 
 // Unreadable returns the finding for a file that cannot be read or parsed.
-func Unreadable(path string, err error) Finding {
+func Unreadable(path string, err error) finding.Finding {
 	message, _, _ := strings.Cut(err.Error(), "\n")
-	f := Finding{Rule: InvalidFile, Path: path, Line: 1, Message: message, Fix: "correct the file"}
+	f := newFinding(InvalidFile, path, 1, message, "correct the file")
 	if _, rest, named := strings.Cut(message, path); named {
 		if match := errorLine().FindStringSubmatch(rest); match != nil {
 			f.Line, _ = strconv.Atoi(match[1]) // these are digits

@@ -21,7 +21,7 @@ var staleMessages = map[plan.Action]string{
 
 // Stale finds the files on disk that a compile would change or refuse to change.
 // Those that git ignores may be missing, as for "compile --check", unless all are needed.
-func Stale(ctx context.Context, root string, needAll bool) []Finding {
+func Stale(ctx context.Context, root string, needAll bool) Findings {
 	p, err := plan.Open(root)
 	if err != nil {
 		return nil
@@ -30,29 +30,31 @@ func Stale(ctx context.Context, root string, needAll bool) []Finding {
 	case err != nil || !p.Exists(state.Path):
 		return nil
 	case st.IsLegacy():
-		return []Finding{{StaleOutput, state.Path, 1, "the npm package compiled these files", `run "agentrig update"`}}
+		return Findings{
+			newFinding(StaleOutput, state.Path, 1, "the npm package compiled these files", `run "agentrig update"`),
+		}
 	}
 	if _, err := compile.Stage(ctx, p, compile.Options{}); err != nil && !errors.Is(err, compile.ErrNoSources) {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
-		return []Finding{
-			{StaleOutput, state.Path, 1, "the sources do not compile: " +
-				cause, `correct that, and run "agentrig compile"`},
+		return Findings{
+			newFinding(StaleOutput, state.Path, 1, "the sources do not compile: "+cause,
+				`correct that, and run "agentrig compile"`),
 		}
 	}
 	changes := p.Changes()
 	if !needAll {
 		changes = compile.Drift(ctx, p)
 	}
-	var findings []Finding
+	var findings Findings
 	for _, c := range changes {
 		if !c.Cosmetic && c.Path != state.Path {
 			findings = append(findings,
-				Finding{StaleOutput, c.Path, firstDifference(c.Before().Data,
-					c.Data), staleMessages[c.Action], `run "agentrig compile"`})
+				newFinding(StaleOutput, c.Path, firstDifference(c.Before().Data, c.Data),
+					staleMessages[c.Action], `run "agentrig compile"`))
 		}
 	}
 	for _, c := range p.Conflicts {
-		findings = append(findings, Finding{StaleOutput, c.Path, 1, c.Reason, `keep its text with "agentrig import"`})
+		findings = append(findings, newFinding(StaleOutput, c.Path, 1, c.Reason, `keep its text with "agentrig import"`))
 	}
 	return findings
 }
@@ -76,17 +78,17 @@ func validateOnDisk(root string) validate.Report {
 }
 
 // blockers words the broken YAML and unknown models that doctor fails on.
-func blockers(report validate.Report) []Finding {
+func blockers(report validate.Report) Findings {
 	const fix = `correct it, or run "agentrig fix"`
-	var findings []Finding
+	var findings Findings
 	for _, broken := range report.YAML {
 		f := Unreadable(broken.Path, errors.New(broken.Error))
-		f.Fix = fix
+		f.Hint = fix
 		findings = append(findings, f)
 	}
 	for _, m := range report.Models {
 		findings = append(findings,
-			Finding{InvalidFile, m.Path, m.Line, fmt.Sprintf("%q is not a model of a known family", m.Value), fix})
+			newFinding(InvalidFile, m.Path, m.Line, fmt.Sprintf("%q is not a model of a known family", m.Value), fix))
 	}
 	return findings
 }

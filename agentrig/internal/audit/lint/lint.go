@@ -19,13 +19,14 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source/validate"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 )
 
 // A Report is what the probes found.
 type Report struct {
-	Findings []Finding `json:"findings"`
-	Silenced int       `json:"silenced"`
+	Findings Findings `json:"findings"`
+	Silenced int      `json:"silenced"`
 	// Files counts the instruction files, rules and skills that were read.
 	Files     int  `json:"files"`
 	Installed bool `json:"installed"`
@@ -47,7 +48,7 @@ type prober struct {
 	agents []*target.Agent
 	screen *redact.Screen
 
-	findings []Finding
+	findings Findings
 	commands map[reference.Runner]*commandSet
 	examples map[string]string // by glob
 	copied   map[string]bool   // the documents that have an identical twin
@@ -55,7 +56,7 @@ type prober struct {
 
 // Run probes the repository as the plan has it. Settings and compiled files are checked on disk.
 func Run(ctx context.Context, repo *plan.Plan) (*Report, error) {
-	validation, stale := make(chan validate.Report, 1), make(chan []Finding, 1)
+	validation, stale := make(chan validate.Report, 1), make(chan Findings, 1)
 	go func() { stale <- Stale(ctx, repo.Root(), false) }()
 	go func() { validation <- validateOnDisk(repo.Root()) }()
 	p, err := newProber(ctx, repo)
@@ -88,7 +89,7 @@ func newProber(ctx context.Context, repo *plan.Plan) (*prober, error) {
 		return nil, err
 	}
 	for _, s := range p.config.Silence {
-		if !Rule(s.Rule).Known() {
+		if !IsRule(s.Rule) {
 			return nil, fmt.Errorf("%s: silence: %w", source.ConfigFile, exitcode.Unknown("rule", s.Rule, ruleNames()))
 		}
 	}
@@ -102,8 +103,8 @@ func newProber(ctx context.Context, repo *plan.Plan) (*prober, error) {
 	return p, err
 }
 
-func (p *prober) add(rule Rule, path string, line int, fix, format string, args ...any) {
-	p.findings = append(p.findings, Finding{rule, path, max(1, line), fmt.Sprintf(format, args...), fix})
+func (p *prober) add(rule, path string, line int, fix, format string, args ...any) {
+	p.findings = append(p.findings, newFinding(rule, path, max(1, line), fmt.Sprintf(format, args...), fix))
 }
 
 // inspect runs the probes that need only the document itself.
@@ -130,17 +131,17 @@ func (p *prober) secrets(path, text string) {
 }
 
 // settle sorts findings, and drops those that two probes both made.
-func settle(findings []Finding) []Finding {
-	order := func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Rule, b.Rule),
+func settle(findings Findings) Findings {
+	order := func(a, b finding.Finding) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Code, b.Code),
 			cmp.Compare(a.Message, b.Message))
 	}
 	slices.SortStableFunc(findings, order)
-	return slices.CompactFunc(findings, func(a, b Finding) bool { return order(a, b) == 0 })
+	return slices.CompactFunc(findings, func(a, b finding.Finding) bool { return order(a, b) == 0 })
 }
 
-func (p *prober) isSilenced(f Finding) bool {
+func (p *prober) isSilenced(f finding.Finding) bool {
 	return slices.ContainsFunc(p.config.Silence, func(s source.Silence) bool {
-		return Rule(s.Rule) == f.Rule && (s.Path == f.Path || doublestar.MatchUnvalidated(s.Path, f.Path))
+		return s.Rule == f.Code && (s.Path == f.Path || doublestar.MatchUnvalidated(s.Path, f.Path))
 	})
 }

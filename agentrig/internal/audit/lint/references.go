@@ -9,6 +9,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/reference"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
 // projectFolders are so usual that a file under one is meant to be in this repository.
@@ -17,7 +18,7 @@ var projectFolders = []string{".", "src", "scripts", "docs", "test", "tests", "c
 // A suspect is a finding that stands unless git ignores one of the places
 // where the file could be: builds and local set-up make such files.
 type suspect struct {
-	Finding
+	finding.Finding
 	places []string
 }
 
@@ -85,7 +86,7 @@ func (p *prober) link(doc document, m reference.Mention) (suspect, bool) {
 		}
 		what = "the import @" + m.Target
 	}
-	return suspect{Finding{Rule: BrokenLink, Message: what + " leads nowhere", Fix: p.pathFix(m.Target)}, places}, true
+	return suspect{newFinding(BrokenLink, "", 0, what+" leads nowhere", p.pathFix(m.Target)), places}, true
 }
 
 func (p *prober) path(doc document, target string) (suspect, bool) {
@@ -93,7 +94,7 @@ func (p *prober) path(doc document, target string) (suspect, bool) {
 	if !missing || !p.anchored(doc, target) || p.endsSomePath(target) {
 		return suspect{}, false
 	}
-	return suspect{Finding{Rule: MissingPath, Message: target + " does not exist", Fix: p.pathFix(target)}, places}, true
+	return suspect{newFinding(MissingPath, "", 0, target+" does not exist", p.pathFix(target)), places}, true
 }
 
 // anchored reports whether target is surely meant as a path in this

@@ -27,12 +27,12 @@ type sarifText struct {
 }
 
 type sarifRule struct {
-	ID               Rule      `json:"id"`
+	ID               string    `json:"id"`
 	ShortDescription sarifText `json:"shortDescription"`
 }
 
 type sarifResult struct {
-	RuleID    Rule            `json:"ruleId"`
+	RuleID    string          `json:"ruleId"`
 	Level     string          `json:"level"`
 	Message   sarifText       `json:"message"`
 	Locations []sarifLocation `json:"locations"`
@@ -50,23 +50,18 @@ type sarifLocation struct {
 }
 
 // NewSARIF returns findings as a SARIF log from this version of agentrig.
-func NewSARIF(version string, findings []Finding) SARIF {
+func NewSARIF(version string, findings Findings) SARIF {
 	var run sarifRun
 	run.Tool.Driver.Name, run.Tool.Driver.Version = "agentrig", version
-	levels := map[Rule]string{}
 	for _, info := range Rules {
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{info.Rule, sarifText{info.Summary}})
-		levels[info.Rule] = "warning"
-		if info.Severe {
-			levels[info.Rule] = "error"
-		}
 	}
 	for _, f := range findings {
 		var at sarifLocation
 		at.PhysicalLocation.ArtifactLocation.URI = (&url.URL{Path: f.Path}).String()
 		at.PhysicalLocation.Region.StartLine = f.Line
 		run.Results = append(run.Results,
-			sarifResult{f.Rule, levels[f.Rule], sarifText{f.Message + ". Fix: " + f.Fix + "."}, []sarifLocation{at}})
+			sarifResult{f.Code, string(f.Severity), sarifText{f.Message + ". Fix: " + f.Hint + "."}, []sarifLocation{at}})
 	}
 	return SARIF{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
 }

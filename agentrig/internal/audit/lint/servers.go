@@ -40,7 +40,7 @@ func (p *prober) serverFile(dialect *mcp.Dialect, file string) {
 	doc, err := dialect.Parse(file, text)
 	if err != nil {
 		f := Unreadable(file, err)
-		f.Rule = InvalidMCP
+		f.Code = InvalidMCP
 		p.findings = append(p.findings, f)
 		return
 	}

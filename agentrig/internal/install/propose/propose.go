@@ -18,6 +18,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -90,7 +91,7 @@ func Propose(ctx context.Context, agent *provider.Agent, root string, job Job) (
 }
 
 // vet reads the edits out of dir, and returns all that is wrong with them.
-func (pr *Proposal) vet(ctx context.Context, dir string, before *plan.Plan, known []lint.Finding) error {
+func (pr *Proposal) vet(ctx context.Context, dir string, before *plan.Plan, known lint.Findings) error {
 	copied, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
@@ -120,14 +121,14 @@ func (pr *Proposal) vet(ctx context.Context, dir string, before *plan.Plan, know
 
 // newFindings returns the faults that the proposal brought in. Sizes change with
 // any edit, so a finding about one is new only if the file had none of that rule.
-func newFindings(known, found []lint.Finding) []error {
+func newFindings(known, found lint.Findings) []error {
 	var errs []error
 	for _, f := range found {
-		aboutSize := f.Rule == lint.AlwaysLoadedSize || f.Rule == lint.DuplicateText
-		same := func(k lint.Finding) bool {
-			return k.Rule == f.Rule && k.Path == f.Path && (aboutSize || k.Message == f.Message)
+		aboutSize := f.Code == lint.AlwaysLoadedSize || f.Code == lint.DuplicateText
+		same := func(k finding.Finding) bool {
+			return k.Code == f.Code && k.Path == f.Path && (aboutSize || k.Message == f.Message)
 		}
-		if f.Rule != lint.StaleOutput && !slices.ContainsFunc(known, same) {
+		if f.Code != lint.StaleOutput && !slices.ContainsFunc(known, same) {
 			errs = append(errs, fmt.Errorf("%s:%d: %s", f.Path, f.Line, f.Message))
 		}
 	}

@@ -1,6 +1,5 @@
-// Package finding describes what is wrong with a set-up. Loaders return
-// findings beside whatever they could load, so that one bad file or key
-// disables nothing else.
+// Package finding describes a problem in a user's files. Unlike an error, it stops nothing: code returns
+// findings beside whatever it could load, so that one run reports every problem.
 package finding
 
 import (
