@@ -1,0 +1,123 @@
+// Package agent is the catalogue of coding agents: one file of facts for each, read by all three tools.
+//
+// rigmode's hook links it and starts on every prompt. So the facts are plain literals that the compiler
+// lays out, with no maps and no calls, and the package imports next to nothing.
+package agent
+
+import "slices"
+
+// All is the catalogue. The first five were observed with the real clients; Cline follows the source
+// of its SDK, and the others their documentation.
+var All = []*Agent{ClaudeCode, Codex, Copilot, Gemini, OpenCode, Cursor, Windsurf, Cline, Kiro, Zed, Amp, Junie}
+
+// Agent is what is known of one coding agent. Paths have forward slashes, and start at the
+// repository's root unless their field says otherwise.
+type Agent struct {
+	ID      string
+	Name    string
+	Aliases []string
+	// Program is its name on PATH.
+	Program string
+	// Client is set if package driver can run it.
+	Client *Client
+	// Default agents are compiled for unless the user chooses others.
+	Default bool
+	// Signs are paths that show that a repository uses the agent. The first is its own folder.
+	Signs []string
+	// Models is how it names a model. It is nil if a file cannot choose one.
+	Models *Models
+
+	// Copy is where the agent needs a copy of AGENTS.md.
+	Copy string
+	// NestedRule and NestedPointer are where, within a subfolder, the agent needs that
+	// folder's AGENTS.md as a rule, or an import of it. Copilot reads every nested
+	// CLAUDE.md and GEMINI.md, so plain copies would reach it three times.
+	NestedRule, NestedPointer string
+	Instructions              Instructions
+
+	// Rules is the agent's form of a scoped rule. Without one it gets an index in AGENTS.md.
+	Rules *RuleForm
+	// AlsoReads holds the rule forms that it loads too, and that are not written for it.
+	AlsoReads []*RuleForm
+	// FormerRules is a folder that earlier releases wrote its rules to.
+	FormerRules string
+
+	// SkillDirs are the folders that it reads skills from, the winner of a tie first.
+	SkillDirs []string
+	// SkillCopy is where it needs a copy of .agents/skills.
+	SkillCopy string
+	// RepeatsSkills is set if a skill that stands in two of its folders is, or may be, listed twice.
+	RepeatsSkills bool
+	ManualSkills  ManualSkills
+
+	Roles *RoleForm
+	// AlsoRoles is another form of subagent that it lists too. Of two namesakes its own wins.
+	AlsoRoles *RoleForm
+	// CommandDirs hold its slash commands.
+	CommandDirs []string
+
+	// Servers is the form of its MCP file. ReadsServers is set if it reads .mcp.json.
+	Servers      *Dialect
+	ReadsServers bool
+	// HiddenServers is a file that the agent stops reading once there is a .mcp.json.
+	HiddenServers *Dialect
+
+	// HookPaths are the files and folders in which a repository can hold hooks for it.
+	HookPaths []string
+
+	// Workflow is where its cloud runs find their setup steps.
+	Workflow string
+	// Caveat is a duplicate or gap that agentrig's layout cannot avoid.
+	Caveat string
+}
+
+// Client is what it takes to install an agent and to set it up for a run.
+type Client struct {
+	NPMPackage string
+	// ServersFile lists the user's own MCP servers, in ServersDialect. It starts at the home folder.
+	ServersFile    string
+	ServersDialect *Dialect
+	// ServerTool is how the names of a server's tools start, with %s for the server.
+	ServerTool string
+}
+
+// Models is how an agent spells the id of a model.
+type Models struct {
+	// Family is set if it runs the models of one vendor only.
+	Family string
+	// Dashes is set if it writes version 4.6 as 4-6.
+	Dashes bool
+	// NeedsProvider is set if an id must start with its provider and a slash.
+	NeedsProvider bool
+}
+
+// The families of models that an agent can be tied to.
+const (
+	ClaudeModels = "anthropic-claude"
+	GPTModels    = "openai-gpt"
+	GeminiModels = "google-gemini"
+)
+
+// Find returns the agent with that id or alias, or nil.
+func Find(name string) *Agent {
+	for _, a := range All {
+		if a.ID == name || slices.Contains(a.Aliases, name) {
+			return a
+		}
+	}
+	return nil
+}
+
+// Clients returns the agents that package driver can run.
+func Clients() []*Agent {
+	return slices.DeleteFunc(slices.Clone(All), func(a *Agent) bool { return a.Client == nil })
+}
+
+// IDs returns the ids of agents.
+func IDs(agents []*Agent) []string {
+	ids := make([]string, len(agents))
+	for i, a := range agents {
+		ids[i] = a.ID
+	}
+	return ids
+}

@@ -1,0 +1,45 @@
+package agent
+
+const claudeMD = "CLAUDE.md"
+
+// ClaudeCode is Anthropic's agent.
+var ClaudeCode = &Agent{
+	ID: "claude-code", Name: "Claude Code", Aliases: []string{"claude", "claudecode"}, Program: "claude",
+	Default: true, Signs: []string{".claude"},
+	Client: &Client{
+		NPMPackage:  "@anthropic-ai/claude-code",
+		ServersFile: ".claude.json", ServersDialect: MCPJSON, ServerTool: "mcp__%s__",
+	},
+	Models: &Models{Family: ClaudeModels, Dashes: true},
+
+	Copy: claudeMD, NestedRule: ".claude/rules/agents-md.md",
+	Instructions: Instructions{
+		Root:      [][]string{{claudeMD, ".claude/CLAUDE.md", "CLAUDE.local.md"}, {InstructionsFile}},
+		Nested:    [][]string{{claudeMD, ".claude/CLAUDE.md", "CLAUDE.local.md"}, {InstructionsFile}},
+		ImportsIn: []string{claudeMD, "CLAUDE.local.md", InstructionsFile},
+		SameGroup: true, DropsComments: true, MaxBytes: 4 << 20,
+	},
+	Rules:     claudeRules,
+	SkillDirs: []string{".claude/skills"}, SkillCopy: ".claude/skills", ManualSkills: ManualSkills{ByKey: true},
+	Roles:        claudeRoles,
+	CommandDirs:  []string{".claude/commands"},
+	ReadsServers: true,
+	HookPaths:    []string{".claude/settings.json", ".claude/hooks"},
+}
+
+var claudeRules = &RuleForm{
+	Dirs: []string{".claude/rules"}, Extension: ".md", InSubfolders: true,
+	Reading: Reading{ScopeKey: "paths"}, Scoped: true, Excludes: true,
+	Header: []Field{
+		{Key: "paths", Holds: GlobList},
+		{Key: "applyTo", Default: NoFile}, // Copilot reads this folder too, and has its own copy
+	},
+}
+
+var claudeRoles = &RoleForm{
+	Dir: ".claude/agents", Extension: ".md", Restriction: ToolList, ToolsKey: "tools",
+	Tools: Tools{
+		Read: []string{"Read"}, Grep: []string{"Grep"}, Glob: []string{"Glob"}, Edit: []string{"Edit"},
+		Write: []string{"Write"}, Bash: []string{"Bash"}, Web: []string{"WebFetch", "WebSearch"},
+	},
+}

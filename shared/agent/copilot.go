@@ -1,0 +1,53 @@
+package agent
+
+const copilotMD = ".github/copilot-instructions.md"
+
+// Copilot is GitHub's agent: the CLI, and VS Code where the two agree.
+var Copilot = &Agent{
+	ID: "copilot", Name: "GitHub Copilot", Aliases: []string{"github-copilot", "vscode"}, Program: "copilot",
+	Default: true, Signs: []string{".github"},
+	Client: &Client{
+		NPMPackage:  "@github/copilot",
+		ServersFile: ".copilot/mcp-config.json", ServersDialect: MCPJSON, ServerTool: "%s-",
+	},
+	Models: &Models{},
+
+	Copy: copilotMD,
+	Instructions: Instructions{
+		Root:      [][]string{{InstructionsFile, copilotMD, claudeMD, geminiMD}},
+		Nested:    [][]string{{InstructionsFile, claudeMD, ".claude/CLAUDE.md", geminiMD}},
+		ImportsIn: []string{InstructionsFile, claudeMD}, DropsIdentical: true,
+	},
+	Rules: &RuleForm{
+		Dirs: []string{".github/instructions"}, Extension: ".instructions.md",
+		Reading: Reading{ScopeKey: "applyTo", OptIn: true}, Scoped: true, OnRequest: true,
+		Header: []Field{
+			{Key: "description", Holds: Trigger},
+			{Key: "applyTo", Holds: GlobLine, Default: NoFile}, // without it the CLI loads the rule on every prompt
+		},
+		Passes: []string{"name", "excludeAgent"},
+	},
+	AlsoReads: []*RuleForm{claudeRules},
+	SkillDirs: []string{".github/skills", SkillsDir, ".claude/skills"}, ManualSkills: ManualSkills{ByKey: true},
+	Roles: &RoleForm{
+		Dir: ".github/agents", Extension: ".agent.md", MaxChars: 30000, Restriction: ToolList, ToolsKey: "tools",
+		Tools: Tools{
+			Read: []string{"read"}, Grep: []string{"search"}, Glob: []string{"search"}, Edit: []string{"edit"},
+			Write: []string{"edit"}, Bash: []string{"execute"}, Web: []string{"web"},
+		},
+	},
+	AlsoRoles:    claudeRoles,
+	CommandDirs:  []string{".github/prompts"},
+	ReadsServers: true,
+	Servers: &Dialect{
+		Files: []string{".vscode/mcp.json"}, Top: "servers", LocalType: "stdio", TransportKey: "type",
+		Transports: []Transport{SSE}, Cwd: true,
+		Variable: "${env:", Expands: everywhere,
+		Builtins: []string{"input:", "workspaceFolder", "userHome", "pathSeparator"},
+	},
+	HiddenServers: &Dialect{Files: []string{".github/mcp.json"}, Top: "mcpServers", Bare: true},
+	HookPaths:     []string{".github/hooks"},
+	Workflow:      ".github/workflows/copilot-setup-steps.yml",
+	Caveat: "This is the Copilot CLI. VS Code is documented to combine AGENTS.md, CLAUDE.md and " +
+		"copilot-instructions.md, both rule folders and both MCP files, so it may load each more than once.",
+}

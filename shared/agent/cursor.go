@@ -1,0 +1,28 @@
+package agent
+
+// Cursor is the agent of the Cursor editor.
+var Cursor = &Agent{
+	ID: "cursor", Name: "Cursor", Program: "cursor", Default: true, Signs: []string{".cursor"},
+
+	Instructions: Instructions{
+		Root: [][]string{{InstructionsFile, claudeMD, ".cursorrules"}}, Nested: [][]string{{InstructionsFile}},
+	},
+	Rules: &RuleForm{
+		Dirs: []string{".cursor/rules"}, Extension: ".mdc", InSubfolders: true,
+		Reading: Reading{ScopeKey: "globs", OptIn: true, BareIsOff: true}, Scoped: true, OnRequest: true,
+		Header: []Field{ // this is not YAML
+			{Key: "description", Holds: Trigger, Unquoted: true},
+			{Key: "globs", Holds: GlobLine, Unquoted: true},
+			{Key: "alwaysApply", Default: "false", Unquoted: true},
+		},
+	},
+	SkillDirs: []string{SkillsDir, ".cursor/skills", ".claude/skills", ".codex/skills"}, RepeatsSkills: true,
+	ManualSkills: ManualSkills{ByKey: true},
+	Roles:        &RoleForm{Dir: ".cursor/agents", Extension: ".md", Restriction: ReadOnly},
+	AlsoRoles:    claudeRoles,
+	Servers: &Dialect{
+		Files: []string{".cursor/mcp.json"}, Top: "mcpServers", LocalType: "stdio", Transports: []Transport{SSE},
+		Variable: "${env:", Expands: everywhere, Builtins: []string{"workspaceFolder", "userHome", "pathSeparator"},
+	},
+	HookPaths: []string{".cursor/hooks.json"},
+}

@@ -1,0 +1,65 @@
+package agent
+
+import (
+	"slices"
+	"strings"
+)
+
+// The files that no one agent owns.
+const (
+	InstructionsFile = "AGENTS.md"
+	RulesDir         = ".agents/rules"
+	SkillsDir        = ".agents/skills"
+)
+
+// Instructions is how an agent finds its instruction files.
+type Instructions struct {
+	// Root holds groups of names. The agent loads the files of the first group that has any.
+	Root [][]string
+	// Nested is the same for each subfolder.
+	Nested [][]string
+	// SameGroup is set if a choice of the first group at the root binds the subfolders too.
+	SameGroup bool
+	// NestedAtStart is set if subfolders count only when the agent is started in them.
+	NestedAtStart bool
+	// ImportsIn names the files whose @path imports are expanded.
+	ImportsIn []string
+	// ImportsBy is the setting through which an agent that expands none can be given the files.
+	ImportsBy *Setting
+	// Setting holds the keys that lead to a list of further files in its settings.
+	Setting []string
+	// SettingNests is set if those files are names that count in every folder.
+	SettingNests bool
+
+	DropsIdentical bool // files with the same bytes are sent once
+	DropsComments  bool
+	// MaxBytes is where the whole chain of files is cut.
+	MaxBytes int
+}
+
+// SharedFiles returns the names in groups of instruction files, without those that are meant for one person.
+func SharedFiles(groups [][]string) []string {
+	return slices.DeleteFunc(slices.Concat(groups...), func(name string) bool {
+		return strings.Contains(name, ".local.") || strings.Contains(name, ".override.")
+	})
+}
+
+// ManualSkills is how an agent is kept from offering the model a skill that only the user may start.
+// The zero value means that no way is known.
+type ManualSkills struct {
+	// ByKey is set if it heeds disable-model-invocation.
+	ByKey bool
+	// ByPolicy is set if it heeds the policy file in the skill's folder.
+	ByPolicy bool
+	// BySetting names the hidden skills in its settings.
+	BySetting *Setting
+	// AlsoFromUser is set if the user can then no longer start the skill by its name.
+	AlsoFromUser bool
+}
+
+// Setting is a set of names in an agent's JSON settings, which are in the same file as its MCP servers.
+type Setting struct {
+	Keys []string
+	// Value is what each name maps to. Without one, the names are a list.
+	Value string
+}

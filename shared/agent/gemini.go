@@ -1,0 +1,38 @@
+package agent
+
+const geminiMD = "GEMINI.md"
+
+// Gemini is Google's agent.
+var Gemini = &Agent{
+	ID: "gemini", Name: "Gemini CLI", Aliases: []string{"gemini-cli", "geminicli"}, Program: "gemini",
+	Signs: []string{".gemini"},
+	Client: &Client{
+		NPMPackage:  "@google/gemini-cli",
+		ServersFile: ".gemini/settings.json", ServersDialect: geminiServers, ServerTool: "mcp_%s_",
+	},
+	Models: &Models{Family: GeminiModels},
+
+	Copy: geminiMD, NestedPointer: geminiMD,
+	Instructions: Instructions{
+		Root: [][]string{{geminiMD}}, Nested: [][]string{{geminiMD}}, ImportsIn: []string{geminiMD, InstructionsFile},
+		Setting: []string{"context", "fileName"}, SettingNests: true,
+	},
+	SkillDirs:    []string{SkillsDir, ".gemini/skills"},
+	ManualSkills: ManualSkills{BySetting: &Setting{Keys: []string{"skills", "disabled"}}, AlsoFromUser: true},
+	Roles: &RoleForm{
+		Dir: ".gemini/agents", Extension: ".md", Restriction: ToolList, ToolsKey: "tools",
+		Tools: Tools{
+			Read: []string{"read_file", "list_directory"}, Grep: []string{"grep_search"}, Glob: []string{"glob"},
+			Edit: []string{"replace"}, Write: []string{"write_file"}, Bash: []string{"run_shell_command"},
+			Web: []string{"web_fetch", "google_web_search"},
+		},
+	},
+	Servers:   geminiServers,
+	HookPaths: []string{".gemini/settings.json"},
+}
+
+var geminiServers = &Dialect{
+	Files: []string{".gemini/settings.json"}, Top: "mcpServers", TransportKey: "type",
+	Transports: []Transport{SSE}, Cwd: true,
+	Variable: "${", Expands: everywhere, Defaults: true, Bare: true,
+}

@@ -1,0 +1,28 @@
+package agent
+
+// OpenCode is an open-source agent for any vendor's models.
+var OpenCode = &Agent{
+	ID: "opencode", Name: "OpenCode", Program: "opencode",
+	Signs: []string{".opencode", "opencode.json", "opencode.jsonc"},
+	Client: &Client{
+		NPMPackage:  "opencode-ai",
+		ServersFile: ".config/opencode/opencode.json", ServersDialect: openCodeServers, ServerTool: "%s_",
+	},
+	Models: &Models{NeedsProvider: true},
+
+	Instructions: Instructions{
+		Root: [][]string{{InstructionsFile}, {claudeMD}}, Nested: [][]string{{InstructionsFile}, {claudeMD}},
+		Setting: []string{"instructions"}, ImportsBy: &Setting{Keys: []string{"instructions"}},
+	},
+	SkillDirs:    []string{".opencode/skills", SkillsDir, ".claude/skills"},
+	ManualSkills: ManualSkills{BySetting: &Setting{Keys: []string{"permission", "skill"}, Value: "deny"}},
+	Roles:        &RoleForm{Dir: ".opencode/agents", Extension: ".md", Fixed: "mode: subagent\n", Restriction: Permissions},
+	Servers:      openCodeServers,
+	HookPaths:    []string{".opencode/plugins"},
+}
+
+var openCodeServers = &Dialect{
+	Files: []string{"opencode.json", "opencode.jsonc"}, Top: "mcp", LocalType: "local", RemoteType: "remote",
+	Transports: []Transport{SSE}, EnvKey: "environment", OneCommand: true,
+	Variable: "{env:", Expands: everywhere,
+}
