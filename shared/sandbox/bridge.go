@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"log"
 	"net"
@@ -12,8 +11,7 @@ import (
 
 // A Bridge makes a server outside the sandbox answer at 127.0.0.1:Port inside it.
 //
-// Only a bubblewrap run without the open network has ports of its own, so take
-// Port from FreePort.
+// Not every environment has ports of its own, so take Port from FreePort.
 type Bridge struct {
 	Port int
 	// Network ("unix" or "tcp") and Address say where the server listens.
@@ -32,24 +30,8 @@ func FreePort() (int, error) {
 	return ln.Addr().(*net.TCPAddr).Port, nil
 }
 
-// openOnHost serves the bridges on this machine's loopback until ctx ends.
-func openOnHost(ctx context.Context, bridges []Bridge, serving *sync.WaitGroup) error {
-	for _, b := range bridges {
-		address := fmt.Sprint("127.0.0.1:", b.Port)
-		if b.Address == address {
-			continue // The server is already where the run expects it.
-		}
-		ln, err := net.Listen("tcp", address)
-		if err != nil {
-			return fmt.Errorf("opening a bridge: %w", err)
-		}
-		serving.Go(func() { b.serve(ctx, ln) })
-	}
-	return nil
-}
-
-// serve joins each connection on ln to the server, and closes all when ctx ends.
-func (b Bridge) serve(ctx context.Context, ln net.Listener) {
+// Serve joins each connection on ln to the server, and closes all when ctx ends.
+func (b Bridge) Serve(ctx context.Context, ln net.Listener) {
 	if b.Handler != nil {
 		b.serveHTTP(ctx, ln)
 		return

@@ -1,82 +1,67 @@
-// Package sandbox runs untrusted programs so that they see only what they are
-// given and leave no process behind.
-//
-// Linux uses bubblewrap and macOS uses sandbox-exec. A path means the same
-// inside a sandbox as outside it.
+// Package sandbox describes what an untrusted program may reach, and the environments that hold it to that.
+// Package host provides them on this machine.
 package sandbox
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"os/exec"
-	"runtime"
-	"sync"
-
-	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"errors"
+	"io"
 )
 
-// Kind names the mechanism that confines a run.
-type Kind string
-
-// The kinds of sandbox.
-const (
-	Bubblewrap Kind = "bubblewrap"
-	Seatbelt   Kind = "sandbox-exec"
-	None       Kind = "none"
-)
-
-// A Sandbox starts confined programs. It is safe for concurrent use.
-type Sandbox struct {
-	kind     Kind
-	launcher string   // bwrap or sandbox-exec
-	hidden   []string // folders that stay invisible even below a visible one
-	idle     idleSupervisors
-	installs sync.Map // installKey -> func() (install, error)
+// A Sandbox makes environments. It is safe for concurrent use.
+type Sandbox interface {
+	// Name is for messages, records and cache keys. Decide by Isolation instead.
+	Name() string
+	Kind() string
+	Isolation() Isolation
+	// LookPath returns the file that a command would execute for name. The error is a *StartError.
+	LookPath(name string) (string, error)
+	// Open makes the environment that spec describes. The caller closes it.
+	Open(ctx context.Context, spec Spec) (Environment, error)
 }
 
-// New returns this system's sandbox, after a probe has shown that it confines.
-// The user's home and the hide folders stay invisible wherever they lie, except
-// for the parts that a Spec asks for.
-func New(ctx context.Context, hide ...string) (*Sandbox, error) {
-	s := &Sandbox{}
-	if home, err := os.UserHomeDir(); err == nil {
-		s.hidden = append(s.hidden, fspath.Real(home))
-	}
-	for _, dir := range hide {
-		s.hidden = append(s.hidden, fspath.Real(dir))
-	}
-
-	var err error
-	switch runtime.GOOS {
-	case "linux":
-		s.kind = Bubblewrap
-		s.launcher, err = exec.LookPath("bwrap")
-	case "darwin":
-		s.kind = Seatbelt
-		s.launcher, err = exec.LookPath("sandbox-exec")
-	default:
-		err = fmt.Errorf("there is none for %s", runtime.GOOS)
-	}
-	if err == nil {
-		err = s.probe(ctx)
-	}
-	switch {
-	case err == nil:
-		return s, nil
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	default:
-		return nil, s.unavailable(err)
-	}
+// Isolation says which parts of a Spec a sandbox enforces.
+type Isolation struct {
+	// Files is true if commands see only the files that they are given.
+	Files bool
+	// Network is true if NoNetwork leaves commands only their bridges.
+	Network bool
+	// Parents is true if the folders above a given one look empty. Otherwise
+	// a tool that searches upward may find a go.work or a pytest.ini there.
+	Parents bool
 }
 
-// Unconfined returns a Sandbox that restricts neither files nor the network.
-// It still gives each run a clean environment, applies its limits and ends all
-// its processes.
-func Unconfined() *Sandbox {
-	return &Sandbox{kind: None}
+// An Environment runs commands one after another. Each finds the writable folders as the last one left them.
+type Environment interface {
+	// Path returns where commands find a path of this machine that lies in one of the Spec's folders.
+	Path(outside string) string
+	// Run returns when the command has ended. One that fails or exceeds a limit is a Result, not an error.
+	// The error is a *StartError if the program cannot be executed, and ctx.Err() if ctx ended the command.
+	Run(ctx context.Context, command Command) (Result, error)
+	// Close leaves no process of the environment, and no file outside its writable folders.
+	Close() error
 }
 
-// Kind reports how runs are confined.
-func (s *Sandbox) Kind() Kind { return s.kind }
+// A Command is one program to run. Paths in it are those inside the environment.
+type Command struct {
+	// Args is the program and its arguments. No shell reads them.
+	Args []string
+	// Env holds NAME=value pairs, added to those of the Spec.
+	Env []string
+	// A nil Stdin is empty, and output without a writer is dropped.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// Run runs one command in an environment of its own, and returns once all its processes are gone.
+func Run(ctx context.Context, box Sandbox, spec Spec, command Command) (Result, error) {
+	env, err := box.Open(ctx, spec)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := env.Run(ctx, command)
+	if closeErr := env.Close(); closeErr != nil {
+		err = errors.Join(err, closeErr)
+	}
+	return result, err
+}

@@ -45,7 +45,7 @@ func RoleModels(root string) (map[string]string, error) {
 
 // A Cast is the agents of a run.
 type Cast struct {
-	Box      *sandbox.Sandbox
+	Box      sandbox.Sandbox
 	Producer *provider.Agent
 	// Judge is nil when none of another family is at hand. NoJudge then says why.
 	Judge   *provider.Agent

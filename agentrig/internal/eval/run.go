@@ -112,7 +112,7 @@ func (p *Plan) newRun(ctx context.Context, started time.Time) *Run {
 		StartedAt:        stamp,
 		ProducerProvider: c.Producer.Name, ProducerModel: results.Name(c.Producer.Model),
 		ProducerModelSource: c.producerSource,
-		AllowSameFamily:     c.allowSameFamily, Sandbox: string(c.Box.Kind()), Trials: p.Trials, Seed: p.Seed,
+		AllowSameFamily:     c.allowSameFamily, Sandbox: c.Box.Name(), Trials: p.Trials, Seed: p.Seed,
 		Variant: p.Variants[0], GitHead: results.Name(Head(ctx, p.Root)),
 	}
 	if c.Judge != nil {

@@ -20,7 +20,7 @@ import (
 // A Stage is where the trials of one scenario and arm start.
 type Stage struct {
 	scenario *scenario.Scenario
-	box      *sandbox.Sandbox
+	box      sandbox.Sandbox
 	base     *workspace.Base
 	// For a review, before lacks the change that is to be the last commit.
 	before *workspace.Base
@@ -30,7 +30,7 @@ type Stage struct {
 // NewStage builds, in the new folder dir, the project of a scenario in the
 // repository at root, with harness laid over it.
 func NewStage(
-	ctx context.Context, box *sandbox.Sandbox, root, dir string, s *scenario.Scenario, harness *Harness,
+	ctx context.Context, box sandbox.Sandbox, root, dir string, s *scenario.Scenario, harness *Harness,
 ) (*Stage, error) {
 	for _, program := range s.Requires {
 		if _, err := box.LookPath(program); err != nil {
@@ -75,10 +75,9 @@ func (s *Stage) tools() []string { return slices.Concat(provider.Toolchains, s.s
 
 func (s *Stage) setUp(ctx context.Context, tree string) error {
 	var complaint sandbox.Tail
-	ended, err := s.box.Run(ctx, sandbox.Spec{
-		Command: []string{"sh", "-c", s.scenario.Setup}, Dir: tree, Tools: s.tools(), Stderr: &complaint,
-		Network: sandbox.OpenNetwork, Limits: sandbox.Limits{Time: provider.DefaultTimeout},
-	})
+	ended, err := sandbox.Run(ctx, s.box, sandbox.Spec{
+		Dir: tree, Tools: s.tools(), Network: sandbox.OpenNetwork, Limits: sandbox.Limits{Time: provider.DefaultTimeout},
+	}, sandbox.Command{Args: []string{"sh", "-c", s.scenario.Setup}, Stderr: &complaint})
 	if err == nil && !ended.OK() {
 		err = exitcode.New("setup_failed", "its setup %s: %s", ended, complaint.String()).
 			WithHint("correct setup in scenario.yml")

@@ -17,7 +17,6 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/redact"
-	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -165,7 +164,7 @@ func (a *attempt) leave(s *site) {
 func (a *attempt) execute(ctx context.Context, s *site, w *watch) (agents.Result, error) {
 	var stdout, stderr rawLog
 	job := a.job(s, w)
-	job.Sandbox.Stdout, job.Sandbox.Stderr = &stdout, &stderr
+	job.Stdout, job.Stderr = &stdout, &stderr
 	if a.spec.OnStep != nil {
 		screen := a.screen()
 		job.OnStep = func(step driver.Step) {
@@ -234,9 +233,9 @@ func (a *attempt) collectMemory(s *site, result driver.Result) error {
 func (a *attempt) evaluate(ctx context.Context, diff workspace.Diff) error {
 	began := time.Now()
 	options := a.spec.grading()
-	// Only bubblewrap makes the folders above a copy empty. Elsewhere the tests
+	// Unless the folders above a copy look empty, the tests
 	// would pick up a go.work or a pytest.ini of the project's.
-	if a.Sandbox.Kind() == sandbox.Bubblewrap {
+	if a.Sandbox.Isolation().Parents {
 		options.Scratch = a.scratch.Dir
 	}
 	result, err := a.grader.Grade(ctx, a.start, diff, options)

@@ -20,7 +20,7 @@ func (r *Runner) newAttempt(spec Spec) *attempt {
 		ExperimentUID: spec.ExperimentUID, VariantUID: spec.VariantUID, Repetition: spec.Repetition,
 		TaskUID: spec.Task.UID(),
 		AgentID: spec.Agent.ID, AgentParameters: spec.Parameters, Mode: string(spec.Mode),
-		Sandbox: string(r.Sandbox.Kind()), StartedAt: time.Now().UTC(),
+		Sandbox: r.Sandbox.Name(), StartedAt: time.Now().UTC(),
 	}
 	run.Observations.Cost.Reason = "the agent did not run"
 	if spec.Memory != nil {

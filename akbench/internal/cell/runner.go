@@ -25,7 +25,7 @@ import (
 type Options struct {
 	Project  *project.Project
 	Registry *descriptor.Registry
-	Sandbox  *sandbox.Sandbox
+	Sandbox  sandbox.Sandbox
 	// Worker names this process in the records.
 	Worker string
 }

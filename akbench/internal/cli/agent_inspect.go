@@ -12,7 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
-	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 )
 
 func agentInspectCommand() *cli.Command {
@@ -49,7 +49,7 @@ func runAgentInspect(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	box := sandbox.Unconfined() // it only asks the user's own program for its version
+	box := host.Unconfined() // it only asks the user's own program for its version
 	summary, a := summarizeAgent(e.project, d, box)
 	detail := agentDetail{
 		agentSummary: summary, OpenNetwork: d.Network == "open",

@@ -9,6 +9,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 )
 
 func agentListCommand() *cli.Command {
@@ -33,7 +34,7 @@ type agentSummary struct {
 }
 
 // summarizeAgent starts no program. The agent is nil if its descriptor is at fault.
-func summarizeAgent(p *project.Project, d *descriptor.Agent, box *sandbox.Sandbox) (agentSummary, *agents.Agent) {
+func summarizeAgent(p *project.Project, d *descriptor.Agent, box sandbox.Sandbox) (agentSummary, *agents.Agent) {
 	summary := agentSummary{ID: d.ID, Version: d.Version, Title: d.Title, Adapter: d.Adapter}
 	a, err := agents.New(p, d, nil)
 	if err != nil {
@@ -75,7 +76,7 @@ func runAgentList(c *cli.Context, e *env) error {
 	var result struct {
 		Agents []agentSummary `json:"agents"`
 	}
-	box := sandbox.Unconfined()
+	box := host.Unconfined()
 	for _, d := range registry.Agents.All() {
 		summary, _ := summarizeAgent(e.project, d, box)
 		result.Agents = append(result.Agents, summary)

@@ -11,7 +11,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
-	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 )
 
 func datasetValidateCommand() *cli.Command {
@@ -91,7 +91,7 @@ func (e *env) equip(c *cli.Context, checker *taskcheck.Checker) (err error) {
 		checker.Sources, checker.Grader, err = e.grading(c)
 	} else if c.Bool("check-repositories") {
 		// Reaching a repository runs none of its code.
-		checker.Sources = checkout.NewStore(sandbox.Unconfined(), e.project.Paths.Repositories)
+		checker.Sources = checkout.NewStore(host.Unconfined(), e.project.Paths.Repositories)
 	}
 	return err
 }

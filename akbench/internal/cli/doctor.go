@@ -31,7 +31,7 @@ func runDoctor(c *cli.Context, e *env) error {
 	checks := doctor.Examine(c.Context, doctor.Patient{
 		Project: e.project,
 		History: historyOptions(e.project),
-		Sandbox: func() (*sandbox.Sandbox, error) { return e.sandbox(c) },
+		Sandbox: func() (sandbox.Sandbox, error) { return e.sandbox(c) },
 	})
 	failed := slices.ContainsFunc(checks, func(check doctor.Check) bool {
 		return check.Status == doctor.Fail || check.Status == doctor.Warning && c.Bool("strict")

@@ -98,7 +98,7 @@ func runEvaluateTask(c *cli.Context, e *env) error {
 	failure := verdictFailure(graded.Verdict)
 	result := taskEvaluation{
 		Outcome: output.OutcomeOf(failure), TaskUID: t.UID(), Evaluation: graded.Evaluation,
-		Sandbox: string(grader.Sandbox()),
+		Sandbox: grader.Sandbox(),
 	}
 	if out := c.String("out"); out != "" {
 		if result.Artifacts, err = graded.WriteEvidence(out); err != nil {

@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 )
 
 func noSandboxFlag() cli.Flag {
@@ -13,12 +14,12 @@ func noSandboxFlag() cli.Flag {
 }
 
 // sandbox returns a proven sandbox that hides the project, or none under --no-sandbox.
-func (e *env) sandbox(c *cli.Context) (*sandbox.Sandbox, error) {
+func (e *env) sandbox(c *cli.Context) (sandbox.Sandbox, error) {
 	if err := e.gatherTempFiles(); err != nil {
 		return nil, err
 	}
 	if c.Bool("no-sandbox") {
-		return sandbox.Unconfined(), nil
+		return host.Unconfined(), nil
 	}
-	return sandbox.New(c.Context, e.project.PrivateDirs()...)
+	return host.New(c.Context, e.project.PrivateDirs()...)
 }

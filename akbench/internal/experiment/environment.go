@@ -70,7 +70,7 @@ func (p *Plan) timeout(t *task.Task) time.Duration {
 }
 
 // CheckMachine reports how this machine, with this sandbox, falls short of the experiment's environment.
-func (p *Plan) CheckMachine(ctx context.Context, box *sandbox.Sandbox) error {
+func (p *Plan) CheckMachine(ctx context.Context, box sandbox.Sandbox) error {
 	d := p.environment
 	if d == nil {
 		return nil
@@ -79,16 +79,15 @@ func (p *Plan) CheckMachine(ctx context.Context, box *sandbox.Sandbox) error {
 		return exitcode.New("environment_unmet", "the environment %s needs %s", d.ID, need).
 			WithHint("%s, or change %s", step, d.File)
 	}
-	confined := box.Kind() != sandbox.None
 	switch wanted := strings.Replace(strings.ToLower(d.OS), "macos", "darwin", 1); {
 	case wanted != "" && wanted != runtime.GOOS:
 		return unmet(d.OS+", and this is "+runtime.GOOS, "use such a machine")
 	case runtime.GOOS != "linux" && (d.Limits.MemoryMB > 0 || d.Limits.CPUs > 0):
 		return unmet("Linux, where memory and cores can be limited", "use such a machine")
-	case confined && d.Filesystem == "full":
+	case box.Isolation().Files && d.Filesystem == "full":
 		return unmet("the full file system, which the sandbox hides",
 			"pass --no-sandbox to give the agent all your own access")
-	case !confined && !d.Network:
+	case !box.Isolation().Network && !d.Network:
 		return unmet("the sandbox, to close the network", "leave out --no-sandbox")
 	}
 	for _, tool := range d.Tools {

@@ -22,6 +22,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/sandbox/egress"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 )
 
 const (
@@ -77,13 +78,13 @@ func (l *launch) maxInstances() int {
 	return l.descriptor.Managed.MaxInstances
 }
 
-// locate chooses the server's address, and returns the run that will listen there.
-func (l *launch) locate(key string) (*Server, sandbox.Spec, error) {
+// locate chooses the server's address, and the port to fill into its command, if that asks for one.
+func (l *launch) locate(key string) (*Server, string, error) {
 	d, baseURL, port := l.descriptor, l.descriptor.BaseURL, ""
 	if l.mentions(portPlaceholder) {
 		free, err := sandbox.FreePort()
 		if err != nil {
-			return nil, sandbox.Spec{}, err
+			return nil, "", err
 		}
 		port = strconv.Itoa(free)
 		address, _ := url.Parse(baseURL) // checked with the descriptor
@@ -91,41 +92,27 @@ func (l *launch) locate(key string) (*Server, sandbox.Spec, error) {
 	}
 	server, err := newServer(d, descriptor.ManagedLifecycle, baseURL, key)
 	if err != nil {
-		return nil, sandbox.Spec{}, err
+		return nil, "", err
 	}
 	if port == "" {
 		if conn, err := net.DialTimeout("tcp", egress.Address(server.upstream.URL), time.Second); err == nil {
 			conn.Close()
-			return nil, sandbox.Spec{}, exitcode.New("runtime_port_taken",
+			return nil, "", exitcode.New("runtime_port_taken",
 				"runtime %s cannot be started: something already answers at %s", d.ID, baseURL).
 				WithHint("stop it, use the external lifecycle, or put {port} into the managed command")
 		}
 	}
-	withPort := func(texts []string) (filled []string) {
-		for _, text := range texts {
-			filled = append(filled, strings.ReplaceAll(text, portPlaceholder, port))
-		}
-		return filled
-	}
-	// The server is the user's own program: it gets their environment, and no limits.
-	return server, sandbox.Spec{
-		Command: withPort(l.Command), Dir: l.Dir, Env: append(os.Environ(), withPort(l.Env)...),
-		Network: sandbox.OpenNetwork,
-		Limits: sandbox.Limits{
-			Memory: math.MaxInt64, Output: math.MaxInt64,
-			Grace: max(descriptor.Seconds(d.Managed.StopGrace), time.Millisecond),
-		},
-	}, nil
+	return server, port, nil
 }
 
 // start returns once the server is healthy.
 func (l *launch) start(ctx context.Context, logDir, key string) (*Server, *process, error) {
-	server, spec, err := l.locate(key)
+	server, port, err := l.locate(key)
 	if err != nil {
 		return nil, nil, err
 	}
 	slog.Info("starting the runtime", "runtime", l.descriptor.ID, "url", server.BaseURL())
-	p, err := startProcess(spec, logDir)
+	p, err := l.startProcess(port, logDir)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -181,20 +168,33 @@ type process struct {
 	err   error
 }
 
-func startProcess(spec sandbox.Spec, logDir string) (*process, error) {
+func (l *launch) startProcess(port, logDir string) (*process, error) {
+	withPort := func(texts []string) (filled []string) {
+		for _, text := range texts {
+			filled = append(filled, strings.ReplaceAll(text, portPlaceholder, port))
+		}
+		return filled
+	}
+	// The server is the user's own program: it gets their environment, and no limits.
+	args, spec := withPort(l.Command), sandbox.Spec{
+		Dir: l.Dir, Env: append(os.Environ(), withPort(l.Env)...), Network: sandbox.OpenNetwork,
+		Limits: sandbox.Limits{
+			Memory: math.MaxInt64, Output: math.MaxInt64,
+			Grace: max(descriptor.Seconds(l.descriptor.Managed.StopGrace), time.Millisecond),
+		},
+	}
 	if err := os.MkdirAll(logDir, 0o777); err != nil {
 		return nil, err
 	}
-	log, err := os.CreateTemp(logDir, filepath.Base(spec.Command[0])+"-*.log")
+	log, err := os.CreateTemp(logDir, filepath.Base(args[0])+"-*.log")
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(context.Background()) // it outlives the run that asked for it
 	p := &process{log: log, cancel: cancel, done: make(chan struct{})}
-	spec.Stdout, spec.Stderr = log, log
 	go func() {
 		defer close(p.done)
-		p.ended, p.err = sandbox.Unconfined().Run(ctx, spec)
+		p.ended, p.err = sandbox.Run(ctx, host.Unconfined(), spec, sandbox.Command{Args: args, Stdout: log, Stderr: log})
 	}()
 	return p, nil
 }

@@ -91,7 +91,7 @@ func (c *Client) Installed() bool {
 }
 
 // Missing returns the error that says what to install for the client to work in box, or nil.
-func (c *Client) Missing(box *sandbox.Sandbox) error {
+func (c *Client) Missing(box sandbox.Sandbox) error {
 	if _, err := box.LookPath(c.Program); err != nil {
 		hint := "install it, or correct the command"
 		if c.npmPackage != "" {
@@ -115,7 +115,7 @@ func (c *Client) Access(getenv func(string) string, model string) (Access, error
 
 // Version proves that the client starts in box, and returns its version.
 // It spends no tokens, and asks the program only once. A Command has no version.
-func (c *Client) Version(ctx context.Context, box *sandbox.Sandbox) (string, error) {
+func (c *Client) Version(ctx context.Context, box sandbox.Sandbox) (string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.version != "" || c.npmPackage == "" {
@@ -124,35 +124,35 @@ func (c *Client) Version(ctx context.Context, box *sandbox.Sandbox) (string, err
 	if err := c.Missing(box); err != nil {
 		return "", err
 	}
-	spec := sandbox.Spec{Command: []string{c.Program, "--version"}}
+	var spec sandbox.Spec
 	if d, ok := c.driver.(copilot); ok {
 		if err := d.unpack(&spec); err != nil {
 			return "", err
 		}
 	}
 	var err error
-	c.version, err = DetectVersion(ctx, box, spec)
+	c.version, err = DetectVersion(ctx, box, spec, c.Program, "--version")
 	return c.version, err
 }
 
 var versionNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(\.\d+)+([-+][\w.-]*\w)?`) })
 
-// DetectVersion runs spec in an empty folder and returns the version number
+// DetectVersion runs a command in an empty folder and returns the version number
 // that it prints, or else its first line.
-func DetectVersion(ctx context.Context, box *sandbox.Sandbox, spec sandbox.Spec) (string, error) {
+func DetectVersion(ctx context.Context, box sandbox.Sandbox, spec sandbox.Spec, args ...string) (string, error) {
 	dir, err := os.MkdirTemp("", "rigkit-version-")
 	if err != nil {
 		return "", err
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // a leftover in the temporary folder harms nothing
 	var stdout, stderr sandbox.Tail
-	spec.Dir, spec.Stdout, spec.Stderr, spec.Limits.Time = dir, &stdout, &stderr, 2*time.Minute
-	ended, err := box.Run(ctx, spec)
+	spec.Dir, spec.Limits.Time = dir, 2*time.Minute
+	ended, err := sandbox.Run(ctx, box, spec, sandbox.Command{Args: args, Stdout: &stdout, Stderr: &stderr})
 	if err != nil {
 		return "", err
 	}
 	if !ended.OK() {
-		command := strings.Join(spec.Command, " ")
+		command := strings.Join(args, " ")
 		return "", exitcode.New("agent_broken", "%q %s: %s", command, ended, lastLines(stderr.String())).
 			WithHint("check that %q works, and reinstall the agent if it does not", command)
 	}

@@ -29,9 +29,10 @@ type Request struct {
 
 	// Sandbox says where the agent works and what it may reach. Dir is its
 	// workspace, and Home a fresh folder; what lies in both is trusted and loads
-	// as it would for a user. Stdout and Stderr get the client's raw output.
-	// Run fills in Command and Stdin.
+	// as it would for a user.
 	Sandbox sandbox.Spec
+	// Stdout and Stderr get the client's raw output.
+	Stdout, Stderr io.Writer
 	// OnStep, if set, gets each step as it happens.
 	OnStep func(Step)
 }
@@ -40,6 +41,7 @@ type Request struct {
 type run struct {
 	Request
 	transcript
+	command sandbox.Command
 
 	// ownExits is set for a program whose exit status is all that it reports.
 	ownExits bool
@@ -49,7 +51,7 @@ type run struct {
 	abandonedFor string
 }
 
-func (r *run) args(args ...string) { r.Sandbox.Command = append(r.Sandbox.Command, args...) }
+func (r *run) args(args ...string) { r.command.Args = append(r.command.Args, args...) }
 
 // option adds a flag unless its value is empty.
 func (r *run) option(flag, value string) {
@@ -69,7 +71,7 @@ func (r *run) giveUp(status Status, reason string) {
 // Run has the agent work on the prompt, and returns once all its processes are
 // gone. Whatever the agent or its provider did, cancellation included, is in
 // the Result; an error means that it could not be run.
-func (c *Client) Run(ctx context.Context, box *sandbox.Sandbox, req Request) (Result, error) {
+func (c *Client) Run(ctx context.Context, box sandbox.Sandbox, req Request) (Result, error) {
 	version, err := c.Version(ctx, box)
 	if err != nil {
 		return Result{}, err
@@ -86,12 +88,11 @@ func (c *Client) Run(ctx context.Context, box *sandbox.Sandbox, req Request) (Re
 
 	var stderr sandbox.Tail
 	lines, logLines := lineWriters(events)
-	r.Sandbox.Stdin = strings.NewReader(req.Prompt)
-	r.Sandbox.Stdout, r.Sandbox.Stderr = tee(lines, req.Sandbox.Stdout), tee(io.MultiWriter(&stderr, logLines),
-		req.Sandbox.Stderr)
+	r.command.Stdin = strings.NewReader(req.Prompt)
+	r.command.Stdout, r.command.Stderr = tee(lines, req.Stdout), tee(io.MultiWriter(&stderr, logLines), req.Stderr)
 	r.result.StartedAt = time.Now().UTC()
 	r.result.Steps = []Step{{Kind: StepPrompt, At: r.result.StartedAt, Text: req.Prompt}}
-	ended, err := box.Run(running, r.Sandbox)
+	ended, err := sandbox.Run(running, box, r.Sandbox, r.command)
 	r.result.FinishedAt = time.Now().UTC()
 	if err != nil && running.Err() == nil {
 		return Result{}, err
@@ -135,7 +136,7 @@ func lineWriters(events reader) (stdout, stderr *lineWriter) {
 // variables come last, and so win.
 func (c *Client) prepare(r *run) (reader, error) {
 	callers := r.Sandbox.Env
-	r.Sandbox.Command, r.Sandbox.Env = []string{c.Program}, nil
+	r.command.Args, r.Sandbox.Env = []string{c.Program}, nil
 	if c.npmPackage != "" {
 		r.Sandbox.Tools = append([]string{ripgrep}, r.Sandbox.Tools...)
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
@@ -71,9 +72,9 @@ func getenv(pairs ...string) func(string) string {
 	}
 }
 
-func newSandbox(t *testing.T) *sandbox.Sandbox {
+func newSandbox(t *testing.T) sandbox.Sandbox {
 	t.Helper()
-	box, err := sandbox.New(t.Context())
+	box, err := host.New(t.Context())
 	if err != nil {
 		clitest.Missing(t, err.Error())
 	}
@@ -83,7 +84,7 @@ func newSandbox(t *testing.T) *sandbox.Sandbox {
 func (tr *trial) run(ctx context.Context, t *testing.T, want driver.Status) driver.Result {
 	t.Helper()
 	var output sandbox.Tail
-	tr.Sandbox.Stdout = &output
+	tr.Stdout = &output
 	result, err := tr.client.Run(ctx, newSandbox(t), tr.Request)
 	if err != nil {
 		t.Fatal(err)

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
-	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -15,7 +15,7 @@ import (
 func text(s string) *workspace.File { return &workspace.File{Mode: workspace.Regular, Data: []byte(s)} }
 
 func TestRun(t *testing.T) {
-	box, err := sandbox.New(t.Context())
+	box, err := host.New(t.Context())
 	if err != nil {
 		clitest.Missing(t, err.Error())
 	}

@@ -54,7 +54,7 @@ type Subject struct {
 	// Hidden is a folder to lay over the project before commands run, or "".
 	Hidden string
 
-	Box   *sandbox.Sandbox
+	Box   sandbox.Sandbox
 	Tools []string
 }
 
@@ -154,9 +154,9 @@ func (c Check) fileContains(dir string) (float64, string) {
 
 func (c Check) execute(ctx context.Context, dir string, s Subject, r *Result) error {
 	var output sandbox.Tail
-	ended, err := s.Box.Run(ctx, sandbox.Spec{
-		Command: []string{"sh", "-c", "exec 2>&1\n" + c.Cmd}, Dir: dir, Tools: s.Tools, Stdout: &output,
-		Limits: sandbox.Limits{Time: time.Duration(c.Timeout) * time.Second},
+	spec := sandbox.Spec{Dir: dir, Tools: s.Tools, Limits: sandbox.Limits{Time: time.Duration(c.Timeout) * time.Second}}
+	ended, err := sandbox.Run(ctx, s.Box, spec, sandbox.Command{
+		Args: []string{"sh", "-c", "exec 2>&1\n" + c.Cmd}, Stdout: &output,
 	})
 	if err != nil {
 		return err

@@ -29,7 +29,7 @@ var Toolchains = []string{
 
 // Settings say how an agent runs.
 type Settings struct {
-	Box     *sandbox.Sandbox
+	Box     sandbox.Sandbox
 	Timeout time.Duration
 	// OnStep, if set, gets a line about each step as it happens.
 	OnStep func(line string)

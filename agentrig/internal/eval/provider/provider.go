@@ -12,6 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 )
 
 // choiceVariable names the provider to use.
@@ -100,9 +101,9 @@ func (p Provider) Spell(id string) string {
 }
 
 // Sandbox returns the sandbox for work on the repository at root, which stays out of sight.
-func Sandbox(ctx context.Context, root string, unconfined bool) (*sandbox.Sandbox, error) {
+func Sandbox(ctx context.Context, root string, unconfined bool) (sandbox.Sandbox, error) {
 	if unconfined {
-		return sandbox.Unconfined(), nil
+		return host.Unconfined(), nil
 	}
-	return sandbox.New(ctx, root)
+	return host.New(ctx, root)
 }

@@ -50,7 +50,7 @@ type Drafter struct {
 	Root   string
 	Rubric *rubric.Rubric
 	Agent  *provider.Agent
-	Box    *sandbox.Sandbox
+	Box    sandbox.Sandbox
 }
 
 // Draft asks for count scenarios and tries each one out. It writes nothing to the repository.

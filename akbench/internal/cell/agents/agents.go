@@ -5,6 +5,7 @@ package agents
 import (
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"time"
 
@@ -34,7 +35,9 @@ type Job struct {
 	// Sandbox has the workspace, a fresh home, the limits, and the writers for
 	// the raw output. The Agent sets up the network.
 	Sandbox sandbox.Spec
-	OnStep  func(driver.Step)
+	// Stdout and Stderr get the agent's raw output.
+	Stdout, Stderr io.Writer
+	OnStep         func(driver.Step)
 	// Solve applies the task's solution to the workspace. Only the reference calls it.
 	Solve func() error
 
@@ -89,11 +92,11 @@ func (a *Agent) Protocols() []driver.Protocol {
 }
 
 // Network says what the agent can reach when it runs in box.
-func (a *Agent) Network(box *sandbox.Sandbox, viaRuntime bool) record.Network {
+func (a *Agent) Network(box sandbox.Sandbox, viaRuntime bool) record.Network {
 	switch {
 	case a.Control():
 		return record.NetworkNone
-	case !a.Confined() || box.Kind() == sandbox.None:
+	case !a.Confined() || !box.Isolation().Network:
 		return record.NetworkOpen
 	case viaRuntime:
 		return record.NetworkRuntime
@@ -125,7 +128,7 @@ func (a *Agent) Secrets() map[string]string {
 }
 
 // Check proves, without spending tokens, that the agent can run, and returns its version.
-func (a *Agent) Check(ctx context.Context, box *sandbox.Sandbox, viaRuntime bool) (string, error) {
+func (a *Agent) Check(ctx context.Context, box sandbox.Sandbox, viaRuntime bool) (string, error) {
 	d := a.Descriptor
 	if viaRuntime && a.program == nil {
 		return "", exitcode.New("runtime_mode_unsupported",
@@ -142,7 +145,7 @@ func (a *Agent) Check(ctx context.Context, box *sandbox.Sandbox, viaRuntime bool
 }
 
 // Version returns the version of the agent's program or service, or "" if it tells none.
-func (a *Agent) Version(ctx context.Context, box *sandbox.Sandbox) (string, error) {
+func (a *Agent) Version(ctx context.Context, box sandbox.Sandbox) (string, error) {
 	switch d := a.Descriptor; {
 	case a.program != nil:
 		return a.program.pinnedVersion(ctx, box)
@@ -156,7 +159,7 @@ func (a *Agent) Version(ctx context.Context, box *sandbox.Sandbox) (string, erro
 }
 
 // Installed reports what is missing of the agent's programs. It starts none of them.
-func (a *Agent) Installed(box *sandbox.Sandbox) error {
+func (a *Agent) Installed(box sandbox.Sandbox) error {
 	if a.program != nil {
 		if err := a.program.installed(box); err != nil {
 			return err
@@ -182,7 +185,7 @@ func (a *Agent) MissingCredential() error {
 
 // Run has the agent do the job. Whatever it or its provider did, cancellation
 // included, is in the Result; an error means that it could not be run.
-func (a *Agent) Run(ctx context.Context, box *sandbox.Sandbox, job Job) (Result, error) {
+func (a *Agent) Run(ctx context.Context, box sandbox.Sandbox, job Job) (Result, error) {
 	var result Result
 	var err error
 	if a.program != nil {

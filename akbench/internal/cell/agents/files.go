@@ -27,7 +27,7 @@ func (p *program) checkReadable(proj *project.Project) error {
 }
 
 // pinnedVersion adds the content of the descriptor's files to the version, so that an edit shows.
-func (p *program) pinnedVersion(ctx context.Context, box *sandbox.Sandbox) (string, error) {
+func (p *program) pinnedVersion(ctx context.Context, box sandbox.Sandbox) (string, error) {
 	version, err := p.version(ctx, box)
 	if err != nil || len(p.descriptor.Files) == 0 {
 		return version, err

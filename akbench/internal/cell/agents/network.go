@@ -21,7 +21,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/sandbox/egress"
 )
 
-func (p *program) run(ctx context.Context, box *sandbox.Sandbox, job Job) (Result, error) {
+func (p *program) run(ctx context.Context, box sandbox.Sandbox, job Job) (Result, error) {
 	version, err := p.version(ctx, box)
 	if err != nil {
 		return Result{}, err
@@ -63,9 +63,9 @@ func (p *program) directNetwork() record.Network {
 }
 
 // runDirect lets the agent reach its own vendor, through a proxy that refuses every other host.
-func (p *program) runDirect(ctx context.Context, box *sandbox.Sandbox, job Job) (Result, error) {
+func (p *program) runDirect(ctx context.Context, box sandbox.Sandbox, job Job) (Result, error) {
 	request := p.request(box, job)
-	if box.Kind() == sandbox.None || p.directNetwork() == record.NetworkOpen {
+	if !box.Isolation().Network || p.directNetwork() == record.NetworkOpen {
 		request.Sandbox.Network = sandbox.OpenNetwork
 		result, err := p.client.Run(ctx, box, request)
 		return Result{Result: result}, err
@@ -120,7 +120,7 @@ func (p *program) sharedProtocol(upstream *meter.Upstream) (driver.Protocol, err
 }
 
 // runMetered gives the agent no network but the meter.
-func (p *program) runMetered(ctx context.Context, box *sandbox.Sandbox, job Job) (Result, error) {
+func (p *program) runMetered(ctx context.Context, box sandbox.Sandbox, job Job) (Result, error) {
 	protocol, err := p.sharedProtocol(job.Upstream)
 	if err != nil {
 		return Result{}, err
@@ -166,14 +166,14 @@ const rehearsalLimit = 2 * time.Minute
 // Rehearse starts the agent on the job with a recording endpoint in place of a
 // model, and stops it at its first turn. That costs nothing, and shows
 // job.OnRequest what a real run would send. Hooks do run, so use a throwaway workspace.
-func (a *Agent) Rehearse(ctx context.Context, box *sandbox.Sandbox, job Job) error {
+func (a *Agent) Rehearse(ctx context.Context, box sandbox.Sandbox, job Job) error {
 	if a.program == nil {
 		return fmt.Errorf("the requests of agent %s cannot be recorded, since it starts no program", a.Descriptor.ID)
 	}
 	running, stop := context.WithTimeout(ctx, rehearsalLimit)
 	defer stop()
 	request := a.program.request(box, job)
-	if len(job.Hosts) > 0 && box.Kind() != sandbox.None { // a plugin's server may need them to start
+	if len(job.Hosts) > 0 && box.Isolation().Network { // a plugin's server may need them to start
 		if _, err := allowHosts(&request.Sandbox, job.Hosts); err != nil {
 			return err
 		}

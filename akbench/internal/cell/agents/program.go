@@ -130,7 +130,7 @@ func (p *program) checkClientParameters() error {
 }
 
 // clientArgs returns the flags for the parameters that only one client has.
-func (p *program) clientArgs(box *sandbox.Sandbox) []string {
+func (p *program) clientArgs(box sandbox.Sandbox) []string {
 	var args []string
 	switch p.descriptor.ClientName() {
 	case "claude-code":
@@ -140,7 +140,7 @@ func (p *program) clientArgs(box *sandbox.Sandbox) []string {
 	case "codex":
 		// Our sandbox already keeps writes to the workspace, and Codex's own cannot always start inside it.
 		if mode := p.parameters.text("sandbox_mode"); mode != "" &&
-			(mode != "workspace-write" || box.Kind() == sandbox.None) {
+			(mode != "workspace-write" || !box.Isolation().Files) {
 			args = append(args, "-c", "sandbox_mode="+mode)
 		}
 		if policy := p.parameters.text("approval_policy"); policy != "" {
@@ -188,7 +188,7 @@ func (p *program) gatherVariables() {
 	}
 }
 
-func (p *program) installed(box *sandbox.Sandbox) error {
+func (p *program) installed(box sandbox.Sandbox) error {
 	for _, path := range p.readOnly {
 		if _, err := os.Stat(path); err != nil {
 			return exitcode.New("agent_not_installed", "agent %s: %w", p.descriptor.ID, err).
@@ -200,7 +200,7 @@ func (p *program) installed(box *sandbox.Sandbox) error {
 
 // version asks a real client itself, and any other program as its descriptor
 // says. A script that has no version goes by its content, so that an edit shows.
-func (p *program) version(ctx context.Context, box *sandbox.Sandbox) (string, error) {
+func (p *program) version(ctx context.Context, box sandbox.Sandbox) (string, error) {
 	d := p.descriptor
 	if d.Adapter != descriptor.CommandAdapter || len(d.VersionDetection) == 0 && p.script == "" {
 		return p.client.Version(ctx, box)
@@ -226,11 +226,11 @@ func (p *program) version(ctx context.Context, box *sandbox.Sandbox) (string, er
 		argv[0] = p.client.Program
 	}
 	p.detected, err = driver.DetectVersion(ctx, box,
-		sandbox.Spec{Command: argv, ReadOnly: p.readOnly, Tools: d.RequiredTools, Env: p.env})
+		sandbox.Spec{ReadOnly: p.readOnly, Tools: d.RequiredTools, Env: p.env}, argv...)
 	return p.detected, err
 }
 
-func (p *program) request(box *sandbox.Sandbox, job Job) driver.Request {
+func (p *program) request(box sandbox.Sandbox, job Job) driver.Request {
 	spec := job.Sandbox
 	spec.Env = slices.Concat(spec.Env, p.env)
 	spec.ReadOnly = slices.Concat(spec.ReadOnly, p.readOnly)
@@ -238,5 +238,6 @@ func (p *program) request(box *sandbox.Sandbox, job Job) driver.Request {
 	return driver.Request{
 		Prompt: job.Prompt, Model: p.parameters.text("model"), Effort: p.parameters.text("reasoning_effort"),
 		Args: p.clientArgs(box), Access: p.access, Sandbox: spec, OnStep: job.OnStep,
+		Stdout: job.Stdout, Stderr: job.Stderr,
 	}
 }

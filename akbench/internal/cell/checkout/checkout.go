@@ -24,7 +24,7 @@ import (
 
 // A Store prepares tasks. It is safe for concurrent use.
 type Store struct {
-	box *sandbox.Sandbox
+	box sandbox.Sandbox
 	dir string
 	// startsDir holds the starting states.
 	startsDir string
@@ -46,7 +46,7 @@ type startKey struct {
 
 // NewStore returns a store that keeps clones, starting states and downloaded
 // packages in dir, and runs each task's setup in box.
-func NewStore(box *sandbox.Sandbox, dir string) *Store {
+func NewStore(box sandbox.Sandbox, dir string) *Store {
 	return &Store{box: box, dir: dir, startsDir: filepath.Join(dir, "starts")}
 }
 

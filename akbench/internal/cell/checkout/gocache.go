@@ -42,7 +42,7 @@ func (s *Store) goCache() string {
 		dir = filepath.Join(dir, "akbench")
 	}
 	dir, _ = filepath.Abs(dir) // Without a current folder there would be no project.
-	return filepath.Join(dir, "go-build-"+string(s.box.Kind()))
+	return filepath.Join(dir, "go-build-"+s.box.Name())
 }
 
 func (st *Start) goModules() string { return filepath.Join(st.downloads(), "go") }
@@ -144,13 +144,12 @@ func (st *Start) compileImports(ctx context.Context, needs goNeeds) error {
 	}
 
 	if st.Has(st.inWorkDir("go.sum")) && !st.Has(st.inWorkDir("vendor")) {
-		spec.Command = []string{"go", "mod", "download"}
-		if err := st.mustRun(ctx, spec, "go mod download"); err != nil {
+		if err := st.mustRun(ctx, spec, "go mod download", "go", "mod", "download"); err != nil {
 			return err
 		}
 	}
-	spec.Command = append([]string{"go", "list", "-e", "-export", "-deps", "-f", "{{\"\"}}", "--"}, needs.imports...)
-	return st.mustRun(ctx, spec, "go list")
+	list := append([]string{"go", "list", "-e", "-export", "-deps", "-f", "{{\"\"}}", "--"}, needs.imports...)
+	return st.mustRun(ctx, spec, "go list", list...)
 }
 
 // goNeeds is what a task's Go code needs from outside its repository.

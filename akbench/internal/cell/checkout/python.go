@@ -88,11 +88,8 @@ func (s *Store) hasPytest(ctx context.Context, interpreter string) bool {
 		return false
 	}
 	defer workspace.Discard(dir)
-	result, err := s.box.Run(ctx, sandbox.Spec{
-		Command: append([]string{interpreter}, FindModuleArgs("pytest")...),
-		Dir:     dir,
-		Limits:  sandbox.Limits{Time: time.Minute},
-	})
+	result, err := sandbox.Run(ctx, s.box, sandbox.Spec{Dir: dir, Limits: sandbox.Limits{Time: time.Minute}},
+		sandbox.Command{Args: append([]string{interpreter}, FindModuleArgs("pytest")...)})
 	return err == nil && result.OK()
 }
 

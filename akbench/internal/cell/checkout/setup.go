@@ -54,8 +54,7 @@ func (st *Start) setUp(ctx context.Context, root string) error {
 
 	for _, command := range withVirtualEnv(st.Task.Setup) {
 		slog.Debug("running setup", "task", st.Task.UID(), "command", command)
-		spec.Command = []string{"sh", "-c", command}
-		if err := st.mustRun(ctx, spec, command); err != nil {
+		if err := st.mustRun(ctx, spec, command, "sh", "-c", command); err != nil {
 			return err
 		}
 	}
@@ -77,10 +76,10 @@ func (st *Start) onlineSpec(tools toolchains, root string) (sandbox.Spec, error)
 }
 
 // mustRun runs a step of the preparation, which errors call name.
-func (st *Start) mustRun(ctx context.Context, spec sandbox.Spec, name string) error {
+func (st *Start) mustRun(ctx context.Context, spec sandbox.Spec, name string, args ...string) error {
 	var output sandbox.Tail
-	spec.Stdout, spec.Stderr, spec.Limits.Time = &output, &output, setupTimeout
-	result, err := st.store.box.Run(ctx, spec)
+	spec.Limits.Time = setupTimeout
+	result, err := sandbox.Run(ctx, st.store.box, spec, sandbox.Command{Args: args, Stdout: &output, Stderr: &output})
 	if err != nil || result.OK() {
 		return err
 	}

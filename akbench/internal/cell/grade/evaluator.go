@@ -22,7 +22,7 @@ import (
 type evaluator struct {
 	*descriptor.Evaluator
 	kind    judge
-	box     *sandbox.Sandbox
+	box     sandbox.Sandbox
 	start   *checkout.Start
 	input   task.EvaluatorInput
 	options Options

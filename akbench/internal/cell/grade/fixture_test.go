@@ -15,7 +15,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
-	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
@@ -63,7 +63,7 @@ func newFixture(t *testing.T, keys, archive string, programs ...string) *fixture
 	must.OK(t, err)
 	registry, err := descriptor.Load(filepath.Join("..", "..", "project", "bundled", "files", "descriptors"))
 	must.OK(t, err)
-	box, err := sandbox.New(t.Context(), root)
+	box, err := host.New(t.Context(), root)
 	must.OK(t, err)
 	return &fixture{loaded, checkout.NewStore(box, filepath.Join(root, "data")), grade.New(box, registry), registry}
 }

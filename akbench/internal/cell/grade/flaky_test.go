@@ -6,7 +6,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 )
 
 // secondTry is a script that fails once and then succeeds. It leaves its mark beside the copy.
@@ -20,7 +20,7 @@ func solving(script string) string {
 // expectInTurn grades the attempts unconfined and in one folder, so that each run sees the marks of the earlier ones.
 func (f *fixture) expectInTurn(t *testing.T, attempts ...attempt) (last grade.Result) {
 	t.Helper()
-	f.grader = grade.New(sandbox.Unconfined(), f.registry)
+	f.grader = grade.New(host.Unconfined(), f.registry)
 	options := grade.Options{Reuse: t.TempDir()}
 	for _, a := range attempts {
 		if last = f.grade(t, a.script, options); last.Verdict != a.want {

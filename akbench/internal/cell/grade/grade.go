@@ -27,7 +27,7 @@ const DefaultTimeout = 5 * time.Minute
 // A Grader grades diffs, and remembers how each task fares untouched and
 // solved. It is safe for concurrent use.
 type Grader struct {
-	box      *sandbox.Sandbox
+	box      sandbox.Sandbox
 	registry *descriptor.Registry
 	panels   concurrent.Memo[panelKey, []*evaluator]
 }
@@ -38,7 +38,7 @@ type panelKey struct {
 }
 
 // New returns a grader that finds evaluators in registry and runs them in box.
-func New(box *sandbox.Sandbox, registry *descriptor.Registry) *Grader {
+func New(box sandbox.Sandbox, registry *descriptor.Registry) *Grader {
 	return &Grader{box: box, registry: registry}
 }
 
@@ -163,4 +163,4 @@ func checkUsed(input task.EvaluatorInput, panel []*evaluator) error {
 }
 
 // Sandbox reports how the grader's commands are confined.
-func (g *Grader) Sandbox() sandbox.Kind { return g.box.Kind() }
+func (g *Grader) Sandbox() string { return g.box.Name() }

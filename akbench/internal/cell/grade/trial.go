@@ -32,7 +32,7 @@ var errUnusable = errors.New("the changes cannot be applied to a fresh copy")
 
 // A trial is a fresh copy of the task, in which commands can run.
 type trial struct {
-	box  *sandbox.Sandbox
+	box  sandbox.Sandbox
 	spec sandbox.Spec
 	dir  string // holds the copy and the trial's other folders
 	log  clippedLog
@@ -82,12 +82,10 @@ func (e *evaluator) inCopy(changes []workspace.Diff, use func(*trial) error) (er
 
 // run runs a command. Its output goes to the log, apart from what stdout, if set, takes.
 func (t *trial) run(ctx context.Context, command []string, stdout io.Writer) (sandbox.Result, error) {
-	spec := t.spec
-	spec.Command, spec.Stdout, spec.Stderr = command, stdout, &t.log
 	if stdout == nil {
-		spec.Stdout = spec.Stderr
+		stdout = &t.log
 	}
-	result, err := t.box.Run(ctx, spec)
+	result, err := sandbox.Run(ctx, t.box, t.spec, sandbox.Command{Args: command, Stdout: stdout, Stderr: &t.log})
 	// A program of the repository is the diff's to break.
 	if failure, ok := errors.AsType[*sandbox.StartError](err); ok && strings.HasPrefix(command[0], "./") {
 		fmt.Fprintln(&t.log, failure)

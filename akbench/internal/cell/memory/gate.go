@@ -48,7 +48,7 @@ type Decision struct {
 // indexing after its last write, and an early replay would measure no memory.
 type Gate struct {
 	Root    string // of the project
-	Sandbox *sandbox.Sandbox
+	Sandbox sandbox.Sandbox
 	Plugin  *descriptor.Plugin
 	// AllowUnverified lets replay start whatever the probe says.
 	AllowUnverified bool
@@ -132,12 +132,12 @@ func (g Gate) runProbe(ctx context.Context, d Decision) (Decision, error) {
 	if err := d.Store.Restore(top, folder); err != nil {
 		return d, err
 	}
-	spec := g.probeSpec(filepath.Join(top, folder))
+	spec, args := g.probeSpec(filepath.Join(top, folder))
 	deadline := time.Now().Add(descriptor.Seconds(g.Plugin.Memory.ProbeTimeout))
 	for {
 		var output sandbox.Tail
-		spec.Stdout, spec.Stderr, spec.Limits.Time = &output, &output, max(time.Until(deadline), 10*time.Second)
-		ended, err := g.Sandbox.Run(ctx, spec)
+		spec.Limits.Time = max(time.Until(deadline), 10*time.Second)
+		ended, err := sandbox.Run(ctx, g.Sandbox, spec, sandbox.Command{Args: args, Stdout: &output, Stderr: &output})
 		if start, ok := errors.AsType[*sandbox.StartError](err); ok {
 			d.Reason = "the probe cannot start: " + start.Error()
 			return d, nil
@@ -164,12 +164,12 @@ func (g Gate) runProbe(ctx context.Context, d Decision) (Decision, error) {
 	return d, err
 }
 
-func (g Gate) probeSpec(store string) sandbox.Spec {
-	spec := sandbox.Spec{Dir: store, ReadOnly: plugin.Sources(g.Root, g.Plugin)}
+func (g Gate) probeSpec(store string) (spec sandbox.Spec, args []string) {
+	spec = sandbox.Spec{Dir: store, ReadOnly: plugin.Sources(g.Root, g.Plugin)}
 	pluginDir := descriptor.ResolvePath(g.Root, g.Plugin.Path)
 	expand := strings.NewReplacer("${PLUGIN_DATA}", store, "${PLUGIN_DIR}", pluginDir)
 	for _, word := range g.Plugin.Memory.Probe {
-		spec.Command = append(spec.Command, expand.Replace(word))
+		args = append(args, expand.Replace(word))
 	}
 	for _, v := range g.Plugin.Benchmark.ObservedEnv {
 		spec.Env = append(spec.Env, sandbox.Inherit(v.Name)...)
@@ -177,5 +177,5 @@ func (g Gate) probeSpec(store string) sandbox.Spec {
 	if g.Plugin.InRouter() || len(g.Plugin.Hosts) > 0 {
 		spec.Network = sandbox.OpenNetwork // the store is a service
 	}
-	return spec
+	return spec, args
 }

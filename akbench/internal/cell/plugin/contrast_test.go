@@ -17,7 +17,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
-	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -48,7 +48,7 @@ func (v versions) see(t *testing.T, files tree, sent string, calls ...driver.Ste
 			fmt.Sprintf("{id: %s, version: 1, plugin: {type: %s, path: %[1]s}}", id, v.kind), &d))
 		choices = append(choices, plugin.Choice{Descriptor: &d, Enabled: id == "a" || v.bothOn})
 	}
-	library := &plugin.Library{Project: v.project, Sandbox: sandbox.Unconfined()}
+	library := &plugin.Library{Project: v.project, Sandbox: host.Unconfined()}
 	watch := must.Value(library.Plan(t.Context(), plugin.Target{Client: "claude-code", Base: v.base, Prompt: "Fix it."},
 		choices)).Watch()
 	watch.Request(must.Value(json.Marshal([]string{sent})))

@@ -31,7 +31,7 @@ type Choice struct {
 type Library struct {
 	Project *project.Project
 	// Sandbox runs agentrig and rigmode.
-	Sandbox *sandbox.Sandbox
+	Sandbox sandbox.Sandbox
 
 	read concurrent.Memo[*descriptor.Plugin, source]
 }

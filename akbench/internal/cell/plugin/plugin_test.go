@@ -17,7 +17,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
-	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -104,7 +104,7 @@ func (s setting) plan(t *testing.T) (*plugin.Layout, *workspace.Base, error) {
 	if err := yamlfile.Unmarshal("plugin", "{id: p, version: 1, plugin: "+s.plugin+"}", &d); err != nil {
 		return nil, nil, err
 	}
-	library := &plugin.Library{Project: p, Sandbox: sandbox.Unconfined()}
+	library := &plugin.Library{Project: p, Sandbox: host.Unconfined()}
 	target := plugin.Target{
 		Client: s.client, Base: base, Subdir: s.subdir, Prompt: "Fix the resize.", Source: p.Path("shop"),
 	}

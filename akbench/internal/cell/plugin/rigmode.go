@@ -52,9 +52,7 @@ func installRigmode(ctx context.Context, l *Layout, p *placed) (string, error) {
 		return "", err
 	}
 	defer workspace.Discard(home)
-	err = l.runTool(ctx, sandbox.Spec{
-		Command: []string{"rigmode", "hook", "install", l.target.Client, "--force"}, Dir: home, Home: home,
-	})
+	err = l.runTool(ctx, sandbox.Spec{Dir: home, Home: home}, "rigmode", "hook", "install", l.target.Client, "--force")
 	if err != nil {
 		return "", err
 	}

@@ -146,9 +146,9 @@ func (l *Layout) runInTree(ctx context.Context, commands ...[]string) error {
 	after, err := l.tree.base.DiffOf(func(dir string) error {
 		spec := sandbox.Spec{Dir: filepath.Join(dir, l.target.Subdir)}
 		err := errors.Join(before.Apply(dir), os.MkdirAll(spec.Dir, 0o777))
-		for _, spec.Command = range commands {
+		for _, args := range commands {
 			if err == nil {
-				err = l.runTool(ctx, spec)
+				err = l.runTool(ctx, spec, args...)
 			}
 		}
 		return err
@@ -158,13 +158,14 @@ func (l *Layout) runInTree(ctx context.Context, commands ...[]string) error {
 }
 
 // runTool runs agentrig or rigmode.
-func (l *Layout) runTool(ctx context.Context, spec sandbox.Spec) error {
+func (l *Layout) runTool(ctx context.Context, spec sandbox.Spec, args ...string) error {
 	var output sandbox.Tail
-	spec.Stdout, spec.Stderr, spec.Limits.Time, spec.Tools = &output, &output, 2*time.Minute, []string{"git"}
-	ended, err := l.library.Sandbox.Run(ctx, spec)
+	spec.Limits.Time, spec.Tools = 2*time.Minute, []string{"git"}
+	ended, err := sandbox.Run(ctx, l.library.Sandbox, spec,
+		sandbox.Command{Args: args, Stdout: &output, Stderr: &output})
 	if err != nil || ended.OK() {
 		return err
 	}
-	return exitcode.New("plugin_install_failed", "%q %s: %s", strings.Join(spec.Command, " "), ended, output.String()).
+	return exitcode.New("plugin_install_failed", "%q %s: %s", strings.Join(args, " "), ended, output.String()).
 		WithHint("run that command on the plugin's files, and correct what it reports")
 }

@@ -28,7 +28,7 @@ type Worker struct {
 	Store *history.Store
 	// Project gives the folders to work in. Its own tasks and descriptors play no part.
 	Project       *project.Project
-	Sandbox       *sandbox.Sandbox
+	Sandbox       sandbox.Sandbox
 	Name, Version string
 	Concurrency   int
 	// OnStart is called once the worker has been accepted.

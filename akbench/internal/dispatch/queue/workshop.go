@@ -16,7 +16,6 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
 // recheckInterval is how often a worker sees whether it can now meet a need that it refused.
@@ -66,7 +65,7 @@ func checkProtocol(e history.Overview) error {
 
 func (w *Worker) equip(ctx context.Context, shop *workshop) error {
 	// The database's word is never enough to drop the sandbox.
-	if unconfined := w.Sandbox.Kind() == sandbox.None; unconfined != shop.terms.Unsandboxed {
+	if unconfined := !w.Sandbox.Isolation().Files; unconfined != shop.terms.Unsandboxed {
 		return errors.New("the experiment and the worker must both have --no-sandbox, or neither")
 	}
 	project := *w.Project

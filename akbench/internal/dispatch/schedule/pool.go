@@ -22,7 +22,7 @@ type Pool struct {
 	Store  *history.Store
 	Runner Runner
 	// Sandbox is the runner's. It also runs a memory experiment's readiness probe.
-	Sandbox *sandbox.Sandbox
+	Sandbox sandbox.Sandbox
 	// Worker is who holds the leases. Its Concurrency is the pool's.
 	Worker history.Worker
 	Terms  history.Terms

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
@@ -54,8 +55,7 @@ func StartOllama(t *testing.T, window int) Ollama {
 	env := []string{
 		"HOME=" + o.Home, "OLLAMA_HOST=" + o.URL, "OLLAMA_NO_CLOUD=1", fmt.Sprint("OLLAMA_CONTEXT_LENGTH=", window),
 	}
-	serve(t, sandbox.Spec{Command: []string{o.Program, "serve"}, Dir: o.Home, Env: env, Network: sandbox.OpenNetwork},
-		o.URL)
+	serve(t, sandbox.Spec{Dir: o.Home, Env: env, Network: sandbox.OpenNetwork}, o.URL, o.Program, "serve")
 
 	const conversation = "{{ range .Messages }}{{ .Role }}: {{ .Content }}\n{{ end }}"
 	model := ModelFile(t)
@@ -76,15 +76,15 @@ func StartOllama(t *testing.T, window int) Ollama {
 }
 
 // serve runs a server until the test ends, and returns once it answers at url.
-func serve(t *testing.T, spec sandbox.Spec, url string) {
+func serve(t *testing.T, spec sandbox.Spec, url string, args ...string) {
 	t.Helper()
 	var log sandbox.Tail
-	spec.Stdout, spec.Stderr = &log, &log
+	command := sandbox.Command{Args: args, Stdout: &log, Stderr: &log}
 	ctx, stop := context.WithCancel(context.Background())
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		_, _ = sandbox.Unconfined().Run(ctx, spec) // an early end is reported below
+		_, _ = sandbox.Run(ctx, host.Unconfined(), spec, command) // an early end is reported below
 	}()
 	t.Cleanup(func() { stop(); <-ended })
 	for {
@@ -94,7 +94,7 @@ func serve(t *testing.T, spec sandbox.Spec, url string) {
 		}
 		select {
 		case <-ended:
-			t.Fatalf("%s ended:\n%s", spec.Command[0], &log)
+			t.Fatalf("%s ended:\n%s", args[0], &log)
 		case <-time.After(20 * time.Millisecond):
 		}
 	}

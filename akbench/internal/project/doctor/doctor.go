@@ -49,7 +49,7 @@ type Patient struct {
 	Project *project.Project
 	History history.Options
 	// Sandbox probes the sandbox that runs would use.
-	Sandbox func() (*sandbox.Sandbox, error)
+	Sandbox func() (sandbox.Sandbox, error)
 }
 
 // Examine runs every check. It changes nothing, and spends no tokens.

@@ -18,13 +18,14 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 )
 
-func checkSandbox(box *sandbox.Sandbox, err error) Check {
+func checkSandbox(box sandbox.Sandbox, err error) Check {
 	if err != nil {
 		return bad("sandbox", Fail, err)
 	}
-	return good("sandbox", "%s confines a probe", box.Kind())
+	return good("sandbox", "%s confines a probe", box.Name())
 }
 
 func checkDisk(p *project.Project) Check {
@@ -83,7 +84,7 @@ func checkAgents(p *project.Project, registry *descriptor.Registry) (checks []Ch
 			checks = append(checks, bad(name, Warning, err))
 		case len(a.Protocols()) > 0: // it starts a program
 			check := good(name, "installed, with what it needs to reach its model")
-			if err := cmp.Or(a.Installed(sandbox.Unconfined()), a.MissingCredential()); err != nil {
+			if err := cmp.Or(a.Installed(host.Unconfined()), a.MissingCredential()); err != nil {
 				check = bad(name, Info, err)
 			}
 			checks = append(checks, check)

@@ -21,6 +21,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 )
 
 // A History is the commits to search. Its repository is only read.
@@ -53,7 +54,7 @@ func OpenHistory(ctx context.Context, source, clonesDir string, r Range) (_ *His
 				WithHint("leave them to git's credential helper, or mine a local clone")
 		}
 		// Cloning runs none of the repository's code.
-		if dir, _, err = checkout.NewStore(sandbox.Unconfined(), clonesDir).Fetch(ctx, source, "HEAD"); err != nil {
+		if dir, _, err = checkout.NewStore(host.Unconfined(), clonesDir).Fetch(ctx, source, "HEAD"); err != nil {
 			return nil, err
 		}
 		h.Source = source

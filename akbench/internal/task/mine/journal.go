@@ -43,7 +43,7 @@ func (m *Miner) openJournal() (*journal, error) {
 	j := &journal{
 		lock: flock.New(path + ".lock"),
 		settings: manifest.Bytes(fmt.Appendf(nil, "%q %#v %v %s", m.Tests.TestCommand, m.Tests.Setup, m.Timeout,
-			m.Sandbox.Kind())),
+			m.Sandbox.Name())),
 		entries: map[string]journalEntry{},
 	}
 	if locked, err := j.lock.TryLock(); err != nil {

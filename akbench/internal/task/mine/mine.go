@@ -22,7 +22,7 @@ import (
 type Miner struct {
 	Project  *project.Project
 	Registry *descriptor.Registry
-	Sandbox  *sandbox.Sandbox
+	Sandbox  sandbox.Sandbox
 	History  *History
 
 	// Limit is the number of tasks wanted, counting those mined before. 0 is all.

@@ -1,6 +1,6 @@
 //go:build unix
 
-package sandbox
+package host
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
 const seatbeltPreamble = `(version 1)
@@ -55,8 +56,8 @@ var macSystemDirs = []string{
 // seatbeltArgs returns the sandbox-exec command line, up to the program that it
 // runs. In a profile the last rule that matches wins. Paths are passed as
 // parameters, so that none needs quoting.
-func (s *Sandbox) seatbeltArgs(l *launch) []string {
-	args := []string{s.launcher}
+func (m *machine) seatbeltArgs(l *launch) []string {
+	args := []string{m.launcher}
 	var profile strings.Builder
 	profile.WriteString(seatbeltPreamble + seatbeltTerminals + seatbeltPreferences + seatbeltJava)
 	rule := func(action string, paths ...string) {
@@ -77,7 +78,7 @@ func (s *Sandbox) seatbeltArgs(l *launch) []string {
 	if l.online() {
 		profile.WriteString(seatbeltTrust)
 	}
-	if l.Network == OpenNetwork {
+	if l.Network == sandbox.OpenNetwork {
 		profile.WriteString(seatbeltOpenNetwork)
 	}
 	for _, b := range l.Bridges {

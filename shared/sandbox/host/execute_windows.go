@@ -1,4 +1,4 @@
-package sandbox
+package host
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"golang.org/x/sys/windows"
 )
 
@@ -18,36 +19,36 @@ type idleSupervisors struct{}
 
 // execute runs the command in a job object, whose processes Windows kills when
 // its handle closes, and that happens however this process ends.
-func (*Sandbox) execute(ctx context.Context, l *launch) (Result, error) {
+func (*machine) execute(ctx context.Context, l *launch) (sandbox.Result, error) {
 	var serving sync.WaitGroup
 	defer serving.Wait()
 	ctx, closeBridges := context.WithCancel(ctx)
 	defer closeBridges()
 	if err := openOnHost(ctx, l.Bridges, &serving); err != nil {
-		return Result{}, err
+		return sandbox.Result{}, err
 	}
 	job, err := newJob()
 	if err != nil {
-		return Result{}, err
+		return sandbox.Result{}, err
 	}
 	defer windows.CloseHandle(job) //nolint:errcheck // The handle is known to be valid.
 
-	name := l.Command[0]
+	name := l.command.Args[0]
 	if p, ok := findProgram(name, strings.Join(slices.Concat(l.Path, l.view.path), string(filepath.ListSeparator))); ok {
 		name = p.path
 	}
-	cmd := exec.CommandContext(ctx, name, l.Command[1:]...)
+	cmd := exec.CommandContext(ctx, name, l.command.Args[1:]...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = l.Dir, l.environ, l.Limits.Grace
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = l.Stdin, l.Stdout, l.Stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = l.command.Stdin, l.command.Stdout, l.command.Stderr
 	if err := cmd.Start(); err != nil {
-		return Result{}, &StartError{Program: l.Command[0], Reason: err.Error()}
+		return sandbox.Result{}, &sandbox.StartError{Program: l.command.Args[0], Reason: err.Error()}
 	}
 	var assignErr error
 	handleErr := cmd.Process.WithHandle(func(process uintptr) {
 		assignErr = windows.AssignProcessToJobObject(job, windows.Handle(process))
 	})
 	_ = cmd.Wait() // ProcessState tells how it ended.
-	return Result{ExitCode: cmd.ProcessState.ExitCode()}, errors.Join(handleErr, assignErr)
+	return sandbox.Result{ExitCode: cmd.ProcessState.ExitCode()}, errors.Join(handleErr, assignErr)
 }
 
 func newJob() (windows.Handle, error) {

@@ -1,15 +1,17 @@
 //go:build unix
 
-package sandbox
+package host
 
 import (
 	"io"
 	"os"
 	"sync"
 	"time"
+
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
-// streams connects a command's standard streams to a Spec's reader and writers.
+// streams connects a command's standard streams to its reader and writers.
 type streams struct {
 	theirs  []*os.File // stdin, stdout and stderr
 	ours    []*os.File
@@ -17,7 +19,7 @@ type streams struct {
 }
 
 // open must be followed by finish, also after an error.
-func (s *streams) open(spec Spec) error {
+func (s *streams) open(command sandbox.Command) error {
 	stdin, feed, err := os.Pipe()
 	if err != nil {
 		return err
@@ -25,19 +27,19 @@ func (s *streams) open(spec Spec) error {
 	s.theirs, s.ours = append(s.theirs, stdin), append(s.ours, feed)
 	go func() {
 		defer feed.Close()
-		if spec.Stdin != nil {
-			_, _ = io.Copy(feed, spec.Stdin) // A command need not read it all.
+		if command.Stdin != nil {
+			_, _ = io.Copy(feed, command.Stdin) // A command need not read it all.
 		}
 	}()
 
-	if err := s.drainInto(spec.Stdout); err != nil {
+	if err := s.drainInto(command.Stdout); err != nil {
 		return err
 	}
-	if spec.Stderr == spec.Stdout {
+	if command.Stderr == command.Stdout {
 		s.theirs = append(s.theirs, s.theirs[1])
 		return nil
 	}
-	return s.drainInto(spec.Stderr)
+	return s.drainInto(command.Stderr)
 }
 
 func (s *streams) drainInto(w io.Writer) error {
@@ -71,6 +73,6 @@ func (s *streams) finish() {
 		}
 	}
 	defer closeOurs()
-	defer time.AfterFunc(5*DefaultGrace, closeOurs).Stop()
+	defer time.AfterFunc(5*sandbox.DefaultGrace, closeOurs).Stop()
 	s.copying.Wait()
 }

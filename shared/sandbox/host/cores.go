@@ -1,13 +1,13 @@
 //go:build unix
 
-package sandbox
+package host
 
 import (
 	"cmp"
 	"slices"
 	"sync"
 
-	"github.com/rigkit-dev/rigkit/shared/sandbox/internal/supervisor"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host/internal/supervisor"
 )
 
 // coreUse counts the runs on each processor core, so that runs with a limit on

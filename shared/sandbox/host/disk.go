@@ -1,4 +1,4 @@
-package sandbox
+package host
 
 import (
 	"context"
@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
 // watchDisk stops the run when its folders have grown by more than its limit.
@@ -17,7 +19,7 @@ func (l *launch) watchDisk(ctx context.Context, stop context.CancelCauseFunc) (f
 	allowed := sizeOf(l.view.writable) + l.Limits.Disk
 	check := func() {
 		if sizeOf(l.view.writable) > allowed {
-			stop(exceededError(DiskLimit))
+			stop(exceededError(sandbox.DiskLimit))
 		}
 	}
 	ctx, cancel := context.WithCancel(ctx)

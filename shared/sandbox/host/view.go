@@ -1,4 +1,4 @@
-package sandbox
+package host
 
 import (
 	"os"
@@ -25,19 +25,19 @@ type view struct {
 // A link is a symbolic link on the way to a program.
 type link struct{ path, target string }
 
-func (s *Sandbox) viewFor(spec Spec) view {
+func (m *machine) viewFor(l *launch) view {
 	v := view{
-		readOnly: slices.Clone(spec.ReadOnly),
-		writable: append([]string{spec.Dir}, spec.Writable...),
+		readOnly: slices.Clone(l.ReadOnly),
+		writable: append([]string{l.Dir}, l.Writable...),
 	}
-	v.hidden = slices.Clone(s.hidden)
-	for _, dir := range spec.Hide {
+	v.hidden = slices.Clone(m.hidden)
+	for _, dir := range l.Hide {
 		v.hidden = append(v.hidden, fspath.Real(dir))
 	}
-	if spec.Home != "" {
-		v.writable = append(v.writable, spec.Home)
+	if l.Home != "" {
+		v.writable = append(v.writable, l.Home)
 	}
-	if spec.online() {
+	if l.online() {
 		for _, name := range certificateVariables {
 			if path := os.Getenv(name); filepath.IsAbs(path) && fspath.Exists(path) {
 				v.readOnly = append(v.readOnly, path)
@@ -45,14 +45,14 @@ func (s *Sandbox) viewFor(spec Spec) view {
 		}
 	}
 
-	search := spec.searchPath()
+	search := l.searchPath()
 	found := map[string][]string{} // folder on the search path -> folders that stand for it
-	for _, name := range spec.programs() {
+	for _, name := range l.programs() {
 		// A link that a run has planted must not decide what the next one sees.
 		if isRelativePath(name) || withinAny(name, v.writable) {
 			continue
 		}
-		in, err := s.install(name, search)
+		in, err := m.install(name, search)
 		if err != nil {
 			continue // It may be on Spec.Path; if not, starting it says so.
 		}
@@ -66,7 +66,7 @@ func (s *Sandbox) viewFor(spec Spec) view {
 
 	for _, dir := range filepath.SplitList(search) {
 		v.path = append(v.path, found[filepath.Clean(dir)]...)
-		if filepath.IsAbs(dir) && !isShimDir(dir) && (s.kind == None || withinAny(dir, systemDirs)) {
+		if filepath.IsAbs(dir) && !isShimDir(dir) && (m.kind == unconfined || withinAny(dir, systemDirs)) {
 			v.path = append(v.path, dir)
 		}
 	}
@@ -77,7 +77,7 @@ func (s *Sandbox) viewFor(spec Spec) view {
 	return v
 }
 
-func (s Spec) programs() []string { return append(s.Command[:1:1], s.Tools...) }
+func (l *launch) programs() []string { return append(l.command.Args[:1:1], l.Tools...) }
 
 func isRelativePath(name string) bool {
 	return !filepath.IsAbs(name) && filepath.Base(name) != name

@@ -1,6 +1,6 @@
 //go:build unix
 
-package sandbox
+package host
 
 import (
 	"errors"
@@ -12,7 +12,8 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/rigkit-dev/rigkit/shared/sandbox/internal/supervisor"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host/internal/supervisor"
 )
 
 // A supervisorProcess is this program again, waiting for jobs until their socket closes.
@@ -43,7 +44,7 @@ func (i *idleSupervisors) put(p *supervisorProcess) {
 }
 
 // assign hands the descriptors of a job to a supervisor.
-func (s *Sandbox) assign(l *launch, files ...*os.File) (*supervisorProcess, error) {
+func (m *machine) assign(l *launch, files ...*os.File) (*supervisorProcess, error) {
 	var fds []int
 	for _, f := range files {
 		fds = append(fds, int(f.Fd()))
@@ -56,31 +57,31 @@ func (s *Sandbox) assign(l *launch, files ...*os.File) (*supervisorProcess, erro
 		}
 		return nil
 	}
-	if p := s.idle.take(); p != nil && send(p) == nil {
+	if p := m.idle.take(); p != nil && send(p) == nil {
 		return p, nil
 	}
-	p, err := s.startSupervisor(l)
+	p, err := m.startSupervisor(l)
 	if err != nil {
 		return nil, err
 	}
 	return p, send(p)
 }
 
-func (s *Sandbox) startSupervisor(l *launch) (*supervisorProcess, error) {
+func (m *machine) startSupervisor(l *launch) (*supervisorProcess, error) {
 	self, err := selfPath()
 	if err != nil {
 		return nil, err
 	}
 	args := []string{self}
 	var program []*os.File
-	if s.kind == Bubblewrap {
+	if m.kind == bubblewrap {
 		// Started from a descriptor, the program needs no path inside.
 		file, err := os.Open(self)
 		if err != nil {
 			return nil, err
 		}
 		defer file.Close()
-		args, program = append(s.bubblewrapArgs(l), "/proc/self/fd/4"), []*os.File{file}
+		args, program = append(m.bubblewrapArgs(l), "/proc/self/fd/4"), []*os.File{file}
 	}
 	jobs, farEnd, err := socketPair()
 	if err != nil {
@@ -88,7 +89,7 @@ func (s *Sandbox) startSupervisor(l *launch) (*supervisorProcess, error) {
 	}
 	defer farEnd.Close()
 
-	var complaints Tail
+	var complaints sandbox.Tail
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stderr = "/", []string{supervisor.Marker}, &complaints
 	cmd.ExtraFiles = append([]*os.File{farEnd}, program...)

@@ -1,4 +1,4 @@
-package sandbox
+package host
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -22,7 +23,7 @@ const probeScript = `
 exit 0`
 
 // probe runs a program that tries what the sandbox must prevent.
-func (s *Sandbox) probe(ctx context.Context) error {
+func (m *machine) probe(ctx context.Context) error {
 	dir, err := os.MkdirTemp("", "rigkit-probe-")
 	if err != nil {
 		return err
@@ -36,13 +37,11 @@ func (s *Sandbox) probe(ctx context.Context) error {
 	}
 	network, _ := os.Readlink("/proc/self/ns/net") // Only Linux has one.
 
-	var findings Tail
-	result, err := s.Run(ctx, Spec{
-		Command:  []string{"/bin/sh", "-c", probeScript, "probe", secret, readOnly, network},
-		Dir:      own,
-		ReadOnly: []string{readOnly},
-		Limits:   Limits{Time: time.Minute},
-		Stdout:   &findings,
+	var findings sandbox.Tail
+	spec := sandbox.Spec{Dir: own, ReadOnly: []string{readOnly}, Limits: sandbox.Limits{Time: time.Minute}}
+	result, err := sandbox.Run(ctx, m, spec, sandbox.Command{
+		Args:   []string{"/bin/sh", "-c", probeScript, "probe", secret, readOnly, network},
+		Stdout: &findings,
 	})
 	switch {
 	case err != nil:
@@ -55,15 +54,15 @@ func (s *Sandbox) probe(ctx context.Context) error {
 	return nil
 }
 
-func (s *Sandbox) unavailable(cause error) error {
+func (m *machine) unavailable(cause error) error {
 	hint := "use Linux (WSL 2 will do) or macOS"
 	switch {
-	case s.kind == Bubblewrap && s.launcher == "":
+	case m.kind == bubblewrap && m.launcher == "":
 		hint = `install bubblewrap ("sudo apt-get install bubblewrap" or "sudo dnf install bubblewrap")`
-	case s.kind == Bubblewrap:
+	case m.kind == bubblewrap:
 		hint = "allow unprivileged user namespaces (on Ubuntu, " +
 			`"sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"; in Docker, "--privileged")`
-	case s.kind == Seatbelt:
+	case m.kind == seatbelt:
 		hint = "run outside any other sandbox, since sandbox-exec cannot be nested"
 	}
 	return exitcode.New("sandbox_unavailable", "no working sandbox: %w", cause).

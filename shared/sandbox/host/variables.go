@@ -1,4 +1,4 @@
-package sandbox
+package host
 
 import (
 	"cmp"
@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
 // certificateVariables name the files of a private certificate authority,
@@ -16,28 +18,22 @@ var certificateVariables = []string{
 	"CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT",
 }
 
-// ProxyVariables are those that a run with the open network inherits.
-var ProxyVariables = []string{
-	"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY",
-	"http_proxy", "https_proxy", "all_proxy", "no_proxy",
-}
-
 // windowsVariables are those that programs need to start on Windows.
 var windowsVariables = []string{"SystemRoot", "SystemDrive", "ComSpec", "PATHEXT", "ProgramFiles"}
 
-// environment returns the run's variables. Of two with one name, the later wins.
-func (l *launch) environment() []string {
+// variables returns the run's variables. Of two with one name, the later wins.
+func (l *launch) variables() []string {
 	home := cmp.Or(l.Home, l.temp)
 	env := []string{"HOME=" + home, "TMPDIR=" + l.temp, "LANG=C.UTF-8"}
 	if runtime.GOOS == "windows" {
 		env = append(env, "USERPROFILE="+home, "APPDATA="+home, "LOCALAPPDATA="+home, "TEMP="+l.temp, "TMP="+l.temp)
-		env = append(env, Inherit(windowsVariables...)...)
+		env = append(env, sandbox.Inherit(windowsVariables...)...)
 	}
 	if l.online() {
-		env = append(env, Inherit(certificateVariables...)...)
+		env = append(env, sandbox.Inherit(certificateVariables...)...)
 	}
-	if l.Network == OpenNetwork {
-		env = append(env, Inherit(ProxyVariables...)...)
+	if l.Network == sandbox.OpenNetwork {
+		env = append(env, sandbox.Inherit(sandbox.ProxyVariables...)...)
 	}
 	path := strings.Join(slices.Concat(l.Path, l.view.path), string(os.PathListSeparator))
 	return slices.Concat(env, l.view.env, l.Env, []string{"PWD=" + l.Dir, "PATH=" + path})
@@ -48,25 +44,14 @@ func awayFromTmp(temp string) []string {
 	return []string{"CLAUDE_CODE_TMPDIR=" + temp, "TMPPREFIX=" + filepath.Join(temp, "zsh")}
 }
 
-func (s Spec) online() bool { return s.Network == OpenNetwork || len(s.Bridges) > 0 }
+func (l *launch) online() bool { return l.Network == sandbox.OpenNetwork || len(l.Bridges) > 0 }
 
 // searchPath returns the PATH on which the run's programs are looked up.
-func (s Spec) searchPath() string {
-	for _, pair := range slices.Backward(s.Env) {
+func (l *launch) searchPath() string {
+	for _, pair := range slices.Backward(l.Env) {
 		if path, ok := strings.CutPrefix(pair, "PATH="); ok {
 			return path
 		}
 	}
 	return os.Getenv("PATH")
-}
-
-// Inherit returns this process's NAME=value pair for each name that is set.
-func Inherit(names ...string) []string {
-	var pairs []string
-	for _, name := range names {
-		if value := os.Getenv(name); value != "" {
-			pairs = append(pairs, name+"="+value)
-		}
-	}
-	return pairs
 }

@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package sandbox_test
+package host_test
 
 import (
 	"errors"
@@ -14,29 +14,32 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 
-func confined(t testing.TB, hide ...string) *sandbox.Sandbox {
+func confined(t testing.TB, hide ...string) sandbox.Sandbox {
 	t.Helper()
 	if runtime.GOOS == "linux" {
 		clitest.Require(t, "bwrap")
 	}
-	box, err := sandbox.New(t.Context(), hide...)
+	box, err := host.New(t.Context(), hide...)
 	must.OK(t, err)
 	return box
 }
 
-// shell runs a script and returns its combined output.
-func shell(t *testing.T, box *sandbox.Sandbox, spec sandbox.Spec, script string) (string, sandbox.Result) {
+// shell runs a script, with "in " as its input, and returns its combined output.
+func shell(t *testing.T, box sandbox.Sandbox, spec sandbox.Spec, script string) (string, sandbox.Result) {
 	t.Helper()
 	var out strings.Builder
-	spec.Command, spec.Stdout, spec.Stderr = []string{"sh", "-c", script}, &out, &out
+	command := sandbox.Command{
+		Args: []string{"sh", "-c", script}, Stdin: strings.NewReader("in "), Stdout: &out, Stderr: &out,
+	}
 	if spec.Dir == "" {
 		spec.Dir = t.TempDir()
 	}
-	result, err := box.Run(t.Context(), spec)
+	result, err := sandbox.Run(t.Context(), box, spec, command)
 	must.OK(t, err)
 	return strings.TrimSpace(out.String()), result
 }
@@ -78,7 +81,7 @@ func TestNetworks(t *testing.T) {
 		`for p in %d %d; do bash -c "exec 3<>/dev/tcp/127.0.0.1/$p; printf 'GET / HTTP/1.0\r\n\r\n' >&3; tail -n1 <&3" 2>/dev/null; done`, outer, port)
 
 	for _, test := range []struct {
-		box  *sandbox.Sandbox
+		box  sandbox.Sandbox
 		spec sandbox.Spec
 		want string
 	}{
@@ -86,10 +89,10 @@ func TestNetworks(t *testing.T) {
 		{confined(t), sandbox.Spec{Bridges: bridges}, "unix"},
 		{confined(t), sandbox.Spec{Network: sandbox.OpenNetwork}, "tcp"},
 		{confined(t), sandbox.Spec{Network: sandbox.OpenNetwork, Bridges: bridges}, "tcpunix"},
-		{sandbox.Unconfined(), sandbox.Spec{Bridges: bridges}, "tcpunix"},
+		{host.Unconfined(), sandbox.Spec{Bridges: bridges}, "tcpunix"},
 	} {
 		if out, _ := shell(t, test.box, test.spec, script); out != test.want {
-			t.Errorf("%s with %+v reached %q, want %q", test.box.Kind(), test.spec, out, test.want)
+			t.Errorf("%s with %+v reached %q, want %q", test.box.Name(), test.spec, out, test.want)
 		}
 	}
 }

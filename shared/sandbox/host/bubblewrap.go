@@ -1,6 +1,6 @@
 //go:build unix
 
-package sandbox
+package host
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
 // systemSettings are the parts of /etc that programs need. The rest can hold
@@ -60,17 +61,17 @@ func settingsMounts(patterns []string) []mount {
 }
 
 // bubblewrapArgs returns the bwrap command line, up to the program that it runs.
-func (s *Sandbox) bubblewrapArgs(l *launch) []string {
+func (m *machine) bubblewrapArgs(l *launch) []string {
 	// Started by root, bwrap keeps its capabilities unless told otherwise.
 	args := []string{
-		s.launcher, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts",
+		m.launcher, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts",
 		"--cap-drop", "ALL", "--as-pid-1",
 	}
-	if l.Network == NoNetwork {
+	if l.Network == sandbox.NoNetwork {
 		args = append(args, "--unshare-net")
 	}
-	for _, m := range l.mounts() {
-		args = append(args, m...)
+	for _, mount := range l.mounts() {
+		args = append(args, mount...)
 	}
 	return append(args, "--")
 }
@@ -153,5 +154,5 @@ var ownExecutable = sync.OnceValue(func() string {
 })
 
 func (l *launch) asksFor(file string) bool {
-	return slices.Contains(l.ReadOnly, file) || withinAny(file, l.view.writable) || l.Command[0] == file
+	return slices.Contains(l.ReadOnly, file) || withinAny(file, l.view.writable) || l.command.Args[0] == file
 }

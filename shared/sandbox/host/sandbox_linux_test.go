@@ -1,4 +1,4 @@
-package sandbox_test
+package host_test
 
 import (
 	"errors"
@@ -11,18 +11,19 @@ import (
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 
-func eachKind(t *testing.T, test func(*testing.T, *sandbox.Sandbox)) {
+func eachKind(t *testing.T, test func(*testing.T, sandbox.Sandbox)) {
 	t.Run("confined", func(t *testing.T) { t.Parallel(); test(t, confined(t)) })
-	t.Run("unconfined", func(t *testing.T) { t.Parallel(); test(t, sandbox.Unconfined()) })
+	t.Run("unconfined", func(t *testing.T) { t.Parallel(); test(t, host.Unconfined()) })
 }
 
 func TestStreamsAndStatus(t *testing.T) {
 	t.Setenv("USERS_SECRET", "leaked")
-	eachKind(t, func(t *testing.T, box *sandbox.Sandbox) {
-		spec := sandbox.Spec{Stdin: strings.NewReader("in "), Env: []string{"GIVEN=yes"}}
+	eachKind(t, func(t *testing.T, box sandbox.Sandbox) {
+		spec := sandbox.Spec{Env: []string{"GIVEN=yes"}}
 		out, result := shell(t, box, spec,
 			`cat; echo "$GIVEN$USERS_SECRET" >&2; touch "$HOME/f" "$TMPDIR/f" f; ls /proc/self/fd | wc -l; exit 3`)
 		if out != "in yes\n4" || result.ExitCode != 3 {
@@ -31,7 +32,8 @@ func TestStreamsAndStatus(t *testing.T) {
 		if _, result := shell(t, box, spec, "kill -SEGV $$"); result.Signal != 11 {
 			t.Errorf("got a command that %s, want signal 11", result)
 		}
-		_, err := box.Run(t.Context(), sandbox.Spec{Command: []string{"no-such-program"}, Dir: t.TempDir()})
+		_, err := sandbox.Run(t.Context(), box, sandbox.Spec{Dir: t.TempDir()},
+			sandbox.Command{Args: []string{"no-such-program"}})
 		if _, ok := errors.AsType[*sandbox.StartError](err); !ok {
 			t.Errorf("got %v, want a StartError", err)
 		}
@@ -102,7 +104,8 @@ func TestPlantedLinkExposesNothing(t *testing.T) {
 	write(t, secret, "#!/bin/sh\n")
 	must.OK(t, os.Symlink(secret, dir+"/run"))
 	for _, program := range []string{"./run", dir + "/run"} {
-		if _, err := confined(t).Run(t.Context(), sandbox.Spec{Command: []string{program}, Dir: dir}); err == nil {
+		_, err := sandbox.Run(t.Context(), confined(t), sandbox.Spec{Dir: dir}, sandbox.Command{Args: []string{program}})
+		if err == nil {
 			t.Errorf("%s reached a file outside", program)
 		}
 	}
@@ -119,7 +122,7 @@ func TestProbeRefusesWhatDoesNotConfine(t *testing.T) {
 			write(t, bin+"/bwrap", script)
 		}
 		t.Setenv("PATH", bin)
-		_, err := sandbox.New(t.Context())
+		_, err := host.New(t.Context())
 		if err == nil || !strings.Contains(err.Error(), want) ||
 			!strings.Contains(exitcode.Describe(err).Hint, "--no-sandbox") {
 			t.Errorf("got %v, want %q and a hint", err, want)
@@ -128,11 +131,11 @@ func TestProbeRefusesWhatDoesNotConfine(t *testing.T) {
 }
 
 func BenchmarkRun(b *testing.B) {
-	for _, box := range []*sandbox.Sandbox{confined(b), sandbox.Unconfined()} {
-		b.Run(string(box.Kind()), func(b *testing.B) {
-			spec := sandbox.Spec{Command: []string{"true"}, Dir: b.TempDir(), Stdout: io.Discard}
+	for _, box := range []sandbox.Sandbox{confined(b), host.Unconfined()} {
+		b.Run(box.Name(), func(b *testing.B) {
+			spec, command := sandbox.Spec{Dir: b.TempDir()}, sandbox.Command{Args: []string{"true"}, Stdout: io.Discard}
 			for b.Loop() {
-				_, err := box.Run(b.Context(), spec)
+				_, err := sandbox.Run(b.Context(), box, spec, command)
 				must.OK(b, err)
 			}
 		})

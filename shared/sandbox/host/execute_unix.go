@@ -1,6 +1,6 @@
 //go:build unix
 
-package sandbox
+package host
 
 import (
 	"context"
@@ -14,43 +14,44 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/shared/sandbox/internal/supervisor"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host/internal/supervisor"
 )
 
 // execute runs the command under a supervisor, which kills everything when the
 // job's lifeline closes. That happens however this process ends, whereas killing
 // bwrap would race with its start-up.
-func (s *Sandbox) execute(ctx context.Context, l *launch) (Result, error) {
+func (m *machine) execute(ctx context.Context, l *launch) (sandbox.Result, error) {
 	var serving sync.WaitGroup
 	defer serving.Wait()
 	bridging, closeBridges := context.WithCancel(context.WithoutCancel(ctx))
 	defer closeBridges()
 	inside := l.Bridges
-	if s.kind != Bubblewrap || l.Network == OpenNetwork {
+	if m.kind != bubblewrap || l.Network == sandbox.OpenNetwork {
 		inside = nil
 		if err := openOnHost(bridging, l.Bridges, &serving); err != nil {
-			return Result{}, err
+			return sandbox.Result{}, err
 		}
 	}
 
 	var std streams
 	defer std.finish()
-	if err := std.open(l.Spec); err != nil {
-		return Result{}, err
+	if err := std.open(l.command); err != nil {
+		return sandbox.Result{}, err
 	}
 	line, farEnd, err := socketPair()
 	if err != nil {
-		return Result{}, err
+		return sandbox.Result{}, err
 	}
 	defer line.Close() //nolint:errcheck // Nothing is left to send.
-	p, err := s.assign(l, append(std.theirs, farEnd)...)
+	p, err := m.assign(l, append(std.theirs, farEnd)...)
 	farEnd.Close()
 	std.handOver()
 	if err != nil {
-		return Result{}, fmt.Errorf("the sandbox did not start: %w", err)
+		return sandbox.Result{}, fmt.Errorf("the sandbox did not start: %w", err)
 	}
 
-	job := s.job(l, inside)
+	job := m.job(l, inside)
 	job.Cores = busyCores.take(l.Limits.Cores)
 	defer busyCores.release(job.Cores)
 	// Talking to the supervisor fails only once it is gone, and then its report tells.
@@ -61,20 +62,20 @@ func (s *Sandbox) execute(ctx context.Context, l *launch) (Result, error) {
 	})()
 	for _, b := range inside {
 		if ln := receiveListener(line); ln != nil {
-			serving.Go(func() { b.serve(bridging, ln) })
+			serving.Go(func() { b.Serve(bridging, ln) })
 		}
 	}
 	sent, _ := io.ReadAll(line)
-	return s.conclude(l, p, supervisor.LastReport(string(sent)))
+	return m.conclude(l, p, supervisor.LastReport(string(sent)))
 }
 
-func (s *Sandbox) job(l *launch, bridges []Bridge) supervisor.Job {
+func (m *machine) job(l *launch, bridges []sandbox.Bridge) supervisor.Job {
 	// Environ keeps the last value of each name.
 	job := supervisor.Job{
-		Command: l.Command, Dir: l.Dir, Env: (&exec.Cmd{Env: l.environ}).Environ(), Memory: l.Limits.Memory,
+		Command: l.command.Args, Dir: l.Dir, Env: (&exec.Cmd{Env: l.environ}).Environ(), Memory: l.Limits.Memory,
 	}
-	if s.kind == Seatbelt {
-		job.Command = slices.Concat(s.seatbeltArgs(l), l.Command)
+	if m.kind == seatbelt {
+		job.Command = slices.Concat(m.seatbeltArgs(l), l.command.Args)
 	}
 	for _, b := range bridges {
 		job.Ports = append(job.Ports, b.Port)
@@ -98,28 +99,28 @@ func receiveListener(line *net.UnixConn) net.Listener {
 }
 
 // conclude releases the supervisor and reads its last report.
-func (s *Sandbox) conclude(l *launch, p *supervisorProcess, report supervisor.Report) (Result, error) {
+func (m *machine) conclude(l *launch, p *supervisorProcess, report supervisor.Report) (sandbox.Result, error) {
 	var exit error
-	if s.kind == Bubblewrap || report.Outcome <= supervisor.Lost {
+	if m.kind == bubblewrap || report.Outcome <= supervisor.Lost {
 		exit = p.dismiss()
 	} else {
-		s.idle.put(p)
+		m.idle.put(p)
 	}
 
-	result := Result{ExitCode: report.ExitCode, Signal: report.Signal}
+	result := sandbox.Result{ExitCode: report.ExitCode, Signal: report.Signal}
 	switch report.Outcome {
 	case supervisor.Silent:
 		return result, fmt.Errorf("the sandbox did not start: %w", exit)
 	case supervisor.Lost:
-		if s.kind != Bubblewrap && report.Group > 1 {
+		if m.kind != bubblewrap && report.Group > 1 {
 			_ = syscall.Kill(-report.Group, syscall.SIGKILL) // The group may be empty already.
 		}
 	case supervisor.CannotStart:
-		return result, &StartError{Program: l.Command[0], Reason: report.Reason}
+		return result, &sandbox.StartError{Program: l.command.Args[0], Reason: report.Reason}
 	case supervisor.OutOfMemory:
-		result.Exceeded = MemoryLimit
+		result.Exceeded = sandbox.MemoryLimit
 	case supervisor.TooManyProcesses:
-		result.Exceeded = ProcessLimit
+		result.Exceeded = sandbox.ProcessLimit
 	case supervisor.Ended:
 	}
 	return result, nil

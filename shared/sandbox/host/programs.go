@@ -1,4 +1,4 @@
-package sandbox
+package host
 
 import (
 	"bytes"
@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
 // An install is what must be visible for one program to work.
@@ -32,8 +33,8 @@ const maxIndirection = 16
 
 // LookPath returns the file that a run would execute for name, seeing through
 // the shims of version managers. The error is a *StartError.
-func (s *Sandbox) LookPath(name string) (string, error) {
-	in, err := s.install(name, os.Getenv("PATH"))
+func (m *machine) LookPath(name string) (string, error) {
+	in, err := m.install(name, os.Getenv("PATH"))
 	if err != nil {
 		return "", err
 	}
@@ -41,11 +42,11 @@ func (s *Sandbox) LookPath(name string) (string, error) {
 }
 
 // install finds a program once for all runs, since asking a version manager is slow.
-func (s *Sandbox) install(name, search string) (install, error) {
-	find, _ := s.installs.LoadOrStore(installKey{name, search}, sync.OnceValues(func() (install, error) {
+func (m *machine) install(name, search string) (install, error) {
+	find, _ := m.installs.LoadOrStore(installKey{name, search}, sync.OnceValues(func() (install, error) {
 		var in install
-		if !in.add(name, search, s.hidden) {
-			return in, &StartError{Program: name, Reason: "it is not installed, or not on PATH"}
+		if !in.add(name, search, m.hidden) {
+			return in, &sandbox.StartError{Program: name, Reason: "it is not installed, or not on PATH"}
 		}
 		return in, nil
 	}))

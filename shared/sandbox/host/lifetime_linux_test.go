@@ -1,4 +1,4 @@
-package sandbox_test
+package host_test
 
 import (
 	"bufio"
@@ -20,7 +20,7 @@ import (
 )
 
 func TestLimits(t *testing.T) {
-	eachKind(t, func(t *testing.T, box *sandbox.Sandbox) {
+	eachKind(t, func(t *testing.T, box sandbox.Sandbox) {
 		for script, test := range map[string]struct {
 			limits sandbox.Limits
 			want   sandbox.Limit
@@ -49,7 +49,7 @@ func TestLimits(t *testing.T) {
 }
 
 func TestALimitOnCoresHoldsForOneRun(t *testing.T) {
-	eachKind(t, func(t *testing.T, box *sandbox.Sandbox) {
+	eachKind(t, func(t *testing.T, box sandbox.Sandbox) {
 		for _, cores := range []int{1, 0, 1000} {
 			want := fmt.Sprint(min(cmp.Or(cores, 1000), runtime.NumCPU()))
 			if out, _ := shell(t, box, sandbox.Spec{Limits: sandbox.Limits{Cores: cores}},
@@ -61,7 +61,7 @@ func TestALimitOnCoresHoldsForOneRun(t *testing.T) {
 }
 
 func TestAProgramBehindALauncherGetsItsGrace(t *testing.T) {
-	eachKind(t, func(t *testing.T, box *sandbox.Sandbox) {
+	eachKind(t, func(t *testing.T, box sandbox.Sandbox) {
 		const script = `(trap 'sleep 0.2; : >saved; exit' TERM; yes; while :; do sleep 1; done) & wait`
 		spec := sandbox.Spec{Dir: t.TempDir(), Limits: sandbox.Limits{Output: 1000, Grace: time.Minute}}
 		_, result := shell(t, box, spec, script)
@@ -81,7 +81,7 @@ func daemonAlive(dir string) bool {
 
 func TestNoProcessOutlivesItsRun(t *testing.T) {
 	clitest.Require(t, "flock")
-	eachKind(t, func(t *testing.T, box *sandbox.Sandbox) {
+	eachKind(t, func(t *testing.T, box sandbox.Sandbox) {
 		dir := t.TempDir()
 		if shell(t, box, sandbox.Spec{Dir: dir}, daemonScript); daemonAlive(dir) {
 			t.Error("a daemon outlived a normal exit")
@@ -89,7 +89,8 @@ func TestNoProcessOutlivesItsRun(t *testing.T) {
 		// Ending a run while its sandbox starts is the racy case.
 		for delay := range 20 {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Duration(delay*delay)*100*time.Microsecond)
-			_, err := box.Run(ctx, sandbox.Spec{Command: []string{"sh", "-c", daemonScript + "exec sleep 600"}, Dir: dir})
+			_, err := sandbox.Run(ctx, box, sandbox.Spec{Dir: dir},
+				sandbox.Command{Args: []string{"sh", "-c", daemonScript + "exec sleep 600"}})
 			cancel()
 			if !errors.Is(err, context.DeadlineExceeded) || daemonAlive(dir) {
 				t.Fatalf("cancelling gave %v; daemon alive: %v", err, daemonAlive(dir))
@@ -100,10 +101,10 @@ func TestNoProcessOutlivesItsRun(t *testing.T) {
 
 func TestNoProcessOutlivesAKilledTool(t *testing.T) {
 	clitest.Require(t, "flock")
-	eachKind(t, func(t *testing.T, box *sandbox.Sandbox) {
+	eachKind(t, func(t *testing.T, box sandbox.Sandbox) {
 		if dir := os.Getenv("VICTIM_DIR"); dir != "" {
-			_, err := box.Run(t.Context(),
-				sandbox.Spec{Command: []string{"sh", "-c", daemonScript + "sleep 600"}, Dir: dir, Stdout: os.Stdout})
+			_, err := sandbox.Run(t.Context(), box, sandbox.Spec{Dir: dir},
+				sandbox.Command{Args: []string{"sh", "-c", daemonScript + "sleep 600"}, Stdout: os.Stdout})
 			t.Fatal(err)
 		}
 		dir := t.TempDir()
@@ -121,7 +122,7 @@ func TestNoProcessOutlivesAKilledTool(t *testing.T) {
 }
 
 func TestKillingTheSupervisorIsTheCommandsFailure(t *testing.T) {
-	eachKind(t, func(t *testing.T, box *sandbox.Sandbox) {
+	eachKind(t, func(t *testing.T, box sandbox.Sandbox) {
 		if _, result := shell(t, box, sandbox.Spec{},
 			"sleep 0.1; kill -KILL $PPID; kill -TERM $PPID; exec sleep 600"); result.OK() {
 			t.Errorf("the command %s", result)
