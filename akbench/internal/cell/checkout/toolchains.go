@@ -10,6 +10,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
 // MissingToolchain is the error code of a task that needs a program which is
@@ -44,17 +45,6 @@ var installedBins = []string{".venv/bin", "venv/bin", "node_modules/.bin"}
 // beside them, and so need a copy for each run.
 const packageHomes = ".akbench-packages"
 
-// programsByFile gives the programs that a repository with such a file is worked on with.
-var programsByFile = map[string][]string{
-	"go.mod":           {"go", "gofmt"},
-	"go.work":          {"go", "gofmt"},
-	"package.json":     {"node", "npm", "npx", "yarn", "pnpm"},
-	"Cargo.toml":       {"cargo", "rustc"},
-	"pom.xml":          {"java", "mvn"},
-	"build.gradle":     {"java", "gradle"},
-	"build.gradle.kts": {"java", "gradle"},
-}
-
 // toolchains is what a task's files and commands show it to need.
 type toolchains struct {
 	programs []string
@@ -68,10 +58,9 @@ func (t toolchains) usesGo() bool { return slices.Contains(t.programs, "go") }
 // detectToolchains looks at the tree through has, which takes a path from its top.
 func (st *Start) detectToolchains(ctx context.Context, has func(string) bool) (toolchains, error) {
 	t := toolchains{programs: append([]string{"git"}, st.Task.Tools...)}
-	for file, programs := range programsByFile {
-		if has(file) || has(st.inWorkDir(file)) {
-			t.programs = append(t.programs, programs...)
-		}
+	top := toolchain.Project{Has: has}
+	for _, found := range append(top.Toolchains(), top.In(st.inWorkDir(".")).Toolchains()...) {
+		t.programs = append(t.programs, found.Programs...)
 	}
 	for _, command := range st.Task.Setup {
 		if words := strings.Fields(command); len(words) > 0 {
@@ -79,6 +68,7 @@ func (st *Start) detectToolchains(ctx context.Context, has func(string) bool) (t
 		}
 	}
 	slices.Sort(t.programs)
+	t.programs = slices.Compact(t.programs)
 	t.packages = len(st.Task.Setup) > 0 && (slices.Contains(t.programs, "cargo") || slices.Contains(t.programs, "java"))
 	for _, bin := range installedBins {
 		// A folder that the setup did not make would be the agent's to fill.

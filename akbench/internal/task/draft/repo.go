@@ -8,7 +8,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/git"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -178,9 +178,8 @@ func (r *Repo) makeTree(ctx context.Context, fill func(run func(*exec.Cmd) error
 
 // tree is the files of a commit or tree.
 type tree struct {
+	toolchain.Project
 	paths map[string]bool
-	// read returns a file's content, or nil.
-	read func(name string) []byte
 }
 
 func (r *Repo) tree(ctx context.Context, id string) (tree, error) {
@@ -189,12 +188,14 @@ func (r *Repo) tree(ctx context.Context, id string) (tree, error) {
 	for _, name := range names {
 		t.paths[name] = true
 	}
-	t.read = func(name string) (data []byte) {
-		if t.paths[name] {
-			// Unreadable says as little as empty.
-			data, _ = r.git(ctx, "cat-file", "blob", fmt.Sprintf("%s:%s", id, name)).Output()
-		}
-		return data
+	t.Has = func(name string) bool { return t.paths[name] }
+	t.Read = func(name string) (text string) {
+		// Unreadable says as little as empty.
+		_ = git.ReadObjects(ctx, r.scratch, []string{id + ":" + name}, func(_ int, data []byte) error {
+			text = string(data)
+			return nil
+		})
+		return text
 	}
 	return t, err
 }

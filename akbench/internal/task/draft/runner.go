@@ -1,8 +1,6 @@
 package draft
 
 import (
-	"cmp"
-	"encoding/json"
 	"path"
 	"slices"
 	"strings"
@@ -11,7 +9,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/file/tomlfile"
 	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
@@ -50,9 +47,9 @@ func (c *Change) runner(hidden []string, options Options) (runner, error) {
 		case ext == ".go" || ext == ".golden" || strings.Contains("/"+name, "/testdata/"):
 			detected = c.goRunner(name)
 		case ext == ".py":
-			detected = c.pytestRunner(c.nearest(name, "pyproject.toml", "setup.py"), withExtensions(tests, ".py"))
+			detected = c.pytestRunner(name, withExtensions(tests, ".py"))
 		case slices.Contains(toolchain.ScriptExtensions, ext):
-			detected = c.nodeRunner(c.nearest(name, "package.json"), withExtensions(tests, toolchain.ScriptExtensions...))
+			detected = c.nodeRunner(name, withExtensions(tests, toolchain.ScriptExtensions...))
 		}
 	}
 	switch {
@@ -69,15 +66,6 @@ func withExtensions(names []string, extensions ...string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		return !slices.Contains(extensions, path.Ext(name))
 	})
-}
-
-// nearest returns the closest folder above name that holds one of the files, or the top.
-func (c *Change) nearest(name string, files ...string) string {
-	dir := path.Dir(name)
-	for dir != "." && !slices.ContainsFunc(files, func(file string) bool { return c.after.paths[path.Join(dir, file)] }) {
-		dir = path.Dir(dir)
-	}
-	return dir
 }
 
 // allBelow returns those of names that lie in dir, as paths from there that no program takes for a flag.
@@ -99,8 +87,8 @@ func (c *Change) goRunner(test string) runner {
 		}
 		return name
 	}
-	module := c.nearest(ofPackage(test), "go.mod")
-	if !c.after.paths[path.Join(module, "go.mod")] {
+	module, found := c.after.PackageOf(ofPackage(test), toolchain.Go)
+	if !found {
 		return runner{}
 	}
 	tested := map[string]bool{}
@@ -112,8 +100,8 @@ func (c *Change) goRunner(test string) runner {
 	var packages []string
 	for _, file := range c.Diff {
 		name := ofPackage(file.Path)
-		if rel, _ := below(module, name); path.Ext(name) == ".go" && tested[path.Dir(name)] &&
-			c.nearest(name, "go.mod") == module {
+		owner, _ := c.after.PackageOf(name, toolchain.Go)
+		if rel, _ := below(module, name); path.Ext(name) == ".go" && tested[path.Dir(name)] && owner == module {
 			packages = append(packages, strings.TrimSuffix("./"+path.Dir(rel), "/."))
 		}
 	}
@@ -121,46 +109,19 @@ func (c *Change) goRunner(test string) runner {
 		return runner{}
 	}
 	slices.Sort(packages)
-	return runner{dir: module, evaluator: goEvaluator, tools: []string{
-		"go",
-	}, command: append([]string{"go", "test"}, slices.Compact(packages)...)}
+	return runner{
+		dir: module, evaluator: goEvaluator, tools: []string{"go"},
+		command: append([]string{"go", "test"}, slices.Compact(packages)...),
+	}
 }
 
-func (c *Change) pytestRunner(dir string, tests []string) runner {
+func (c *Change) pytestRunner(test string, tests []string) runner {
+	dir, _ := c.after.PackageOf(test, toolchain.Python)
 	r := runner{
 		dir: dir, evaluator: junitEvaluator, tools: []string{"python3"},
 		command: slices.Concat([]string{"python3", "-m", "pytest"}, grade.PytestOptions, allBelow(dir, tests)),
 	}
-	var pyproject struct {
-		Project *struct {
-			Extras map[string][]string `toml:"optional-dependencies"`
-		}
-		Groups map[string][]any `toml:"dependency-groups"`
-		Tool   struct{ Poetry map[string]any }
-	}
-	_ = tomlfile.Unmarshal(c.after.read(path.Join(dir, "pyproject.toml")), &pyproject) // pip explains a broken one better
-	var install []string
-	if pyproject.Project != nil || pyproject.Tool.Poetry != nil || c.after.paths[path.Join(dir, "setup.py")] {
-		install = []string{"-e", "."}
-	}
-	for _, name := range []string{"test", "tests", "testing"} {
-		if pyproject.Project != nil && pyproject.Project.Extras[name] != nil {
-			install[1] = ".[" + name + "]"
-		}
-		for _, entry := range pyproject.Groups[name] {
-			if requirement, ok := entry.(string); ok {
-				install = append(install, requirement)
-			}
-		}
-	}
-	for _, name := range []string{
-		"requirements.txt", "requirements-test.txt", "test-requirements.txt", "requirements-dev.txt",
-	} {
-		if c.after.paths[path.Join(dir, name)] {
-			install = append(install, "-r", name)
-		}
-	}
-	if install != nil {
+	if install := c.after.In(dir).TestRequirements(); install != nil {
 		if !slices.Contains(install, "pytest") {
 			install = append(install, "pytest")
 		}
@@ -169,19 +130,16 @@ func (c *Change) pytestRunner(dir string, tests []string) runner {
 	return r
 }
 
-func (c *Change) nodeRunner(dir string, tests []string) runner {
-	var manifest struct{ Dependencies, DevDependencies map[string]string }
-	_ = json.Unmarshal(c.after.read(path.Join(dir, "package.json")), &manifest) // npm explains a broken one better
-	uses := func(name string) bool {
-		return cmp.Or(manifest.DevDependencies[name], manifest.Dependencies[name]) != ""
-	}
+func (c *Change) nodeRunner(test string, tests []string) runner {
+	dir, _ := c.after.PackageOf(test, toolchain.Node)
+	manifest := c.after.In(dir).NodePackage()
 	r := runner{dir: dir, evaluator: junitEvaluator, tools: []string{"node"}}
 	switch {
-	case uses("vitest"):
+	case manifest.Uses("vitest"):
 		r.command = []string{"vitest", "run", "--reporter=junit", "--outputFile=" + grade.ReportPlaceholder}
-	case uses("jest"):
+	case manifest.Uses("jest"):
 		r.command = slices.Clone(JestCommand)
-	case uses("mocha"), uses("ava"), uses("tap"), uses("tape"), uses("jasmine"):
+	case slices.ContainsFunc([]string{"mocha", "ava", "tap", "tape", "jasmine"}, manifest.Uses):
 		return runner{}
 	default:
 		r.command = []string{
@@ -189,9 +147,9 @@ func (c *Change) nodeRunner(dir string, tests []string) runner {
 		}
 	}
 	r.command = append(r.command, allBelow(dir, tests)...)
-	if len(manifest.Dependencies)+len(manifest.DevDependencies) > 0 {
+	if manifest.HasDependencies() {
 		r.setup = []string{NpmInstall}
-		if c.after.paths[path.Join(dir, "package-lock.json")] {
+		if c.after.In(dir).HasNpmLock() {
 			r.setup = []string{"npm ci --no-audit --no-fund"}
 		}
 	}

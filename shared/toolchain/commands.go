@@ -1,11 +1,9 @@
-// Package detect works out, from a repository's own files, what it is and how it is built and tested.
-package detect
+package toolchain
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
@@ -28,31 +26,21 @@ type Action struct {
 // Commands are those of the whole repository: one for each stack, or the task runner's.
 type Commands struct{ Install, Build, Test, Lint []string }
 
-// repo reads a repository's files, taking one that cannot be read as absent.
-type repo struct{ *plan.Plan }
-
-func (r repo) text(name string) string {
-	text, _ := r.Text(name)
-	return text
-}
-
-func (r repo) hasAny(names ...string) bool { return slices.ContainsFunc(names, r.Exists) }
-
-// Stacks returns the toolchains that have a manifest at the root.
-func Stacks(p *plan.Plan) []Stack {
+// Stacks returns how the project uses each of its toolchains.
+func (p Project) Stacks() []Stack {
 	var stacks []Stack
-	for _, find := range []func(repo) *Stack{goStack, cargoStack, mavenStack, gradleStack, pythonStack, nodeStack} {
-		if stack := find(repo{p}); stack != nil {
+	for _, t := range p.Toolchains() {
+		if stack := t.stack(p); stack != nil {
 			stacks = append(stacks, *stack)
 		}
 	}
 	return stacks
 }
 
-// CommandsOf returns a repository's commands. A target of its task runner wins
+// Commands returns the project's commands. A target of its task runner wins
 // over the toolchain's own command, since it is what the maintainers run.
-func CommandsOf(p *plan.Plan, stacks []Stack) Commands {
-	tasks := runnerTasks(repo{p})
+func (p Project) Commands(stacks []Stack) Commands {
+	tasks := runnerTasks(p)
 	choose := func(of func(Stack) string, targets ...string) (commands []string) {
 		for _, target := range targets {
 			if command := tasks[target]; command != "" {
@@ -84,7 +72,7 @@ func CommandsOf(p *plan.Plan, stacks []Stack) Commands {
 }
 
 // runnerTasks maps the targets of Make, just and Task to the commands that run them.
-func runnerTasks(r repo) map[string]string {
+func runnerTasks(p Project) map[string]string {
 	tasks := map[string]string{}
 	for _, runner := range []struct {
 		program string
@@ -95,8 +83,8 @@ func runnerTasks(r repo) map[string]string {
 		{"just", []string{"justfile", "Justfile", ".justfile"}, justRecipes},
 		{"make", []string{"GNUmakefile", "Makefile", "makefile"}, makeTargets},
 	} {
-		if at := slices.IndexFunc(runner.files, r.Exists); at >= 0 {
-			for _, target := range runner.targets(r.text(runner.files[at])) {
+		if at := slices.IndexFunc(runner.files, p.Has); at >= 0 {
+			for _, target := range runner.targets(p.Read(runner.files[at])) {
 				tasks[target] = runner.program + " " + target
 			}
 		}

@@ -1,24 +1,22 @@
-package detect
+package toolchain
 
 import (
 	"strings"
 	"testing"
-
-	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 )
 
-func repoWith(t *testing.T, files map[string]string) *plan.Plan {
-	t.Helper()
-	p, err := plan.Open(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
+func projectOf(files map[string]string) Project {
+	return Project{
+		Has: func(name string) bool {
+			for file := range files {
+				if strings.HasPrefix(file+"/", name+"/") {
+					return true
+				}
+			}
+			return false
+		},
+		Read: func(name string) string { return files[name] },
 	}
-	for name, text := range files {
-		if err := p.WriteText(plan.Change{Path: name}, text); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return p
 }
 
 func TestCommands(t *testing.T) {
@@ -75,8 +73,8 @@ func TestCommands(t *testing.T) {
 			"go.mod": "", "package.json": "not json",
 		},
 	} {
-		p := repoWith(t, files)
-		commands := CommandsOf(p, Stacks(p))
+		p := projectOf(files)
+		commands := p.Commands(p.Stacks())
 		var got []string
 		for _, list := range [][]string{commands.Install, commands.Build, commands.Test, commands.Lint} {
 			got = append(got, strings.Join(list, "; "))
@@ -84,14 +82,5 @@ func TestCommands(t *testing.T) {
 		if strings.Join(got, " | ") != want {
 			t.Errorf("got  %s\nwant %s", strings.Join(got, " | "), want)
 		}
-	}
-}
-
-func TestSummaryPassesOverBadgesAndTitles(t *testing.T) {
-	readme := "<p align=center>\nA logo of some kind\n</p>\n\n# Tea\n[![ci](a.svg)](b) and more badges here\n\n" +
-		"**Tea** brews [good](x.md)\ntea quickly:\n\nMore words follow here.\n"
-	if got := Summary(t.Context(), repoWith(t, map[string]string{"README.md": readme}),
-		nil); got != "Tea brews good tea quickly." {
-		t.Errorf("got %q", got)
 	}
 }
