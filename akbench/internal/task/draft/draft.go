@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
-	"github.com/rigkit-dev/rigkit/akbench/internal/task/signature"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -79,7 +78,7 @@ func (c *Change) Draft(prompt string, options Options) (task.Draft, error) {
 		d.Provenance = &task.Provenance{Source: c.repository.Source, Commit: c.Commit}
 	}
 	d.Patch = solution.Patch()
-	d.Statement = strings.TrimSpace(prompt) + signature.Section(slices.DeleteFunc(solution, hide), d.Hidden)
+	d.Statement = strings.TrimSpace(prompt) + SignatureSection(slices.DeleteFunc(solution, hide), d.Hidden)
 	return d, nil
 }
 

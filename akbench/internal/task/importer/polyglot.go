@@ -14,7 +14,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
-	"github.com/rigkit-dev/rigkit/akbench/internal/task/signature"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task/draft"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/git"
@@ -134,7 +134,7 @@ func (e exercise) convert(context.Context) (d task.Draft, notes []string, err er
 
 	solution := e.solved.over(e.visible)
 	d.Source, d.Hidden = e.visible.over(nil), e.hidden.over(nil)
-	d.Statement = instructions + signature.Section(solution, d.Hidden)
+	d.Statement = instructions + draft.SignatureSection(solution, d.Hidden)
 	if !slices.Contains(e.notes, noReference) {
 		d.Patch = solution.Patch()
 	}

@@ -1,9 +1,4 @@
-// Package signature keeps a task fair: it finds what the hidden tests call but
-// the starting code does not declare, so that the prompt can name it.
-//
-// Go is parsed. Python, JavaScript, TypeScript, Java, Rust and C++ are read by
-// their layout, which may miss an unusual declaration.
-package signature
+package draft
 
 import (
 	"maps"
@@ -34,9 +29,9 @@ func (d declaration) key() declaration {
 // holder is the innermost part of the owner.
 func (d declaration) holder() string { return d.owner[strings.LastIndexByte(d.owner, ':')+1:] }
 
-// Section returns the part of a prompt that lists what solution declares anew
+// SignatureSection returns the part of a prompt that lists what solution declares anew
 // and tests use, or "" if there is nothing.
-func Section(solution, tests workspace.Diff) string {
+func SignatureSection(solution, tests workspace.Diff) string {
 	var old, used []declaration
 	names := namesIn(tests)
 	for _, c := range solution {

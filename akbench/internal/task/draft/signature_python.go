@@ -1,4 +1,4 @@
-package signature
+package draft
 
 import (
 	"regexp"

@@ -1,4 +1,4 @@
-package signature_test
+package draft_test
 
 import (
 	"strings"
@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/task/signature"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task/draft"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -130,7 +130,7 @@ private:
 
 func section(name, before, after, test string) string {
 	file := func(text string) *workspace.File { return &workspace.File{Data: []byte(text)} }
-	return signature.Section(workspace.Diff{{Path: name, Old: file(before), New: file(after)}},
+	return draft.SignatureSection(workspace.Diff{{Path: name, Old: file(before), New: file(after)}},
 		workspace.Diff{{Path: name, New: file(test)}})
 }
 
