@@ -1,12 +1,8 @@
 package workspace
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,59 +54,7 @@ func readRevision(
 			files, ids = append(files, e), append(ids, fields[2])
 		}
 	}
-	return ReadBlobs(ctx, repo, ids, func(i int, data []byte) error {
+	return git.ReadObjects(ctx, repo, ids, func(i int, data []byte) error {
 		return each(files[i].Path, &File{files[i].Mode, data})
 	})
-}
-
-// ReadBlobs calls each with the content of every blob in ids, in order.
-func ReadBlobs(ctx context.Context, repo string, ids []string, each func(i int, data []byte) error) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	var complaint bytes.Buffer
-	cat := git.New(ctx, repo, "cat-file", "--batch=%(objectsize)", "--buffer")
-	cat.Stdin, cat.Stderr = strings.NewReader(strings.Join(ids, "\n")+"\n"), &complaint
-	out, err := cat.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := cat.Start(); err != nil {
-		return err
-	}
-
-	r := bufio.NewReader(out)
-	for i := 0; i < len(ids) && err == nil; i++ {
-		var data []byte
-		if data, err = readBlob(r); err != nil {
-			err = fmt.Errorf("reading object %s of %s: %w", ids[i], repo, err)
-		} else {
-			err = each(i, data)
-		}
-	}
-	if err == nil {
-		return cat.Wait()
-	}
-	cancel()
-	_ = cat.Wait() // It was killed just now.
-	if complaint.Len() > 0 {
-		return fmt.Errorf("%w (%s)", err, bytes.TrimSpace(complaint.Bytes()))
-	}
-	return err
-}
-
-func readBlob(r *bufio.Reader) ([]byte, error) {
-	header, err := r.ReadString('\n')
-	if err != nil {
-		return nil, err
-	}
-	size, err := strconv.Atoi(strings.TrimSpace(header))
-	if err != nil {
-		return nil, fs.ErrNotExist
-	}
-	data := make([]byte, size+1) // A newline follows.
-	_, err = io.ReadFull(r, data)
-	return data[:size], err
 }

@@ -24,7 +24,6 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/redact"
-	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // Sender uploads the inputs of a registered plan.
@@ -158,7 +157,7 @@ func searchObjects(ctx context.Context, screen *redact.Screen, repo, list string
 		id, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		ids, names = append(ids, id), append(names, cmp.Or(name, id))
 	}
-	return workspace.ReadBlobs(ctx, repo, ids, func(i int, content []byte) error {
+	return git.ReadObjects(ctx, repo, ids, func(i int, content []byte) error {
 		return refuseCredentials(screen, "as committed in "+repo+", "+names[i], content,
 			"revoke it, or point the task at a commit without it; if it is no secret, unset that variable")
 	})

@@ -120,7 +120,7 @@ func (r *Repo) Between(ctx context.Context, from, to string) (workspace.Diff, er
 		return nil, errTooLarge(diff[workspace.MaxDiffFiles].Path)
 	}
 	size := 0
-	return diff, workspace.ReadBlobs(ctx, r.scratch, ids, func(i int, data []byte) error {
+	return diff, git.ReadObjects(ctx, r.scratch, ids, func(i int, data []byte) error {
 		if size += len(data); size > 2*workspace.MaxDiffBytes {
 			return errTooLarge(paths[i])
 		}

@@ -1,4 +1,4 @@
-package install
+package detect
 
 import "testing"
 
