@@ -154,7 +154,7 @@ func (b *Build) leadsTo(file string, nested source.Rule) bool {
 }
 
 func (b *Build) ruleData(form *target.RuleForm, rule *source.Rule, at string) []byte {
-	return []byte(form.Header(rule) + "\n" + banner(rule.Path) + "\n" + b.moved(rule.Body, rule.Path, at) + "\n")
+	return []byte(form.FrontMatter(rule) + "\n" + banner(rule.Path) + "\n" + b.moved(rule.Body, rule.Path, at) + "\n")
 }
 
 func (b *Build) desireRules(agent *target.Agent) []*Output {

@@ -24,10 +24,10 @@ func (b *Build) stageSettings() error {
 		if slices.Contains(b.kept, agent) && !b.private[source.InstructionsFile] {
 			imported = b.alwaysImported()
 		}
-		if err := b.stageSetting(agent, agent.ManualSkills.BySetting, hidden); err != nil {
+		if err := b.stageSetting(agent, (*target.Setting)(agent.ManualSkills.BySetting), hidden); err != nil {
 			return err
 		}
-		if err := b.stageSetting(agent, agent.Instructions.ImportsBy, imported); err != nil {
+		if err := b.stageSetting(agent, (*target.Setting)(agent.Instructions.ImportsBy), imported); err != nil {
 			return err
 		}
 	}
@@ -40,7 +40,7 @@ func (b *Build) stageSetting(agent *target.Agent, setting *target.Setting, wante
 		return nil
 	}
 	file := mcpfile.Path(b.p, agent.Servers)
-	prefix := file + "#" + settingMark + strings.Join(setting.Keys, "/") + "/"
+	prefix := file + "#" + settingMark + strings.Join(setting.Path(), "/") + "/"
 	recorded := b.recordedAfter(prefix)
 	if slices.Contains(b.kept, agent) && !b.writesFor(agent) {
 		for _, name := range recorded {
@@ -62,7 +62,7 @@ func (b *Build) stageSetting(agent *target.Agent, setting *target.Setting, wante
 		case present || setting.Add(doc, name):
 			b.record(prefix+name, "", []byte(name))
 		default:
-			b.note(file, agent, fmt.Sprintf("keeps your own %s, which does not get %q", setting.Keys, name))
+			b.note(file, agent, fmt.Sprintf("keeps your own %s, which does not get %q", setting.Path(), name))
 		}
 	}
 	for _, name := range recorded {
@@ -73,7 +73,7 @@ func (b *Build) stageSetting(agent *target.Agent, setting *target.Setting, wante
 			return fmt.Errorf("%s: %w", file, err)
 		}
 	}
-	change := plan.Change{Path: file, Reason: setting.Keys.String()}
+	change := plan.Change{Path: file, Reason: setting.Path().String()}
 	switch after := string(doc.Bytes()); {
 	case after == before:
 		return nil

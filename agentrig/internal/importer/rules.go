@@ -98,7 +98,7 @@ func (m *importer) ruleHomes() []ruleHome {
 	var homes []ruleHome
 	for _, agent := range m.agents {
 		for _, form := range agent.RuleForms() {
-			if form != agent.Rules && form.Activations != nil {
+			if form != agent.Rules && form.Scoped {
 				continue // it is another agent's
 			}
 			bases := []string{"."}

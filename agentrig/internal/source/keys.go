@@ -7,15 +7,48 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
+var roleKeys = []string{"role", "description", "model", "model_tier", "allowed_tools", "prompt"}
+
+// A rule may use any agent's front matter, so each list holds our words and then the catalogue's.
 var (
-	ruleKeys = slices.Concat(scopeKeys, []string{
-		"description", "activation", "alwaysApply", "trigger", "inclusion", "priority", "name", "excludeAgent",
-	})
-	roleKeys = []string{"role", "description", "model", "model_tier", "allowed_tools", "prompt"}
+	ruleKeys              = []string{"globs", "glob", "description", "activation", "priority"}
+	scopeKeys             = []string{"globs", "glob"}
+	foreignActivationKeys []string
+	// activations has its words in lower case.
+	activations = map[string]Activation{"always": Always, "files": Files, "auto": Auto, "manual": Manual}
 )
+
+func init() {
+	for _, a := range agent.All {
+		if a.Rules == nil {
+			continue
+		}
+		ruleKeys = append(ruleKeys, a.Rules.Passes...)
+		if !slices.Contains(scopeKeys, a.Rules.Reading.ScopeKey) {
+			scopeKeys = append(scopeKeys, a.Rules.Reading.ScopeKey)
+		}
+		for _, field := range a.Rules.Header {
+			ruleKeys = append(ruleKeys, field.Key)
+			if field.Holds != agent.Activation {
+				continue
+			}
+			foreignActivationKeys = append(foreignActivationKeys, field.Key)
+			for activation, word := range WordsOf(field) {
+				activations[strings.ToLower(word)] = activation
+			}
+		}
+	}
+}
+
+// WordsOf returns the word that a field of an agent's front matter has for each activation.
+func WordsOf(field agent.Field) map[Activation]string {
+	w := field.Words
+	return map[Activation]string{Always: w.Always, Files: w.Files, Auto: w.Auto, Manual: w.Manual}
+}
 
 func isAmong(known []string, key string) bool {
 	return slices.ContainsFunc(known, func(other string) bool { return strings.EqualFold(other, key) })

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
@@ -25,24 +26,8 @@ const (
 	Manual Activation = "manual" // when the user names the rule
 )
 
-// activations holds our words for them, and Windsurf's and Kiro's, in lower case.
-var activations = map[string]Activation{
-	"always": Always, "always_on": Always,
-	"files": Files, "glob": Files, "filematch": Files,
-	"auto": Auto, "model_decision": Auto,
-	"manual": Manual,
-}
-
-// NoFile is a glob that matches nothing, for agents that load a rule without a glob on every prompt.
-const NoFile = ".agentrig/no-file"
-
 // defaultPriority puts a rule without one after those that have one.
 const defaultPriority = 1000
-
-var (
-	scopeKeys             = []string{"globs", "glob", "paths", "applyTo", "fileMatchPattern"}
-	foreignActivationKeys = []string{"trigger", "inclusion"}
-)
 
 // Rule is one file of instructions with the conditions for loading it.
 type Rule struct {
@@ -61,20 +46,8 @@ type Rule struct {
 	Body string
 }
 
-// Reading is how one agent interprets a rule's front matter. The zero value is how agentrig reads its sources.
-type Reading struct {
-	// ScopeKey is the only key whose globs the agent heeds.
-	ScopeKey string
-	// OptIn means that front matter without globs leaves a rule off until it is asked for.
-	OptIn bool
-	// BareIsOff means the same for a file without front matter.
-	BareIsOff bool
-	// Switch means that the agent heeds [IsSwitchedOff].
-	Switch bool
-}
-
 // ParseRule reads a rule in any agent's front matter, valid YAML or not.
-func ParseRule(file, text string, reading Reading) (Rule, error) {
+func ParseRule(file, text string, reading agent.Reading) (Rule, error) {
 	doc, err := frontmatter.Parse(text)
 	if err != nil {
 		return Rule{}, exitcode.New("bad_rule", "%s:1: %w", file, err).
@@ -90,7 +63,7 @@ func ParseRule(file, text string, reading Reading) (Rule, error) {
 		}
 		declared = cmp.Or(declared, activation)
 	}
-	if always, ok := doc.Get("alwaysApply"); ok && declared == "" && reading == (Reading{}) && always.Text() != "" {
+	if always, ok := doc.Get("alwaysApply"); ok && declared == "" && reading == (agent.Reading{}) && always.Text() != "" {
 		reading.OptIn = true // a Cursor rule, copied to the sources as it was
 	}
 	rule.Activation = cmp.Or(declared, rule.implied(doc, reading, heeded))
@@ -109,7 +82,7 @@ func IsSwitchedOff(doc frontmatter.Document) bool {
 }
 
 // readGlobs fills in the globs, and returns the key that the agent takes them from, if it does.
-func (r *Rule) readGlobs(doc frontmatter.Document, reading Reading) (heeded *frontmatter.Field) {
+func (r *Rule) readGlobs(doc frontmatter.Document, reading agent.Reading) (heeded *frontmatter.Field) {
 	for _, key := range append([]string{reading.ScopeKey}, scopeKeys...) {
 		field, ok := doc.Get(key)
 		if !ok {
@@ -118,7 +91,7 @@ func (r *Rule) readGlobs(doc frontmatter.Document, reading Reading) (heeded *fro
 		for _, item := range field.List() {
 			r.Globs = append(r.Globs, glob.Split(item)...)
 		}
-		r.Globs = slices.DeleteFunc(r.Globs, func(pattern string) bool { return pattern == NoFile })
+		r.Globs = slices.DeleteFunc(r.Globs, func(pattern string) bool { return pattern == agent.NoFile })
 		if r.GlobsLine = field.Line; key == reading.ScopeKey || reading.ScopeKey == "" {
 			return &field
 		}
@@ -154,11 +127,11 @@ func (r *Rule) readField(field frontmatter.Field) (Activation, error) {
 }
 
 // implied returns the activation of a rule that declares none.
-func (r *Rule) implied(doc frontmatter.Document, reading Reading, heeded *frontmatter.Field) Activation {
+func (r *Rule) implied(doc frontmatter.Document, reading agent.Reading, heeded *frontmatter.Field) Activation {
 	switch {
 	case heeded != nil && len(r.Globs) > 0:
 		// Cursor, Claude Code and Cline wait for a file even when every file would do.
-		if glob.Everything(r.Globs) && (reading == Reading{} || reading.ScopeKey == "applyTo") {
+		if glob.Everything(r.Globs) && (reading == agent.Reading{} || reading.ScopeKey == "applyTo") {
 			return Always
 		}
 		return Files
@@ -241,7 +214,7 @@ func ReadRule(p *plan.Plan, file string) (Rule, error) {
 	if err != nil {
 		return Rule{}, err
 	}
-	rule, err := ParseRule(file, text, Reading{})
+	rule, err := ParseRule(file, text, agent.Reading{})
 	if err != nil {
 		return Rule{}, err
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
@@ -47,7 +48,7 @@ func ServerFlaw(server mcp.Server, entry mcp.Entry) string {
 	switch {
 	case entry["command"] == nil && entry["url"] == nil:
 		return `is skipped until it has "command" or "url", in lower case`
-	case server.Transport != mcp.Stdio && entry["type"] == nil:
+	case server.Transport != agent.Stdio && entry["type"] == nil:
 		return `is skipped until it has "type": "http" or "sse"`
 	case len(server.Nulls) > 0:
 		return "is skipped until " + server.Nulls[0] +

@@ -8,112 +8,40 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/file/tomlfile"
 )
 
-// RoleForm is how one agent stores a subagent.
+// RoleForm writes and reads subagents as one agent stores them.
 type RoleForm struct {
-	Dir       string
-	Extension string
-	MaxChars  int
+	*agent.RoleForm
+	models *agent.Models
+}
 
-	// model spells a model id for the agent, or returns "" for one that it cannot run.
-	model func(id string) string
-	// tools holds the agent's names for ours. It is nil if the agent has no list of tools.
-	tools    map[string][]string
-	toolsKey string
-	// shell is one of those names that does its work through a shell, and so is given only together with bash.
-	shell string
-	// NeedsDescription is set if a file without one is no subagent.
-	NeedsDescription bool
-	// limit restricts the tools in some other way, and reports whether that says it all.
-	limit func(h *header, tools []string) bool
-	fixed string // a line that every file needs
+func roleForm(form *agent.RoleForm, models *agent.Models) *RoleForm {
+	if form == nil {
+		return nil
+	}
+	return &RoleForm{form, models}
 }
 
 // roleTools are the tools that a role can name.
 var roleTools = []string{"read", "grep", "glob", "edit", "write", "bash", "web"}
 
-// claudeTools returns Claude Code's names for the tools, with those that an agent has for the web.
-func claudeTools(web ...string) map[string][]string {
-	return map[string][]string{"read": {"Read"}, "grep": {"Grep"}, "glob": {"Glob"}, "edit": {"Edit"}, "write": {
-		"Write",
-	}, "bash": {"Bash"}, "web": web}
-}
-
-var (
-	claudeRoles = &RoleForm{
-		Dir: ".claude/agents", Extension: ".md", toolsKey: "tools", tools: claudeTools("WebFetch", "WebSearch"),
-		model: func(id string) string { return strings.ReplaceAll(ofFamily(model.Claude)(id), ".", "-") },
-	}
-	codexRoles   = &RoleForm{Dir: ".codex/agents", Extension: ".toml", model: ofFamily(model.GPT)}
-	copilotRoles = &RoleForm{
-		Dir: ".github/agents", Extension: ".agent.md", MaxChars: 30000, model: model.Bare, toolsKey: "tools",
-		tools: map[string][]string{
-			"read": {"read"}, "grep": {"search"}, "glob": {"search"}, "edit": {"edit"}, "write": {"edit"},
-			"bash": {"execute"}, "web": {"web"},
-		},
-	}
-	geminiRoles = &RoleForm{
-		Dir: ".gemini/agents", Extension: ".md", model: ofFamily(model.Gemini), toolsKey: "tools",
-		tools: map[string][]string{
-			"read": {"read_file", "list_directory"}, "grep": {"grep_search"}, "glob": {"glob"}, "edit": {"replace"},
-			"write": {"write_file"}, "bash": {"run_shell_command"}, "web": {"web_fetch", "google_web_search"},
-		},
-	}
-	openCodeRoles = &RoleForm{
-		Dir: ".opencode/agents", Extension: ".md", fixed: "mode: subagent\n", model: withProvider, limit: denyOthers,
-	}
-	cursorRoles   = &RoleForm{Dir: ".cursor/agents", Extension: ".md", limit: readOnly}
-	windsurfRoles = &RoleForm{
-		Dir: ".devin/agents", Extension: ".md", toolsKey: "allowed-tools",
-		tools: map[string][]string{"read": {"read"}, "grep": {"grep"}, "glob": {"glob"}, "edit": {"edit"}, "write": {
-			"edit",
-		}, "bash": {"exec"}},
-	}
-	clineRoles = &RoleForm{
-		Dir: ".cline/agents", Extension: ".yaml", toolsKey: "tools", shell: "list_files",
-		tools: map[string][]string{
-			"read": {"read_file"}, "grep": {"search_files"}, "glob": {"list_files"}, "edit": {"replace_in_file"},
-			"write": {"write_to_file"}, "bash": {"execute_command"}, "web": {"fetch_web_content"},
-		},
-	}
-	kiroRoles = &RoleForm{
-		Dir: ".kiro/agents", Extension: ".md", model: ofFamily(model.Claude), toolsKey: "tools",
-		tools: map[string][]string{
-			"read": {"read"}, "grep": {"read"}, "glob": {"read"}, "edit": {"write"}, "write": {"write"},
-			"bash": {"shell"}, "web": {"web"},
-		},
-	}
-	junieRoles = &RoleForm{
-		Dir: ".junie/agents", Extension: ".md", toolsKey: "tools", tools: claudeTools("WebSearch"),
-	}
-	junieSharedRoles = &RoleForm{Dir: ".agents", Extension: ".md", NeedsDescription: true}
-)
-
-func ofFamily(family string) func(string) string {
-	return func(id string) string {
-		if model.Family(id) != family {
-			return ""
-		}
-		return model.Bare(id)
-	}
-}
-
-// withProvider keeps only an id that names its provider, since a guess would stop the subagent from starting.
-func withProvider(id string) string {
-	if !strings.Contains(id, "/") {
-		return ""
-	}
-	return id
+// namesOf returns the agent's names for one of roleTools.
+func (f *RoleForm) namesOf(tool string) []string {
+	t := f.Tools
+	return map[string][]string{
+		"read": t.Read, "grep": t.Grep, "glob": t.Glob, "edit": t.Edit, "write": t.Write, "bash": t.Bash, "web": t.Web,
+	}[tool]
 }
 
 func edits(tools []string) bool {
 	return slices.Contains(tools, "edit") || slices.Contains(tools, "write")
 }
 
-func denyOthers(h *header, tools []string) bool {
+func denyOthers(h *header, tools []string) {
 	var denied header
 	if !edits(tools) {
 		denied.bare("  edit", "deny")
@@ -138,14 +66,6 @@ func denyOthers(h *header, tools []string) bool {
 	if denied.Len() > 0 {
 		h.WriteString("permission:\n" + denied.String())
 	}
-	return true
-}
-
-func readOnly(h *header, tools []string) bool {
-	if !edits(tools) {
-		h.bare("readonly", "true")
-	}
-	return false
 }
 
 // roleName returns a name that every agent accepts, and that is safe in a path.
@@ -168,19 +88,14 @@ type codexRole struct {
 
 // Render returns the subagent's file with the given prompt, and the keys of the role that it cannot express.
 func (f *RoleForm) Render(role *source.Role, prompt string) (text string, lost []string) {
-	modelID := ""
-	if model.Family(role.Model) != "" {
-		if f.model != nil {
-			modelID = f.model(role.Model)
-		}
-		if modelID == "" {
-			lost = append(lost, "model")
-		}
+	modelID := model.Spell(f.models, role.Model)
+	if modelID == "" && model.Family(role.Model) != "" {
+		lost = append(lost, "model")
 	}
 	var h header
 	h.bare("name", roleName(role))
 	h.quoted("description", role.Description)
-	h.WriteString(f.fixed)
+	h.WriteString(f.Fixed)
 	h.quoted("model", modelID)
 	if role.Restricted && !f.restrict(&h, toolsOf(role)) {
 		lost = append(lost, "allowed_tools")
@@ -194,12 +109,20 @@ func (f *RoleForm) Render(role *source.Role, prompt string) (text string, lost [
 
 // restrict writes the role's tools, and reports whether all of them could be expressed.
 func (f *RoleForm) restrict(h *header, tools []string) (complete bool) {
-	if f.tools == nil {
-		return f.limit != nil && f.limit(h, tools)
+	switch f.Restriction {
+	case agent.ToolList:
+		names := f.toolNames(tools)
+		h.list(f.ToolsKey, names)
+		return !slices.ContainsFunc(tools, func(tool string) bool { return !f.grants(names, tool) })
+	case agent.Permissions:
+		denyOthers(h, tools)
+		return true
+	case agent.ReadOnly:
+		if !edits(tools) {
+			h.bare("readonly", "true")
+		}
 	}
-	names := f.toolNames(tools)
-	h.list(f.toolsKey, names)
-	return !slices.ContainsFunc(tools, func(tool string) bool { return !f.grants(names, tool) })
+	return false
 }
 
 func toolsOf(role *source.Role) []string {
@@ -210,21 +133,21 @@ func toolsOf(role *source.Role) []string {
 func (f *RoleForm) toolNames(tools []string) []string {
 	var names []string
 	for _, tool := range tools {
-		for _, name := range f.tools[tool] {
-			if !slices.Contains(names, name) && (name != f.shell || slices.Contains(tools, "bash")) {
+		for _, name := range f.namesOf(tool) {
+			if !slices.Contains(names, name) && (name != f.ThroughShell || slices.Contains(tools, "bash")) {
 				names = append(names, name)
 			}
 		}
 	}
 	if len(names) == 0 {
-		return f.tools["read"] // an empty list would allow every tool
+		return f.Tools.Read // an empty list would allow every tool
 	}
 	return names
 }
 
 // grants reports whether a list of the agent's names gives one of our tools.
 func (f *RoleForm) grants(names []string, tool string) bool {
-	return slices.ContainsFunc(f.tools[tool], func(name string) bool { return slices.Contains(names, name) })
+	return slices.ContainsFunc(f.namesOf(tool), func(name string) bool { return slices.Contains(names, name) })
 }
 
 // Surplus returns the tools that a role does not have and its subagent does, because the agent cannot part them.
@@ -235,7 +158,8 @@ func (f *RoleForm) Surplus(role *source.Role) []string {
 	}
 	names := f.toolNames(tools)
 	return slices.DeleteFunc(slices.Clone(roleTools), func(tool string) bool {
-		asEdit := f.limit != nil && edits(tools) && edits([]string{tool})
+		asEdit := (f.Restriction == agent.Permissions || f.Restriction == agent.ReadOnly) &&
+			edits(tools) && edits([]string{tool})
 		return slices.Contains(tools, tool) || !f.grants(names, tool) && !asEdit
 	})
 }

@@ -8,110 +8,32 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
 )
 
-// RuleForm is how one agent stores a rule.
-type RuleForm struct {
-	// Dirs are the folders that the agent reads. Rules are written to the first.
-	Dirs      []string
-	Extension string
-	// Flat is set if the agent does not look into subfolders.
-	Flat bool
-	// InSubfolders is set if a subfolder of the repository may have rules of its own.
-	InSubfolders bool
-	Reading      source.Reading
-	// Activations are those that the form can express, besides Always.
-	Activations []source.Activation
-	// IgnoresScope is set if the agent loads a rule on every prompt, whatever scope its author gave it.
-	IgnoresScope bool
-	// Excludes is set if a glob may start with "!".
-	Excludes bool
-	// Passes names front matter that only this agent understands, and that is copied from the source.
-	Passes   []string
-	MaxChars int
-
-	header func(*header, *source.Rule)
-}
-
-var (
-	allActivations = []source.Activation{source.Files, source.Auto, source.Manual}
-
-	claudeRules = &RuleForm{
-		Dirs: []string{".claude/rules"}, Extension: ".md", InSubfolders: true, Excludes: true,
-		Reading: source.Reading{ScopeKey: "paths"}, Activations: []source.Activation{source.Files},
-		header: func(h *header, rule *source.Rule) {
-			h.list("paths", scope(rule))
-			h.quoted("applyTo", source.NoFile) // Copilot reads this folder too, and has its own copy
-		},
-	}
-	copilotRules = &RuleForm{
-		Dirs: []string{".github/instructions"}, Extension: ".instructions.md",
-		Reading: source.Reading{ScopeKey: "applyTo", OptIn: true}, Activations: allActivations,
-		Passes: []string{"name", "excludeAgent"},
-		header: func(h *header, rule *source.Rule) {
-			h.quoted("description", trigger(rule))
-			// Without applyTo the Copilot CLI would load the rule on every prompt.
-			h.quoted("applyTo", cmp.Or(commaList(scope(rule)), source.NoFile))
-		},
-	}
-	cursorRules = &RuleForm{
-		Dirs: []string{".cursor/rules"}, Extension: ".mdc", InSubfolders: true,
-		Reading: source.Reading{ScopeKey: "globs", OptIn: true, BareIsOff: true}, Activations: allActivations,
-		header: func(h *header, rule *source.Rule) {
-			// This is not YAML: Cursor would take quotes as part of the pattern.
-			h.bare("description", strings.Join(strings.Fields(trigger(rule)), " "))
-			h.bare("globs", commaList(scope(rule)))
-			h.bare("alwaysApply", "false")
-		},
-	}
-	windsurfRules = &RuleForm{
-		Dirs: []string{".devin/rules", ".windsurf/rules"}, Extension: ".md", Flat: true, MaxChars: 12000,
-		Reading: source.Reading{ScopeKey: "globs", OptIn: true}, Activations: allActivations,
-		header: func(h *header, rule *source.Rule) {
-			h.bare("trigger", map[source.Activation]string{
-				source.Files: "glob", source.Auto: "model_decision", source.Manual: "manual",
-			}[rule.Activation])
-			h.quoted("description", rule.Description)
-			h.quoted("globs", commaList(scope(rule)))
-		},
-	}
-	// Cline loads a scoped rule on every prompt, so none is written for it.
-	clineRules = &RuleForm{
-		Dirs: []string{".clinerules", ".cline/rules"}, Extension: ".md", Flat: true,
-		Reading: source.Reading{ScopeKey: "paths", Switch: true}, IgnoresScope: true,
-	}
-	kiroRules = &RuleForm{
-		Dirs: []string{".kiro/steering"}, Extension: ".md", Flat: true,
-		Reading: source.Reading{ScopeKey: "fileMatchPattern"}, Activations: allActivations,
-		header: func(h *header, rule *source.Rule) {
-			h.bare("inclusion", map[source.Activation]string{
-				source.Files: "fileMatch", source.Auto: "auto", source.Manual: "manual",
-			}[rule.Activation])
-			h.list("fileMatchPattern", included(scope(rule)))
-			if rule.Activation == source.Auto {
-				h.quoted("name", path.Base(rule.Name))
-				h.quoted("description", rule.Description)
-			}
-		},
-	}
-	// Junie's rules always apply, so none is written for it.
-	junieRules = &RuleForm{
-		Dirs: []string{".junie/rules"}, Extension: ".md", Flat: true, Reading: source.Reading{ScopeKey: "none"},
-	}
-)
+// RuleForm writes and finds rules as one agent stores them.
+type RuleForm agent.RuleForm
 
 // RuleForms returns every form of rule that the agent loads.
 func (a *Agent) RuleForms() []*RuleForm {
-	if a.Rules == nil {
-		return a.AlsoReads
+	var forms []*RuleForm
+	if a.Rules != nil {
+		forms = append(forms, a.Rules)
 	}
-	return append([]*RuleForm{a.Rules}, a.AlsoReads...)
+	for _, form := range a.AlsoReads {
+		forms = append(forms, (*RuleForm)(form))
+	}
+	return forms
 }
 
-// Expresses reports whether the form can load a rule under that condition.
+// Expresses reports whether the form can make a rule load under that condition only.
 func (f *RuleForm) Expresses(activation source.Activation) bool {
-	return f != nil && slices.Contains(f.Activations, activation)
+	if f == nil {
+		return false
+	}
+	return f.Scoped && activation == source.Files ||
+		f.OnRequest && (activation == source.Auto || activation == source.Manual)
 }
 
 // Path returns where a rule of that name goes.
@@ -127,10 +49,22 @@ func (f *RuleForm) Holds(dir, file string) bool {
 	return strings.HasSuffix(strings.ToLower(file), f.Extension) && (!f.Flat || path.Dir(file) == dir)
 }
 
-// Header returns the front matter for a rule, fences included.
-func (f *RuleForm) Header(rule *source.Rule) string {
+// FrontMatter returns the front matter for a rule, fences included.
+func (f *RuleForm) FrontMatter(rule *source.Rule) string {
 	var h header
-	f.header(&h, rule)
+	for _, field := range f.Header {
+		switch {
+		case field.AutoOnly && rule.Activation != source.Auto:
+		case field.Holds == agent.GlobList && f.Excludes:
+			h.list(field.Key, scope(rule))
+		case field.Holds == agent.GlobList:
+			h.list(field.Key, included(scope(rule)))
+		case field.Unquoted:
+			h.bare(field.Key, cmp.Or(valueOf(field, rule), field.Default))
+		default:
+			h.quoted(field.Key, cmp.Or(valueOf(field, rule), field.Default))
+		}
+	}
 	for _, field := range rule.Extra {
 		if slices.Contains(f.Passes, field.Key) && len(field.List()) > 1 && field.Key != "name" {
 			h.list(field.Key, field.List())
@@ -149,12 +83,26 @@ func scope(rule *source.Rule) []string {
 	return rule.Globs
 }
 
-// trigger returns the description, unless it would let the agent load a manual rule by itself.
-func trigger(rule *source.Rule) string {
-	if rule.Activation == source.Manual {
+// valueOf returns what a field of one line holds of a rule.
+func valueOf(field agent.Field, rule *source.Rule) string {
+	switch field.Holds {
+	case agent.GlobLine:
+		return commaList(scope(rule))
+	case agent.Description, agent.Trigger:
+		if field.Holds == agent.Trigger && rule.Activation == source.Manual {
+			return ""
+		}
+		if field.Unquoted {
+			return strings.Join(strings.Fields(rule.Description), " ")
+		}
+		return rule.Description
+	case agent.Activation:
+		return source.WordsOf(field)[rule.Activation]
+	case agent.RuleName:
+		return path.Base(rule.Name)
+	default:
 		return ""
 	}
-	return rule.Description
 }
 
 func included(globs []string) []string { return slices.DeleteFunc(slices.Clone(globs), glob.Negated) }

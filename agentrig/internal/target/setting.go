@@ -6,16 +6,17 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile/mcpfile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 )
 
-// Setting is a set of names in an agent's JSON settings, which are in the same file as its MCP servers.
-type Setting struct {
-	Keys safefile.Path
-	// Value is what each name maps to. Without one, the names are a list.
-	Value string
-}
+// Setting edits a set of names in an agent's JSON settings.
+type Setting agent.Setting
+
+// Path returns the keys that lead to the set.
+func (s *Setting) Path() safefile.Path { return s.Keys }
 
 // Has reports whether the settings hold a name.
 func (s *Setting) Has(doc *safefile.JSON, name string) bool { return s.find(doc, name) != nil }
@@ -24,15 +25,15 @@ func (s *Setting) Has(doc *safefile.JSON, name string) bool { return s.find(doc,
 func (s *Setting) find(doc *safefile.JSON, name string) safefile.Path {
 	if s.Value != "" {
 		var value string
-		if _, _ = doc.Get(s.Keys.Child(name), &value); value == s.Value {
-			return s.Keys.Child(name)
+		if _, _ = doc.Get(s.Path().Child(name), &value); value == s.Value {
+			return s.Path().Child(name)
 		}
 		return nil
 	}
 	var names []string
-	_, _ = doc.Get(s.Keys, &names)
+	_, _ = doc.Get(s.Path(), &names)
 	if at := slices.Index(names, name); at >= 0 {
-		return s.Keys.Index(at)
+		return s.Path().Index(at)
 	}
 	return nil
 }
@@ -40,9 +41,9 @@ func (s *Setting) find(doc *safefile.JSON, name string) safefile.Path {
 // Add puts in a name, and reports whether it could without replacing something that the user set.
 func (s *Setting) Add(doc *safefile.JSON, name string) bool {
 	if s.Value == "" {
-		return doc.Append(s.Keys, name) == nil
+		return doc.Append(s.Path(), name) == nil
 	}
-	return !slices.Contains(doc.Keys(s.Keys), name) && doc.Set(s.Keys.Child(name), s.Value) == nil
+	return !slices.Contains(doc.Keys(s.Path()), name) && doc.Set(s.Path().Child(name), s.Value) == nil
 }
 
 // Remove takes out a name, and what that leaves empty.
@@ -71,4 +72,38 @@ func (a *Agent) Settings(p *plan.Plan) (*safefile.JSON, error) {
 			WithHint("correct the file and run the command again")
 	}
 	return doc, nil
+}
+
+// ExtraInstructions returns the files or globs that the agent's own settings add to its instructions.
+func (a *Agent) ExtraInstructions(p *plan.Plan) []string {
+	setting := a.Instructions.Setting
+	if setting == nil {
+		return nil
+	}
+	doc, err := a.Settings(p)
+	if err != nil {
+		return nil // the agent ignores settings that it cannot read, too
+	}
+	var one string
+	if found, err := doc.Get(setting, &one); found && err == nil {
+		return []string{one}
+	}
+	var many []string
+	_, _ = doc.Get(setting, &many)
+	return many
+}
+
+// HidesSkill reports whether the agent leaves a skill out of what it offers the model, with the files as they are.
+func (a *Agent) HidesSkill(p *plan.Plan, skill *source.Skill) bool {
+	switch how := a.ManualSkills; {
+	case how.ByKey:
+		return skill.Manual
+	case how.ByPolicy:
+		text, _ := p.Text(skill.PolicyPath()) // what cannot be read forbids nothing
+		return source.ForbidsImplicitUse(text)
+	case how.BySetting != nil:
+		doc, err := a.Settings(p)
+		return err == nil && (*Setting)(how.BySetting).Has(doc, skill.Title)
+	}
+	return false
 }

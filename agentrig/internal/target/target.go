@@ -1,4 +1,4 @@
-// Package target is the table of the agents that agentrig writes for: what each reads, and in which form.
+// Package target chooses the agents of the catalogue that agentrig writes for, and renders in their forms.
 package target
 
 import (
@@ -8,97 +8,49 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 )
 
-// Agent is one row of the table.
+// Agent is an agent of the catalogue, with the code that reads and writes each of its forms.
 type Agent struct {
-	ID      string
-	Name    string
-	Aliases []string
-	// Default agents are written for unless the user chooses others.
-	Default bool
-	// Signs are paths that show that a repository uses the agent. The first is its own folder.
-	Signs []string
-
-	// Copy is where the agent needs a copy of AGENTS.md.
-	Copy string
-	// NestedRule and NestedPointer are where, within a subfolder, the agent needs that
-	// folder's AGENTS.md as a rule, or an import of it. Copilot reads every nested
-	// CLAUDE.md and GEMINI.md, so plain copies would reach it three times.
-	NestedRule, NestedPointer string
-	// Instructions is how the agent finds its instruction files.
-	Instructions Instructions
-
-	// Rules is the agent's form of a scoped rule. Without one it gets an index in AGENTS.md.
-	Rules *RuleForm
-	// AlsoReads holds the rule forms that it loads too, and that are not written for it.
-	AlsoReads []*RuleForm
-	// FormerRules is a folder that earlier releases wrote its rules to.
-	FormerRules string
-
-	// SkillDirs are the folders that it reads skills from, the winner of a tie first.
-	SkillDirs []string
-	// SkillCopy is where it needs a copy of .agents/skills.
-	SkillCopy string
-	// RepeatsSkills is set if a skill that stands in two of its folders is, or may be, listed twice.
-	RepeatsSkills bool
-	ManualSkills  ManualSkills
-
-	Roles *RoleForm
-	// AlsoRoles is another form of subagent that it lists too. Of two namesakes its own wins.
-	AlsoRoles *RoleForm
-	// Servers is the form of its MCP file. ReadsServers is set if it reads .mcp.json.
-	Servers      *mcp.Dialect
-	ReadsServers bool
-	// HiddenServers is a file that the agent stops reading once there is a .mcp.json.
-	HiddenServers *mcp.Dialect
-	// Workflow is where its cloud runs find their setup steps.
-	Workflow string
-
-	// Caveat is a duplicate or gap that this layout cannot avoid.
-	Caveat string
+	*agent.Agent
+	Rules                  *RuleForm
+	Roles, AlsoRoles       *RoleForm
+	Servers, HiddenServers *mcp.Dialect
 }
+
+// All holds every agent, in the catalogue's order.
+var All = fromCatalogue()
+
+func fromCatalogue() []*Agent {
+	all := make([]*Agent, len(agent.All))
+	for i, a := range agent.All {
+		all[i] = &Agent{
+			Agent: a, Rules: (*RuleForm)(a.Rules),
+			Roles: roleForm(a.Roles, a.Models), AlsoRoles: roleForm(a.AlsoRoles, nil),
+			Servers: mcp.For(a.Servers), HiddenServers: mcp.For(a.HiddenServers),
+		}
+	}
+	return all
+}
+
+// CopilotWorkflow prepares the machine of Copilot's cloud agent.
+var CopilotWorkflow = agent.Copilot.Workflow
 
 // MaxImportDepth is how many @path imports in a row are followed.
 const MaxImportDepth = 4
 
-// Instructions is how an agent finds its instruction files.
-type Instructions struct {
-	// Root holds groups of names. The agent loads the files of the first group that has any.
-	Root [][]string
-	// Nested is the same for each subfolder.
-	Nested [][]string
-	// SameGroup is set if a choice of the first group at the root binds the subfolders too.
-	SameGroup bool
-	// NestedAtStart is set if subfolders count only when the agent is started in them.
-	NestedAtStart bool
-	// ImportsIn names the files whose @path imports are expanded.
-	ImportsIn []string
-	// ImportsBy is the setting through which an agent that expands none can be given the files.
-	ImportsBy *Setting
-	// Setting leads to a list of further files in its settings.
-	Setting safefile.Path
-	// SettingNests is set if those files are names that count in every folder.
-	SettingNests bool
-
-	DropsIdentical bool // files with the same bytes are sent once
-	DropsComments  bool
-	// MaxBytes is where the whole chain of files is cut.
-	MaxBytes int
-}
-
 // Find returns the agent with that id or alias.
 func Find(name string) (*Agent, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
+	if found := agent.Find(name); found != nil {
+		return All[slices.Index(agent.All, found)], nil
+	}
 	known := IDs(All)
-	for _, agent := range All {
-		if agent.ID == name || slices.Contains(agent.Aliases, name) {
-			return agent, nil
-		}
-		known = append(known, agent.Aliases...)
+	for _, a := range All {
+		known = append(known, a.Aliases...)
 	}
 	if _, near := exitcode.Nearest(name, known); !near {
 		known = IDs(All) // which the hint then lists
@@ -109,13 +61,14 @@ func Find(name string) (*Agent, error) {
 // IDs returns the ids of agents.
 func IDs(agents []*Agent) []string {
 	ids := make([]string, len(agents))
-	for i, agent := range agents {
-		ids[i] = agent.ID
+	for i, a := range agents {
+		ids[i] = a.ID
 	}
 	return ids
 }
 
-// Named returns the agents that names stand for, in the table's order. A name may be a comma-separated list, or "all".
+// Named returns the agents that names stand for, in the catalogue's order. A name may be a comma-separated list, or
+// "all".
 func Named(names []string) ([]*Agent, error) {
 	var chosen []*Agent
 	for name := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(names, " "), ",", " ")) {
@@ -123,18 +76,18 @@ func Named(names []string) ([]*Agent, error) {
 			chosen = append(chosen, All...)
 			continue
 		}
-		agent, err := Find(name)
+		a, err := Find(name)
 		if err != nil {
 			return nil, err
 		}
-		chosen = append(chosen, agent)
+		chosen = append(chosen, a)
 	}
-	return where(func(agent *Agent) bool { return slices.Contains(chosen, agent) }), nil
+	return where(func(a *Agent) bool { return slices.Contains(chosen, a) }), nil
 }
 
 // inUse returns the default agents and those that the repository shows signs of.
 func inUse(p *plan.Plan) []*Agent {
-	return where(func(agent *Agent) bool { return agent.Default || slices.ContainsFunc(agent.Signs, p.InRepository) })
+	return where(func(a *Agent) bool { return a.Default || slices.ContainsFunc(a.Signs, p.InRepository) })
 }
 
 // Configured returns the agents that the configuration names, or else those in use.
@@ -151,26 +104,7 @@ func Configured(p *plan.Plan, names []string) ([]*Agent, error) {
 }
 
 func where(keep func(*Agent) bool) []*Agent {
-	return slices.DeleteFunc(slices.Clone(All), func(agent *Agent) bool { return !keep(agent) })
-}
-
-// ExtraInstructions returns the files or globs that the agent's own settings add to its instructions.
-func (a *Agent) ExtraInstructions(p *plan.Plan) []string {
-	setting := a.Instructions.Setting
-	if setting == nil {
-		return nil
-	}
-	doc, err := a.Settings(p)
-	if err != nil {
-		return nil // the agent ignores settings that it cannot read, too
-	}
-	var one string
-	if found, err := doc.Get(setting, &one); found && err == nil {
-		return []string{one}
-	}
-	var many []string
-	_, _ = doc.Get(setting, &many)
-	return many
+	return slices.DeleteFunc(slices.Clone(All), func(a *Agent) bool { return !keep(a) })
 }
 
 // Writes reports whether a path is one that agentrig could have written for some agent.
@@ -189,14 +123,13 @@ func Writes(file string) bool {
 // at the root or in a subfolder. Personal files, which are not meant to be shared, are left out.
 func InstructionFiles(agents []*Agent, nested bool) []string {
 	var names []string
-	for _, agent := range agents {
-		groups := agent.Instructions.Root
+	for _, a := range agents {
+		groups := a.Instructions.Root
 		if nested {
-			groups = agent.Instructions.Nested
+			groups = a.Instructions.Nested
 		}
-		for _, name := range slices.Concat(groups...) {
-			personal := strings.Contains(name, ".local.") || strings.Contains(name, ".override.")
-			if name != source.InstructionsFile && !personal && !slices.Contains(names, name) {
+		for _, name := range agent.SharedFiles(groups) {
+			if name != agent.InstructionsFile && !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}

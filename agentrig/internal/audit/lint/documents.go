@@ -14,6 +14,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/scan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
 )
@@ -55,7 +56,7 @@ func (p *prober) documents() []document {
 	l := &library{prober: p, seen: map[string]bool{}, holders: map[string]string{}}
 	l.instructions(source.InstructionsFile, instructions)
 	l.instructions(evaldir.Context, imported)
-	l.rules(source.RulesDir, source.Reading{}, source.IsRuleFile)
+	l.rules(source.RulesDir, agent.Reading{}, source.IsRuleFile)
 	l.skills(source.SkillsDir)
 	for _, agent := range target.All {
 		for _, name := range slices.Concat(agent.Instructions.Root...) {
@@ -163,7 +164,7 @@ func (l *library) instructions(name string, k kind) {
 	}
 }
 
-func (l *library) rules(dir string, reading source.Reading, holds func(string) bool) {
+func (l *library) rules(dir string, reading agent.Reading, holds func(string) bool) {
 	files, _ := l.plan.Walk(dir) // as many as can be found
 	for _, file := range files {
 		if holds(file) {
@@ -172,7 +173,7 @@ func (l *library) rules(dir string, reading source.Reading, holds func(string) b
 	}
 }
 
-func (l *library) rule(base, file string, reading source.Reading) {
+func (l *library) rule(base, file string, reading agent.Reading) {
 	doc, ok := l.read(file, ruleFile)
 	if !ok {
 		return

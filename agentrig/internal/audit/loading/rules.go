@@ -7,6 +7,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
 )
@@ -57,7 +58,7 @@ func (r *reader) readRuleDir(form *target.RuleForm, base, dir string) {
 }
 
 // readingOf returns how the agent reads a rule. In another agent's folder, its own key wins where it is present.
-func (r *reader) readingOf(form *target.RuleForm, text string) source.Reading {
+func (r *reader) readingOf(form *target.RuleForm, text string) agent.Reading {
 	if own := r.agent.Rules; own != nil && own != form {
 		doc, _ := frontmatter.Parse(text) // ParseRule reports this
 		if _, ok := doc.Get(own.Reading.ScopeKey); ok {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 )
 
@@ -46,9 +47,9 @@ func TestNewSecret(t *testing.T) {
 
 func withTransport(server mcp.Server) mcp.Server {
 	if server.URL == "" && server.Headers == nil {
-		server.Transport, server.Command = mcp.Stdio, "server"
+		server.Transport, server.Command = agent.Stdio, "server"
 	} else {
-		server.Transport = mcp.HTTP
+		server.Transport = agent.HTTP
 	}
 	return server
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -18,11 +19,16 @@ import (
 // choiceVariable names the provider to use.
 const choiceVariable = "AGENTRIG_PROVIDER"
 
-// preferred lists the providers in order of preference.
-var preferred = []string{"copilot", "claude", "codex", "gemini", "opencode"}
-
-// families holds the providers that serve one vendor's models.
-var families = map[string]string{"claude": model.Claude, "codex": model.GPT, "gemini": model.Gemini}
+// preferred lists the providers' programs in order of preference: Copilot, then the catalogue's.
+var preferred = func() []string {
+	programs := []string{agent.Copilot.Program}
+	for _, a := range agent.Clients() {
+		if a != agent.Copilot {
+			programs = append(programs, a.Program)
+		}
+	}
+	return programs
+}()
 
 // A Provider is an agent client.
 type Provider struct {
@@ -31,6 +37,7 @@ type Provider struct {
 	Notice string
 
 	client *driver.Client
+	models agent.Models
 }
 
 // Lookup returns the provider with that name.
@@ -39,7 +46,7 @@ func Lookup(name string) (Provider, error) {
 	if err != nil {
 		return Provider{}, exitcode.Unknown("provider", name, preferred).WithStatus(exitcode.WrongUsage)
 	}
-	return Provider{Name: client.Program, client: client}, nil
+	return Provider{Name: client.Program, client: client, models: *agent.Find(client.Name).Models}, nil
 }
 
 // Choose returns the provider that choiceVariable names. Without it, that is the
@@ -79,26 +86,14 @@ func (p Provider) hasCredential() bool {
 // Family names the family of the model that p runs when asked for id, or "" if that is not known.
 func (p Provider) Family(id string) string {
 	family := model.Family(id)
-	if own := families[p.Name]; own != "" && (family == "" || strings.HasPrefix(family, "unknown:")) {
+	if own := p.models.Family; own != "" && (family == "" || strings.HasPrefix(family, "unknown:")) {
 		return own // no model, or an alias such as "opus"
 	}
 	return family
 }
 
 // Spell returns a role's model as p spells it, or "" if p does not serve it.
-func (p Provider) Spell(id string) string {
-	switch own := families[p.Name]; {
-	case model.Family(id) == "":
-		return ""
-	case p.Name == "opencode" && !strings.Contains(id, "/"), own != "" && own != model.Family(id):
-		return ""
-	case own == model.Claude:
-		return strings.ReplaceAll(model.Bare(id), ".", "-")
-	case p.Name == "opencode":
-		return id
-	}
-	return model.Bare(id)
-}
+func (p Provider) Spell(id string) string { return model.Spell(&p.models, id) }
 
 // Sandbox returns the sandbox for work on the repository at root, which stays out of sight.
 func Sandbox(ctx context.Context, root string, unconfined bool) (sandbox.Sandbox, error) {

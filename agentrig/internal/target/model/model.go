@@ -4,17 +4,12 @@ package model
 import (
 	"slices"
 	"strings"
+
+	"github.com/rigkit-dev/rigkit/shared/agent"
 )
 
 // Auto leaves the choice of model to the agent. It belongs to no family.
 const Auto = "auto"
-
-// The families that an agent is tied to.
-const (
-	Claude = "anthropic-claude"
-	GPT    = "openai-gpt"
-	Gemini = "google-gemini"
-)
 
 type family struct {
 	name    string
@@ -25,13 +20,19 @@ type family struct {
 }
 
 var families = []family{
-	{Claude, []string{"anthropic"}, []string{"claude"}, []string{"opus", "sonnet", "haiku"}, "claude-sonnet-4.6"},
 	{
-		GPT, []string{"openai"},
+		agent.ClaudeModels, []string{"anthropic"}, []string{"claude"},
+		[]string{"opus", "sonnet", "haiku"}, "claude-sonnet-4.6",
+	},
+	{
+		agent.GPTModels, []string{"openai"},
 		[]string{"gpt", "codex", "davinci", "chatgpt", "o1", "o2", "o3", "o4", "o5", "o6", "o7", "o8", "o9"},
 		[]string{"codex-mini-latest"}, "gpt-5.5",
 	},
-	{Gemini, []string{"google"}, []string{"gemini", "gemma", "palm", "bard", "flash"}, nil, "gemini-3.5-flash"},
+	{
+		agent.GeminiModels, []string{"google"}, []string{"gemini", "gemma", "palm", "bard", "flash"},
+		nil, "gemini-3.5-flash",
+	},
 	{"mistral", []string{"mistralai"}, []string{"mistral", "mixtral", "codestral", "ministral", "devstral"}, nil, ""},
 	{"meta-llama", []string{"meta"}, []string{"llama", "codellama", "code-llama"}, nil, ""},
 	{"xai-grok", []string{"xai"}, []string{"grok"}, nil, ""},
@@ -61,6 +62,21 @@ func Family(id string) string {
 func Bare(id string) string {
 	_, bare, _ := lookup(normal(id))
 	return bare
+}
+
+// Spell returns an id as an agent writes it, or "" if the agent cannot run that model.
+func Spell(models *agent.Models, id string) string {
+	switch family := Family(id); {
+	case models == nil || family == "" || models.Family != "" && models.Family != family:
+		return ""
+	case models.NeedsProvider && !strings.Contains(id, "/"):
+		return "" // a guess would stop the agent from starting
+	case models.NeedsProvider:
+		return id
+	case models.Dashes:
+		return strings.ReplaceAll(Bare(id), ".", "-")
+	}
+	return Bare(id)
 }
 
 // Valid reports whether id is Auto or a well-formed id of a known family, however new.

@@ -1,6 +1,10 @@
 package model
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/rigkit-dev/rigkit/shared/agent"
+)
 
 func TestFamilyAndValidity(t *testing.T) {
 	for _, c := range []struct {
@@ -8,18 +12,18 @@ func TestFamilyAndValidity(t *testing.T) {
 		valid      bool
 	}{
 		{"auto", "", true},
-		{`"Claude-Opus-9.1"`, Claude, true},
-		{"us.anthropic.claude-sonnet-4-6-v1:0", Claude, true},
-		{"sonnet", Claude, true},
-		{"openai/gpt-7", GPT, true},
-		{"o3", GPT, true},
-		{"gemini-flash-latest", Gemini, true},
+		{`"Claude-Opus-9.1"`, agent.ClaudeModels, true},
+		{"us.anthropic.claude-sonnet-4-6-v1:0", agent.ClaudeModels, true},
+		{"sonnet", agent.ClaudeModels, true},
+		{"openai/gpt-7", agent.GPTModels, true},
+		{"o3", agent.GPTModels, true},
+		{"gemini-flash-latest", agent.GeminiModels, true},
 		{"qwen3-coder", "qwen", true},
 		{"mai-code-1-flash-internal", "microsoft-mai", true},
-		{"claude", Claude, false},
-		{"gpt-banana", GPT, false},
-		{"gpt-5.", GPT, false},
-		{"gpt-5 mini", GPT, false},
+		{"claude", agent.ClaudeModels, false},
+		{"gpt-banana", agent.GPTModels, false},
+		{"gpt-5.", agent.GPTModels, false},
+		{"gpt-5 mini", agent.GPTModels, false},
 		{"gtp-5", "unknown:gtp", false},
 		{"maiden-1", "unknown:maiden", false},
 	} {

@@ -9,7 +9,7 @@ import (
 var harnessSources = []string{"AGENTS.md", ".mcp.json", ".agentrig", ".agents/rules", ".agents/skills", ".agents/wiki"}
 
 func isHarness(name string) bool {
-	return isInstructions(name) || inAny(name, skillDirs...) || inAny(name, subagentDirs...) ||
+	return isInstructions(name) || inAny(name, harness.Skills...) || inAny(name, harness.Subagents...) ||
 		inAny(name, ".agentrig", ".agents/wiki")
 }
 
@@ -33,15 +33,15 @@ func (l *Layout) hasOwnHarness() bool {
 	})
 }
 
-func (p *placed) learnHarness(l *Layout, harness files) {
+func (p *placed) learnHarness(l *Layout, built files) {
 	instructions := files{}
-	for name, file := range harness {
+	for name, file := range built {
 		if isInstructions(name) {
 			instructions[name] = file
 		}
 	}
 	p.signs, p.skills = l.textSigns(instructions), nil
-	p.learnSkills(harness)
+	p.learnSkills(built)
 }
 
 func installAgentrig(ctx context.Context, l *Layout, p *placed) (string, error) {

@@ -1,62 +1,34 @@
 package plugin
 
 import (
+	"cmp"
+
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 )
 
+// harness is what a repository can hold for any agent, and so what a control arm loses.
+var harness = agent.HarnessFiles()
+
 // client says where one agent looks for each type of plugin.
 type client struct {
+	*agent.Agent
 	// instructions lists the files that it loads at the start; we write the first.
 	instructions []string
 	skillsDir    string
-	// mcpFile is the file of its home that lists MCP servers, and mcpTool how
-	// the names of a server's tools start.
-	mcpFile, mcpTool string
-	mcpDialect       *mcp.Dialect
+	servers      *mcp.Dialect
 }
 
-func clientNamed(name string) client {
-	switch name {
-	case "claude-code":
-		return client{[]string{
-			"CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md",
-		}, ".claude/skills", ".claude.json", "mcp__%s__", mcp.Source}
-	case "codex":
-		return client{[]string{"AGENTS.md"}, ".agents/skills", ".codex/config.toml", "mcp__%s__", mcp.Codex}
-	case "copilot":
-		return client{
-			[]string{"AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"},
-			".agents/skills", ".copilot/mcp-config.json", "%s-", mcp.Source,
-		}
-	case "gemini":
-		return client{[]string{"GEMINI.md"}, ".agents/skills", ".gemini/settings.json", "mcp_%s_", mcp.Gemini}
-	case "opencode":
-		return client{
-			[]string{"AGENTS.md", "CLAUDE.md"}, ".agents/skills", ".config/opencode/opencode.json", "%s_", mcp.OpenCode,
-		}
-	default:
-		return client{[]string{"AGENTS.md"}, ".agents/skills", ".mcp.json", "mcp__%s__", mcp.Source}
-	}
+// otherAgent stands for a program that is not in the catalogue. It gets the files that most agents read.
+var otherAgent = &agent.Agent{
+	Instructions: agent.Instructions{Root: [][]string{{agent.InstructionsFile}}},
+	Client:       &agent.Client{ServersFile: ".mcp.json", ServersDialect: agent.MCPJSON, ServerTool: "mcp__%s__"},
 }
 
-// What a repository can hold for any agent. The control arm loses all of it,
-// since agents read each other's files.
-var (
-	instructionNames = []string{
-		"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", ".cursorrules",
+func clientNamed(id string) client {
+	a := cmp.Or(agent.Find(id), otherAgent)
+	return client{
+		Agent: a, instructions: agent.SharedFiles(a.Instructions.Root),
+		skillsDir: cmp.Or(a.SkillCopy, agent.SkillsDir), servers: mcp.For(a.Client.ServersDialect),
 	}
-	instructionPlaces = []string{
-		".github/copilot-instructions.md", ".github/instructions", ".claude/rules", ".cursor/rules", ".agents/rules",
-	}
-	skillDirs = []string{
-		".agents/skills", ".claude/skills", ".codex/skills", ".github/skills", ".gemini/skills", ".opencode/skills",
-		".cursor/skills",
-	}
-	subagentDirs = []string{
-		".claude/agents", ".codex/agents", ".github/agents", ".gemini/agents", ".opencode/agents", ".cursor/agents",
-	}
-	hookPlaces = []string{
-		".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json", ".github/hooks", ".opencode/plugins",
-	}
-	mcpDialects = []*mcp.Dialect{mcp.Source, mcp.Codex, mcp.Copilot, mcp.Gemini, mcp.OpenCode}
-)
+}

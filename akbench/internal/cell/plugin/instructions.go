@@ -14,7 +14,7 @@ import (
 
 // isInstructions recognises the files that any agent loads as instructions.
 func isInstructions(name string) bool {
-	return slices.Contains(instructionNames, path.Base(name)) || inAny(name, instructionPlaces...)
+	return inAny(name, harness.Instructions...)
 }
 
 func clearInstructions(_ context.Context, l *Layout, p *placed) error {

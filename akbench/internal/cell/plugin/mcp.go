@@ -13,7 +13,7 @@ import (
 	"sync"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
@@ -37,7 +37,9 @@ func clearMCP(_ context.Context, l *Layout, p *placed) (err error) {
 	})
 }
 
-func (l *Layout) toolPrefix(server string) string { return fmt.Sprintf(l.client.mcpTool, server) }
+func (l *Layout) toolPrefix(server string) string {
+	return fmt.Sprintf(l.client.Client.ServerTool, server)
+}
 
 // serversOf returns the descriptor's servers, or else those of a .mcp.json: the
 // plugin's, or without a path the task's.
@@ -81,7 +83,7 @@ func installMCP(_ context.Context, l *Layout, p *placed) (string, error) {
 			return "", err
 		}
 	}
-	return list(slices.Sorted(maps.Keys(p.servers))) + " in ~/" + l.client.mcpFile, nil
+	return list(slices.Sorted(maps.Keys(p.servers))) + " in ~/" + l.client.Client.ServersFile, nil
 }
 
 // provideFor opens the sandbox to what a server needs, and no further.
@@ -178,7 +180,7 @@ func (l *Layout) registerServers(p *placed, home string, furniture files) error 
 	if err := os.MkdirAll(filepath.Join(home, dataDir(p.Descriptor)), 0o700); err != nil {
 		return err
 	}
-	settings, err := l.client.mcpDialect.Parse(l.client.mcpFile, textOf(furniture[l.client.mcpFile]))
+	settings, err := l.client.servers.Parse(l.client.Client.ServersFile, textOf(furniture[l.client.Client.ServersFile]))
 	if err != nil {
 		return err
 	}
@@ -187,7 +189,7 @@ func (l *Layout) registerServers(p *placed, home string, furniture files) error 
 		if err != nil {
 			return err
 		}
-		if l.client.mcpDialect == mcp.Codex && server.Command != "" {
+		if l.client.Agent == agent.Codex && server.Command != "" {
 			// Codex names no MCP tool in its requests, so keep what the server told it.
 			server.Args = slices.Concat([]string{
 				"-c", `"$@" | tee "$0"`, filepath.Join(home, repliesFile(name)), server.Command,
@@ -198,7 +200,7 @@ func (l *Layout) registerServers(p *placed, home string, furniture files) error 
 			return err
 		}
 	}
-	furniture[l.client.mcpFile] = regular([]byte(settings.Text()))
+	furniture[l.client.Client.ServersFile] = regular([]byte(settings.Text()))
 	return nil
 }
 

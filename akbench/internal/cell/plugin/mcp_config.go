@@ -5,23 +5,24 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 )
 
 // addServer enters a server, whose variables are already expanded, in a client's settings.
 func (c client) addServer(settings *mcp.Document, name string, s descriptor.MCPServer) error {
 	server := mcp.Server{
-		Transport: mcp.HTTP, Command: s.Command, Args: s.Args, Env: s.Env, URL: s.URL, Headers: s.Headers,
+		Transport: agent.HTTP, Command: s.Command, Args: s.Args, Env: s.Env, URL: s.URL, Headers: s.Headers,
 	}
 	if s.Command != "" {
-		server.Transport = mcp.Stdio
+		server.Transport = agent.Stdio
 	} else if s.Type != "" {
-		server.Transport = mcp.Transport(s.Type)
+		server.Transport = agent.Transport(s.Type)
 	}
-	if err := settings.Put(name, c.mcpDialect.Literal(server)); err != nil {
+	if err := settings.Put(name, c.servers.Literal(server)); err != nil {
 		return err
 	}
-	if c.mcpDialect == mcp.OpenCode && server.Transport != mcp.Stdio {
+	if c.Agent == agent.OpenCode && server.Transport != agent.Stdio {
 		return settings.Set(name, "oauth", false) // nobody is there to sign in
 	}
 	return nil
@@ -29,10 +30,10 @@ func (c client) addServer(settings *mcp.Document, name string, s descriptor.MCPS
 
 // removeServers takes the servers that match out of the task's own settings, whichever client they are for.
 func (l *Layout) removeServers(matches func(server string) bool) error {
-	for _, dialect := range mcpDialects {
+	for _, dialect := range harness.Servers {
 		for _, name := range dialect.Files {
 			for _, at := range slices.Compact([]string{name, l.atStart(name)}) {
-				if err := l.removeServersFrom(at, dialect, matches); err != nil {
+				if err := l.removeServersFrom(at, mcp.For(dialect), matches); err != nil {
 					return fmt.Errorf("in the task: %w", err)
 				}
 			}

@@ -18,7 +18,7 @@ func clearRigmode(ctx context.Context, l *Layout, p *placed) error {
 	}
 	p.signs = l.textSigns(p.content)
 
-	settings, err := l.tree.own(func(name string) bool { return inAny(name, hookPlaces...) })
+	settings, err := l.tree.own(func(name string) bool { return inAny(name, harness.Hooks...) })
 	if err != nil {
 		return err
 	}

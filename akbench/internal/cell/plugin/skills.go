@@ -16,12 +16,12 @@ import (
 const skillFile = "SKILL.md"
 
 func clearSkills(_ context.Context, l *Layout, p *placed) error {
-	places := skillDirs
+	places := harness.Skills
 	if source := p.Descriptor.Path; source != "" {
 		p.content = nameLoneSkill(p.content, l.library.Project.Path(source))
 		places = nil
 		for name := range skillsIn(p.content) {
-			for _, dir := range skillDirs {
+			for _, dir := range harness.Skills {
 				places = append(places, dir+"/"+name)
 			}
 		}

@@ -13,8 +13,8 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
-	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
 
@@ -115,7 +115,7 @@ func (w *Watch) loadedOtherwise(p *placed, results []*sent, request string) reco
 	switch {
 	case w.requests == 0:
 		return unknown("this agent's model requests cannot be seen")
-	case p.Enabled && w.layout.client.mcpDialect == mcp.Codex &&
+	case p.Enabled && w.layout.client.Agent == agent.Codex &&
 		slices.ContainsFunc(slices.Collect(maps.Values(p.servers)), isRemote):
 		return unknown("Codex shows a remote server only by calling it")
 	case p.installed.Answer == record.Yes &&

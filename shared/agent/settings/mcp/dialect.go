@@ -9,49 +9,18 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/rigkit-dev/rigkit/shared/agent"
 )
 
-// Place is a part of a definition.
-type Place string
+// Dialect reads and writes servers as one agent's file spells them.
+type Dialect agent.Dialect
 
-// The places where a variable may stand.
-const (
-	InCommand Place = "command"
-	InArgs    Place = "args"
-	InEnv     Place = "env"
-	InURL     Place = "url"
-	InHeaders Place = "headers"
-)
+// For returns the reader and writer of a dialect in the catalogue, or nil for nil.
+func For(d *agent.Dialect) *Dialect { return (*Dialect)(d) }
 
-// Everywhere is all the places.
-var Everywhere = []Place{InCommand, InArgs, InEnv, InURL, InHeaders}
-
-// Dialect is how one agent's file spells servers.
-type Dialect struct {
-	// Files are the names that the file may have. The first is used if none exists.
-	Files []string
-	// Top is the key that holds the servers.
-	Top string
-
-	LocalType    string // the "type" of a local server, if it has one
-	RemoteType   string // the "type" of every remote server, if there is only one
-	TransportKey string // the key that tells http from sse, if there is one
-	Transports   []Transport
-	EnvKey       string // "env" if empty
-	HeadersKey   string // "headers" if empty
-	OneCommand   bool   // the command and its arguments form one array
-	Cwd          bool
-	// NameMarks holds all that a server's name may have besides ASCII letters and digits. Empty allows anything.
-	NameMarks string
-
-	// Variable opens a reference, which a name and "}" complete.
-	Variable string
-	Expands  []Place
-	Defaults bool     // ${NAME:-default} works
-	Bare     bool     // $NAME is a reference too
-	Builtins []string // starts of the agent's own references, such as "input:"
-	Forwards bool     // variables are passed on by name, in keys of their own
-}
+// Source is the dialect of .mcp.json, from which the others are compiled.
+var Source = For(agent.MCPJSON)
 
 var (
 	reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([^{}]+)\}`) })
@@ -110,21 +79,22 @@ func (d *Dialect) Names(servers []Server) map[string]string {
 // Encode spells a server in the dialect, and lists what had to be left out of it.
 // It fails where the server would be given the text of a reference in place of a value.
 func (d *Dialect) Encode(server Server) (entry Entry, lost []string, err error) {
-	if server.Transport != Stdio && server.Transport != HTTP && !slices.Contains(d.Transports, server.Transport) {
+	if server.Transport != agent.Stdio && server.Transport != agent.HTTP &&
+		!slices.Contains(d.Transports, server.Transport) {
 		return nil, nil, fmt.Errorf("it has no %s transport", server.Transport)
 	}
 	entry = Entry{}
 	if d.Forwards {
 		server, lost = forward(server, entry)
 	}
-	server, err = server.mapValues(func(place Place, value string) (string, error) {
+	server, err = server.mapValues(func(place agent.Place, value string) (string, error) {
 		return d.spell(place, value, &lost)
 	})
 	if err != nil {
 		return nil, nil, err
 	}
 	maps.Copy(entry, d.Literal(server))
-	if server.Transport == Stdio && server.Cwd != "" && !d.Cwd {
+	if server.Transport == agent.Stdio && server.Cwd != "" && !d.Cwd {
 		lost = append(lost, `the key "cwd"`)
 	}
 	for _, key := range server.Other {
@@ -135,7 +105,7 @@ func (d *Dialect) Encode(server Server) (entry Entry, lost []string, err error) 
 
 // Literal spells a server whose values hold no references.
 func (d *Dialect) Literal(server Server) Entry {
-	if server.Transport == Stdio {
+	if server.Transport == agent.Stdio {
 		return d.local(server)
 	}
 	return d.remote(server)
@@ -176,7 +146,7 @@ func (d *Dialect) remote(server Server) Entry {
 }
 
 // spell rewrites the references of one value.
-func (d *Dialect) spell(place Place, value string, lost *[]string) (spelled string, err error) {
+func (d *Dialect) spell(place agent.Place, value string, lost *[]string) (spelled string, err error) {
 	if !strings.Contains(value, "${") {
 		return value, nil
 	}

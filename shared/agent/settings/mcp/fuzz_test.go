@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"testing"
 
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 )
 
@@ -19,7 +20,9 @@ func FuzzAServerSurvivesEachDialect(f *testing.F) {
 		for _, name := range doc.Names() {
 			entry, _ := doc.Entry(name)
 			if server, err := mcp.Source.Decode(name, entry); err == nil {
-				for _, dialect := range []*mcp.Dialect{mcp.Source, mcp.Codex, mcp.OpenCode} {
+				for _, dialect := range []*mcp.Dialect{
+					mcp.Source, mcp.For(agent.Codex.Servers), mcp.For(agent.OpenCode.Servers),
+				} {
 					writeAndRead(t, dialect, server)
 				}
 			}

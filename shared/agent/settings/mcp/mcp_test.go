@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 )
 
@@ -26,7 +27,7 @@ command = "same"
 
 // edited returns a Codex file after an edit.
 func edited(text string, edit func(*mcp.Document) error) (string, error) {
-	doc, err := mcp.Codex.Parse("config.toml", text)
+	doc, err := mcp.For(agent.Codex.Servers).Parse("config.toml", text)
 	if err != nil {
 		return "", err
 	}

@@ -10,23 +10,14 @@ import (
 	"maps"
 	"slices"
 	"strings"
-)
 
-// Transport is how a server is reached.
-type Transport string
-
-// The transports.
-const (
-	Stdio     Transport = "stdio"
-	HTTP      Transport = "http"
-	SSE       Transport = "sse"
-	WebSocket Transport = "ws"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 )
 
 // Server is one server, with its variables written as ${NAME} or ${NAME:-default}.
 type Server struct {
 	Name      string
-	Transport Transport
+	Transport agent.Transport
 	Command   string
 	Args      []string
 	Env       map[string]string
@@ -142,23 +133,23 @@ func (d *Dialect) Decode(name string, entry Entry) (Server, error) {
 			server.Other = append(server.Other, key)
 		}
 	}
-	server, _ = server.mapValues(func(_ Place, value string) (string, error) { return d.neutral(value), nil })
+	server, _ = server.mapValues(func(_ agent.Place, value string) (string, error) { return d.neutral(value), nil })
 	server.addForwarded(f)
 	return server, nil
 }
 
-func transportOf(server Server, declared string) (Transport, error) {
+func transportOf(server Server, declared string) (agent.Transport, error) {
 	switch {
 	case server.Command != "":
-		return Stdio, nil
+		return agent.Stdio, nil
 	case server.URL == "":
 		return "", errors.New(`it needs a "command" or a "url"`)
-	case declared == string(SSE), declared == "" && strings.HasSuffix(server.URL, "/sse"):
-		return SSE, nil
-	case declared == string(WebSocket):
-		return WebSocket, nil
+	case declared == string(agent.SSE), declared == "" && strings.HasSuffix(server.URL, "/sse"):
+		return agent.SSE, nil
+	case declared == string(agent.WebSocket):
+		return agent.WebSocket, nil
 	}
-	return HTTP, nil
+	return agent.HTTP, nil
 }
 
 // joined returns the values of both maps, and adds the keys that have none to nulls.
@@ -190,25 +181,25 @@ func (s *Server) addForwarded(f fields) {
 }
 
 // mapValues returns a copy of s with each string that may hold a variable rewritten.
-func (s Server) mapValues(rewrite func(Place, string) (string, error)) (Server, error) {
+func (s Server) mapValues(rewrite func(agent.Place, string) (string, error)) (Server, error) {
 	var first error
-	apply := func(place Place, value string) string {
+	apply := func(place agent.Place, value string) string {
 		value, err := rewrite(place, value)
 		first = cmp.Or(first, err)
 		return value
 	}
-	applyAll := func(place Place, values map[string]string) map[string]string {
+	applyAll := func(place agent.Place, values map[string]string) map[string]string {
 		rewritten := map[string]string{}
 		for _, key := range slices.Sorted(maps.Keys(values)) {
 			rewritten[key] = apply(place, values[key])
 		}
 		return rewritten
 	}
-	s.Command, s.Cwd, s.URL = apply(InCommand, s.Command), apply(InCommand, s.Cwd), apply(InURL, s.URL)
+	s.Command, s.Cwd, s.URL = apply(agent.InCommand, s.Command), apply(agent.InCommand, s.Cwd), apply(agent.InURL, s.URL)
 	s.Args = slices.Clone(s.Args)
 	for i, arg := range s.Args {
-		s.Args[i] = apply(InArgs, arg)
+		s.Args[i] = apply(agent.InArgs, arg)
 	}
-	s.Env, s.Headers = applyAll(InEnv, s.Env), applyAll(InHeaders, s.Headers)
+	s.Env, s.Headers = applyAll(agent.InEnv, s.Env), applyAll(agent.InHeaders, s.Headers)
 	return s, first
 }

@@ -5,6 +5,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
@@ -16,8 +17,9 @@ func TestCodexGetsAValidNameOfItsOwnForEachServer(t *testing.T) {
 			servers = append(servers, mcp.Server{Name: name})
 		}
 		taken := map[string]bool{"": true}
-		for own, name := range mcp.Codex.Names(servers) {
-			if taken[name] || mcp.Codex.Name(name) != name || mcp.Codex.Name(own) == own && name != own {
+		for own, name := range mcp.For(agent.Codex.Servers).Names(servers) {
+			if taken[name] || mcp.For(agent.Codex.Servers).Name(name) != name ||
+				mcp.For(agent.Codex.Servers).Name(own) == own && name != own {
 				t.Errorf("%q became %q", own, name)
 			}
 			taken[name] = true
