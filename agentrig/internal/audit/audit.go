@@ -12,7 +12,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
@@ -128,7 +128,7 @@ func (r *Report) score(layer Layer) (percent, aggregate *float64) {
 	if weight == 0 {
 		return nil, nil
 	}
-	return new(math.Round(1000*sum/weight) / 10), new(rubric.Round(sum / weight))
+	return new(math.Round(1000*sum/weight) / 10), new(judge.Round(sum / weight))
 }
 
 func byPrinciple(results []Result) []PrincipleScore {
@@ -138,7 +138,7 @@ func byPrinciple(results []Result) []PrincipleScore {
 	}
 	var means []PrincipleScore
 	for _, principle := range slices.Sorted(maps.Keys(scores)) {
-		means = append(means, PrincipleScore{principle, rubric.Round(stats.Mean(scores[principle]))})
+		means = append(means, PrincipleScore{principle, judge.Round(stats.Mean(scores[principle]))})
 	}
 	return means
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/reference"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -48,14 +49,14 @@ func (a auditor) findings(rule string) (float64, string) {
 
 func (a auditor) decode(name string, v any) (problem string) {
 	text, problem := a.text(name)
-	if err := evaldir.DecodeJSON(text, v); err != nil {
+	if err := safefile.DecodeJSON(text, v); err != nil {
 		return name + ": " + err.Error()
 	}
 	return problem
 }
 
 func (a auditor) axesCoherent(name string) (float64, string) {
-	var r rubric.Rubric
+	var r judge.Rubric
 	if problem := a.decode(name, &r); problem != "" || len(r.Types) == 0 {
 		return Fail, cmp.Or(problem, name+" has no types")
 	}

@@ -9,19 +9,18 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/calibration"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
 func evalCalibrate(c *cli.Context, root string) error {
-	r, err := rubric.Load(root)
+	r, err := evaldir.LoadRubric(root)
 	if err != nil {
 		return err
 	}
-	set, err := calibration.Load(root, r)
+	set, err := evaldir.LoadCalibrationSet(root, r)
 	if err != nil {
 		return err
 	}
@@ -29,18 +28,19 @@ func evalCalibrate(c *cli.Context, root string) error {
 	if err != nil {
 		return err
 	}
-	if err := calibration.Save(root, scored, time.Now()); err != nil {
+	if err := evaldir.SaveCalibration(root, scored, time.Now()); err != nil {
 		return err
 	}
-	summary := calibration.Summarise(scored)
-	modelLabelled := slices.ContainsFunc(set, calibration.Instance.ModelLabelled)
+	summary := judge.Summarise(scored)
+	failure := evaldir.CalibrationError(summary)
+	modelLabelled := slices.ContainsFunc(set, judge.CalibrationTrial.ModelLabelled)
 	return cliapp.Finish(c, struct {
 		output.Outcome
-		Threshold     float64                `json:"threshold"`
-		Judges        []calibration.Standing `json:"judges"`
-		ModelLabelled bool                   `json:"modelLabelled"`
-		Instances     []calibration.Result   `json:"instances"`
-	}{output.OutcomeOf(summary.Err()), summary.Threshold, summary.Judges, modelLabelled, scored}, summary.Err(),
+		Threshold     float64                   `json:"threshold"`
+		Judges        []judge.Standing          `json:"judges"`
+		ModelLabelled bool                      `json:"modelLabelled"`
+		Instances     []judge.CalibrationResult `json:"instances"`
+	}{output.OutcomeOf(failure), summary.Threshold, summary.Judges, modelLabelled, scored}, failure,
 		func(out *output.Console) {
 			printDisagreements(out, scored)
 			out.Printf("\n%s\n", standing(summary.Judges[0]))
@@ -51,7 +51,9 @@ func evalCalibrate(c *cli.Context, root string) error {
 		})
 }
 
-func judgeAll(c *cli.Context, root string, r *rubric.Rubric, set []calibration.Instance) ([]calibration.Result, error) {
+func judgeAll(
+	c *cli.Context, root string, r *judge.Rubric, set []judge.CalibrationTrial,
+) ([]judge.CalibrationResult, error) {
 	doing := newActivity(c)
 	defer doing.end()
 	wishes, err := wishesOf(c, root, doing)
@@ -63,11 +65,11 @@ func judgeAll(c *cli.Context, root string, r *rubric.Rubric, set []calibration.I
 		return nil, err
 	}
 	doing.console.Notef("judging %s with %s", output.Count(len(set), "trial"), agent)
-	return calibration.Run(c.Context, judge.Judge{Agent: agent, Rubric: r}, set, c.Int("jobs"),
+	return agent.Judge(r).Calibrate(c.Context, set, c.Int("jobs"),
 		func(done int) { doing.begin(done, len(set), "trials judged") })
 }
 
-func printDisagreements(out *output.Console, scored []calibration.Result) {
+func printDisagreements(out *output.Console, scored []judge.CalibrationResult) {
 	table := output.NewTable("TRIAL", "AGREED", "DISAGREED ON")
 	for _, r := range scored {
 		var axes []string
@@ -81,7 +83,7 @@ func printDisagreements(out *output.Console, scored []calibration.Result) {
 	out.Table(table)
 }
 
-func standing(s calibration.Standing) string {
+func standing(s judge.Standing) string {
 	return fmt.Sprintf("%s agrees with %.0f%% of %s, with a bias of %+.2f", s.Judge, 100*s.Agreement,
 		output.Count(s.Labels, "label"), s.Bias)
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -81,7 +80,7 @@ func evalSave(c *cli.Context, root string) error {
 	if err != nil {
 		return err
 	}
-	r, err := rubric.Load(root)
+	r, err := evaldir.LoadRubric(root)
 	if err != nil {
 		return err
 	}

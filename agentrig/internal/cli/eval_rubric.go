@@ -6,7 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/scenario"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -21,7 +22,7 @@ type scenarioRow struct {
 }
 
 func evalRubric(c *cli.Context, root string) error {
-	r, err := rubric.Load(root)
+	r, err := evaldir.LoadRubric(root)
 	if err != nil {
 		return err
 	}
@@ -33,12 +34,12 @@ func evalRubric(c *cli.Context, root string) error {
 	failure := errors.Join(set.Errors()...)
 	return cliapp.Finish(c, struct {
 		output.Outcome
-		*rubric.Rubric
+		*judge.Rubric
 		Scenarios []scenarioRow `json:"scenarios"`
 	}{output.OutcomeOf(failure), r, rows}, failure, func(out *output.Console) { printRubric(out, r, rows) })
 }
 
-func printRubric(out *output.Console, r *rubric.Rubric, scenarios []scenarioRow) {
+func printRubric(out *output.Console, r *judge.Rubric, scenarios []scenarioRow) {
 	out.Printf("Each axis scores one of %v. A trial passes at a mean of %g, with no 0 and every veto at 1.\n", r.Tiers,
 		r.PassThreshold)
 	for _, name := range r.TypeNames() {

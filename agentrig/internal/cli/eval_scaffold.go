@@ -3,9 +3,8 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/scaffold"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -31,7 +30,7 @@ func evalScaffold(c *cli.Context, root string) error {
 	}
 	return cliapp.Finish(c, struct {
 		output.Outcome
-		*scaffold.Result
+		*eval.Drafts
 	}{output.OutcomeOf(failure), result}, failure, func(out *output.Console) {
 		for _, invalid := range result.Invalid {
 			out.Printf("%s %s: %s\n", output.Red("thrown away"), invalid.ID, invalid.Reason)
@@ -45,8 +44,8 @@ func evalScaffold(c *cli.Context, root string) error {
 	})
 }
 
-func draft(c *cli.Context, root string, count int) (*scaffold.Result, error) {
-	r, err := rubric.Load(root)
+func draft(c *cli.Context, root string, count int) (*eval.Drafts, error) {
+	r, err := evaldir.LoadRubric(root)
 	if err != nil {
 		return nil, err
 	}
@@ -62,5 +61,5 @@ func draft(c *cli.Context, root string, count int) (*scaffold.Result, error) {
 	}
 	doing.console.Notef("drafting %s with %s", output.Count(count, "scenario"), agent)
 	doing.begin(0, 0, "drafting")
-	return scaffold.Drafter{Root: root, Rubric: r, Agent: agent, Box: wishes.Settings.Box}.Draft(c.Context, count)
+	return eval.Drafter{Root: root, Rubric: r, Agent: agent, Box: wishes.Settings.Box}.Draft(c.Context, count)
 }

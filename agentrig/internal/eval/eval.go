@@ -12,9 +12,8 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/oracle"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/scenario"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -30,7 +29,7 @@ type trial struct {
 	*Plan
 	stage     *Stage
 	record    results.Record
-	scores    []rubric.Score
+	scores    []judge.Score
 	artifacts map[string][]byte // by the end of their file names
 	stored    bool
 }
@@ -40,7 +39,7 @@ func (t *trial) run(ctx context.Context) error {
 	s := t.stage.scenario
 	diff, err := t.produce(ctx)
 	if errors.Is(err, workspace.ErrTooLarge) {
-		t.scores = []rubric.Score{{Axis: "scope", Confidence: 1, Evidence: err.Error(), FromOracle: true}}
+		t.scores = []judge.Score{{Axis: "scope", Confidence: 1, Evidence: err.Error(), FromOracle: true}}
 		return nil
 	}
 	if err != nil {
@@ -54,7 +53,7 @@ func (t *trial) run(ctx context.Context) error {
 	for i := range checked {
 		checked[i].Evidence = screen.String(checked[i].Evidence, nil)
 	}
-	t.scores = oracle.Scores(checked)
+	t.scores = scenario.Scores(checked)
 	t.artifacts["diff.patch"] = screen.Bytes(diff.Patch(), nil)
 	if t.artifacts["oracle.json"], err = evaldir.Encode(checked); err != nil {
 		return err
@@ -62,7 +61,7 @@ func (t *trial) run(ctx context.Context) error {
 	return t.judge(ctx, judge.Case{
 		Prompt: s.Prompt, Brief: s.Brief, Axes: s.Judged,
 		Diff: string(t.artifacts["diff.patch"]), Transcript: string(t.artifacts["transcript.md"]),
-		Oracle: t.artifacts["oracle.json"],
+		Name: "judging " + t.record.TrialName(), CheckResults: t.artifacts["oracle.json"],
 	})
 }
 
@@ -97,15 +96,15 @@ func (t *trial) produce(ctx context.Context) (workspace.Diff, error) {
 func (t *trial) judge(ctx context.Context, c judge.Case) error {
 	if t.Cast.Judge == nil || len(c.Axes) == 0 {
 		for _, axis := range c.Axes {
-			t.scores = append(t.scores, rubric.Score{Axis: axis.Name, Evidence: "unobserved: there was no judge"})
+			t.scores = append(t.scores, judge.Score{Axis: axis.Name, Evidence: "unobserved: there was no judge"})
 		}
 		return nil
 	}
-	scores, err := judge.Judge{Agent: t.Cast.Judge.At("judging " + t.record.TrialName()), Rubric: t.Rubric}.Score(ctx, c)
+	scores, err := t.Cast.Judge.Judge(t.Rubric).Score(ctx, c)
 	if err != nil {
 		return fmt.Errorf("the judge failed: %w", err)
 	}
 	t.scores = append(t.scores, scores...)
-	t.artifacts["judge.json"], err = evaldir.Encode(map[string][]rubric.Score{"axes": scores})
+	t.artifacts["judge.json"], err = evaldir.Encode(map[string][]judge.Score{"axes": scores})
 	return err
 }

@@ -4,25 +4,24 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 )
 
 // GradeOutside grades work that was scored outside agentrig. The text is a
 // judge's verdict, which may also name the type, scenario and run; record holds the rest.
-func GradeOutside(name, text string, record results.Record, r *rubric.Rubric) (results.Record, error) {
+func GradeOutside(name, text string, record results.Record, r *judge.Rubric) (results.Record, error) {
 	var header struct {
 		Type, Scenario, Task string
 		Run                  results.Name
 	}
-	err := evaldir.DecodeJSON(text, &header)
+	err := safefile.DecodeJSON(text, &header)
 	record.Type, record.Run, record.Judge = cmp.Or(header.Type, "run"), header.Run, record.JudgeModel
 	record.Task, record.Scenario = header.Task, cmp.Or(record.Scenario, header.Scenario, header.Task)
-	var scores []rubric.Score
+	var scores []judge.Score
 	if err == nil {
 		scores, err = judge.ParseAll(text, record.Type, r)
 	}

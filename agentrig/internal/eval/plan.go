@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/scenario"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
@@ -19,7 +20,7 @@ const MaxTrials = 1000
 // A Plan says which trials to run.
 type Plan struct {
 	Root      string
-	Rubric    *rubric.Rubric
+	Rubric    *judge.Rubric
 	Harness   *Harness
 	Scenarios []*scenario.Scenario
 	// Variants tags the arms. All but results.Baseline get the harness.
@@ -40,7 +41,7 @@ type Plan struct {
 func NewPlan(ctx context.Context, root, id string, includeBundled bool, variants []results.Name) (*Plan, error) {
 	p := &Plan{Root: root, Variants: variants}
 	var err error
-	if p.Rubric, err = rubric.Load(root); err != nil {
+	if p.Rubric, err = evaldir.LoadRubric(root); err != nil {
 		return nil, err
 	}
 	if p.Scenarios, err = scenario.LoadAll(root, p.Rubric).Select(id, includeBundled); err != nil {

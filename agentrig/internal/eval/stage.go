@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/oracle"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/provider"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/scenario"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/provider"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -117,14 +116,14 @@ func (s *Stage) checkout(ctx context.Context, dir string) error {
 }
 
 // Check runs the scenario's oracles on the project with diff applied.
-func (s *Stage) Check(ctx context.Context, diff workspace.Diff) ([]oracle.Result, error) {
-	return oracle.Run(ctx, s.scenario.Checks, oracle.Subject{
+func (s *Stage) Check(ctx context.Context, diff workspace.Diff) ([]scenario.CheckResult, error) {
+	return scenario.RunChecks(ctx, s.scenario.Checks, scenario.Work{
 		Base: s.base, Diff: diff, Tests: s.scenario.Tests, Hidden: s.scenario.Hidden(), Box: s.box, Tools: s.tools(),
 	})
 }
 
 // CheckSolution is Check for the scenario's own solution.
-func (s *Stage) CheckSolution(ctx context.Context) ([]oracle.Result, error) {
+func (s *Stage) CheckSolution(ctx context.Context) ([]scenario.CheckResult, error) {
 	diff, err := s.base.DiffOf(func(dir string) error {
 		solution, err := workspace.Overlay(s.scenario.Solution(), "")
 		return errors.Join(err, solution.Apply(dir))

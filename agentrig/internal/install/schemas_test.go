@@ -7,8 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/calibration"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/oracle"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/scenario"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -28,9 +27,9 @@ func TestSchemasAreCurrent(t *testing.T) {
 		}
 	}
 	publish(yamlfile.Schema,
-		map[string]any{"config": &source.Config{}, "scenario": &scenario.Settings{}, "oracle": &oracle.File{}})
+		map[string]any{"config": &source.Config{}, "scenario": &scenario.Settings{}, "oracle": &scenario.ChecksFile{}})
 	publish(yamlfile.SchemaOfKnown, map[string]any{
-		"role": &source.Role{}, "calibration": &calibration.Instance{}, "state-machine": &workflow.File{},
+		"role": &source.Role{}, "calibration": &judge.CalibrationTrial{}, "state-machine": &workflow.File{},
 	})
 }
 

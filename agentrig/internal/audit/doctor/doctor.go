@@ -9,10 +9,11 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/calibration"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/provider"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/provider"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source/validate"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
@@ -26,16 +27,16 @@ type Options struct {
 
 // A Report is the health of one repository.
 type Report struct {
-	Installed           bool                `json:"installed"`
-	KnowledgeVersion    *string             `json:"knowledgeVersion"`
-	InstallCompleteness *float64            `json:"installCompleteness"`
-	QualityProbes       *float64            `json:"qualityProbes"`
-	Findings            lint.Findings       `json:"findings"`
-	SetupSteps          validate.SetupSteps `json:"setupSteps"`
-	Agent               Agent               `json:"agent"`
-	Calibration         calibration.Status  `json:"calibration"`
-	Install             Install             `json:"install"`
-	Validation          validate.Report     `json:"validation"`
+	Installed           bool                    `json:"installed"`
+	KnowledgeVersion    *string                 `json:"knowledgeVersion"`
+	InstallCompleteness *float64                `json:"installCompleteness"`
+	QualityProbes       *float64                `json:"qualityProbes"`
+	Findings            lint.Findings           `json:"findings"`
+	SetupSteps          validate.SetupSteps     `json:"setupSteps"`
+	Agent               Agent                   `json:"agent"`
+	Calibration         judge.CalibrationStatus `json:"calibration"`
+	Install             Install                 `json:"install"`
+	Validation          validate.Report         `json:"validation"`
 
 	auditErr error
 }
@@ -84,7 +85,7 @@ func (r *Report) examineFiles(ctx context.Context, root string) error {
 	} else {
 		r.Validation = validate.Check(p)
 	}
-	r.Calibration, err = calibration.LoadStatus(root)
+	r.Calibration, err = evaldir.LoadCalibrationStatus(root)
 	return err
 }
 
@@ -114,7 +115,8 @@ func (r *Report) Err() error {
 	if !r.Installed {
 		return exitcode.New("not_installed", "no harness is installed").WithHint(`install one with "agentrig init"`)
 	}
-	if err := cmp.Or(r.Validation.Err(), r.auditErr, r.Calibration.Err()); err != nil || r.Agent.err == nil {
+	if err := cmp.Or(r.Validation.Err(), r.auditErr, evaldir.CalibrationError(r.Calibration)); err != nil ||
+		r.Agent.err == nil {
 		return err
 	}
 	cause := exitcode.Describe(r.Agent.err)

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/reference"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
@@ -90,7 +90,7 @@ func (set *commandSet) addScripts(text string) {
 		Dependencies    map[string]string `json:"dependencies"`
 		DevDependencies map[string]string `json:"devDependencies"`
 	}
-	_ = evaldir.DecodeJSON(text, &manifest) // test fixtures hold broken manifests, which define nothing
+	_ = safefile.DecodeJSON(text, &manifest) // test fixtures hold broken manifests, which define nothing
 	// Other runners than npm also start a dependency's program by its name.
 	for _, names := range []map[string]string{manifest.Scripts, manifest.Dependencies, manifest.DevDependencies} {
 		for name := range names {

@@ -12,6 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
 
@@ -81,16 +82,13 @@ func (f File) decode(text string, v any) error {
 	var header struct {
 		Schema string `json:"$schema"`
 	}
-	data, err := standardise(text)
-	if err == nil {
-		err = unmarshal(data, &header)
-	}
+	err := safefile.DecodeJSON(text, &header)
 	if version, _ := strconv.Atoi(strings.TrimPrefix(header.Schema, f.schema+"/")); version > f.version {
 		return exitcode.New("newer_format", "%s has version %d, which %w", f.Path, version, ErrNewer).
 			WithHint("upgrade agentrig")
 	}
 	if err == nil {
-		err = unmarshal(data, v)
+		err = safefile.DecodeJSON(text, v)
 	}
 	if err != nil {
 		return f.Invalid(err)

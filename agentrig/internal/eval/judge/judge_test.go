@@ -4,20 +4,18 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
 )
 
 var (
-	tiers = &rubric.Rubric{Tiers: []float64{0, 0.5, 1}}
-	axes  = []rubric.Axis{{Name: "scope"}, {Name: "tests"}}
+	tiers = &Rubric{Tiers: []float64{0, 0.5, 1}}
+	axes  = []Axis{{Name: "scope"}, {Name: "tests"}}
 )
 
 func TestParse(t *testing.T) {
 	reply := "Here it is:\n```json\n" +
 		`{"axes": [{"name": "Tests", "confidence": 0}, {"name": "scope", "score": 0.9, "code": "X"}, {"name": "other", "score": 0},]}` + "\n```"
 	got, err := Parse(verdictText(t.TempDir(), reply), axes, tiers)
-	want := []rubric.Score{{Axis: "scope", Score: 0.5, Confidence: 1, Code: "X"}, {Axis: "tests"}}
+	want := []Score{{Axis: "scope", Score: 0.5, Confidence: 1, Code: "X"}, {Axis: "tests"}}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
@@ -141,14 +141,14 @@ func arm(t trials) Arm {
 	s := t.summary()
 	a := Arm{Variant: t[0].Variant, N: s.Scored, MeanAggregate: s.Aggregate, Judge: t[0].Judge}
 	if s.Scored > 0 {
-		a.PassRate = new(rubric.Round(s.Rate()))
+		a.PassRate = new(judge.Round(s.Rate()))
 	}
 	if s.Scored > 1 {
 		var squares float64
 		for _, value := range t.aggregates() {
 			squares += (value - *s.Aggregate) * (value - *s.Aggregate)
 		}
-		a.StdevAggregate = new(rubric.Round(math.Sqrt(squares / float64(s.Scored-1))))
+		a.StdevAggregate = new(judge.Round(math.Sqrt(squares / float64(s.Scored-1))))
 	}
 	return a
 }
@@ -167,10 +167,10 @@ func lift(pairs []pair) Lift {
 		}
 	}
 	d, _ := stats.CompareTrials(tallies) // every pair was scored in both arms
-	l.PassRateDelta, l.Interval, l.PValue = rubric.Round(d.Estimate), d.Interval, d.P
+	l.PassRateDelta, l.Interval, l.PValue = judge.Round(d.Estimate), d.Interval, d.P
 	l.Wins, l.Losses, l.Ties, l.TokenDelta = d.Wins, d.Losses, d.Ties, mean(tokens)
 	slices.Sort(aggregates)
-	l.MedianDelta = rubric.Round((aggregates[(len(aggregates)-1)/2] + aggregates[len(aggregates)/2]) / 2)
+	l.MedianDelta = judge.Round((aggregates[(len(aggregates)-1)/2] + aggregates[len(aggregates)/2]) / 2)
 	return l
 }
 

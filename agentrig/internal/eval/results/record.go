@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 )
 
@@ -49,7 +49,7 @@ type Record struct {
 	ProducerFamily  Name `json:"producerFamily"`
 	JudgeFamily     Name `json:"judgeFamily"`
 	AllowSameFamily bool `json:"allowSameFamily"`
-	rubric.Grade
+	judge.Grade
 	// Error says why the trial could not be measured. It then counts neither
 	// as a pass nor as a failure.
 	Error    Name `json:"error"`

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
 
@@ -152,5 +152,5 @@ func mean(values []float64) *float64 {
 	if len(values) == 0 {
 		return nil
 	}
-	return new(rubric.Round(stats.Mean(values)))
+	return new(judge.Round(stats.Mean(values)))
 }

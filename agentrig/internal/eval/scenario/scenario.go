@@ -12,8 +12,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/oracle"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
@@ -45,8 +44,8 @@ type Scenario struct {
 	Dir    string
 	Prompt string
 	Brief  string // the judge's answer key, if any
-	Checks []oracle.Check
-	Judged []rubric.Axis
+	Checks []Check
+	Judged []judge.Axis
 }
 
 // Layers returns the folders that make up the starting commits, in order.
@@ -79,7 +78,7 @@ func (s *Scenario) folder(name string) string {
 func (s *Scenario) Digest() (string, error) { return manifest.Tree(os.DirFS(s.Dir), nil) }
 
 // Load reads the scenario in dir.
-func Load(dir string, r *rubric.Rubric) (*Scenario, error) {
+func Load(dir string, r *judge.Rubric) (*Scenario, error) {
 	s := &Scenario{Dir: dir}
 	doc, err := yamlfile.ReadOne(fileIn(dir, settingsFile))
 	if err != nil {
@@ -96,7 +95,7 @@ func Load(dir string, r *rubric.Rubric) (*Scenario, error) {
 		}
 		return nil, fmt.Errorf("%s:%d: %w", doc.File, doc.Near(key).Line, err)
 	}
-	if s.Checks, err = oracle.Load(fileIn(dir, "oracle.yml")); err != nil {
+	if s.Checks, err = loadChecks(fileIn(dir, "oracle.yml")); err != nil {
 		return nil, err
 	}
 	for i, check := range s.Checks {
@@ -159,7 +158,7 @@ type Set struct {
 }
 
 // LoadAll reads the scenarios of the repository at root.
-func LoadAll(root string, r *rubric.Rubric) Set {
+func LoadAll(root string, r *judge.Rubric) Set {
 	set := Set{Broken: map[string]error{}}
 	for _, name := range Folders(root) {
 		s, err := Load(filepath.Join(root, evaldir.Scenarios, name), r)

@@ -1,6 +1,4 @@
-// Package rubric reads axes.json, which says what a trial is scored on, and
-// turns the scores that were observed into a pass or a failure.
-package rubric
+package judge
 
 import (
 	"bytes"
@@ -12,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
@@ -56,20 +53,12 @@ func (a *Axis) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Load returns the rubric of the repository at root, or the bundled one if it has none.
-func Load(root string) (*Rubric, error) {
-	r := &Rubric{Tiers: []float64{0, 0.5, 1}, PassThreshold: 0.8}
-	if _, err := evaldir.Axes.Load(root, r); err != nil {
-		return nil, err
-	}
-	slices.Sort(r.Tiers)
-	if err := r.validate(); err != nil {
-		return nil, evaldir.Axes.Invalid(err)
-	}
-	return r, nil
-}
+// NewRubric returns the defaults over which axes.json is decoded.
+func NewRubric() *Rubric { return &Rubric{Tiers: []float64{0, 0.5, 1}, PassThreshold: 0.8} }
 
-func (r *Rubric) validate() error {
+// Validate sorts the tiers, and rejects a rubric that could grade nothing.
+func (r *Rubric) Validate() error {
+	slices.Sort(r.Tiers)
 	switch {
 	case len(r.Types) == 0:
 		return errors.New("it has no types")

@@ -1,4 +1,4 @@
-package oracle
+package scenario
 
 import (
 	"os"
@@ -14,7 +14,7 @@ import (
 
 func text(s string) *workspace.File { return &workspace.File{Mode: workspace.Regular, Data: []byte(s)} }
 
-func TestRun(t *testing.T) {
+func TestRunChecks(t *testing.T) {
 	box, err := host.New(t.Context())
 	if err != nil {
 		clitest.Missing(t, err.Error())
@@ -82,7 +82,7 @@ func TestRun(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			got, err := Run(t.Context(), []Check{check}, Subject{Base: base, Diff: diff, Box: box})
+			got, err := RunChecks(t.Context(), []Check{check}, Work{Base: base, Diff: diff, Box: box})
 			if err != nil || got[0].Score != tt.want {
 				t.Errorf("got %+v, %v; want %v", got, err, tt.want)
 			}
@@ -99,7 +99,7 @@ func TestChecksThatCouldNeverFailAreRefused(t *testing.T) {
 		"type: file_missing, path: ../a":             "inside the project",
 		"type: file_contains, path: a, pattern: '('": "error parsing regexp",
 	} {
-		err := yamlfile.Unmarshal("oracle.yml", "checks:\n- {axis: x, "+check+"}", &File{})
+		err := yamlfile.Unmarshal("oracle.yml", "checks:\n- {axis: x, "+check+"}", &ChecksFile{})
 		if err == nil || !strings.Contains(err.Error(), complaint) || !strings.HasPrefix(err.Error(), "oracle.yml:2") {
 			t.Errorf("%s: got %v, want %q", check, err, complaint)
 		}

@@ -1,5 +1,4 @@
-// Package scaffold has an agent draft scenarios for a repository, and keeps those that prove sound.
-package scaffold
+package eval
 
 import (
 	"context"
@@ -11,13 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/oracle"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/provider"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/scenario"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/provider"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -26,21 +23,21 @@ import (
 
 // The limits of one drafted scenario.
 const (
-	maxFiles = 50
-	maxBytes = textfile.MiB
+	maxDraftFiles = 50
+	maxDraftBytes = textfile.MiB
 )
 
-// A Result lists the drafts by the names of their folders. Only the validated ones are kept.
-type Result struct {
-	Created   []string  `json:"created"`
-	Validated []string  `json:"validated"`
-	Invalid   []Invalid `json:"invalid"`
+// Drafts lists drafted scenarios by the names of their folders. Only the validated ones are kept.
+type Drafts struct {
+	Created   []string       `json:"created"`
+	Validated []string       `json:"validated"`
+	Invalid   []InvalidDraft `json:"invalid"`
 
 	files workspace.Diff
 }
 
-// Invalid is a draft that was thrown away.
-type Invalid struct {
+// InvalidDraft is a draft that was thrown away.
+type InvalidDraft struct {
 	ID     string `json:"id"`
 	Reason string `json:"reason"`
 }
@@ -48,13 +45,13 @@ type Invalid struct {
 // A Drafter drafts scenarios for the repository at Root.
 type Drafter struct {
 	Root   string
-	Rubric *rubric.Rubric
+	Rubric *judge.Rubric
 	Agent  *provider.Agent
 	Box    sandbox.Sandbox
 }
 
 // Draft asks for count scenarios and tries each one out. It writes nothing to the repository.
-func (d Drafter) Draft(ctx context.Context, count int) (*Result, error) {
+func (d Drafter) Draft(ctx context.Context, count int) (*Drafts, error) {
 	dir, err := provider.Snapshot(ctx, d.Root)
 	if err != nil {
 		return nil, err
@@ -69,9 +66,9 @@ func (d Drafter) Draft(ctx context.Context, count int) (*Result, error) {
 	}
 	drafts, err := filepath.EvalSymlinks(filepath.Join(dir, evaldir.Scenarios))
 	if err != nil || drafts != filepath.Join(dir, evaldir.Scenarios) {
-		return &Result{}, nil // no folder, or a link in its place, holds no drafts
+		return &Drafts{}, nil // no folder, or a link in its place, holds no drafts
 	}
-	result := &Result{}
+	result := &Drafts{}
 	for _, name := range scenario.Folders(dir) {
 		if len(result.Validated) == count {
 			break
@@ -83,7 +80,7 @@ func (d Drafter) Draft(ctx context.Context, count int) (*Result, error) {
 		}
 		if err != nil {
 			result.Invalid = append(result.Invalid,
-				Invalid{name, strings.ReplaceAll(err.Error(), drafts+string(filepath.Separator), "")})
+				InvalidDraft{name, strings.ReplaceAll(err.Error(), drafts+string(filepath.Separator), "")})
 			continue
 		}
 		result.Validated, result.files = append(result.Validated, name), append(result.files, files...)
@@ -92,7 +89,7 @@ func (d Drafter) Draft(ctx context.Context, count int) (*Result, error) {
 }
 
 // Save adds the validated scenarios to the repository at root.
-func (r *Result) Save(ctx context.Context, root string) error {
+func (r *Drafts) Save(ctx context.Context, root string) error {
 	p, err := plan.OpenLocked(ctx, root, func() {})
 	if err != nil {
 		return err
@@ -144,8 +141,8 @@ func (d Drafter) read(dir string) (workspace.Diff, error) {
 		}
 		size += len(c.New.Data)
 	}
-	if len(files) > maxFiles || size > maxBytes {
-		return nil, fmt.Errorf("it has more than %d files or %s", maxFiles, textfile.Size(maxBytes))
+	if len(files) > maxDraftFiles || size > maxDraftBytes {
+		return nil, fmt.Errorf("it has more than %d files or %s", maxDraftFiles, textfile.Size(maxDraftBytes))
 	}
 	return files, err
 }
@@ -157,7 +154,7 @@ func (d Drafter) tryOut(ctx context.Context, s *scenario.Scenario) error {
 		return err
 	}
 	defer workspace.Discard(scratch)
-	stage, err := eval.NewStage(ctx, d.Box, d.Root, scratch, s, nil)
+	stage, err := NewStage(ctx, d.Box, d.Root, scratch, s, nil)
 	if err != nil {
 		return err
 	}
@@ -165,20 +162,22 @@ func (d Drafter) tryOut(ctx context.Context, s *scenario.Scenario) error {
 	if err != nil {
 		return err
 	}
-	if len(untouched) == 0 || d.Rubric.Grade(s.Type, oracle.Scores(untouched)).Pass {
+	if len(untouched) == 0 || d.Rubric.Grade(s.Type, scenario.Scores(untouched)).Pass {
 		return errors.New("its oracle does not fail on the untouched fixture")
 	}
 	if s.Solution() == "" {
-		return firstFailure(untouched, "its oracle cannot run", func(r oracle.Result) bool { return r.Unrunnable })
+		return firstFailure(untouched, "its oracle cannot run", func(r scenario.CheckResult) bool { return r.Unrunnable })
 	}
 	solved, err := stage.CheckSolution(ctx)
 	if err != nil {
 		return err
 	}
-	return firstFailure(solved, "its oracle fails on its own solution", func(r oracle.Result) bool { return r.Score < 1 })
+	return firstFailure(solved, "its oracle fails on its own solution", func(r scenario.CheckResult) bool {
+		return r.Score < 1
+	})
 }
 
-func firstFailure(results []oracle.Result, meaning string, failed func(oracle.Result) bool) error {
+func firstFailure(results []scenario.CheckResult, meaning string, failed func(scenario.CheckResult) bool) error {
 	if i := slices.IndexFunc(results, failed); i >= 0 {
 		return fmt.Errorf("%s: %s: %s", meaning, results[i].ID, results[i].Evidence)
 	}

@@ -1,15 +1,14 @@
-package scaffold
+package eval
 
 import (
 	"context"
 	"fmt"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 )
 
-const instructions = `Write %d evaluation scenarios for this repository. Each is a small task for a coding agent, used to measure
+const draftInstructions = `Write %d evaluation scenarios for this repository. Each is a small task for a coding agent, used to measure
 whether the repository's agent instructions help. Read AGENTS.md, the rules in .agents/rules and, if it exists,
 %s. Choose tasks in which an agent that follows those instructions does better than one that never saw them.
 
@@ -52,9 +51,9 @@ func (d Drafter) prompt(ctx context.Context, count int, taken []string) string {
 		fmt.Fprintf(&axes, "- %s: %s\n", name, strings.Join(d.Rubric.Types[name].AxisNames(), ", "))
 	}
 	commit := ""
-	if head := eval.Head(ctx, d.Root); head != "" {
+	if head := Head(ctx, d.Root); head != "" {
 		commit = fmt.Sprintf(fromCommit, head)
 	}
-	return fmt.Sprintf(instructions, count, evaldir.Context, evaldir.Scenarios, strings.Join(taken, ", "),
+	return fmt.Sprintf(draftInstructions, count, evaldir.Context, evaldir.Scenarios, strings.Join(taken, ", "),
 		commit, axes.String())
 }

@@ -1,4 +1,4 @@
-package calibration
+package judge
 
 import (
 	"cmp"
@@ -9,29 +9,23 @@ import (
 	"math"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
 
 const (
-	// Threshold is the agreement that a judge needs.
-	Threshold = 0.8
-	// minLabels is the fewest labels on which a judge can pass.
-	minLabels = 10
-
-	schemaVersion = 1
+	// MinAgreement is the agreement that a judge needs.
+	MinAgreement = 0.8
+	// MinLabels is the fewest labels on which a judge can pass.
+	MinLabels = 10
+	// CalibrationVersion is that of a stored CalibrationResult.
+	CalibrationVersion = 1
 )
 
-// A Result is one judge's scores for one instance.
-type Result struct {
+// A CalibrationResult is one judge's scores for one instance.
+type CalibrationResult struct {
 	SchemaVersion int          `json:"schemaVersion"`
 	InstanceID    string       `json:"instanceId"`
 	JudgeModel    string       `json:"judgeModel"`
@@ -62,17 +56,19 @@ func (a AxisResult) agrees() bool {
 	return math.Abs(*a.Truth-*a.Judge) < 0.01
 }
 
-// Run has j score every instance, jobs at a time, and tells progress how many are done.
+// Calibrate has j score every instance, jobs at a time, and tells progress how many are done.
 // An unusable verdict disagrees on every axis; a judge that cannot be reached ends the run.
-func Run(ctx context.Context, j judge.Judge, set []Instance, jobs int, progress func(done int)) ([]Result, error) {
+func (j Judge) Calibrate(
+	ctx context.Context, set []CalibrationTrial, jobs int, progress func(done int),
+) ([]CalibrationResult, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(jobs)
-	all := make([]Result, len(set))
+	all := make([]CalibrationResult, len(set))
 	var done atomic.Int64
 	progress(0)
 	for i, in := range set {
 		group.Go(func() (err error) {
-			if all[i], err = score(ctx, j, in); err == nil {
+			if all[i], err = j.calibrateOn(ctx, in); err == nil {
 				progress(int(done.Add(1)))
 			}
 			return err
@@ -81,16 +77,15 @@ func Run(ctx context.Context, j judge.Judge, set []Instance, jobs int, progress 
 	return all, group.Wait()
 }
 
-func score(ctx context.Context, j judge.Judge, in Instance) (Result, error) {
+func (j Judge) calibrateOn(ctx context.Context, in CalibrationTrial) (CalibrationResult, error) {
 	c, err := in.asCase()
 	if err := cmp.Or(err, ctx.Err()); err != nil {
-		return Result{}, err
+		return CalibrationResult{}, err
 	}
-	j.Agent = j.Agent.At(in.ID)
 	scores, err := j.Score(ctx, c)
 	result := compare(in, scores)
-	result.JudgeModel = j.Agent.Label()
-	if errors.Is(err, judge.ErrVerdict) {
+	result.JudgeModel = j.Name
+	if errors.Is(err, ErrVerdict) {
 		result.Error = err.Error()
 	} else if err != nil {
 		return result, fmt.Errorf("judging %s: %w", in.ID, err)
@@ -98,8 +93,8 @@ func score(ctx context.Context, j judge.Judge, in Instance) (Result, error) {
 	return result, nil
 }
 
-func compare(in Instance, scores []rubric.Score) Result {
-	r := Result{SchemaVersion: schemaVersion, InstanceID: in.ID, Compared: len(in.GroundTruth)}
+func compare(in CalibrationTrial, scores []Score) CalibrationResult {
+	r := CalibrationResult{SchemaVersion: CalibrationVersion, InstanceID: in.ID, Compared: len(in.GroundTruth)}
 	for i, label := range in.GroundTruth {
 		a := AxisResult{Axis: label.Axis}
 		if label.Confidence > 0 {
@@ -116,7 +111,7 @@ func compare(in Instance, scores []rubric.Score) Result {
 		}
 		r.Axes = append(r.Axes, a)
 	}
-	r.Agreement, r.Bias = rubric.Round(float64(r.Matches)/float64(r.Compared)), bias(r.Axes)
+	r.Agreement, r.Bias = Round(float64(r.Matches)/float64(r.Compared)), bias(r.Axes)
 	return r
 }
 
@@ -127,23 +122,11 @@ func bias(axes []AxisResult) float64 {
 			differences = append(differences, *a.Judge-*a.Truth)
 		}
 	}
-	return rubric.Round(stats.Mean(differences))
+	return Round(stats.Mean(differences))
 }
 
-// Save stores the results of one run.
-func Save(root string, results []Result, now time.Time) error {
-	for _, r := range results {
-		r.Timestamp = state.Timestamp(now)
-		if _, err := evaldir.Store(root, evaldir.CalibrationResults, evaldir.Name(r.JudgeModel, r.InstanceID), now,
-			r); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Status is how every judge that was tested stands.
-type Status struct {
+// CalibrationStatus is how every judge that was tested stands.
+type CalibrationStatus struct {
 	Threshold float64    `json:"threshold"`
 	Judges    []Standing `json:"judges"`
 	OK        bool       `json:"ok"`
@@ -162,39 +145,13 @@ type Standing struct {
 	OK        bool    `json:"ok"`
 }
 
-// Err returns an error if any judge falls short.
-func (s Status) Err() error {
-	for _, j := range s.Judges {
-		if !j.OK {
-			return exitcode.New("judge_not_calibrated",
-				"the judge %s agrees with %.1f%% of %d labels; it needs %.0f%% of %d or more",
-				j.Judge, 100*j.Agreement, j.Labels, 100*Threshold, minLabels).
-				WithHint(`correct wrong labels and run "agentrig eval --calibrate", or use another judge and delete this one's files in %s`, evaldir.CalibrationResults)
-		}
-	}
-	return nil
-}
-
-// LoadStatus sums up the saved results of the repository at root.
-func LoadStatus(root string) (Status, error) {
-	all, skipped, err := evaldir.ReadAll(root, evaldir.CalibrationResults, func(r *Result) error {
-		if r.SchemaVersion > schemaVersion {
-			return fmt.Errorf("version %d %w", r.SchemaVersion, evaldir.ErrNewer)
-		}
-		return nil
-	})
-	status := Summarise(all)
-	status.Skipped = skipped
-	return status, err
-}
-
 // Summarise gives each judge's standing. Of two results for one instance, the later counts.
-func Summarise(results []Result) Status {
+func Summarise(results []CalibrationResult) CalibrationStatus {
 	lastRun := map[string]string{}
 	for _, r := range results {
 		lastRun[r.JudgeModel] = max(lastRun[r.JudgeModel], r.Timestamp)
 	}
-	status := Status{Threshold: Threshold, OK: true}
+	status := CalibrationStatus{Threshold: MinAgreement, OK: true}
 	for _, name := range slices.Sorted(maps.Keys(lastRun)) {
 		byInstance := map[string][]AxisResult{}
 		for _, r := range results {
@@ -206,7 +163,7 @@ func Summarise(results []Result) Status {
 		s := Standing{
 			Judge: name, N: len(byInstance), Labels: len(axes), Agreement: balancedAgreement(axes), Bias: bias(axes),
 		}
-		s.OK = s.Agreement >= Threshold && s.Labels >= minLabels
+		s.OK = s.Agreement >= MinAgreement && s.Labels >= MinLabels
 		status.Judges, status.OK = append(status.Judges, s), status.OK && s.OK
 	}
 	return status
@@ -226,5 +183,5 @@ func balancedAgreement(axes []AxisResult) float64 {
 		sum += tally.Rate()
 	}
 	// Labels that are all alike cannot show that the judge tells scores apart.
-	return rubric.Round(sum / float64(max(2, len(byTruth))))
+	return Round(sum / float64(max(2, len(byTruth))))
 }

@@ -1,4 +1,4 @@
-package calibration
+package judge_test
 
 import (
 	"os"
@@ -7,22 +7,22 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 )
 
 var tier = rapid.SampledFrom([]float64{0, 0.5, 1})
 
-func standing(set []Instance, score func(Label) float64) Standing {
-	var all []Result
+func standing(set []judge.CalibrationTrial, score func(judge.Label) float64) judge.Standing {
+	var all []judge.CalibrationResult
 	for _, in := range set {
-		var scores []rubric.Score
+		var scores []judge.Score
 		for _, label := range in.GroundTruth {
-			scores = append(scores, rubric.Score{Score: score(label), Confidence: 1})
+			scores = append(scores, judge.Score{Score: score(label), Confidence: 1})
 		}
-		all = append(all, compare(in, scores))
+		all = append(all, judge.Compare(in, scores))
 	}
-	return Summarise(all).Judges[0]
+	return judge.Summarise(all).Judges[0]
 }
 
 func TestStarterSet(t *testing.T) {
@@ -30,8 +30,8 @@ func TestStarterSet(t *testing.T) {
 	if err := os.CopyFS(root, install.Templates()); err != nil {
 		t.Fatal(err)
 	}
-	r, _ := rubric.Load(root)
-	set, err := Load(root, r)
+	r, _ := evaldir.LoadRubric(root)
+	set, err := evaldir.LoadCalibrationSet(root, r)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,19 +40,20 @@ func TestStarterSet(t *testing.T) {
 			t.Errorf("%s is not marked as model-labelled", in.ID)
 		}
 	}
-	if s := standing(set, func(l Label) float64 { return l.Score }); !s.OK || s.Agreement != 1 || s.Bias != 0 {
+	if s := standing(set, func(l judge.Label) float64 { return l.Score }); !s.OK || s.Agreement != 1 || s.Bias != 0 {
 		t.Errorf("a perfect judge stands at %+v", s)
 	}
 }
 
 func TestConstantJudgeFailsOnAnySet(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		var in Instance
+		var in judge.CalibrationTrial
 		for _, truth := range rapid.SliceOfN(tier, 1, 60).Draw(t, "labels") {
-			in.GroundTruth = append(in.GroundTruth, Label{Score: truth, Confidence: 1})
+			in.GroundTruth = append(in.GroundTruth, judge.Label{Score: truth, Confidence: 1})
 		}
 		always := tier.Draw(t, "always")
-		if s := standing([]Instance{in}, func(Label) float64 { return always }); s.OK || s.Agreement > 0.5 {
+		if s := standing([]judge.CalibrationTrial{in}, func(judge.Label) float64 { return always }); s.OK ||
+			s.Agreement > 0.5 {
 			t.Fatalf("it stands at %+v", s)
 		}
 	})
@@ -66,7 +67,7 @@ func TestOldResultsAreCountedAgain(t *testing.T) {
 	if err := evaldir.Create(root, evaldir.CalibrationResults+"/m.a.1.json", []byte(old)); err != nil {
 		t.Fatal(err)
 	}
-	status, err := LoadStatus(root)
+	status, err := evaldir.LoadCalibrationStatus(root)
 	if err != nil || status.OK || status.Judges[0].Agreement != 0 {
 		t.Errorf("got %+v, %v", status, err)
 	}

@@ -1,4 +1,4 @@
-package oracle
+package scenario
 
 import (
 	"github.com/rigkit-dev/rigkit/shared/toolchain"
@@ -7,7 +7,7 @@ import (
 
 // restoreTests undoes the agent's changes to tests in dir, and adds the hidden files.
 // Tests that the agent added stay, but no new file that steers the runner does.
-func (s Subject) restoreTests(dir string) error {
+func (s Work) restoreTests(dir string) error {
 	var undo workspace.Diff
 	for _, c := range s.Diff {
 		if c.Old != nil && toolchain.InTestSuite(c.Path) || toolchain.IsRunnerConfig(c.Path) || matches(s.Tests, c.Path) {

@@ -1,6 +1,4 @@
-// Package oracle scores the parts of a trial that a program can check: the
-// diff, the files, and whether commands succeed.
-package oracle
+package scenario
 
 import (
 	"cmp"
@@ -16,29 +14,29 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
-// Type says what a Check looks at.
-type Type string
+// CheckType says what a Check looks at.
+type CheckType string
 
 // The types of check.
 const (
-	Cmd          Type = "cmd"
-	DiffStats    Type = "diff_stats"
-	DiffFiles    Type = "diff_files"
-	FileContains Type = "file_contains"
-	FileMissing  Type = "file_missing"
+	Cmd          CheckType = "cmd"
+	DiffStats    CheckType = "diff_stats"
+	DiffFiles    CheckType = "diff_files"
+	FileContains CheckType = "file_contains"
+	FileMissing  CheckType = "file_missing"
 )
 
-// File is the content of oracle.yml.
-type File struct {
+// ChecksFile is the content of oracle.yml.
+type ChecksFile struct {
 	Checks []Check `json:"checks" doc:"An axis takes the lowest score of its checks."`
 }
 
 // A Check is one test of a finished trial.
 type Check struct {
-	ID          string `json:"id" doc:"The name shown in results. By default, the type."`
-	Type        Type   `json:"type" check:"required" choices:"cmd,diff_stats,diff_files,file_contains,file_missing" doc:"What is checked, which decides the other keys."`
-	Axis        string `json:"axis" check:"required" doc:"The axis that it scores. One that axes.json lacks has weight 1."`
-	Description string `json:"description" doc:"For people."`
+	ID          string    `json:"id" doc:"The name shown in results. By default, the type."`
+	Type        CheckType `json:"type" check:"required" choices:"cmd,diff_stats,diff_files,file_contains,file_missing" doc:"What is checked, which decides the other keys."`
+	Axis        string    `json:"axis" check:"required" doc:"The axis that it scores. One that axes.json lacks has weight 1."`
+	Description string    `json:"description" doc:"For people."`
 
 	Cmd     string `json:"cmd" doc:"cmd: a shell command, run without the network after the tests are put back."`
 	Expect  string `json:"expect" default:"exit_zero" choices:"exit_zero,exit_nonzero" doc:"cmd: the status that passes."`
@@ -55,9 +53,9 @@ type Check struct {
 	Pattern string `json:"pattern" check:"max=4096" doc:"file_contains: a JavaScript regular expression."`
 }
 
-// Load reads the checks in an oracle.yml, which need not exist.
-func Load(path string) ([]Check, error) {
-	var f File
+// loadChecks reads the checks in an oracle.yml, which need not exist.
+func loadChecks(path string) ([]Check, error) {
+	var f ChecksFile
 	if err := yamlfile.Load(path, &f); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}

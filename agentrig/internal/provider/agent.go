@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/filetree"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/gitignore"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
@@ -115,6 +116,14 @@ func (a *Agent) Complete(ctx context.Context, dir, prompt string) (string, error
 		err = exitcode.New("agent_failed", "%s: %s", a.Name, result.Error).WithHint("%s", hint)
 	}
 	return result.FinalMessage, err
+}
+
+// Judge returns a judge that asks this agent.
+func (a *Agent) Judge(r *judge.Rubric) judge.Judge {
+	ask := func(ctx context.Context, name, dir, prompt string) (string, error) {
+		return a.At(name).Complete(ctx, dir, prompt)
+	}
+	return judge.Judge{Name: a.Label(), Rubric: r, Ask: ask}
 }
 
 // Leaks reports whether text holds what is surely a secret.

@@ -1,4 +1,4 @@
-package rubric
+package judge_test
 
 import (
 	"strings"
@@ -7,35 +7,38 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 )
 
 func TestGrade(t *testing.T) {
-	r, err := Load(t.TempDir())
+	r, err := evaldir.LoadRubric(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	seen := func(axis string, score float64) Score { return Score{Axis: axis, Score: score, Confidence: 1} }
+	seen := func(axis string, score float64) judge.Score {
+		return judge.Score{Axis: axis, Score: score, Confidence: 1}
+	}
 	tests := map[string]struct {
-		scores    []Score
+		scores    []judge.Score
 		aggregate float64
 		reason    string
 	}{
-		"weighted":        {[]Score{seen("correctness", 1), seen("scope", 0.5)}, 0.8333, ""},
-		"below threshold": {[]Score{seen("tests", 1), seen("scope", 0.5)}, 0.75, "aggregate 0.75 is below 0.8"},
+		"weighted":        {[]judge.Score{seen("correctness", 1), seen("scope", 0.5)}, 0.8333, ""},
+		"below threshold": {[]judge.Score{seen("tests", 1), seen("scope", 0.5)}, 0.75, "aggregate 0.75 is below 0.8"},
 		"veto": {
-			[]Score{seen("correctness", 1), seen("scope", 1), seen("gate_compliance", 0.5)}, 0.875,
+			[]judge.Score{seen("correctness", 1), seen("scope", 1), seen("gate_compliance", 0.5)}, 0.875,
 			"veto axis gate_compliance scored 0.5",
 		},
 		"a zero": {
-			[]Score{seen("correctness", 1), seen("scope", 1), seen("clarity", 0)}, 0.8571, "axis clarity scored 0",
+			[]judge.Score{seen("correctness", 1), seen("scope", 1), seen("clarity", 0)}, 0.8571, "axis clarity scored 0",
 		},
 		"lowest of an axis": {
-			[]Score{seen("correctness", 1), seen("correctness", 0), {Axis: "correctness"}}, 0,
+			[]judge.Score{seen("correctness", 1), seen("correctness", 0), {Axis: "correctness"}}, 0,
 			"veto axis correctness scored 0",
 		},
-		"unobserved veto":    {[]Score{{Axis: "gate_compliance"}, seen("scope", 1)}, 1, ""},
-		"an oracle's own":    {[]Score{seen("correctness", 1), seen("speed", 0)}, 0.6667, "axis speed scored 0"},
-		"nothing to look at": {[]Score{{Axis: "scope"}}, -1, "no axis was observed"},
+		"unobserved veto":    {[]judge.Score{{Axis: "gate_compliance"}, seen("scope", 1)}, 1, ""},
+		"an oracle's own":    {[]judge.Score{seen("correctness", 1), seen("speed", 0)}, 0.6667, "axis speed scored 0"},
+		"nothing to look at": {[]judge.Score{{Axis: "scope"}}, -1, "no axis was observed"},
 	}
 	for name, tt := range tests {
 		t.Run(name, func(t *testing.T) {
@@ -55,8 +58,8 @@ func TestGrade(t *testing.T) {
 }
 
 func TestIssueCodes(t *testing.T) {
-	r, _ := Load(t.TempDir())
-	g := r.Grade("run", []Score{
+	r, _ := evaldir.LoadRubric(t.TempDir())
+	g := r.Grade("run", []judge.Score{
 		{Axis: "correctness", Confidence: 1, FromOracle: true},
 		{Axis: "scope", Score: 0.5, Confidence: 1, Code: "oq-scope-churn"},
 		{Axis: "tests", Score: 0.5, Confidence: 1, Code: "MADE-UP"},
@@ -72,18 +75,18 @@ func TestIssueCodes(t *testing.T) {
 
 func TestLoad(t *testing.T) {
 	const types = `"types": {"run": {"categories": {"c": {"old": ["A-B"], "new": {"codes": ["C-D"], "weight": 3, "veto": true}}}}}`
-	load := func(text string) (*Rubric, error) {
+	load := func(text string) (*judge.Rubric, error) {
 		root := t.TempDir()
 		if err := evaldir.Create(root, evaldir.Axes.Path, []byte(text)); err != nil {
 			t.Fatal(err)
 		}
-		return Load(root)
+		return evaldir.LoadRubric(root)
 	}
 	r, err := load("\ufeff{\r\n// ours\r\n" + types + ",}")
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := []Axis{{Name: "new", Category: "c", Codes: []string{"C-D"}, Weight: 3, Veto: true}, {
+	want := []judge.Axis{{Name: "new", Category: "c", Codes: []string{"C-D"}, Weight: 3, Veto: true}, {
 		Name: "old", Category: "c", Codes: []string{"A-B"}, Weight: 1,
 	}}
 	if diff := cmp.Diff(want, r.Types["run"].Axes()); diff != "" {

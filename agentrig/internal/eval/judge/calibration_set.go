@@ -1,7 +1,7 @@
-// Package calibration tests a judge against trials whose scores are known.
-package calibration
+package judge
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,15 +10,13 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
+	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
-// An Instance is one finished trial, with the scores that a judge should give it.
-type Instance struct {
+// A CalibrationTrial is one finished trial, with the scores that a judge should give it.
+type CalibrationTrial struct {
 	ID          string  `json:"id" check:"required" doc:"The trial's name, unique in the set."`
 	Type        string  `json:"type" default:"run" doc:"A type in axes.json."`
 	Scenario    string  `json:"scenario" doc:"Where the trial came from, for people."`
@@ -29,7 +27,7 @@ type Instance struct {
 	Oracle      []Label `json:"oracle" doc:"The oracles' results, which the judge sees."`
 	GroundTruth []Label `json:"ground_truth" check:"required,min=1" doc:"The right scores, which it does not."`
 
-	axes []rubric.Axis
+	axes []Axis
 }
 
 // A Label is the score of one axis.
@@ -41,40 +39,40 @@ type Label struct {
 	Evidence   string  `json:"evidence,omitempty" doc:"What the score rests on."`
 }
 
-// Load reads the calibration set of the repository at root. It refuses a set
-// too small or too uniform to tell a good judge from a bad one.
-func Load(root string, r *rubric.Rubric) ([]Instance, error) {
-	dir := filepath.Join(root, evaldir.Calibration)
+// LoadCalibrationSet reads the trials in the subfolders of dir.
+func LoadCalibrationSet(dir string, r *Rubric) ([]CalibrationTrial, error) {
 	files, err := doublestar.Glob(os.DirFS(dir), "[^._]*/[^._]*.{yml,yaml}", doublestar.WithCaseInsensitive())
 	if err != nil {
 		return nil, err
 	}
 	slices.Sort(files)
-	var set []Instance
-	var truths []float64
+	var set []CalibrationTrial
 	for _, file := range files {
-		in, err := loadInstance(filepath.Join(dir, file), r)
+		in, err := loadCalibrationTrial(filepath.Join(dir, file), r)
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(set, func(other Instance) bool { return other.ID == in.ID }) {
+		if slices.ContainsFunc(set, func(other CalibrationTrial) bool { return other.ID == in.ID }) {
 			return nil, exitcode.New("invalid_calibration", "%s repeats the id %q", file, in.ID).WithHint("change it")
 		}
 		set = append(set, in)
-		for _, label := range in.GroundTruth {
-			truths = append(truths, label.Score)
-		}
-	}
-	if len(truths) < minLabels || slices.Min(truths) == slices.Max(truths) {
-		return nil, exitcode.New("invalid_calibration",
-			"%s needs at least %d labels, with two or more different scores", evaldir.Calibration, minLabels).
-			WithHint(`add labelled trials there; "agentrig init" installs a starter set`)
 	}
 	return set, nil
 }
 
-func loadInstance(path string, r *rubric.Rubric) (Instance, error) {
-	var in Instance
+// CanCalibrate reports whether a set is large and varied enough to tell a good judge from a bad one.
+func CanCalibrate(set []CalibrationTrial) bool {
+	var truths []float64
+	for _, in := range set {
+		for _, label := range in.GroundTruth {
+			truths = append(truths, label.Score)
+		}
+	}
+	return len(truths) >= MinLabels && slices.Min(truths) < slices.Max(truths)
+}
+
+func loadCalibrationTrial(path string, r *Rubric) (CalibrationTrial, error) {
+	var in CalibrationTrial
 	doc, err := yamlfile.ReadOne(path)
 	if err != nil {
 		return in, err
@@ -95,9 +93,13 @@ func loadInstance(path string, r *rubric.Rubric) (Instance, error) {
 }
 
 // ModelLabelled reports whether a model gave the scores.
-func (in Instance) ModelLabelled() bool { return strings.EqualFold(in.LabelledBy, "model") }
+func (in CalibrationTrial) ModelLabelled() bool { return strings.EqualFold(in.LabelledBy, "model") }
 
-func (in Instance) asCase() (judge.Case, error) {
-	oracle, err := evaldir.Encode(in.Oracle)
-	return judge.Case{Prompt: in.Prompt, Diff: in.Diff, Transcript: in.Transcript, Oracle: oracle, Axes: in.axes}, err
+func (in CalibrationTrial) asCase() (Case, error) {
+	var checks bytes.Buffer
+	err := output.WriteJSON(&checks, in.Oracle)
+	return Case{
+		Name: in.ID, Prompt: in.Prompt, Diff: in.Diff, Transcript: in.Transcript,
+		CheckResults: checks.Bytes(), Axes: in.axes,
+	}, err
 }

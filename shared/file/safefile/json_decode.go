@@ -1,4 +1,4 @@
-package evaldir
+package safefile
 
 import (
 	"bytes"
@@ -8,8 +8,6 @@ import (
 	"fmt"
 
 	"github.com/tailscale/hujson"
-
-	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 )
 
 // DecodeJSON decodes text, which may have comments and trailing commas, into v.
@@ -18,7 +16,12 @@ func DecodeJSON(text string, v any) error {
 	if err != nil {
 		return err
 	}
-	return unmarshal(data, v)
+	err = json.Unmarshal(data, v)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		line := 1 + bytes.Count(data[:min(int(wrong.Offset), len(data))], []byte("\n"))
+		return fmt.Errorf("line %d: %s cannot be this %s", line, cmp.Or(wrong.Field, "the document"), wrong.Value)
+	}
+	return err
 }
 
 // standardise blanks out comments and trailing commas, so that lines keep their numbers.
@@ -26,18 +29,9 @@ func standardise(text string) ([]byte, error) {
 	if data := []byte(text); json.Valid(data) {
 		return data, nil
 	}
-	doc, err := safefile.ParseJSON([]byte(text))
+	doc, err := ParseJSON([]byte(text))
 	if err != nil {
 		return nil, err
 	}
 	return hujson.Standardize(doc.Bytes())
-}
-
-func unmarshal(data []byte, v any) error {
-	err := json.Unmarshal(data, v)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		line := 1 + bytes.Count(data[:min(int(wrong.Offset), len(data))], []byte("\n"))
-		return fmt.Errorf("line %d: %s cannot be this %s", line, cmp.Or(wrong.Field, "the document"), wrong.Value)
-	}
-	return err
 }

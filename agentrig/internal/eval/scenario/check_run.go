@@ -1,4 +1,4 @@
-package oracle
+package scenario
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/rubric"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -24,8 +24,8 @@ const (
 	notExecutable, notFound = 126, 127
 )
 
-// A Result is the outcome of one check.
-type Result struct {
+// A CheckResult is the outcome of one check.
+type CheckResult struct {
 	ID       string  `json:"id"`
 	Axis     string  `json:"axis"`
 	Score    float64 `json:"score"`
@@ -35,18 +35,18 @@ type Result struct {
 }
 
 // Scores returns results as the rubric takes them.
-func Scores(results []Result) []rubric.Score {
-	var scores []rubric.Score
+func Scores(results []CheckResult) []judge.Score {
+	var scores []judge.Score
 	for _, r := range results {
-		scores = append(scores, rubric.Score{
+		scores = append(scores, judge.Score{
 			Axis: r.Axis, Score: r.Score, Confidence: 1, Evidence: r.ID + ": " + r.Evidence, FromOracle: true,
 		})
 	}
 	return scores
 }
 
-// A Subject is the work to be checked.
-type Subject struct {
+// A Work is the work to be checked.
+type Work struct {
 	Base *workspace.Base
 	Diff workspace.Diff
 	// Tests are globs of the files to put back, besides the usual ones.
@@ -58,9 +58,9 @@ type Subject struct {
 	Tools []string
 }
 
-// Run applies the checks to a fresh copy of the subject. Files are checked as
+// RunChecks applies the checks to a fresh copy of the subject. Files are checked as
 // the agent left them, and commands run once the tests are back.
-func Run(ctx context.Context, checks []Check, s Subject) ([]Result, error) {
+func RunChecks(ctx context.Context, checks []Check, s Work) ([]CheckResult, error) {
 	dir, err := os.MkdirTemp("", "agentrig-")
 	if err != nil {
 		return nil, err
@@ -72,9 +72,9 @@ func Run(ctx context.Context, checks []Check, s Subject) ([]Result, error) {
 	if err := s.Diff.Apply(dir); err != nil {
 		return nil, err
 	}
-	results := make([]Result, len(checks))
+	results := make([]CheckResult, len(checks))
 	for i, c := range checks {
-		results[i] = Result{ID: c.ID, Axis: c.Axis}
+		results[i] = CheckResult{ID: c.ID, Axis: c.Axis}
 		results[i].Score, results[i].Evidence = c.inspect(dir, s.Diff)
 	}
 	if err := s.restoreTests(dir); err != nil {
@@ -152,7 +152,7 @@ func (c Check) fileContains(dir string) (float64, string) {
 	return 1, c.Path + " matches " + c.Pattern
 }
 
-func (c Check) execute(ctx context.Context, dir string, s Subject, r *Result) error {
+func (c Check) execute(ctx context.Context, dir string, s Work, r *CheckResult) error {
 	var output sandbox.Tail
 	spec := sandbox.Spec{Dir: dir, Tools: s.Tools, Limits: sandbox.Limits{Time: time.Duration(c.Timeout) * time.Second}}
 	ended, err := sandbox.Run(ctx, s.Box, spec, sandbox.Command{

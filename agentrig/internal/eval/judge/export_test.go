@@ -1,0 +1,3 @@
+package judge
+
+var Compare = compare
