@@ -41,22 +41,22 @@ func (d design) result(t *testing.T) *analysis.Result {
 	if d.plan != nil {
 		d.plan(e)
 	}
-	must.OK(t, h.Register(t.Context(), e, cells))
+	must.OK(t, h.Experiments.Register(t.Context(), e, cells))
 	if d.only > 0 {
 		cells = cells[:d.only]
 	}
 	finish := func(cells []history.Cell, play func(*run, int)) {
 		for _, c := range cells {
 			task, _ := strconv.Atoi(c.TaskUID[len("task-"):len("task-0000")])
-			must.OK(t, h.Start(t.Context(), e.UID, history.Terms{})) // faults in a row pause it
+			must.OK(t, h.Experiments.Start(t.Context(), e.UID, history.Settings{})) // faults in a row pause it
 			must.Value(h.Finish(t.Context(), e.UID, c.Position, func(r *run) { play(r, task) }))
 		}
 	}
 	finish(cells, d.play)
 	if d.resume != nil {
-		finish(must.Value(h.Missing(t.Context(), e.UID)), d.resume)
+		finish(must.Value(h.Cells.Missing(t.Context(), e.UID)), d.resume)
 	}
-	e, err := h.Experiment(t.Context(), "e")
+	e, err := h.Experiments.Get(t.Context(), "e")
 	must.OK(t, err)
 	result, err := analysis.Load(t.Context(), h.Store, e, d.options)
 	must.OK(t, err)

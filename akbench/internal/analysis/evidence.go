@@ -15,7 +15,7 @@ import (
 // readEvidence reads what only whole records hold. They cost ten times as much
 // as summaries, so unless some run is flagged, one run of each arm decides whether the rest are needed.
 func (d *data) readEvidence(ctx context.Context, store *history.Store) error {
-	needed, err := store.HasFlaggedRuns(ctx, d.experiment.UID)
+	needed, err := store.Runs.AnyFlagged(ctx, d.experiment.UID)
 	if err != nil {
 		return err
 	}
@@ -23,7 +23,7 @@ func (d *data) readEvidence(ctx context.Context, store *history.Store) error {
 		if a.firstRun == "" {
 			continue
 		}
-		run, err := store.Run(ctx, cmp.Or(a.firstUnpriced, a.firstRun))
+		run, err := store.Runs.Get(ctx, cmp.Or(a.firstUnpriced, a.firstRun))
 		if err != nil {
 			return err
 		}
@@ -33,7 +33,7 @@ func (d *data) readEvidence(ctx context.Context, store *history.Store) error {
 	if !needed {
 		return nil
 	}
-	for run, err := range store.Records(ctx, history.Filter{Experiment: d.experiment.UID}) {
+	for run, err := range store.Runs.Records(ctx, history.Filter{Experiment: d.experiment.UID}) {
 		if err != nil {
 			return err
 		}

@@ -139,7 +139,7 @@ func (a *arm) taskKeys() []string { return slices.Sorted(maps.Keys(a.tasks)) }
 // readRuns reads every try, since the earlier ones of a planned run hold its faults.
 func (d *data) readRuns(ctx context.Context, store *history.Store) error {
 	var tries []history.Summary // of one planned run, which come together
-	for run, err := range store.Runs(ctx, history.Filter{Experiment: d.experiment.UID, All: true}) {
+	for run, err := range store.Runs.Summaries(ctx, history.Filter{Experiment: d.experiment.UID, All: true}) {
 		if err != nil {
 			return err
 		}
@@ -205,7 +205,7 @@ func (d *data) add(a *arm, run history.Summary) {
 }
 
 func (d *data) readMissing(ctx context.Context, store *history.Store) error {
-	cells, err := store.Missing(ctx, d.experiment.UID)
+	cells, err := store.Cells.Missing(ctx, d.experiment.UID)
 	for _, c := range cells {
 		d.byUID[c.VariantUID].cell(c.TaskUID).missing++
 	}

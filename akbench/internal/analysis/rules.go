@@ -35,7 +35,7 @@ func (r *rulesUsed) add(run history.Summary) {
 func (d *data) readUngraded(ctx context.Context, store *history.Store) error {
 	for _, a := range d.arms {
 		for _, summary := range a.rules.failedEarlier {
-			run, err := store.Run(ctx, summary.UID)
+			run, err := store.Runs.Get(ctx, summary.UID)
 			if err != nil {
 				return err
 			}

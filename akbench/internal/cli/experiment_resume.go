@@ -59,7 +59,7 @@ func (e *env) recall(c *cli.Context) (*history.Experiment, *experiment.File, err
 	if err != nil {
 		return nil, nil, err
 	}
-	stored, err := store.Experiment(c.Context, c.Args().First())
+	stored, err := store.Experiments.Get(c.Context, c.Args().First())
 	if err != nil {
 		return nil, nil, err
 	}

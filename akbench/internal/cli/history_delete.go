@@ -34,7 +34,7 @@ func runHistoryDelete(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	stored, err := store.Experiment(c.Context, c.Args().First())
+	stored, err := store.Experiments.Get(c.Context, c.Args().First())
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func runHistoryDelete(c *cli.Context, e *env) error {
 		return err
 	}
 	defer turn.End()
-	runs, err := store.Delete(c.Context, uid)
+	runs, err := store.Experiments.Delete(c.Context, uid)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ func runHistoryExperiments(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	overviews, err := store.Experiments(c.Context)
+	overviews, err := store.Experiments.List(c.Context)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func runHistoryExperiments(c *cli.Context, e *env) error {
 		Status   string `json:"status"`
 		InFlight int    `json:"in_flight"`
 	}
-	inFlight, err := store.InFlight(c.Context)
+	inFlight, err := store.Workers.InFlight(c.Context)
 	if err != nil {
 		return err
 	}

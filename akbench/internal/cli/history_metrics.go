@@ -26,7 +26,7 @@ func runHistoryMetrics(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	experiment, err := store.Experiment(c.Context, c.Args().First())
+	experiment, err := store.Experiments.Get(c.Context, c.Args().First())
 	if err != nil {
 		return err
 	}

@@ -36,22 +36,22 @@ func runHistoryRuns(c *cli.Context, e *env) error {
 	}
 	filter := history.Filter{All: c.Bool("all")}
 	if c.Args().Present() {
-		if filter.Experiment, err = store.Resolve(c.Context, c.Args().First()); err != nil {
+		if filter.Experiment, err = store.Experiments.Resolve(c.Context, c.Args().First()); err != nil {
 			return err
 		}
 	}
 	if c.IsSet("task") {
-		task, err := store.Task(c.Context, c.String("task"))
+		task, err := store.Experiments.Task(c.Context, c.String("task"))
 		if err != nil {
 			return err
 		}
 		filter.Task = task.UID
 	}
-	runs := store.Runs(c.Context, filter)
+	runs := store.Runs.Summaries(c.Context, filter)
 	if cliapp.WantsJSON(c) {
 		return output.JSONList(e.console, "runs", runs)
 	}
-	labels, err := store.Labels(c.Context)
+	labels, err := store.Experiments.Labels(c.Context)
 	if err != nil {
 		return err
 	}

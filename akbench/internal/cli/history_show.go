@@ -34,7 +34,7 @@ func runHistoryShow(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	run, err := store.Run(c.Context, c.Args().First())
+	run, err := store.Runs.Get(c.Context, c.Args().First())
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func showArtifact(c *cli.Context, store *history.Store, run *record.Run, path st
 	if names := history.FileNames(run); !slices.Contains(names, path) {
 		return exitcode.Unknown("artifact", path, names)
 	}
-	data, err := store.ReadArtifact(c.Context, run, path)
+	data, err := store.Files.Read(c.Context, run, path)
 	if err != nil {
 		return err
 	}

@@ -103,7 +103,7 @@ func (e *env) tallyPlugins(c *cli.Context) (plugin.Tallies, error) {
 		return nil, err
 	}
 	tallies := plugin.Tallies{}
-	for run, err := range store.Records(c.Context, history.Filter{}) {
+	for run, err := range store.Runs.Records(c.Context, history.Filter{}) {
 		if err != nil {
 			return nil, err
 		}

@@ -56,7 +56,7 @@ func runSingle(c *cli.Context, e *env) error {
 		if err != nil {
 			return err
 		}
-		if err := store.CheckStandalone(c.Context, spec.ExperimentUID); err != nil {
+		if err := store.Runs.CheckStandalone(c.Context, spec.ExperimentUID); err != nil {
 			return err
 		}
 	}
@@ -79,7 +79,7 @@ func runSingle(c *cli.Context, e *env) error {
 	dir := record.Dir(e.project.Paths.Artifacts, run.UID)
 	if c.Bool("store") {
 		snapshot, err := history.Snapshot(spec.Task)
-		if err = cmp.Or(err, e.store.Record(context.WithoutCancel(c.Context), run, snapshot)); err != nil {
+		if err = cmp.Or(err, e.store.Runs.Record(context.WithoutCancel(c.Context), run, snapshot)); err != nil {
 			return fmt.Errorf("the run is in %s, but not in the history: %w", dir, err)
 		}
 	}

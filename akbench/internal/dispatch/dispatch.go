@@ -1,5 +1,5 @@
 // Package dispatch takes an experiment as far as one call of "experiment run" or
-// "resume" can: it agrees the terms, has the missing cells run here or on
+// "resume" can: it agrees the settings, has the missing cells run here or on
 // workers, and says how the experiment then stands.
 package dispatch
 
@@ -58,9 +58,9 @@ type Observer interface {
 // [Sitting.Queue], and then [Sitting.Result].
 type Sitting struct {
 	Options
-	uid   string
-	terms history.Terms
-	tried []Run
+	uid      string
+	settings history.Settings
+	tried    []Run
 
 	// queued is set once workers have the cells.
 	queued *dispatch
@@ -68,7 +68,7 @@ type Sitting struct {
 	stranded error
 }
 
-// New agrees the terms of a sitting. It stores nothing yet.
+// New agrees the settings of a sitting. It stores nothing yet.
 func New(ctx context.Context, options Options) (*Sitting, error) {
 	s := &Sitting{Options: options, uid: options.Plan.File.UID()}
 	return s, s.agreeTerms(ctx)
@@ -90,7 +90,7 @@ func (s *Sitting) register(ctx context.Context) error {
 
 // missing returns the chosen cells that have no result.
 func (s *Sitting) missing(ctx context.Context) ([]history.Cell, error) {
-	cells, err := s.Store.Missing(ctx, s.uid)
+	cells, err := s.Store.Cells.Missing(ctx, s.uid)
 	return s.chosen(cells), err
 }
 

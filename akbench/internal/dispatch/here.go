@@ -22,7 +22,7 @@ type Machine struct {
 // RunHere runs the missing cells on this machine.
 func (s *Sitting) RunHere(ctx context.Context, m Machine) error {
 	pool := &schedule.Pool{
-		Plan: s.Plan, Store: s.Store, Runner: m.Runner, Sandbox: m.Runner.Sandbox, Terms: s.terms,
+		Plan: s.Plan, Store: s.Store, Runner: m.Runner, Sandbox: m.Runner.Sandbox, Settings: s.settings,
 		KeepWorkspaces: m.KeepWorkspaces,
 		Worker: history.Worker{Name: m.Runner.Worker, Version: cliapp.Version(), Concurrency: cmp.Or(m.Concurrency,
 			s.Plan.File.Policy.Concurrency)},
@@ -53,7 +53,7 @@ func (s *Sitting) RunHere(ctx context.Context, m Machine) error {
 // checkedCells registers the plan, and returns the cells to run once they are proven to be runnable.
 func (s *Sitting) checkedCells(ctx context.Context, pool *schedule.Pool) ([]history.Cell, error) {
 	preparing := func(done, total int) { s.Observer.Preparing(done, total, "prepared") }
-	stored, err := s.Store.Has(ctx, s.uid)
+	stored, err := s.Store.Experiments.Has(ctx, s.uid)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 // A result that cannot be regraded keeps its rules, and so keeps a comparison from a verdict.
 func (s *Sitting) regradeEarlier(ctx context.Context, concurrency int, moreToCome bool) error {
 	var earlier, current bool
-	for run, err := range s.Store.Runs(ctx, history.Filter{Experiment: s.uid}) {
+	for run, err := range s.Store.Runs.Summaries(ctx, history.Filter{Experiment: s.uid}) {
 		if err != nil {
 			return err
 		}
@@ -29,7 +29,7 @@ func (s *Sitting) regradeEarlier(ctx context.Context, concurrency int, moreToCom
 }
 
 func (s *Sitting) regrade(ctx context.Context, concurrency int) ([]schedule.Regraded, error) {
-	stored, err := s.Store.Experiment(ctx, s.uid)
+	stored, err := s.Store.Experiments.Get(ctx, s.uid)
 	if err != nil {
 		return nil, err
 	}

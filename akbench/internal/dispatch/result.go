@@ -47,7 +47,7 @@ type Result struct {
 
 // Result says how the experiment stands, even once ctx has ended.
 func (s *Sitting) Result(ctx context.Context) (*Result, error) {
-	totals, err := s.Store.Progress(context.WithoutCancel(ctx), s.uid)
+	totals, err := s.Store.Experiments.Progress(context.WithoutCancel(ctx), s.uid)
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +136,7 @@ func (s *Sitting) Interrupted(ctx context.Context) error {
 
 // HowToGoOn tells the user how to run the cells that are still missing.
 func (s *Sitting) HowToGoOn(ctx context.Context) string {
-	if stored, _ := s.Store.Has(context.WithoutCancel(ctx), s.uid); stored && !s.Scratch {
+	if stored, _ := s.Store.Experiments.Has(context.WithoutCancel(ctx), s.uid); stored && !s.Scratch {
 		return `go on with "akbench experiment resume ` + s.uid + `"`
 	}
 	return "run it again, with --store"

@@ -8,30 +8,30 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
-// agreeTerms lays the options over the terms on which the experiment last ran.
+// agreeTerms lays the options over the settings on which the experiment last ran.
 func (s *Sitting) agreeTerms(ctx context.Context) error {
 	var sofar history.Progress
-	found, err := s.Store.Has(ctx, s.uid)
+	found, err := s.Store.Experiments.Has(ctx, s.uid)
 	if found {
-		sofar, err = s.Store.Progress(ctx, s.uid)
+		sofar, err = s.Store.Experiments.Progress(ctx, s.uid)
 	}
 	if err != nil {
 		return err
 	}
-	s.terms = history.Terms{Unsandboxed: s.Unsandboxed, MaxCost: sofar.MaxCost, MaxTokens: sofar.MaxTokens}
+	s.settings = history.Settings{Unsandboxed: s.Unsandboxed, MaxCost: sofar.MaxCost, MaxTokens: sofar.MaxTokens}
 	if s.MaxCost != nil {
-		s.terms.MaxCost = *s.MaxCost
+		s.settings.MaxCost = *s.MaxCost
 	}
 	if s.MaxTokens != nil {
-		s.terms.MaxTokens = *s.MaxTokens
+		s.settings.MaxTokens = *s.MaxTokens
 	}
-	return checkTerms(s.Plan, sofar, s.terms)
+	return checkTerms(s.Plan, sofar, s.settings)
 }
 
 // checkTerms refuses a budget that could not be kept, and a change of
 // confinement part-way through an experiment.
-func checkTerms(plan *experiment.Plan, sofar history.Progress, terms history.Terms) error {
-	if sofar.Finished > 0 && sofar.Unsandboxed != terms.Unsandboxed {
+func checkTerms(plan *experiment.Plan, sofar history.Progress, settings history.Settings) error {
+	if sofar.Finished > 0 && sofar.Unsandboxed != settings.Unsandboxed {
 		was, hint := "in the sandbox", "leave out --no-sandbox"
 		if sofar.Unsandboxed {
 			was, hint = "without the sandbox", "pass --no-sandbox"
@@ -41,11 +41,11 @@ func checkTerms(plan *experiment.Plan, sofar history.Progress, terms history.Ter
 			WithHint("%s, or raise the experiment's version to start afresh", hint)
 	}
 	for _, v := range plan.Variants {
-		if why := plan.CostUnknown(v); terms.MaxCost > 0 && why != "" {
+		if why := plan.CostUnknown(v); settings.MaxCost > 0 && why != "" {
 			return exitcode.New("cost_unknown", "--max-cost cannot be kept: %s", why).
 				WithHint("name a model and give its descriptor prices, or use --max-tokens or --only")
 		}
-		if why := plan.TokensUnknown(v); terms.MaxTokens > 0 && why != "" {
+		if why := plan.TokensUnknown(v); settings.MaxTokens > 0 && why != "" {
 			return exitcode.New("tokens_unknown", "--max-tokens cannot be kept: %s", why).
 				WithHint("use a runtime, or limit the runs with --only")
 		}

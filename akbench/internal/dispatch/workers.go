@@ -32,7 +32,7 @@ func (s *Sitting) Queue(ctx context.Context) (err error) {
 	if err := s.register(ctx); err != nil {
 		return err
 	}
-	for run, err := range s.Store.Runs(ctx, history.Filter{Experiment: s.uid}) {
+	for run, err := range s.Store.Runs.Summaries(ctx, history.Filter{Experiment: s.uid}) {
 		if err != nil {
 			return err
 		}
@@ -54,7 +54,7 @@ func (s *Sitting) Queue(ctx context.Context) (err error) {
 		Plan: s.Plan, Project: s.Project, Store: s.Store, Sources: s.sources(),
 		OnProgress: func(done, total int) { s.Observer.Preparing(done, total, "tasks sent") },
 	}
-	if d.order, err = d.queue.Dispatch(ctx, sender, cells, s.terms); err != nil {
+	if d.order, err = d.queue.Dispatch(ctx, sender, cells, s.settings); err != nil {
 		return err
 	}
 	s.queued = d
@@ -76,7 +76,7 @@ func (s *Sitting) Watch(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	for run, err := range s.Store.Records(ctx, history.Filter{Experiment: s.uid}) {
+	for run, err := range s.Store.Runs.Records(ctx, history.Filter{Experiment: s.uid}) {
 		if err != nil {
 			return err
 		}

@@ -25,7 +25,7 @@ func (p *Plan) Estimate(ctx context.Context, store *history.Store) (Estimate, er
 	for _, v := range p.Variants {
 		key := [2]string{v.Agent, v.agent.Model()}
 		if pasts[key] == nil {
-			samples, err := store.Samples(ctx, v.Agent)
+			samples, err := store.Runs.Samples(ctx, v.Agent)
 			if err != nil {
 				return Estimate{}, err
 			}

@@ -184,7 +184,7 @@ func TestHugeProductIsRefusedUnbuilt(t *testing.T) {
 func TestEstimate(t *testing.T) {
 	h := historytest.Open(t, history.SQLite)
 	past, cells := historytest.Plan("past@1", 2, 1, "a")
-	if err := h.Register(t.Context(), past, cells); err != nil {
+	if err := h.Experiments.Register(t.Context(), past, cells); err != nil {
 		t.Fatal(err)
 	}
 	for position, cost := range []float64{1, 3} {

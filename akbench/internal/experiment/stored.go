@@ -28,7 +28,7 @@ func Recall(stored *history.Experiment) (*File, error) {
 // that the filters admit only since then are dropped from the plan, with a warning.
 func (p *Plan) Register(ctx context.Context, store *history.Store, sources *checkout.Store) (*history.Experiment, error) {
 	uid := p.File.UID()
-	found, err := store.Has(ctx, uid)
+	found, err := store.Experiments.Has(ctx, uid)
 	if err != nil {
 		return nil, err
 	}
@@ -37,12 +37,12 @@ func (p *Plan) Register(ctx context.Context, store *history.Store, sources *chec
 		if err != nil {
 			return nil, err
 		}
-		if err := store.Register(ctx, current, p.Cells()); err != nil {
+		if err := store.Experiments.Register(ctx, current, p.Cells()); err != nil {
 			return nil, err
 		}
 	}
 	// Even a new one is compared, since another process may have stored its own first.
-	stored, err := store.Experiment(ctx, uid)
+	stored, err := store.Experiments.Get(ctx, uid)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,14 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 )
 
+// Cells leases the planned runs, and accepts one result for each.
+type Cells struct {
+	db          *database
+	experiments *Experiments
+	runs        *Runs
+	files       *Files
+}
+
 // Cell is one planned run: a task, a variant and a repetition.
 type Cell struct {
 	Position   int    `json:"position"` // in the planned order, from 0
@@ -21,8 +29,8 @@ func (c *Cell) fields() []any { return []any{&c.Position, &c.TaskUID, &c.Variant
 const selectCells = `SELECT position, task_uid, variant_uid, repetition FROM cells WHERE experiment_uid = $1`
 
 // Missing returns the cells that have no result, in the planned order.
-func (s *Store) Missing(ctx context.Context, uid string) ([]Cell, error) {
-	return list(ctx, s.read(), (*Cell).fields, selectCells+` AND NOT done ORDER BY position`, uid)
+func (s *Cells) Missing(ctx context.Context, uid string) ([]Cell, error) {
+	return list(ctx, s.db.read(), (*Cell).fields, selectCells+` AND NOT done ORDER BY position`, uid)
 }
 
 // Lease is the right of one run to give a cell its result.
@@ -48,7 +56,7 @@ var (
 )
 
 // Claim leases a cell to a new run. The lease lasts as long as the worker's heartbeat.
-func (s *Store) Claim(ctx context.Context, uid string, position int, workerID string) (Lease, error) {
+func (s *Cells) Claim(ctx context.Context, uid string, position int, workerID string) (Lease, error) {
 	var lease Lease
 	runUID := record.NewUID()
 	err := s.changeLeases(ctx, func(tx session) error {
@@ -89,7 +97,7 @@ func whyUnclaimed(ctx context.Context, tx session, uid string, position int) err
 }
 
 // Release gives a cell back without a result. It does nothing if the lease has ended.
-func (s *Store) Release(ctx context.Context, lease Lease) error {
+func (s *Cells) Release(ctx context.Context, lease Lease) error {
 	return s.changeLeases(ctx, func(tx session) error {
 		return tx.exec(ctx, `
 			UPDATE cells SET run_uid = NULL, worker_id = NULL
@@ -98,13 +106,13 @@ func (s *Store) Release(ctx context.Context, lease Lease) error {
 	})
 }
 
-func (s *Store) changeLeases(ctx context.Context, change func(session) error) error {
-	return s.Persist(ctx, func(ctx context.Context) error { return s.transact(ctx, s.leases, change) })
+func (s *Cells) changeLeases(ctx context.Context, change func(session) error) error {
+	return s.db.Persist(ctx, func(ctx context.Context) error { return s.db.transact(ctx, s.db.leases, change) })
 }
 
 // Leases returns an experiment's runs in flight, those of dead workers included.
-func (s *Store) Leases(ctx context.Context, uid string) ([]Lease, error) {
+func (s *Cells) Leases(ctx context.Context, uid string) ([]Lease, error) {
 	// Filtering here keeps the query on the small index of cells in flight.
-	all, err := list(ctx, s.read(), (*Lease).fields, `SELECT `+leaseColumns+` FROM cells WHERE worker_id IS NOT NULL`)
+	all, err := list(ctx, s.db.read(), (*Lease).fields, `SELECT `+leaseColumns+` FROM cells WHERE worker_id IS NOT NULL`)
 	return slices.DeleteFunc(all, func(l Lease) bool { return l.ExperimentUID != uid }), err
 }

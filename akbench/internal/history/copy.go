@@ -26,8 +26,8 @@ type Copied struct {
 // Copy adds to the target all that it lacks of this history, artifacts included.
 // It changes nothing that is in either, so it can be interrupted and repeated.
 func (s *Store) Copy(ctx context.Context, target *Store, onRun func(Copied)) (Copied, error) {
-	c := &copier{from: s, to: target, onRun: onRun}
-	overviews, err := s.Experiments(ctx)
+	c := &copier{from: s, to: target, verifier: verifier{s}, onRun: onRun}
+	overviews, err := s.Experiments.List(ctx)
 	for i := 0; i < len(overviews) && err == nil; i++ {
 		err = c.experiment(ctx, overviews[i].UID)
 	}
@@ -37,6 +37,7 @@ func (s *Store) Copy(ctx context.Context, target *Store, onRun func(Copied)) (Co
 type copier struct {
 	Copied
 	from, to *Store
+	verifier verifier
 	onRun    func(Copied)
 }
 
@@ -46,11 +47,11 @@ func (c *copier) skip(experimentUID, runUID, reason string) {
 
 func (c *copier) experiment(ctx context.Context, uid string) error {
 	// The target's checksums are made afresh, which would hide an edit.
-	if edited, err := c.from.verifyDocuments(ctx, uid); err != nil || len(edited) > 0 {
+	if edited, err := c.verifier.verifyDocuments(ctx, uid); err != nil || len(edited) > 0 {
 		c.Skipped = append(c.Skipped, edited...)
 		return err
 	}
-	e, err := c.from.Experiment(ctx, uid)
+	e, err := c.from.Experiments.Get(ctx, uid)
 	if err != nil {
 		return err
 	}
@@ -61,11 +62,11 @@ func (c *copier) experiment(ctx context.Context, uid string) error {
 		return nil
 	}
 	c.Experiments++
-	plan, err := c.from.storedPlan(ctx, uid)
+	plan, err := c.verifier.storedPlan(ctx, uid)
 	if err != nil {
 		return err
 	}
-	for row, err := range c.from.rows(ctx, Filter{Experiment: uid, All: true}) {
+	for row, err := range c.from.Runs.rows(ctx, Filter{Experiment: uid, All: true}) {
 		if err == nil {
 			err = c.run(ctx, row, plan)
 		}
@@ -83,10 +84,10 @@ func (c *copier) register(ctx context.Context, e *Experiment) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if err := c.to.Register(ctx, e, cells); err != nil {
+	if err := c.to.Experiments.Register(ctx, e, cells); err != nil {
 		return false, err
 	}
-	there, err := c.to.Experiment(ctx, e.UID)
+	there, err := c.to.Experiments.Get(ctx, e.UID)
 	if err != nil {
 		return false, err
 	}
@@ -100,11 +101,11 @@ func (c *copier) register(ctx context.Context, e *Experiment) (bool, error) {
 	if there.Finished > 0 || there.Order != "" {
 		return true, nil
 	}
-	return true, c.to.Start(ctx, e.UID, Terms{Unsandboxed: e.Unsandboxed, MaxCost: e.MaxCost, MaxTokens: e.MaxTokens})
+	return true, c.to.Experiments.Start(ctx, e.UID, Settings{Unsandboxed: e.Unsandboxed, MaxCost: e.MaxCost, MaxTokens: e.MaxTokens})
 }
 
 func (c *copier) run(ctx context.Context, row *storedRun, plan *storedPlan) error {
-	present, err := c.to.hasRun(ctx, row.UID)
+	present, err := c.to.Runs.has(ctx, row.UID)
 	if err != nil {
 		return err
 	}
@@ -113,7 +114,7 @@ func (c *copier) run(ctx context.Context, row *storedRun, plan *storedPlan) erro
 		return nil
 	}
 	// The target's rows are derived afresh, which would hide any tampering.
-	checked, err := c.from.verify(ctx, row, plan)
+	checked, err := c.verifier.verify(ctx, row, plan)
 	if err != nil || len(checked.Mismatches) > 0 {
 		c.Skipped = append(c.Skipped, checked.Mismatches...)
 		return err
@@ -139,7 +140,7 @@ func (c *copier) insert(ctx context.Context, row *storedRun) error {
 		return err
 	}
 	e := entry{run: run, text: row.text, cell: row.cell, attempt: row.attempt}
-	e.open = func(name string) (io.ReadCloser, error) { return c.from.OpenArtifact(ctx, run, name) }
+	e.open = func(name string) (io.ReadCloser, error) { return c.from.Files.Open(ctx, run, name) }
 	return c.to.write(ctx, func(tx session) error {
 		if e.cell != nil {
 			attempts, err := list(ctx, tx, scalar[int], `
@@ -154,12 +155,12 @@ func (c *copier) insert(ctx context.Context, row *storedRun) error {
 			}
 			e.attempt = attempts[0]
 		}
-		if disk, ok := c.to.files.(diskFiles); ok {
+		if disk, ok := c.to.Files.backend.(diskFiles); ok {
 			if err := disk.fill(e); err != nil {
 				return err
 			}
 		}
-		_, err := c.to.insert(ctx, tx, e)
+		_, err := c.to.Runs.insert(ctx, tx, e)
 		return err
 	})
 }
@@ -171,7 +172,7 @@ func (c *copier) regrades(ctx context.Context, row *storedRun) error {
 		if err != nil {
 			return err
 		}
-		there, err := c.to.Run(ctx, row.UID)
+		there, err := c.to.Runs.Get(ctx, row.UID)
 		if err != nil {
 			return err
 		}
@@ -179,7 +180,7 @@ func (c *copier) regrades(ctx context.Context, row *storedRun) error {
 		if slices.ContainsFunc(there.Regrades, func(r Regrade) bool { return !r.At.Before(regrade.At) }) {
 			continue
 		}
-		if err := c.to.AddRegrade(ctx, there, regrade); err != nil {
+		if err := c.to.Runs.AddRegrade(ctx, there, regrade); err != nil {
 			return err
 		}
 		c.Regrades++

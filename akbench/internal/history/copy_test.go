@@ -30,15 +30,15 @@ func TestCopyIsCompleteAndRepeatable(t *testing.T) {
 		same(t, history.Copied{Experiments: 1, Runs: 3}, copyAll(t, h, target))
 
 		must.Value(h.Finish(ctx, uid, 1))
-		must.OK(t, h.AddRegrade(ctx, must.Value(h.Run(ctx, failed.UID)),
+		must.OK(t, h.Runs.AddRegrade(ctx, must.Value(h.Runs.Get(ctx, failed.UID)),
 			history.Regrade{At: time.Now(), Evaluation: record.Evaluation{Verdict: record.VerdictPassed}}))
 		same(t, history.Copied{Experiments: 1, Runs: 1, Present: 3, Regrades: 1}, copyAll(t, h, target))
 		same(t, history.Copied{Experiments: 1, Present: 4}, copyAll(t, h, target))
 		same(t, history.Copied{Experiments: 1, Present: 4}, copyAll(t, target, h))
 
 		all := history.Filter{All: true}
-		same(t, must.Value(h.Experiment(ctx, uid)), must.Value(target.Experiment(ctx, uid)))
-		same(t, must.Value(history.Collect(h.Records(ctx, all))), must.Value(history.Collect(target.Records(ctx, all))))
+		same(t, must.Value(h.Experiments.Get(ctx, uid)), must.Value(target.Experiments.Get(ctx, uid)))
+		same(t, must.Value(history.Collect(h.Runs.Records(ctx, all))), must.Value(history.Collect(target.Runs.Records(ctx, all))))
 		same(t, nil, mismatches(t, target))
 	})
 }
@@ -54,12 +54,12 @@ func TestCopyLeavesOutDamageAndClashes(t *testing.T) {
 		must.Value(h.DB().Exec(`UPDATE runs SET cost = 0 WHERE cell = 1`))
 		for agent, store := range map[string]historytest.History{"a": h, "b": target} {
 			e, cells := historytest.Plan("twin@1", 1, 1, agent)
-			must.OK(t, store.Register(ctx, e, cells))
+			must.OK(t, store.Experiments.Register(ctx, e, cells))
 		}
 
 		copied := copyAll(t, h, target)
 		same(t, [2]int{1, 3}, [2]int{copied.Runs, len(copied.Skipped)})
-		same(t, theirs.UID, must.Value(history.Collect(target.Runs(ctx, history.Filter{})))[0].UID)
+		same(t, theirs.UID, must.Value(history.Collect(target.Runs.Summaries(ctx, history.Filter{})))[0].UID)
 		same(t, nil, mismatches(t, target))
 	})
 }

@@ -8,8 +8,8 @@ import (
 
 // Delete removes an experiment with its runs and their artifacts, and returns
 // the number of runs. It refuses while a live worker is running one.
-func (s *Store) Delete(ctx context.Context, uid string) (int, error) {
-	inFlight, err := s.InFlight(ctx)
+func (s *Experiments) Delete(ctx context.Context, uid string) (int, error) {
+	inFlight, err := s.workers.InFlight(ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -19,7 +19,7 @@ func (s *Store) Delete(ctx context.Context, uid string) (int, error) {
 	}
 	// Rows go first: a folder without a row is only untidy, the reverse is damage.
 	var runs []string
-	err = s.write(ctx, func(tx session) (err error) {
+	err = s.db.write(ctx, func(tx session) (err error) {
 		if runs, err = list(ctx, tx, scalar[string], `SELECT uid FROM runs WHERE experiment_uid = $1`, uid); err != nil {
 			return err
 		}
@@ -29,10 +29,10 @@ func (s *Store) Delete(ctx context.Context, uid string) (int, error) {
 		return 0, err
 	}
 	for _, run := range runs {
-		if err := s.files.remove(run); err != nil {
+		if err := s.files.backend.remove(run); err != nil {
 			return 0, err
 		}
 	}
 	// SQLite gives the space back to the disk; PostgreSQL frees it for new runs.
-	return len(runs), s.read().exec(ctx, `VACUUM`)
+	return len(runs), s.db.read().exec(ctx, `VACUUM`)
 }

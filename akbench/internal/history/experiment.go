@@ -10,6 +10,13 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
+// Experiments holds what was planned, and how far each experiment has come.
+type Experiments struct {
+	db      *database
+	files   *Files
+	workers *Workers
+}
+
 // Standalone is the Type of an experiment that only files single runs.
 const Standalone = "adhoc"
 
@@ -85,8 +92,8 @@ type Task struct {
 
 // Register stores an experiment and its cells. Where its uid is already there,
 // it changes nothing: the caller decides whether the two are the same.
-func (s *Store) Register(ctx context.Context, e *Experiment, cells []Cell) error {
-	return s.write(ctx, func(tx session) error {
+func (s *Experiments) Register(ctx context.Context, e *Experiment, cells []Cell) error {
+	return s.db.write(ctx, func(tx session) error {
 		added, err := addExperiment(ctx, tx, e, len(cells))
 		if err != nil || !added {
 			return err
@@ -146,22 +153,22 @@ func (o *Overview) fields() []any {
 	return append([]any{&o.UID, &o.Title, &o.Type, instant{&o.CreatedAt}}, o.Progress.fields()...)
 }
 
-// Experiments lists the experiments, newest first.
-func (s *Store) Experiments(ctx context.Context) ([]Overview, error) {
-	return list(ctx, s.read(), (*Overview).fields,
+// List lists the experiments, newest first.
+func (s *Experiments) List(ctx context.Context) ([]Overview, error) {
+	return list(ctx, s.db.read(), (*Overview).fields,
 		`SELECT `+overviewColumns+` FROM experiments ORDER BY created_at DESC, uid`)
 }
 
 // Has reports whether the experiment with exactly this uid is stored.
-func (s *Store) Has(ctx context.Context, uid string) (bool, error) {
+func (s *Experiments) Has(ctx context.Context, uid string) (bool, error) {
 	var found bool
-	err := s.read().row(ctx, `SELECT COUNT(*) > 0 FROM experiments WHERE uid = $1`, uid).Scan(&found)
+	err := s.db.read().row(ctx, `SELECT COUNT(*) > 0 FROM experiments WHERE uid = $1`, uid).Scan(&found)
 	return found, err
 }
 
 // Resolve returns the uid that ref names: a uid, or an id for the version that was stored last.
-func (s *Store) Resolve(ctx context.Context, ref string) (string, error) {
-	uids, err := list(ctx, s.read(), scalar[string], `SELECT uid FROM experiments ORDER BY created_at DESC, uid DESC`)
+func (s *Experiments) Resolve(ctx context.Context, ref string) (string, error) {
+	uids, err := list(ctx, s.db.read(), scalar[string], `SELECT uid FROM experiments ORDER BY created_at DESC, uid DESC`)
 	if err != nil {
 		return "", err
 	}
@@ -184,14 +191,14 @@ func resolve(kind, ref string, newestFirst []string) (string, error) {
 	return "", exitcode.Unknown(kind, ref, newestFirst)
 }
 
-// Experiment returns the experiment that ref names; see Resolve.
-func (s *Store) Experiment(ctx context.Context, ref string) (*Experiment, error) {
+// Get returns the experiment that ref names; see Resolve.
+func (s *Experiments) Get(ctx context.Context, ref string) (*Experiment, error) {
 	uid, err := s.Resolve(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
 	var e Experiment
-	q := s.read()
+	q := s.db.read()
 	err = q.row(ctx, `SELECT `+overviewColumns+`, document FROM experiments WHERE uid = $1`, uid).
 		Scan(append(e.fields(), document{&e.Design})...)
 	if err != nil {
@@ -223,9 +230,9 @@ func tellApart(variants []Variant) {
 }
 
 // Task returns the newest snapshot of the task that ref names: a uid, or an id.
-func (s *Store) Task(ctx context.Context, ref string) (Task, error) {
+func (s *Experiments) Task(ctx context.Context, ref string) (Task, error) {
 	const newestFirst = ` FROM tasks t JOIN experiments e ON e.uid = t.experiment_uid `
-	uids, err := list(ctx, s.read(), scalar[string],
+	uids, err := list(ctx, s.db.read(), scalar[string],
 		`SELECT t.uid`+newestFirst+`GROUP BY t.uid ORDER BY MAX(e.created_at) DESC, t.uid DESC`)
 	if err != nil {
 		return Task{}, err
@@ -235,14 +242,14 @@ func (s *Store) Task(ctx context.Context, ref string) (Task, error) {
 		return Task{}, err
 	}
 	var task Task
-	err = s.read().row(ctx, `SELECT t.document`+newestFirst+`WHERE t.uid = $1 ORDER BY e.created_at DESC LIMIT 1`, uid).
+	err = s.db.read().row(ctx, `SELECT t.document`+newestFirst+`WHERE t.uid = $1 ORDER BY e.created_at DESC LIMIT 1`, uid).
 		Scan(document{&task})
 	return task, err
 }
 
 // Labels returns the label of every stored variant, by its uid.
-func (s *Store) Labels(ctx context.Context) (map[string]string, error) {
-	variants, err := list(ctx, s.read(), decoded[Variant], `SELECT document FROM variants`)
+func (s *Experiments) Labels(ctx context.Context) (map[string]string, error) {
+	variants, err := list(ctx, s.db.read(), decoded[Variant], `SELECT document FROM variants`)
 	labels := map[string]string{}
 	for _, v := range variants {
 		labels[v.UID] = v.Label

@@ -14,17 +14,17 @@ import (
 
 // Explain gives a next step to an error that the database raised after it was
 // opened. Any other is returned as it is.
-func (s *Store) Explain(err error) error {
+func (db *database) Explain(err error) error {
 	if err == nil || exitcode.Describe(err).Hint != exitcode.UnforeseenHint {
 		return err
 	}
 	cause, fromSQLite := errors.AsType[*sqlite.Error](err)
 	_, refused := errors.AsType[*pgconn.PgError](err)
 	_, unreachable := errors.AsType[*pgconn.ConnectError](err)
-	hungUp := s.location.Backend == PostgreSQL &&
+	hungUp := db.location.Backend == PostgreSQL &&
 		(errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.ErrUnexpectedEOF))
 
-	failure := exitcode.New("database_failed", "the history at %s: %w", s.location, err)
+	failure := exitcode.New("database_failed", "the history at %s: %w", db.location, err)
 	switch {
 	case fromSQLite && cause.Code()&0xff == sqlitelib.SQLITE_BUSY: // the low byte is the primary code
 		return failure.WithHint("another program holds its lock: close that, or raise database.timeout_seconds")

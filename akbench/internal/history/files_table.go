@@ -17,7 +17,7 @@ import (
 const chunkSize = 1 << 20
 
 // tableFiles keeps artifacts in the files table.
-type tableFiles struct{ store *Store }
+type tableFiles struct{ db *database }
 
 // fileKey names a file of the table.
 type fileKey struct{ experimentUID, runUID, name string }
@@ -54,13 +54,13 @@ func putFile(ctx context.Context, tx session, key fileKey, content io.Reader) er
 }
 
 func (t tableFiles) names(ctx context.Context, experimentUID, runUID string) ([]string, error) {
-	return list(ctx, t.store.read(), scalar[string],
+	return list(ctx, t.db.read(), scalar[string],
 		`SELECT DISTINCT name FROM files WHERE experiment_uid = $1 AND run_uid = $2 ORDER BY name`, experimentUID, runUID)
 }
 
 func (t tableFiles) open(ctx context.Context, experimentUID, runUID, name string) (io.ReadCloser, error) {
 	r := &chunkReader{fetch: func(chunk int) (data []byte, err error) {
-		err = t.store.read().
+		err = t.db.read().
 			row(ctx, `SELECT data FROM files WHERE experiment_uid = $1 AND run_uid = $2 AND name = $3 AND chunk = $4`,
 				experimentUID, runUID, name, chunk).Scan(&data)
 		if errors.Is(err, sql.ErrNoRows) {
@@ -76,24 +76,6 @@ func (t tableFiles) open(ctx context.Context, experimentUID, runUID, name string
 
 // remove leaves any local folder alone: it may belong to the SQLite history that this one was copied from.
 func (tableFiles) remove(string) error { return nil }
-
-// PutInput keeps one of an experiment's inputs for workers, unless it is already there.
-func (s *Store) PutInput(ctx context.Context, experimentUID, digest string, content io.Reader) error {
-	return s.write(ctx, func(tx session) error {
-		var there bool
-		err := tx.row(ctx, `SELECT COUNT(*) > 0 FROM files WHERE experiment_uid = $1 AND run_uid = '' AND name = $2`,
-			experimentUID, digest).Scan(&there)
-		if err != nil || there {
-			return err
-		}
-		return putFile(ctx, tx, fileKey{experimentUID, "", digest}, content)
-	})
-}
-
-// OpenInput reads what PutInput kept.
-func (s *Store) OpenInput(ctx context.Context, experimentUID, digest string) (io.Reader, error) {
-	return tableFiles{s}.open(ctx, experimentUID, "", digest)
-}
 
 // chunkReader reads a file from the table, fetching each chunk when it is needed.
 type chunkReader struct {

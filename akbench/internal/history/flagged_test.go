@@ -10,11 +10,11 @@ import (
 func TestFlaggedRunsAreFoundInTheirExperimentOnly(t *testing.T) {
 	planned(t, func(t *testing.T, h historytest.History) {
 		must.Value(h.Finish(t.Context(), uid, 0))
-		same(t, false, must.Value(h.HasFlaggedRuns(t.Context(), uid)))
+		same(t, false, must.Value(h.Runs.AnyFlagged(t.Context(), uid)))
 		must.Value(h.Finish(t.Context(), uid, 1, func(r *historytest.Run) {
 			r.Evaluation.TouchesRunner = []string{"a.py:1"}
 		}))
-		same(t, true, must.Value(h.HasFlaggedRuns(t.Context(), uid)))
-		same(t, false, must.Value(h.HasFlaggedRuns(t.Context(), "other@1")))
+		same(t, true, must.Value(h.Runs.AnyFlagged(t.Context(), uid)))
+		same(t, false, must.Value(h.Runs.AnyFlagged(t.Context(), "other@1")))
 	})
 }

@@ -24,40 +24,40 @@ const versionTable = "akbench_migrations"
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-func (s *Store) migrate(ctx context.Context, options Options) error {
-	version, err := s.schemaVersion(ctx)
+func (db *database) migrate(ctx context.Context, options Options) error {
+	version, err := db.schemaVersion(ctx)
 	switch {
 	case err != nil || version == SchemaVersion:
 		return err
 	case version > SchemaVersion:
 		return exitcode.New("history_too_new",
-			"the history at %s has schema version %d, and this akbench knows up to %d", s.location,
+			"the history at %s has schema version %d, and this akbench knows up to %d", db.location,
 			version, SchemaVersion).
 			WithHint("upgrade akbench")
 	case version == 0 && !options.Create:
-		return s.errNoHistory()
+		return db.errNoHistory()
 	case version > 0 && options.NoUpgrade:
 		return exitcode.New("history_too_old", "the history at %s has schema version %d, and this akbench needs %d",
-			s.location, version, SchemaVersion).
+			db.location, version, SchemaVersion).
 			WithHint(`use the akbench that the other machines have, or stop them all and upgrade the history with "akbench init"`)
 	}
 
 	// Processes that start together take turns, and the later find nothing to do.
-	if s.location.Backend == PostgreSQL {
-		return s.migratePostgres(ctx)
+	if db.location.Backend == PostgreSQL {
+		return db.migratePostgres(ctx)
 	}
-	turn := flock.New(s.location.Address + ".lock")
+	turn := flock.New(db.location.Address + ".lock")
 	if err := turn.Lock(); err != nil {
 		return err
 	}
 	defer turn.Close() //nolint:errcheck // exiting unlocks it too
-	return s.runMigrations(ctx, goose.DialectSQLite3)
+	return db.runMigrations(ctx, goose.DialectSQLite3)
 }
 
 // migratePostgres also sets up the queue's tables. So that the schema's version
 // speaks for those too, a release of River that changes them needs a migration here.
-func (s *Store) migratePostgres(ctx context.Context) error {
-	turn, err := s.leases.Conn(ctx)
+func (db *database) migratePostgres(ctx context.Context) error {
+	turn, err := db.leases.Conn(ctx)
 	if err != nil {
 		return err
 	}
@@ -67,10 +67,10 @@ func (s *Store) migratePostgres(ctx context.Context) error {
 	}
 	defer turn.ExecContext(context.WithoutCancel(ctx),
 		`SELECT pg_advisory_unlock_all()`) //nolint:errcheck // a broken connection unlocks it too
-	if err := s.createSchema(ctx); err != nil {
+	if err := db.createSchema(ctx); err != nil {
 		return err
 	}
-	river, err := rivermigrate.New(riverdatabasesql.New(s.db),
+	river, err := rivermigrate.New(riverdatabasesql.New(db.pool),
 		&rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return err
@@ -78,15 +78,15 @@ func (s *Store) migratePostgres(ctx context.Context) error {
 	if _, err := river.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
 		return err
 	}
-	return s.runMigrations(ctx, goose.DialectPostgres)
+	return db.runMigrations(ctx, goose.DialectPostgres)
 }
 
-func (s *Store) runMigrations(ctx context.Context, dialect goose.Dialect) error {
+func (db *database) runMigrations(ctx context.Context, dialect goose.Dialect) error {
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(dialect, s.db, files, goose.WithTableName(versionTable),
+	provider, err := goose.NewProvider(dialect, db.pool, files, goose.WithTableName(versionTable),
 		goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
@@ -96,37 +96,37 @@ func (s *Store) runMigrations(ctx context.Context, dialect goose.Dialect) error 
 }
 
 // createSchema makes the schema that the URL names, unless one that it names is there.
-func (s *Store) createSchema(ctx context.Context) error {
+func (db *database) createSchema(ctx context.Context) error {
 	var missing bool
-	if err := s.read().row(ctx, `SELECT current_schema() IS NULL`).Scan(&missing); err != nil || !missing {
+	if err := db.read().row(ctx, `SELECT current_schema() IS NULL`).Scan(&missing); err != nil || !missing {
 		return err
 	}
 	// The server reads a search_path without quotes in lower case.
-	return s.read().exec(ctx, `CREATE SCHEMA IF NOT EXISTS `+pgx.Identifier{strings.ToLower(s.schema)}.Sanitize())
+	return db.read().exec(ctx, `CREATE SCHEMA IF NOT EXISTS `+pgx.Identifier{strings.ToLower(db.schema)}.Sanitize())
 }
 
 // schemaVersion returns 0 for a database without a history. It writes nothing,
 // which goose's own check does not promise.
-func (s *Store) schemaVersion(ctx context.Context) (int, error) {
+func (db *database) schemaVersion(ctx context.Context) (int, error) {
 	var exists bool
-	if err := s.read().row(ctx, s.dialect().hasTable, versionTable).Scan(&exists); err != nil {
+	if err := db.read().row(ctx, db.dialect().hasTable, versionTable).Scan(&exists); err != nil {
 		return 0, err
 	} else if !exists {
-		return 0, s.checkUnused(ctx)
+		return 0, db.checkUnused(ctx)
 	}
 	var version int
-	err := s.read().row(ctx, `SELECT COALESCE(MAX(version_id), 0) FROM `+versionTable).Scan(&version)
+	err := db.read().row(ctx, `SELECT COALESCE(MAX(version_id), 0) FROM `+versionTable).Scan(&version)
 	return version, err
 }
 
 // checkUnused keeps us out of the Python AK-Bench's database, which its projects still point at.
-func (s *Store) checkUnused(ctx context.Context) error {
+func (db *database) checkUnused(ctx context.Context) error {
 	var taken bool
-	if err := s.read().row(ctx, s.dialect().hasTable, "task_runs").Scan(&taken); err != nil || !taken {
+	if err := db.read().row(ctx, db.dialect().hasTable, "task_runs").Scan(&taken); err != nil || !taken {
 		return err
 	}
 	return exitcode.New("history_foreign",
-		"%s holds the history of the Python AK-Bench, which this akbench neither reads nor changes", s.location).
+		"%s holds the history of the Python AK-Bench, which this akbench neither reads nor changes", db.location).
 		WithHint("set paths.database_file, or database.url, to a new one in configs/defaults.yaml")
 }
 
@@ -139,8 +139,8 @@ type Status struct {
 }
 
 // Check asks the database for its version.
-func (s *Store) Check(ctx context.Context) (Status, error) {
-	status := Status{Backend: s.location.Backend, Location: s.location.String(), SchemaVersion: SchemaVersion}
-	err := s.read().row(ctx, s.dialect().version).Scan(&status.ServerVersion)
+func (db *database) Check(ctx context.Context) (Status, error) {
+	status := Status{Backend: db.location.Backend, Location: db.location.String(), SchemaVersion: SchemaVersion}
+	err := db.read().row(ctx, db.dialect().version).Scan(&status.ServerVersion)
 	return status, err
 }

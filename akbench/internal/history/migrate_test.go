@@ -24,7 +24,7 @@ func TestTheFirstSchemaGainsItsRunsRetries(t *testing.T) {
 		store := must.Value(history.Open(t.Context(),
 			history.Options{URL: h.Location().Address, ArtifactsDir: h.ArtifactsDir}))
 		t.Cleanup(func() { must.OK(t, store.Close()) })
-		runs := must.Value(history.Collect(store.Runs(t.Context(), history.Filter{})))
+		runs := must.Value(history.Collect(store.Runs.Summaries(t.Context(), history.Filter{})))
 		same(t, []bool{true, false}, []bool{runs[0].Retried, runs[1].Retried})
 		same(t, nil, mismatches(t, historytest.History{Store: store}))
 	})

@@ -19,8 +19,8 @@ const (
 
 // Persist calls try again for as long as PostgreSQL is unreachable, so try must
 // be safe to repeat. With SQLite there is nothing to wait for.
-func (s *Store) Persist(ctx context.Context, try func(context.Context) error) error {
-	if s.location.Backend == SQLite {
+func (db *database) Persist(ctx context.Context, try func(context.Context) error) error {
+	if db.location.Backend == SQLite {
 		return try(ctx)
 	}
 	warned := false
@@ -29,7 +29,7 @@ func (s *Store) Persist(ctx context.Context, try func(context.Context) error) er
 		if err == nil || slices.Contains([]error{ErrHalted, ErrTaken, ErrDone, ErrLeaseLost}, err) {
 			return err
 		}
-		if within(ctx, LeaseTerm, s.db.PingContext) == nil {
+		if within(ctx, LeaseTerm, db.pool.PingContext) == nil {
 			if tries++; tries > triesWhileUp {
 				return err
 			}

@@ -19,15 +19,15 @@ type Progress struct {
 	Unpriced  int     `json:"results_without_cost"`
 	Uncounted int     `json:"results_without_tokens"`
 
-	Terms
+	Settings
 	Halt       Halt   `json:"halt,omitempty"`
 	HaltReason string `json:"halt_reason,omitempty"`
 }
 
-// Terms are what the command line adds to an experiment's file.
-type Terms struct {
+// Settings are what the command line adds to an experiment's file.
+type Settings struct {
 	Unsandboxed bool `json:"unsandboxed"`
-	// The budget holds over all the experiment's sittings. Zero is no limit.
+	// The budget holds however often the experiment is resumed. Zero is no limit.
 	MaxCost   float64 `json:"max_cost_usd,omitempty"`
 	MaxTokens int64   `json:"max_tokens,omitempty"`
 	// Order is set while workers are to run the experiment. It names the input
@@ -35,21 +35,6 @@ type Terms struct {
 	Order    string `json:"order,omitempty"`
 	Protocol int    `json:"-"`
 }
-
-// Halt is the reason why an experiment starts no more runs.
-type Halt string
-
-// The halts. Only Cancelled also ends the runs in flight.
-const (
-	Cancelled  Halt = "cancelled"
-	Paused     Halt = "paused"
-	OverBudget Halt = "over_budget"
-)
-
-// FaultLimit is the number of a variant's runs in a row that may end without a
-// result before the experiment pauses. It counts by variant, so that an arm
-// that works cannot hide one whose provider is down.
-const FaultLimit = 5
 
 const (
 	totalColumns    = `planned, finished, passed, cost, tokens, unpriced, uncounted`
@@ -90,47 +75,17 @@ func (p Progress) overspent() string {
 // Dispatched is the SQL condition on the experiments that workers are now to run.
 const Dispatched = `work_order <> '' AND halt = '' AND finished < planned`
 
-// Dispatches lists the experiments that workers are now to run.
-func (s *Store) Dispatches(ctx context.Context) ([]Overview, error) {
-	return list(ctx, s.read(), (*Overview).fields,
+// Queued lists the experiments that workers are now to run.
+func (s *Experiments) Queued(ctx context.Context) ([]Overview, error) {
+	return list(ctx, s.db.read(), (*Overview).fields,
 		`SELECT `+overviewColumns+` FROM experiments WHERE `+Dispatched+` ORDER BY created_at`)
 }
 
 // Progress returns an experiment's totals.
-func (s *Store) Progress(ctx context.Context, uid string) (Progress, error) {
+func (s *Experiments) Progress(ctx context.Context, uid string) (Progress, error) {
 	var p Progress
-	err := s.read().row(ctx, `SELECT `+progressColumns+` FROM experiments WHERE uid = $1`, uid).Scan(p.fields()...)
+	err := s.db.read().row(ctx, `SELECT `+progressColumns+` FROM experiments WHERE uid = $1`, uid).Scan(p.fields()...)
 	return p, err
-}
-
-// Start clears an experiment's halt and sets its terms. If the budget is
-// already spent, the experiment is halted again at once.
-func (s *Store) Start(ctx context.Context, uid string, terms Terms) error {
-	return s.write(ctx, func(tx session) error {
-		var p Progress
-		err := tx.row(ctx, `
-			UPDATE experiments SET halt = '', halt_reason = '', max_cost = $2, max_tokens = $3, unsandboxed = $4, work_order = $5, protocol = $6
-			WHERE uid = $1 RETURNING `+progressColumns, uid, terms.MaxCost, terms.MaxTokens, terms.Unsandboxed,
-			terms.Order, terms.Protocol).Scan(p.fields()...)
-		if err != nil {
-			return err
-		}
-		if reason := p.overspent(); reason != "" {
-			return halt(ctx, tx, uid, OverBudget, reason)
-		}
-		return tx.exec(ctx, `UPDATE variants SET faults = 0 WHERE experiment_uid = $1 AND faults > 0`, uid)
-	})
-}
-
-// Halt marks an experiment so that no process starts another of its runs.
-func (s *Store) Halt(ctx context.Context, uid string, kind Halt, reason string) error {
-	return s.write(ctx, func(tx session) error { return halt(ctx, tx, uid, kind, reason) })
-}
-
-// halt keeps the first reason to stop, except that cancelling overrides any.
-func halt(ctx context.Context, tx session, uid string, kind Halt, reason string) error {
-	return tx.exec(ctx, `UPDATE experiments SET halt = $2, halt_reason = $3 WHERE uid = $1 AND (halt = '' OR $4)`,
-		uid, kind, reason, kind == Cancelled)
 }
 
 // tally adds a run to its experiment's totals, and returns them.

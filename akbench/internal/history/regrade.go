@@ -42,12 +42,12 @@ func (r *storedRegrade) decode() (regrade Regrade, err error) {
 // AddRegrade adds a grading to a run, which must be the latest of its cell. A
 // run whose first grading broke thereby becomes the cell's result, unless the
 // cell is being run again: that gives ErrTaken.
-func (s *Store) AddRegrade(ctx context.Context, run Run, regrade Regrade) error {
+func (s *Runs) AddRegrade(ctx context.Context, run Run, regrade Regrade) error {
 	text, err := json.Marshal(regrade)
 	if err != nil {
 		return err
 	}
-	return s.write(ctx, func(tx session) error {
+	return s.db.write(ctx, func(tx session) error {
 		rescued := !run.State.Scored()
 		if rescued {
 			if err := markDone(ctx, tx, run); err != nil {

@@ -10,6 +10,12 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
+// Runs holds the runs' records and their later gradings.
+type Runs struct {
+	db    *database
+	files *Files
+}
+
 // Run is a stored run as it now stands: its State, Evaluation and GradingRules are those of
 // the latest grading.
 type Run struct {
@@ -19,8 +25,8 @@ type Run struct {
 	Regrades        []Regrade          `json:"regrades,omitempty"`
 }
 
-// Run returns one run.
-func (s *Store) Run(ctx context.Context, uid string) (Run, error) {
+// Get returns one run.
+func (s *Runs) Get(ctx context.Context, uid string) (Run, error) {
 	if uid != "" {
 		for run, err := range s.Records(ctx, Filter{Run: uid, All: true}) {
 			return run, err
@@ -35,8 +41,8 @@ func UnknownRun(uid string) error {
 		WithHint(`list the runs with "akbench history runs"`)
 }
 
-// Records streams whole runs, in the order of Runs.
-func (s *Store) Records(ctx context.Context, filter Filter) iter.Seq2[Run, error] {
+// Records streams whole runs, in the order of Summaries.
+func (s *Runs) Records(ctx context.Context, filter Filter) iter.Seq2[Run, error] {
 	return concurrent.MapInOrder(s.rows(ctx, filter), (*storedRun).decode)
 }
 
@@ -73,7 +79,7 @@ func (r *storedRun) decode() (Run, error) {
 }
 
 // rows streams runs with their regrades, which the join gives in adjacent rows.
-func (s *Store) rows(ctx context.Context, filter Filter) iter.Seq2[*storedRun, error] {
+func (s *Runs) rows(ctx context.Context, filter Filter) iter.Seq2[*storedRun, error] {
 	type row struct {
 		storedRun
 		regrade storedRegrade
@@ -88,7 +94,7 @@ func (s *Store) rows(ctx context.Context, filter Filter) iter.Seq2[*storedRun, e
 		LEFT JOIN regrades g ON g.run_uid = r.uid` + where + runOrder + `, g.number`
 	return func(yield func(*storedRun, error) bool) {
 		var current *storedRun
-		for r, err := range stream(ctx, s.read(), fields, query, args...) {
+		for r, err := range stream(ctx, s.db.read(), fields, query, args...) {
 			if err != nil {
 				yield(nil, err)
 				return

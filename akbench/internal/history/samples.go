@@ -15,12 +15,12 @@ type Sample struct {
 }
 
 // Samples returns what past results say about the time and cost of an agent's runs.
-func (s *Store) Samples(ctx context.Context, agentID string) ([]Sample, error) {
+func (s *Runs) Samples(ctx context.Context, agentID string) ([]Sample, error) {
 	type row struct {
 		Sample
 		variant Variant
 	}
-	rows, err := list(ctx, s.read(), func(r *row) []any {
+	rows, err := list(ctx, s.db.read(), func(r *row) []any {
 		return []any{document{&r.variant}, &r.TaskUID, &r.Runs, &r.Seconds, &r.Priced, &r.Cost}
 	}, `
 		SELECT v.document, task_uid, runs, seconds, priced, cost FROM (

@@ -27,8 +27,8 @@ type dialect struct {
 	version  string
 }
 
-func (s *Store) dialect() dialect {
-	if s.location.Backend == PostgreSQL {
+func (db *database) dialect() dialect {
+	if db.location.Backend == PostgreSQL {
 		return dialect{
 			now:      `CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)`,
 			hasTable: `SELECT to_regclass($1) IS NOT NULL`,
@@ -52,29 +52,29 @@ type session struct {
 	echo *slog.Logger
 }
 
-func (s *Store) read() session { return session{s.db, s.echo} }
+func (db *database) read() session { return session{db.pool, db.echo} }
 
 // write runs change in a transaction that is on disk when it returns.
-func (s *Store) write(ctx context.Context, change func(session) error) error {
-	return s.transact(ctx, s.db, change)
+func (db *database) write(ctx context.Context, change func(session) error) error {
+	return db.transact(ctx, db.pool, change)
 }
 
-func (s *Store) transact(ctx context.Context, db *sql.DB, change func(session) error) (err error) {
-	if s.location.Backend == SQLite {
-		s.writer.Lock()
-		defer s.writer.Unlock()
+func (db *database) transact(ctx context.Context, pool *sql.DB, change func(session) error) (err error) {
+	if db.location.Backend == SQLite {
+		db.writer.Lock()
+		defer db.writer.Unlock()
 		defer func() {
 			if cause, ok := errors.AsType[*sqlite.Error](err); ok && cause.Code() == sqlitelib.SQLITE_FULL {
-				err = fmt.Errorf("%s: %w", s.location, syscall.ENOSPC)
+				err = fmt.Errorf("%s: %w", db.location, syscall.ENOSPC)
 			}
 		}()
 	}
-	tx, err := db.BeginTx(ctx, nil)
+	tx, err := pool.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // does nothing after a commit
-	if err := change(session{tx, s.echo}); err != nil {
+	if err := change(session{tx, db.echo}); err != nil {
 		return err
 	}
 	return tx.Commit()

@@ -11,18 +11,9 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
-	"io/fs"
 	"log/slog"
-	"net/url"
 	"os"
-	"path/filepath"
-	"strings"
-	"sync"
 	"time"
-
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
@@ -48,22 +39,29 @@ type Options struct {
 	Echo *slog.Logger
 }
 
-// Store is an open history. It is safe for concurrent use.
+// Store is an open history, with a part for each job. It is safe for concurrent use.
 type Store struct {
-	location     Location
-	artifactsDir string
-	schema       string // PostgreSQL's search_path
-	echo         *slog.Logger
-	files        runFiles
+	*database
+	Experiments *Experiments
+	Cells       *Cells
+	Runs        *Runs
+	Files       *Files
+	Workers     *Workers
 
-	db *sql.DB
-	// leases is for claims and heartbeats. On SQLite it spares them an fsync, and
-	// on PostgreSQL it keeps them from waiting behind an upload.
-	leases *sql.DB
-	// writer lets SQLite's writers queue in the process, rather than poll its lock.
-	writer sync.Mutex
 	// scratchDir is set for a history that is thrown away.
 	scratchDir string
+}
+
+func newStore(location Location, options Options) *Store {
+	db := &database{location: location, echo: options.Echo}
+	files := &Files{db: db, dir: options.ArtifactsDir, backend: tableFiles{db}}
+	if location.Backend == SQLite {
+		files.backend = diskFiles{root: options.ArtifactsDir, durable: !options.Volatile}
+	}
+	workers, runs := &Workers{db}, &Runs{db, files}
+	experiments := &Experiments{db, files, workers}
+	cells := &Cells{db, experiments, runs, files}
+	return &Store{database: db, Experiments: experiments, Cells: cells, Runs: runs, Files: files, Workers: workers}
 }
 
 // Open opens a history, and brings its schema up to date.
@@ -72,8 +70,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{location: location, artifactsDir: options.ArtifactsDir, echo: options.Echo}
-	return s.open(ctx, options)
+	return newStore(location, options).open(ctx, options)
 }
 
 // OpenScratch returns an empty history that Close throws away. It lets an
@@ -83,8 +80,10 @@ func OpenScratch(ctx context.Context, artifactsDir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{location: sqliteAt("history.sqlite", dir), artifactsDir: artifactsDir, scratchDir: dir}
-	return s.open(ctx, Options{Create: true, Volatile: true})
+	options := Options{ArtifactsDir: artifactsDir, Create: true, Volatile: true}
+	s := newStore(sqliteAt("history.sqlite", dir), options)
+	s.scratchDir = dir
+	return s.open(ctx, options)
 }
 
 func (s *Store) open(ctx context.Context, options Options) (*Store, error) {
@@ -109,71 +108,10 @@ func (s *Store) open(ctx context.Context, options Options) (*Store, error) {
 		WithHint(`check database.url with "akbench config show", and that the database is reachable`)
 }
 
-func (s *Store) connectSQLite(timeout time.Duration, options Options) error {
-	path := s.location.Address
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && !options.Create {
-		return s.errNoHistory()
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	connect := func(synchronous string) (*sql.DB, error) {
-		file := url.URL{Path: filepath.ToSlash(path)}
-		return sql.Open("sqlite",
-			fmt.Sprintf("file:%s?_busy_timeout=%d&_journal_mode=WAL&_synchronous=%s&_foreign_keys=1&_txlock=immediate",
-				file.EscapedPath(), timeout.Milliseconds(), synchronous))
-	}
-	durable, casual := "FULL", "NORMAL"
-	if options.Volatile {
-		durable, casual = "OFF", "OFF"
-	}
-	s.files = diskFiles{root: s.artifactsDir, durable: !options.Volatile}
-	var err error
-	if s.db, err = connect(durable); err != nil {
-		return err
-	}
-	s.leases, err = connect(casual)
-	return err
-}
-
-func (s *Store) connectPostgres(timeout time.Duration, connections int) error {
-	config, err := pgx.ParseConfig(s.location.Address)
-	if err != nil {
-		// pgx quotes the URL, and masks only some of the places for a password.
-		return errors.New(strings.ReplaceAll(err.Error(), s.location.Address, s.location.String()))
-	}
-	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, timeout)
-	// A frozen worker must not keep rows locked for longer than its lease.
-	config.RuntimeParams["idle_in_transaction_session_timeout"] = fmt.Sprint(LeaseTerm.Milliseconds())
-	s.schema = config.RuntimeParams["search_path"]
-	s.db, s.leases = stdlib.OpenDB(*config), stdlib.OpenDB(*config)
-	s.db.SetMaxOpenConns(connections)
-	s.db.SetMaxIdleConns(connections)
-	s.leases.SetMaxOpenConns(1)
-	s.files = tableFiles{s}
-	return nil
-}
-
-func (s *Store) errNoHistory() error {
-	return exitcode.New("no_history", "there is no history at %s", s.location).
-		WithHint(`create it with "akbench init", or record a run with --store`)
-}
-
-// Location returns where the history is.
-func (s *Store) Location() Location { return s.location }
-
-// Folder returns the folder in which a run is written before it is stored.
-func (s *Store) Folder(runUID string) (string, error) {
-	return diskFiles{root: s.artifactsDir}.dir(runUID)
-}
-
-// DB returns the connection pool, for the queue that shares the database.
-func (s *Store) DB() *sql.DB { return s.db }
-
 // Close releases the connections.
 func (s *Store) Close() error {
 	var errs []error
-	for _, db := range []*sql.DB{s.leases, s.db} {
+	for _, db := range []*sql.DB{s.leases, s.pool} {
 		if db != nil {
 			errs = append(errs, db.Close())
 		}

@@ -110,9 +110,9 @@ func (f Filter) where() (string, []any) {
 // runOrder is the planned order, which an index gives without sorting.
 const runOrder = ` ORDER BY r.experiment_uid, r.cell, r.attempt, r.started_at, r.uid`
 
-// Runs streams the summaries of runs, with their latest grading, by experiment
+// Summaries streams the summaries of runs, with their latest grading, by experiment
 // and in the planned order.
-func (s *Store) Runs(ctx context.Context, filter Filter) iter.Seq2[Summary, error] {
+func (s *Runs) Summaries(ctx context.Context, filter Filter) iter.Seq2[Summary, error] {
 	type row struct {
 		Summary
 		regrade Summary
@@ -129,7 +129,7 @@ func (s *Store) Runs(ctx context.Context, filter Filter) iter.Seq2[Summary, erro
 				grading_rules AS new_rules FROM regrades
 		) g ON g.run_uid = r.uid AND NOT EXISTS (SELECT 1 FROM regrades later WHERE later.run_uid = g.run_uid AND later.number > g.number)`
 	return func(yield func(Summary, error) bool) {
-		for r, err := range stream(ctx, s.read(), fields, query+where+runOrder, args...) {
+		for r, err := range stream(ctx, s.db.read(), fields, query+where+runOrder, args...) {
 			if g := r.regrade; g.Verdict != nil {
 				r.State, r.Regraded, r.GradingRules = record.Completed, true, *r.rules
 				r.Verdict, r.Score, r.TestsPassed, r.TestsTotal = g.Verdict, g.Score, g.TestsPassed, g.TestsTotal

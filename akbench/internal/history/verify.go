@@ -46,16 +46,19 @@ type Mismatch struct {
 func (s *Store) Verify(ctx context.Context, filter Filter) iter.Seq2[Verification, error] {
 	filter.All = true
 	var plans concurrent.Memo[string, *storedPlan]
-	return concurrent.MapInOrder(s.rows(ctx, filter), func(row *storedRun) (Verification, error) {
+	return concurrent.MapInOrder(s.Runs.rows(ctx, filter), func(row *storedRun) (Verification, error) {
 		plan, err := plans.Get(row.ExperimentUID, func() (*storedPlan, error) {
-			return s.storedPlan(ctx, row.ExperimentUID)
+			return verifier{s}.storedPlan(ctx, row.ExperimentUID)
 		})
 		if err != nil {
 			return Verification{}, err
 		}
-		return s.verify(ctx, row, plan)
+		return verifier{s}.verify(ctx, row, plan)
 	})
 }
+
+// verifier checks the parts of a history against each other.
+type verifier struct{ *Store }
 
 // audit gathers the mismatches of one run.
 type audit struct {
@@ -89,7 +92,7 @@ func plain(v any) any {
 	return value.Interface()
 }
 
-func (s *Store) verify(ctx context.Context, row *storedRun, plan *storedPlan) (Verification, error) {
+func (s verifier) verify(ctx context.Context, row *storedRun, plan *storedPlan) (Verification, error) {
 	a := &audit{Verification: Verification{RunUID: row.UID}, row: row}
 	if manifest.Bytes(row.text) != row.checksum {
 		a.note("database", "records.document", "checksum mismatch")
@@ -149,8 +152,8 @@ func (a *audit) checkRegrades() {
 	}
 }
 
-func (s *Store) checkFiles(ctx context.Context, a *audit, run *record.Run) error {
-	present, err := s.files.names(ctx, a.row.ExperimentUID, a.row.UID)
+func (s verifier) checkFiles(ctx context.Context, a *audit, run *record.Run) error {
+	present, err := s.Files.backend.names(ctx, a.row.ExperimentUID, a.row.UID)
 	if err != nil {
 		return err
 	}
@@ -174,9 +177,9 @@ func (s *Store) checkFiles(ctx context.Context, a *audit, run *record.Run) error
 }
 
 // checkFile returns what is wrong with a file, or "".
-func (s *Store) checkFile(ctx context.Context, row *storedRun, artifact record.Artifact) string {
+func (s verifier) checkFile(ctx context.Context, row *storedRun, artifact record.Artifact) string {
 	var digest string
-	file, err := s.files.open(ctx, row.ExperimentUID, row.UID, artifact.Path)
+	file, err := s.Files.backend.open(ctx, row.ExperimentUID, row.UID, artifact.Path)
 	if err == nil {
 		defer file.Close()
 		digest, _, err = manifest.Reader(file)

@@ -20,12 +20,12 @@ type storedPlan struct {
 	descriptors map[string]string  // digests, keyed as in a manifest
 }
 
-func (s *Store) storedPlan(ctx context.Context, uid string) (*storedPlan, error) {
+func (s verifier) storedPlan(ctx context.Context, uid string) (*storedPlan, error) {
 	plan := &storedPlan{map[int]Cell{}, map[string]Variant{}, map[[2]string]Task{}, map[string]string{}}
-	if found, err := s.Has(ctx, uid); err != nil || !found {
+	if found, err := s.Experiments.Has(ctx, uid); err != nil || !found {
 		return plan, err
 	}
-	e, err := s.Experiment(ctx, uid)
+	e, err := s.Experiments.Get(ctx, uid)
 	if err != nil && exitcode.Describe(err).Code == damaged {
 		return plan, nil // VerifyPlans names the row
 	} else if err != nil {
@@ -76,15 +76,15 @@ func (p *storedPlan) check(a *audit, run *record.Run) {
 // VerifyPlans finds what no single run can show: an edited experiment, variant
 // or task, runs or cells that were removed, and totals that the runs do not add up to.
 func (s *Store) VerifyPlans(ctx context.Context) ([]Mismatch, error) {
-	documents, documentsErr := s.verifyDocuments(ctx, "")
-	cells, cellsErr := s.verifyCells(ctx)
-	totals, totalsErr := s.verifyTotals(ctx)
+	documents, documentsErr := verifier{s}.verifyDocuments(ctx, "")
+	cells, cellsErr := verifier{s}.verifyCells(ctx)
+	totals, totalsErr := verifier{s}.verifyTotals(ctx)
 	return slices.Concat(documents, cells, totals), errors.Join(documentsErr, cellsErr, totalsErr)
 }
 
 // verifyDocuments checks what was planned for the experiment with this uid, or
 // if that is empty for all. A variant's label, for one, is in no run's manifest.
-func (s *Store) verifyDocuments(ctx context.Context, uid string) ([]Mismatch, error) {
+func (s verifier) verifyDocuments(ctx context.Context, uid string) ([]Mismatch, error) {
 	mismatches, err := s.verifyHeadings(ctx, uid)
 	if err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func (s *Store) verifyDocuments(ctx context.Context, uid string) ([]Mismatch, er
 }
 
 // verifyHeadings checks the columns that repeat a part of an experiment's document.
-func (s *Store) verifyHeadings(ctx context.Context, uid string) (mismatches []Mismatch, err error) {
+func (s verifier) verifyHeadings(ctx context.Context, uid string) (mismatches []Mismatch, err error) {
 	type row struct {
 		Overview
 		text []byte
@@ -144,7 +144,7 @@ func planMismatch(experimentUID, subject, reason string) Mismatch {
 
 // verifyCells finds a cell whose runs were removed, and one that is marked done
 // or not done against what its runs say.
-func (s *Store) verifyCells(ctx context.Context) ([]Mismatch, error) {
+func (s verifier) verifyCells(ctx context.Context) ([]Mismatch, error) {
 	type row struct {
 		uid string
 		Cell

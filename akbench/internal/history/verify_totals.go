@@ -52,7 +52,7 @@ func (r *reckoning) fields() []any {
 }
 
 // verifyTotals compares each experiment's running totals with its rows.
-func (s *Store) verifyTotals(ctx context.Context) (mismatches []Mismatch, err error) {
+func (s verifier) verifyTotals(ctx context.Context) (mismatches []Mismatch, err error) {
 	var all []reckoning
 	for row, err := range stream(ctx, s.read(), (*reckoning).fields, selectTotals) {
 		if err != nil {

@@ -64,7 +64,7 @@ type Experiment struct {
 
 // Experiment returns the experiment that ref names.
 func (r *Reader) Experiment(ctx context.Context, ref string) (*Experiment, error) {
-	stored, err := r.store.Experiment(ctx, ref)
+	stored, err := r.store.Experiments.Get(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func (r *Reader) Runs(ctx context.Context, filter history.Filter) iter.Seq2[hist
 func readRuns[T any](
 	ctx context.Context, r *Reader, filter history.Filter, work func(history.Run) (T, error),
 ) iter.Seq2[T, error] {
-	return concurrent.MapInOrder(r.store.Records(ctx, filter), func(run history.Run) (done T, err error) {
+	return concurrent.MapInOrder(r.store.Runs.Records(ctx, filter), func(run history.Run) (done T, err error) {
 		r.withholdFrom(run)
 		if run, err = screened(r, run); err != nil {
 			return done, err
@@ -140,7 +140,7 @@ func (r *Reader) Artifact(ctx context.Context, run history.Run, name string) ([]
 		!slices.ContainsFunc(run.Artifacts, func(a record.Artifact) bool { return a.Path == name }) {
 		return nil, nil
 	}
-	data, err := r.store.ReadArtifact(ctx, run.Run, name)
+	data, err := r.store.Files.Read(ctx, run.Run, name)
 	return r.clean(data), err
 }
 

@@ -53,7 +53,7 @@ func sample(t *testing.T, repetitions int) (*Site, historytest.History) {
 		e.Tasks[i].Category = []string{"bug_fix", "new_feature", "security"}[i/4]
 	}
 	e.Tasks[0].Title, e.Tasks[0].Prompt = "Instalments lose a cent", "Fix it.\n\n"+markup
-	must.OK(t, h.Register(t.Context(), e, cells))
+	must.OK(t, h.Experiments.Register(t.Context(), e, cells))
 	random, steps := rand.New(rand.NewPCG(3, 4)), trajectory(t)
 	for _, c := range cells {
 		_, err := h.Finish(t.Context(), e.UID, c.Position, func(r *historytest.Run) {
@@ -195,7 +195,7 @@ func TestAPageOwnsUpToWhatItDoesNotKnow(t *testing.T) {
 		e.Variants[i].Values = map[string]any{history.MemoryFactor: v.Agent}
 		e.Variants[i].Label = "agent=claude-code, model=a-model-with-a-long-name-20270101, memory=" + v.Agent
 	}
-	must.OK(t, h.Register(t.Context(), e, cells))
+	must.OK(t, h.Experiments.Register(t.Context(), e, cells))
 	for _, c := range cells {
 		_, err := h.Finish(t.Context(), e.UID, c.Position, func(r *historytest.Run) {
 			r.Observations.Cost = record.Cost{Reason: "the model has no prices"}

@@ -41,7 +41,7 @@ func (s *Site) WriteExperiment(ctx context.Context, e *Experiment) (string, erro
 
 // WriteTask writes one task's page, with its runs, and returns its path.
 func (s *Site) WriteTask(ctx context.Context, ref string) (string, error) {
-	task, err := s.store.Task(ctx, ref)
+	task, err := s.store.Experiments.Task(ctx, ref)
 	if err != nil {
 		return "", err
 	}
@@ -75,7 +75,7 @@ func (s *Site) WriteTask(ctx context.Context, ref string) (string, error) {
 }
 
 func (s *Site) design(ctx context.Context, uid string) (*history.Experiment, error) {
-	e, err := s.store.Experiment(ctx, uid)
+	e, err := s.store.Experiments.Get(ctx, uid)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (s *Site) design(ctx context.Context, uid string) (*history.Experiment, err
 
 // WriteAll writes the page of every experiment and task, and an index, whose path it returns.
 func (s *Site) WriteAll(ctx context.Context) (string, error) {
-	overviews, err := s.store.Experiments(ctx)
+	overviews, err := s.store.Experiments.List(ctx)
 	if err != nil {
 		return "", err
 	}

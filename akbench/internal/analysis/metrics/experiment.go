@@ -57,7 +57,7 @@ func (b *ByVariant) Variants() []VariantMetrics {
 // OfExperiment adds up the latest run of each of e's cells.
 func (s Set) OfExperiment(ctx context.Context, store *history.Store, e *history.Experiment) ([]VariantMetrics, error) {
 	totals := s.ByVariant(e)
-	for run, err := range store.Records(ctx, history.Filter{Experiment: e.UID}) {
+	for run, err := range store.Runs.Records(ctx, history.Filter{Experiment: e.UID}) {
 		if err != nil {
 			return nil, err
 		}

@@ -44,9 +44,9 @@ func toolchain(t *task.Task) string {
 
 // Dispatch ships a stored experiment, and queues the cells in place of any that were waiting.
 func (q *Queue) Dispatch(
-	ctx context.Context, sender transfer.Sender, cells []history.Cell, terms history.Terms,
+	ctx context.Context, sender transfer.Sender, cells []history.Cell, settings history.Settings,
 ) (*Order, error) {
-	stored, err := q.store.Experiment(ctx, sender.Plan.File.UID())
+	stored, err := q.store.Experiments.Get(ctx, sender.Plan.File.UID())
 	if err != nil {
 		return nil, err
 	}
@@ -66,15 +66,15 @@ func (q *Queue) Dispatch(
 			}
 		}
 	}
-	terms.Protocol = Protocol
-	if terms.Order, err = sender.SendDocument(ctx, order); err != nil {
+	settings.Protocol = Protocol
+	if settings.Order, err = sender.SendDocument(ctx, order); err != nil {
 		return nil, err
 	}
-	if err := q.store.Start(ctx, stored.UID, terms); err != nil {
+	if err := q.store.Experiments.Start(ctx, stored.UID, settings); err != nil {
 		return nil, err
 	}
 
-	inFlight, err := q.store.Leases(ctx, stored.UID)
+	inFlight, err := q.store.Cells.Leases(ctx, stored.UID)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func (w *Worker) sweep() {
 	}
 	ctx, cancel := context.WithTimeout(w.taking, history.LeaseTerm/2)
 	defer cancel()
-	fleet, err := w.Store.Expire(ctx)
+	fleet, err := w.Store.Workers.Expire(ctx)
 	if err == nil {
 		w.fleet = fleet
 		err = errors.Join(w.queue.requeue(ctx, holder+` NOT IN (SELECT id FROM workers)`), w.requeueStrays(ctx))

@@ -60,14 +60,14 @@ func (q *Queue) Watch(ctx context.Context, order *Order, report func(Status)) er
 }
 
 func (q *Queue) status(ctx context.Context, order *Order) (s Status, err error) {
-	if s.Progress, err = q.store.Progress(ctx, order.Experiment); err != nil {
+	if s.Progress, err = q.store.Experiments.Progress(ctx, order.Experiment); err != nil {
 		return s, err
 	}
 	depth, err := q.Depth(ctx, order.Experiment)
 	if err != nil {
 		return s, err
 	}
-	inFlight, err := q.store.InFlight(ctx)
+	inFlight, err := q.store.Workers.InFlight(ctx)
 	if err != nil {
 		return s, err
 	}
@@ -104,7 +104,7 @@ func refusedByAll(workers []history.Worker, kind string) (reason string) {
 
 // Workers returns the live processes that take jobs.
 func (q *Queue) Workers(ctx context.Context) ([]history.Worker, error) {
-	all, err := q.store.Workers(ctx)
+	all, err := q.store.Workers.Live(ctx)
 	return slices.DeleteFunc(all, func(w history.Worker) bool { return !strings.HasPrefix(w.ID, workerPrefix) }), err
 }
 

@@ -74,15 +74,15 @@ func (w *Worker) runCell(shop *workshop, j job) error {
 	case <-w.taking.Done():
 		return errGiveBack
 	}
-	lease, err := w.Store.Claim(w.taking, j.Experiment, j.Position, w.id)
+	lease, err := w.Store.Cells.Claim(w.taking, j.Experiment, j.Position, w.id)
 	if err != nil {
 		return err
 	}
 	spec, err := shop.spec(w.running, lease.Cell)
 	if err != nil && w.running.Err() == nil && !exitcode.IsDiskFull(err) {
 		// The fault is the shipment's, so each worker in turn would meet it.
-		return errors.Join(w.Store.Halt(w.running, j.Experiment, history.Paused, w.Name+": "+err.Error()),
-			w.Store.Release(w.running, lease))
+		return errors.Join(w.Store.Experiments.Halt(w.running, j.Experiment, history.Paused, w.Name+": "+err.Error()),
+			w.Store.Cells.Release(w.running, lease))
 	}
 	var run *record.Run
 	if err == nil {
@@ -92,7 +92,7 @@ func (w *Worker) runCell(shop *workshop, j job) error {
 		_, err = schedule.Deliver(w.running, w.Store, lease, run)
 	}
 	if err != nil {
-		return errors.Join(err, w.Store.Release(context.Background(), lease))
+		return errors.Join(err, w.Store.Cells.Release(context.Background(), lease))
 	}
 	w.OnRun(run, shop.plan.Variant(run.VariantUID).Label)
 	if run.State == record.Cancelled {

@@ -95,7 +95,7 @@ func (w *Worker) Run(ctx, drain context.Context) (err error) {
 }
 
 func (w *Worker) checkCompatible(ctx context.Context) error {
-	active, err := w.Store.Dispatches(ctx)
+	active, err := w.Store.Experiments.Queued(ctx)
 	for _, e := range active {
 		if err := checkProtocol(e); err != nil {
 			return err
@@ -127,7 +127,7 @@ func (w *Worker) await(ctx context.Context) {
 // and fetches the kinds of job that the worker can now run.
 func (w *Worker) survey() {
 	ctx := w.taking
-	active, err := w.Store.Dispatches(ctx)
+	active, err := w.Store.Experiments.Queued(ctx)
 	if err != nil {
 		slog.Debug("cannot list the experiments", "error", err)
 		return
@@ -160,7 +160,7 @@ func (w *Worker) survey() {
 func (w *Worker) attend(ctx context.Context, e history.Overview) {
 	shop := w.shops[e.UID]
 	due := shop == nil || time.Since(shop.checkedAt) > recheckInterval
-	if shop == nil || shop.terms.Order != e.Order || shop.terms.Unsandboxed != e.Unsandboxed || due && shop.unfit != nil {
+	if shop == nil || shop.settings.Order != e.Order || shop.settings.Unsandboxed != e.Unsandboxed || due && shop.unfit != nil {
 		fresh, err := w.openWorkshop(ctx, e)
 		if err != nil {
 			slog.Warn("cannot read an experiment's order", "experiment", e.UID, "error", err)

@@ -23,11 +23,11 @@ const recheckInterval = 30 * time.Second
 
 // A workshop is what a worker has set up for one experiment.
 type workshop struct {
-	terms  history.Terms
-	inputs *transfer.Receiver
-	order  Order
-	plan   *experiment.Plan
-	runner *cell.Runner
+	settings history.Settings
+	inputs   *transfer.Receiver
+	order    Order
+	plan     *experiment.Plan
+	runner   *cell.Runner
 	// unfit says why the worker can run nothing of the experiment.
 	unfit error
 
@@ -40,7 +40,7 @@ type workshop struct {
 // openWorkshop returns an error only if the experiment's order could not be read.
 func (w *Worker) openWorkshop(ctx context.Context, e history.Overview) (*workshop, error) {
 	shop := &workshop{
-		terms: e.Terms, refusals: map[string]string{},
+		settings: e.Settings, refusals: map[string]string{},
 		inputs: &transfer.Receiver{
 			Store: w.Store, Experiment: e.UID, Dir: filepath.Join(w.Project.Paths.Data, "shipments"),
 		},
@@ -65,7 +65,7 @@ func checkProtocol(e history.Overview) error {
 
 func (w *Worker) equip(ctx context.Context, shop *workshop) error {
 	// The database's word is never enough to drop the sandbox.
-	if unconfined := !w.Sandbox.Isolation().Files; unconfined != shop.terms.Unsandboxed {
+	if unconfined := !w.Sandbox.Isolation().Files; unconfined != shop.settings.Unsandboxed {
 		return errors.New("the experiment and the worker must both have --no-sandbox, or neither")
 	}
 	project := *w.Project

@@ -16,7 +16,7 @@ func Cancel(
 ) (history.Progress, error) {
 	for {
 		// Marking it each time also catches a process that was still preparing, and clears the mark as it starts.
-		if err := store.Halt(ctx, uid, history.Cancelled, "cancelled from the command line"); err != nil {
+		if err := store.Experiments.Halt(ctx, uid, history.Cancelled, "cancelled from the command line"); err != nil {
 			return history.Progress{}, err
 		}
 		inFlight, err := settle(ctx, store, dataDir, uid)
@@ -24,7 +24,7 @@ func Cancel(
 			return history.Progress{}, err
 		}
 		if inFlight == 0 {
-			return store.Progress(ctx, uid)
+			return store.Experiments.Progress(ctx, uid)
 		}
 		onWait(inFlight)
 		if err := concurrent.Sleep(ctx, 100*time.Millisecond); err != nil {
@@ -37,12 +37,12 @@ func Cancel(
 func settle(ctx context.Context, store *history.Store, dataDir, uid string) (int, error) {
 	turn, err := TakeTurn(ctx, store, dataDir, uid)
 	if err != nil && exitcode.Describe(err).Code == "experiment_running" {
-		inFlight, err := store.InFlight(ctx)
+		inFlight, err := store.Workers.InFlight(ctx)
 		return max(inFlight[uid], 1), err
 	} else if err != nil {
 		return 0, err
 	}
 	defer turn.End()
-	inFlight, err := store.InFlight(ctx)
+	inFlight, err := store.Workers.InFlight(ctx)
 	return inFlight[uid], err
 }

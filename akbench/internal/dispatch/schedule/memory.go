@@ -17,7 +17,7 @@ func Learned(
 	ctx context.Context, store *history.Store, plan *experiment.Plan, chain experiment.Chain,
 ) (*memory.Session, error) {
 	runs := map[string]*record.Run{}
-	for run, err := range store.Records(ctx, history.Filter{Experiment: plan.File.UID()}) {
+	for run, err := range store.Runs.Records(ctx, history.Filter{Experiment: plan.File.UID()}) {
 		if err != nil {
 			return nil, err
 		}
@@ -35,7 +35,7 @@ func Learned(
 			break
 		}
 		if err := session.Add(run, func(path string) ([]byte, error) {
-			return store.ReadArtifact(ctx, run, path)
+			return store.Files.Read(ctx, run, path)
 		}); err != nil {
 			return nil, exitcode.New("memory_damaged", "%w", err).
 				WithHint(`see what else has changed with "akbench history verify"`)

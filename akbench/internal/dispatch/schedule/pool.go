@@ -24,8 +24,8 @@ type Pool struct {
 	// Sandbox is the runner's. It also runs a memory experiment's readiness probe.
 	Sandbox sandbox.Sandbox
 	// Worker is who holds the leases. Its Concurrency is the pool's.
-	Worker history.Worker
-	Terms  history.Terms
+	Worker   history.Worker
+	Settings history.Settings
 	// KeepWorkspaces keeps them even if the file does not.
 	KeepWorkspaces bool
 	// OnRun gets each run once it is stored, with the experiment's totals. Calls do not overlap.
@@ -81,7 +81,7 @@ func (p *Pool) Check(ctx context.Context, cells []history.Cell, onProgress func(
 // Run runs the cells in order, until they are done, the experiment halts, or
 // ctx ends. It returns an error only if a run could not be written or stored.
 func (p *Pool) Run(ctx context.Context, cells []history.Cell) error {
-	if err := p.Store.Start(ctx, p.Plan.File.UID(), p.Terms); err != nil {
+	if err := p.Store.Experiments.Start(ctx, p.Plan.File.UID(), p.Settings); err != nil {
 		return err
 	}
 	station, err := Open(ctx, p.Store, p.Worker)
@@ -120,7 +120,7 @@ func (p *Pool) runCells(ctx context.Context, station *Station, cells []history.C
 			break
 		}
 		// Claims are made here, one by one, so that cells start in the planned order.
-		lease, err := p.Store.Claim(ctx, p.Plan.File.UID(), c.Position, p.Worker.ID)
+		lease, err := p.Store.Cells.Claim(ctx, p.Plan.File.UID(), c.Position, p.Worker.ID)
 		running.Go(func() error {
 			defer func() { <-slots }()
 			switch {
@@ -152,7 +152,7 @@ func (b *batch) run(ctx context.Context, lease history.Lease) error {
 		return err
 	}
 	// A run that may halt the experiment is counted before the next one starts.
-	if !run.State.Scored() || b.Terms.MaxCost > 0 || b.Terms.MaxTokens > 0 {
+	if !run.State.Scored() || b.Settings.MaxCost > 0 || b.Settings.MaxTokens > 0 {
 		return b.store(ctx, lease, run)
 	}
 	b.storing.Go(func() error { return b.stopOn(b.store(ctx, lease, run)) })

@@ -74,7 +74,7 @@ func (t *Turn) recover(ctx context.Context, store *history.Store, uid string) er
 			_, err = Deliver(ctx, store, lease, run)
 		} else {
 			discard(store, lease.RunUID)
-			err = store.Release(ctx, lease)
+			err = store.Cells.Release(ctx, lease)
 		}
 		if err != nil && !errors.Is(err, history.ErrLeaseLost) {
 			return err
@@ -84,8 +84,8 @@ func (t *Turn) recover(ctx context.Context, store *history.Store, uid string) er
 }
 
 func (t *Turn) abandoned(ctx context.Context, store *history.Store, uid string) ([]history.Lease, error) {
-	leases, leasesErr := store.Leases(ctx, uid)
-	workers, workersErr := store.Workers(ctx)
+	leases, leasesErr := store.Cells.Leases(ctx, uid)
+	workers, workersErr := store.Workers.Live(ctx)
 	return slices.DeleteFunc(leases, func(l history.Lease) bool {
 		return l.WorkerID != t.WorkerID &&
 			slices.ContainsFunc(workers, func(w history.Worker) bool { return w.ID == l.WorkerID })
@@ -95,7 +95,7 @@ func (t *Turn) abandoned(ctx context.Context, store *history.Store, uid string) 
 // finished returns a lease's run if its folder is complete. After a power cut
 // the record can be there without the files that were written before it.
 func finished(store *history.Store, lease history.Lease) *record.Run {
-	dir, err := store.Folder(lease.RunUID)
+	dir, err := store.Files.Folder(lease.RunUID)
 	if err != nil {
 		return nil
 	}

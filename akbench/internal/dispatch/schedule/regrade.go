@@ -93,7 +93,7 @@ func (r *Regrader) due(ctx context.Context, e *history.Experiment) (due []Regrad
 			return nil, err
 		}
 	}
-	for run, err := range r.Store.Records(ctx, history.Filter{Experiment: e.UID}) {
+	for run, err := range r.Store.Runs.Records(ctx, history.Filter{Experiment: e.UID}) {
 		if err != nil {
 			return nil, err
 		}
@@ -131,7 +131,7 @@ func (r *Regrader) task(uid string) (*task.Task, error) {
 
 // regrade puts a grading that breaks in result, and leaves the run's last verdict standing.
 func (r *Regrader) regrade(ctx context.Context, result *Regraded) error {
-	run, err := r.Store.Run(ctx, result.RunUID)
+	run, err := r.Store.Runs.Get(ctx, result.RunUID)
 	if err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func (r *Regrader) regrade(ctx context.Context, result *Regraded) error {
 		return nil
 	}
 	if err == nil {
-		if err = r.Store.AddRegrade(ctx, run, regrade); err != nil && !errors.Is(err, history.ErrTaken) {
+		if err = r.Store.Runs.AddRegrade(ctx, run, regrade); err != nil && !errors.Is(err, history.ErrTaken) {
 			return err
 		}
 	}
@@ -183,7 +183,7 @@ func (r *Regrader) diff(ctx context.Context, run *record.Run, start *checkout.St
 	if i < 0 {
 		return nil, nil // the agent changed nothing
 	}
-	patch, err := r.Store.ReadArtifact(ctx, run, record.DiffFile)
+	patch, err := r.Store.Files.Read(ctx, run, record.DiffFile)
 	if err != nil {
 		return nil, err
 	}

@@ -75,7 +75,7 @@ func (s *Station) beat(ctx context.Context) error {
 	s.mu.Lock()
 	worker, flights := s.worker, maps.Clone(s.flights) // the answer says nothing of later ones
 	s.mu.Unlock()
-	wanted, err := s.store.Beat(ctx, worker)
+	wanted, err := s.store.Workers.Beat(ctx, worker)
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (s *Station) Close(ctx context.Context) {
 	s.stop()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), history.LeaseTerm/2)
 	defer cancel()
-	if err := s.store.Leave(ctx, s.worker.ID); err != nil {
+	if err := s.store.Workers.Leave(ctx, s.worker.ID); err != nil {
 		slog.Debug("the worker's entry is left to expire", "error", err)
 	}
 }
@@ -140,7 +140,7 @@ func (s *Station) Run(ctx context.Context, runner Runner, lease history.Lease, s
 // history has no further use for that. After any error but history.ErrLeaseLost,
 // the lease and the folder remain, for the next TakeTurn to find.
 func Deliver(ctx context.Context, store *history.Store, lease history.Lease, run *record.Run) (history.Progress, error) {
-	progress, err := store.Accept(context.WithoutCancel(ctx), lease, run)
+	progress, err := store.Cells.Accept(context.WithoutCancel(ctx), lease, run)
 	if errors.Is(err, history.ErrLeaseLost) || err == nil && store.Location().Backend == history.PostgreSQL {
 		discard(store, run.UID)
 	}
@@ -148,7 +148,7 @@ func Deliver(ctx context.Context, store *history.Store, lease history.Lease, run
 }
 
 func discard(store *history.Store, runUID string) {
-	dir, err := store.Folder(runUID)
+	dir, err := store.Files.Folder(runUID)
 	if err == nil {
 		err = os.RemoveAll(dir)
 	}

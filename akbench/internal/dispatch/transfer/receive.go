@@ -122,7 +122,7 @@ func (r *Receiver) read(ctx context.Context, digest string, use func(io.Reader) 
 	var got string
 	var size int64
 	err = r.Store.Persist(ctx, func(ctx context.Context) error {
-		content, err := r.Store.OpenInput(ctx, r.Experiment, digest)
+		content, err := r.Store.Files.OpenInput(ctx, r.Experiment, digest)
 		if err == nil {
 			got, size, err = manifest.Reader(io.TeeReader(content, io.NewOffsetWriter(spool, 0)))
 		}

@@ -197,7 +197,7 @@ func (s Sender) send(ctx context.Context, write func(io.Writer) error) (string, 
 	if err != nil {
 		return "", err
 	}
-	return digest, s.Store.PutInput(ctx, s.Plan.File.UID(), digest, io.NewSectionReader(spool, 0, size))
+	return digest, s.Store.Files.PutInput(ctx, s.Plan.File.UID(), digest, io.NewSectionReader(spool, 0, size))
 }
 
 // SendDocument uploads a value as JSON, and returns its digest.

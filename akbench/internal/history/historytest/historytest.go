@@ -149,7 +149,7 @@ func (h History) Write(r *Run) (err error) {
 
 // Finish claims a cell and stores a NewRun for it, after the given changes.
 func (h History) Finish(ctx context.Context, uid string, position int, changes ...func(*Run)) (*record.Run, error) {
-	lease, err := h.Claim(ctx, uid, position, "historytest")
+	lease, err := h.Cells.Claim(ctx, uid, position, "historytest")
 	if err != nil {
 		return nil, err
 	}
@@ -160,6 +160,6 @@ func (h History) Finish(ctx context.Context, uid string, position int, changes .
 	if err := h.Write(run); err != nil {
 		return nil, err
 	}
-	_, err = h.Accept(ctx, lease, &run.Run)
+	_, err = h.Cells.Accept(ctx, lease, &run.Run)
 	return &run.Run, err
 }

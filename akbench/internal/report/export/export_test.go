@@ -48,7 +48,7 @@ func fill(t *testing.T, h historytest.History) {
 	e.Tasks[0].Prompt = "THE-PROMPT " + secrets
 	e.Variants[0].Control = true
 	e.Variants[1].AgentConfig = map[string]any{"service_api_key": "only-its-name-tells"}
-	must.OK(t, h.Register(t.Context(), e, cells))
+	must.OK(t, h.Experiments.Register(t.Context(), e, cells))
 	var steps strings.Builder
 	must.OK(t, driver.WriteATIF(&steps,
 		driver.Result{Steps: []driver.Step{{Kind: driver.StepPrompt, Text: "THE-PROMPT THE-TRACE " + secrets}}}))

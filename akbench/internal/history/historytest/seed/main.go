@@ -31,7 +31,7 @@ func seed(ctx context.Context, runs int) error {
 	}
 	h := historytest.History{Store: store, ArtifactsDir: options.ArtifactsDir}
 	e, cells := historytest.Plan("made-up@1", runs/20, 5, "a", "b", "c", "d")
-	if err := h.Register(ctx, e, cells); err != nil {
+	if err := h.Experiments.Register(ctx, e, cells); err != nil {
 		return err
 	}
 	var group errgroup.Group
