@@ -65,7 +65,7 @@ func (g Gate) Check(r *Result) error {
 		case c.mayBeWorse != "" && slices.Contains(g.verdicts, string(stats.Worse)):
 			return exitcode.New("verdict_withheld", "the %s of %s may be worse than that of %s: %s", c.Subject(),
 				c.Variant, c.Baseline, c.mayBeWorse).
-				WithHint(`run any missing cells with "akbench experiment resume"; after faults, mend their cause and raise the experiment's version`)
+				WithHint(`run any missing cells with "akbench experiment resume"; after faults, fix their cause and raise the experiment's version`)
 		}
 	}
 	return nil

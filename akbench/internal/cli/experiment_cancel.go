@@ -3,8 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/queue"
-	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/schedule"
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
@@ -27,13 +26,11 @@ func runExperimentCancel(c *cli.Context, e *env) error {
 		return err
 	}
 	waiting := e.console.Progress()
-	totals, err := schedule.Cancel(c.Context, e.store, e.project.Paths.Data, stored.UID, func(inFlight int) {
+	totals, err := dispatch.Cancel(c.Context, e.store, e.project.Paths.Data, stored.UID, func(inFlight int) {
 		waiting.Update(inFlight, 0, "still stopping")
 	})
 	waiting.Done()
-	if err == nil {
-		err = queue.Withdraw(c.Context, e.store, stored.UID)
-	}
+
 	if err != nil {
 		return err
 	}

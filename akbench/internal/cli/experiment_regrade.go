@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/schedule"
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -47,7 +47,7 @@ func runExperimentRegrade(c *cli.Context, e *env) error {
 	}
 	progress := e.console.Progress()
 	defer progress.Done()
-	regrader := schedule.Regrader{
+	regrader := dispatch.Regrader{
 		Store: e.store, Tasks: plan.Candidates, Options: plan.Grading(),
 		All: c.Bool("all"), Concurrency: cmp.Or(c.Int("concurrency"), file.Policy.Concurrency),
 		OnProgress: func(done, total int) { progress.Update(done, total, "regraded") },
@@ -65,13 +65,13 @@ func runExperimentRegrade(c *cli.Context, e *env) error {
 	}
 
 	var failure error
-	if i := slices.IndexFunc(runs, func(r schedule.Regraded) bool { return r.Error != "" }); i >= 0 {
+	if i := slices.IndexFunc(runs, func(r dispatch.Regraded) bool { return r.Error != "" }); i >= 0 {
 		failure = exitcode.New("regrade_incomplete", "%s could not be regraded: %s", runs[i].RunUID, runs[i].Error).
-			WithHint("mend the cause and regrade again; until then, such runs keep their last verdict")
+			WithHint("fix the cause and regrade again; until then, such runs keep their last verdict")
 	}
 	document := struct {
 		output.Outcome
-		Runs []schedule.Regraded `json:"runs"`
+		Runs []dispatch.Regraded `json:"runs"`
 		*conclusion
 	}{output.OutcomeOf(failure), runs, concluded}
 	progress.Done()
@@ -81,7 +81,7 @@ func runExperimentRegrade(c *cli.Context, e *env) error {
 	})
 }
 
-func printRegraded(out *output.Console, runs []schedule.Regraded) {
+func printRegraded(out *output.Console, runs []dispatch.Regraded) {
 	if len(runs) == 0 {
 		out.Printf("No task has changed since its runs were graded. To regrade them regardless, pass --all.\n\n")
 		return

@@ -19,7 +19,7 @@ func experimentResumeCommand() *cli.Command {
 			"Refuses if the tasks or descriptors have changed.",
 		UsageText: `akbench experiment resume controls@1.0.0
 akbench experiment resume controls --max-cost 50`,
-		Flags:  sittingFlags(),
+		Flags:  dispatchFlags(),
 		Action: action(runExperimentResume),
 	}
 }
@@ -29,7 +29,7 @@ func runExperimentResume(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(inherit(c, "distributed", stored.Order != ""), checkSittingFlags(c)); err != nil {
+	if err := cmp.Or(inherit(c, "distributed", stored.Order != ""), checkDispatchFlags(c)); err != nil {
 		return err
 	}
 	plan, err := e.plan(file)
@@ -42,7 +42,7 @@ func runExperimentResume(c *cli.Context, e *env) error {
 	if err := cmp.Or(inherit(c, "no-sandbox", stored.Unsandboxed), plan.Err(), e.gatherTempFiles()); err != nil {
 		return err
 	}
-	return e.sit(c, plan, false)
+	return e.dispatch(c, plan, false)
 }
 
 // inherit switches a flag on if it was on before, and is not given now.

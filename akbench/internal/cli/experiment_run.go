@@ -21,7 +21,7 @@ func experimentRunCommand() *cli.Command {
 akbench experiment run controls --store --only 4
 akbench experiment run controls --store --concurrency 4 --max-cost 20
 akbench experiment run controls --store --distributed`,
-		Flags: sittingFlags(&cli.BoolFlag{
+		Flags: dispatchFlags(&cli.BoolFlag{
 			Name: "store", Usage: "record the runs in the history, so that the experiment can be resumed and reported",
 		}),
 		Action: action(runExperimentRun),
@@ -29,7 +29,7 @@ akbench experiment run controls --store --distributed`,
 }
 
 func runExperimentRun(c *cli.Context, e *env) error {
-	if err := checkSittingFlags(c); err != nil {
+	if err := checkDispatchFlags(c); err != nil {
 		return err
 	}
 	if c.Bool("distributed") && !c.Bool("store") {
@@ -51,5 +51,5 @@ func runExperimentRun(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	return e.sit(c, plan, !c.Bool("store"))
+	return e.dispatch(c, plan, !c.Bool("store"))
 }

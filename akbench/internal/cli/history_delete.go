@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/queue"
-	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/schedule"
-	"github.com/rigkit-dev/rigkit/akbench/internal/report"
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -43,17 +40,8 @@ func runHistoryDelete(c *cli.Context, e *env) error {
 		output.Count(stored.Finished, "result"))) {
 		return exitcode.New("not_confirmed", "%s was not deleted", uid).WithHint("answer yes, or pass --yes")
 	}
-	turn, err := schedule.TakeTurn(c.Context, store, e.project.Paths.Data, uid)
+	runs, err := dispatch.Delete(c.Context, store, e.project, uid)
 	if err != nil {
-		return err
-	}
-	defer turn.End()
-	runs, err := store.Experiments.Delete(c.Context, uid)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(report.Remove(e.project.Paths.Reports, uid),
-		queue.Withdraw(c.Context, store, uid)); err != nil {
 		return err
 	}
 	document := struct {

@@ -7,7 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/memory"
-	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/schedule"
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/local"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -99,7 +99,7 @@ func (e *env) storedSessions(c *cli.Context) (gate memory.Gate, sessions []*memo
 		return gate, nil, err
 	}
 	for _, chain := range plan.Memory.Chains {
-		session, err := schedule.Learned(c.Context, store, plan, chain)
+		session, err := local.Learned(c.Context, store, plan, chain)
 		if err != nil {
 			return gate, nil, err
 		}

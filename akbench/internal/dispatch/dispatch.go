@@ -1,6 +1,5 @@
-// Package dispatch takes an experiment as far as one call of "experiment run" or
-// "resume" can: it agrees the settings, has the missing cells run here or on
-// workers, and says how the experiment then stands.
+// Package dispatch hands out the cells that an experiment lacks, to this machine (local)
+// or to workers (queue), and says how the experiment then stands.
 package dispatch
 
 import (
@@ -11,14 +10,13 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/queue"
-	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/schedule"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 )
 
-// Options say what a sitting runs, and within which limits.
+// Options say what a dispatcher runs, and within which limits.
 type Options struct {
 	Plan    *experiment.Plan
 	Project *project.Project
@@ -36,17 +34,17 @@ type Options struct {
 	Grading func() (*checkout.Store, *grade.Grader, error)
 }
 
-// Observer follows a sitting. Its calls do not overlap.
+// Observer follows a dispatcher. Its calls do not overlap.
 type Observer interface {
 	// Registered is called once the history has accepted the plan.
 	Registered(*experiment.Plan)
 	// Preparing counts the tasks that have been through a step before the runs.
 	Preparing(done, total int, step string)
 	// Regraded gets the runs that earlier grading rules had decided, or why they could not be regraded.
-	Regraded([]schedule.Regraded, error)
+	Regraded([]Regraded, error)
 	Running(cells, concurrency int)
 	Queued(cells int)
-	// Ended gets each run of the sitting.
+	// Ended gets each new run.
 	Ended(*record.Run)
 	// Stored is called as each run on this machine enters the totals.
 	Stored(done int, totals history.Progress)
@@ -54,57 +52,57 @@ type Observer interface {
 	Watched(done int, status queue.Status)
 }
 
-// Sitting is one go at an experiment. Call [Sitting.RunHere] or
-// [Sitting.Queue], and then [Sitting.Result].
-type Sitting struct {
+// Dispatcher serves one call of "experiment run" or "resume". Call [Dispatcher.RunLocal] or
+// [Dispatcher.Enqueue], and then [Dispatcher.Result].
+type Dispatcher struct {
 	Options
 	uid      string
 	settings history.Settings
 	tried    []Run
 
 	// queued is set once workers have the cells.
-	queued *dispatch
+	queued *enqueued
 	// stranded is set when the only cells left are those that no worker can run.
 	stranded error
 }
 
-// New agrees the settings of a sitting. It stores nothing yet.
-func New(ctx context.Context, options Options) (*Sitting, error) {
-	s := &Sitting{Options: options, uid: options.Plan.File.UID()}
-	return s, s.agreeTerms(ctx)
+// New settles the budget and the confinement of the runs to come. It stores nothing yet.
+func New(ctx context.Context, options Options) (*Dispatcher, error) {
+	d := &Dispatcher{Options: options, uid: options.Plan.File.UID()}
+	return d, d.chooseSettings(ctx)
 }
 
 // sources finds the tasks' code. That runs none of it, so it needs no sandbox.
-func (s *Sitting) sources() *checkout.Store {
-	return checkout.NewStore(nil, s.Project.Paths.Repositories)
+func (d *Dispatcher) sources() *checkout.Store {
+	return checkout.NewStore(nil, d.Project.Paths.Repositories)
 }
 
 // register stores the plan, or checks it against the one that is stored.
-func (s *Sitting) register(ctx context.Context) error {
-	if _, err := s.Plan.Register(ctx, s.Store, s.sources()); err != nil {
+func (d *Dispatcher) register(ctx context.Context) error {
+	if _, err := d.Plan.Register(ctx, d.Store, d.sources()); err != nil {
 		return err
 	}
-	s.Observer.Registered(s.Plan)
+	d.Observer.Registered(d.Plan)
 	return nil
 }
 
 // missing returns the chosen cells that have no result.
-func (s *Sitting) missing(ctx context.Context) ([]history.Cell, error) {
-	cells, err := s.Store.Cells.Missing(ctx, s.uid)
-	return s.chosen(cells), err
+func (d *Dispatcher) missing(ctx context.Context) ([]history.Cell, error) {
+	cells, err := d.Store.Cells.Missing(ctx, d.uid)
+	return d.chosen(cells), err
 }
 
-func (s *Sitting) chosen(cells []history.Cell) []history.Cell {
-	return slices.DeleteFunc(cells, func(c history.Cell) bool { return s.Only > 0 && c.Position >= s.Only })
+func (d *Dispatcher) chosen(cells []history.Cell) []history.Cell {
+	return slices.DeleteFunc(cells, func(c history.Cell) bool { return d.Only > 0 && c.Position >= d.Only })
 }
 
-func (s *Sitting) note(run *record.Run) {
+func (d *Dispatcher) note(run *record.Run) {
 	tried := Run{run.UID, run.TaskUID, run.VariantUID, run.Repetition, run.State, run.Verdict(), nil, run.Error}
 	if e := run.Evaluation; e != nil {
 		tried.Score, tried.Detail = e.Score, e.Details
 	}
-	s.tried = append(s.tried, tried)
-	slog.Debug("a run ended", "run", run.UID, "task", run.TaskUID, "variant", s.Plan.Variant(run.VariantUID).Label,
+	d.tried = append(d.tried, tried)
+	slog.Debug("a run ended", "run", run.UID, "task", run.TaskUID, "variant", d.Plan.Variant(run.VariantUID).Label,
 		"state", run.State, "verdict", run.Verdict())
-	s.Observer.Ended(run)
+	d.Observer.Ended(run)
 }

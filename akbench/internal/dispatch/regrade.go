@@ -2,44 +2,216 @@ package dispatch
 
 import (
 	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"time"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/schedule"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/manifest"
+	"github.com/rigkit-dev/rigkit/shared/redact"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-// regradeEarlier brings the results of earlier grading rules up to those of the runs to come.
-// A result that cannot be regraded keeps its rules, and so keeps a comparison from a verdict.
-func (s *Sitting) regradeEarlier(ctx context.Context, concurrency int, moreToCome bool) error {
-	var earlier, current bool
-	for run, err := range s.Store.Runs.Summaries(ctx, history.Filter{Experiment: s.uid}) {
-		if err != nil {
-			return err
-		}
-		if run.State == record.Completed {
-			earlier, current = earlier || run.GradingRules < record.GradingRules, current ||
-				run.GradingRules == record.GradingRules
-		}
-	}
-	if !earlier || !current && !moreToCome {
-		return nil
-	}
-	s.Observer.Regraded(s.regrade(ctx, concurrency))
-	return ctx.Err()
+// Regrader grades an experiment's stored diffs against the tasks as they now are.
+type Regrader struct {
+	Store   *history.Store
+	Tasks   task.Set
+	Sources *checkout.Store
+	Grader  *grade.Grader
+	Options grade.Options
+	// All also regrades the runs whose task has not changed.
+	All bool
+	// OnlyEarlierRules keeps to the results that earlier grading rules gave.
+	OnlyEarlierRules bool
+	Concurrency      int
+	// OnProgress is called after each run. Calls do not overlap.
+	OnProgress func(done, total int)
 }
 
-func (s *Sitting) regrade(ctx context.Context, concurrency int) ([]schedule.Regraded, error) {
-	stored, err := s.Store.Experiments.Get(ctx, s.uid)
+// Regraded is what became of one run.
+type Regraded struct {
+	RunUID     string         `json:"run_uid"`
+	TaskUID    string         `json:"task_uid"`
+	VariantUID string         `json:"variant_uid"`
+	Repetition int            `json:"repetition"`
+	Before     record.Verdict `json:"before"`
+	// After is empty if the run could not be graded, and Error then says why.
+	After record.Verdict `json:"after"`
+	// Kept says why the run can never be graded again. After is then Before.
+	Kept  string `json:"kept,omitempty"`
+	Error string `json:"error,omitempty"`
+}
+
+// Regrade adds an evaluation to each run that is due one, and returns those
+// runs. It refuses at the start if a task's code, and not only its tests, has changed.
+func (r *Regrader) Regrade(ctx context.Context, e *history.Experiment) ([]Regraded, error) {
+	results, err := r.due(ctx, e)
 	if err != nil {
 		return nil, err
 	}
-	regrader := schedule.Regrader{
-		Store: s.Store, Tasks: s.Plan.Candidates, Options: s.Plan.Grading(), OnlyEarlierRules: true,
-		Concurrency: concurrency,
-		OnProgress:  func(done, total int) { s.Observer.Preparing(done, total, "regraded") },
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(r.Concurrency)
+	var mu sync.Mutex
+	done := 0
+	for i := range results {
+		group.Go(func() error {
+			err := r.regrade(ctx, &results[i])
+			mu.Lock()
+			defer mu.Unlock()
+			done++
+			r.OnProgress(done, len(results))
+			return err
+		})
 	}
-	if regrader.Sources, regrader.Grader, err = s.Grading(); err != nil {
+	return results, group.Wait()
+}
+
+func (r *Regrader) due(ctx context.Context, e *history.Experiment) (due []Regraded, err error) {
+	current := map[string]string{} // digests, by the stored task's uid
+	for _, stored := range e.Tasks {
+		t, err := r.task(stored.UID)
+		if err != nil {
+			return nil, err
+		}
+		if source, err := r.Sources.Fingerprint(ctx, t); err != nil {
+			return nil, err
+		} else if source != stored.SourceDigest {
+			return nil, exitcode.New("task_source_changed",
+				"the starting code of the task %s has changed, so the stored diffs do not apply to it", stored.UID).
+				WithHint("restore its source, mutation and setup; only its tests and their settings may change")
+		}
+		if current[stored.UID], err = t.Digest(); err != nil {
+			return nil, err
+		}
+	}
+	for run, err := range r.Store.Runs.Records(ctx, history.Filter{Experiment: e.UID}) {
+		if err != nil {
+			return nil, err
+		}
+		if r.isDue(run, current[run.TaskUID]) {
+			due = append(due,
+				Regraded{
+					RunUID: run.UID, TaskUID: run.TaskUID, VariantUID: run.VariantUID, Repetition: run.Repetition,
+					Before: run.Verdict(),
+				})
+		}
+	}
+	return due, nil
+}
+
+func (r *Regrader) isDue(run history.Run, taskDigest string) bool {
+	gradedBy := run.Manifest.Task.Digest
+	if n := len(run.Regrades); n > 0 {
+		gradedBy = run.Regrades[n-1].TaskDigest
+	}
+	switch {
+	case run.State == record.Completed && run.GradingRules < record.GradingRules:
+		return true
+	case r.OnlyEarlierRules:
+		return false
+	default:
+		return run.State == record.EvaluationError || run.State == record.Completed && (r.All || gradedBy != taskDigest)
+	}
+}
+
+// task finds a stored task, whose version its correction may have raised.
+func (r *Regrader) task(uid string) (*task.Task, error) {
+	id, _, _ := strings.Cut(uid, "@")
+	return r.Tasks.Find(id)
+}
+
+// regrade puts a grading that breaks in result, and leaves the run's last verdict standing.
+func (r *Regrader) regrade(ctx context.Context, result *Regraded) error {
+	run, err := r.Store.Runs.Get(ctx, result.RunUID)
+	if err != nil {
+		return err
+	}
+	regrade, err := r.grade(ctx, run.Run)
+	if errors.Is(err, errScreened) {
+		result.After, result.Kept = result.Before, err.Error()
+		return nil
+	}
+	if err == nil {
+		if err = r.Store.Runs.AddRegrade(ctx, run, regrade); err != nil && !errors.Is(err, history.ErrTaken) {
+			return err
+		}
+	}
+	if err != nil {
+		result.Error = err.Error()
+		return ctx.Err()
+	}
+	result.After = regrade.Evaluation.Verdict
+	return nil
+}
+
+func (r *Regrader) grade(ctx context.Context, run *record.Run) (regrade history.Regrade, err error) {
+	t, err := r.task(run.TaskUID)
+	if err != nil {
+		return regrade, err
+	}
+	start, err := r.Sources.Prepare(ctx, t, false)
+	if err != nil {
+		return regrade, err
+	}
+	diff, err := r.diff(ctx, run, start)
+	if err != nil {
+		return regrade, err
+	}
+	result, err := r.Grader.Grade(ctx, start, diff, r.Options)
+	if err != nil {
+		return regrade, err
+	}
+	if result.Verdict.Broken() {
+		return regrade, errors.New(result.Details)
+	}
+	regrade = history.Regrade{At: time.Now().UTC(), GradingRules: record.GradingRules, Evaluation: result.Evaluation}
+	regrade.TaskDigest, err = t.Digest()
+	return regrade, err
+}
+
+func (r *Regrader) diff(ctx context.Context, run *record.Run, start *checkout.Start) (workspace.Diff, error) {
+	i := slices.IndexFunc(run.Artifacts, func(a record.Artifact) bool { return a.Path == record.DiffFile })
+	if i < 0 {
+		return nil, nil // the agent changed nothing
+	}
+	patch, err := r.Store.Files.Read(ctx, run, record.DiffFile)
+	if err != nil {
 		return nil, err
 	}
-	return regrader.Regrade(ctx, stored)
+	if manifest.Bytes(patch) != run.Artifacts[i].Checksum {
+		return nil, errors.New(record.DiffFile + " has changed since it was stored")
+	}
+	return agentsDiff(ctx, run, start, patch)
+}
+
+var errScreened = errors.New("screening replaced a credential in the stored diff, so it is not what the agent wrote")
+
+// agentsDiff reads a stored patch, unless screening has changed it.
+func agentsDiff(ctx context.Context, run *record.Run, start *checkout.Start, patch []byte) (workspace.Diff, error) {
+	if run.DiffScreened != nil {
+		if *run.DiffScreened {
+			return nil, errScreened
+		}
+		return start.DiffOfPatch(ctx, patch)
+	}
+	// The record does not say, so only the markers can. A patch hides those of a binary file.
+	if redact.HasValueMarker(patch) {
+		return nil, errScreened
+	}
+	diff, err := start.DiffOfPatch(ctx, patch)
+	if slices.ContainsFunc(diff, func(c workspace.Change) bool {
+		return c.Binary() && redact.HasValueMarker(c.New.Content())
+	}) {
+		return nil, errScreened
+	}
+	return diff, err
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
-// Run is one run of a sitting.
+// Run is one run that was dispatched.
 type Run struct {
 	RunUID     string         `json:"run_uid"`
 	TaskUID    string         `json:"task_uid"`
@@ -24,7 +24,7 @@ type Run struct {
 	Detail     string         `json:"detail"`
 }
 
-// Result is how an experiment stands after a sitting.
+// Result is how an experiment stands once dispatching has ended.
 type Result struct {
 	Experiment string `json:"experiment"`
 	Stored     bool   `json:"stored"`
@@ -32,49 +32,49 @@ type Result struct {
 	Completed  int    `json:"completed"`
 	Planned    int    `json:"planned"`
 	HaltReason string `json:"halt_reason,omitempty"`
-	// Runs are the sitting's own, in the order in which they ended.
+	// Runs are the new ones, in the order in which they ended.
 	Runs []Run `json:"runs"`
 
-	// [Sitting.Conclude] adds these three.
+	// [Dispatcher.Conclude] adds these three.
 	*analysis.Result
 	Report  string        `json:"report,omitempty"`
 	Exports []export.File `json:"exports"`
 
 	Totals history.Progress `json:"-"`
-	// Failure is why the sitting fell short, or nil.
+	// Failure is why cells are left without a result, or nil.
 	Failure error `json:"-"`
 }
 
 // Result says how the experiment stands, even once ctx has ended.
-func (s *Sitting) Result(ctx context.Context) (*Result, error) {
-	totals, err := s.Store.Experiments.Progress(context.WithoutCancel(ctx), s.uid)
+func (d *Dispatcher) Result(ctx context.Context) (*Result, error) {
+	totals, err := d.Store.Experiments.Progress(context.WithoutCancel(ctx), d.uid)
 	if err != nil {
 		return nil, err
 	}
 	return &Result{
-		Experiment: s.uid, Stored: !s.Scratch, Status: totals.Status(), Completed: totals.Finished,
+		Experiment: d.uid, Stored: !d.Scratch, Status: totals.Status(), Completed: totals.Finished,
 		Planned:    totals.Planned,
-		HaltReason: totals.HaltReason, Runs: s.tried, Totals: totals, Failure: s.failure(ctx, totals),
+		HaltReason: totals.HaltReason, Runs: d.tried, Totals: totals, Failure: d.failure(ctx, totals),
 	}, nil
 }
 
 // Conclude adds the comparison to result, and writes the report, and the exports that the file asks for.
-func (s *Sitting) Conclude(ctx context.Context, result *Result, site *report.Site, exportsDir string) error {
-	experiment, err := site.Experiment(ctx, s.uid)
+func (d *Dispatcher) Conclude(ctx context.Context, result *Result, site *report.Site, exportsDir string) error {
+	experiment, err := site.Experiment(ctx, d.uid)
 	if err != nil {
 		return err
 	}
 	result.Result = experiment.Result
-	if !s.Scratch {
+	if !d.Scratch {
 		if result.Report, err = site.WriteExperiment(ctx, experiment); err != nil {
 			return err
 		}
 	}
-	formats := s.exportFormats()
+	formats := d.exportFormats()
 	if len(formats) == 0 {
 		return nil
 	}
-	exported, err := export.Write(ctx, site.Reader, s.uid, export.Options{Formats: formats, Dir: exportsDir})
+	exported, err := export.Write(ctx, site.Reader, d.uid, export.Options{Formats: formats, Dir: exportsDir})
 	if err != nil {
 		return err
 	}
@@ -82,8 +82,8 @@ func (s *Sitting) Conclude(ctx context.Context, result *Result, site *report.Sit
 	return nil
 }
 
-func (s *Sitting) exportFormats() (formats []export.Format) {
-	asked := s.Plan.File.Reporting
+func (d *Dispatcher) exportFormats() (formats []export.Format) {
+	asked := d.Plan.File.Reporting
 	if asked.JSON {
 		formats = append(formats, export.JSON)
 	}
@@ -96,48 +96,48 @@ func (s *Sitting) exportFormats() (formats []export.Format) {
 	return formats
 }
 
-func (s *Sitting) failure(ctx context.Context, totals history.Progress) error {
+func (d *Dispatcher) failure(ctx context.Context, totals history.Progress) error {
 	unscored := 0
-	for _, run := range s.tried {
+	for _, run := range d.tried {
 		if !run.State.Scored() {
 			unscored++
 		}
 	}
 	switch {
 	case ctx.Err() != nil:
-		return s.Interrupted(ctx)
+		return d.Interrupted(ctx)
 	case totals.Finished == totals.Planned:
 		return nil
 	case totals.Halt == history.Cancelled:
-		return exitcode.New("experiment_cancelled", "%s was cancelled", s.uid).WithHint("%s", s.HowToGoOn(ctx))
+		return exitcode.New("experiment_cancelled", "%s was cancelled", d.uid).WithHint("%s", d.ResumeHint(ctx))
 	case totals.Halt == history.Paused:
-		return exitcode.New("experiment_paused", "%s is paused: %s", s.uid, totals.HaltReason).
-			WithHint("once that is mended, %s", s.HowToGoOn(ctx))
-	case s.stranded != nil:
-		return s.stranded
+		return exitcode.New("experiment_paused", "%s is paused: %s", d.uid, totals.HaltReason).
+			WithHint("once that is fixed, %s", d.ResumeHint(ctx))
+	case d.stranded != nil:
+		return d.stranded
 	case unscored > 0:
 		return exitcode.New("cells_without_result", "%s ended without a result", output.Count(unscored, "cell")).
-			WithHint("once the cause is mended, %s", s.HowToGoOn(ctx))
+			WithHint("once the cause is fixed, %s", d.ResumeHint(ctx))
 	}
 	return nil
 }
 
 // Interrupted explains what the end of ctx has left behind. It is nil while ctx lasts.
-func (s *Sitting) Interrupted(ctx context.Context) error {
+func (d *Dispatcher) Interrupted(ctx context.Context) error {
 	switch {
 	case ctx.Err() == nil:
 		return nil
-	case s.queued != nil:
+	case d.queued != nil:
 		return exitcode.New("interrupted", "detached; the workers go on").WithStatus(exitcode.Interrupted).
-			WithHint(`watch again with "akbench experiment resume %s", or stop them with "akbench experiment cancel %[1]s"`, s.uid)
+			WithHint(`watch again with "akbench experiment resume %s", or stop them with "akbench experiment cancel %[1]s"`, d.uid)
 	}
-	return exitcode.New("interrupted", "interrupted").WithHint("%s", s.HowToGoOn(ctx)).WithStatus(exitcode.Interrupted)
+	return exitcode.New("interrupted", "interrupted").WithHint("%s", d.ResumeHint(ctx)).WithStatus(exitcode.Interrupted)
 }
 
-// HowToGoOn tells the user how to run the cells that are still missing.
-func (s *Sitting) HowToGoOn(ctx context.Context) string {
-	if stored, _ := s.Store.Experiments.Has(context.WithoutCancel(ctx), s.uid); stored && !s.Scratch {
-		return `go on with "akbench experiment resume ` + s.uid + `"`
+// ResumeHint tells the user how to run the cells that are still missing.
+func (d *Dispatcher) ResumeHint(ctx context.Context) string {
+	if stored, _ := d.Store.Experiments.Has(context.WithoutCancel(ctx), d.uid); stored && !d.Scratch {
+		return `go on with "akbench experiment resume ` + d.uid + `"`
 	}
 	return "run it again, with --store"
 }

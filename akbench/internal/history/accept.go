@@ -53,3 +53,14 @@ func (s *Cells) accept(ctx context.Context, lease Lease, e entry) (p Progress, e
 	}
 	return p, err
 }
+
+// Deliver stores a run, even once ctx has ended, and removes its folder if the
+// history has no further use for that. After any error but ErrLeaseLost,
+// the lease and the folder remain, for the next resume to find.
+func (s *Cells) Deliver(ctx context.Context, lease Lease, run *record.Run) (Progress, error) {
+	progress, err := s.Accept(context.WithoutCancel(ctx), lease, run)
+	if errors.Is(err, ErrLeaseLost) || err == nil && s.db.Location().Backend == PostgreSQL {
+		s.files.Discard(run.UID)
+	}
+	return progress, err
+}

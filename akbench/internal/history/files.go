@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
+	"os"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 )
@@ -80,4 +82,15 @@ func (s *Files) PutInput(ctx context.Context, experimentUID, digest string, cont
 // OpenInput reads what PutInput kept.
 func (s *Files) OpenInput(ctx context.Context, experimentUID, digest string) (io.Reader, error) {
 	return tableFiles{s.db}.open(ctx, experimentUID, "", digest)
+}
+
+// Discard removes the folder of a run that the history has no use for.
+func (s *Files) Discard(runUID string) {
+	dir, err := s.Folder(runUID)
+	if err == nil {
+		err = os.RemoveAll(dir)
+	}
+	if err != nil {
+		slog.Warn("cannot remove a run's folder", "error", err)
+	}
 }

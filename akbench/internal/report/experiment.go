@@ -78,7 +78,7 @@ func (r *Reader) writePage(ctx context.Context, e *Experiment, file, root string
 	for _, t := range e.Tasks {
 		tasks[t.UID] = t
 	}
-	book, totals := newBook(r, file), metrics.Catalog().AskedBy(e.Experiment).ByVariant(e.Experiment)
+	pager, totals := newPager(r, file), metrics.Catalog().AskedBy(e.Experiment).ByVariant(e.Experiment)
 	var marks []mark
 	for a, err := range readRuns(ctx, r, history.Filter{Experiment: e.UID}, func(run history.Run) (article, error) {
 		return r.article(ctx, run, tasks[run.TaskUID], variantName(e.Experiment, run.VariantUID))
@@ -86,7 +86,7 @@ func (r *Reader) writePage(ctx context.Context, e *Experiment, file, root string
 		if err != nil {
 			return nil, err
 		}
-		m, err := book.add(a)
+		m, err := pager.add(a)
 		if err != nil {
 			return nil, err
 		}
@@ -108,7 +108,7 @@ func (r *Reader) writePage(ctx context.Context, e *Experiment, file, root string
 		return cmp.Compare(slices.Index(order, a.Name), slices.Index(order, b.Name))
 	})
 	page.Metrics = analysis.MetricsTable(totals.Variants())
-	return marks, book.finish("experiment", &page.frame, page)
+	return marks, pager.finish("experiment", &page.frame, page)
 }
 
 func title(e *history.Experiment) string {

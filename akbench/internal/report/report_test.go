@@ -134,8 +134,8 @@ func TestRunsThatOutgrowThePageGoToSheets(t *testing.T) {
 	e, err := site.Experiment(t.Context(), "guide")
 	must.OK(t, err)
 	write := func(size int) (page string, files []string) {
-		defer func(usual int) { sheetSize = usual }(sheetSize)
-		sheetSize = size
+		defer func(usual int) { partSize = usual }(partSize)
+		partSize = size
 		page, err := site.WriteExperiment(t.Context(), e)
 		must.OK(t, err)
 		files, _ = filepath.Glob(filepath.Join(filepath.Dir(page), "*"))
@@ -152,7 +152,7 @@ func TestRunsThatOutgrowThePageGoToSheets(t *testing.T) {
 	b.Follow(".run:target nav a")
 	wantText(t, b, "main", "Every run")
 
-	if _, files = write(sheetSize); len(files) != 1 {
+	if _, files = write(partSize); len(files) != 1 {
 		t.Errorf("sheets of the earlier report remain: %v", files)
 	}
 	must.OK(t, Remove(site.Dir, e.UID))

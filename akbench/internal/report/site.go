@@ -50,7 +50,7 @@ func (s *Site) WriteTask(ctx context.Context, ref string) (string, error) {
 		return "", err
 	}
 	file := s.file(pageOf(tasksDir, task.UID))
-	book := newBook(s.Reader, file)
+	pager := newPager(s.Reader, file)
 	var e *history.Experiment
 	for run, err := range s.Runs(ctx, history.Filter{Task: task.UID}) {
 		if err != nil {
@@ -65,13 +65,13 @@ func (s *Site) WriteTask(ctx context.Context, ref string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		mark, err := book.add(a)
+		mark, err := pager.add(a)
 		if err != nil {
 			return "", err
 		}
 		page.add(e, mark)
 	}
-	return file, book.finish("task", &page.frame, page)
+	return file, pager.finish("task", &page.frame, page)
 }
 
 func (s *Site) design(ctx context.Context, uid string) (*history.Experiment, error) {
@@ -106,7 +106,7 @@ func (s *Site) WriteAll(ctx context.Context) (string, error) {
 	var writing errgroup.Group
 	writing.SetLimit(runtime.GOMAXPROCS(0))
 	for _, page := range index.Tasks {
-		writing.Go(func() error { return newBook(s.Reader, s.file(page.Href())).finish("task", &page.frame, page) })
+		writing.Go(func() error { return newPager(s.Reader, s.file(page.Href())).finish("task", &page.frame, page) })
 	}
 	if err := writing.Wait(); err != nil {
 		return "", err
@@ -162,7 +162,7 @@ func FileName(uid string) string {
 // Remove deletes an experiment's pages from the site in dir, and nothing else.
 func Remove(dir, experimentUID string) error {
 	file := filepath.Join(dir, filepath.FromSlash(pageOf(experimentsDir, experimentUID)))
-	if err := removeSheets(file, 2); err != nil {
+	if err := removeParts(file, 2); err != nil {
 		return err
 	}
 	if err := os.Remove(file); err != nil && !errors.Is(err, fs.ErrNotExist) {

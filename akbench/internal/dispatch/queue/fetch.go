@@ -35,7 +35,7 @@ func (w *Worker) fetchOnly(kinds []string) {
 	f.generation++
 	client, err := w.startClient(fmt.Sprint(w.id, "/", f.generation), kinds)
 	if err != nil {
-		slog.Warn("cannot start to fetch jobs", "error", err) // the next survey tries again
+		slog.Warn("cannot start to fetch jobs", "error", err) // the next poll tries again
 		return
 	}
 	f.client, f.kinds = client, kinds

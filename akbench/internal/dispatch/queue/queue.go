@@ -1,6 +1,9 @@
 // Package queue spreads an experiment over machines. River hands out the cells,
 // and that is all it does: leases, results and halts are the history's, just
 // as on one machine. So a job may be delivered twice, but none may be lost.
+//
+// The inputs reach the workers through the database too. Each folder travels as an
+// archive named by its digest, and a worker fetches a task only when it is about to run it.
 package queue
 
 import (
@@ -19,7 +22,7 @@ import (
 )
 
 // Protocol is the version of all that passes between dispatchers and workers:
-// jobs, orders, shipments and records. They work together only at the same one.
+// jobs, orders, archives and records. They work together only at the same one.
 const Protocol = 1
 
 // River's priorities. A cell that comes back goes ahead of those still waiting.

@@ -25,7 +25,7 @@ const holder = `split_part(attempted_by[cardinality(attempted_by)], '/', 1)`
 // itself been in touch with the database for a whole lease may judge another's
 // silence, so an outage counts against nobody.
 func (w *Worker) sweep() {
-	if w.station.InTouchFor() < history.LeaseTerm || rand.IntN(max(w.fleet, 1)) >= sweepers {
+	if w.heartbeat.SteadyFor() < history.LeaseTerm || rand.IntN(max(w.fleet, 1)) >= sweepers {
 		return
 	}
 	ctx, cancel := context.WithTimeout(w.taking, history.LeaseTerm/2)
@@ -43,9 +43,9 @@ func (w *Worker) sweep() {
 // requeueStrays finds the jobs that River gave to this worker in an answer that never arrived.
 func (w *Worker) requeueStrays(ctx context.Context) error {
 	w.mu.Lock()
-	inHand := slices.AppendSeq([]int64{}, maps.Keys(w.jobs))
+	held := slices.AppendSeq([]int64{}, maps.Keys(w.jobs))
 	w.mu.Unlock()
 	// One that has just ended may look the same. Its twin then finds the cell done.
 	return w.queue.requeue(ctx, holder+` = $1 AND id <> ALL($2) AND attempted_at < now() - make_interval(secs => $3)`,
-		w.id, inHand, history.LeaseTerm.Seconds())
+		w.id, held, history.LeaseTerm.Seconds())
 }

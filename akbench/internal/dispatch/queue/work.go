@@ -9,7 +9,6 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/schedule"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -25,13 +24,13 @@ var errGiveBack = errors.New("the cell goes back to the queue")
 // work deals with one job. The job ends once its cell has had a run, whether
 // or not that gave a result; "experiment resume" queues the cell again.
 func (w *Worker) work(j *river.Job[job]) error {
-	shop, putDown := w.pickUp(j)
-	defer putDown()
-	err := w.runCell(shop, j.Args)
+	prepared, end := w.begin(j)
+	defer end()
+	err := w.runCell(prepared, j.Args)
 	switch {
 	case err == nil, errors.Is(err, history.ErrHalted), errors.Is(err, history.ErrDone):
 		return nil
-	case errors.Is(err, history.ErrTaken), shop == nil && w.taking.Err() == nil:
+	case errors.Is(err, history.ErrTaken), prepared == nil && w.taking.Err() == nil:
 		return river.JobSnooze(heldPause)
 	case errors.Is(err, history.ErrLeaseLost):
 		slog.Warn("a result came too late, and was refused", "experiment", j.Args.Experiment)
@@ -44,28 +43,28 @@ func (w *Worker) work(j *river.Job[job]) error {
 	})
 }
 
-// pickUp notes a job as in hand until putDown is called, and returns its workshop or nil.
-func (w *Worker) pickUp(j *river.Job[job]) (shop *workshop, putDown func()) {
+// begin notes a job as held until end is called, and returns its setup or nil.
+func (w *Worker) begin(j *river.Job[job]) (prepared *setup, end func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.jobs[j.ID] = true
-	if shop = w.shops[j.Args.Experiment]; shop != nil && shop.unfit == nil && shop.order.Needs[j.Kind] != (Need{}) {
-		shop.inUse.Add(1)
+	if prepared = w.setups[j.Args.Experiment]; prepared != nil && prepared.unusable == nil && prepared.order.Needs[j.Kind] != (Need{}) {
+		prepared.inUse.Add(1)
 	} else {
-		shop = nil
+		prepared = nil
 	}
-	return shop, func() {
+	return prepared, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		delete(w.jobs, j.ID)
-		if shop != nil {
-			shop.inUse.Done()
+		if prepared != nil {
+			prepared.inUse.Done()
 		}
 	}
 }
 
-func (w *Worker) runCell(shop *workshop, j job) error {
-	if shop == nil {
+func (w *Worker) runCell(prepared *setup, j job) error {
+	if prepared == nil {
 		return errGiveBack
 	}
 	select {
@@ -78,23 +77,26 @@ func (w *Worker) runCell(shop *workshop, j job) error {
 	if err != nil {
 		return err
 	}
-	spec, err := shop.spec(w.running, lease.Cell)
+	spec, err := prepared.spec(w.running, lease.Cell)
 	if err != nil && w.running.Err() == nil && !exitcode.IsDiskFull(err) {
-		// The fault is the shipment's, so each worker in turn would meet it.
+		// The fault is in what was uploaded, so each worker in turn would meet it.
 		return errors.Join(w.Store.Experiments.Halt(w.running, j.Experiment, history.Paused, w.Name+": "+err.Error()),
 			w.Store.Cells.Release(w.running, lease))
 	}
 	var run *record.Run
 	if err == nil {
-		run, err = w.station.Run(w.running, shop.runner, lease, spec)
+		spec.RunUID = lease.RunUID
+		wanted, done := w.heartbeat.Watch(w.running, lease)
+		run, err = prepared.runner.Run(wanted, spec)
+		done()
 	}
 	if err == nil {
-		_, err = schedule.Deliver(w.running, w.Store, lease, run)
+		_, err = w.Store.Cells.Deliver(w.running, lease, run)
 	}
 	if err != nil {
 		return errors.Join(err, w.Store.Cells.Release(context.Background(), lease))
 	}
-	w.OnRun(run, shop.plan.Variant(run.VariantUID).Label)
+	w.OnRun(run, prepared.plan.Variant(run.VariantUID).Label)
 	if run.State == record.Cancelled {
 		return errGiveBack
 	}

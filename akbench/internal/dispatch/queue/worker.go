@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
-	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/schedule"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
@@ -18,7 +17,7 @@ import (
 const (
 	workerPrefix = "worker-"
 
-	surveyInterval = time.Second
+	pollInterval = time.Second
 	// handBackTime is how long a worker that is told to leave at once waits for the database.
 	handBackTime = 15 * time.Second
 )
@@ -36,9 +35,9 @@ type Worker struct {
 	// OnRun gets each run that was stored. Calls may overlap.
 	OnRun func(run *record.Run, variant string)
 
-	id      string
-	queue   *Queue
-	station *schedule.Station
+	id        string
+	queue     *Queue
+	heartbeat *history.Heartbeat
 	// slots holds the limit across River's clients, of which there are two while one replaces another.
 	slots chan struct{}
 	// taking ends when the worker is to start no more runs, and running when it is to give up those in flight.
@@ -46,9 +45,9 @@ type Worker struct {
 	quit            context.CancelCauseFunc
 	background      sync.WaitGroup
 
-	mu    sync.Mutex
-	shops map[string]*workshop // by experiment
-	jobs  map[int64]bool       // those in hand
+	mu     sync.Mutex
+	setups map[string]*setup // by experiment
+	jobs   map[int64]bool    // those held
 
 	fetcher fetcher
 	// fleet is the number of live workers at the last sweep.
@@ -65,14 +64,14 @@ func (w *Worker) Run(ctx, drain context.Context) (err error) {
 	if err := w.checkCompatible(ctx); err != nil {
 		return err
 	}
-	w.id, w.slots, w.shops, w.jobs = workerPrefix+
-		rand.Text(), make(chan struct{}, w.Concurrency), map[string]*workshop{}, map[int64]bool{}
-	w.station, err = schedule.Open(ctx, w.Store,
+	w.id, w.slots = workerPrefix+rand.Text(), make(chan struct{}, w.Concurrency)
+	w.setups, w.jobs = map[string]*setup{}, map[int64]bool{}
+	w.heartbeat, err = w.Store.Workers.StartHeartbeat(ctx,
 		history.Worker{ID: w.id, Name: w.Name, Version: w.Version, Concurrency: w.Concurrency})
 	if err != nil {
 		return err
 	}
-	defer w.station.Close(ctx)
+	defer w.heartbeat.Close(ctx)
 	w.running = ctx
 	w.taking, w.quit = context.WithCancelCause(drain)
 	defer w.quit(nil)
@@ -80,10 +79,10 @@ func (w *Worker) Run(ctx, drain context.Context) (err error) {
 
 	w.background.Go(func() { concurrent.Every(w.taking, sweepInterval, w.sweep) })
 	w.background.Go(func() {
-		w.survey()
-		concurrent.Every(w.taking, surveyInterval, w.survey)
+		w.poll()
+		concurrent.Every(w.taking, pollInterval, w.poll)
 		w.fetchOnly(nil)
-		for uid := range w.shops {
+		for uid := range w.setups {
 			w.retire(uid)
 		}
 	})
@@ -123,9 +122,9 @@ func (w *Worker) await(ctx context.Context) {
 	}
 }
 
-// survey sets up for new experiments, clears up after those that have stopped,
+// poll sets up for new experiments, clears up after those that have stopped,
 // and fetches the kinds of job that the worker can now run.
-func (w *Worker) survey() {
+func (w *Worker) poll() {
 	ctx := w.taking
 	active, err := w.Store.Experiments.Queued(ctx)
 	if err != nil {
@@ -135,16 +134,16 @@ func (w *Worker) survey() {
 	current := map[string]bool{}
 	for _, e := range active {
 		current[e.UID] = true
-		w.attend(ctx, e)
+		w.refresh(ctx, e)
 	}
 	var kinds []string
 	refusals := map[string]string{}
-	for uid, shop := range w.shops { // only this goroutine writes to it
+	for uid, prepared := range w.setups { // only this goroutine writes to it
 		if !current[uid] {
 			w.retire(uid)
 			continue
 		}
-		for kind, reason := range shop.refusals {
+		for kind, reason := range prepared.refusals {
 			if reason == "" {
 				kinds = append(kinds, kind)
 			} else {
@@ -152,39 +151,39 @@ func (w *Worker) survey() {
 			}
 		}
 	}
-	w.station.Refuse(refusals)
+	w.heartbeat.Refuse(refusals)
 	w.fetchOnly(kinds)
 }
 
-// attend keeps an experiment's workshop up to date.
-func (w *Worker) attend(ctx context.Context, e history.Overview) {
-	shop := w.shops[e.UID]
-	due := shop == nil || time.Since(shop.checkedAt) > recheckInterval
-	if shop == nil || shop.settings.Order != e.Order || shop.settings.Unsandboxed != e.Unsandboxed || due && shop.unfit != nil {
-		fresh, err := w.openWorkshop(ctx, e)
+// refresh keeps an experiment's setup up to date.
+func (w *Worker) refresh(ctx context.Context, e history.Overview) {
+	prepared := w.setups[e.UID]
+	due := prepared == nil || time.Since(prepared.checkedAt) > recheckInterval
+	if prepared == nil || prepared.settings.Order != e.Order || prepared.settings.Unsandboxed != e.Unsandboxed || due && prepared.unusable != nil {
+		fresh, err := w.openSetup(ctx, e)
 		if err != nil {
 			slog.Warn("cannot read an experiment's order", "experiment", e.UID, "error", err)
 			return
 		}
 		w.mu.Lock()
-		w.shops[e.UID] = fresh
+		w.setups[e.UID] = fresh
 		w.mu.Unlock()
-		if shop != nil {
-			w.background.Go(shop.close)
+		if prepared != nil {
+			w.background.Go(prepared.close)
 		}
-		shop, due = fresh, true
+		prepared, due = fresh, true
 	}
 	if due {
-		shop.refusals, shop.checkedAt = shop.check(ctx), time.Now()
+		prepared.refusals, prepared.checkedAt = prepared.check(ctx), time.Now()
 	}
 }
 
 func (w *Worker) retire(uid string) {
 	w.mu.Lock()
-	shop := w.shops[uid]
-	delete(w.shops, uid)
+	prepared := w.setups[uid]
+	delete(w.setups, uid)
 	w.mu.Unlock()
-	w.background.Go(shop.close)
+	w.background.Go(prepared.close)
 	if err := Withdraw(w.taking, w.Store, uid); err != nil {
 		slog.Debug("cannot withdraw an experiment's jobs", "experiment", uid, "error", err)
 	}

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
-	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/transfer"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -21,15 +20,18 @@ import (
 // recheckInterval is how often a worker sees whether it can now meet a need that it refused.
 const recheckInterval = 30 * time.Second
 
-// A workshop is what a worker has set up for one experiment.
-type workshop struct {
+// inputsDir is the folder, in a worker's data, that caches what it has downloaded.
+const inputsDir = "shipments"
+
+// A setup is what a worker has prepared for one experiment.
+type setup struct {
 	settings history.Settings
-	inputs   *transfer.Receiver
+	inputs   *downloader
 	order    Order
 	plan     *experiment.Plan
 	runner   *cell.Runner
-	// unfit says why the worker can run nothing of the experiment.
-	unfit error
+	// unusable says why the worker can run nothing of the experiment.
+	unusable error
 
 	// refusals has an entry for each kind of job that was checked. It is empty if the need is met.
 	refusals  map[string]string
@@ -37,21 +39,21 @@ type workshop struct {
 	inUse     sync.WaitGroup
 }
 
-// openWorkshop returns an error only if the experiment's order could not be read.
-func (w *Worker) openWorkshop(ctx context.Context, e history.Overview) (*workshop, error) {
-	shop := &workshop{
+// openSetup returns an error only if the experiment's order could not be read.
+func (w *Worker) openSetup(ctx context.Context, e history.Overview) (*setup, error) {
+	s := &setup{
 		settings: e.Settings, refusals: map[string]string{},
-		inputs: &transfer.Receiver{
-			Store: w.Store, Experiment: e.UID, Dir: filepath.Join(w.Project.Paths.Data, "shipments"),
+		inputs: &downloader{
+			Store: w.Store, Experiment: e.UID, Dir: filepath.Join(w.Project.Paths.Data, inputsDir),
 		},
 	}
-	if err := shop.inputs.Document(ctx, e.Order, &shop.order); err != nil {
+	if err := s.inputs.Document(ctx, e.Order, &s.order); err != nil {
 		return nil, err
 	}
-	if shop.unfit = checkProtocol(e); shop.unfit == nil {
-		shop.unfit = w.equip(ctx, shop)
+	if s.unusable = checkProtocol(e); s.unusable == nil {
+		s.unusable = w.prepare(ctx, s)
 	}
-	return shop, nil
+	return s, nil
 }
 
 func checkProtocol(e history.Overview) error {
@@ -63,26 +65,26 @@ func checkProtocol(e history.Overview) error {
 		WithHint("use the same version of akbench on every machine")
 }
 
-func (w *Worker) equip(ctx context.Context, shop *workshop) error {
+func (w *Worker) prepare(ctx context.Context, s *setup) error {
 	// The database's word is never enough to drop the sandbox.
-	if unconfined := !w.Sandbox.Isolation().Files; unconfined != shop.settings.Unsandboxed {
+	if unconfined := !w.Sandbox.Isolation().Files; unconfined != s.settings.Unsandboxed {
 		return errors.New("the experiment and the worker must both have --no-sandbox, or neither")
 	}
 	project := *w.Project
-	root, registry, err := shop.inputs.Kit(ctx, &shop.order.Manifest)
+	root, registry, err := s.inputs.Config(ctx, &s.order.Manifest)
 	if err != nil {
 		return err
 	}
-	file, err := experiment.Parse(shop.order.Experiment, shop.order.Source)
+	file, err := experiment.Parse(s.order.Experiment, s.order.Source)
 	if err != nil {
 		return err
 	}
 	project.Root = root
-	shop.plan = experiment.Arms(file, &project, registry)
-	if err := errors.Join(shop.plan.Err(), shop.plan.CheckMachine(ctx, w.Sandbox)); err != nil {
+	s.plan = experiment.Arms(file, &project, registry)
+	if err := errors.Join(s.plan.Err(), s.plan.CheckMachine(ctx, w.Sandbox)); err != nil {
 		return err
 	}
-	shop.runner, err = cell.NewRunner(cell.Options{
+	s.runner, err = cell.NewRunner(cell.Options{
 		Project: &project, Registry: registry, Sandbox: w.Sandbox, Worker: w.Name,
 	})
 	return err
@@ -90,7 +92,7 @@ func (w *Worker) equip(ctx context.Context, shop *workshop) error {
 
 // check tests the worker against each need that it has not yet met, with the
 // same preflight as on one machine, and returns the new refusals.
-func (s *workshop) check(ctx context.Context) map[string]string {
+func (s *setup) check(ctx context.Context) map[string]string {
 	refusals := maps.Clone(s.refusals)
 	for _, kind := range slices.Sorted(maps.Keys(s.order.Needs)) {
 		need := s.order.Needs[kind]
@@ -112,9 +114,9 @@ func (s *workshop) check(ctx context.Context) map[string]string {
 	return refusals
 }
 
-func (s *workshop) spec(ctx context.Context, c history.Cell) (cell.Spec, error) {
-	if s.unfit != nil {
-		return cell.Spec{}, s.unfit
+func (s *setup) spec(ctx context.Context, c history.Cell) (cell.Spec, error) {
+	if s.unusable != nil {
+		return cell.Spec{}, s.unusable
 	}
 	if s.plan.Variant(c.VariantUID) == nil {
 		return cell.Spec{}, fmt.Errorf("a plugin's files here are not those that %s was planned with", c.VariantUID)
@@ -126,8 +128,8 @@ func (s *workshop) spec(ctx context.Context, c history.Cell) (cell.Spec, error) 
 	return s.plan.Spec(c, t), nil
 }
 
-// close waits for the workshop's runs, then stops its runtimes and removes its workspaces.
-func (s *workshop) close() {
+// close waits for the setup's runs, then stops its runtimes and removes its workspaces.
+func (s *setup) close() {
 	s.inUse.Wait()
 	if s.runner == nil {
 		return

@@ -1,4 +1,7 @@
-package schedule
+// Package local runs an experiment's cells on this machine. The history decides
+// everything that processes must agree on: who has a cell, whether the budget
+// is spent, whether the experiment was cancelled.
+package local
 
 import (
 	"context"
@@ -15,6 +18,12 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
+
+// Runner runs one cell: it is a *cell.Runner, or a test's stand-in.
+type Runner interface {
+	Check(ctx context.Context, spec cell.Spec) error
+	Run(ctx context.Context, spec cell.Spec) (*record.Run, error)
+}
 
 // Pool runs an experiment's cells on this machine.
 type Pool struct {
@@ -84,21 +93,21 @@ func (p *Pool) Run(ctx context.Context, cells []history.Cell) error {
 	if err := p.Store.Experiments.Start(ctx, p.Plan.File.UID(), p.Settings); err != nil {
 		return err
 	}
-	station, err := Open(ctx, p.Store, p.Worker)
+	heartbeat, err := p.Store.Workers.StartHeartbeat(ctx, p.Worker)
 	if err != nil {
 		return err
 	}
-	defer station.Close(ctx)
+	defer heartbeat.Close(ctx)
 	if p.Plan.Memory != nil {
-		return p.runWithMemory(ctx, station, cells)
+		return p.runWithMemory(ctx, heartbeat, cells)
 	}
-	return p.runCells(ctx, station, cells, p.Worker.Concurrency)
+	return p.runCells(ctx, heartbeat, cells, p.Worker.Concurrency)
 }
 
 // batch is one call of runCells.
 type batch struct {
 	*Pool
-	station *Station
+	heartbeat *history.Heartbeat
 	// storing takes runs to the disk while their slots go on to the next cell.
 	storing errgroup.Group
 	// stop keeps further runs from starting. Those in flight go on, as they are paid for.
@@ -106,10 +115,10 @@ type batch struct {
 	report sync.Mutex
 }
 
-func (p *Pool) runCells(ctx context.Context, station *Station, cells []history.Cell, concurrency int) error {
+func (p *Pool) runCells(ctx context.Context, heartbeat *history.Heartbeat, cells []history.Cell, concurrency int) error {
 	starting, stop := context.WithCancel(ctx)
 	defer stop()
-	b := &batch{Pool: p, station: station, stop: stop}
+	b := &batch{Pool: p, heartbeat: heartbeat, stop: stop}
 	b.storing.SetLimit(2 * concurrency)
 
 	var running errgroup.Group
@@ -147,7 +156,11 @@ func (b *batch) stopOn(err error) error {
 }
 
 func (b *batch) run(ctx context.Context, lease history.Lease) error {
-	run, err := b.station.Run(ctx, b.Runner, lease, b.spec(lease.Cell))
+	spec := b.spec(lease.Cell)
+	spec.RunUID = lease.RunUID
+	wanted, done := b.heartbeat.Watch(ctx, lease)
+	run, err := b.Runner.Run(wanted, spec)
+	done()
 	if err != nil {
 		return err
 	}
@@ -160,7 +173,7 @@ func (b *batch) run(ctx context.Context, lease history.Lease) error {
 }
 
 func (b *batch) store(ctx context.Context, lease history.Lease, run *record.Run) error {
-	progress, err := Deliver(ctx, b.Store, lease, run)
+	progress, err := b.Store.Cells.Deliver(ctx, lease, run)
 	if errors.Is(err, history.ErrLeaseLost) {
 		return nil
 	} else if err != nil {

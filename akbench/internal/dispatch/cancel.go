@@ -1,16 +1,17 @@
-package schedule
+package dispatch
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/queue"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
 // Cancel marks an experiment as cancelled, and waits until it can be resumed or
-// deleted: until no live process has a run of it, or its turn in dataDir.
+// deleted: until no live process has a run of it, or its lock in dataDir.
 func Cancel(
 	ctx context.Context, store *history.Store, dataDir, uid string, onWait func(inFlight int),
 ) (history.Progress, error) {
@@ -24,6 +25,9 @@ func Cancel(
 			return history.Progress{}, err
 		}
 		if inFlight == 0 {
+			if err := queue.Withdraw(ctx, store, uid); err != nil {
+				return history.Progress{}, err
+			}
 			return store.Experiments.Progress(ctx, uid)
 		}
 		onWait(inFlight)
@@ -35,14 +39,14 @@ func Cancel(
 
 // settle clears up after ended processes, and counts what is still going on.
 func settle(ctx context.Context, store *history.Store, dataDir, uid string) (int, error) {
-	turn, err := TakeTurn(ctx, store, dataDir, uid)
-	if err != nil && exitcode.Describe(err).Code == "experiment_running" {
+	lock, err := lockExperiment(ctx, store, dataDir, uid)
+	if errors.Is(err, errLocked) {
 		inFlight, err := store.Workers.InFlight(ctx)
 		return max(inFlight[uid], 1), err
 	} else if err != nil {
 		return 0, err
 	}
-	defer turn.End()
+	defer lock.release()
 	inFlight, err := store.Workers.InFlight(ctx)
 	return inFlight[uid], err
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/transfer"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
@@ -15,7 +14,7 @@ import (
 
 // An Order tells workers all about an experiment.
 type Order struct {
-	transfer.Manifest
+	Manifest
 	// Needs is keyed by the kind of its jobs.
 	Needs map[string]Need `json:"needs"`
 }
@@ -42,23 +41,23 @@ func toolchain(t *task.Task) string {
 	return fmt.Sprint(slices.Compact(programs))
 }
 
-// Dispatch ships a stored experiment, and queues the cells in place of any that were waiting.
-func (q *Queue) Dispatch(
-	ctx context.Context, sender transfer.Sender, cells []history.Cell, settings history.Settings,
+// Enqueue uploads a stored experiment, and queues the cells in place of any that were waiting.
+func (q *Queue) Enqueue(
+	ctx context.Context, uploader Uploader, cells []history.Cell, settings history.Settings,
 ) (*Order, error) {
-	stored, err := q.store.Experiments.Get(ctx, sender.Plan.File.UID())
+	stored, err := q.store.Experiments.Get(ctx, uploader.Plan.File.UID())
 	if err != nil {
 		return nil, err
 	}
-	shipped, err := sender.Send(ctx)
+	uploaded, err := uploader.Send(ctx)
 	if err != nil {
 		return nil, err
 	}
-	order := &Order{Manifest: *shipped, Needs: map[string]Need{}}
+	order := &Order{Manifest: *uploaded, Needs: map[string]Need{}}
 	kinds := map[[2]string]string{}
-	for _, t := range sender.Plan.Tasks {
+	for _, t := range uploader.Plan.Tasks {
 		tools := toolchain(t)
-		for _, v := range sender.Plan.Variants {
+		for _, v := range uploader.Plan.Variants {
 			// The time keeps apart an experiment that was deleted and stored anew.
 			kind := "cell_" + manifest.Name(fmt.Sprint(stored.CreatedAt.UnixMilli(), v.UID, tools))[:20]
 			if kinds[[2]string{t.UID(), v.UID}] = kind; order.Needs[kind] == (Need{}) {
@@ -67,7 +66,7 @@ func (q *Queue) Dispatch(
 		}
 	}
 	settings.Protocol = Protocol
-	if settings.Order, err = sender.SendDocument(ctx, order); err != nil {
+	if settings.Order, err = uploader.SendDocument(ctx, order); err != nil {
 		return nil, err
 	}
 	if err := q.store.Experiments.Start(ctx, stored.UID, settings); err != nil {

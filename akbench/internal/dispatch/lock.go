@@ -1,4 +1,4 @@
-package schedule
+package dispatch
 
 import (
 	"context"
@@ -16,18 +16,20 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 )
 
-// Turn is the right to run an experiment from one project folder.
-type Turn struct {
-	// WorkerID is the same for each turn. Whatever the history shows under it
-	// when a turn begins was left by a process that has ended, so a resume need
+var errLocked = errors.New("already running in another process")
+
+// experimentLock is held by the one process that runs an experiment from a project folder.
+type experimentLock struct {
+	// WorkerID is the same for each holder. Whatever the history shows under it
+	// when the lock is taken was left by a process that has ended, so a resume need
 	// not wait for those leases to run out.
 	WorkerID string
-	lock     *flock.Flock
+	file     *flock.Flock
 }
 
-// TakeTurn locks an experiment against other processes that use dataDir,
+// lockExperiment locks an experiment against other processes that use dataDir,
 // and settles what ended processes have left of it.
-func TakeTurn(ctx context.Context, store *history.Store, dataDir, uid string) (*Turn, error) {
+func lockExperiment(ctx context.Context, store *history.Store, dataDir, uid string) (*experimentLock, error) {
 	host, err := os.Hostname()
 	if err != nil {
 		return nil, err
@@ -36,44 +38,44 @@ func TakeTurn(ctx context.Context, store *history.Store, dataDir, uid string) (*
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return nil, err
 	}
-	turn := &Turn{WorkerID: "pool-" + shortDigest(host+path), lock: flock.New(path)}
-	locked, err := turn.lock.TryLock()
+	l := &experimentLock{WorkerID: "pool-" + shortDigest(host+path), file: flock.New(path)}
+	locked, err := l.file.TryLock()
 	if err != nil {
 		return nil, err
 	}
 	if !locked {
-		return nil, exitcode.New("experiment_running", "%s is already running in another process", uid).
+		return nil, exitcode.New("experiment_running", "%s is %w", uid, errLocked).
 			WithHint(`wait for it, or stop it with "akbench experiment cancel %s"`, uid)
 	}
-	if err := turn.recover(ctx, store, uid); err != nil {
-		turn.End()
+	if err := l.recover(ctx, store, uid); err != nil {
+		l.release()
 		return nil, err
 	}
-	return turn, nil
+	return l, nil
 }
 
-// End lets the next process have its turn.
-func (t *Turn) End() { _ = t.lock.Close() } // exiting would unlock it too
+// release lets the next process take the lock.
+func (l *experimentLock) release() { _ = l.file.Close() } // exiting would unlock it too
 
 func shortDigest(text string) string { return manifest.Name(text)[:16] }
 
 // recover settles the leases that ended processes left on an experiment. A run
 // that had finished, but was not yet stored, is stored now; any other cell is freed.
-func (t *Turn) recover(ctx context.Context, store *history.Store, uid string) error {
-	leases, err := t.abandoned(ctx, store, uid)
-	if err == nil && slices.ContainsFunc(leases, func(l history.Lease) bool { return l.WorkerID != t.WorkerID }) {
+func (l *experimentLock) recover(ctx context.Context, store *history.Store, uid string) error {
+	leases, err := l.abandoned(ctx, store, uid)
+	if err == nil && slices.ContainsFunc(leases, func(lease history.Lease) bool { return lease.WorkerID != l.WorkerID }) {
 		// If the database has only just come back, the living have yet to say so.
-		time.Sleep(3 * beatInterval)
-		leases, err = t.abandoned(ctx, store, uid)
+		time.Sleep(3 * history.BeatInterval)
+		leases, err = l.abandoned(ctx, store, uid)
 	}
 	if err != nil {
 		return err
 	}
 	for _, lease := range leases {
 		if run := finished(store, lease); run != nil {
-			_, err = Deliver(ctx, store, lease, run)
+			_, err = store.Cells.Deliver(ctx, lease, run)
 		} else {
-			discard(store, lease.RunUID)
+			store.Files.Discard(lease.RunUID)
 			err = store.Cells.Release(ctx, lease)
 		}
 		if err != nil && !errors.Is(err, history.ErrLeaseLost) {
@@ -83,12 +85,12 @@ func (t *Turn) recover(ctx context.Context, store *history.Store, uid string) er
 	return nil
 }
 
-func (t *Turn) abandoned(ctx context.Context, store *history.Store, uid string) ([]history.Lease, error) {
+func (l *experimentLock) abandoned(ctx context.Context, store *history.Store, uid string) ([]history.Lease, error) {
 	leases, leasesErr := store.Cells.Leases(ctx, uid)
 	workers, workersErr := store.Workers.Live(ctx)
-	return slices.DeleteFunc(leases, func(l history.Lease) bool {
-		return l.WorkerID != t.WorkerID &&
-			slices.ContainsFunc(workers, func(w history.Worker) bool { return w.ID == l.WorkerID })
+	return slices.DeleteFunc(leases, func(lease history.Lease) bool {
+		return lease.WorkerID != l.WorkerID &&
+			slices.ContainsFunc(workers, func(w history.Worker) bool { return w.ID == lease.WorkerID })
 	}), errors.Join(leasesErr, workersErr)
 }
 

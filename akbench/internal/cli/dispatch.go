@@ -15,8 +15,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
-// sittingFlags returns the flags that "experiment run" and "resume" share, after their own.
-func sittingFlags(own ...cli.Flag) []cli.Flag {
+// dispatchFlags returns the flags that "experiment run" and "resume" share, after their own.
+func dispatchFlags(own ...cli.Flag) []cli.Flag {
 	return append(own,
 		&cli.IntFlag{Name: "only", Usage: "run only the first `N` cells of the planned order", DefaultText: "all"},
 		&cli.IntFlag{Name: "concurrency", Usage: "run `N` cells at a time", DefaultText: "the file's"},
@@ -38,7 +38,7 @@ func sittingFlags(own ...cli.Flag) []cli.Flag {
 	)
 }
 
-func checkSittingFlags(c *cli.Context) error {
+func checkDispatchFlags(c *cli.Context) error {
 	if cost := c.Float64("max-cost"); !(cost >= 0) || math.IsInf(cost, 0) || c.Int64("max-tokens") < 0 {
 		return exitcode.Usage("a budget must be a number, and not negative").WithHint("give 0 for no limit")
 	}
@@ -53,9 +53,9 @@ func checkSittingFlags(c *cli.Context) error {
 	return cmp.Or(checkRange(c, "only", experiment.MaxRuns), checkRange(c, "concurrency", experiment.MaxConcurrency))
 }
 
-// sit runs what the open history lacks of a plan, and reports how the experiment then stands.
-func (e *env) sit(c *cli.Context, plan *experiment.Plan, scratch bool) error {
-	display := &sittingDisplay{console: e.console, plan: plan, progress: e.console.Progress()}
+// dispatch runs what the open history lacks of a plan, and reports how the experiment then stands.
+func (e *env) dispatch(c *cli.Context, plan *experiment.Plan, scratch bool) error {
+	display := &dispatchDisplay{console: e.console, plan: plan, progress: e.console.Progress()}
 	options := dispatch.Options{
 		Plan: plan, Project: e.project, Store: e.store, Scratch: scratch,
 		Only: c.Int("only"), Unsandboxed: c.Bool("no-sandbox"), Observer: display,
@@ -81,7 +81,7 @@ func (e *env) sit(c *cli.Context, plan *experiment.Plan, scratch bool) error {
 		return err
 	}
 	if c.Err() == nil && !c.Bool("detach") {
-		if err := e.concludeSitting(c, s, result); err != nil {
+		if err := e.concludeDispatch(c, s, result); err != nil {
 			return cmp.Or(s.Interrupted(c.Context), err)
 		}
 	}
@@ -90,13 +90,13 @@ func (e *env) sit(c *cli.Context, plan *experiment.Plan, scratch bool) error {
 		*dispatch.Result
 	}{output.OutcomeOf(result.Failure), result}
 	return cliapp.Finish(c, document, result.Failure, func(out *output.Console) {
-		printSitting(out, result, c.Bool("detach"), s.HowToGoOn(c.Context))
+		printDispatched(out, result, c.Bool("detach"), s.ResumeHint(c.Context))
 	})
 }
 
-func (e *env) runCells(c *cli.Context, s *dispatch.Sitting) error {
+func (e *env) runCells(c *cli.Context, s *dispatch.Dispatcher) error {
 	if c.Bool("distributed") {
-		if err := s.Queue(c.Context); err != nil || c.Bool("detach") {
+		if err := s.Enqueue(c.Context); err != nil || c.Bool("detach") {
 			return err
 		}
 		return s.Watch(c.Context)
@@ -105,11 +105,11 @@ func (e *env) runCells(c *cli.Context, s *dispatch.Sitting) error {
 	if err != nil {
 		return err
 	}
-	return s.RunHere(c.Context,
+	return s.RunLocal(c.Context,
 		dispatch.Machine{Runner: runner, Concurrency: c.Int("concurrency"), KeepWorkspaces: c.Bool("keep-workspace")})
 }
 
-func (e *env) concludeSitting(c *cli.Context, s *dispatch.Sitting, result *dispatch.Result) error {
+func (e *env) concludeDispatch(c *cli.Context, s *dispatch.Dispatcher, result *dispatch.Result) error {
 	site, done, err := e.site(c)
 	if err != nil {
 		return err

@@ -8,29 +8,29 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
-// agreeTerms lays the options over the settings on which the experiment last ran.
-func (s *Sitting) agreeTerms(ctx context.Context) error {
+// chooseSettings lays the options over the settings with which the experiment last ran.
+func (d *Dispatcher) chooseSettings(ctx context.Context) error {
 	var sofar history.Progress
-	found, err := s.Store.Experiments.Has(ctx, s.uid)
+	found, err := d.Store.Experiments.Has(ctx, d.uid)
 	if found {
-		sofar, err = s.Store.Experiments.Progress(ctx, s.uid)
+		sofar, err = d.Store.Experiments.Progress(ctx, d.uid)
 	}
 	if err != nil {
 		return err
 	}
-	s.settings = history.Settings{Unsandboxed: s.Unsandboxed, MaxCost: sofar.MaxCost, MaxTokens: sofar.MaxTokens}
-	if s.MaxCost != nil {
-		s.settings.MaxCost = *s.MaxCost
+	d.settings = history.Settings{Unsandboxed: d.Unsandboxed, MaxCost: sofar.MaxCost, MaxTokens: sofar.MaxTokens}
+	if d.MaxCost != nil {
+		d.settings.MaxCost = *d.MaxCost
 	}
-	if s.MaxTokens != nil {
-		s.settings.MaxTokens = *s.MaxTokens
+	if d.MaxTokens != nil {
+		d.settings.MaxTokens = *d.MaxTokens
 	}
-	return checkTerms(s.Plan, sofar, s.settings)
+	return checkSettings(d.Plan, sofar, d.settings)
 }
 
-// checkTerms refuses a budget that could not be kept, and a change of
+// checkSettings refuses a budget that could not be kept, and a change of
 // confinement part-way through an experiment.
-func checkTerms(plan *experiment.Plan, sofar history.Progress, settings history.Settings) error {
+func checkSettings(plan *experiment.Plan, sofar history.Progress, settings history.Settings) error {
 	if sofar.Finished > 0 && sofar.Unsandboxed != settings.Unsandboxed {
 		was, hint := "in the sandbox", "leave out --no-sandbox"
 		if sofar.Unsandboxed {

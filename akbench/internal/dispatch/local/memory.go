@@ -1,4 +1,4 @@
-package schedule
+package local
 
 import (
 	"context"
@@ -53,14 +53,14 @@ type recall struct {
 // runWithMemory runs each chain's learning cells and puts it to the gate, and
 // then runs the replays and controls of those that passed. All that one phase
 // hands to the next goes through the history, so any of them can be resumed.
-func (p *Pool) runWithMemory(ctx context.Context, station *Station, cells []history.Cell) error {
+func (p *Pool) runWithMemory(ctx context.Context, heartbeat *history.Heartbeat, cells []history.Cell) error {
 	p.recalls = map[string]recall{}
 	gate := p.Plan.Gate()
 	gate.Sandbox = p.Sandbox
 	var blocked error
 	var open []string
 	for _, chain := range p.Plan.Memory.Chains {
-		session, err := p.learn(ctx, station, chain, cells)
+		session, err := p.learn(ctx, heartbeat, chain, cells)
 		if err != nil || ctx.Err() != nil {
 			return err
 		}
@@ -81,13 +81,13 @@ func (p *Pool) runWithMemory(ctx context.Context, station *Station, cells []hist
 					"remember, or correct its probe, and raise the experiment's version"))
 		}
 	}
-	return errors.Join(p.runCells(ctx, station, cellsOf(cells, open...), p.Worker.Concurrency), blocked)
+	return errors.Join(p.runCells(ctx, heartbeat, cellsOf(cells, open...), p.Worker.Concurrency), blocked)
 }
 
 // learn runs a chain's learning cells one after another. It stops at one that
 // gets no result, since the later ones build on it.
 func (p *Pool) learn(
-	ctx context.Context, station *Station, chain experiment.Chain, cells []history.Cell,
+	ctx context.Context, heartbeat *history.Heartbeat, chain experiment.Chain, cells []history.Cell,
 ) (*memory.Session, error) {
 	for _, c := range cellsOf(cells, chain.Learning.UID) {
 		session, err := Learned(context.WithoutCancel(ctx), p.Store, p.Plan, chain)
@@ -101,7 +101,7 @@ func (p *Pool) learn(
 		if !session.Merge {
 			p.recalls[chain.Learning.UID] = recall{store: session.Store()}
 		}
-		if err := p.runCells(ctx, station, []history.Cell{c}, 1); err != nil {
+		if err := p.runCells(ctx, heartbeat, []history.Cell{c}, 1); err != nil {
 			return nil, err
 		}
 	}

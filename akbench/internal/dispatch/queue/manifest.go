@@ -1,17 +1,14 @@
-// Package transfer takes an experiment's inputs to workers through the
-// database. Each folder travels as an archive that is named by its digest, and
-// a worker fetches a task only when it is about to run it.
-package transfer
+package queue
 
-// Manifest lists what was shipped for one experiment.
+// Manifest lists what was uploaded for one experiment.
 type Manifest struct {
 	Experiment string `json:"experiment"`
 	Source     string `json:"source"` // the experiment's file
-	// Kit holds the descriptors, and the files of plugins and agents. In it, Root
+	// Config holds the descriptors, and the files of plugins and agents. In it, Root
 	// is the project's folder, which lies deep enough for any path that starts with "..".
-	Kit   string          `json:"kit"`
-	Root  string          `json:"root"`
-	Tasks map[string]Task `json:"tasks"` // by uid
+	Config string          `json:"kit"`
+	Root   string          `json:"root"`
+	Tasks  map[string]Task `json:"tasks"` // by uid
 }
 
 // Task names the archives that make up a task.
@@ -25,5 +22,5 @@ type Task struct {
 	Tags   []string `json:"tags,omitempty"`
 }
 
-// descriptorsDir is where the kit holds the descriptors, beside the tree that has its Root.
+// descriptorsDir is where the config holds the descriptors, beside the tree that has its Root.
 const descriptorsDir = "descriptors"

@@ -1,4 +1,4 @@
-package transfer
+package queue
 
 import (
 	"archive/tar"

@@ -1,4 +1,4 @@
-package transfer
+package queue
 
 import (
 	"context"
@@ -19,9 +19,9 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-// Receiver fetches one experiment's inputs into a folder, where they stay for
+// downloader fetches one experiment's inputs into a folder, where they stay for
 // later experiments. It is safe for concurrent use.
-type Receiver struct {
+type downloader struct {
 	Store      *history.Store
 	Experiment string
 	Dir        string
@@ -31,33 +31,33 @@ type Receiver struct {
 }
 
 // Document fetches what SendDocument sent.
-func (r *Receiver) Document(ctx context.Context, digest string, document any) error {
+func (r *downloader) Document(ctx context.Context, digest string, document any) error {
 	return r.read(ctx, digest, func(content io.Reader) error { return json.NewDecoder(content).Decode(document) })
 }
 
-// Kit returns the shipped project's root and descriptors.
-func (r *Receiver) Kit(ctx context.Context, m *Manifest) (root string, _ *descriptor.Registry, err error) {
-	dir, err := r.folder(ctx, m.Kit, unpack)
+// Config returns the uploaded project's root and descriptors.
+func (r *downloader) Config(ctx context.Context, m *Manifest) (root string, _ *descriptor.Registry, err error) {
+	dir, err := r.folder(ctx, m.Config, unpack)
 	if err != nil {
 		return "", nil, err
 	}
 	if !filepath.IsLocal(m.Root) {
-		return "", nil, fmt.Errorf("the root %q leaves the shipment", m.Root)
+		return "", nil, fmt.Errorf("the root %q leaves the archive", m.Root)
 	}
 	registry, err := descriptor.Load(filepath.Join(dir, descriptorsDir))
 	root = filepath.Join(dir, m.Root)
 	return root, registry, errors.Join(err, os.MkdirAll(root, 0o755))
 }
 
-// Task returns a shipped task, once it has proved to be the one that was planned.
-func (r *Receiver) Task(ctx context.Context, m *Manifest, uid string) (*task.Task, error) {
+// Task returns an uploaded task, once it has proved to be the one that was planned.
+func (r *downloader) Task(ctx context.Context, m *Manifest, uid string) (*task.Task, error) {
 	return r.tasks.Get(uid, func() (*task.Task, error) {
-		shipped, open := m.Tasks[uid], unpack
-		if shipped.Commit != "" {
+		uploaded, open := m.Tasks[uid], unpack
+		if uploaded.Commit != "" {
 			open = func(pack io.Reader, dir string) error { return unpackCommits(ctx, pack, dir) }
 		}
-		source, sourceErr := r.folder(ctx, shipped.Source, open)
-		dir, dirErr := r.folder(ctx, shipped.Folder, unpack)
+		source, sourceErr := r.folder(ctx, uploaded.Source, open)
+		dir, dirErr := r.folder(ctx, uploaded.Folder, unpack)
 		if err := errors.Join(sourceErr, dirErr); err != nil {
 			return nil, fmt.Errorf("fetching the task %s: %w", uid, err)
 		}
@@ -65,8 +65,8 @@ func (r *Receiver) Task(ctx context.Context, m *Manifest, uid string) (*task.Tas
 		if err != nil {
 			return nil, err
 		}
-		t.Origin = &task.Origin{Dir: source, Commit: shipped.Commit, Omit: shipped.Omit, Tags: shipped.Tags}
-		if digest, err := t.Digest(); err != nil || digest != shipped.Digest {
+		t.Origin = &task.Origin{Dir: source, Commit: uploaded.Commit, Omit: uploaded.Omit, Tags: uploaded.Tags}
+		if digest, err := t.Digest(); err != nil || digest != uploaded.Digest {
 			return nil, errors.Join(err,
 				fmt.Errorf("the copy of the task %s in %s has changed: remove that folder", uid, r.Dir))
 		}
@@ -84,7 +84,7 @@ func unpackCommits(ctx context.Context, pack io.Reader, dir string) error {
 }
 
 // folder returns the folder that holds an archive's content. It appears whole or not at all.
-func (r *Receiver) folder(ctx context.Context, digest string, open func(io.Reader, string) error) (string, error) {
+func (r *downloader) folder(ctx context.Context, digest string, open func(io.Reader, string) error) (string, error) {
 	return r.folders.Get(digest, func() (string, error) {
 		dir := filepath.Join(r.Dir, manifest.Name(digest)[:32]) // safe, whatever digest holds
 		if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
@@ -112,8 +112,8 @@ func (r *Receiver) folder(ctx context.Context, digest string, open func(io.Reade
 }
 
 // read downloads an input, and hands it to use only if it has its digest.
-func (r *Receiver) read(ctx context.Context, digest string, use func(io.Reader) error) error {
-	spool, err := os.CreateTemp("", "akbench-shipment-")
+func (r *downloader) read(ctx context.Context, digest string, use func(io.Reader) error) error {
+	spool, err := os.CreateTemp("", "akbench-input-")
 	if err != nil {
 		return err
 	}

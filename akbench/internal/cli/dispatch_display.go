@@ -9,15 +9,14 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch"
 	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/queue"
-	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/schedule"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
-// sittingDisplay is the [sitting.Observer] that shows a sitting as it goes.
-type sittingDisplay struct {
+// dispatchDisplay is the [dispatch.Observer] that shows the runs as they go.
+type dispatchDisplay struct {
 	console  *output.Console
 	plan     *experiment.Plan
 	progress *output.Progress
@@ -29,17 +28,17 @@ type sittingDisplay struct {
 	stranded []string
 }
 
-func (d *sittingDisplay) Registered(plan *experiment.Plan) {
+func (d *dispatchDisplay) Registered(plan *experiment.Plan) {
 	for _, f := range plan.Findings {
 		d.console.Warnf("%s; %s", f.Message, f.Hint)
 	}
 }
 
-func (d *sittingDisplay) Preparing(done, total int, step string) {
+func (d *dispatchDisplay) Preparing(done, total int, step string) {
 	d.progress.Update(done, total, step)
 }
 
-func (d *sittingDisplay) Regraded(runs []schedule.Regraded, err error) {
+func (d *dispatchDisplay) Regraded(runs []dispatch.Regraded, err error) {
 	d.progress.Done()
 	d.progress = d.console.Progress()
 	if err != nil {
@@ -60,33 +59,33 @@ func (d *sittingDisplay) Regraded(runs []schedule.Regraded, err error) {
 		d.plan.File.UID(), output.Count(regraded, "run"), output.Count(changed, "verdict"))
 }
 
-func (d *sittingDisplay) Running(cells, concurrency int) {
+func (d *dispatchDisplay) Running(cells, concurrency int) {
 	d.begin(cells)
 	d.console.Notef("%s: running %d of %d cells, %d at a time", d.plan.File.UID(), cells, d.plan.Runs(), concurrency)
 }
 
-func (d *sittingDisplay) Queued(cells int) {
+func (d *dispatchDisplay) Queued(cells int) {
 	d.begin(cells)
 	d.console.Notef("%s: queued %d of %d cells", d.plan.File.UID(), cells, d.plan.Runs())
 }
 
-func (d *sittingDisplay) begin(cells int) {
+func (d *dispatchDisplay) begin(cells int) {
 	d.progress.Done()
 	d.progress, d.cells, d.began = d.console.Progress(), cells, time.Now()
 }
 
-func (d *sittingDisplay) Ended(run *record.Run) {
+func (d *dispatchDisplay) Ended(run *record.Run) {
 	if !run.State.Scored() && run.State != record.Cancelled {
 		d.console.Warnf("%s on %s has no result: %s: %s", d.plan.Variant(run.VariantUID).Label, run.TaskUID, run.State,
 			output.CleanLine(run.Error))
 	}
 }
 
-func (d *sittingDisplay) Stored(done int, totals history.Progress) {
+func (d *dispatchDisplay) Stored(done int, totals history.Progress) {
 	d.progress.Update(done, d.cells, d.standing(done, totals))
 }
 
-func (d *sittingDisplay) Watched(done int, status queue.Status) {
+func (d *dispatchDisplay) Watched(done int, status queue.Status) {
 	d.progress.Update(done, d.cells, fmt.Sprintf("%s; %d running on %s", d.standing(done, status.Progress),
 		status.InFlight, output.Count(status.Workers, "worker")))
 	if status.Over {
@@ -104,7 +103,7 @@ func (d *sittingDisplay) Watched(done int, status queue.Status) {
 	}
 }
 
-func (d *sittingDisplay) standing(done int, totals history.Progress) string {
+func (d *dispatchDisplay) standing(done int, totals history.Progress) string {
 	text := fmt.Sprintf("%d of %d passed, %s", totals.Passed, totals.Finished, spending(totals))
 	if done > 0 && done < d.cells {
 		left := time.Since(d.began).Seconds() / float64(done) * float64(d.cells-done)
@@ -113,7 +112,7 @@ func (d *sittingDisplay) standing(done int, totals history.Progress) string {
 	return text
 }
 
-func printSitting(out *output.Console, result *dispatch.Result, detached bool, howToGoOn string) {
+func printDispatched(out *output.Console, result *dispatch.Result, detached bool, resumeHint string) {
 	if result.Result != nil {
 		printResult(out, result.Result)
 		out.Printf("\n")
@@ -127,7 +126,7 @@ func printSitting(out *output.Console, result *dispatch.Result, detached bool, h
 			out.Printf("%s %s. Raise --max-cost or --max-tokens to run the rest.\n", output.Yellow("Stopped:"),
 				totals.HaltReason)
 		}
-		out.Printf("For the rest, %s.\n", howToGoOn)
+		out.Printf("For the rest, %s.\n", resumeHint)
 	}
 	for _, file := range result.Exports {
 		out.Printf("Export: %s\n", file.Path)

@@ -1,4 +1,4 @@
-package transfer
+package queue
 
 import (
 	"bytes"
@@ -26,8 +26,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/redact"
 )
 
-// Sender uploads the inputs of a registered plan.
-type Sender struct {
+// Uploader uploads the inputs of a registered plan.
+type Uploader struct {
 	Plan    *experiment.Plan
 	Project *project.Project
 	Store   *history.Store
@@ -37,49 +37,49 @@ type Sender struct {
 }
 
 // Send uploads whatever the database lacks, and returns the manifest.
-func (s Sender) Send(ctx context.Context) (*Manifest, error) {
-	m := &Manifest{Experiment: s.Plan.File.UID(), Source: s.Plan.File.Source, Tasks: map[string]Task{}}
+func (u Uploader) Send(ctx context.Context) (*Manifest, error) {
+	m := &Manifest{Experiment: u.Plan.File.UID(), Source: u.Plan.File.Source, Tasks: map[string]Task{}}
 	screen := redact.ForEnvironment()
-	var kit []item
+	var config []item
 	var err error
-	if m.Root, kit, err = s.kit(); err != nil {
+	if m.Root, config, err = u.config(); err != nil {
 		return nil, err
 	}
-	if m.Kit, err = s.sendItems(ctx, screen, kit...); err != nil {
+	if m.Config, err = u.sendItems(ctx, screen, config...); err != nil {
 		return nil, err
 	}
 	// A task's tests may well hold made-up keys, so only real ones stop it.
 	screen = screen.ValuesOnly()
-	origins, sources, err := s.sendSources(ctx, screen)
+	origins, sources, err := u.sendSources(ctx, screen)
 	if err != nil {
 		return nil, err
 	}
-	for i, t := range s.Plan.Tasks {
-		shipped := Task{Source: sources[origins[t].Dir], Commit: origins[t].Commit, Omit: origins[t].Omit}
-		if shipped.Digest, err = t.Digest(); err != nil {
+	for i, t := range u.Plan.Tasks {
+		uploaded := Task{Source: sources[origins[t].Dir], Commit: origins[t].Commit, Omit: origins[t].Omit}
+		if uploaded.Digest, err = t.Digest(); err != nil {
 			return nil, err
 		}
-		if shipped.Tags, err = s.Sources.VersionTags(ctx, t); err != nil {
+		if uploaded.Tags, err = u.Sources.VersionTags(ctx, t); err != nil {
 			return nil, err
 		}
-		if shipped.Folder, err = s.sendItems(ctx, screen, item{t.Dir, "."}); err != nil {
+		if uploaded.Folder, err = u.sendItems(ctx, screen, item{t.Dir, "."}); err != nil {
 			return nil, err
 		}
-		m.Tasks[t.UID()] = shipped
-		s.OnProgress(i+1, len(s.Plan.Tasks))
+		m.Tasks[t.UID()] = uploaded
+		u.OnProgress(i+1, len(u.Plan.Tasks))
 	}
 	return m, nil
 }
 
-// kit lists the descriptors, and each file that the plan names by a relative
+// config lists the descriptors, and each file that the plan names by a relative
 // path. One named by an absolute path is the worker's own to provide.
-func (s Sender) kit() (root string, items []item, err error) {
-	for _, file := range s.Plan.DescriptorFiles() {
+func (u Uploader) config() (root string, items []item, err error) {
+	for _, file := range u.Plan.DescriptorFiles() {
 		items = append(items,
 			item{file, path.Join(descriptorsDir, filepath.Base(filepath.Dir(file)), filepath.Base(file))})
 	}
-	files := s.Plan.Files()
-	top := s.Project.Root
+	files := u.Plan.Files()
+	top := u.Project.Root
 	for _, file := range files {
 		for !fspath.Holds(top, file) && top != filepath.Dir(top) {
 			top = filepath.Dir(top)
@@ -90,23 +90,23 @@ func (s Sender) kit() (root string, items []item, err error) {
 		return path.Join("tree", filepath.ToSlash(rel))
 	}
 	for _, file := range files {
-		if fspath.Holds(file, s.Project.Root) {
+		if fspath.Holds(file, u.Project.Root) {
 			return "", nil, exitcode.New("input_too_wide",
 				"%s holds the whole project, and cannot be sent to workers", file).
 				WithHint("name just the files that the agent or the plugin needs")
 		}
 		items = append(items, item{file, place(file)})
 	}
-	return place(s.Project.Root), items, nil
+	return place(u.Project.Root), items, nil
 }
 
 // sendSources sends each source once, and returns the tasks' origins and the sources' digests by folder.
-func (s Sender) sendSources(
+func (u Uploader) sendSources(
 	ctx context.Context, screen *redact.Screen,
 ) (map[*task.Task]task.Origin, map[string]string, error) {
 	origins, commits := map[*task.Task]task.Origin{}, map[string][]string{}
-	for _, t := range s.Plan.Tasks {
-		origin, err := s.Sources.Origin(ctx, t)
+	for _, t := range u.Plan.Tasks {
+		origin, err := u.Sources.Origin(ctx, t)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -116,9 +116,9 @@ func (s Sender) sendSources(
 	for _, dir := range slices.Sorted(maps.Keys(commits)) {
 		var err error
 		if commits[dir][0] == "" {
-			digests[dir], err = s.sendItems(ctx, screen, item{dir, "."})
+			digests[dir], err = u.sendItems(ctx, screen, item{dir, "."})
 		} else {
-			digests[dir], err = s.send(ctx, func(w io.Writer) error {
+			digests[dir], err = u.send(ctx, func(w io.Writer) error {
 				return packCommits(ctx, w, screen, dir, commits[dir])
 			})
 		}
@@ -163,11 +163,11 @@ func searchObjects(ctx context.Context, screen *redact.Screen, repo, list string
 	})
 }
 
-func (s Sender) sendItems(ctx context.Context, screen *redact.Screen, items ...item) (string, error) {
+func (u Uploader) sendItems(ctx context.Context, screen *redact.Screen, items ...item) (string, error) {
 	inspect := func(file string, content []byte) error {
 		return refuseCredentials(screen, file, content, "take it out, and set it in each worker's environment")
 	}
-	return s.send(ctx, func(w io.Writer) error { return pack(w, items, inspect) })
+	return u.send(ctx, func(w io.Writer) error { return pack(w, items, inspect) })
 }
 
 func refuseCredentials(screen *redact.Screen, file string, content []byte, hint string) error {
@@ -183,8 +183,8 @@ func refuseCredentials(screen *redact.Screen, file string, content []byte, hint 
 }
 
 // send uploads what write produces, by way of a temporary file, and returns its digest.
-func (s Sender) send(ctx context.Context, write func(io.Writer) error) (string, error) {
-	spool, err := os.CreateTemp("", "akbench-shipment-")
+func (u Uploader) send(ctx context.Context, write func(io.Writer) error) (string, error) {
+	spool, err := os.CreateTemp("", "akbench-input-")
 	if err != nil {
 		return "", err
 	}
@@ -197,10 +197,10 @@ func (s Sender) send(ctx context.Context, write func(io.Writer) error) (string, 
 	if err != nil {
 		return "", err
 	}
-	return digest, s.Store.Files.PutInput(ctx, s.Plan.File.UID(), digest, io.NewSectionReader(spool, 0, size))
+	return digest, u.Store.Files.PutInput(ctx, u.Plan.File.UID(), digest, io.NewSectionReader(spool, 0, size))
 }
 
 // SendDocument uploads a value as JSON, and returns its digest.
-func (s Sender) SendDocument(ctx context.Context, document any) (string, error) {
-	return s.send(ctx, func(w io.Writer) error { return json.NewEncoder(w).Encode(document) })
+func (u Uploader) SendDocument(ctx context.Context, document any) (string, error) {
+	return u.send(ctx, func(w io.Writer) error { return json.NewEncoder(w).Encode(document) })
 }

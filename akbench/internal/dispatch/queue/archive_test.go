@@ -1,6 +1,6 @@
 //go:build unix
 
-package transfer
+package queue
 
 import (
 	"archive/tar"
