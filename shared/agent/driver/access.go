@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
@@ -101,9 +102,9 @@ func (p *picker) baseURL(name string) bool {
 	return url != ""
 }
 
-func noCredential(client, hint string) error {
+func noCredential(a *agent.Agent, hint string) error {
 	return exitcode.New("agent_credential_missing",
-		"%s has no credential, and a run cannot use the login in your home folder", client).
+		"%s has no credential, and a run cannot use the login in your home folder", a.ID).
 		WithHint("%s", hint)
 }
 

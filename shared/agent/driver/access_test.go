@@ -45,3 +45,11 @@ func TestEachClientGetsOnlyItsOwnCredential(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryClientInTheCatalogueHasADriver(t *testing.T) {
+	for _, name := range driver.Names() {
+		if client, err := driver.Lookup(name); err != nil || len(client.Protocols) == 0 {
+			t.Errorf("%s has no row in the table of drivers: %v", name, err)
+		}
+	}
+}

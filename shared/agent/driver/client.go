@@ -1,17 +1,13 @@
+// Package driver starts a coding agent's command-line client on one prompt, and decides how the run ended.
 package driver
 
 import (
-	"context"
-	"os"
 	"os/exec"
-	"regexp"
-	"slices"
-	"strings"
 	"sync"
-	"time"
 
+	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
@@ -34,51 +30,34 @@ type Client struct {
 type driver interface {
 	// access picks the client's credential out of the user's variables.
 	access(getenv func(string) string, model string) (Access, error)
-	// start completes the run's command and environment, and returns the reader of its events.
-	start(r *run) (reader, error)
-}
-
-// A reader turns one run's output into its transcript.
-type reader interface {
-	// read takes one line of stdout.
-	read(line []byte)
-	// finish is called once the processes are gone, however they ended.
-	finish()
+	// start completes the run's command and environment, and returns the parser of its events.
+	start(r *run) (*transcript.Parser, error)
 }
 
 const ripgrep = "rg"
 
-func clients() []*Client {
-	return []*Client{
-		{
-			Name: "claude-code", Program: "claude", npmPackage: "@anthropic-ai/claude-code", driver: claude{},
-			Protocols: []Protocol{Messages},
-		},
-		{Name: "codex", Program: "codex", npmPackage: "@openai/codex", driver: codex{}, Protocols: []Protocol{Responses}},
-		{Name: "copilot", Program: "copilot", npmPackage: "@github/copilot", driver: copilot{}, Protocols: []Protocol{
-			ChatCompletions, Responses, Messages,
-		}},
-		{Name: "gemini", Program: "gemini", npmPackage: "@google/gemini-cli", driver: gemini{}, Protocols: []Protocol{
-			GenerateContent,
-		}},
-		{Name: "opencode", Program: "opencode", npmPackage: "opencode-ai", driver: openCode{}, Protocols: Protocols()},
-	}
+// drivers has a row for each agent that the catalogue gives a Client.
+var drivers = map[*agent.Agent]struct {
+	driver    driver
+	protocols []Protocol
+}{
+	agent.ClaudeCode: {claude{}, []Protocol{Messages}},
+	agent.Codex:      {codex{}, []Protocol{Responses}},
+	agent.Copilot:    {copilot{}, []Protocol{ChatCompletions, Responses, Messages}},
+	agent.Gemini:     {gemini{}, []Protocol{GenerateContent}},
+	agent.OpenCode:   {openCode{}, Protocols()},
 }
 
 // Names lists the clients that Lookup knows.
-func Names() []string {
-	var names []string
-	for _, c := range clients() {
-		names = append(names, c.Name)
-	}
-	return names
-}
+func Names() []string { return agent.IDs(agent.Clients()) }
 
 // Lookup returns the client with that name or program.
 func Lookup(name string) (*Client, error) {
-	for _, c := range clients() {
-		if name == c.Name || name == c.Program {
-			return c, nil
+	for _, a := range agent.Clients() {
+		if d := drivers[a]; name == a.ID || name == a.Program {
+			return &Client{
+				Name: a.ID, Program: a.Program, Protocols: d.protocols, npmPackage: a.Client.NPMPackage, driver: d.driver,
+			}, nil
 		}
 	}
 	return nil, exitcode.Unknown("agent", name, Names())
@@ -100,7 +79,7 @@ func (c *Client) Missing(box sandbox.Sandbox) error {
 		return exitcode.New("agent_not_installed", "%s is not installed, or not on PATH", c.Program).WithHint("%s", hint)
 	}
 	// OpenCode would try to download it into each fresh home, and without it can neither search nor load a skill.
-	if _, err := box.LookPath(ripgrep); err != nil && c.Name == "opencode" {
+	if _, err := box.LookPath(ripgrep); err != nil && c.Name == agent.OpenCode.ID {
 		return exitcode.New("agent_not_installed", "opencode needs ripgrep, and there is no rg on PATH").
 			WithHint(`install it with "apt install ripgrep" or "brew install ripgrep"`)
 	}
@@ -111,61 +90,4 @@ func (c *Client) Missing(box sandbox.Sandbox) error {
 // model, which may be empty. The error says which variable to set.
 func (c *Client) Access(getenv func(string) string, model string) (Access, error) {
 	return c.driver.access(getenv, model)
-}
-
-// Version proves that the client starts in box, and returns its version.
-// It spends no tokens, and asks the program only once. A Command has no version.
-func (c *Client) Version(ctx context.Context, box sandbox.Sandbox) (string, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.version != "" || c.npmPackage == "" {
-		return c.version, nil
-	}
-	if err := c.Missing(box); err != nil {
-		return "", err
-	}
-	var spec sandbox.Spec
-	if d, ok := c.driver.(copilot); ok {
-		if err := d.unpack(&spec); err != nil {
-			return "", err
-		}
-	}
-	var err error
-	c.version, err = DetectVersion(ctx, box, spec, c.Program, "--version")
-	return c.version, err
-}
-
-var versionNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(\.\d+)+([-+][\w.-]*\w)?`) })
-
-// DetectVersion runs a command in an empty folder and returns the version number
-// that it prints, or else its first line.
-func DetectVersion(ctx context.Context, box sandbox.Sandbox, spec sandbox.Spec, args ...string) (string, error) {
-	dir, err := os.MkdirTemp("", "rigkit-version-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(dir) //nolint:errcheck // a leftover in the temporary folder harms nothing
-	var stdout, stderr sandbox.Tail
-	spec.Dir, spec.Limits.Time = dir, 2*time.Minute
-	ended, err := sandbox.Run(ctx, box, spec, sandbox.Command{Args: args, Stdout: &stdout, Stderr: &stderr})
-	if err != nil {
-		return "", err
-	}
-	if !ended.OK() {
-		command := strings.Join(args, " ")
-		return "", exitcode.New("agent_broken", "%q %s: %s", command, ended, lastLines(stderr.String())).
-			WithHint("check that %q works, and reinstall the agent if it does not", command)
-	}
-	printed := strings.TrimSpace(stdout.String() + "\n" + stderr.String())
-	if number := versionNumber().FindString(printed); number != "" {
-		return number, nil
-	}
-	first, _, _ := strings.Cut(printed, "\n")
-	return first, nil
-}
-
-// lastLines returns the end of a program's output, as one line.
-func lastLines(text string) string {
-	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
-	return output.Clip(strings.Join(strings.Fields(strings.Join(lines[max(0, len(lines)-3):], " ")), " "), 500)
 }

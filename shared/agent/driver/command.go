@@ -1,9 +1,6 @@
 package driver
 
-import (
-	"strings"
-	"time"
-)
+import "github.com/rigkit-dev/rigkit/shared/agent/transcript"
 
 // Command returns a client for any program that takes its prompt on stdin,
 // works in its current folder, and exits 0 when it is done. What it prints is
@@ -18,36 +15,13 @@ func (command) access(getenv func(string) string, _ string) (Access, error) {
 	return pick(getenv).Access, nil
 }
 
-func (c command) start(r *run) (reader, error) {
+func (c command) start(r *run) (*transcript.Parser, error) {
 	r.args(c.args...)
 	if e := r.Endpoint; e != nil { // the variables that the vendors' libraries read
 		r.env("OPENAI_BASE_URL="+versioned(e.URL), "OPENAI_API_BASE="+versioned(e.URL), "OPENAI_API_KEY="+placeholderKey,
 			"ANTHROPIC_BASE_URL="+e.URL, "ANTHROPIC_API_KEY="+placeholderKey,
 			"GOOGLE_GEMINI_BASE_URL="+e.URL, "GEMINI_API_KEY="+placeholderKey)
 	}
-	r.result.ToolCalls, r.ownExits = nil, true
-	return &commandReader{run: r}, nil
-}
-
-type commandReader struct {
-	*run
-	output []byte
-}
-
-func (r *commandReader) read(line []byte) {
-	if r.output = append(r.output, line...); len(r.output) > 2*maxStepText {
-		r.output = append(r.output[:0], r.output[len(r.output)-maxStepText:]...)
-	}
-	if r.onStep != nil {
-		r.onStep(Step{Kind: StepMessage, At: time.Now().UTC(), Text: string(line)})
-	}
-}
-
-func (r *commandReader) finish() {
-	r.onStep = nil // it has seen every line
-	end := r.output[max(0, len(r.output)-maxStepText):]
-	r.text(StepMessage, strings.TrimSpace(strings.ToValidUTF8(string(end), "")))
-	if code := r.result.ExitCode; code != nil && *code == 0 {
-		r.end(Completed, "")
-	}
+	r.exitOnly = true
+	return transcript.Plain(), nil
 }

@@ -2,20 +2,17 @@ package driver
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
 type copilot struct{}
-
-const copilotUsageFile = "copilot-usage.json"
 
 func (copilot) access(getenv func(string) string, _ string) (Access, error) {
 	p := pick(getenv, "api.github.com", "*.githubcopilot.com")
@@ -34,7 +31,7 @@ func (copilot) access(getenv func(string) string, _ string) (Access, error) {
 	}
 	// Copilot would also take GH_TOKEN or GITHUB_TOKEN, but those are rarely meant for it and can often push.
 	if p.credential("COPILOT_GITHUB_TOKEN") == "" {
-		return Access{}, noCredential("copilot",
+		return Access{}, noCredential(agent.Copilot,
 			`set COPILOT_GITHUB_TOKEN to a fine-grained GitHub token that has only the "Copilot Requests" permission`)
 	}
 	return p.Access, nil
@@ -65,14 +62,14 @@ func (c copilot) unpack(spec *sandbox.Spec) error {
 	return os.MkdirAll(dir, 0o700)
 }
 
-func (c copilot) start(r *run) (reader, error) {
+func (c copilot) start(r *run) (*transcript.Parser, error) {
 	cache, err := c.cache()
 	if err != nil {
 		return nil, err
 	}
 	r.Sandbox.ReadOnly = append([]string{cache}, r.Sandbox.ReadOnly...)
 	r.args("--output-format", "json", "--excluded-tools=web_search,web_fetch", "--disable-builtin-mcps",
-		"--allow-all", "--no-ask-user", "--usage-output-file", filepath.Join(r.Sandbox.Home, copilotUsageFile))
+		"--allow-all", "--no-ask-user", "--usage-output-file", filepath.Join(r.Sandbox.Home, transcript.CopilotUsageFile))
 	r.option("--model", r.Model)
 	r.option("--reasoning-effort", r.Effort)
 	r.env("COPILOT_ALLOW_ALL=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_PKG_CACHE_HOME="+cache)
@@ -91,67 +88,5 @@ func (c copilot) start(r *run) (reader, error) {
 			r.env(fmt.Sprint("COPILOT_PROVIDER_MAX_PROMPT_TOKENS=", e.ContextWindow-outputRoom(e.ContextWindow)))
 		}
 	}
-	return copilotReader{r}, nil
-}
-
-type copilotReader struct{ *run }
-
-func (r copilotReader) read(line []byte) {
-	var e struct {
-		Type, SessionID string
-		ExitCode        int
-		Data            struct {
-			Model, Content, ToolCallID, ToolName string
-			Arguments                            json.RawMessage
-			Success                              bool
-			Result                               struct{ Content string }
-			Error                                struct{ Message string }
-
-			Message, ErrorType, ErrorMessage string
-			StatusCode                       int
-		}
-	}
-	if !decode(line, &e) {
-		return
-	}
-	switch d := e.Data; e.Type {
-	case "assistant.message":
-		r.result.Model, r.providerFault = cmp.Or(r.result.Model, d.Model), ""
-		r.text(StepMessage, d.Content)
-	case "assistant.reasoning":
-		r.text(StepReasoning, d.Content)
-	case "tool.execution_start":
-		r.toolCall(d.ToolCallID, d.ToolName, d.Arguments)
-	case "tool.execution_complete":
-		r.toolResult(d.ToolCallID, cmp.Or(d.Error.Message, d.Result.Content), !d.Success)
-	case "model.call_failure":
-		r.retrying(cmp.Or(d.ErrorMessage, "no reply"))
-	case "session.error":
-		byProvider := r.providerFault != "" || d.StatusCode != 0 || d.ErrorType == "authentication"
-		r.fail(byProvider && d.ErrorType != "context_limit", d.Message)
-	case "result":
-		r.result.SessionID = e.SessionID
-		if e.ExitCode == 0 {
-			r.end(Completed, "")
-		}
-	}
-}
-
-func (r copilotReader) finish() {
-	var file []byte
-	readLogs(r.Sandbox.Home, copilotUsageFile, "", func(line []byte) { file = append(file, line...) })
-	var totals struct {
-		ModelMetrics map[string]struct {
-			Usage struct{ InputTokens, CacheReadTokens, CacheWriteTokens, OutputTokens, ReasoningTokens int64 }
-		}
-	}
-	if !decode(file, &totals) {
-		return
-	}
-	r.count()
-	for _, model := range slices.Sorted(maps.Keys(totals.ModelMetrics)) {
-		u := totals.ModelMetrics[model].Usage
-		usage := Disjoint(u.InputTokens, u.CacheReadTokens, u.CacheWriteTokens, u.OutputTokens, u.ReasoningTokens)
-		r.count(Charge{Model: model, Usage: usage, Summed: true})
-	}
+	return transcript.Copilot(), nil
 }

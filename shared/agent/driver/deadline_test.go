@@ -2,12 +2,12 @@ package driver
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
@@ -19,42 +19,43 @@ func TestWhoIsToBlameAtTheDeadline(t *testing.T) {
 		openCodeAsks  = `timestamp=t level=INFO message=stream modelID=m`
 		openCodeLoops = `timestamp=t level=INFO message=loop step=2`
 	)
+	now := time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 	for name, test := range map[string]struct {
-		driver      driver
+		parser      func() *transcript.Parser
 		lines       []string
 		loggedReply time.Duration // from now
-		want        Status
+		want        transcript.Status
 	}{
-		"gemini retries":            {gemini{}, []string{geminiSpeaks, geminiFails}, -time.Hour, InfrastructureError},
-		"gemini recovered":          {gemini{}, []string{geminiFails, geminiSpeaks}, -time.Hour, Timeout},
-		"gemini's subagent went on": {gemini{}, []string{geminiFails}, time.Hour, Timeout},
-		"opencode retries":          {openCode{}, []string{openCodeFails, openCodeAsks}, 0, InfrastructureError},
-		"opencode recovered":        {openCode{}, []string{openCodeFails, openCodeAsks, openCodeLoops}, 0, Timeout},
+		"gemini retries": {
+			transcript.Gemini, []string{geminiSpeaks, geminiFails}, -time.Hour, transcript.InfrastructureError,
+		},
+		"gemini recovered": {
+			transcript.Gemini, []string{geminiFails, geminiSpeaks}, -time.Hour, transcript.Timeout,
+		},
+		"gemini's subagent went on": {transcript.Gemini, []string{geminiFails}, time.Hour, transcript.Timeout},
+		"opencode retries": {
+			transcript.OpenCode, []string{openCodeFails, openCodeAsks}, 0, transcript.InfrastructureError,
+		},
+		"opencode recovered": {
+			transcript.OpenCode, []string{openCodeFails, openCodeAsks, openCodeLoops}, 0, transcript.Timeout,
+		},
 		"opencode compacts": {
-			openCode{}, []string{strings.Replace(openCodeFails, "busy", "prompt is too long", 1)}, 0, Timeout,
+			transcript.OpenCode, []string{strings.Replace(openCodeFails, "busy", "prompt is too long", 1)}, 0,
+			transcript.Timeout,
 		},
 	} {
-		r := &run{Request: Request{Sandbox: sandbox.Spec{Dir: t.TempDir(), Home: t.TempDir()}}}
-		events, err := test.driver.start(r)
-		if err != nil {
-			t.Fatal(err)
-		}
-		stdout, stderr := lineWriters(events)
+		parser := test.parser()
 		for _, line := range test.lines {
 			if strings.HasPrefix(line, "{") {
-				fmt.Fprintln(stdout, line)
+				parser.Stdout(now, []byte(line+"\n"))
 			} else {
-				fmt.Fprintln(stderr, line)
+				parser.Stderr(now, []byte(line+"\n"))
 			}
 		}
-		chats := filepath.Join(r.Sandbox.Home, ".gemini", "tmp")
-		reply := fmt.Appendf(nil, `{"id":"1","tokens":{},"timestamp":%q}`,
-			time.Now().Add(test.loggedReply).Format(time.RFC3339))
-		if os.MkdirAll(chats, 0o700) != nil || os.WriteFile(filepath.Join(chats, "chat.jsonl"), reply, 0o600) != nil {
-			t.Fatal("cannot write the session's log")
-		}
-		events.finish()
-		if got, why := r.outcome(sandbox.Result{Exceeded: sandbox.TimeLimit}, ""); got != test.want {
+		reply := fmt.Appendf(nil, `{"id":"1","tokens":{},"timestamp":%q}`, now.Add(test.loggedReply).Format(time.RFC3339))
+		e := exit{process: sandbox.Result{Exceeded: sandbox.TimeLimit}}
+		e.result, e.reported = parser.Finish(now, fstest.MapFS{".gemini/tmp/chat.jsonl": {Data: reply}})
+		if got, why := e.outcome(); got != test.want {
 			t.Errorf("%s: %s (%s), want %s", name, got, why, test.want)
 		}
 	}

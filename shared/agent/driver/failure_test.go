@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 )
 
@@ -27,11 +27,11 @@ func (tr *trial) impatient(t *testing.T, c agenttest.Client) {
 }
 
 func TestWaysOfFailing(t *testing.T) {
-	const provider, own = driver.InfrastructureError, driver.Failed
+	const provider, own = transcript.InfrastructureError, transcript.Failed
 	tests := map[string]struct {
 		reply agenttest.Step
-		want  driver.Status
-		but   map[agenttest.Client]driver.Status
+		want  transcript.Status
+		but   map[agenttest.Client]transcript.Status
 	}{
 		"400": {reply: agenttest.Fail(400), want: provider},
 		"401": {reply: agenttest.Fail(401), want: provider},
@@ -43,11 +43,11 @@ func TestWaysOfFailing(t *testing.T) {
 		"overload in a stream": {reply: agenttest.Step{Error: "Overloaded"}, want: provider},
 		"overflow in a stream": { // Google sends no such event, and its client drops it unread
 			reply: agenttest.Step{Error: "Your input exceeds the context window of this model."},
-			want:  own, but: map[agenttest.Client]driver.Status{agenttest.Gemini: provider},
+			want:  own, but: map[agenttest.Client]transcript.Status{agenttest.Gemini: provider},
 		},
 		"cut":      {reply: agenttest.Cut(), want: provider},
 		"overflow": {reply: agenttest.Step{Overflow: true}, want: own},
-		"empty": {reply: agenttest.Empty(), want: driver.Completed, but: map[agenttest.Client]driver.Status{
+		"empty": {reply: agenttest.Empty(), want: transcript.Completed, but: map[agenttest.Client]transcript.Status{
 			agenttest.Copilot: own, agenttest.Gemini: own,
 		}},
 	}
@@ -73,12 +73,12 @@ func TestTalkOfFaultsIsNoFault(t *testing.T) {
 		agenttest.Shell("echo 429 rate limit: connection refused >&2; exit 1"),
 		agenttest.Say("API Error: 503, timed out"),
 	))
-	tr.run(t.Context(), t, driver.Completed)
+	tr.run(t.Context(), t, transcript.Completed)
 }
 
 func TestClaudeStopsOfferingARefusedKey(t *testing.T) {
 	tr := newTrial(t, agenttest.Claude, agenttest.Steps(agenttest.Fail(401)))
-	tr.run(t.Context(), t, driver.InfrastructureError)
+	tr.run(t.Context(), t, transcript.InfrastructureError)
 	if n := len(tr.model.Requests()); n > 6 {
 		t.Errorf("it asked %d times", n)
 	}
@@ -95,7 +95,7 @@ func TestBlockedPromptIsNoSuccess(t *testing.T) {
 				".codex/hooks.json":     `{"hooks": {"UserPromptSubmit": ` + block + `}}`,
 				".gemini/settings.json": `{"hooks": {"BeforeAgent": ` + block + `}}`,
 			})
-			tr.run(t.Context(), t, driver.Failed)
+			tr.run(t.Context(), t, transcript.Failed)
 		})
 	}
 }
@@ -111,7 +111,7 @@ func TestStoppedRunKeepsItsTokens(t *testing.T) {
 			cancel()
 			return agenttest.Hang()
 		})
-		got := tr.run(ctx, t, driver.Cancelled)
+		got := tr.run(ctx, t, transcript.Cancelled)
 		for _, step := range got.Steps {
 			if strings.HasPrefix(step.Text, "model call failed") { // at a deadline, that would excuse the agent
 				t.Errorf("being stopped passed for a fault: %s", step.Text)
@@ -126,5 +126,5 @@ func TestStoppedRunKeepsItsTokens(t *testing.T) {
 func TestCompactedConversationIsNoFailure(t *testing.T) {
 	tr := newTrial(t, agenttest.OpenCode,
 		agenttest.Sequence(agenttest.Shell("true"), agenttest.Step{Overflow: true}, agenttest.Say("done")))
-	tr.run(t.Context(), t, driver.Completed)
+	tr.run(t.Context(), t, transcript.Completed)
 }

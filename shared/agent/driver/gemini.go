@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 )
 
@@ -16,12 +18,12 @@ func (gemini) access(getenv func(string) string, _ string) (Access, error) {
 	p := pick(getenv, "generativelanguage.googleapis.com")
 	p.baseURL("GOOGLE_GEMINI_BASE_URL")
 	if p.credential("GEMINI_API_KEY") == "" {
-		return Access{}, noCredential("gemini", "set GEMINI_API_KEY to a key from Google AI Studio")
+		return Access{}, noCredential(agent.Gemini, "set GEMINI_API_KEY to a key from Google AI Studio")
 	}
 	return p.Access, nil
 }
 
-func (g gemini) start(r *run) (reader, error) {
+func (g gemini) start(r *run) (*transcript.Parser, error) {
 	if r.Effort != "" {
 		return nil, errors.New("it has no setting for reasoning effort")
 	}
@@ -31,7 +33,7 @@ func (g gemini) start(r *run) (reader, error) {
 	if e := r.Endpoint; e != nil {
 		r.env("GOOGLE_GEMINI_BASE_URL="+e.URL, "GEMINI_API_KEY="+placeholderKey)
 	}
-	return &geminiReader{run: r}, g.configure(filepath.Join(r.Sandbox.Home, ".gemini", "settings.json"))
+	return transcript.Gemini(), g.configure(filepath.Join(r.Sandbox.Home, ".gemini", "settings.json"))
 }
 
 // configure adds the settings that have no flag to those already in the home.

@@ -9,6 +9,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -64,7 +66,7 @@ func (o openCode) access(getenv func(string) string, model string) (Access, erro
 	if url != "" {
 		p.BaseURLs = []string{url}
 	} else if !hasKey {
-		return Access{}, noCredential("opencode",
+		return Access{}, noCredential(agent.OpenCode,
 			"name the model as provider/model and set that provider's key, such as "+
 				o.keyVariables(cmp.Or(provider, "anthropic"))[0])
 	}
@@ -92,7 +94,7 @@ func (openCode) baseURL(getenv func(string) string, provider string) string {
 	return ""
 }
 
-func (o openCode) start(r *run) (reader, error) {
+func (o openCode) start(r *run) (*transcript.Parser, error) {
 	// Given a title, it does not spend a model call on finding one.
 	r.args("run", "--format", "json", "--auto", "--thinking", "--title", "run", "--print-logs")
 	r.option("--variant", r.Effort)
@@ -109,39 +111,54 @@ func (o openCode) start(r *run) (reader, error) {
 		r.env(openCodeConfig + "=" + o.endpointConfig(r.Endpoint, name, r.Effort))
 	}
 	r.option("--model", model)
-	return &openCodeReader{run: r, tidy: o.tidier(r.Sandbox.Dir)}, nil
+	r.cleanUp = o.cleanUp(r.Sandbox.Dir)
+	return transcript.OpenCode(), nil
+}
+
+// An openCodeVariant sets the reasoning effort, under the name that the protocol gives it.
+type openCodeVariant struct {
+	ReasoningEffort string `json:"reasoningEffort,omitempty"`
+	Effort          string `json:"effort,omitempty"`
+	Thinking        struct {
+		Level string `json:"thinkingLevel"`
+	} `json:"thinkingConfig,omitzero"`
+}
+
+type openCodeModel struct {
+	Limit    map[string]int             `json:"limit,omitempty"`
+	Variants map[string]openCodeVariant `json:"variants,omitempty"`
 }
 
 func (openCode) endpointConfig(e *Endpoint, model, effort string) string {
-	sdk, url, variant := "openai-compatible", versioned(e.URL), object("reasoningEffort", effort)
+	sdk, url := "openai-compatible", versioned(e.URL)
+	var variant openCodeVariant
 	switch e.Protocol {
 	case Messages:
-		sdk, variant = "anthropic", object("effort", effort)
+		sdk, variant.Effort = "anthropic", effort
 	case Responses:
-		sdk = "openai"
+		sdk, variant.ReasoningEffort = "openai", effort
 	case GenerateContent:
-		sdk, url, variant = "google", e.URL+"/v1beta", object("thinkingConfig", object("thinkingLevel", effort))
+		sdk, url, variant.Thinking.Level = "google", e.URL+"/v1beta", effort
 	default:
+		variant.ReasoningEffort = effort
 	}
-	var settings struct {
-		Limit    map[string]int  `json:"limit,omitempty"`
-		Variants json.RawMessage `json:"variants,omitempty"`
-	}
+	var settings openCodeModel
 	if e.ContextWindow > 0 {
 		settings.Limit = map[string]int{"context": e.ContextWindow, "output": outputRoom(e.ContextWindow)}
 	}
 	if effort != "" { // it has variants of its own only for the models that it knows
-		settings.Variants = object(effort, variant)
+		settings.Variants = map[string]openCodeVariant{effort: variant}
 	}
-	return fmt.Sprintf(
-		`{"enabled_providers":["rigkit"],"provider":{"rigkit":{"npm":"@ai-sdk/%s","options":{"baseURL":%q,"apiKey":%q},"models":%s}}}`,
-		sdk, url, placeholderKey, object(model, settings))
+	models, _ := json.Marshal(map[string]openCodeModel{model: settings}) // strings and numbers always encode
+	return fmt.Sprintf(`{"enabled_providers":["rigkit"],"provider":{"rigkit":`+
+		`{"npm":"@ai-sdk/%s","options":{"baseURL":%q,"apiKey":%q},"models":%s}}}`, sdk, url, placeholderKey, models)
 }
 
-// tidier returns a function that undoes what OpenCode does to a workspace by
+// cleanUp returns a function that undoes what OpenCode does to a workspace by
 // merely starting, so that it does not pass for the agent's work.
-func (openCode) tidier(dir string) func() {
+func (openCode) cleanUp(dir string) func() {
 	const ignoreFile, configFile = ".opencode/.gitignore", "opencode.json"
+	const maxConfig = 16 << 20
 	schema := []byte("\n  \"$schema\": \"https://opencode.ai/config.json\",")
 	inspect := func(do func(root *os.Root, config []byte)) {
 		root, err := os.OpenRoot(dir)
@@ -150,7 +167,10 @@ func (openCode) tidier(dir string) func() {
 		}
 		defer root.Close()
 		var config []byte
-		readLogs(dir, configFile, "", func(line []byte) { config = append(config, line...) })
+		// The agent could have put anything there, such as a pipe.
+		if info, err := root.Stat(configFile); err == nil && info.Mode().IsRegular() && info.Size() <= maxConfig {
+			config, _ = root.ReadFile(configFile)
+		}
 		do(root, config)
 	}
 	var hadIgnoreFile, hadSchema bool

@@ -15,6 +15,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
@@ -81,7 +82,7 @@ func newSandbox(t *testing.T) sandbox.Sandbox {
 	return box
 }
 
-func (tr *trial) run(ctx context.Context, t *testing.T, want driver.Status) driver.Result {
+func (tr *trial) run(ctx context.Context, t *testing.T, want transcript.Status) transcript.Result {
 	t.Helper()
 	var output sandbox.Tail
 	tr.Stdout = &output
@@ -89,7 +90,7 @@ func (tr *trial) run(ctx context.Context, t *testing.T, want driver.Status) driv
 	if err != nil {
 		t.Fatal(err)
 	}
-	if result.Status != want || (result.Error == "") != (want == driver.Completed) {
+	if result.Status != want || (result.Error == "") != (want == transcript.Completed) {
 		t.Fatalf("status %s (%s), want %s; the output ended:\n%s", result.Status, result.Error, want, output.String())
 	}
 	return result
@@ -106,8 +107,8 @@ func write(t *testing.T, dir string, files map[string]string) {
 }
 
 // usageOf returns the tokens of that many scripted replies.
-func usageOf(replies, reasoning int64) *driver.Usage {
-	return &driver.Usage{
+func usageOf(replies, reasoning int64) *transcript.Usage {
+	return &transcript.Usage{
 		Input: replies * agenttest.InputTokens, CacheRead: replies * agenttest.CachedTokens,
 		Output: replies*agenttest.OutputTokens - reasoning, Reasoning: reasoning,
 	}
@@ -123,22 +124,23 @@ func TestEachClientReportsItsWork(t *testing.T) {
 		tools := t.TempDir()
 		write(t, tools, map[string]string{"task-tool": "#!/bin/sh\ntr a-z A-Z <$1"})
 		tr.Sandbox.Path, tr.Sandbox.ReadOnly = []string{tools}, []string{tools}
-		var streamed []driver.StepKind
-		tr.OnStep = func(s driver.Step) { streamed = append(streamed, s.Kind) }
-		got := tr.run(t.Context(), t, driver.Completed)
+		var streamed []transcript.StepKind
+		tr.OnStep = func(s transcript.Step) { streamed = append(streamed, s.Kind) }
+		got := tr.run(t.Context(), t, transcript.Completed)
 
 		if diff := gocmp.Diff(usageOf(3, 5), got.Usage); diff != "" {
 			t.Errorf("usage (-want +got):\n%s", diff)
 		}
-		if got.Usage != nil && driver.Sum(got.Charges) != *got.Usage {
+		if got.Usage != nil && transcript.Sum(got.Charges) != *got.Usage {
 			t.Errorf("the charges %+v do not add up to the usage", got.Charges)
 		}
-		calls := slices.DeleteFunc(slices.Clone(got.Charges), func(c driver.Charge) bool { return c.Summed })
+		calls := slices.DeleteFunc(slices.Clone(got.Charges), func(c transcript.Charge) bool { return c.Summed })
 		if onlyTotals := c == agenttest.Claude || c == agenttest.Copilot; !onlyTotals && len(calls) != 3 {
 			t.Errorf("the charges %+v do not show each call", got.Charges)
 		}
-		want := []driver.StepKind{
-			driver.StepToolCall, driver.StepToolResult, driver.StepToolCall, driver.StepToolResult, driver.StepMessage,
+		want := []transcript.StepKind{
+			transcript.StepToolCall, transcript.StepToolResult, transcript.StepToolCall, transcript.StepToolResult,
+			transcript.StepMessage,
 		}
 		if diff := gocmp.Diff(want, streamed); diff != "" {
 			t.Fatalf("steps (-want +got):\n%s\n%v", diff, got.Steps)
@@ -172,7 +174,7 @@ func TestEndpointInEachProtocol(t *testing.T) {
 			if protocol == driver.GenerateContent {
 				tr.Model = "local-model"
 			}
-			got := tr.run(t.Context(), t, driver.Completed)
+			got := tr.run(t.Context(), t, transcript.Completed)
 
 			last := tr.model.Last(t)
 			if string(last.Protocol) != string(protocol) || last.Model != tr.Model || last.Count(agenttest.Key) > 0 {
@@ -190,7 +192,7 @@ func TestOpenCodeLeavesNoTraceOfItsOwn(t *testing.T) {
 	tr := newTrial(t, agenttest.OpenCode, agenttest.Steps(agenttest.Say("done")))
 	const config = "{\n  \"instructions\": []\n}\n"
 	write(t, tr.Sandbox.Dir, map[string]string{"opencode.json": config, ".opencode/notes.md": "x"})
-	tr.run(t.Context(), t, driver.Completed)
+	tr.run(t.Context(), t, transcript.Completed)
 
 	got, _ := os.ReadFile(filepath.Join(tr.Sandbox.Dir, "opencode.json"))
 	entries, _ := os.ReadDir(filepath.Join(tr.Sandbox.Dir, ".opencode"))
@@ -213,7 +215,7 @@ func TestOpenCodeUsesAVendorsOwnVariables(t *testing.T) {
 				model); err != nil {
 				t.Fatal(err)
 			}
-			if got := tr.run(t.Context(), t, driver.Completed); got.CostUSD == nil {
+			if got := tr.run(t.Context(), t, transcript.Completed); got.CostUSD == nil {
 				t.Error("no cost for a model whose price it knows")
 			}
 		})
@@ -229,7 +231,7 @@ func TestEffortReachesTheModel(t *testing.T) {
 			tr := newTrial(t, client, agenttest.Steps(agenttest.Say("done")))
 			tr.Model, tr.Effort = model, "low"
 			tr.Endpoint = &driver.Endpoint{URL: tr.model.URL, Protocol: tr.client.Protocols[0]}
-			tr.run(t.Context(), t, driver.Completed)
+			tr.run(t.Context(), t, transcript.Completed)
 			if !strings.Contains(string(tr.model.First(t).Body), `effort":"low"`) {
 				t.Error("the request has no such effort")
 			}

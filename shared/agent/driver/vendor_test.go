@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 )
@@ -29,7 +30,7 @@ func TestCopilotWithARefusedToken(t *testing.T) {
 		"COPILOT_GITHUB_TOKEN": "github_pat_dummy", "GH_HOST": address.Host,
 		"COPILOT_DEBUG_GITHUB_API_URL": github.URL, "COPILOT_API_URL": github.URL,
 	}}
-	if got := tr.run(t.Context(), t, driver.InfrastructureError); !strings.Contains(got.Error, "Error: ") {
+	if got := tr.run(t.Context(), t, transcript.InfrastructureError); !strings.Contains(got.Error, "Error: ") {
 		t.Errorf("the cause is missing from %q", got.Error)
 	}
 }
@@ -38,7 +39,7 @@ func TestOpenCodeWithAnUnknownModel(t *testing.T) {
 	t.Parallel()
 	tr := newTrial(t, agenttest.OpenCode, nil)
 	tr.Model = "scripted/no-such-model"
-	if got := tr.run(t.Context(), t, driver.InfrastructureError); !strings.Contains(got.Error, tr.Model) {
+	if got := tr.run(t.Context(), t, transcript.InfrastructureError); !strings.Contains(got.Error, tr.Model) {
 		t.Errorf("the cause is missing from %q", got.Error)
 	}
 }
@@ -50,12 +51,12 @@ func TestRetriesWithoutAnEventAreSeen(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			tr := newTrial(t, c, agenttest.Sequence(agenttest.Fail(503), agenttest.Hang()))
-			tr.OnStep = func(s driver.Step) {
+			tr.OnStep = func(s transcript.Step) {
 				if strings.HasPrefix(s.Text, "model call failed") {
 					cancel()
 				}
 			}
-			tr.run(ctx, t, driver.Cancelled)
+			tr.run(ctx, t, transcript.Cancelled)
 		})
 	}
 }
@@ -75,7 +76,7 @@ func TestClaudeAtAnEndpoint(t *testing.T) {
 			tr := newTrial(t, agenttest.Claude, agenttest.Steps(agenttest.Shell("env"), agenttest.Say("done")))
 			tr.Model = test.model
 			tr.Endpoint = &driver.Endpoint{URL: tr.model.URL, Protocol: driver.Messages, ListsModel: test.listed}
-			tr.run(t.Context(), t, driver.Completed)
+			tr.run(t.Context(), t, transcript.Completed)
 			last := tr.model.Last(t)
 			searches := last.Count("ENABLE_TOOL_SEARCH=true") > 0 && slices.Contains(last.Tools, "ToolSearch")
 			if !strings.HasPrefix(last.Model, test.asks) || searches != test.searches {
@@ -139,7 +140,7 @@ func TestKindsOfProviderError(t *testing.T) {
 		"context deadline exceeded":                                     {},
 		"tool_use ids must be unique":                                   {},
 	} {
-		if got := (kind{driver.Outgrown(problem), driver.AboutAccount(problem)}); got != want {
+		if got := (kind{transcript.Outgrown(problem), transcript.AboutAccount(problem)}); got != want {
 			t.Errorf("%s: %+v, want %+v", problem, got, want)
 		}
 	}

@@ -1,14 +1,20 @@
-package driver
+package transcript
 
 import (
 	"cmp"
 	"encoding/json"
+	"io/fs"
 	"strconv"
 	"strings"
 )
 
 // maxRepeats ends a run in which OpenCode would repeat a failing call for ever.
 const maxRepeats = 5
+
+// OpenCode returns a parser for "opencode run --format json --print-logs".
+func OpenCode() *Parser {
+	return newParser(func(b *builder) format { return &openCodeReader{builder: b} })
+}
 
 type openCodeEvent struct {
 	Type, SessionID string
@@ -31,8 +37,7 @@ type openCodeEvent struct {
 }
 
 type openCodeReader struct {
-	*run
-	tidy       func()
+	*builder
 	cost       float64
 	cutStreams int
 	overflows  int
@@ -130,16 +135,15 @@ func (r *openCodeReader) stepFinished(e openCodeEvent) {
 	}
 }
 
-func (r *openCodeReader) finish() {
-	r.tidy()
+func (r *openCodeReader) finish(fs.FS) {
 	if r.cost > 0 { // it reports 0 for a model whose price it does not know
 		r.result.CostUSD = &r.cost
 	}
 	if r.modelError == "" || Outgrown(r.modelError) {
 		return
 	}
-	r.providerFault = r.modelError
-	if r.unexplained && r.status == Failed {
+	r.ending.ProviderFault = r.modelError
+	if r.unexplained && r.ending.Status == Failed {
 		r.fail(true, r.modelError)
 	}
 }

@@ -1,10 +1,11 @@
-package driver
+package transcript
 
 import (
 	"bytes"
 	"encoding/json"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -48,23 +49,17 @@ func FuzzEvents(f *testing.F) {
 	f.Add(`{"type":"tool_use","part":{"state":7},"parameters":[1]}` + "\r\n" +
 		`{"type":"result","stats":null,"modelUsage":3}`)
 	f.Fuzz(func(t *testing.T, output string) {
-		r := &run{stop: func() {}}
-		r.result.ToolCalls = map[string]int{}
-		for _, events := range []reader{
-			claudeReader{r}, &codexReader{run: r, called: map[string]bool{}}, copilotReader{r},
-			&geminiReader{run: r}, &openCodeReader{run: r, tidy: func() {}}, &commandReader{run: r},
-		} {
-			lines := &lineWriter{read: events.read}
-			_, _ = lines.Write([]byte(output))
-			lines.flush()
-			events.finish()
-		}
-		var file bytes.Buffer
-		if err := WriteATIF(&file, r.result); err != nil {
-			t.Fatal(err)
-		}
-		if _, err := ReadATIF(&file); err != nil {
-			t.Fatal(err)
+		for _, newParser := range []func() *Parser{ClaudeCode, Codex, Copilot, Gemini, OpenCode, Plain} {
+			p := newParser()
+			p.Stdout(time.Time{}, []byte(output))
+			result, _ := p.Finish(time.Time{}, nil)
+			var file bytes.Buffer
+			if err := WriteATIF(&file, result); err != nil {
+				t.Fatal(err)
+			}
+			if _, err := ReadATIF(&file); err != nil {
+				t.Fatal(err)
+			}
 		}
 	})
 }

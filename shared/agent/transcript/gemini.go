@@ -1,13 +1,19 @@
-package driver
+package transcript
 
 import (
 	"cmp"
 	"encoding/json"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 )
+
+// Gemini returns a parser for "gemini --output-format stream-json".
+func Gemini() *Parser {
+	return newParser(func(b *builder) format { return &geminiReader{builder: b} })
+}
 
 type geminiEvent struct {
 	Type, Model, Role, Content, Status, Output, Message string
@@ -33,7 +39,7 @@ func (t geminiTokens) disjoint() Usage {
 }
 
 type geminiReader struct {
-	*run
+	*builder
 	message   strings.Builder // arrives in pieces
 	lastError string
 	failedAt  time.Time
@@ -46,8 +52,8 @@ var geminiRetry = anyOf(`^Attempt \d+ failed`)
 func (r *geminiReader) readLog(line []byte) {
 	if geminiRetry().Match(line) {
 		r.endMessage()
-		r.retrying(lastLines(string(line)))
-		r.failedAt = time.Now()
+		r.retrying(oneLine(string(line), 500))
+		r.failedAt = r.now
 	}
 }
 
@@ -86,9 +92,9 @@ func (r *geminiReader) read(line []byte) {
 
 // finish counts each reply in the session's log, and then whatever else the
 // totals hold. A run that was stopped has no totals.
-func (r *geminiReader) finish() {
+func (r *geminiReader) finish(home fs.FS) {
 	r.endMessage()
-	replies := r.replies()
+	replies := r.replies(home)
 	if r.totals == nil {
 		for _, reply := range replies {
 			r.count(reply)
@@ -111,9 +117,9 @@ func (r *geminiReader) finish() {
 }
 
 // replies reads the session's log. A subagent's replies show only there, and may prove that the provider has recovered.
-func (r *geminiReader) replies() (charges []Charge) {
+func (r *geminiReader) replies(home fs.FS) (charges []Charge) {
 	index := map[string]int{} // a reply is written again whenever it grows
-	readLogs(r.Sandbox.Home, ".gemini/tmp", ".jsonl", func(line []byte) {
+	readLogs(home, ".gemini/tmp", ".jsonl", func(line []byte) {
 		var reply struct {
 			ID, Model string
 			Timestamp time.Time
@@ -123,7 +129,7 @@ func (r *geminiReader) replies() (charges []Charge) {
 			return
 		}
 		if reply.Timestamp.After(r.failedAt) {
-			r.providerFault = ""
+			r.ending.ProviderFault = ""
 		}
 		if _, seen := index[reply.ID]; !seen {
 			index[reply.ID], charges = len(charges), append(charges, Charge{})
