@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/install/detect"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 )
 
@@ -33,7 +32,7 @@ func (b *Build) desireWorkflow(agent *target.Agent) []*Output {
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, workflowHead, agent.Workflow)
-	for _, stack := range detect.Stacks(b.p) {
+	for _, stack := range b.p.Project().Stacks() {
 		for _, action := range stack.Setup {
 			fmt.Fprintf(&text, "      - uses: %s\n", action.Uses)
 			if len(action.With) > 0 {

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/install/detect"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
 // Cursor reads these twice in every prompt, so each word counts double.
@@ -37,14 +37,14 @@ func sectionKey(name string) string { return source.InstructionsFile + "#" + nam
 // facts is what AGENTS.md says about the repository.
 type facts struct {
 	name, summary, folders string
-	commands               detect.Commands
+	commands               toolchain.Commands
 }
 
 func gatherFacts(ctx context.Context, p *plan.Plan) facts {
-	stacks := detect.Stacks(p)
-	f := facts{name: filepath.Base(p.Root()), commands: detect.CommandsOf(p, stacks)}
-	f.summary = marker.Defuse(cmp.Or(detect.Summary(ctx, p, stacks), "The "+f.name+" repository."))
-	if folders, more := detect.Folders(ctx, p); more {
+	stacks := p.Project().Stacks()
+	f := facts{name: filepath.Base(p.Root()), commands: p.Project().Commands(stacks)}
+	f.summary = marker.Defuse(cmp.Or(summarize(ctx, p, stacks), "The "+f.name+" repository."))
+	if folders, more := topFolders(ctx, p); more {
 		f.folders = "`" + strings.Join(folders, "/`, `") + "/` etc"
 	} else if len(folders) > 0 {
 		f.folders = "`" + strings.Join(folders, "/`, `") + "/`"

@@ -1,4 +1,4 @@
-package detect
+package install
 
 import (
 	"context"
@@ -22,9 +22,9 @@ const (
 
 var inlineLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[([^\]]*)\](\([^)]*\)|\[[^\]]*\])`) })
 
-// Summary says in a sentence or two what the repository is, in its own words if it has any.
+// summarize says in a sentence or two what the repository is, in its own words if it has any.
 // It quotes no file that git ignores.
-func Summary(ctx context.Context, p *plan.Plan, stacks []toolchain.Stack) string {
+func summarize(ctx context.Context, p *plan.Plan, stacks []toolchain.Stack) string {
 	const readme = "README.md"
 	files := []string{readme}
 	for _, stack := range stacks {
@@ -85,8 +85,8 @@ func shorten(text string) string {
 	return text
 }
 
-// Folders returns the first top-level folders that hold the project's own files, and whether there are more.
-func Folders(ctx context.Context, p *plan.Plan) (folders []string, more bool) {
+// topFolders returns the first top-level folders that hold the project's own files, and whether there are more.
+func topFolders(ctx context.Context, p *plan.Plan) (folders []string, more bool) {
 	names, _ := p.List(".") // a root that cannot be listed has failed long before
 	names = slices.DeleteFunc(names, func(name string) bool {
 		return name[0] == '.' || name == "node_modules" || name == "vendor" || p.Kind(name) != plan.Folder ||
