@@ -1,5 +1,5 @@
-// Package git starts git the same way for every tool: on the repository
-// that it is given, without prompts, and with messages in English.
+// Package git asks the user's git about a repository. It starts git the same way for every tool:
+// on the repository that it is given, without prompts, and with messages in English.
 package git
 
 import (

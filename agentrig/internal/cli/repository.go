@@ -2,15 +2,16 @@ package cli
 
 import (
 	"cmp"
+	"os"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // repository returns the PATH argument.
@@ -55,7 +56,7 @@ func openPlan(c *cli.Context) (*plan.Plan, error) {
 	if err := refuseSubfolder(c); err != nil {
 		return nil, err
 	}
-	git.RemoveAbandonedScratch()
+	workspace.SweepScratch(os.TempDir(), "agentrig")
 	return plan.OpenLocked(c.Context, repository(c), func() {
 		cliapp.Console(c).Notef("waiting for another agentrig to finish in this repository")
 	})

@@ -6,12 +6,12 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
+	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
 // A formatter that runs on a commit rewrites the code blocks of a source and of its outputs

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 )
 
@@ -18,6 +17,6 @@ func Drift(ctx context.Context, p *plan.Plan) []plan.Change {
 			missing = append(missing, change.Path)
 		}
 	}
-	ignored := git.Ignored(ctx, p, missing)
+	ignored := p.Ignored(ctx, missing)
 	return slices.DeleteFunc(changes, func(change plan.Change) bool { return change.Cosmetic || ignored[change.Path] })
 }

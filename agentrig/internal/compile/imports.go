@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -33,7 +32,7 @@ func (b *Build) findImports(ctx context.Context) {
 			}
 			// A file that git ignores is personal, and no clone has it.
 			text, err := b.p.Text(found.path)
-			if err != nil || git.Ignored(ctx, b.p, []string{found.path})[found.path] {
+			if err != nil || b.p.Ignored(ctx, []string{found.path})[found.path] {
 				continue
 			}
 			if b.imports = append(b.imports, found); depth < target.MaxImportDepth {

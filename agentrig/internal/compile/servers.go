@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile/mcpfile"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
@@ -115,7 +114,7 @@ func ignoredServerFiles(ctx context.Context, p *plan.Plan) map[string]bool {
 			files = append(files, mcpfile.Path(p, agent.Servers))
 		}
 	}
-	return git.Ignored(ctx, p, files)
+	return p.Ignored(ctx, files)
 }
 
 func (b *Build) stageServerFile(agent *target.Agent, file string, servers []mcp.Server, ignored bool) error {

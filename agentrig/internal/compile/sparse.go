@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/gitignore"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
@@ -17,6 +15,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
+	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
 // needed are the paths of which a sparse checkout may leave nothing out. It may lack packages and the agents' folders.
@@ -29,7 +28,7 @@ var needed = []string{
 func surveyCheckout(ctx context.Context, p *plan.Plan) error {
 	skipped, err := git.Skipped(ctx, p.Root())
 	if err != nil {
-		return cmp.Or(gitignore.Check(ctx, p.Root()), err)
+		return cmp.Or(git.CheckReadable(ctx, p.Root()), err)
 	}
 	p.SetSkipped(skipped)
 	return requireInCheckout(p, needed)

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
 // A source can be missing from the disk without having been deleted. Compile must not take

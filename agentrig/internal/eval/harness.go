@@ -10,7 +10,6 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/scan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
@@ -59,7 +58,7 @@ func readHarness(p *plan.Plan) (*Harness, error) {
 		return nil, err
 	}
 	h := &Harness{files: files, nested: map[string]workspace.Diff{}}
-	for _, name := range scan.Subfolders(p.Root(), nestedNames, nil) {
+	for _, name := range workspace.FindNested(p.Root(), nestedNames, nil) {
 		if p.Kind(name) == plan.Folder {
 			name += "/rules"
 		}
@@ -143,7 +142,8 @@ func exportWithoutHarness(ctx context.Context, root, commit, tree string) error 
 		return err
 	}
 	var removals workspace.Diff
-	for _, name := range slices.Concat(harnessPaths(), []string{".agentrig"}, scan.Subfolders(tree, nestedNames, nil)) {
+	for _, name := range slices.Concat(harnessPaths(), []string{".agentrig"},
+		workspace.FindNested(tree, nestedNames, nil)) {
 		removals = append(removals, workspace.Change{Path: name})
 	}
 	return removals.Apply(tree)

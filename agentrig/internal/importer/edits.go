@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
+	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
 // original returns an edited output as agentrig wrote it, if that can still be had:

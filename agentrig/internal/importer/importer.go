@@ -15,9 +15,9 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/scan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // Options are the choices for one import.
@@ -128,7 +128,7 @@ func (m *importer) findSubfolders() {
 		}
 	}
 	slices.Sort(names)
-	for _, found := range scan.Subfolders(m.p.Root(), slices.Compact(names), m.build.Sources.Config.Ignore) {
+	for _, found := range workspace.FindNested(m.p.Root(), slices.Compact(names), m.build.Sources.Config.Ignore) {
 		m.subfolders = append(m.subfolders, path.Dir(found))
 	}
 	slices.Sort(m.subfolders)

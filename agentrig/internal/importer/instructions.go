@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
 func (m *importer) importInstructions() error {

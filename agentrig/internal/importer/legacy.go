@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 )
@@ -30,7 +29,7 @@ func StageLegacy(ctx context.Context, p *plan.Plan) ([]Item, error) {
 
 func (m *importer) takeLegacyBack(output compile.LegacyOutput) error {
 	if output.Source == source.InstructionsFile || !m.p.Exists(output.Source) ||
-		git.Ignored(m.ctx, m.p, []string{output.Path})[output.Path] {
+		m.p.Ignored(m.ctx, []string{output.Path})[output.Path] {
 		// Without its banner it is a file like any that a person wrote, and is imported as one.
 		return m.p.WriteText(plan.Change{Path: output.Path, Keep: plan.Archived}, output.Header+output.Body+"\n")
 	}

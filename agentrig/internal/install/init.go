@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/importer"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
@@ -69,7 +68,7 @@ func noteIgnored(ctx context.Context, p *plan.Plan) {
 	staged := slices.DeleteFunc(append([]string{state.Path, basePath}, installedPaths()...), func(name string) bool {
 		return !p.IsStaged(name)
 	})
-	ignored := git.Ignored(ctx, p, staged)
+	ignored := p.Ignored(ctx, staged)
 	for _, name := range staged {
 		if ignored[name] && name != source.ServersFile {
 			p.Note(plan.Note{

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 )
@@ -95,7 +94,7 @@ func (in *install) carry(ctx context.Context, from, to string) error {
 	if in.p.Kind(from) == plan.Regular {
 		files = []string{from}
 	}
-	ignored := git.Ignored(ctx, in.p, files)
+	ignored := in.p.Ignored(ctx, files)
 	for _, name := range files {
 		place := to + strings.TrimPrefix(name, from)
 		if in.p.Exists(place) {

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/toolchain"
@@ -32,7 +31,7 @@ func summarize(ctx context.Context, p *plan.Plan, stacks []toolchain.Stack) stri
 			files = append(files, stack.Manifest)
 		}
 	}
-	ignored := git.Ignored(ctx, p, files)
+	ignored := p.Ignored(ctx, files)
 	var names []string
 	summary := ""
 	for _, stack := range stacks {
@@ -92,7 +91,7 @@ func topFolders(ctx context.Context, p *plan.Plan) (folders []string, more bool)
 		return name[0] == '.' || name == "node_modules" || name == "vendor" || p.Kind(name) != plan.Folder ||
 			strings.ContainsAny(name, "`\n")
 	})
-	ignored := git.Ignored(ctx, p, names)
+	ignored := p.Ignored(ctx, names)
 	size := 0
 	for _, name := range names {
 		if ignored[name] {

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/gitignore"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
+	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 )
 
@@ -42,7 +42,7 @@ func (p *Plan) nameBackups(changes []Change) {
 		}
 	}
 	// Listing the changes cannot fail or be interrupted. If git gives no answer, the archive is the safe place.
-	ignored, err := gitignore.Match(context.Background(), p.root, paths)
+	ignored, err := git.Ignored(context.Background(), p.root, paths)
 	slices.Sort(ignored)
 	for _, change := range beside {
 		if _, isIgnored := slices.BinarySearch(ignored, change.Path); isIgnored || err != nil {

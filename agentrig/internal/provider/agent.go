@@ -10,8 +10,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/filetree"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/gitignore"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -133,21 +131,11 @@ func (a *Agent) Leaks(text []byte) bool {
 
 // Snapshot copies the repository at root into a temporary folder for an agent to explore.
 func Snapshot(ctx context.Context, root string) (string, error) {
-	if err := gitignore.Check(ctx, root); err != nil {
-		return "", err
-	}
-	tree, err := filetree.List(ctx, root)
-	if err == nil {
-		err = tree.DropIgnored(ctx)
-	}
-	if err != nil {
-		return "", err
-	}
 	dir, err := os.MkdirTemp("", "agentrig-")
 	if err != nil {
 		return "", err
 	}
-	if err := tree.CopyTo(ctx, dir, evaldir.IsPrivate); err != nil {
+	if err := workspace.Snapshot(ctx, root, dir, evaldir.IsPrivate); err != nil {
 		workspace.Discard(dir)
 		return "", err
 	}

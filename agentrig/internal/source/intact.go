@@ -8,7 +8,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
@@ -84,7 +83,7 @@ func conflictIn(ctx context.Context, p *plan.Plan, file string) int {
 		}
 	}
 	// In code the markers may be an example, so only git can tell.
-	if git.IsUnmerged(ctx, p, file) {
+	if p.IsUnmerged(ctx, file) {
 		return inCode
 	}
 	return 0

@@ -7,14 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/scan"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 func (s *Set) loadNested(ctx context.Context, p *plan.Plan) {
-	files := scan.Subfolders(p.Root(), []string{InstructionsFile}, s.Config.Ignore)
-	ignored := git.Ignored(ctx, p, files)
+	files := workspace.FindNested(p.Root(), []string{InstructionsFile}, s.Config.Ignore)
+	ignored := p.Ignored(ctx, files)
 	for _, file := range p.Staged() {
 		if strings.HasSuffix(file, "/"+InstructionsFile) && file[0] != '.' {
 			files = append(files, file)

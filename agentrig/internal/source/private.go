@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
 )
@@ -13,7 +12,7 @@ import (
 // Private returns those of the paths that git ignores and include_ignored does not list.
 // Text from a private file may go only into other private files.
 func (c Config) Private(ctx context.Context, p *plan.Plan, paths ...string) map[string]bool {
-	private := git.Ignored(ctx, p, paths)
+	private := p.Ignored(ctx, paths)
 	maps.DeleteFunc(private, func(name string, _ bool) bool { return glob.Match(c.IncludeIgnored, name) })
 	return private
 }

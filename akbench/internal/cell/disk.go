@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/akbench/internal/scratch"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // limits returns what the agent may use. It may take nine tenths of the disk's room at
@@ -19,7 +19,8 @@ import (
 // A disk that was nearly full to begin with is the machine's fault.
 func (a *attempt) limits(s *site) sandbox.Limits {
 	limits := a.spec.Resources.Limits(a.spec.Timeout)
-	if free, err := scratch.FreeBytes(s.dir); err == nil && free/textfile.MiB >= max(1, a.Project.Doctor.MinFreeDiskMB) {
+	if free, err := workspace.FreeBytes(s.dir); err == nil &&
+		free/textfile.MiB >= max(1, a.Project.Doctor.MinFreeDiskMB) {
 		limits.Disk = min(limits.Disk, free/10*9)
 	}
 	return limits

@@ -17,8 +17,8 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
-	"github.com/rigkit-dev/rigkit/akbench/internal/scratch"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // Options says where and how a Runner works.
@@ -36,7 +36,7 @@ type Runner struct {
 	Options
 	tasks    *checkout.Store
 	grader   *grade.Grader
-	scratch  *scratch.Folder
+	scratch  *workspace.Scratch
 	runtimes *modelserver.Pool
 	plugins  *plugin.Library
 
@@ -49,7 +49,7 @@ type Runner struct {
 
 // NewRunner returns a runner, which the caller must close.
 func NewRunner(options Options) (*Runner, error) {
-	folder, err := scratch.New(options.Project.Paths.Workspaces)
+	folder, err := workspace.NewScratch(options.Project.Paths.Workspaces, "akbench")
 	if err != nil {
 		return nil, err
 	}

@@ -11,11 +11,11 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
-	"github.com/rigkit-dev/rigkit/akbench/internal/scratch"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // env is what one invocation works with. Whatever costs time is opened on first use.
@@ -27,7 +27,7 @@ type env struct {
 	dataset     task.Set
 	store       *history.Store
 	cells       *cell.Runner
-	temp        *scratch.Folder
+	temp        *workspace.Scratch
 }
 
 // action gives a command its env, and closes that afterwards.
@@ -78,7 +78,7 @@ func newEnv(c *cli.Context) (*env, error) {
 // gatherTempFiles puts the temporary files to come where they do not outlast even kill -9 for long.
 func (e *env) gatherTempFiles() (err error) {
 	if e.temp == nil {
-		e.temp, err = scratch.ForTempFiles()
+		e.temp, err = workspace.ScratchForTempFiles("akbench")
 	}
 	return err
 }

@@ -11,12 +11,12 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/scan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 type kind int
@@ -100,7 +100,7 @@ var exampleFolders = []string{"template", "templates", "example", "examples", "s
 
 func (p *prober) isOwnFolder(dir string) bool {
 	for ; dir != "."; dir = path.Dir(dir) {
-		if name := path.Base(dir); scan.PassesOver(name) || slices.Contains(exampleFolders, name) ||
+		if name := path.Base(dir); !workspace.IsOwnFolder(name) || slices.Contains(exampleFolders, name) ||
 			glob.Match(p.config.Ignore, dir) {
 			return false
 		}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/reference"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/filetree"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
@@ -21,6 +20,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/finding"
 	"github.com/rigkit-dev/rigkit/shared/redact"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // A Report is what the probes found.
@@ -42,7 +42,7 @@ type Report struct {
 type prober struct {
 	plan   *plan.Plan
 	loads  *loading.Survey
-	tree   *filetree.Tree
+	tree   fileTree
 	config source.Config
 	state  *state.State
 	agents []*target.Agent
@@ -99,7 +99,8 @@ func newProber(ctx context.Context, repo *plan.Plan) (*prober, error) {
 	if p.state, err = state.Load(repo); err != nil {
 		return nil, err
 	}
-	p.tree, err = filetree.List(ctx, repo.Root())
+	p.tree.Root = repo.Root()
+	p.tree.Files, err = workspace.ListFiles(ctx, repo.Root())
 	return p, err
 }
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/reference"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
@@ -34,7 +33,7 @@ func (p *prober) references(ctx context.Context, docs []document) {
 			}
 		}
 	}
-	ignored := git.Ignored(ctx, p.plan, places)
+	ignored := p.plan.Ignored(ctx, places)
 	for _, s := range suspects {
 		if !slices.ContainsFunc(s.places, func(place string) bool { return ignored[place] }) {
 			p.findings = append(p.findings, s.Finding)

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
 )
 
 // ThreeWay applies the changes from base to theirs to ours. Where both changed
@@ -19,7 +17,7 @@ func ThreeWay(ctx context.Context, base, ours, theirs string) (merged string, cl
 	case theirs == base:
 		return ours, true, nil
 	}
-	return git.MergeFile(ctx, terminated(base), terminated(ours), terminated(theirs))
+	return mergeWithGit(ctx, terminated(base), terminated(ours), terminated(theirs))
 }
 
 // Union returns the lines of both texts, with those that they share once. It is the merge for want of a base.

@@ -12,13 +12,13 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
-	"github.com/rigkit-dev/rigkit/akbench/internal/scratch"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 func checkSandbox(box sandbox.Sandbox, err error) Check {
@@ -33,7 +33,7 @@ func checkDisk(p *project.Project) Check {
 	for !fspath.Exists(dir) && dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
 	}
-	free, err := scratch.FreeBytes(dir)
+	free, err := workspace.FreeBytes(dir)
 	switch {
 	case err != nil:
 		return bad("disk", Warning, err)

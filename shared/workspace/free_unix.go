@@ -1,6 +1,6 @@
 //go:build unix
 
-package scratch
+package workspace
 
 import "golang.org/x/sys/unix"
 

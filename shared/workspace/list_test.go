@@ -1,4 +1,4 @@
-package scan
+package workspace
 
 import (
 	"os"
@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-func TestSubfolders(t *testing.T) {
+func TestFindNested(t *testing.T) {
 	root := t.TempDir()
 	for _, name := range []string{
 		"X", "a/X", "a/b/c/X", "leaf/X", "leaf/other", "d/X/inside", "keep/build/X",
@@ -24,7 +24,7 @@ func TestSubfolders(t *testing.T) {
 		}
 	}
 	want := []string{"a/X", "a/b/c/X", "d/X", "keep/build/X", "leaf/X"}
-	if diff := cmp.Diff(want, Subfolders(root, []string{"X"}, []string{"skipped/**"})); diff != "" {
+	if diff := cmp.Diff(want, FindNested(root, []string{"X"}, []string{"skipped/**"})); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -1,4 +1,4 @@
-package filetree
+package lint
 
 import (
 	"slices"
@@ -17,7 +17,7 @@ func TestMatchAgreesWithTryingEveryFile(t *testing.T) {
 		})
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		tree := &Tree{Files: rapid.SliceOfN(paths("a", "ab", "a.go", "b"), 0, 8).Draw(t, "files")}
+		tree := &fileTree{Files: rapid.SliceOfN(paths("a", "ab", "a.go", "b"), 0, 8).Draw(t, "files")}
 		slices.Sort(tree.Files)
 		pattern := paths("a", "b", "*", "**", "*.go", "a*", "?b", "[ab]", `a\.go`).Draw(t, "pattern")
 		want := slices.ContainsFunc(tree.Files, func(file string) bool {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/git"
+	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )

@@ -4,11 +4,24 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
-	"github.com/rigkit-dev/rigkit/shared/git"
 )
+
+// Files returns, sorted, the files that git tracks or would track. Outside a repository there are none.
+func Files(ctx context.Context, root string) []string {
+	files, _ := Records(New(ctx, root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+// IsUnmerged reports whether git waits for a conflict in a file to be resolved. Outside a repository it does not.
+func IsUnmerged(ctx context.Context, root, name string) bool {
+	stages, _ := Records(New(ctx, root, "ls-files", "-z", "--unmerged", "--", ":(literal)"+name))
+	return len(stages) > 0
+}
 
 // Skipped returns the tracked paths below root that a sparse checkout does not put on disk.
 func Skipped(ctx context.Context, root string) ([]string, error) {
@@ -45,7 +58,7 @@ func Submodules(ctx context.Context, root string) []string {
 
 // listed returns the paths that pick takes from the index, as ls-files prints it with a flag.
 func listed(ctx context.Context, root, flag string, pick func(entry string) (string, bool)) ([]string, error) {
-	entries, err := git.Records(git.New(ctx, root, "ls-files", "-z", flag))
+	entries, err := Records(New(ctx, root, "ls-files", "-z", flag))
 	var paths []string
 	for _, entry := range entries {
 		if name, ok := pick(entry); ok {

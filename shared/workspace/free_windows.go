@@ -1,4 +1,4 @@
-package scratch
+package workspace
 
 import "golang.org/x/sys/windows"
 

@@ -1,0 +1,38 @@
+package plan
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/rigkit-dev/rigkit/shared/git"
+)
+
+// Ignored returns those of the paths that git ignores. Outside a repository there are none.
+// Tracked files are never ignored. If git cannot read the repository, that becomes the plan's Fault.
+func (p *Plan) Ignored(ctx context.Context, paths []string) map[string]bool {
+	// git refuses the whole list if one path passes through a link.
+	askedFor := map[string][]string{}
+	for _, path := range paths {
+		if resolved, err := p.Resolve(path); err == nil {
+			askedFor[resolved] = append(askedFor[resolved], path)
+		}
+	}
+	candidates, err := git.Ignored(ctx, p.Root(), slices.Collect(maps.Keys(askedFor)))
+	if p.Fault == nil {
+		p.Fault = err
+	}
+	ignored := map[string]bool{}
+	for _, resolved := range candidates {
+		for _, path := range askedFor[resolved] {
+			ignored[path] = true
+		}
+	}
+	return ignored
+}
+
+// IsUnmerged reports whether git waits for a conflict in a file to be resolved.
+func (p *Plan) IsUnmerged(ctx context.Context, name string) bool {
+	resolved, err := p.Resolve(name)
+	return err == nil && git.IsUnmerged(ctx, p.Root(), resolved)
+}
