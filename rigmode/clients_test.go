@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/agent"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/attach"
+	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
 	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
@@ -71,11 +71,11 @@ func TestEveryHookAtOnce(t *testing.T) {
 	t.Parallel()
 	agenttest.Each(t, func(t *testing.T, c agenttest.Client) {
 		u := newUser(t)
-		for _, name := range agent.Names() {
+		for _, name := range hook.Names() {
 			u.rigmode("hook", "install", name, "--project")
 		}
 		u.expect(c, u.ask(c, reviewPrompt), 1, 1)
-		for _, name := range agent.Names() {
+		for _, name := range hook.Names() {
 			u.rigmode("hook", "install", name)
 		}
 		u.expect(c, u.ask(c, reviewPrompt), 1, 2)

@@ -6,12 +6,10 @@ import (
 	"io"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/agent"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
+	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/journal"
-	"github.com/rigkit-dev/rigkit/rigmode/internal/match"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/mode"
-	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
 
@@ -21,7 +19,7 @@ const MaxPayload = 32 * textfile.MiB
 // Run answers one call of the hook in slot. The reply is written before
 // anything is recorded, so a failure to record does not cost the modes.
 // What is wrong with the modes or the configuration is left for check to tell.
-func Run(slot agent.Slot, modesDirs []string, in io.Reader, out io.Writer) error {
+func Run(slot hook.Slot, modesDirs []string, in io.Reader, out io.Writer) error {
 	payload, err := textfile.ReadAll("the payload", in, MaxPayload)
 	if err != nil {
 		return err
@@ -30,13 +28,13 @@ func Run(slot agent.Slot, modesDirs []string, in io.Reader, out io.Writer) error
 	if err != nil || prompt.Text == "" {
 		return err
 	}
-	at, err := place.Find(prompt.Dir)
+	at, err := config.FindPlace(prompt.Dir)
 	if err != nil || prompt.Host.Defers(at, slot) {
 		return err
 	}
 
 	settings, _ := config.Load(at.ConfigFile())
-	text := match.Prose(prompt.Text)
+	text := mode.Prose(prompt.Text)
 	modes := mode.LoadWanted(mode.Folders(at, modesDirs, settings.ModesDirs), func(m *mode.Mode) bool {
 		_, ok := callsFor(text, m)
 		return ok
@@ -61,7 +59,7 @@ func findMarker(prompt string, markers []string) (string, bool) {
 	if len(markers) == 0 {
 		return "", false
 	}
-	return match.Prose(firstLine(prompt)).First(markers)
+	return mode.Prose(firstLine(prompt)).First(markers)
 }
 
 func firstLine(prompt string) string {
@@ -71,7 +69,7 @@ func firstLine(prompt string) string {
 	return prompt
 }
 
-func recordGate(records journal.Journal, prompt agent.Prompt, markers []string) error {
+func recordGate(records journal.Journal, prompt hook.Prompt, markers []string) error {
 	marker, isPushback := findMarker(prompt.Text, markers)
 	if !isPushback || prompt.SessionID == "" {
 		return nil
@@ -88,7 +86,7 @@ func recordGate(records journal.Journal, prompt agent.Prompt, markers []string) 
 		Append(journal.Gate{Entry: journal.NewEntry(prompt.SessionID, modes), Marker: marker, Note: note(prompt.Text)})
 }
 
-func recordAttach(records journal.Journal, prompt agent.Prompt, plan Plan) error {
+func recordAttach(records journal.Journal, prompt hook.Prompt, plan Plan) error {
 	if plan.Text == "" {
 		return nil
 	}

@@ -1,16 +1,15 @@
 package attach
 
 import (
-	"github.com/rigkit-dev/rigkit/rigmode/internal/agent"
+	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/journal"
-	"github.com/rigkit-dev/rigkit/rigmode/internal/match"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/mode"
 )
 
 // Explanation is what the hook would do with a prompt. Sizes are in the limit's unit.
 type Explanation struct {
-	Agent string      `json:"agent"`
-	Limit agent.Limit `json:"limit"`
+	Agent string     `json:"agent"`
+	Limit hook.Limit `json:"limit"`
 	// Ignored marks a prompt in which a person wrote nothing.
 	Ignored bool            `json:"ignored"`
 	Modes   []ExplainedMode `json:"modes"`
@@ -30,13 +29,13 @@ type ExplainedMode struct {
 }
 
 // Explain does what [Run] does with a conversation's first prompt, short of replying and recording.
-func Explain(prompt string, a *agent.Agent, modes []*mode.Mode, markers []string) Explanation {
-	prompt = agent.Typed(prompt)
+func Explain(prompt string, a *hook.Agent, modes []*mode.Mode, markers []string) Explanation {
+	prompt = hook.Typed(prompt)
 	e := Explanation{Agent: a.Name, Limit: a.Limit, Ignored: prompt == ""}
 	if e.Ignored {
 		return e
 	}
-	plan := NewPlan(Match(match.Prose(prompt), modes, nil), a.Limit)
+	plan := NewPlan(Match(mode.Prose(prompt), modes, nil), a.Limit)
 	for _, c := range plan.Choices {
 		e.Modes = append(e.Modes,
 			ExplainedMode{c.Mode, c.Outcome, journal.Nullable(c.Term), journal.Nullable(c.Veto), a.Limit.Size(c.Body)})

@@ -2,7 +2,6 @@ package attach
 
 import (
 	"github.com/rigkit-dev/rigkit/rigmode/internal/journal"
-	"github.com/rigkit-dev/rigkit/rigmode/internal/match"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/mode"
 )
 
@@ -28,13 +27,13 @@ type Choice struct {
 	Veto string
 }
 
-func callsFor(text match.Text, m *mode.Mode) (term string, ok bool) {
+func callsFor(text mode.Text, m *mode.Mode) (term string, ok bool) {
 	term, ok = text.First(m.Triggers)
 	return term, ok || m.Always
 }
 
 // Match returns a choice for each of modes that the prompt calls for, in order.
-func Match(text match.Text, modes []*mode.Mode, cooling journal.Cooldowns) []Choice {
+func Match(text mode.Text, modes []*mode.Mode, cooling journal.Cooldowns) []Choice {
 	var choices []Choice
 	for _, m := range modes {
 		term, ok := callsFor(text, m)

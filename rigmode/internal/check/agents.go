@@ -3,8 +3,8 @@ package check
 import (
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/agent"
-	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
+	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
+	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
 	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
@@ -18,21 +18,21 @@ type Agent struct {
 // Hook is a registered hook that an agent reads.
 type Hook struct {
 	// Agent is the one that it is registered for, which may be another.
-	Agent   string      `json:"agent"`
-	Scope   agent.Scope `json:"scope"`
-	Path    string      `json:"path"`
-	Program string      `json:"program"`
-	Fires   bool        `json:"fires"`
+	Agent   string     `json:"agent"`
+	Scope   hook.Scope `json:"scope"`
+	Path    string     `json:"path"`
+	Program string     `json:"program"`
+	Fires   bool       `json:"fires"`
 	// Answers marks the one hook that replies, of those that fire.
 	Answers bool `json:"answers"`
 }
 
 // checkAgents examines each agent that is installed or has a hook of its own.
 // Those with a hook are in use.
-func checkAgents(at place.Place) (agents []Agent, inUse []*agent.Agent, findings []finding.Finding) {
-	for _, a := range agent.All() {
+func checkAgents(at config.Place) (agents []Agent, inUse []*hook.Agent, findings []finding.Finding) {
+	for _, a := range hook.All() {
 		hooks := a.Hooks(at)
-		hasOwn := slices.ContainsFunc(hooks, func(h agent.Hook) bool {
+		hasOwn := slices.ContainsFunc(hooks, func(h hook.Hook) bool {
 			return h.Agent == a && (h.Registered || len(h.Faults) > 0)
 		})
 		if !hasOwn && !a.IsInstalled(at) {
@@ -49,12 +49,12 @@ func checkAgents(at place.Place) (agents []Agent, inUse []*agent.Agent, findings
 	}
 	if len(inUse) == 0 {
 		findings = append(findings, finding.Warning("no_hook", "no hook is registered").
-			WithHint(`run "rigmode hook install %s"`, agent.Likely(at)[0].Name))
+			WithHint(`run "rigmode hook install %s"`, hook.Likely(at)[0].Name))
 	}
 	return agents, inUse, findings
 }
 
-func checkHooks(a *agent.Agent, hooks []agent.Hook) (Agent, []finding.Finding) {
+func checkHooks(a *hook.Agent, hooks []hook.Hook) (Agent, []finding.Finding) {
 	status := Agent{Name: a.Name}
 	var findings, obstacles []finding.Finding
 	for _, h := range hooks {

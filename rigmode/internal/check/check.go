@@ -6,12 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/agent"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/attach"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
+	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/journal"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/mode"
-	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/finding"
 )
@@ -29,7 +28,7 @@ type Report struct {
 }
 
 // Run examines the set-up as it is for prompts typed at the given place.
-func Run(at place.Place, modesDirs []string) Report {
+func Run(at config.Place, modesDirs []string) Report {
 	settings, configFindings := config.Load(at.ConfigFile())
 	r := Report{Folders: mode.Folders(at, modesDirs, settings.ModesDirs), Markers: settings.Markers}
 	modes, modeFindings := mode.Load(r.Folders)
@@ -49,7 +48,7 @@ func Run(at place.Place, modesDirs []string) Report {
 }
 
 // checkOwner names the modes that are passed over because they are another user's.
-func checkOwner(at place.Place) []finding.Finding {
+func checkOwner(at config.Place) []finding.Finding {
 	at.Root = cmp.Or(at.Distrusted, at.Root)
 	if at.Distrusted == "" && !at.Foreign || !fspath.Exists(at.ProjectModes()) {
 		return nil
@@ -57,14 +56,14 @@ func checkOwner(at place.Place) []finding.Finding {
 	return []finding.Finding{
 		finding.Warning("foreign_folder",
 			"these modes are not loaded, because their folder or repository belongs to another user").
-			At(at.ProjectModes(), 0).WithHint(place.TrustHint),
+			At(at.ProjectModes(), 0).WithHint(config.TrustHint),
 	}
 }
 
 // checkSizes plans the largest replies that the modes can cause, for the agent with least room.
-func checkSizes(modes []*mode.Mode, agents []*agent.Agent) (findings []finding.Finding) {
+func checkSizes(modes []*mode.Mode, agents []*hook.Agent) (findings []finding.Finding) {
 	if len(agents) == 0 {
-		agents = agent.All()
+		agents = hook.All()
 	}
 	var fitting []*mode.Mode
 	for _, m := range modes {
@@ -93,7 +92,7 @@ func checkSizes(modes []*mode.Mode, agents []*agent.Agent) (findings []finding.F
 }
 
 // overflow returns the first agent that cannot take all of modes at once, and those it would not get whole.
-func overflow(agents []*agent.Agent, modes ...*mode.Mode) (*agent.Agent, []string) {
+func overflow(agents []*hook.Agent, modes ...*mode.Mode) (*hook.Agent, []string) {
 	for _, a := range agents {
 		choices := make([]attach.Choice, len(modes))
 		for i, m := range modes {

@@ -8,10 +8,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/agent"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
+	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/mode"
-	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/finding"
@@ -64,8 +63,8 @@ func modesDirFlag() cli.Flag {
 }
 
 // here returns the place of a command that a person runs.
-func here() (place.Place, error) {
-	at, err := place.Find("")
+func here() (config.Place, error) {
+	at, err := config.FindPlace("")
 	if err != nil {
 		return at, err
 	}
@@ -73,14 +72,14 @@ func here() (place.Place, error) {
 }
 
 // loadConfig passes on the errors that attach keeps to itself.
-func loadConfig(c *cli.Context, at place.Place) config.Config {
+func loadConfig(c *cli.Context, at config.Place) config.Config {
 	settings, findings := config.Load(at.ConfigFile())
 	warn(cliapp.Console(c), finding.Errors(findings)...)
 	return settings
 }
 
 // loadModes loads what attach would, and passes on the errors too.
-func loadModes(c *cli.Context, at place.Place) (config.Config, []*mode.Mode) {
+func loadModes(c *cli.Context, at config.Place) (config.Config, []*mode.Mode) {
 	settings := loadConfig(c, at)
 	modes, findings := mode.Load(mode.Folders(at, c.StringSlice("modes-dir"), settings.ModesDirs))
 	warn(cliapp.Console(c), finding.Errors(findings)...)
@@ -93,13 +92,13 @@ func warn(console *output.Console, findings ...finding.Finding) {
 	}
 }
 
-func agentChoice() string { return "AGENT is one of " + strings.Join(agent.Names(), ", ") + "." }
+func agentChoice() string { return "AGENT is one of " + strings.Join(hook.Names(), ", ") + "." }
 
 // chosenSlot reads the AGENT argument and the --project flag.
-func chosenSlot(c *cli.Context) (agent.Slot, error) {
-	a, err := agent.Named(c.Args().First())
+func chosenSlot(c *cli.Context) (hook.Slot, error) {
+	a, err := hook.Named(c.Args().First())
 	if c.Bool("project") {
-		return agent.Slot{Agent: a, Scope: agent.Project}, err
+		return hook.Slot{Agent: a, Scope: hook.Project}, err
 	}
-	return agent.Slot{Agent: a, Scope: agent.User}, err
+	return hook.Slot{Agent: a, Scope: hook.User}, err
 }

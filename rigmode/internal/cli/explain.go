@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/agent"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/attach"
+	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -32,7 +32,7 @@ func explainCommand() *cli.Command {
 }
 
 func runExplain(c *cli.Context) error {
-	a, err := agent.Named(c.String("agent"))
+	a, err := hook.Named(c.String("agent"))
 	if err != nil {
 		return err
 	}

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/agent"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/check"
+	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/finding"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -47,11 +47,11 @@ func hookCommand() *cli.Command {
 }
 
 type hookResult struct {
-	OK      bool        `json:"ok"`
-	Agent   string      `json:"agent"`
-	Scope   agent.Scope `json:"scope"`
-	Path    string      `json:"path"`
-	Changed bool        `json:"changed"`
+	OK      bool       `json:"ok"`
+	Agent   string     `json:"agent"`
+	Scope   hook.Scope `json:"scope"`
+	Path    string     `json:"path"`
+	Changed bool       `json:"changed"`
 }
 
 type installResult struct {
@@ -78,7 +78,7 @@ func installHook(c *cli.Context) error {
 		switch {
 		case !changed:
 			console.Printf("The hook is already registered in %s\n", result.Path)
-		case slot.Scope == agent.Project:
+		case slot.Scope == hook.Project:
 			console.Printf("Registered the hook in %s\nNext: commit that file, and %s.\n", result.Path,
 				slot.Agent.Activation)
 		default:

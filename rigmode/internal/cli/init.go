@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/agent"
-	"github.com/rigkit-dev/rigkit/rigmode/internal/starter"
+	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
+	"github.com/rigkit-dev/rigkit/rigmode/internal/mode"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
@@ -24,8 +24,8 @@ func initCommand() *cli.Command {
 }
 
 type initResult struct {
-	OK    bool           `json:"ok"`
-	Files []starter.File `json:"files"`
+	OK    bool               `json:"ok"`
+	Files []mode.StarterFile `json:"files"`
 }
 
 func runInit(c *cli.Context) error {
@@ -33,9 +33,9 @@ func runInit(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	write, scope := starter.ForUser, ""
+	write, scope := mode.InitUser, ""
 	if c.Bool("project") {
-		write, scope = starter.ForProject, " --project"
+		write, scope = mode.InitProject, " --project"
 	}
 	files, err := write(at)
 	if err != nil {
@@ -52,7 +52,7 @@ func runInit(c *cli.Context) error {
 		}
 		console.Table(table)
 		console.Printf("\nNext, register the hook:\n")
-		for _, a := range agent.Likely(at) {
+		for _, a := range hook.Likely(at) {
 			console.Printf("  rigmode hook install %s%s\n", a.Name, scope)
 		}
 	})

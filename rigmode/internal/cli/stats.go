@@ -8,7 +8,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/journal"
-	"github.com/rigkit-dev/rigkit/rigmode/internal/tally"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
@@ -30,9 +29,9 @@ func statsCommand() *cli.Command {
 }
 
 func runStats(c *cli.Context) error {
-	var options tally.Options
+	var options journal.StatsOptions
 	if c.IsSet("since") {
-		since, err := tally.ParseSince(c.String("since"), time.Now())
+		since, err := journal.ParseSince(c.String("since"), time.Now())
 		if err != nil {
 			return err
 		}
@@ -47,7 +46,7 @@ func runStats(c *cli.Context) error {
 	for _, m := range modes {
 		options.Known = append(options.Known, m.Name)
 	}
-	report, findings, err := tally.Count(journal.Journal{Dir: at.DataDir()}, options)
+	report, findings, err := journal.Journal{Dir: at.DataDir()}.Stats(options)
 	if err != nil {
 		return err
 	}
@@ -55,7 +54,7 @@ func runStats(c *cli.Context) error {
 	return cliapp.Render(c, report, func(console *output.Console) { printStats(console, report) })
 }
 
-func printStats(console *output.Console, report tally.Report) {
+func printStats(console *output.Console, report journal.Stats) {
 	table := output.NewTable("MODE", "ATTACHES", "PUSHBACK", "95% INTERVAL")
 	for _, m := range report.Modes {
 		if p := m.Pushback; p == nil {

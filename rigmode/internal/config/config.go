@@ -1,5 +1,5 @@
-// Package config reads config.toml. A key that is wrong is reported and left
-// at its default, and the others still take effect.
+// Package config finds the user's folders and repository, and reads config.toml. A key that is
+// wrong is reported and left at its default, and the others still take effect.
 package config
 
 import (

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
+	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 )
 
@@ -29,7 +29,7 @@ type Folder struct {
 
 // Folders returns the folders to load, first the user's and then the
 // repository's. Those given on the command line replace the configured ones.
-func Folders(at place.Place, given, configured []string) []Folder {
+func Folders(at config.Place, given, configured []string) []Folder {
 	paths := given
 	if len(paths) == 0 {
 		paths = configured
@@ -54,7 +54,7 @@ func Folders(at place.Place, given, configured []string) []Folder {
 
 // userFolder locates a folder that the user named. A relative path in the
 // configuration names one in whichever repository the prompt comes from.
-func userFolder(at place.Place, path string, configured bool) Folder {
+func userFolder(at config.Place, path string, configured bool) Folder {
 	if filepath.IsAbs(path) || !configured {
 		absolute, err := filepath.Abs(path)
 		if err != nil {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/place"
+	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/rawfile"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
@@ -102,7 +102,7 @@ func isModeFile(entry fs.DirEntry) bool {
 
 // escapes reports a path by which a repository would get an outside file into a prompt.
 func (l *loader) escapes(folder Folder, path string) bool {
-	if folder.root == "" || place.Within(folder.root, path) {
+	if folder.root == "" || config.InWorkTree(folder.root, path) {
 		return false
 	}
 	l.report(finding.Error("outside_repository", "skipped: it links to something that is not a file of the repository").

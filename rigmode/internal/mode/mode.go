@@ -1,5 +1,5 @@
-// Package mode loads work modes: Markdown files whose front matter says which
-// prompts their text belongs with.
+// Package mode loads work modes, which are Markdown files whose front matter says which prompts
+// their text belongs with, and finds their terms in a prompt. It also holds the starter modes.
 package mode
 
 import (
