@@ -7,9 +7,7 @@ package main
 import (
 	"os"
 
-	_ "github.com/rigkit-dev/rigkit/rigmode/internal/bigstack"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/cli"
-	_ "github.com/rigkit-dev/rigkit/rigmode/internal/warmheap"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }

@@ -78,7 +78,6 @@ type Gate struct {
 type Record interface {
 	Attach | Gate
 	entry() Entry
-	line() []byte
 }
 
 // Filter selects records. An empty field selects all.

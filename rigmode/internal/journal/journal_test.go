@@ -21,23 +21,19 @@ var (
 	})
 )
 
-func TestCodecAgreesWithEncodingJSON(t *testing.T) {
+func TestDecodeReadsWhatEncodingJSONWrites(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := func() string { return anyText.Draw(t, "text") }
 		entry := anyEntry.Draw(t, "entry")
-		checkCodec(t, Attach{
+		checkDecode(t, Attach{
 			entry, text(), Nullable(text()), Nullable(text()), anyList.Draw(t, "referred"), anyList.Draw(t, "omitted"),
 		})
-		checkCodec(t, Attach{Entry: entry})
-		checkCodec(t, Gate{entry, text(), text()})
+		checkDecode(t, Attach{Entry: entry})
+		checkDecode(t, Gate{entry, text(), text()})
 	})
 }
 
-func checkCodec[R Record](t *rapid.T, want R) {
-	var read R
-	if err := json.Unmarshal(want.line(), &read); err != nil || !cmp.Equal(want, read) {
-		t.Fatalf("wrote %s (%v)", want.line(), err)
-	}
+func checkDecode[R Record](t *rapid.T, want R) {
 	written, _ := json.Marshal(want)
 	if read, err := decode[R](written); err != nil || !cmp.Equal(want, read) {
 		t.Fatalf("read %s as %+v (%v)", written, read, err)
@@ -77,7 +73,7 @@ func TestNewestIsEachReversed(t *testing.T) {
 
 func TestOversizeLinesHideNothing(t *testing.T) {
 	log := Journal{t.TempDir()}.Gates()
-	record := string(Gate{Entry: NewEntry("s", []string{"m"})}.line())
+	const record = `{"ts":"2026-03-01T10:00:00Z","session_id":"s","modes":["m"]}` + "\n"
 	content := "\uFEFF" + record + strings.Repeat("\x00", 3*maxLine) + "\n" + record +
 		strings.Repeat("[", maxLine/2) + "\n" + record
 	if err := os.WriteFile(log.Path, []byte(content), 0o600); err != nil {
@@ -127,9 +123,8 @@ func FuzzSieve(f *testing.F) {
 func FuzzDecode(f *testing.F) {
 	f.Add(`{"ts":"2026-03-01T10:00:00Z","session_id":null,"modes":["a\u00e9"],"cwd":"/"}`)
 	f.Fuzz(func(t *testing.T, line string) {
-		record, err := decode[Attach]([]byte(line))
-		if err == nil && (!json.Valid([]byte(line)) || !json.Valid(record.line())) {
-			t.Errorf("%q was read, and written as %q", line, record.line())
+		if record, err := decode[Attach]([]byte(line)); err == nil && !json.Valid([]byte(line)) {
+			t.Errorf("%q was read as %+v", line, record)
 		}
 	})
 }

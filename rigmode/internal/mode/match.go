@@ -7,16 +7,10 @@ import "strings"
 // Case, typographic quotes and the way accents are composed make no
 // difference. A match never starts or ends between two ASCII letters. Where a
 // term has a space, the text may have any one whitespace character, or nothing.
-type Text struct {
-	folded string
-	index  *index
-}
+type Text struct{ folded string }
 
 // Prose prepares a prompt, leaving out its fenced code blocks.
-func Prose(prompt string) Text {
-	folded := fold(withoutFences(prompt))
-	return Text{folded, newIndex(folded)}
-}
+func Prose(prompt string) Text { return Text{fold(withoutFences(prompt))} }
 
 // First returns the first of terms that occurs in the text.
 func (t Text) First(terms []string) (string, bool) {
@@ -30,7 +24,7 @@ func (t Text) First(terms []string) (string, bool) {
 
 func (t Text) contains(term string) bool {
 	word, rest, _ := strings.Cut(term, " ")
-	if word == "" || !t.index.mayHold(term) {
+	if word == "" {
 		return false
 	}
 	for from := 0; ; {

@@ -6,9 +6,6 @@ import (
 	"testing"
 )
 
-// indexed makes a prompt long enough to get an index.
-var indexed = strings.Repeat(".", indexFrom)
-
 func matches(term, prompt string) bool {
 	_, ok := Prose(prompt).First([]string{term})
 	return ok
@@ -35,7 +32,7 @@ func TestTerms(t *testing.T) {
 	}
 	for _, test := range tests {
 		for _, prompt := range test.yes {
-			if !matches(test.term, prompt) || !matches(test.term, indexed+prompt) {
+			if !matches(test.term, prompt) {
 				t.Errorf("%q does not match %q", test.term, prompt)
 			}
 		}
@@ -93,11 +90,8 @@ func FuzzMatch(f *testing.F) {
 		if last := pattern[len(pattern)-1]; 'a' <= last && last <= 'z' {
 			pattern += "([^a-z]|$)"
 		}
-		for _, prompt := range []string{prompt, indexed + prompt} {
-			if got, want := matches(term, prompt), regexp.MustCompile(pattern).
-				MatchString(Prose(prompt).folded); got != want {
-				t.Errorf("%q in %q = %v, want %v", term, prompt, got, want)
-			}
+		if got, want := matches(term, prompt), regexp.MustCompile(pattern).MatchString(Prose(prompt).folded); got != want {
+			t.Errorf("%q in %q = %v, want %v", term, prompt, got, want)
 		}
 	})
 }

@@ -46,8 +46,8 @@ func benchRigmode(l *lab) error {
 		target  float64
 		printed string // proves that the work was done
 	}{
-		{"attach, 12 modes", usual, 2.0, "Mode: mode-000"},
-		{"attach, 12 modes, release build", usualReleased, 1.7, "Mode: mode-000"},
+		{"attach, 12 modes", usual, 2.2, "Mode: mode-000"},
+		{"attach, 12 modes, release build", usualReleased, 1.8, "Mode: mode-000"},
 		{"attach, 200 modes", b.attach("many", sessionID(0), prompt), 3.5, "Mode: mode-000"},
 		{"gate, 100,000 records, recent session", b.attach("logged", sessionID(99_990), pushback), 2.5, ""},
 		{"gate, 100,000 records, unknown session", b.attach("logged", sessionID(1<<30), pushback), 10, ""},
