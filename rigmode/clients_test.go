@@ -11,6 +11,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/attach"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
@@ -71,11 +72,11 @@ func TestEveryHookAtOnce(t *testing.T) {
 	t.Parallel()
 	agenttest.Each(t, func(t *testing.T, c agenttest.Client) {
 		u := newUser(t)
-		for _, name := range hook.Names() {
+		for _, name := range agent.IDs(hook.Agents()) {
 			u.rigmode("hook", "install", name, "--project")
 		}
 		u.expect(c, u.ask(c, reviewPrompt), 1, 1)
-		for _, name := range hook.Names() {
+		for _, name := range agent.IDs(hook.Agents()) {
 			u.rigmode("hook", "install", name)
 		}
 		u.expect(c, u.ask(c, reviewPrompt), 1, 2)

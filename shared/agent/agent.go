@@ -24,6 +24,8 @@ type Agent struct {
 	Default bool
 	// Signs are paths that show that a repository uses the agent. The first is its own folder.
 	Signs []string
+	// UserDir is known for the agents that have Hooks.
+	UserDir UserDir
 	// Models is how it names a model. It is nil if a file cannot choose one.
 	Models *Models
 
@@ -62,6 +64,8 @@ type Agent struct {
 	// HiddenServers is a file that the agent stops reading once there is a .mcp.json.
 	HiddenServers *Dialect
 
+	// Hooks is nil if no way is known to register one.
+	Hooks *HookForm
 	// HookPaths are the files and folders in which a repository can hold hooks for it.
 	HookPaths []string
 

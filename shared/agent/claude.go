@@ -1,11 +1,14 @@
 package agent
 
+import "time"
+
 const claudeMD = "CLAUDE.md"
 
 // ClaudeCode is Anthropic's agent.
 var ClaudeCode = &Agent{
 	ID: "claude-code", Name: "Claude Code", Aliases: []string{"claude", "claudecode"}, Program: "claude",
 	Default: true, Signs: []string{".claude"},
+	UserDir: UserDir{Variable: "CLAUDE_CONFIG_DIR", Default: ".claude"},
 	Client: &Client{
 		NPMPackage:  "@anthropic-ai/claude-code",
 		ServersFile: ".claude.json", ServersDialect: MCPJSON, ServerTool: "mcp__%s__",
@@ -24,6 +27,7 @@ var ClaudeCode = &Agent{
 	Roles:        claudeRoles,
 	CommandDirs:  []string{".claude/commands"},
 	ReadsServers: true,
+	Hooks:        claudeHooks,
 	HookPaths:    []string{".claude/settings.json", ".claude/hooks"},
 }
 
@@ -41,5 +45,14 @@ var claudeRoles = &RoleForm{
 	Tools: Tools{
 		Read: []string{"Read"}, Grep: []string{"Grep"}, Glob: []string{"Glob"}, Edit: []string{"Edit"},
 		Write: []string{"Write"}, Bash: []string{"Bash"}, Web: []string{"WebFetch", "WebSearch"},
+	},
+}
+
+var claudeHooks = &HookForm{
+	UserFile: "settings.json", ProjectFile: ".claude/settings.json", Activation: "restart Claude Code",
+	TakesBOM: true, Shell: POSIXShell, TakesArgs: true, TimeoutUnit: time.Second,
+	Prompt: PromptHook{
+		Event: "UserPromptSubmit", Limit: Limit{10_000, Characters},
+		Reply: `{"hookSpecificOutput":{"hookEventName":"UserPromptSubmit","additionalContext":TEXT}}`,
 	},
 }

@@ -1,8 +1,11 @@
 package agent
 
+import "time"
+
 // Codex is OpenAI's agent.
 var Codex = &Agent{
 	ID: "codex", Name: "Codex", Aliases: []string{"codexcli"}, Program: "codex", Signs: []string{".codex"},
+	UserDir: UserDir{Variable: "CODEX_HOME", Default: ".codex"},
 	Client: &Client{
 		NPMPackage:  "@openai/codex",
 		ServersFile: ".codex/config.toml", ServersDialect: codexServers, ServerTool: "mcp__%s__",
@@ -17,10 +20,21 @@ var Codex = &Agent{
 	SkillDirs: []string{SkillsDir, ".codex/skills"}, RepeatsSkills: true, ManualSkills: ManualSkills{ByPolicy: true},
 	Roles:     &RoleForm{Dir: ".codex/agents", Extension: ".toml"},
 	Servers:   codexServers,
+	Hooks:     codexHooks,
 	HookPaths: []string{".codex/hooks.json"},
 }
 
 var codexServers = &Dialect{
 	Files: []string{".codex/config.toml"}, Top: "mcp_servers", HeadersKey: "http_headers", Cwd: true,
 	Forwards: true, NameMarks: "_-.:@/",
+}
+
+var codexHooks = &HookForm{
+	UserFile: "hooks.json", ProjectFile: ".codex/hooks.json", FromMainCheckout: true,
+	Activation: "trust it under /hooks in a new Codex session",
+	Shell:      WindowsOverride, TimeoutUnit: time.Second,
+	Prompt: PromptHook{
+		Event: "UserPromptSubmit", Limit: Limit{10_000, Bytes},
+		Reply: `{"hookSpecificOutput":{"hookEventName":"UserPromptSubmit","additionalContext":TEXT}}`,
+	},
 }

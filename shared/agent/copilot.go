@@ -1,11 +1,14 @@
 package agent
 
+import "time"
+
 const copilotMD = ".github/copilot-instructions.md"
 
 // Copilot is GitHub's agent: the CLI, and VS Code where the two agree.
 var Copilot = &Agent{
 	ID: "copilot", Name: "GitHub Copilot", Aliases: []string{"github-copilot", "vscode"}, Program: "copilot",
 	Default: true, Signs: []string{".github"},
+	UserDir: UserDir{Variable: "COPILOT_HOME", Default: ".copilot"},
 	Client: &Client{
 		NPMPackage:  "@github/copilot",
 		ServersFile: ".copilot/mcp-config.json", ServersDialect: MCPJSON, ServerTool: "%s-",
@@ -46,8 +49,20 @@ var Copilot = &Agent{
 		Builtins: []string{"input:", "workspaceFolder", "userHome", "pathSeparator"},
 	},
 	HiddenServers: &Dialect{Files: []string{".github/mcp.json"}, Top: "mcpServers", Bare: true},
+	Hooks:         copilotHooks,
 	HookPaths:     []string{".github/hooks"},
 	Workflow:      ".github/workflows/copilot-setup-steps.yml",
 	Caveat: "This is the Copilot CLI. VS Code is documented to combine AGENTS.md, CLAUDE.md and " +
 		"copilot-instructions.md, both rule folders and both MCP files, so it may load each more than once.",
+}
+
+var copilotHooks = &HookForm{
+	Runner: "Copilot CLI", Activation: "restart Copilot CLI",
+	UserFile: "hooks/{tool}.json", ProjectFile: ".github/hooks/{tool}.json",
+	AlsoRuns: []HookSource{{ClaudeCode, Project}},
+	Flat:     true, Shell: BothShells, TimeoutUnit: time.Second,
+	Prompt: PromptHook{
+		Event: "userPromptSubmitted", Limit: Limit{triedSize, Bytes},
+		Reply: `{"additionalContext":TEXT}`,
+	},
 }

@@ -1,8 +1,11 @@
 package agent
 
+import "time"
+
 // Cursor is the agent of the Cursor editor.
 var Cursor = &Agent{
 	ID: "cursor", Name: "Cursor", Program: "cursor", Default: true, Signs: []string{".cursor"},
+	UserDir: UserDir{Default: ".cursor"},
 
 	Instructions: Instructions{
 		Root: [][]string{{InstructionsFile, claudeMD, ".cursorrules"}}, Nested: [][]string{{InstructionsFile}},
@@ -24,5 +27,18 @@ var Cursor = &Agent{
 		Files: []string{".cursor/mcp.json"}, Top: "mcpServers", LocalType: "stdio", Transports: []Transport{SSE},
 		Variable: "${env:", Expands: everywhere, Builtins: []string{"workspaceFolder", "userHome", "pathSeparator"},
 	},
+	Hooks:     cursorHooks,
 	HookPaths: []string{".cursor/hooks.json"},
+}
+
+// cursorHooks follows Cursor's documentation, and for its reply the reports of its
+// users. It has not been tried against the real program.
+var cursorHooks = &HookForm{
+	UserFile: "hooks.json", ProjectFile: ".cursor/hooks.json", Activation: "restart Cursor",
+	AlsoRuns: []HookSource{{ClaudeCode, User}, {ClaudeCode, Project}},
+	Flat:     true, TakesComments: true, TakesBOM: true, Untyped: true, TimeoutUnit: time.Second,
+	Prompt: PromptHook{
+		Event: "beforeSubmitPrompt", Limit: Limit{10_000, Characters},
+		Reply: `{"continue":true,"additional_context":TEXT}`,
+	},
 }

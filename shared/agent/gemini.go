@@ -1,11 +1,14 @@
 package agent
 
+import "time"
+
 const geminiMD = "GEMINI.md"
 
 // Gemini is Google's agent.
 var Gemini = &Agent{
 	ID: "gemini", Name: "Gemini CLI", Aliases: []string{"gemini-cli", "geminicli"}, Program: "gemini",
-	Signs: []string{".gemini"},
+	Signs:   []string{".gemini"},
+	UserDir: UserDir{Variable: "GEMINI_CLI_HOME", Subfolder: ".gemini"},
 	Client: &Client{
 		NPMPackage:  "@google/gemini-cli",
 		ServersFile: ".gemini/settings.json", ServersDialect: geminiServers, ServerTool: "mcp_%s_",
@@ -28,6 +31,7 @@ var Gemini = &Agent{
 		},
 	},
 	Servers:   geminiServers,
+	Hooks:     geminiHooks,
 	HookPaths: []string{".gemini/settings.json"},
 }
 
@@ -35,4 +39,13 @@ var geminiServers = &Dialect{
 	Files: []string{".gemini/settings.json"}, Top: "mcpServers", TransportKey: "type",
 	Transports: []Transport{SSE}, Cwd: true,
 	Variable: "${", Expands: everywhere, Defaults: true, Bare: true,
+}
+
+var geminiHooks = &HookForm{
+	UserFile: "settings.json", ProjectFile: ".gemini/settings.json", Activation: "restart Gemini CLI",
+	TakesComments: true, Named: true, TimeoutUnit: time.Millisecond,
+	Prompt: PromptHook{
+		Event: "BeforeAgent", Limit: Limit{triedSize, Bytes},
+		Reply: `{"hookSpecificOutput":{"hookEventName":"BeforeAgent","additionalContext":TEXT}}`,
+	},
 }

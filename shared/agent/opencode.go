@@ -3,7 +3,8 @@ package agent
 // OpenCode is an open-source agent for any vendor's models.
 var OpenCode = &Agent{
 	ID: "opencode", Name: "OpenCode", Program: "opencode",
-	Signs: []string{".opencode", "opencode.json", "opencode.jsonc"},
+	Signs:   []string{".opencode", "opencode.json", "opencode.jsonc"},
+	UserDir: UserDir{Variable: "XDG_CONFIG_HOME", Default: ".config", Subfolder: "opencode"},
 	Client: &Client{
 		NPMPackage:  "opencode-ai",
 		ServersFile: ".config/opencode/opencode.json", ServersDialect: openCodeServers, ServerTool: "%s_",
@@ -18,6 +19,7 @@ var OpenCode = &Agent{
 	ManualSkills: ManualSkills{BySetting: &Setting{Keys: []string{"permission", "skill"}, Value: "deny"}},
 	Roles:        &RoleForm{Dir: ".opencode/agents", Extension: ".md", Fixed: "mode: subagent\n", Restriction: Permissions},
 	Servers:      openCodeServers,
+	Hooks:        openCodeHooks,
 	HookPaths:    []string{".opencode/plugins"},
 }
 
@@ -25,4 +27,13 @@ var openCodeServers = &Dialect{
 	Files: []string{"opencode.json", "opencode.jsonc"}, Top: "mcp", LocalType: "local", RemoteType: "remote",
 	Transports: []Transport{SSE}, EnvKey: "environment", OneCommand: true,
 	Variable: "{env:", Expands: everywhere,
+}
+
+var openCodeHooks = &HookForm{
+	UserFile: "plugins/{tool}.js", ProjectFile: ".opencode/plugins/{tool}-project.js",
+	Activation: "restart OpenCode", Plugin: true,
+	Prompt: PromptHook{
+		Event: "chat.message", Limit: Limit{triedSize, Bytes},
+		Reply: `{"additionalContext":TEXT}`,
+	},
 }

@@ -24,12 +24,12 @@ func Run(slot hook.Slot, modesDirs []string, in io.Reader, out io.Writer) error 
 	if err != nil {
 		return err
 	}
-	prompt, err := slot.Agent.ReadPrompt(payload)
+	prompt, err := hook.ReadPrompt(slot.Agent, payload)
 	if err != nil || prompt.Text == "" {
 		return err
 	}
 	at, err := config.FindPlace(prompt.Dir)
-	if err != nil || prompt.Host.Defers(at, slot) {
+	if err != nil || hook.Defers(prompt.Host, at, slot) {
 		return err
 	}
 
@@ -41,9 +41,9 @@ func Run(slot hook.Slot, modesDirs []string, in io.Reader, out io.Writer) error 
 	})
 	records := journal.Journal{Dir: at.DataDir()}
 	cooling := records.Cooldowns(prompt.SessionID)
-	plan := NewPlan(Match(text, modes, cooling), prompt.Host.Limit)
+	plan := NewPlan(Match(text, modes, cooling), prompt.Host.Hooks.Prompt.Limit)
 	if plan.Text != "" {
-		if err := prompt.Host.Reply(out, plan.Text); err != nil {
+		if err := hook.Reply(out, prompt.Host, plan.Text); err != nil {
 			return err
 		}
 	}
@@ -92,7 +92,7 @@ func recordAttach(records journal.Journal, prompt hook.Prompt, plan Plan) error 
 	}
 	return records.Attaches().Append(journal.Attach{
 		Entry:          journal.NewEntry(prompt.SessionID, plan.Names(Inline, ByReference)),
-		Agent:          prompt.Host.Name,
+		Agent:          prompt.Host.ID,
 		TranscriptPath: journal.Nullable(prompt.TranscriptPath),
 		Dir:            journal.Nullable(prompt.Dir),
 		ByReference:    plan.Names(ByReference),

@@ -4,12 +4,13 @@ import (
 	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/journal"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/mode"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 )
 
 // Explanation is what the hook would do with a prompt. Sizes are in the limit's unit.
 type Explanation struct {
-	Agent string     `json:"agent"`
-	Limit hook.Limit `json:"limit"`
+	Agent string      `json:"agent"`
+	Limit agent.Limit `json:"limit"`
 	// Ignored marks a prompt in which a person wrote nothing.
 	Ignored bool            `json:"ignored"`
 	Modes   []ExplainedMode `json:"modes"`
@@ -29,18 +30,19 @@ type ExplainedMode struct {
 }
 
 // Explain does what [Run] does with a conversation's first prompt, short of replying and recording.
-func Explain(prompt string, a *hook.Agent, modes []*mode.Mode, markers []string) Explanation {
+func Explain(prompt string, a *agent.Agent, modes []*mode.Mode, markers []string) Explanation {
 	prompt = hook.Typed(prompt)
-	e := Explanation{Agent: a.Name, Limit: a.Limit, Ignored: prompt == ""}
+	limit := a.Hooks.Prompt.Limit
+	e := Explanation{Agent: a.ID, Limit: limit, Ignored: prompt == ""}
 	if e.Ignored {
 		return e
 	}
-	plan := NewPlan(Match(mode.Prose(prompt), modes, nil), a.Limit)
+	plan := NewPlan(Match(mode.Prose(prompt), modes, nil), limit)
 	for _, c := range plan.Choices {
 		e.Modes = append(e.Modes,
-			ExplainedMode{c.Mode, c.Outcome, journal.Nullable(c.Term), journal.Nullable(c.Veto), a.Limit.Size(c.Body)})
+			ExplainedMode{c.Mode, c.Outcome, journal.Nullable(c.Term), journal.Nullable(c.Veto), limit.Size(c.Body)})
 	}
 	marker, _ := findMarker(prompt, markers)
-	e.Marker, e.Size, e.Text = journal.Nullable(marker), a.Limit.Size(plan.Text), plan.Text
+	e.Marker, e.Size, e.Text = journal.Nullable(marker), limit.Size(plan.Text), plan.Text
 	return e
 }

@@ -13,8 +13,8 @@ const noteLength = 200
 // screenedLength bounds the work on a long line. In bytes, it is far past any key that starts within the note.
 const screenedLength = 16 << 10
 
-// note returns what is logged of a pushback. Secrets go before the line is cut, since half a key is no longer known for
-// one.
+// note returns what is logged of a pushback. Secrets go before the line is cut,
+// since half a key is no longer recognised.
 func note(prompt string) string {
 	line := firstLine(prompt)
 	line = withoutOpaqueWords(redact.ForEnvironment().String(line[:min(len(line), screenedLength)], nil))
@@ -27,8 +27,8 @@ func note(prompt string) string {
 	return line
 }
 
-// withoutOpaqueWords hides what could be a key of an unknown vendor. That also takes commit ids, which a note can
-// spare.
+// withoutOpaqueWords hides what could be a key of an unknown vendor.
+// That also takes commit ids, which a note can spare.
 func withoutOpaqueWords(line string) string {
 	const digits = "0123456789"
 	if !strings.ContainsAny(line, digits) {

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/journal"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -19,7 +19,7 @@ type Plan struct {
 
 // NewPlan fits the choices that attach into limit, changing the outcome of
 // those that cannot be sent whole.
-func NewPlan(choices []Choice, limit hook.Limit) Plan {
+func NewPlan(choices []Choice, limit agent.Limit) Plan {
 	var attaching []*Choice
 	for i := range choices {
 		if choices[i].Outcome == Inline {
@@ -36,7 +36,7 @@ func NewPlan(choices []Choice, limit hook.Limit) Plan {
 
 // fit first sets aside the least room that each mode needs, so that none is
 // crowded out by another's text, and then sends whole each one that has room.
-func fit(choices []*Choice, limit hook.Limit) {
+func fit(choices []*Choice, limit agent.Limit) {
 	room := limit.Max - limit.Size(opening(nil))
 	whole, least := make([]int, len(choices)), make([]int, len(choices))
 	for i, c := range choices {

@@ -7,14 +7,14 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/mode"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 )
 
 func TestNothingIsSilentlyCut(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		limit := hook.Limit{Max: rapid.IntRange(300, 3000).
-			Draw(t, "max"), Unit: rapid.SampledFrom([]hook.Unit{hook.Bytes, hook.Characters}).Draw(t, "unit")}
+		limit := agent.Limit{Max: rapid.IntRange(300, 3000).
+			Draw(t, "max"), Unit: rapid.SampledFrom([]agent.Unit{agent.Bytes, agent.Characters}).Draw(t, "unit")}
 		var choices []Choice
 		for i, size := range rapid.SliceOfN(rapid.IntRange(0, 300), 1, 40).Draw(t, "sizes") {
 			name := "é" + strconv.Itoa(i)

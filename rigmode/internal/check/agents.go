@@ -5,11 +5,12 @@ import (
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
-// Agent tells whether the prompts of an installed agent get modes.
-type Agent struct {
+// AgentStatus tells whether the prompts of an installed agent get modes.
+type AgentStatus struct {
 	Name  string `json:"name"`
 	Fires bool   `json:"fires"`
 	Hooks []Hook `json:"hooks"`
@@ -18,29 +19,29 @@ type Agent struct {
 // Hook is a registered hook that an agent reads.
 type Hook struct {
 	// Agent is the one that it is registered for, which may be another.
-	Agent   string     `json:"agent"`
-	Scope   hook.Scope `json:"scope"`
-	Path    string     `json:"path"`
-	Program string     `json:"program"`
-	Fires   bool       `json:"fires"`
+	Agent   string      `json:"agent"`
+	Scope   agent.Scope `json:"scope"`
+	Path    string      `json:"path"`
+	Program string      `json:"program"`
+	Fires   bool        `json:"fires"`
 	// Answers marks the one hook that replies, of those that fire.
 	Answers bool `json:"answers"`
 }
 
 // checkAgents examines each agent that is installed or has a hook of its own.
 // Those with a hook are in use.
-func checkAgents(at config.Place) (agents []Agent, inUse []*hook.Agent, findings []finding.Finding) {
-	for _, a := range hook.All() {
-		hooks := a.Hooks(at)
-		hasOwn := slices.ContainsFunc(hooks, func(h hook.Hook) bool {
+func checkAgents(at config.Place) (agents []AgentStatus, inUse []*agent.Agent, findings []finding.Finding) {
+	for _, a := range hook.Agents() {
+		hooks := hook.Statuses(a, at)
+		hasOwn := slices.ContainsFunc(hooks, func(h hook.Status) bool {
 			return h.Agent == a && (h.Registered || len(h.Faults) > 0)
 		})
-		if !hasOwn && !a.IsInstalled(at) {
+		if !hasOwn && !hook.IsInstalled(a, at) {
 			continue
 		}
 		status, problems := checkHooks(a, hooks)
 		if status.Fires {
-			problems = append(problems, a.Caveats(at)...)
+			problems = append(problems, hook.Caveats(a, at)...)
 		}
 		if len(status.Hooks) > 0 {
 			inUse = append(inUse, a)
@@ -49,13 +50,13 @@ func checkAgents(at config.Place) (agents []Agent, inUse []*hook.Agent, findings
 	}
 	if len(inUse) == 0 {
 		findings = append(findings, finding.Warning("no_hook", "no hook is registered").
-			WithHint(`run "rigmode hook install %s"`, hook.Likely(at)[0].Name))
+			WithHint(`run "rigmode hook install %s"`, hook.LikelyAgents(at)[0].ID))
 	}
 	return agents, inUse, findings
 }
 
-func checkHooks(a *hook.Agent, hooks []hook.Hook) (Agent, []finding.Finding) {
-	status := Agent{Name: a.Name}
+func checkHooks(a *agent.Agent, hooks []hook.Status) (AgentStatus, []finding.Finding) {
+	status := AgentStatus{Name: a.ID}
 	var findings, obstacles []finding.Finding
 	for _, h := range hooks {
 		if h.Agent == a { // a borrowed hook's faults are told once, for its own agent
@@ -63,7 +64,7 @@ func checkHooks(a *hook.Agent, hooks []hook.Hook) (Agent, []finding.Finding) {
 		}
 		if h.Registered {
 			status.Hooks = append(status.Hooks,
-				Hook{h.Agent.Name, h.Scope, h.Path, h.Program, h.Fires(), h.Fires() && !status.Fires})
+				Hook{h.Agent.ID, h.Scope, h.Path, h.Program, h.Fires(), h.Fires() && !status.Fires})
 			status.Fires = status.Fires || h.Fires()
 		}
 		for _, obstacle := range h.Obstacles {

@@ -3,6 +3,7 @@ package check
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/journal"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/mode"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/finding"
 )
@@ -23,7 +25,7 @@ type Report struct {
 	Folders  []mode.Folder     `json:"modes_dirs"`
 	Modes    []*mode.Mode      `json:"modes"`
 	Markers  []string          `json:"markers"`
-	Agents   []Agent           `json:"agents"`
+	Agents   []AgentStatus     `json:"agents"`
 	Findings []finding.Finding `json:"findings"`
 }
 
@@ -61,9 +63,9 @@ func checkOwner(at config.Place) []finding.Finding {
 }
 
 // checkSizes plans the largest replies that the modes can cause, for the agent with least room.
-func checkSizes(modes []*mode.Mode, agents []*hook.Agent) (findings []finding.Finding) {
+func checkSizes(modes []*mode.Mode, agents []*agent.Agent) (findings []finding.Finding) {
 	if len(agents) == 0 {
-		agents = hook.All()
+		agents = hook.Agents()
 	}
 	var fitting []*mode.Mode
 	for _, m := range modes {
@@ -74,8 +76,8 @@ func checkSizes(modes []*mode.Mode, agents []*hook.Agent) (findings []finding.Fi
 			fitting = append(fitting, m)
 		} else {
 			findings = append(findings, finding.Warning("mode_too_long",
-				"the mode does not fit in the %d %s that %s takes, so it is told to read the file",
-				a.Limit.Max, a.Limit.Unit, a.Title).At(m.Path, 0).WithHint("shorten or split it"))
+				"the mode does not fit in %s, so it is told to read the file",
+				room(a)).At(m.Path, 0).WithHint("shorten or split it"))
 		}
 	}
 	if a, left := overflow(agents, fitting...); a != nil {
@@ -84,21 +86,27 @@ func checkSizes(modes []*mode.Mode, agents []*hook.Agent) (findings []finding.Fi
 			left = append(left[:maxNamed], "and more")
 		}
 		findings = append(findings, finding.Warning("modes_too_long",
-			"together the modes exceed the %d %s that %s takes: if all matched, it would not get the text of %s",
-			a.Limit.Max, a.Limit.Unit, a.Title, strings.Join(left, ", ")).
+			"together the modes exceed %s: if all matched, it would not get the text of %s",
+			room(a), strings.Join(left, ", ")).
 			WithHint(`shorten those that match together; "rigmode explain PROMPT" shows their sizes`))
 	}
 	return findings
 }
 
+func room(a *agent.Agent) string {
+	limit := a.Hooks.Prompt.Limit
+	return fmt.Sprintf("the %d %s that %s takes", limit.Max, limit.Unit, hook.Title(a))
+}
+
 // overflow returns the first agent that cannot take all of modes at once, and those it would not get whole.
-func overflow(agents []*hook.Agent, modes ...*mode.Mode) (*hook.Agent, []string) {
+func overflow(agents []*agent.Agent, modes ...*mode.Mode) (*agent.Agent, []string) {
 	for _, a := range agents {
 		choices := make([]attach.Choice, len(modes))
 		for i, m := range modes {
 			choices[i] = attach.Choice{Mode: m, Outcome: attach.Inline}
 		}
-		if left := attach.NewPlan(choices, a.Limit).Names(attach.ByReference, attach.Omitted); len(left) > 0 {
+		plan := attach.NewPlan(choices, a.Hooks.Prompt.Limit)
+		if left := plan.Names(attach.ByReference, attach.Omitted); len(left) > 0 {
 			return a, left
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/mode"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/finding"
@@ -92,13 +93,15 @@ func warn(console *output.Console, findings ...finding.Finding) {
 	}
 }
 
-func agentChoice() string { return "AGENT is one of " + strings.Join(hook.Names(), ", ") + "." }
+func agentChoice() string {
+	return "AGENT is one of " + strings.Join(agent.IDs(hook.Agents()), ", ") + "."
+}
 
 // chosenSlot reads the AGENT argument and the --project flag.
 func chosenSlot(c *cli.Context) (hook.Slot, error) {
-	a, err := hook.Named(c.Args().First())
+	a, err := hook.FindAgent(c.Args().First())
 	if c.Bool("project") {
-		return hook.Slot{Agent: a, Scope: hook.Project}, err
+		return hook.Slot{Agent: a, Scope: agent.Project}, err
 	}
-	return hook.Slot{Agent: a, Scope: hook.User}, err
+	return hook.Slot{Agent: a, Scope: agent.User}, err
 }

@@ -62,7 +62,7 @@ func printModes(console *output.Console, report check.Report) {
 	console.Printf("\n")
 }
 
-func printAgents(console *output.Console, agents []check.Agent) {
+func printAgents(console *output.Console, agents []check.AgentStatus) {
 	if len(agents) == 0 {
 		return
 	}

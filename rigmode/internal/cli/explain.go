@@ -32,7 +32,7 @@ func explainCommand() *cli.Command {
 }
 
 func runExplain(c *cli.Context) error {
-	a, err := hook.Named(c.String("agent"))
+	a, err := hook.FindAgent(c.String("agent"))
 	if err != nil {
 		return err
 	}

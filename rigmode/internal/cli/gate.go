@@ -24,6 +24,6 @@ func gateCommand() *cli.Command {
 }
 
 func gateRow(record journal.Gate, forPeople bool) []string {
-	return []string{timeCell(record.Entry, forPeople), strings.Join(record.Modes,
-		","), record.Marker, record.Note, orDash(record.SessionID)}
+	modes := strings.Join(record.Modes, ",")
+	return []string{timeCell(record.Entry, forPeople), modes, record.Marker, record.Note, orDash(record.SessionID)}
 }

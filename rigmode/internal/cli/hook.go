@@ -4,7 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/check"
-	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/finding"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -26,8 +26,9 @@ func hookCommand() *cli.Command {
 				Flags: []cli.Flag{
 					project,
 					&cli.BoolFlag{
-						Name:  "force",
-						Usage: `register this binary even if it is under target/, was built by "go run", or replaces a working one`,
+						Name: "force",
+						Usage: `register this binary even if it is under target/, was built by "go run", ` +
+							"or replaces a working one",
 					},
 					cliapp.JSONFlag(),
 				},
@@ -47,11 +48,11 @@ func hookCommand() *cli.Command {
 }
 
 type hookResult struct {
-	OK      bool       `json:"ok"`
-	Agent   string     `json:"agent"`
-	Scope   hook.Scope `json:"scope"`
-	Path    string     `json:"path"`
-	Changed bool       `json:"changed"`
+	OK      bool        `json:"ok"`
+	Agent   string      `json:"agent"`
+	Scope   agent.Scope `json:"scope"`
+	Path    string      `json:"path"`
+	Changed bool        `json:"changed"`
 }
 
 type installResult struct {
@@ -73,16 +74,16 @@ func installHook(c *cli.Context) error {
 		return err
 	}
 	findings := append(check.Run(at, nil).Findings, slot.OtherCopy(at)...)
-	result := installResult{hookResult{true, slot.Agent.Name, slot.Scope, slot.Path(at), changed}, findings}
+	result := installResult{hookResult{true, slot.Agent.ID, slot.Scope, slot.Path(at), changed}, findings}
 	return cliapp.Render(c, result, func(console *output.Console) {
 		switch {
 		case !changed:
 			console.Printf("The hook is already registered in %s\n", result.Path)
-		case slot.Scope == hook.Project:
+		case slot.Scope == agent.Project:
 			console.Printf("Registered the hook in %s\nNext: commit that file, and %s.\n", result.Path,
-				slot.Agent.Activation)
+				slot.Agent.Hooks.Activation)
 		default:
-			console.Printf("Registered the hook in %s\nNext: %s.\n", result.Path, slot.Agent.Activation)
+			console.Printf("Registered the hook in %s\nNext: %s.\n", result.Path, slot.Agent.Hooks.Activation)
 		}
 		warn(console, result.Findings...)
 	})
@@ -101,7 +102,7 @@ func uninstallHook(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	result := hookResult{true, slot.Agent.Name, slot.Scope, slot.Path(at), changed}
+	result := hookResult{true, slot.Agent.ID, slot.Scope, slot.Path(at), changed}
 	return cliapp.Render(c, result, func(console *output.Console) {
 		if changed {
 			console.Printf("Removed the hook from %s\n", result.Path)

@@ -52,8 +52,8 @@ func runInit(c *cli.Context) error {
 		}
 		console.Table(table)
 		console.Printf("\nNext, register the hook:\n")
-		for _, a := range hook.Likely(at) {
-			console.Printf("  rigmode hook install %s%s\n", a.Name, scope)
+		for _, a := range hook.LikelyAgents(at) {
+			console.Printf("  rigmode hook install %s%s\n", a.ID, scope)
 		}
 	})
 }

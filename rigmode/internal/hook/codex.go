@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
+	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/shared/agent/settings"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/file/tomlfile"
@@ -20,35 +22,10 @@ import (
 // codexEvent is the event's name in Codex's record of trust.
 const codexEvent = "user_prompt_submit"
 
-var codex = Agent{
-	Name:        "codex",
-	Title:       "Codex",
-	Limit:       Limit{10_000, Bytes},
-	Activation:  "trust it under /hooks in a new Codex session",
-	program:     "codex",
-	reply:       `{"hookSpecificOutput":{"hookEventName":"UserPromptSubmit","additionalContext":TEXT}}`,
-	userDir:     codexDir,
-	userFile:    "hooks.json",
-	projectFile: ".codex/hooks.json",
-	registry:    &settings{event: promptSubmit, handler: codexHandler},
-	projectRoot: mainCheckout,
-	obstacles:   codexObstacles,
-}
-
-func codexDir(at config.Place) string { return at.UserDir("CODEX_HOME", ".codex") }
-
-func codexHandler(c command) handler {
-	h := handler{Type: "command", Command: c.shell(), Timeout: timeoutSeconds}
-	if c.Scope == Project {
-		h.CommandWindows = c.powerShell()
-	}
-	return h
-}
-
 // mainCheckout returns the repository's first work tree, whose hooks and trust
 // Codex uses in all the others.
 func mainCheckout(at config.Place) string {
-	pointer, _ := textfile.Read(filepath.Join(at.Root, ".git"), maxSettingsSize)
+	pointer, _ := textfile.Read(filepath.Join(at.Root, ".git"), settings.MaxSize)
 	gitDir := strings.TrimSpace(strings.TrimPrefix(pointer, "gitdir:"))
 	main, _, isLinked := strings.Cut(gitDir, "/.git/worktrees/")
 	switch {
@@ -78,8 +55,8 @@ type codexHookState struct {
 	TrustedHash string `toml:"trusted_hash"`
 }
 
-func codexObstacles(at config.Place, h Hook) (obstacles []finding.Finding) {
-	path := filepath.Join(codexDir(at), "config.toml")
+func codexObstacles(at config.Place, h Status) (obstacles []finding.Finding) {
+	path := filepath.Join(settings.UserDir(agent.Codex, at.Home), "config.toml")
 	var config codexConfig
 	text, err := textfile.Read(path, tomlfile.MaxSize)
 	if err == nil {
@@ -91,7 +68,7 @@ func codexObstacles(at config.Place, h Hook) (obstacles []finding.Finding) {
 	if isOff(config.Features.Hooks) {
 		obstacles = append(obstacles, switchedOff(path, "features.hooks"))
 	}
-	if h.Scope == Project && !config.trusts(at) {
+	if h.Scope == agent.Project && !config.trusts(at) {
 		obstacles = append(obstacles, untrustedFolder("Codex", at))
 	}
 	switch state := config.stateOf(h); {
@@ -101,7 +78,7 @@ func codexObstacles(at config.Place, h Hook) (obstacles []finding.Finding) {
 	case state.TrustedHash == "":
 		obstacles = append(obstacles, finding.Warning("untrusted_hook", "Codex skips the hook until you trust it").
 			At(h.Path, 0).WithHint("start Codex, and trust it under /hooks"))
-	case state.TrustedHash != codexHash(h.entry.handler):
+	case state.TrustedHash != codexHash(h.entry.hook.Handler):
 		obstacles = append(obstacles,
 			finding.Warning("untrusted_hook", "Codex skips the hook, which has changed since you trusted it").
 				At(h.Path, 0).WithHint("start Codex, and trust it again under /hooks"))
@@ -121,9 +98,8 @@ func (c codexConfig) trusts(at config.Place) bool {
 }
 
 // stateOf finds the hook's record, whose key is its file, event and position.
-func (c codexConfig) stateOf(h Hook) codexHookState {
-	group, index := h.entry.path[2], h.entry.path[4] // hooks.EVENT.group.hooks.index
-	position := fmt.Sprintf(":%s:%s:%s", codexEvent, group, index)
+func (c codexConfig) stateOf(h Status) codexHookState {
+	position := fmt.Sprintf(":%s:%d:%d", codexEvent, h.entry.hook.Group, h.entry.hook.Index)
 	if state, ok := c.Hooks.State[h.Path+position]; ok {
 		return state
 	}
@@ -132,16 +108,16 @@ func (c codexConfig) stateOf(h Hook) codexHookState {
 
 // codexHash returns the digest under which Codex remembers its trust in a
 // handler: that of the handler with its defaults filled in, alone in a group.
-func codexHash(h handler) string {
+func codexHash(h settings.Handler) string {
 	const defaultTimeout = 600
 	type normalHandler struct {
-		handler
+		settings.Handler
 		Async bool `json:"async"`
 	}
 	if runtime.GOOS == "windows" {
 		h.Command = cmp.Or(h.CommandWindows, h.Command)
 	}
-	normal := handler{
+	normal := settings.Handler{
 		Type: h.Type, Command: h.Command, Timeout: cmp.Or(h.Timeout, defaultTimeout),
 		StatusMessage: h.StatusMessage, ContextLimit: h.ContextLimit,
 	}

@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"runtime"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/kballard/go-shellquote"
+
+	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/shared/agent/settings"
 )
 
 const (
@@ -36,40 +40,58 @@ func (c command) args() []string { return strings.Fields("attach " + c.String())
 func (c command) tail() string { return " " + strings.Join(c.args(), " ") + c.options + neverFail }
 
 func (c command) posix() string {
-	if c.Scope == Project {
+	if c.Scope == agent.Project {
 		return ifPresent + toolName + c.tail()
 	}
 	return cmp.Or(c.spelling, shellquote.Join(c.program)) + c.tail()
 }
 
 func (c command) powerShell() string {
-	if c.Scope == Project {
+	if c.Scope == agent.Project {
 		return "if (Get-Command " + toolName + " -ErrorAction Ignore) { " + toolName + c.tail() + " }"
 	}
 	return "& '" + strings.ReplaceAll(c.program, "'", "''") + "'" + c.tail()
 }
 
-// shell returns the command for an agent that takes one line for every system.
-func (c command) shell() string {
-	if runtime.GOOS == "windows" && c.Scope == User {
-		return c.powerShell()
+// handler returns the command as the agent's settings hold it.
+func (c command) handler() settings.Handler {
+	const timeout = 5 * time.Second
+	spelled := settings.Command{
+		Name: toolName + "-" + string(c.Scope), Scope: c.Scope,
+		POSIX: c.posix(), PowerShell: c.powerShell(), Timeout: timeout,
 	}
-	return c.posix()
+	// A shell takes as long to start as the hook to run. But a project's hook needs
+	// one to stay silent, and so does a path or flag of the user's that names a variable.
+	if c.Scope == agent.User && c.spelling == "" && !strings.Contains(c.options, "$") {
+		options, _ := shellquote.Split(c.options)
+		spelled.Argv = slices.Concat([]string{c.program}, c.args(), options)
+	}
+	return settings.NewHandler(c.Agent.Hooks, spelled)
+}
+
+// parseHandler recognises rigmode's handler by its arguments, not by its program's path.
+func parseHandler(h settings.Handler, a *agent.Agent) (command, bool) {
+	if len(h.Args) == 0 {
+		return parseShell(cmp.Or(h.Bash, h.Command), a)
+	}
+	c, ok := parseShell(toolName+" "+shellquote.Join(h.Args...), a)
+	c.program = h.Command
+	return c, ok
 }
 
 // parseShell recognises a line that does nothing but call "rigmode attach" for
 // the agent, whether rigmode wrote it or a person did.
-func parseShell(line string, a *Agent) (c command, ok bool) {
+func parseShell(line string, a *agent.Agent) (c command, ok bool) {
 	line, generated := strings.CutSuffix(strings.TrimPrefix(line, ifPresent), neverFail)
-	call := " attach " + a.Name
+	call := " attach " + a.ID
 	at := strings.LastIndex(line+" ", call+" ")
 	if at < 0 || strings.ContainsAny(line[at:], ";&|\n") {
 		return c, false
 	}
 	program := line[:at]
-	c = command{Slot: Slot{a, User}, options: line[at+len(call):]}
+	c = command{Slot: Slot{a, agent.User}, options: line[at+len(call):]}
 	if others, isProject := strings.CutPrefix(c.options, " --project"); isProject {
-		c.Scope, c.options = Project, others
+		c.Scope, c.options = agent.Project, others
 	}
 	if quoted, isPowerShell := strings.CutPrefix(program, "& '"); isPowerShell {
 		c.program = strings.ReplaceAll(strings.TrimSuffix(quoted, "'"), "''", "'")

@@ -1,38 +1,12 @@
 package hook
 
 import (
-	"path/filepath"
-
-	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
-// cursor follows Cursor's documentation, and for its reply the reports of its
-// users. It has not been tried against the real program.
-var cursor = Agent{
-	Name:        "cursor",
-	Title:       "Cursor",
-	Limit:       Limit{10_000, Characters},
-	Activation:  "restart Cursor",
-	program:     "cursor",
-	reply:       `{"continue":true,"additional_context":TEXT}`,
-	userDir:     cursorDir,
-	userFile:    "hooks.json",
-	projectFile: ".cursor/hooks.json",
-	registry: &settings{
-		event: "beforeSubmitPrompt", handler: cursorHandler, flat: true, takesComments: true, takesBOM: true,
-	},
-	borrows:   []Slot{{&claudeCode, User}, {&claudeCode, Project}},
-	obstacles: cursorObstacles,
-	caveats:   cursorCaveats,
-}
-
-func cursorDir(at config.Place) string { return filepath.Join(at.Home, ".cursor") }
-
-func cursorHandler(c command) handler { return handler{Command: c.shell(), Timeout: timeoutSeconds} }
-
-func cursorObstacles(_ config.Place, h Hook) []finding.Finding {
-	if h.Agent != &claudeCode {
+func cursorObstacles(h Status) []finding.Finding {
+	if h.Agent != agent.ClaudeCode {
 		return nil
 	}
 	return []finding.Finding{
@@ -41,7 +15,7 @@ func cursorObstacles(_ config.Place, h Hook) []finding.Finding {
 	}
 }
 
-func cursorCaveats(config.Place) []finding.Finding {
+func cursorCaveats() []finding.Finding {
 	return []finding.Finding{
 		finding.Warning("untried_agent",
 			"Cursor does not document adding text to a prompt, and rigmode has not been tried with it").

@@ -7,43 +7,24 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
+	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/shared/agent/settings"
 	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
-var gemini = Agent{
-	Name:        "gemini",
-	Title:       "Gemini CLI",
-	Limit:       Limit{triedSize, Bytes},
-	Activation:  "restart Gemini CLI",
-	program:     "gemini",
-	reply:       `{"hookSpecificOutput":{"hookEventName":"BeforeAgent","additionalContext":TEXT}}`,
-	userDir:     geminiDir,
-	userFile:    "settings.json",
-	projectFile: ".gemini/settings.json",
-	registry:    &settings{event: "BeforeAgent", handler: geminiHandler, takesComments: true},
-	obstacles:   geminiObstacles,
-}
-
-func geminiDir(at config.Place) string {
-	return filepath.Join(at.UserDir("GEMINI_CLI_HOME", ""), ".gemini")
-}
-
-func geminiHandler(c command) handler {
-	const milliseconds = 1000
-	return handler{Name: toolName + "-" +
-		string(c.Scope), Type: "command", Command: c.shell(), Timeout: timeoutSeconds * milliseconds}
-}
-
-func geminiObstacles(at config.Place, h Hook) []finding.Finding {
+func geminiObstacles(at config.Place, h Status) []finding.Finding {
 	obstacles := startedBelowRoot(at, h)
-	files := []string{filepath.Join(at.Dir, ".gemini", "settings.json"), filepath.Join(geminiDir(at), "settings.json")}
+	files := []string{
+		filepath.Join(at.Dir, ".gemini", "settings.json"),
+		filepath.Join(settings.UserDir(agent.Gemini, at.Home), "settings.json"),
+	}
 	if on, file := firstSwitch(files, "hooksConfig", "enabled"); file != "" && !on {
 		obstacles = append(obstacles, switchedOff(file, "hooksConfig.enabled"))
 	}
-	name := cmp.Or(h.entry.handler.Name, h.entry.handler.Command)
+	name := cmp.Or(h.entry.hook.Name, h.entry.hook.Command)
 	for _, file := range files {
 		var disabled []string
-		if setting(file, &disabled, "hooksConfig", "disabled") && slices.Contains(disabled, name) {
+		if settings.Lookup(file, &disabled, "hooksConfig", "disabled") && slices.Contains(disabled, name) {
 			obstacles = append(obstacles, finding.Warning("hook_disabled", "hooksConfig.disabled switches the hook off").
 				At(file, 0).WithHint("remove %q from that list", name))
 		}
@@ -59,12 +40,13 @@ func geminiTrusts(at config.Place) bool {
 	if verdict := os.Getenv("GEMINI_CLI_TRUST_WORKSPACE"); verdict == "true" || verdict == "false" {
 		return verdict == "true"
 	}
+	dir := settings.UserDir(agent.Gemini, at.Home)
 	var asks bool
-	if setting(filepath.Join(geminiDir(at), "settings.json"), &asks, "security", "folderTrust", "enabled") && !asks {
+	if settings.Lookup(filepath.Join(dir, "settings.json"), &asks, "security", "folderTrust", "enabled") && !asks {
 		return true
 	}
 	var rules map[string]string
-	setting(filepath.Join(geminiDir(at), "trustedFolders.json"), &rules)
+	settings.Lookup(filepath.Join(dir, "trustedFolders.json"), &rules)
 	var closest string
 	for path, level := range rules {
 		folder := path

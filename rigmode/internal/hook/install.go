@@ -3,17 +3,15 @@ package hook
 import (
 	"bytes"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
+	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/shared/agent/settings"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
-	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
-
-const maxSettingsSize = 4 * textfile.MiB
 
 // Install registers the hook in the slot, and reports whether that changed anything.
 // A project's hook finds rigmode on PATH. A user's runs this very program, unless it
@@ -26,9 +24,9 @@ func (s Slot) Install(at config.Place, force bool) (changed bool, err error) {
 	}
 	c := command{Slot: s, program: toolName}
 	switch {
-	case s.Scope == Project:
+	case s.Scope == agent.Project:
 	case len(entries) > 0 && entries[0].isKept(at, force):
-		if len(entries) == 1 && entries[0].Scope == User && entries[0].path != nil {
+		if len(entries) == 1 && entries[0].Scope == agent.User && !s.Agent.Hooks.Plugin {
 			return false, nil // any change would cost it Codex's trust
 		}
 		c.program, c.spelling = entries[0].program, entries[0].spelling
@@ -37,7 +35,7 @@ func (s Slot) Install(at config.Place, force bool) (changed bool, err error) {
 			return false, err
 		}
 	}
-	after, err := s.Agent.registry.add(before, c)
+	after, err := registryOf(s.Agent).add(before, c)
 	if err != nil || bytes.Equal(before, after) {
 		return false, leftAlone(path, err)
 	}
@@ -65,7 +63,7 @@ func (s Slot) Uninstall(at config.Place) (changed bool, err error) {
 	}
 	if after = applyUndo(at, path, after); after != nil {
 		err = safefile.Write(path, after, 0o666)
-	} else if err = os.Remove(path); s.Scope == Project {
+	} else if err = os.Remove(path); s.Scope == agent.Project {
 		for dir := filepath.Dir(path); dir != at.Root && removeEmptyDir(dir); {
 			dir = filepath.Dir(dir)
 		}
@@ -89,36 +87,27 @@ func (s Slot) open(at config.Place) (path string, content []byte, entries []entr
 		return "", nil, nil, exitcode.New("not_a_project", "%s holds your own settings, not a project's", path).
 			WithHint("run this inside a repository, or without --project")
 	}
-	if err := at.RequireOwnProject(); s.Scope == Project && err != nil {
+	if err := at.RequireOwnProject(); s.Scope == agent.Project && err != nil {
 		return "", nil, nil, err
 	}
-	if s.Scope == Project && !config.InWorkTree(at.Root, path) {
+	if s.Scope == agent.Project && !config.InWorkTree(at.Root, path) {
 		return "", nil, nil, exitcode.New("outside_repository", "%s links to outside the repository", path).
 			WithHint("replace the link with a real file or folder")
 	}
-	if content, err = readFile(path); err != nil {
+	if content, err = settings.Read(path); err != nil {
 		return "", nil, nil, err
 	}
-	entries, err = s.Agent.registry.find(content, s.Agent)
+	entries, err = registryOf(s.Agent).find(content)
 	return path, content, entries, leftAlone(path, err)
 }
 
 // strip returns content without the hook, or nil if the file can go.
 func (s Slot) strip(path string, content []byte) ([]byte, error) {
-	rest, empty, err := s.Agent.registry.remove(content, s.Agent)
+	rest, empty, err := registryOf(s.Agent).remove(content)
 	if _, notLink := os.Readlink(path); empty && notLink != nil {
 		rest = nil
 	}
 	return rest, leftAlone(path, err)
-}
-
-// readFile returns nil only for a file that does not exist.
-func readFile(path string) ([]byte, error) {
-	content, err := textfile.ReadBytes(path, maxSettingsSize)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, textfile.ErrBrokenLink) { // writing creates a link's target
-		return nil, nil
-	}
-	return content, err
 }
 
 // leftAlone words the error for a file that cannot be edited safely.

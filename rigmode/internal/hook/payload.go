@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
@@ -15,7 +16,7 @@ import (
 // Prompt is what a hook is told.
 type Prompt struct {
 	// Host is the agent that runs the hook, which may be registered for another.
-	Host *Agent
+	Host *agent.Agent
 	// Text is what the person wrote. It is empty if the agent sent the message itself.
 	Text           string
 	SessionID      string
@@ -54,7 +55,7 @@ func (p *payload) set(key, value gjson.Result) bool {
 }
 
 // ReadPrompt decodes the payload sent to a hook that is registered for a.
-func (a *Agent) ReadPrompt(data []byte) (Prompt, error) {
+func ReadPrompt(a *agent.Agent, data []byte) (Prompt, error) {
 	if !bytes.HasPrefix(data, []byte(`{"`)) { // PowerShell adds a BOM, or turns it into UTF-16
 		text, err := textfile.Decode("the payload", data)
 		if err != nil {
@@ -64,7 +65,7 @@ func (a *Agent) ReadPrompt(data []byte) (Prompt, error) {
 	}
 	if !json.Valid(data) {
 		return Prompt{}, exitcode.New("bad_payload", "the payload on stdin is not JSON").
-			WithHint(`try: echo '{"prompt":"implement this"}' | rigmode attach %s`, a.Name)
+			WithHint(`try: echo '{"prompt":"implement this"}' | rigmode attach %s`, a.ID)
 	}
 	var p payload
 	gjson.ParseBytes(data).ForEach(p.set) // unlike encoding/json, it has no set-up to pay for
@@ -77,14 +78,14 @@ func (a *Agent) ReadPrompt(data []byte) (Prompt, error) {
 
 // host tells the agents that run Claude Code's hooks from Claude Code. Their
 // environment cannot: one agent hands it down to any other that it starts.
-func (p payload) host(registered *Agent) *Agent {
+func (p payload) host(registered *agent.Agent) *agent.Agent {
 	switch {
-	case registered != &claudeCode:
+	case registered != agent.ClaudeCode:
 		return registered
 	case p.fromCursor:
-		return &cursor
+		return agent.Cursor
 	case p.hasTimestamp && p.TranscriptPath == "":
-		return &copilot
+		return agent.Copilot
 	}
 	return registered
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/finding"
@@ -51,8 +52,8 @@ func (c command) locate(at config.Place) (works, isThis bool) {
 
 // OtherCopy returns a warning if the user's hook in the slot runs another rigmode than this one.
 func (s Slot) OtherCopy(at config.Place) []finding.Finding {
-	h := s.Agent.inspect(at, s)
-	if works, isThis := h.entry.locate(at); s.Scope == Project || !works || isThis {
+	h := inspect(s.Agent, at, s)
+	if works, isThis := h.entry.locate(at); s.Scope == agent.Project || !works || isThis {
 		return nil
 	}
 	return []finding.Finding{

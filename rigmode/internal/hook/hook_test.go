@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 )
 
 func scratchPlace(t *testing.T) config.Place {
@@ -31,14 +32,14 @@ func TestUninstallGivesBackTheOriginalBytes(t *testing.T) {
 		"\uFEFF{\r\n\t\"a\": 1.0e0, // why\r\n\t\"hooks\": {\"Stop\": [], \"EVENT\": [{\"hooks\": []}, 7, " +
 			"{\"command\": [1]}]}\r\n}",
 	}
-	for _, a := range All() {
+	for _, a := range Agents() {
 		for _, original := range originals {
-			if s, isJSON := a.registry.(*settings); isJSON {
-				original = strings.ReplaceAll(original, "EVENT", s.event)
+			if !a.Hooks.Plugin {
+				original = strings.ReplaceAll(original, "EVENT", a.Hooks.Prompt.Event)
 			} else if original != absent {
 				continue
 			}
-			for _, slot := range []Slot{{a, User}, {a, Project}} {
+			for _, slot := range []Slot{{a, agent.User}, {a, agent.Project}} {
 				if got := roundTrip(t, slot, original); got != original {
 					t.Errorf("%s: %q came back as %q", slot, original, got)
 				}
@@ -63,7 +64,7 @@ func roundTrip(t *testing.T, slot Slot, content string) string {
 	}
 	first, firstErr := slot.Install(at, true)
 	second, secondErr := slot.Install(at, true)
-	registered := slot.Agent.inspect(at, slot).Registered
+	registered := inspect(slot.Agent, at, slot).Registered
 	removed, removeErr := slot.Uninstall(at)
 	if err := errors.Join(firstErr, secondErr, removeErr); err != nil || !first || second || !registered || !removed {
 		t.Errorf("%s: changed %v, then %v; registered %v; removed %v; %v", slot, first, second, registered, removed, err)
@@ -77,7 +78,8 @@ func roundTrip(t *testing.T, slot Slot, content string) string {
 
 func TestSettingsOfAnotherShapeAreLeftAlone(t *testing.T) {
 	for _, content := range []string{"[]", `{"hooks": []}`, `{"hooks": {"UserPromptSubmit": {}}}`} {
-		if edited, err := claudeCode.registry.add([]byte(content), command{Slot: Slot{&claudeCode, User}}); err == nil {
+		c := command{Slot: Slot{agent.ClaudeCode, agent.User}}
+		if edited, err := registryOf(c.Agent).add([]byte(content), c); err == nil {
 			t.Errorf("%s became %s", content, edited)
 		}
 	}
@@ -95,7 +97,7 @@ func TestRecognisingOurCommand(t *testing.T) {
 		"rigmode attach codex | tee log":                "",
 		"notify; rigmode attach codex":                  "",
 	} {
-		if c, ok := parseShell(line, &codex); ok != (want != "") || ok && c.program != want {
+		if c, ok := parseShell(line, agent.Codex); ok != (want != "") || ok && c.program != want {
 			t.Errorf("%s: program %q, ours %v", line, c.program, ok)
 		}
 	}
@@ -106,10 +108,10 @@ func FuzzCommand(f *testing.F) {
 	f.Add(`/it's my $bin/rig"mode`)
 	f.Add("/a attach codex b/rigmode")
 	f.Fuzz(func(t *testing.T, program string) {
-		parseShell(program, &codex)
-		c := command{Slot: Slot{&codex, User}, program: "/" + strings.ToValidUTF8(program, "")}
+		parseShell(program, agent.Codex)
+		c := command{Slot: Slot{agent.Codex, agent.User}, program: "/" + strings.ToValidUTF8(program, "")}
 		for _, line := range []string{c.posix(), c.powerShell()} {
-			if got, ok := parseShell(line, &codex); !ok || got != c {
+			if got, ok := parseShell(line, agent.Codex); !ok || got != c {
 				t.Errorf("%s was read as %+v, %v", line, got, ok)
 			}
 		}
@@ -144,15 +146,15 @@ func TestReadPrompt(t *testing.T) {
 			Host: "claude-code",
 		},
 	} {
-		p, err := claudeCode.ReadPrompt([]byte(payload))
+		p, err := ReadPrompt(agent.ClaudeCode, []byte(payload))
 		if err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(want, result{p.Host.Name, p.Text, p.SessionID, p.Dir}); diff != "" {
+		if diff := cmp.Diff(want, result{p.Host.ID, p.Text, p.SessionID, p.Dir}); diff != "" {
 			t.Error(payload, diff)
 		}
 	}
-	if _, err := codex.ReadPrompt([]byte(strings.Repeat("[", 1<<20))); err == nil {
+	if _, err := ReadPrompt(agent.Codex, []byte(strings.Repeat("[", 1<<20))); err == nil {
 		t.Error("endless nesting was accepted")
 	}
 }
@@ -160,7 +162,7 @@ func TestReadPrompt(t *testing.T) {
 func FuzzReadPrompt(f *testing.F) {
 	f.Add([]byte(`{"prompt":"<hook_context>a</hook_context>b","workspace_roots":[]}`))
 	f.Fuzz(func(t *testing.T, payload []byte) {
-		if p, err := claudeCode.ReadPrompt(payload); err == nil && (p.Host == nil || Typed(p.Text) != p.Text) {
+		if p, err := ReadPrompt(agent.ClaudeCode, payload); err == nil && (p.Host == nil || Typed(p.Text) != p.Text) {
 			t.Errorf("read as %+v", p)
 		}
 	})
