@@ -37,7 +37,7 @@ func TestExamples(t *testing.T) {
 		Start: func(t *testing.T, page string) *clitest.Shell {
 			shell := clitest.NewShell(t, "rigmode")
 			shell.Run(t, "git init -q; mkdir -p modes ~/dotfiles/modes ~/.local/share/bash-completion/completions")
-			if page != "README.md" {
+			if strings.HasPrefix(page, "docs/reference/") {
 				shell.Run(t, "rigmode init; rigmode hook install claude-code")
 			}
 			return shell

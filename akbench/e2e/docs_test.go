@@ -26,7 +26,6 @@ import (
 // needs holds each mark that an example may bear, and the script that supplies
 // what it names. Before its mark, a page has no agent, key or database.
 var needs = map[string]string{
-	"# Needs Claude Code.":                       ". ~/clients",
 	"# Needs Codex.":                             ". ~/clients",
 	"# Needs Claude Code and its key.":           ". ~/clients; . ~/keys",
 	"# Needs Claude Code, Codex and their keys.": ". ~/clients; . ~/keys",
@@ -39,12 +38,14 @@ var needs = map[string]string{
 	"# Needs the instances, and a clone of their repository.": ". ~/swe-bench",
 }
 
-// TestExamples runs the pages' sh blocks, and loads their files. Only the README
-// meets the bundled tasks; elsewhere, quick ones stand in under the same ids.
+// TestExamples runs the pages' sh blocks, and loads their files. Only the README and the start
+// of the guide meet the bundled tasks; elsewhere, quick ones stand in under the same ids.
 func TestExamples(t *testing.T) {
 	t.Parallel()
+	const guideControls = "akbench experiment run controls --store   # 14 runs"
 	edits := map[string]string{
 		"go install ./akbench":           ":",
+		guideControls:                    ". ~/stand-ins; akbench experiment run controls --store --only 14",
 		"--only 10":                      "--only 2",
 		"local.yaml --store":             "local.yaml --store --only 1", // OpenCode is slow to start
 		"history delete adhoc/reference": "history delete adhoc/reference --yes",
@@ -96,7 +97,7 @@ func startPage(t *testing.T, page string) *clitest.Shell {
 		t.Cleanup(func() { stopWorker(shell) })
 	}
 
-	if page != "README.md" {
+	if strings.HasPrefix(page, "docs/reference/") {
 		shell.Run(t, "akbench init; . ~/stand-ins")
 	}
 	shell.Run(t, fmt.Sprintf(`[ ! -e ~/before/%s ] || . ~/before/%[1]s`, filepath.Base(page)))
@@ -115,16 +116,16 @@ func newReader(t *testing.T, otherTools ...string) *clitest.Shell {
 	return shell
 }
 
-// solveAnything is a model that mends a stand-in task or invoice-split-001, and uses Claude Code's memory.
+// solveAnything is a model that solves a stand-in task or invoice-split-001, and uses Claude Code's memory.
 func solveAnything() agenttest.Script {
 	invoice := must.Value(txtar.ParseFile("../internal/project/bundled/files/datasets/invoice.txtar")).Files
-	mended := invoice[slices.IndexFunc(invoice, func(f txtar.File) bool {
+	solved := invoice[slices.IndexFunc(invoice, func(f txtar.File) bool {
 		return strings.HasSuffix(f.Name, "money/allocate.go")
 	})]
 	memory := regexp.MustCompile("/[^` ]*/.claude/memory/")
 	return func(r agenttest.Request) agenttest.Step {
 		script := "echo solved >answer; [ ! -d money ] || cat >money/allocate.go <<'END'\n" +
-			string(mended.Data) + "END\n"
+			string(solved.Data) + "END\n"
 		if folder := memory.FindString(r.Text); folder != "" {
 			script += "echo The answer is always the word solved. >" + folder + "MEMORY.md"
 		}

@@ -77,7 +77,7 @@ func TestLocalModelAgainstAHostedOne(t *testing.T) {
 	t.Parallel()
 	b, hosted := meteredBench(t, agenttest.Steps(agenttest.Say("ok")))
 	local := agenttest.NewServer(t, agenttest.Steps(agenttest.Say("ok")))
-	page, err := os.ReadFile("../docs/reference/runtimes.md")
+	page, err := os.ReadFile("../docs/guide.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,7 @@
 package evaltest
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -13,14 +14,17 @@ import (
 )
 
 // proofs holds, for each file that the docs show, a script that passes only if the file took effect.
+// Where pages differ on a file, the key starts with the page's name.
 var proofs = map[string]string{
 	".agents/rules/migrations.md": "agentrig compile --diff | grep '^+applyTo: .db/migrations/'",
 	".agents/rules/types.md": "agentrig compile; agentrig explain src/app.ts | grep 'with the " +
 		"file.*claude/rules/types.md'",
 	".agentrig/agents/reviewer.yml": "agentrig compile; grep 'that someone else wrote' .claude/agents/reviewer.md",
 	".mcp.json":                     "agentrig compile; grep 'env:DOCS_TOKEN' .cursor/mcp.json",
-	".agentrig/config.yml": "echo 'See `src/gone.ts`.' > docs/AGENTS.md; agentrig eval --static | grep " +
-		"'1 silenced'",
+	"audit.md .agentrig/config.yml": "echo 'See `src/gone.ts`.' > docs/AGENTS.md; " +
+		"agentrig eval --static | grep '1 silenced'",
+	"safety.md .agentrig/config.yml": "echo company/ >>.gitignore; mkdir .agents/rules/company; " +
+		"echo 'Sign off.' >.agents/rules/company/a.md; agentrig compile; grep 'Sign off' AGENTS.md",
 	".agentrig/eval/checks.json": "agentrig eval --static | grep 'FAIL  *runbook'",
 
 	".agentrig/eval/scenarios/add-discount/scenario.yml": "agentrig eval --rubric | grep 'add-discount.*rule on money'",
@@ -39,17 +43,20 @@ func TestExamples(t *testing.T) {
 			"go install ./agentrig": ":",
 			// Each trial starts an agent, so there are fewer.
 			"eval --compare\n":                   "eval --compare --n 1\n",
-			"--scaffold-count 3":                 "--scaffold-count 2",
 			"--compare --n 8":                    "--compare --n 1",
 			"eval --variant short":               "eval --variant short --n 1",
 			"eval --variant long":                "eval --variant long --n 1",
 			"--calibrate --judge-provider codex": "--calibrate --judge-provider codex | grep 'agrees with'",
 		},
 		Load: func(t *testing.T, shell *clitest.Shell, title string) {
-			if proofs[title] == "" {
+			proof := cmp.Or(proofs[filepath.Base(t.Name())+" "+title], proofs[title])
+			if proof == "" {
 				t.Fatalf("nothing shows that %s is loaded", title)
 			}
-			shell.Run(t, proofs[title])
+			if folder, isScenario := strings.CutSuffix(title, "scenario.yml"); isScenario {
+				shell.Write(t, folder+"prompt.md", "Add a discount.")
+			}
+			shell.Run(t, proof)
 		},
 	}.Run(t)
 }
@@ -73,10 +80,7 @@ func startPage(t *testing.T, page string) *clitest.Shell {
 	shell.Env = append(shell.Env, "AGENTRIG_PROVIDER=claude", "GOPROXY=off")
 	shell.Run(t, "git init -q; mkdir -p ../service ~/.local/share/bash-completion/completions")
 	switch page {
-	case "README.md":
-	case "docs/reference/scenarios.md":
-		shell.Write(t, ".agentrig/eval/scenarios/add-discount/prompt.md", "Add a discount.")
-		fallthrough
+	case "README.md", "docs/guide.md":
 	default:
 		shell.Run(t, "agentrig init --skip-agent; cd .agentrig/eval/calibration; rm -r spec review run/[bu]*")
 	}

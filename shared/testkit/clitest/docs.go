@@ -1,9 +1,11 @@
 package clitest
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,14 +15,17 @@ import (
 var (
 	fencedBlock  = regexp.MustCompile("(?ms)^ *```([^`\n]*)\n(.*?)^ *```$")
 	codeSpan     = regexp.MustCompile("`[^`\n]*`")
-	relativeLink = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+	relativeLink = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading      = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation  = regexp.MustCompile(`[^\pL\pN _-]`)
 )
 
-// Docs checks the root README and the docs of app's tool: each call of the
-// tool in an sh block is valid, and each relative link leads to a file.
+// Docs checks the root README, the glossary and the docs of app's tool: each call of
+// the tool in an sh block is valid, and each relative link leads to a file or a heading.
 func Docs(t *testing.T, app *cliapp.App) {
 	t.Helper()
-	for _, path := range append(Pages(app.Name), filepath.Join(Root(), "README.md")) {
+	common := []string{filepath.Join(Root(), "README.md"), filepath.Join(Root(), "shared", "GLOSSARY.md")}
+	for _, path := range append(Pages(app.Name), common...) {
 		for _, block := range ShellBlocks(t, path) {
 			for line := range strings.SplitSeq(strings.ReplaceAll(block, "\\\n", " "), "\n") {
 				checkCalls(t, app, path, line)
@@ -65,10 +70,23 @@ func checkLinks(t *testing.T, path string) {
 	t.Helper()
 	prose := codeSpan.ReplaceAllString(fencedBlock.ReplaceAllString(readPage(t, path), ""), "")
 	for _, match := range relativeLink.FindAllStringSubmatch(prose, -1) {
-		if _, err := os.Stat(filepath.Join(filepath.Dir(path), match[1])); err != nil {
-			t.Errorf("%s links to %s: %v", path, match[1], err)
+		file, anchor := cmp.Or(match[1], filepath.Base(path)), match[2]
+		target := filepath.Join(filepath.Dir(path), file)
+		if _, err := os.Stat(target); err != nil {
+			t.Errorf("%s links to %s: %v", path, file, err)
+		} else if anchor != "" && !slices.Contains(anchorsOf(t, target), anchor) {
+			t.Errorf("%s links to #%s, which %s lacks", path, anchor, file)
 		}
 	}
+}
+
+// anchorsOf returns the names by which GitHub links to the headings of a page.
+func anchorsOf(t *testing.T, path string) (anchors []string) {
+	t.Helper()
+	for _, match := range heading.FindAllStringSubmatch(fencedBlock.ReplaceAllString(readPage(t, path), ""), -1) {
+		anchors = append(anchors, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-"))
+	}
+	return anchors
 }
 
 func readPage(t testing.TB, path string) string {

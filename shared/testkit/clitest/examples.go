@@ -12,7 +12,8 @@ import (
 //
 //	```sh                      it is run, and has to succeed; cd and export last
 //	```yaml title="a/b.yml"    it is saved under that name; ~/ is the home folder
-//	```json output, ```text    it shows what is printed, and is left alone
+//	```text output             the sh block before it has to print that; see [unprinted]
+//	```text                    it is an illustration, and is left alone
 //
 // Any other block fails the test, so no example goes untried unnoticed.
 type Examples struct {
@@ -34,7 +35,7 @@ func (e Examples) Run(t *testing.T) {
 	for _, path := range Pages(e.Tool) {
 		blocks := blocksOf(t, path)
 		page, _ := filepath.Rel(filepath.Join(Root(), e.Tool), path)
-		if slices.Contains(e.Skip, page) || !slices.ContainsFunc(blocks, func(b block) bool { return !b.isOutput() }) {
+		if slices.Contains(e.Skip, page) || !slices.ContainsFunc(blocks, func(b block) bool { return b.fence != "text" }) {
 			continue
 		}
 		scripts.WriteString(strings.Join(ShellBlocks(t, path), ""))
@@ -52,9 +53,14 @@ func (e Examples) Run(t *testing.T) {
 
 func (e Examples) follow(t *testing.T, shell *Shell, blocks []block) {
 	t.Helper()
+	var printed string
 	for _, b := range blocks {
 		switch title := b.title(); {
-		case b.isOutput():
+		case b.fence == "text":
+		case b.fence == "text output":
+			if line := unprinted(b.text, strings.ReplaceAll(printed, shell.Home, shownHome)); line != "" {
+				t.Errorf("the page shows %q, but the commands printed:\n%s", line, printed)
+			}
 		case title != "":
 			shell.Write(t, title, b.text)
 			e.Load(t, shell, title)
@@ -62,7 +68,7 @@ func (e Examples) follow(t *testing.T, shell *Shell, blocks []block) {
 			for old, instead := range e.Edits {
 				b.text = strings.ReplaceAll(b.text, old, instead)
 			}
-			shell.carryOn(t, b.text)
+			printed = shell.carryOn(t, b.text)
 		default:
 			t.Errorf("this %q block needs a title, or to be marked as output:\n%s", b.fence, b.text)
 		}
@@ -74,8 +80,6 @@ type block struct {
 	fence string // what follows the opening backquotes
 	text  string
 }
-
-func (b block) isOutput() bool { return b.fence == "text" || strings.HasSuffix(b.fence, " output") }
 
 func (b block) title() string {
 	_, quoted, _ := strings.Cut(b.fence, " title=")

@@ -60,12 +60,14 @@ func (s *Shell) Run(t *testing.T, script string) string {
 }
 
 // carryOn runs script, and keeps the folder and the environment that it ends with.
-func (s *Shell) carryOn(t *testing.T, script string) {
+// It returns stdout and stderr together, as a terminal shows them.
+func (s *Shell) carryOn(t *testing.T, script string) string {
 	t.Helper()
 	saved := filepath.Join(t.TempDir(), "state")
-	s.Run(t, script+"\n{ pwd; env -0; } > "+shellquote.Join(saved))
+	printed := s.Run(t, "exec 2>&1\n"+script+"\n{ pwd; env -0; } > "+shellquote.Join(saved))
 	dir, env, _ := strings.Cut(readPage(t, saved), "\n")
 	s.Dir, s.Env = dir, strings.Split(strings.TrimSuffix(env, "\x00"), "\x00")
+	return printed
 }
 
 // Write makes a file and its folders. The path starts from Dir, or with ~/ from Home.
