@@ -25,14 +25,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 // scriptedUsage returns the tokens of that many replies of the scripted model.
-func scriptedUsage(replies int64) *driver.Usage {
-	return &driver.Usage{
+func scriptedUsage(replies int64) *transcript.Usage {
+	return &transcript.Usage{
 		Input: replies * agenttest.InputTokens, CacheRead: replies * agenttest.CachedTokens,
 		Output: replies * agenttest.OutputTokens,
 	}
@@ -122,7 +122,7 @@ func TestEachClientSolvesATaskInTheSandbox(t *testing.T) {
 		if run.Sandbox != "bubblewrap" || run.Network != record.NetworkHosts || len(run.RefusedHosts) > 0 {
 			t.Errorf("sandbox %s, network %s, refused %v", run.Sandbox, run.Network, run.RefusedHosts)
 		}
-		steps, err := driver.ReadATIF(strings.NewReader(b.artifact(run, record.TrajectoryFile)))
+		steps, err := transcript.ReadATIF(strings.NewReader(b.artifact(run, record.TrajectoryFile)))
 		if err != nil || len(steps) != 6 {
 			t.Fatalf("trajectory %v, %v", steps, err)
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/historytest"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
@@ -83,19 +83,19 @@ func TestGradingRulesAreNeverMixed(t *testing.T) {
 	for name, c := range map[string]struct {
 		earlier int // tasks
 		state   record.State
-		status  driver.Status
+		status  transcript.Status
 		want    string
 		warning string
 	}{
-		"all earlier": {8, record.Completed, driver.Completed, "better, passes", "decided 16 runs"},
+		"all earlier": {8, record.Completed, transcript.Completed, "better, passes", "decided 16 runs"},
 		"some earlier": {
-			1, record.Completed, driver.Completed, "unverified, verdict_unverified", "experiment regrade e@1",
+			1, record.Completed, transcript.Completed, "unverified, verdict_unverified", "experiment regrade e@1",
 		},
 		"work that was lost": {
-			1, record.Failed, driver.Completed, "unverified, verdict_unverified", "cannot be regraded",
+			1, record.Failed, transcript.Completed, "unverified, verdict_unverified", "cannot be regraded",
 		},
-		"a crash is the same": {1, record.Failed, driver.Failed, "better, passes", "counted 2 runs as crashed"},
-		"so is a timeout":     {1, record.Timeout, driver.Timeout, "better, passes", ""},
+		"a crash is the same": {1, record.Failed, transcript.Failed, "better, passes", "counted 2 runs as crashed"},
+		"so is a timeout":     {1, record.Timeout, transcript.Timeout, "better, passes", ""},
 	} {
 		r := design{tasks: 8, play: func(r *run, task int) {
 			if oldFails(r, task); task < c.earlier {

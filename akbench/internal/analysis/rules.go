@@ -7,7 +7,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -39,7 +39,7 @@ func (d *data) readUngraded(ctx context.Context, store *history.Store) error {
 			if err != nil {
 				return err
 			}
-			if run.AgentStatus == driver.Completed {
+			if run.AgentStatus == transcript.Completed {
 				a.rules.graded[summary.GradingRules]++
 				a.rules.refused++
 			}

@@ -14,7 +14,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -102,10 +102,10 @@ func (a *attempt) work(ctx context.Context, site *site, watch *watch) error {
 
 	a.enter(record.Collecting, "")
 	diff, err := a.collect(ctx, site, watch, result)
-	if result.Status == driver.Timeout && err == nil && !a.spec.NoGrade {
+	if result.Status == transcript.Timeout && err == nil && !a.spec.NoGrade {
 		return a.evaluateLate(ctx, diff, result.Error)
 	}
-	if result.Status != driver.Completed {
+	if result.Status != transcript.Completed {
 		return ending{record.State(result.Status), result.Error}
 	}
 	if err != nil {
@@ -167,7 +167,7 @@ func (a *attempt) execute(ctx context.Context, s *site, w *watch) (agents.Result
 	job.Stdout, job.Stderr = &stdout, &stderr
 	if a.spec.OnStep != nil {
 		screen := a.screen()
-		job.OnStep = func(step driver.Step) {
+		job.OnStep = func(step transcript.Step) {
 			step.Text, step.Input = screen.String(step.Text, nil), screen.Bytes(step.Input, nil)
 			a.spec.OnStep(step)
 		}
@@ -180,7 +180,7 @@ func (a *attempt) execute(ctx context.Context, s *site, w *watch) (agents.Result
 	a.observe(result)
 
 	var trajectory bytes.Buffer
-	err = driver.WriteATIF(&trajectory, result.Result)
+	err = transcript.WriteATIF(&trajectory, result.Result)
 	a.files[record.TrajectoryFile], a.files[record.MessageFile] = trajectory.Bytes(), []byte(result.FinalMessage)
 	return result, errors.Join(err, a.observeRuntime(result.Meter))
 }
@@ -213,7 +213,7 @@ func (a *attempt) keepDiff(ctx context.Context, diff workspace.Diff) {
 	}
 }
 
-func (a *attempt) collectMemory(s *site, result driver.Result) error {
+func (a *attempt) collectMemory(s *site, result transcript.Result) error {
 	if s.visit == nil {
 		return nil
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 )
 
 // Spec says what to run. Only Task and Agent are required.
@@ -58,7 +58,7 @@ type Spec struct {
 	Retries       int
 	KeepWorkspace bool
 	// OnStep, if set, gets each of the agent's steps, screened, as it happens.
-	OnStep func(driver.Step)
+	OnStep func(transcript.Step)
 }
 
 // DefaultTimeout limits an agent when neither the cell nor its task does.

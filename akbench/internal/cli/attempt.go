@@ -11,7 +11,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -89,13 +89,13 @@ func (e *env) chooseAgent(c *cli.Context, spec *cell.Spec, ref string) error {
 
 // follow shows an agent's steps: each under --verbose, and otherwise the latest
 // as progress, until stop is called.
-func (e *env) follow(c *cli.Context, onStep *func(driver.Step)) (stop func()) {
+func (e *env) follow(c *cli.Context, onStep *func(transcript.Step)) (stop func()) {
 	if c.Bool("verbose") {
-		*onStep = func(step driver.Step) { e.console.Notef("  %s", output.CleanLine(step.String())) }
+		*onStep = func(step transcript.Step) { e.console.Notef("  %s", output.CleanLine(step.String())) }
 		return func() {}
 	}
 	progress, steps := e.console.Progress(), 0
-	*onStep = func(step driver.Step) {
+	*onStep = func(step transcript.Step) {
 		steps++
 		progress.Update(steps, 0, step.String())
 	}

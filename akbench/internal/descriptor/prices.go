@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 )
 
 // Prices holds US dollars per million tokens.
@@ -31,7 +32,7 @@ type LongContext struct {
 // longPrompt is the length from which vendors commonly charge more.
 const longPrompt = 200_000
 
-func (r Rates) cost(c driver.Charge) float64 {
+func (r Rates) cost(c transcript.Charge) float64 {
 	u := c.Usage
 	return (float64(u.Input)*r.Input +
 		float64(u.CacheRead)**cmp.Or(r.CachedInput, &r.Input) +
@@ -42,7 +43,7 @@ func (r Rates) cost(c driver.Charge) float64 {
 
 // Cost returns a charge's price in US dollars. If its model has no prices, those
 // of otherName apply. An error says why the price is unknown, and comes with the least that it can be.
-func (r *Registry) Cost(c driver.Charge, otherName string) (float64, error) {
+func (r *Registry) Cost(c transcript.Charge, otherName string) (float64, error) {
 	prices, name := cmp.Or(r.prices(c.Model), r.prices(otherName),
 		r.pricesSpeltOtherwise(c.Model)), cmp.Or(c.Model, otherName)
 	if prices == nil {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 )
 
 func TestCost(t *testing.T) {
@@ -26,20 +26,24 @@ func TestCost(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, test := range []struct {
-		charge     driver.Charge
+		charge     transcript.Charge
 		millionths float64
 		unknown    bool
 	}{
-		{driver.Charge{Model: "plain-20260101", Usage: driver.Usage{Input: 1, CacheRead: 1, Reasoning: 1}}, 70, false},
-		{driver.Charge{Model: "plain", Usage: driver.Usage{CacheWrite: 3}, HourCacheWrite: 2}, 52, false},
-		{driver.Charge{Model: "tiered", Usage: driver.Usage{CacheWrite: 2}, HourCacheWrite: 2}, 30, false},
-		{driver.Charge{Model: "tiered", Usage: driver.Usage{Input: 1000, Output: 1}}, 10_050, false},
-		{driver.Charge{Model: "tiered", Usage: driver.Usage{Input: 1, CacheRead: 1000, Output: 1}}, 20_090, false},
-		{driver.Charge{Model: "tiered", Usage: driver.Usage{Input: 2000}, Summed: true}, 20_000, true},
-		{driver.Charge{Model: "plain", Usage: driver.Usage{Input: 300_000}}, 3e6, true},
-		{driver.Charge{Model: "flat", Usage: driver.Usage{Input: 300_000}}, 3e6, false},
-		{driver.Charge{Model: "flat", Usage: driver.Usage{Input: 300_000}, Summed: true}, 3e6, false},
-		{driver.Charge{Model: "plain-mini", Usage: driver.Usage{Input: 1}}, 0, true},
+		{transcript.Charge{
+			Model: "plain-20260101", Usage: transcript.Usage{Input: 1, CacheRead: 1, Reasoning: 1},
+		}, 70, false},
+		{transcript.Charge{Model: "plain", Usage: transcript.Usage{CacheWrite: 3}, HourCacheWrite: 2}, 52, false},
+		{transcript.Charge{Model: "tiered", Usage: transcript.Usage{CacheWrite: 2}, HourCacheWrite: 2}, 30, false},
+		{transcript.Charge{Model: "tiered", Usage: transcript.Usage{Input: 1000, Output: 1}}, 10_050, false},
+		{transcript.Charge{
+			Model: "tiered", Usage: transcript.Usage{Input: 1, CacheRead: 1000, Output: 1},
+		}, 20_090, false},
+		{transcript.Charge{Model: "tiered", Usage: transcript.Usage{Input: 2000}, Summed: true}, 20_000, true},
+		{transcript.Charge{Model: "plain", Usage: transcript.Usage{Input: 300_000}}, 3e6, true},
+		{transcript.Charge{Model: "flat", Usage: transcript.Usage{Input: 300_000}}, 3e6, false},
+		{transcript.Charge{Model: "flat", Usage: transcript.Usage{Input: 300_000}, Summed: true}, 3e6, false},
+		{transcript.Charge{Model: "plain-mini", Usage: transcript.Usage{Input: 1}}, 0, true},
 	} {
 		if got, err := registry.Cost(test.charge, ""); math.Abs(got*1e6-test.millionths) > 1e-6 ||
 			(err != nil) != test.unknown {

@@ -11,7 +11,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/historytest"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/testkit/browsertest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
@@ -33,13 +33,13 @@ index 1111111..2222222 100644
 
 func trajectory(t *testing.T) string {
 	var text strings.Builder
-	must.OK(t, driver.WriteATIF(&text, driver.Result{Agent: "made-up", Steps: []driver.Step{
-		{Kind: driver.StepPrompt, Text: "An invoice of 100.00 paid in three instalments loses a cent."},
-		{Kind: driver.StepMessage, Text: "I will look at how amounts are divided."},
-		{Kind: driver.StepToolCall, CallID: "1", Tool: "Bash", Input: json.RawMessage(`{"command":"go test ./..."}`)},
-		{Kind: driver.StepToolResult, CallID: "1", Text: "ok  \texample.com/billing/money\t0.002s\n" +
+	must.OK(t, transcript.WriteATIF(&text, transcript.Result{Agent: "made-up", Steps: []transcript.Step{
+		{Kind: transcript.StepPrompt, Text: "An invoice of 100.00 paid in three instalments loses a cent."},
+		{Kind: transcript.StepMessage, Text: "I will look at how amounts are divided."},
+		{Kind: transcript.StepToolCall, CallID: "1", Tool: "Bash", Input: json.RawMessage(`{"command":"go test ./..."}`)},
+		{Kind: transcript.StepToolResult, CallID: "1", Text: "ok  \texample.com/billing/money\t0.002s\n" +
 			strings.Repeat("x", 20000)},
-		{Kind: driver.StepMessage, Text: "The remainder is now handed out. \x1b[31m" + markup},
+		{Kind: transcript.StepMessage, Text: "The remainder is now handed out. \x1b[31m" + markup},
 	}}))
 	return text.String()
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
@@ -151,12 +151,12 @@ func stepsOf(trajectory []byte) []step {
 	if len(trajectory) == 0 {
 		return nil
 	}
-	all, err := driver.ReadATIF(bytes.NewReader(trajectory))
+	all, err := transcript.ReadATIF(bytes.NewReader(trajectory))
 	if err != nil {
 		return []step{{Kind: "notice", Label: "notice", Text: "The trajectory could not be read."}}
 	}
 	if left := len(all) - maxSteps; left > 0 {
-		gap := driver.Step{Kind: driver.StepNotice, Text: output.Count(left, "step") + " left out here."}
+		gap := transcript.Step{Kind: transcript.StepNotice, Text: output.Count(left, "step") + " left out here."}
 		all = slices.Replace(all, maxSteps/2, maxSteps/2+left, gap)
 	}
 	steps := make([]step, len(all))
@@ -166,15 +166,15 @@ func stepsOf(trajectory []byte) []step {
 	return steps
 }
 
-func stepOf(s driver.Step) step {
+func stepOf(s transcript.Step) step {
 	view := step{Kind: string(s.Kind), Label: string(s.Kind), Text: s.Text}
 	switch s.Kind {
-	case driver.StepMessage, driver.StepNotice:
+	case transcript.StepMessage, transcript.StepNotice:
 		view.Text = clip(view.Text, maxText)
 		return view
-	case driver.StepToolCall:
+	case transcript.StepToolCall:
 		view.Label, view.Text = s.Tool, arguments(s.Input)
-	case driver.StepToolResult:
+	case transcript.StepToolResult:
 		if view.Label = "result"; s.Failed {
 			view.Kind, view.Label = "failed", "error"
 		}

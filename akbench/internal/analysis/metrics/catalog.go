@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 )
 
 // Catalog returns the built-in metrics, group by group. Do not change it.
@@ -30,16 +30,18 @@ func efficiency() Set {
 	return group("efficiency",
 		amount(Time, "seconds", Lower, "The agent's time, without set-up and grading", agentTime),
 		amount("active_time", "seconds", Lower, "Time spent waiting for the model", activeTime),
-		tokens("input_tokens", "Prompt tokens that no cache held", func(u driver.Usage) int64 { return u.Input }),
-		tokens("cached_input_tokens", "Prompt tokens read from a cache", func(u driver.Usage) int64 {
+		tokens("input_tokens", "Prompt tokens that no cache held", func(u transcript.Usage) int64 { return u.Input }),
+		tokens("cached_input_tokens", "Prompt tokens read from a cache", func(u transcript.Usage) int64 {
 			return u.CacheRead
 		}),
-		tokens("cache_write_tokens", "Prompt tokens written to a cache", func(u driver.Usage) int64 {
+		tokens("cache_write_tokens", "Prompt tokens written to a cache", func(u transcript.Usage) int64 {
 			return u.CacheWrite
 		}),
-		tokens("output_tokens", "Generated tokens, without reasoning", func(u driver.Usage) int64 { return u.Output }),
-		tokens("reasoning_output_tokens", "Reasoning tokens", func(u driver.Usage) int64 { return u.Reasoning }),
-		tokens(Tokens, "The sum of the five token counts", driver.Usage.Total),
+		tokens("output_tokens", "Generated tokens, without reasoning", func(u transcript.Usage) int64 {
+			return u.Output
+		}),
+		tokens("reasoning_output_tokens", "Reasoning tokens", func(u transcript.Usage) int64 { return u.Reasoning }),
+		tokens(Tokens, "The sum of the five token counts", transcript.Usage.Total),
 		amount(Cost, "usd", Lower, "From the agent, or from the model's prices", cost),
 		amount("tool_call_count", "count", Neither, "Tools that the agent called", toolCalls),
 		amount("model_call_count", "count", Neither, "Requests to the model", modelCalls),
@@ -123,7 +125,7 @@ func rate(id string, direction Direction, description string, measure func(*reco
 	}
 }
 
-func tokens(id, description string, pick func(driver.Usage) int64) Metric {
+func tokens(id, description string, pick func(transcript.Usage) int64) Metric {
 	return amount(id, "tokens", Lower, description, func(r *record.Run) Value {
 		if r.Observations.TokenUsage == nil {
 			return missing(NoTokens)

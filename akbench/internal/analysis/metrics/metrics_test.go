@@ -10,14 +10,14 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 )
 
 func passed(seconds float64, tokens int64) *record.Run {
 	return &record.Run{
 		State:        record.Completed,
 		Evaluation:   &record.Evaluation{Verdict: record.VerdictPassed, Score: new(1.0), Passed: 4, Total: 4},
-		Observations: record.Observations{TokenUsage: &driver.Usage{Input: tokens}},
+		Observations: record.Observations{TokenUsage: &transcript.Usage{Input: tokens}},
 		Timings:      record.Timings{AgentSeconds: seconds, GradingSeconds: 99},
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver/meter"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -37,7 +38,7 @@ type Job struct {
 	Sandbox sandbox.Spec
 	// Stdout and Stderr get the agent's raw output.
 	Stdout, Stderr io.Writer
-	OnStep         func(driver.Step)
+	OnStep         func(transcript.Step)
 	// Solve applies the task's solution to the workspace. Only the reference calls it.
 	Solve func() error
 
@@ -51,7 +52,7 @@ type Job struct {
 
 // A Result is what the agent did, and what its proxy saw.
 type Result struct {
-	driver.Result
+	transcript.Result
 	RefusedHosts []string
 	// Meter is nil in direct mode. Otherwise the tokens and the model are its own.
 	Meter *meter.Report
@@ -198,7 +199,7 @@ func (a *Agent) Run(ctx context.Context, box sandbox.Sandbox, job Job) (Result, 
 }
 
 // runInProcess gives the adapters that start no program their clock, deadline and trajectory.
-func (a *Agent) runInProcess(ctx context.Context, job Job) (driver.Result, error) {
+func (a *Agent) runInProcess(ctx context.Context, job Job) (transcript.Result, error) {
 	limited, limit := ctx, job.Sandbox.Limits.Time
 	if limit > 0 {
 		var cancel context.CancelFunc
@@ -206,7 +207,7 @@ func (a *Agent) runInProcess(ctx context.Context, job Job) (driver.Result, error
 		defer cancel()
 	}
 	started := time.Now().UTC()
-	var result driver.Result
+	var result transcript.Result
 	var err error
 	switch a.Descriptor.Adapter {
 	case descriptor.HTTPAdapter:
@@ -216,18 +217,18 @@ func (a *Agent) runInProcess(ctx context.Context, job Job) (driver.Result, error
 	case descriptor.ReferenceAdapter:
 		result, err = runReference(job)
 	default:
-		result = driver.Result{Status: driver.Completed, FinalMessage: "Changed nothing."}
+		result = transcript.Result{Status: transcript.Completed, FinalMessage: "Changed nothing."}
 	}
 	switch {
 	case ctx.Err() != nil:
-		result.Status, result.Error = driver.Cancelled, "the run was cancelled"
-	case limited.Err() != nil && result.Status != driver.Completed:
-		result.Status, result.Error = driver.Timeout, fmt.Sprintf("the agent did not finish in %s", limit)
+		result.Status, result.Error = transcript.Cancelled, "the run was cancelled"
+	case limited.Err() != nil && result.Status != transcript.Completed:
+		result.Status, result.Error = transcript.Timeout, fmt.Sprintf("the agent did not finish in %s", limit)
 	}
 	result.StartedAt, result.FinishedAt = started, time.Now().UTC()
-	result.Steps = []driver.Step{{Kind: driver.StepPrompt, At: started, Text: job.Prompt}}
+	result.Steps = []transcript.Step{{Kind: transcript.StepPrompt, At: started, Text: job.Prompt}}
 	if result.FinalMessage != "" {
-		last := driver.Step{Kind: driver.StepMessage, At: result.FinishedAt, Text: result.FinalMessage}
+		last := transcript.Step{Kind: transcript.StepMessage, At: result.FinishedAt, Text: result.FinalMessage}
 		if result.Steps = append(result.Steps, last); job.OnStep != nil {
 			job.OnStep(last)
 		}

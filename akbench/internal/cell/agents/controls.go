@@ -8,27 +8,27 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
-func runReference(job Job) (driver.Result, error) {
+func runReference(job Job) (transcript.Result, error) {
 	if job.Solve == nil {
-		return driver.Result{}, exitcode.New("no_solution",
+		return transcript.Result{}, exitcode.New("no_solution",
 			"the reference agent applies a task's solution, and there is none").
 			WithHint("run it on a task that has a mutation or solution: {patch: FILE}")
 	}
-	return driver.Result{Status: driver.Completed, FinalMessage: "Applied the task's solution."}, job.Solve()
+	return transcript.Result{Status: transcript.Completed, FinalMessage: "Applied the task's solution."}, job.Solve()
 }
 
 // runFake acts out one way for a run to end, for trying akbench itself. It solves nothing.
-func runFake(ctx context.Context, job Job, parameters Parameters) (driver.Result, error) {
-	result := driver.Result{
-		Status: driver.Completed, ExitCode: new(0), ToolCalls: map[string]int{},
+func runFake(ctx context.Context, job Job, parameters Parameters) (transcript.Result, error) {
+	result := transcript.Result{
+		Status: transcript.Completed, ExitCode: new(0), ToolCalls: map[string]int{},
 		SessionID: strings.Replace(record.NewUID(), "run", "fake", 1),
 	}
 	if parameters["report_usage"] != false {
-		result.Usage = &driver.Usage{Input: 11, Output: 7}
+		result.Usage = &transcript.Usage{Input: 11, Output: 7}
 	}
 	switch behaviour := parameters.text("behaviour"); behaviour {
 	case "", "complete":
@@ -40,11 +40,11 @@ func runFake(ctx context.Context, job Job, parameters Parameters) (driver.Result
 		result.FinalMessage = "Changed nothing."
 	case "hang":
 		<-ctx.Done()
-		result.Status, result.ExitCode = driver.Timeout, nil
+		result.Status, result.ExitCode = transcript.Timeout, nil
 	case "fail":
-		result.Status, result.Error, result.ExitCode = driver.Failed, "the fake agent was told to fail", new(1)
+		result.Status, result.Error, result.ExitCode = transcript.Failed, "the fake agent was told to fail", new(1)
 	case "infrastructure_error":
-		result.Status, result.Error, result.ExitCode = driver.InfrastructureError, "the fake agent was told to "+
+		result.Status, result.Error, result.ExitCode = transcript.InfrastructureError, "the fake agent was told to "+
 			"report a provider's fault", new(1)
 	default:
 		return result, fmt.Errorf("the fake agent has no behaviour %q", behaviour)

@@ -17,7 +17,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
@@ -62,7 +62,7 @@ func (s service) check(ctx context.Context) (string, error) {
 	return reply.Version, nil
 }
 
-func (s service) run(ctx context.Context, job Job, parameters Parameters) driver.Result {
+func (s service) run(ctx context.Context, job Job, parameters Parameters) transcript.Result {
 	var session struct {
 		ID string `json:"session_id"`
 	}
@@ -75,7 +75,7 @@ func (s service) run(ctx context.Context, job Job, parameters Parameters) driver
 	if err == nil && session.ID == "" {
 		err = errors.New("POST /tasks: the reply has no session_id")
 	}
-	var result driver.Result
+	var result transcript.Result
 	if err == nil {
 		path := "/sessions/" + url.PathEscape(session.ID)
 		if result, err = s.await(ctx, path); err != nil {
@@ -84,57 +84,57 @@ func (s service) run(ctx context.Context, job Job, parameters Parameters) driver
 		}
 	}
 	if err != nil {
-		result = driver.Result{Status: driver.InfrastructureError, Error: err.Error()}
+		result = transcript.Result{Status: transcript.InfrastructureError, Error: err.Error()}
 		if refused, ok := errors.AsType[*statusError](err); ok && refused.rejectsTask() && session.ID == "" {
-			result.Status = driver.Failed
+			result.Status = transcript.Failed
 		}
 	}
 	result.SessionID = session.ID
 	return result
 }
 
-func (s service) await(ctx context.Context, session string) (driver.Result, error) {
+func (s service) await(ctx context.Context, session string) (transcript.Result, error) {
 	for {
 		var status struct{ State, Detail string }
 		if err := s.call(ctx, http.MethodGet, session, nil, &status); err != nil {
-			return driver.Result{}, err
+			return transcript.Result{}, err
 		}
 		if status.State != "pending" && status.State != "running" {
 			return s.result(ctx, session, status.Detail)
 		}
 		if err := concurrent.Sleep(ctx, s.poll); err != nil {
-			return driver.Result{}, err
+			return transcript.Result{}, err
 		}
 	}
 }
 
-func (s service) result(ctx context.Context, session, detail string) (driver.Result, error) {
+func (s service) result(ctx context.Context, session, detail string) (transcript.Result, error) {
 	var reply struct {
-		Status       driver.Status
-		FinalMessage string        `json:"final_message"`
-		ExitCode     *int          `json:"exit_code"`
-		Tokens       *driver.Usage `json:"token_usage"`
+		Status       transcript.Status
+		FinalMessage string            `json:"final_message"`
+		ExitCode     *int              `json:"exit_code"`
+		Tokens       *transcript.Usage `json:"token_usage"`
 		Observations struct {
 			Model     string          `json:"observed_model"`
 			ToolNames json.RawMessage `json:"tool_names"`
 		}
 	}
 	if err := s.call(ctx, http.MethodGet, session+"/result", nil, &reply); err != nil {
-		return driver.Result{}, err
+		return transcript.Result{}, err
 	}
-	if !slices.Contains([]driver.Status{
-		driver.Completed, driver.Failed, driver.Timeout, driver.Cancelled, driver.InfrastructureError,
+	if !slices.Contains([]transcript.Status{
+		transcript.Completed, transcript.Failed, transcript.Timeout, transcript.Cancelled, transcript.InfrastructureError,
 	}, reply.Status) {
-		return driver.Result{}, fmt.Errorf("GET %s/result: unknown status %q", session, reply.Status)
+		return transcript.Result{}, fmt.Errorf("GET %s/result: unknown status %q", session, reply.Status)
 	}
-	result := driver.Result{
+	result := transcript.Result{
 		Status: reply.Status, FinalMessage: reply.FinalMessage, ExitCode: reply.ExitCode, Model: reply.Observations.Model,
 	}
-	if reply.Status != driver.Completed {
+	if reply.Status != transcript.Completed {
 		result.Error = cmp.Or(detail, "the service reported "+string(reply.Status))
 	}
 	if u := reply.Tokens; u != nil { // its input includes the cached tokens, and its output the reasoning
-		result.Usage = new(driver.Disjoint(u.Input, u.CacheRead, u.CacheWrite, u.Output, u.Reasoning))
+		result.Usage = new(transcript.Disjoint(u.Input, u.CacheRead, u.CacheWrite, u.Output, u.Reasoning))
 	}
 	if json.Unmarshal(reply.Observations.ToolNames, &result.ToolCalls) != nil {
 		result.ToolCalls = nil // observations are free-form; only counts by name are understood

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/memory"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 
@@ -44,23 +44,23 @@ func TestCaptureRefusesAnOversizedStore(t *testing.T) {
 
 func TestVisitCountsOnlyWhatWasLearned(t *testing.T) {
 	const template, lesson = "Write each lesson on a line below.", "The cache must be flushed before a resize."
-	result := func(texts ...string) driver.Result {
-		r := driver.Result{ToolCalls: map[string]int{}}
+	result := func(texts ...string) transcript.Result {
+		r := transcript.Result{ToolCalls: map[string]int{}}
 		for _, text := range texts {
-			r.Steps = append(r.Steps, driver.Step{Kind: driver.StepToolResult, Text: text})
+			r.Steps = append(r.Steps, transcript.Step{Kind: transcript.StepToolResult, Text: text})
 		}
 		return r
 	}
 	for name, test := range map[string]struct {
 		request    string
-		result     driver.Result
+		result     transcript.Result
 		retrievals *int
 		hit        *bool
 	}{
 		"read by a tool":     {"", result(lesson, "other", lesson), new(2), new(true)},
 		"sent by the client": {lesson, result(), new(0), new(true)},
 		"only the template":  {template, result(template), new(0), new(false)},
-		"nothing to see":     {"", driver.Result{}, nil, nil},
+		"nothing to see":     {"", transcript.Result{}, nil, nil},
 	} {
 		top := t.TempDir()
 		must.OK(t, memory.Snapshot{"index": []byte(template), "stale": nil}.Restore(top, "wiki"))

@@ -11,7 +11,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 )
 
 // Part is a run's part in a memory experiment.
@@ -85,7 +85,7 @@ func (v *Visit) recalls(text string) bool {
 }
 
 // End returns what the run did with its store, and the store as it left it.
-func (v *Visit) End(result driver.Result) (*record.Memory, Snapshot, error) {
+func (v *Visit) End(result transcript.Result) (*record.Memory, Snapshot, error) {
 	after, err := Capture(v.top, v.folder)
 	if err != nil {
 		return nil, nil, err
@@ -95,7 +95,7 @@ func (v *Visit) End(result driver.Result) (*record.Memory, Snapshot, error) {
 
 	retrievals := 0
 	for _, step := range result.Steps {
-		if step.Kind == driver.StepToolResult && v.recalls(step.Text) {
+		if step.Kind == transcript.StepToolResult && v.recalls(step.Text) {
 			retrievals++
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
@@ -38,7 +38,7 @@ func newVersions(t *testing.T, kind string) versions {
 }
 
 // see sums up the evidence of a run that sent the model a text, and made the calls.
-func (v versions) see(t *testing.T, files tree, sent string, calls ...driver.Step) string {
+func (v versions) see(t *testing.T, files tree, sent string, calls ...transcript.Step) string {
 	t.Helper()
 	must.OK(t, files.write(v.project.Root))
 	var choices []plugin.Choice
@@ -52,7 +52,8 @@ func (v versions) see(t *testing.T, files tree, sent string, calls ...driver.Ste
 	watch := must.Value(library.Plan(t.Context(), plugin.Target{Client: "claude-code", Base: v.base, Prompt: "Fix it."},
 		choices)).Watch()
 	watch.Request(must.Value(json.Marshal([]string{sent})))
-	all := watch.Evidence(driver.Result{Status: driver.Completed, Steps: calls, ToolCalls: map[string]int{}}, false)
+	all := watch.Evidence(transcript.Result{Status: transcript.Completed, Steps: calls, ToolCalls: map[string]int{}},
+		false)
 	summary := fmt.Sprintf("a %s, b %s", all[0].Loaded.Answer, all[1].Loaded.Answer)
 	if slices.Contains(all[0].Differences, record.Difference{From: "b"}) {
 		summary += ", difference unseen"
@@ -127,8 +128,8 @@ func TestOldAgainstNewSkill(t *testing.T) {
 	if got := v.see(t, files, listed); got != "a yes, b no, difference unseen" {
 		t.Errorf("only listed: %s", got)
 	}
-	if got := v.see(t, files, listed, driver.Step{
-		Kind: driver.StepToolCall, Tool: "Skill", Input: []byte(`{"skill": "tidy"}`),
+	if got := v.see(t, files, listed, transcript.Step{
+		Kind: transcript.StepToolCall, Tool: "Skill", Input: []byte(`{"skill": "tidy"}`),
 	}); got != "a yes, b no" {
 		t.Errorf("opened: %s", got)
 	}
@@ -138,7 +139,7 @@ func TestOldAgainstNewServer(t *testing.T) {
 	const servers = `{"mcpServers": {"db": {"command": "sh"}}}`
 	files := tree{"a/.mcp.json": servers, "b/.mcp.json": servers}
 	if got := newVersions(t, "mcp").see(t, files, "mcp__db__query",
-		driver.Step{Kind: driver.StepToolCall, Tool: "mcp__db__query"}); got != "a yes, b no" {
+		transcript.Step{Kind: transcript.StepToolCall, Tool: "mcp__db__query"}); got != "a yes, b no" {
 		t.Error(got)
 	}
 }

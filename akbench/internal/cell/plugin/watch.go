@@ -14,7 +14,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/agent"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
 
@@ -69,7 +69,7 @@ func (w *Watch) Home(dir string) {
 
 // Evidence says what all that and the agent's events show of each plugin. The
 // requests may be those of a rehearsal.
-func (w *Watch) Evidence(result driver.Result, rehearsed bool) []record.PluginEvidence {
+func (w *Watch) Evidence(result transcript.Result, rehearsed bool) []record.PluginEvidence {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	request := "a model request"
@@ -78,7 +78,7 @@ func (w *Watch) Evidence(result driver.Result, rehearsed bool) []record.PluginEv
 	}
 	var results []*sent
 	for _, step := range result.Steps {
-		if step.Kind == driver.StepToolResult {
+		if step.Kind == transcript.StepToolResult {
 			results = append(results, &sent{raw: step.Text})
 		}
 	}
@@ -129,7 +129,7 @@ func (w *Watch) loadedOtherwise(p *placed, results []*sent, request string) reco
 func isRemote(server descriptor.MCPServer) bool { return server.URL != "" }
 
 // used finds a call of one of the plugin's skills or tools.
-func (l *Layout) used(p *placed, result driver.Result) record.Evidence {
+func (l *Layout) used(p *placed, result transcript.Result) record.Evidence {
 	if len(p.skills) == 0 && len(p.servers) == 0 {
 		return unknown("it has no skill or tool to call")
 	}
@@ -153,7 +153,7 @@ func (l *Layout) used(p *placed, result driver.Result) record.Evidence {
 }
 
 // succeeded returns the tool calls that did not fail.
-func succeeded(steps []driver.Step) (calls []driver.Step) {
+func succeeded(steps []transcript.Step) (calls []transcript.Step) {
 	failed := map[string]bool{}
 	for _, step := range steps {
 		if step.Failed {
@@ -161,14 +161,14 @@ func succeeded(steps []driver.Step) (calls []driver.Step) {
 		}
 	}
 	for _, step := range steps {
-		if step.Kind == driver.StepToolCall && !failed[step.CallID] {
+		if step.Kind == transcript.StepToolCall && !failed[step.CallID] {
 			calls = append(calls, step)
 		}
 	}
 	return calls
 }
 
-func opensSkill(call driver.Step, skill string) bool {
+func opensSkill(call transcript.Step, skill string) bool {
 	if bytes.Contains(call.Input, []byte("/"+skill+"/"+skillFile)) {
 		return true
 	}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/pgtest"
 )
@@ -96,7 +96,7 @@ func NewRun(lease history.Lease) *Run {
 			GradingRules: record.GradingRules,
 			Evaluation:   &record.Evaluation{Verdict: record.VerdictPassed, Score: new(1.0), Passed: 1, Total: 1},
 			Observations: record.Observations{
-				TokenUsage: &driver.Usage{Input: 900, Output: 100}, Cost: record.Cost{USD: new(0.25)},
+				TokenUsage: &transcript.Usage{Input: 900, Output: 100}, Cost: record.Cost{USD: new(0.25)},
 			},
 			StartedAt: now.Add(-time.Minute), FinishedAt: now, Timings: record.Timings{AgentSeconds: 50},
 			Manifest: record.Manifest{

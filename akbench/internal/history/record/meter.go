@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 )
 
 // ModelCall is one request that the meter saw.
@@ -13,7 +14,7 @@ type ModelCall struct {
 	// Model is the one named in the reply.
 	Model string `json:"model,omitempty"`
 	// Usage is nil when the server did not report it.
-	Usage *driver.Usage `json:"token_usage"`
+	Usage *transcript.Usage `json:"token_usage"`
 	// CostUSD is the server's own figure, if it gave one.
 	CostUSD *float64 `json:"cost_usd,omitempty"`
 

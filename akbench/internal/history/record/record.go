@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 )
 
 // Run is the record of one attempt by one agent at one task.
@@ -25,9 +25,9 @@ type Run struct {
 
 	AgentID string `json:"agent_id"`
 	// AgentVersion is the version of the program, not of its descriptor.
-	AgentVersion    string         `json:"agent_version"`
-	AgentStatus     driver.Status  `json:"agent_status"`
-	AgentParameters map[string]any `json:"agent_parameters"`
+	AgentVersion    string            `json:"agent_version"`
+	AgentStatus     transcript.Status `json:"agent_status"`
+	AgentParameters map[string]any    `json:"agent_parameters"`
 	// Control marks an agent that uses no model, such as reference and noop.
 	Control        bool           `json:"control"`
 	RequestedModel string         `json:"requested_model"`
@@ -116,10 +116,10 @@ const (
 
 // Observations is what was measured of the agent. A nil figure is unknown, not zero.
 type Observations struct {
-	TokenUsage    *driver.Usage  `json:"token_usage"`
-	ToolCallCount *int           `json:"tool_call_count"`
-	ToolNames     map[string]int `json:"tool_names,omitempty"`
-	ObservedModel string         `json:"observed_model"`
+	TokenUsage    *transcript.Usage `json:"token_usage"`
+	ToolCallCount *int              `json:"tool_call_count"`
+	ToolNames     map[string]int    `json:"tool_names,omitempty"`
+	ObservedModel string            `json:"observed_model"`
 	// StreamError is the fault that the agent's own events reported.
 	StreamError string `json:"stream_error,omitempty"`
 	Cost        Cost   `json:"cost"`

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 )
 
 // readBill takes the cost that a gateway such as OpenRouter puts beside the
@@ -21,11 +22,11 @@ func (c *call) readBill(usage gjson.Result) {
 }
 
 // charges returns what is billed for a call that was counted.
-func (c *call) charges() []driver.Charge {
+func (c *call) charges() []transcript.Charge {
 	if c.Protocol == driver.Messages {
 		return c.messages.Charges(c.Model)
 	}
-	return []driver.Charge{{Model: c.Model, Usage: *c.Usage}}
+	return []transcript.Charge{{Model: c.Model, Usage: *c.Usage}}
 }
 
 // cost returns the price of a call that was counted, and whether it is the
@@ -45,7 +46,7 @@ func (m *Meter) cost(c *call) (usd float64, billed bool, unknown error) {
 	return usd, billed, unknown
 }
 
-func (m *Meter) price(charge driver.Charge, otherName string) (float64, error) {
+func (m *Meter) price(charge transcript.Charge, otherName string) (float64, error) {
 	if price := m.config.Upstream.Price; price != nil {
 		return price(charge, otherName)
 	}
@@ -55,7 +56,7 @@ func (m *Meter) price(charge driver.Charge, otherName string) (float64, error) {
 // reckon returns what a call counts against the caps. One with no counts goes
 // by its size, and one with no price as the run's model, so that neither lifts a cap.
 func (m *Meter) reckon(c *call) (tokens int64, usd float64) {
-	usage := driver.Usage{Input: int64(c.size / 4)}
+	usage := transcript.Usage{Input: int64(c.size / 4)}
 	if c.Usage != nil {
 		var unknown error
 		usage = *c.Usage
@@ -63,6 +64,6 @@ func (m *Meter) reckon(c *call) (tokens int64, usd float64) {
 			return usage.Total(), usd
 		}
 	}
-	least, _ := m.price(driver.Charge{Model: cmp.Or(c.Model, c.RequestedModel), Usage: usage}, m.config.Model)
+	least, _ := m.price(transcript.Charge{Model: cmp.Or(c.Model, c.RequestedModel), Usage: usage}, m.config.Model)
 	return usage.Total(), max(usd, least)
 }

@@ -10,14 +10,14 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 )
 
 // A Halt is the reason why the meter ended a run.
 type Halt struct {
 	// Status is Failed for a spent cap, and InfrastructureError when the
 	// runtime would have spoiled the result.
-	Status driver.Status
+	Status transcript.Status
 	Reason string
 }
 
@@ -35,10 +35,10 @@ func (m *Meter) admit(r *request) (*call, *refusal) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if r.offersTools && upstream.NoTools {
-		m.stop(driver.InfrastructureError, "the agent needs tools, and the runtime's model cannot call them")
+		m.stop(transcript.InfrastructureError, "the agent needs tools, and the runtime's model cannot call them")
 	}
 	if reached := m.capReached(); reached != "" {
-		m.stop(driver.Failed, reached)
+		m.stop(transcript.Failed, reached)
 	}
 	if m.halt != nil {
 		return nil, &refusal{http.StatusForbidden, m.halt.Reason}
@@ -77,7 +77,7 @@ func (m *Meter) update(c *call, change func()) {
 	defer m.mu.Unlock()
 	change()
 	if c.Usage != nil && m.wasCut(c) {
-		m.stop(driver.InfrastructureError, fmt.Sprintf("the runtime silently cut a prompt to %d tokens: %s",
+		m.stop(transcript.InfrastructureError, fmt.Sprintf("the runtime silently cut a prompt to %d tokens: %s",
 			c.Usage.Prompt(), m.config.Upstream.Widen))
 	}
 }
@@ -90,7 +90,7 @@ func (m *Meter) finish(c *call) {
 	})
 }
 
-func (m *Meter) stop(status driver.Status, reason string) {
+func (m *Meter) stop(status transcript.Status, reason string) {
 	if m.halt == nil {
 		m.halt = &Halt{status, reason}
 		m.config.Stop()

@@ -19,6 +19,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 )
 
 // Upstream is a model server.
@@ -46,7 +47,7 @@ type Upstream struct {
 	// ListsModel marks a server that has the run's model under that very name.
 	ListsModel bool
 	// Price is descriptor.Registry.Cost, or nil.
-	Price func(charge driver.Charge, otherName string) (float64, error)
+	Price func(charge transcript.Charge, otherName string) (float64, error)
 }
 
 // Prepare gives a request's header the key, and lets the request be sent again

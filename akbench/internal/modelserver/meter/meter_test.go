@@ -15,6 +15,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 )
 
@@ -28,7 +29,7 @@ func TestEveryProtocolIsCountedAlike(t *testing.T) {
 			}
 			got := r.Report()
 			want := &Report{
-				Usage:   &driver.Usage{Input: 100, CacheRead: 40, Output: 15, Reasoning: 5},
+				Usage:   &transcript.Usage{Input: 100, CacheRead: 40, Output: 15, Reasoning: 5},
 				CostUSD: new(160.0), Model: "m",
 				Calls: got.Calls, ActiveSeconds: got.Calls[0].Seconds,
 			}
@@ -154,7 +155,7 @@ func TestCapsEndTheRun(t *testing.T) {
 		r := newRig(t, test.server, dollarAToken, func(c *Config) { c.Caps = test.caps })
 		statuses := []int{r.turn("m"), r.turn("m"), r.turn("m")}
 		report := r.Report()
-		if !cmp.Equal(statuses, []int{200, 200, 403}) || !r.stopped || report.Halt.Status != driver.Failed ||
+		if !cmp.Equal(statuses, []int{200, 200, 403}) || !r.stopped || report.Halt.Status != transcript.Failed ||
 			(report.Usage == nil) != (test.server == silent) {
 			t.Errorf("%s: statuses %v, %+v", name, statuses, report)
 		}
@@ -166,7 +167,7 @@ func TestToolsForAModelWithoutThem(t *testing.T) {
 	if status, _ := r.post(chatPath, `{"tools":[]}`); status != http.StatusOK {
 		t.Errorf("without tools: HTTP %d", status)
 	}
-	if status := r.turn("m"); status != http.StatusForbidden || r.Report().Halt.Status != driver.InfrastructureError {
+	if status := r.turn("m"); status != http.StatusForbidden || r.Report().Halt.Status != transcript.InfrastructureError {
 		t.Errorf("with tools: HTTP %d", status)
 	}
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 )
 
 // A call is a ModelCall, and what the meter needs to complete it.
@@ -29,7 +30,7 @@ type call struct {
 	abandoned   bool // the agent hung up
 	outgrown    bool // its error says that the conversation is too long
 	unpaid      bool // its error is about the user's account
-	messages    driver.MessagesUsage
+	messages    transcript.MessagesUsage
 }
 
 func (c *call) fail(err error) {
@@ -61,7 +62,7 @@ func (c *call) readObject(event gjson.Result) {
 		}
 		c.ended = c.ended || kind == "message_stop" || kind == "message"
 		if usage := reply.Get("usage"); usage.IsObject() && json.Unmarshal([]byte(usage.Raw), &c.messages) == nil {
-			c.Usage = new(driver.Sum(c.messages.Charges("")))
+			c.Usage = new(transcript.Sum(c.messages.Charges("")))
 		}
 	case driver.Responses:
 		if inner := event.Get("response"); inner.IsObject() {
@@ -75,7 +76,7 @@ func (c *call) readObject(event gjson.Result) {
 	case driver.GenerateContent:
 		if u := reply.Get("usageMetadata"); u.Get("promptTokenCount").Exists() {
 			thoughts := u.Get("thoughtsTokenCount").Int()
-			c.Usage = new(driver.Disjoint(u.Get("promptTokenCount").Int(), u.Get("cachedContentTokenCount").Int(), 0,
+			c.Usage = new(transcript.Disjoint(u.Get("promptTokenCount").Int(), u.Get("cachedContentTokenCount").Int(), 0,
 				u.Get("candidatesTokenCount").Int()+thoughts, thoughts))
 		}
 		c.ended = c.ended || reply.Get("candidates.0.finishReason").Str != "" ||
@@ -95,12 +96,12 @@ func (c *call) readObject(event gjson.Result) {
 // refused records the server's error. Its kind may show in any field of the whole text.
 func (c *call) refused(message, whole string) {
 	whole = whole[:min(len(whole), 4096)]
-	c.Error, c.outgrown, c.unpaid = message, driver.Outgrown(whole), driver.AboutAccount(whole)
+	c.Error, c.outgrown, c.unpaid = message, transcript.Outgrown(whole), transcript.AboutAccount(whole)
 }
 
 func (c *call) readOpenAIUsage(u gjson.Result, in, out string) bool {
 	if u.IsObject() {
-		c.Usage = new(driver.Disjoint(u.Get(in+"_tokens").Int(),
+		c.Usage = new(transcript.Disjoint(u.Get(in+"_tokens").Int(),
 			u.Get(in+"_tokens_details.cached_tokens").Int(), u.Get(in+"_tokens_details.cache_write_tokens").Int(),
 			u.Get(out+"_tokens").Int(), u.Get(out+"_tokens_details.reasoning_tokens").Int()))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 )
 
 // A Report is what the meter saw of one run.
@@ -16,7 +17,7 @@ type Report struct {
 	Calls []record.ModelCall
 	// Usage is nil when the server left a finished call uncounted. CostUSD is
 	// nil then too, and when a model has no prices.
-	Usage    *driver.Usage
+	Usage    *transcript.Usage
 	CostUSD  *float64
 	Unpriced string // why CostUSD is nil
 	Billed   bool   // CostUSD is wholly the runtime's own figure
@@ -39,7 +40,7 @@ func (m *Meter) Report() *Report {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	r := &Report{Halt: m.halt}
-	var usage driver.Usage
+	var usage transcript.Usage
 	var cost float64
 	var busyUntil time.Time
 	counted, priced := true, false

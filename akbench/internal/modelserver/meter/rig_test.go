@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 )
 
 const (
@@ -86,7 +87,7 @@ func eachProtocol(t *testing.T, stream bool, test func(t *testing.T, path, body 
 }
 
 func dollarAToken(c *Config) {
-	c.Upstream.Price = func(charge driver.Charge, otherName string) (float64, error) {
+	c.Upstream.Price = func(charge transcript.Charge, otherName string) (float64, error) {
 		if charge.Model != "m" && otherName != "m" {
 			return 0, errors.New("no prices")
 		}

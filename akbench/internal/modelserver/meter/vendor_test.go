@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 )
 
@@ -55,7 +55,7 @@ func TestOverflowToldOnlyByItsCode(t *testing.T) {
 }
 
 func TestEachPassOfAReplyIsCharged(t *testing.T) {
-	var charged []driver.Charge
+	var charged []transcript.Charge
 	r := newRig(t, streaming(t,
 		`{"type":"message_start","message":{"model":"m","usage":{"input_tokens":9,"output_tokens":1}}}`,
 		`{"type":"message_delta","usage":{"input_tokens":20,"cache_creation_input_tokens":8,"output_tokens":4,"iterations":[
@@ -65,19 +65,19 @@ func TestEachPassOfAReplyIsCharged(t *testing.T) {
 				"cache_creation":{"ephemeral_1h_input_tokens":5}}]}}`,
 		`{"type":"message_stop"}`,
 	), func(c *Config) {
-		c.Upstream.Price = func(charge driver.Charge, _ string) (float64, error) {
+		c.Upstream.Price = func(charge transcript.Charge, _ string) (float64, error) {
 			charged = append(charged, charge)
 			return 1, nil
 		}
 	})
 	r.post("/v1/messages", `{"model":"m"}`)
 	got := r.Report()
-	want := []driver.Charge{
-		{Model: "m", Usage: driver.Usage{Input: 1000, Output: 30}},
-		{Model: "advisor", Usage: driver.Usage{Input: 50, Output: 6}},
-		{Model: "m", Usage: driver.Usage{Input: 20, CacheWrite: 8, Output: 4}, HourCacheWrite: 5},
+	want := []transcript.Charge{
+		{Model: "m", Usage: transcript.Usage{Input: 1000, Output: 30}},
+		{Model: "advisor", Usage: transcript.Usage{Input: 50, Output: 6}},
+		{Model: "m", Usage: transcript.Usage{Input: 20, CacheWrite: 8, Output: 4}, HourCacheWrite: 5},
 	}
-	if diff := cmp.Diff(want, charged); diff != "" || *got.Usage != driver.Sum(want) || *got.CostUSD != 3 {
+	if diff := cmp.Diff(want, charged); diff != "" || *got.Usage != transcript.Sum(want) || *got.CostUSD != 3 {
 		t.Errorf("%+v for $%g; (-want +got):\n%s", got.Usage, *got.CostUSD, diff)
 	}
 }

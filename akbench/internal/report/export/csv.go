@@ -11,7 +11,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -26,7 +26,7 @@ func row(run *record.Run, variant string) []cell {
 		}
 		return pick(run.Evaluation)
 	}
-	tokens := func(pick func(driver.Usage) int64) string {
+	tokens := func(pick func(transcript.Usage) int64) string {
 		if run.Observations.TokenUsage == nil {
 			return ""
 		}
@@ -53,8 +53,8 @@ func row(run *record.Run, variant string) []cell {
 		{"started_at", run.StartedAt.UTC().Format(time.RFC3339)},
 		{"finished_at", run.FinishedAt.UTC().Format(time.RFC3339)},
 		{"duration_seconds", number(run.FinishedAt.Sub(run.StartedAt).Round(time.Millisecond).Seconds())},
-		{"input_tokens", tokens(func(u driver.Usage) int64 { return u.Input })},
-		{"total_tokens", tokens(driver.Usage.Total)},
+		{"input_tokens", tokens(func(u transcript.Usage) int64 { return u.Input })},
+		{"total_tokens", tokens(transcript.Usage.Total)},
 		{"manifest_digest", text(run.ManifestDigest)},
 		{"variant", text(variant)},
 		{"control", strconv.FormatBool(run.Control)},

@@ -17,7 +17,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/report"
 	"github.com/rigkit-dev/rigkit/akbench/internal/report/export"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
@@ -50,8 +50,10 @@ func fill(t *testing.T, h historytest.History) {
 	e.Variants[1].AgentConfig = map[string]any{"service_api_key": "only-its-name-tells"}
 	must.OK(t, h.Experiments.Register(t.Context(), e, cells))
 	var steps strings.Builder
-	must.OK(t, driver.WriteATIF(&steps,
-		driver.Result{Steps: []driver.Step{{Kind: driver.StepPrompt, Text: "THE-PROMPT THE-TRACE " + secrets}}}))
+	must.OK(t, transcript.WriteATIF(&steps,
+		transcript.Result{
+			Steps: []transcript.Step{{Kind: transcript.StepPrompt, Text: "THE-PROMPT THE-TRACE " + secrets}},
+		}))
 	for _, c := range cells {
 		_, err := h.Finish(t.Context(), e.UID, c.Position, func(r *historytest.Run) {
 			r.Manifest.Repository.Commit = commit

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -60,7 +60,7 @@ func (m *Miner) describe(ctx context.Context, c *candidate, written prompt, unfa
 		return written, err
 	}
 	screen, name := redact.New(m.Describer.Secrets()).ValuesOnly(), m.Describer.Descriptor.ID
-	if result.Status != driver.Completed {
+	if result.Status != transcript.Completed {
 		return written, exitcode.New("describe_failed", "%s could not write a prompt: %s", name,
 			screen.String(result.Error, nil)).
 			WithHint("run the same command again to go on, with or without --describe-with")
