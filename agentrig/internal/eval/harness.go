@@ -11,36 +11,42 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-// harnessPaths returns the files and folders that make up a harness, from the root.
-func harnessPaths() []string {
-	paths := []string{
-		".agents", source.RolesDir, source.ServersFile, ".agentrig/harness", ".agentrig/PRINCIPLES.md", evaldir.Context,
-		".claude/settings.json", ".claude/commands", ".claude/hooks", ".codex/hooks.json", ".github/hooks",
-		".github/prompts",
-	}
-	for _, agent := range target.All {
-		paths = slices.Concat(paths, slices.Concat(agent.Instructions.Root...), agent.SkillDirs)
-		for _, form := range agent.RuleForms() {
-			paths = append(paths, form.Dirs...)
-		}
-		if agent.Roles != nil {
-			paths = append(paths, agent.Roles.Dir)
-		}
-		if agent.Servers != nil {
-			paths = append(paths, agent.Servers.Files...)
-		}
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+// harnessPaths are the files and folders that make up a harness, at the root or in a subfolder.
+var harnessPaths = agent.HarnessFiles().Paths()
+
+// pathsToCopy returns what the harness arm gets in dir. Of agentrig's own folder, which holds the
+// scenarios too, that is only what agents are told to read.
+func pathsToCopy(dir string) []string {
+	paths := slices.DeleteFunc(slices.Clone(harnessPaths), func(name string) bool { return name == ".agentrig" })
+	return below(dir, append(paths, source.RolesDir, ".agentrig/harness", ".agentrig/PRINCIPLES.md", evaldir.Context))
 }
 
-// nestedNames are what a subfolder may hold of a harness.
-var nestedNames = []string{source.InstructionsFile, "CLAUDE.md", "GEMINI.md", ".claude", ".cursor"}
+func below(dir string, names []string) []string {
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = path.Join(dir, name)
+	}
+	return paths
+}
+
+// harnessFolders returns the subfolders of root that may hold a part of a harness.
+func harnessFolders(root string) []string {
+	var names, dirs []string
+	for _, name := range harnessPaths {
+		top, _, _ := strings.Cut(name, "/")
+		names = append(names, top)
+	}
+	for _, found := range workspace.FindNested(root, slices.Compact(names), nil) {
+		dirs = append(dirs, path.Dir(found))
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
 
 // A Harness is a repository's agent files, as they are on disk.
 type Harness struct {
@@ -53,20 +59,18 @@ type Harness struct {
 // files that it imports, and nothing that would give a scenario away.
 func readHarness(p *plan.Plan) (*Harness, error) {
 	c := collector{p, map[string]bool{}}
-	files, err := c.collect(harnessPaths()...)
+	files, err := c.collect(pathsToCopy(".")...)
 	if err != nil {
 		return nil, err
 	}
 	h := &Harness{files: files, nested: map[string]workspace.Diff{}}
-	for _, name := range workspace.FindNested(p.Root(), nestedNames, nil) {
-		if p.Kind(name) == plan.Folder {
-			name += "/rules"
-		}
-		if files, err = c.collect(name); err != nil {
+	for _, dir := range harnessFolders(p.Root()) {
+		if files, err = c.collect(pathsToCopy(dir)...); err != nil {
 			return nil, err
 		}
-		dir := path.Dir(strings.TrimSuffix(name, "/rules"))
-		h.nested[dir] = append(h.nested[dir], files...)
+		if len(files) > 0 {
+			h.nested[dir] = files
+		}
 	}
 	return h, nil
 }
@@ -89,11 +93,11 @@ func (c collector) collect(queue ...string) (workspace.Diff, error) {
 		c.seen[name] = true
 		switch c.Kind(name) {
 		case plan.Folder:
-			below, err := c.Walk(name)
+			inside, err := c.Walk(name)
 			if err != nil {
 				return nil, err
 			}
-			queue = append(queue, below...)
+			queue = append(queue, inside...)
 		case plan.Regular:
 			file, err := c.Read(name)
 			if err != nil {
@@ -142,9 +146,10 @@ func exportWithoutHarness(ctx context.Context, root, commit, tree string) error 
 		return err
 	}
 	var removals workspace.Diff
-	for _, name := range slices.Concat(harnessPaths(), []string{".agentrig"},
-		workspace.FindNested(tree, nestedNames, nil)) {
-		removals = append(removals, workspace.Change{Path: name})
+	for _, dir := range append(harnessFolders(tree), ".") {
+		for _, name := range below(dir, harnessPaths) {
+			removals = append(removals, workspace.Change{Path: name})
+		}
 	}
 	return removals.Apply(tree)
 }

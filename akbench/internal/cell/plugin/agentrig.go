@@ -8,23 +8,23 @@ import (
 // harnessSources lists what agentrig compiles a harness from.
 var harnessSources = []string{"AGENTS.md", ".mcp.json", ".agentrig", ".agents/rules", ".agents/skills", ".agents/wiki"}
 
+// isHarness recognises what the model reads of a harness, and what that is compiled from.
 func isHarness(name string) bool {
 	return isInstructions(name) || inAny(name, harness.Skills...) || inAny(name, harness.Subagents...) ||
 		inAny(name, ".agentrig", ".agents/wiki")
 }
 
-func clearAgentrig(_ context.Context, l *Layout, p *placed) error {
+func clearAgentrig(_ context.Context, l *Layout, p *placed) (err error) {
 	if err := l.takeOwn(p, isHarness); err != nil {
 		return err
 	}
-	// Without a harness of the task's, its MCP servers are no part of one.
-	if l.hasOwnHarness() {
-		if err := l.removeServers(func(string) bool { return true }); err != nil {
-			return err
-		}
-	}
 	p.learnHarness(l, p.content)
-	return nil
+	// Without a harness of the task's, its hooks, commands and MCP servers are no part of one.
+	if l.hasOwnHarness() && l.ownSettings == nil {
+		paths := harness.Paths()
+		l.ownSettings, err = l.tree.takeRemaining(func(name string) bool { return inAny(name, paths...) })
+	}
+	return err
 }
 
 func (l *Layout) hasOwnHarness() bool {
@@ -50,12 +50,8 @@ func installAgentrig(ctx context.Context, l *Layout, p *placed) (string, error) 
 	case p.Descriptor.Path != "":
 		l.tree.edits.add(l.target.Subdir, p.content)
 	case l.hasOwnHarness():
-		servers, err := l.tree.own(func(name string) bool { return name == l.atStart(".mcp.json") })
-		if err != nil {
-			return "", err
-		}
 		l.tree.edits.add("", p.content)
-		l.tree.edits.add("", servers)
+		l.tree.edits.add("", l.ownSettings)
 		where = "compiled from the repository's own harness"
 	default:
 		command, where = []string{"agentrig", "init", "--skip-agent", "--yes"}, `by "agentrig init"`

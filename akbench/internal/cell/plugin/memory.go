@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 )
@@ -64,7 +65,7 @@ func (l *Layout) memoryFolder(d *descriptor.Plugin) string {
 		return "~/" + dataDir(d)
 	case d.Type == descriptor.AgentrigPlugin:
 		return ".agents/wiki"
-	case d.Type == descriptor.MemoryPlugin && l.target.Client == "claude-code":
+	case d.Type == descriptor.MemoryPlugin && l.client.Agent == agent.ClaudeCode:
 		return claudeMemory
 	}
 	return ""

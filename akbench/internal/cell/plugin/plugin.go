@@ -64,6 +64,8 @@ type Layout struct {
 	tree    *tree
 	home    files
 	plugins []*placed
+	// ownSettings holds the hooks, commands and MCP files that were taken with the task's own harness.
+	ownSettings files
 }
 
 // placed is one plugin in a Layout.
@@ -104,22 +106,23 @@ func (lib *Library) Plan(ctx context.Context, target Target, choices []Choice) (
 		library: lib, target: target, client: clientNamed(target.Client), tree: newTree(target.Base), home: files{},
 		Secrets: map[string]string{},
 	}
-	// All is cleared before anything is installed, so one plugin never removes another.
 	for _, choice := range choices {
-		if choice.Descriptor.InRouter() {
-			continue
+		if !choice.Descriptor.InRouter() {
+			l.plugins = append(l.plugins, &placed{Choice: choice, installed: no("switched off")})
 		}
-		p := &placed{Choice: choice, installed: no("switched off")}
+	}
+	// All is cleared before anything is installed, so one plugin never removes another. A harness is
+	// cleared last, so that it cannot bring back a hook or server that another plugin took out.
+	// It is built from what it finds, so it is installed first and finds only its own.
+	harnesses := slices.DeleteFunc(slices.Clone(l.plugins), func(p *placed) bool { return !p.isHarness() })
+	others := slices.DeleteFunc(slices.Clone(l.plugins), (*placed).isHarness)
+	for _, p := range slices.Concat(others, harnesses) {
 		if err := l.clear(ctx, p); err != nil {
 			return nil, fmt.Errorf("plugin %s: %w", p.Descriptor.ID, err)
 		}
-		l.plugins = append(l.plugins, p)
 	}
 	l.findDifferences()
-	// A harness is built from what it finds, so it goes first and finds only its own.
-	order := slices.Clone(l.plugins)
-	slices.SortStableFunc(order, func(a, b *placed) int { return rank(a) - rank(b) })
-	for _, p := range order {
+	for _, p := range slices.Concat(harnesses, others) {
 		if err := l.install(ctx, p); err != nil {
 			return nil, fmt.Errorf("plugin %s: %w", p.Descriptor.ID, err)
 		}
@@ -130,12 +133,7 @@ func (lib *Library) Plan(ctx context.Context, target Target, choices []Choice) (
 	return l, err
 }
 
-func rank(p *placed) int {
-	if p.Descriptor.Type == descriptor.AgentrigPlugin {
-		return 0
-	}
-	return 1
-}
+func (p *placed) isHarness() bool { return p.Descriptor.Type == descriptor.AgentrigPlugin }
 
 func (l *Layout) clear(ctx context.Context, p *placed) error {
 	source, err := l.library.source(p.Descriptor)

@@ -18,6 +18,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -114,6 +115,7 @@ func (s setting) plan(t *testing.T) (*plugin.Layout, *workspace.Base, error) {
 
 func TestWorkspaceOfEachArm(t *testing.T) {
 	t.Setenv("DB_API_KEY", "a-long-enough-key")
+	t.Setenv("PATH", filepath.Dir(clitest.Binary(t, "agentrig"))+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	notes := string(projectFiles.Files[0].Data)
 	shipped := tree{
 		"AGENTS.md": "own", "CLAUDE.md": "->AGENTS.md", "lib/GEMINI.md": "own", ".claude/rules/a.md": "own",
@@ -171,6 +173,20 @@ func TestWorkspaceOfEachArm(t *testing.T) {
 		"own skills move to where the agent looks": {
 			setting{"{type: skills}", "claude-code", "", true, tree{".agents/skills/tidy/SKILL.md": skill}},
 			tree{".claude/skills/tidy/SKILL.md": skill},
+		},
+		"a harness off takes every agent's files, at any depth": {
+			setting{"{type: agentrig}", "codex", "", false, tree{
+				".agentrig/state.json": "{}", ".claude/settings.json": "{}", ".claude/commands/a.md": "own",
+				".kiro/steering/a.md": "own", "opencode.json": "{}", "lib/.github/hooks/a.json": "{}",
+				"lib/.windsurfrules": "own", ".github/workflows/ci.yml": "ci",
+			}},
+			tree{".github/workflows/ci.yml": "ci"},
+		},
+		"without a harness, the hooks and servers are the task's": {
+			setting{"{type: agentrig}", "codex", "", false, tree{
+				".claude/settings.json": "{}", ".mcp.json": "{}", ".kiro/steering/a.md": "own",
+			}},
+			tree{".claude/settings.json": "{}", ".mcp.json": "{}"},
 		},
 		"a server off leaves the others": {
 			setting{"{type: mcp, path: mcp.json}", "codex", "", false, tree{

@@ -7,7 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -25,7 +25,7 @@ func clearRigmode(ctx context.Context, l *Layout, p *placed) error {
 	for _, file := range settings {
 		if bytes.Contains(file.Data, []byte("rigmode")) {
 			var commands [][]string
-			for _, client := range driver.Names() {
+			for _, client := range agent.IDs(agent.Clients()) {
 				commands = append(commands, []string{"rigmode", "hook", "uninstall", client, "--project"})
 			}
 			return l.runInTree(ctx, commands...)

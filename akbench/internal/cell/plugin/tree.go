@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -109,6 +110,15 @@ func (t *tree) take(matches func(string) bool) (files, error) {
 	found, err := t.own(matches)
 	for name := range found {
 		t.edits[name] = nil
+	}
+	return found, err
+}
+
+// takeRemaining deletes the task's files that match, and returns them as the edits so far have left them.
+func (t *tree) takeRemaining(matches func(string) bool) (files, error) {
+	found, err := t.own(func(name string) bool { return t.has(name) && matches(name) })
+	for name := range found {
+		found[name], t.edits[name] = cmp.Or(t.edits[name], found[name]), nil
 	}
 	return found, err
 }
