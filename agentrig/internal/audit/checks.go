@@ -10,11 +10,10 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/source/workflow"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
@@ -257,11 +256,11 @@ func (a auditor) distinctFamilies(c Check) (float64, string) {
 }
 
 func (a auditor) stateMachine(c Check) (float64, string) {
-	m, err := workflow.Load(a.Plan, c.Path)
+	m, err := source.LoadStateMachine(a.Plan, c.Path)
 	if err != nil {
 		return Fail, err.Error()
 	}
-	incomplete := func(t workflow.Transition) bool { return len(t.From) == 0 || t.To == "" || t.Trigger == "" }
+	incomplete := func(t source.Transition) bool { return len(t.From) == 0 || t.To == "" || t.Trigger == "" }
 	from, to, routed := strings.Cut(c.RequirePath, "->")
 	switch {
 	case len(m.States) < c.MinStates:
@@ -276,7 +275,7 @@ func (a auditor) stateMachine(c Check) (float64, string) {
 
 func (a auditor) markerPopulated(c Check) (float64, string) {
 	text, problem := a.text(c.Path)
-	block, _ := marker.Find(text, c.Marker)
+	block, _ := markdown.FindBlock(text, c.Marker)
 	if block.Content == "" || placeholder().MatchString(block.Content) {
 		return Fail, cmp.Or(problem, "the "+c.Marker+" block of "+c.Path+" is missing or unfilled")
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/source/validate"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -40,9 +39,9 @@ type compileResult struct {
 	*outcome
 	Agents []string `json:"agents"`
 	// Generated lists every compiled file, changed or not, and Skipped those left alone.
-	Generated  []string            `json:"generated"`
-	Skipped    []plan.Conflict     `json:"skipped"`
-	SetupSteps validate.SetupSteps `json:"setupSteps"`
+	Generated  []string           `json:"generated"`
+	Skipped    []plan.Conflict    `json:"skipped"`
+	SetupSteps compile.SetupSteps `json:"setupSteps"`
 }
 
 func runCompile(c *cli.Context) error {
@@ -57,7 +56,7 @@ func runCompile(c *cli.Context) error {
 	}
 	result := compileResult{
 		Agents: target.IDs(build.Agents), Generated: build.Generated(), Skipped: p.Conflicts,
-		SetupSteps: validate.CheckSetupSteps(p),
+		SetupSteps: compile.CheckSetupSteps(p),
 	}
 	if result.outcome, err = carryOut(c, p); err != nil {
 		return err

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/doctor"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -36,15 +36,15 @@ func runDoctor(c *cli.Context) error {
 	}
 	progress := cliapp.Console(c).Progress()
 	progress.Update(0, 0, "checking the harness, the provider and the latest version")
-	report, err := doctor.Examine(c.Context, root,
-		doctor.Options{Version: cliapp.Version(), SkipAgent: c.Bool("skip-agent"), NoSandbox: c.Bool("no-sandbox")})
+	report, err := audit.Doctor(c.Context, root,
+		audit.DoctorOptions{Version: cliapp.Version(), SkipAgent: c.Bool("skip-agent"), NoSandbox: c.Bool("no-sandbox")})
 	progress.Done()
 	if err != nil {
 		return err
 	}
 	return cliapp.Finish(c, struct {
 		output.Outcome
-		*doctor.Report
+		*audit.Health
 	}{output.OutcomeOf(report.Err()), report}, report.Err(), func(out *output.Console) {
 		var table output.Table
 		addHarnessHealth(&table, report)
@@ -60,7 +60,7 @@ func health(ok bool) output.Styled {
 	return output.Red("FAIL")
 }
 
-func addHarnessHealth(table *output.Table, r *doctor.Report) {
+func addHarnessHealth(table *output.Table, r *audit.Health) {
 	warn := output.Yellow("warn")
 	switch {
 	case !r.Installed:
@@ -91,7 +91,7 @@ func addHarnessHealth(table *output.Table, r *doctor.Report) {
 	}
 }
 
-func addToolHealth(table *output.Table, r *doctor.Report) {
+func addToolHealth(table *output.Table, r *audit.Health) {
 	if r.Agent.OK == nil {
 		table.Add("", "provider", r.Agent.Detail)
 	} else {

@@ -9,8 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
@@ -53,12 +51,12 @@ func (b *Build) surveyBlocks(ctx context.Context) error {
 	for _, block := range []Block{{Name: InventoryBlock, Want: b.inventory()}, {Name: RulesBlock, Want: b.alwaysOn()}, {
 		Name: IndexBlock, Want: b.index(),
 	}} {
-		if marker.Broken(b.instructions, block.Name) {
+		if markdown.HasBrokenBlock(b.instructions, block.Name) {
 			return exitcode.New("broken_marker", "%s has only one of the two markers of its %s block",
 				source.InstructionsFile, block.Name).
-				WithHint("put back the missing one, or delete the other: they read %q", marker.Wrap(block.Name, "…"))
+				WithHint("put back the missing one, or delete the other: they read %q", markdown.WrapBlock(block.Name, "…"))
 		}
-		found, ok := marker.Find(b.instructions, block.Name)
+		found, ok := markdown.FindBlock(b.instructions, block.Name)
 		if !ok && (block.Want == "" || block.Name == InventoryBlock) {
 			continue // agents list their skills themselves, so the inventory is only kept where init put it
 		}
@@ -68,9 +66,9 @@ func (b *Build) surveyBlocks(ctx context.Context) error {
 		switch {
 		case !b.takes(block):
 		case block.Want == "":
-			b.instructions = marker.Remove(b.instructions, block.Name)
+			b.instructions = markdown.RemoveBlock(b.instructions, block.Name)
 		default:
-			b.instructions = marker.Set(b.instructions, block.Name, block.Want)
+			b.instructions = markdown.SetBlock(b.instructions, block.Name, block.Want)
 		}
 		b.Blocks = append(b.Blocks, block)
 	}
@@ -100,7 +98,7 @@ func (b *Build) blockStanding(ctx context.Context, block Block) Standing {
 
 // AddedLines returns the lines of the inventory or the index that agentrig would not have written.
 func (block Block) AddedLines() []string {
-	return slices.DeleteFunc(merge.Dropped(block.Present, block.Want+"\n"+indexHeading), func(line string) bool {
+	return slices.DeleteFunc(markdown.DroppedLines(block.Present, block.Want+"\n"+indexHeading), func(line string) bool {
 		name, listed := strings.CutPrefix(strings.TrimSpace(line)[1:], " `")
 		return line == "{{SKILLS_INVENTORY}}" || line == noSkills || listed && strings.Index(name, "`") == len(name)-1
 	})
@@ -118,7 +116,7 @@ func (b *Build) inventory() string {
 	if len(lines) == 0 {
 		return noSkills
 	}
-	return marker.Defuse(strings.Join(lines, "\n"))
+	return markdown.EscapeMarkers(strings.Join(lines, "\n"))
 }
 
 func (b *Build) alwaysOn() string {
@@ -128,7 +126,7 @@ func (b *Build) alwaysOn() string {
 			parts = append(parts, ruleLabel+rule.Path+" -->\n\n"+b.inlined(rule))
 		}
 	}
-	return marker.Defuse(strings.Join(parts, "\n\n"))
+	return markdown.EscapeMarkers(strings.Join(parts, "\n\n"))
 }
 
 // inlined returns a rule's text as it stands in AGENTS.md.
@@ -189,7 +187,7 @@ func (b *Build) index() string {
 			}
 		}
 	}
-	listed := b.withLeftOutImports(marker.Defuse(lines.String()))
+	listed := b.withLeftOutImports(markdown.EscapeMarkers(lines.String()))
 	if listed == "" {
 		return ""
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -107,7 +107,7 @@ func readLegacy(p *plan.Plan, name, from string) (output LegacyOutput, generated
 	}
 	sourceText, _ := p.Text(from) // without a source, every line is unaccounted for
 	output.Header, output.Body = header, withoutFrame(name, body, sourceText)
-	output.Edited = len(merge.Dropped(output.Body, sourceText)) > 0
+	output.Edited = len(markdown.DroppedLines(output.Body, sourceText)) > 0
 	return output, true
 }
 
@@ -119,7 +119,7 @@ func withoutFrame(name, body, sourceText string) string {
 		return source.TrimBody(strings.Join(lines, "\n"))
 	}
 	added := map[string]bool{"": true}
-	for _, line := range merge.Dropped(body, sourceText) {
+	for _, line := range markdown.DroppedLines(body, sourceText) {
 		added[line] = true
 	}
 	isCopied := func(line string) bool { return !added[line] && !strings.HasPrefix(line, "# ") }

@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -66,7 +65,7 @@ func (b *Build) indexEntries() []listEntry {
 	if !b.p.IsSparse() {
 		return nil
 	}
-	index, _ := marker.Find(b.Sources.Instructions, IndexBlock)
+	index, _ := markdown.FindBlock(b.Sources.Instructions, IndexBlock)
 	return entriesOf(index.Content)
 }
 
@@ -116,7 +115,7 @@ func (b *Build) withLeftOutImports(lines string) string {
 			kept.WriteString(line)
 		}
 	}
-	return strings.TrimSuffix(merge.Union(lines, kept.String()), "\n")
+	return strings.TrimSuffix(markdown.Union(lines, kept.String()), "\n")
 }
 
 // spareLeftOut takes back what was staged for the files that the checkout leaves out, and keeps their records.

@@ -3,7 +3,7 @@ package compile
 import (
 	"bytes"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 )
 
@@ -43,6 +43,6 @@ func standingOf(name string, record state.Fingerprint, want, have []byte) Standi
 
 // onlyOurConflicts reports whether content is a git merge conflict between two versions that agentrig wrote.
 func onlyOurConflicts(name string, record state.Fingerprint, have []byte) bool {
-	ours, theirs, conflicted := merge.Sides(string(have))
+	ours, theirs, conflicted := markdown.ConflictSides(string(have))
 	return conflicted && record.Covers(name, []byte(ours)) && record.Covers(name, []byte(theirs))
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile/mcpfile"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -83,14 +83,14 @@ const KeptBecauseEdited = "kept, because it has been edited"
 func (b *Build) withdrawBlocks(ctx context.Context) error {
 	text := b.Sources.Instructions
 	for _, name := range []string{IndexBlock, RulesBlock, InventoryBlock} {
-		found, ok := marker.Find(text, name)
+		found, ok := markdown.FindBlock(text, name)
 		block := Block{Name: name, Present: source.TrimBody(found.Content)}
 		switch {
 		case !ok:
 		case b.blockStanding(ctx, block) >= Edited:
 			b.p.Note(plan.Note{Path: source.InstructionsFile, Message: "its " + name + " block is " + KeptBecauseEdited})
 		default:
-			text = marker.Remove(text, name)
+			text = markdown.RemoveBlock(text, name)
 		}
 	}
 	if text == b.Sources.Instructions {
@@ -107,7 +107,7 @@ func (b *Build) withdrawBlocks(ctx context.Context) error {
 // into the text of AGENTS.md, since no agent would load them from the sources.
 // A scoped one, whose agent had it through the index alone, leaves a line that points to it.
 func (b *Build) withAdoptedRules(text string) (string, error) {
-	_, blockKept := marker.Find(text, RulesBlock)
+	_, blockKept := markdown.FindBlock(text, RulesBlock)
 	add := func(passage string) {
 		text = strings.TrimLeft(strings.TrimRight(text, "\n")+"\n\n", "\n") + passage + "\n"
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
@@ -46,11 +45,11 @@ func (m *importer) applyTo(name, text string, e edit) (string, error) {
 	var clean bool
 	if e.known {
 		var err error
-		if merged, clean, err = merge.ThreeWay(m.ctx, e.before+"\n", text+"\n", e.after+"\n"); err != nil {
+		if merged, clean, err = markdown.Merge(m.ctx, e.before+"\n", text+"\n", e.after+"\n"); err != nil {
 			return "", err
 		}
 	} else {
-		merged = merge.Union(text, e.after)
+		merged = markdown.Union(text, e.after)
 	}
 	if merged = source.TrimBody(merged); !clean && merged != text {
 		m.note(name, "changed as well as its compiled copy, so it now has the lines of both; read it over")
@@ -97,7 +96,7 @@ func (m *importer) text(file found) (string, bool) {
 		m.note(file.path, "not imported: "+err.Error())
 		return "", false
 	}
-	if _, _, conflicted := merge.Sides(text); conflicted && m.state.Outputs[file.path] != "" {
+	if _, _, conflicted := markdown.ConflictSides(text); conflicted && m.state.Outputs[file.path] != "" {
 		m.note(file.path,
 			`not imported, because it has merge conflicts; resolve those of its source, then run "agentrig compile --force"`)
 		return "", false

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -214,7 +214,7 @@ func (m *importer) writeSource(name, text string) error {
 		return err
 	}
 	change := plan.Change{Path: name, Reason: "imported"}
-	if len(merge.Dropped(old, text)) > 0 {
+	if len(markdown.DroppedLines(old, text)) > 0 {
 		change.Keep = plan.Archived
 	}
 	return m.p.WriteText(change, text)

@@ -9,8 +9,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
@@ -91,10 +89,10 @@ func (m *importer) importInstructionFile(file found, text, to string) error {
 	if file.edited == nil {
 		text = m.moved(text, file.path, to)
 	}
-	text = withoutLines(text, func(line string) bool { return m.pointsToItself(line, to) || marker.Is(line) })
+	text = withoutLines(text, func(line string) bool { return m.pointsToItself(line, to) || markdown.IsMarker(line) })
 	known = withoutLines(known, func(line string) bool { return pointsTo(line, to, file.path) })
 	if strings.TrimSpace(known) != "" {
-		text = markdown.Novel(withoutLines(known, marker.Is),
+		text = markdown.Novel(withoutLines(known, markdown.IsMarker),
 			withoutLines(text, func(line string) bool { return line == "# "+path.Base(file.path) }))
 	}
 	if text = source.TrimBody(text); text == "" && known == "" && !m.p.Exists(to) {
@@ -105,12 +103,12 @@ func (m *importer) importInstructionFile(file found, text, to string) error {
 
 // isEditOf reports whether text has most of the lines of base. Whoever wrote over a file did not mean to delete them.
 func isEditOf(base, text string) bool {
-	return 2*len(merge.Dropped(base, text)) <= len(merge.Dropped(base, ""))
+	return 2*len(markdown.DroppedLines(base, text)) <= len(markdown.DroppedLines(base, ""))
 }
 
 // sameMarkers reports whether two texts have the same blocks, so that merging them by line leaves each block whole.
 func sameMarkers(a, b string) bool {
-	isText := func(line string) bool { return !marker.Is(line) }
+	isText := func(line string) bool { return !markdown.IsMarker(line) }
 	markers := func(text string) []string { return slices.DeleteFunc(strings.Split(text, "\n"), isText) }
 	return slices.Equal(markers(a), markers(b))
 }
@@ -158,7 +156,7 @@ func insertBeforeBlocks(text, passage string) string {
 	if passage == "" {
 		return text
 	}
-	own := strings.TrimRight(text[:marker.TrailingBlocks(text)], "\n")
+	own := strings.TrimRight(text[:markdown.TrailingBlocks(text)], "\n")
 	rest := strings.TrimLeft(text[len(own):], "\n")
 	if rest != "" {
 		rest = "\n" + rest
@@ -179,7 +177,7 @@ func (m *importer) importBlocks() error {
 		}
 	}
 	for _, block := range build.Blocks {
-		if _, _, conflicted := merge.Sides(block.Present); block.Standing < compile.Edited || conflicted {
+		if _, _, conflicted := markdown.ConflictSides(block.Present); block.Standing < compile.Edited || conflicted {
 			continue
 		}
 		if block.Name == compile.RulesBlock && !m.mayTakeRulesBack(build, block) {
@@ -196,7 +194,7 @@ func (m *importer) importBlocks() error {
 		if err != nil {
 			return err
 		}
-		text = insertBeforeBlocks(marker.Set(text, block.Name, ""), own)
+		text = insertBeforeBlocks(markdown.SetBlock(text, block.Name, ""), own)
 		if err := m.p.WriteText(plan.Change{Path: source.InstructionsFile, Keep: plan.Archived, Reason: "imported"},
 			text); err != nil {
 			return err
@@ -228,7 +226,7 @@ func (m *importer) importRulesBlock(block compile.Block) (string, error) {
 	original, record := block.Want, m.state.Outputs[block.Key()]
 	if !record.Covers(source.InstructionsFile, []byte(original)) {
 		committed := git.Committed(m.ctx, m.p.Root(), source.InstructionsFile)[source.InstructionsFile]
-		found, _ := marker.Find(string(committed), block.Name)
+		found, _ := markdown.FindBlock(string(committed), block.Name)
 		original = found.Content
 	}
 	known := record.Covers(source.InstructionsFile, []byte(original))

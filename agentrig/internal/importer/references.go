@@ -6,7 +6,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 )
 
@@ -53,8 +52,8 @@ func (m *importer) retarget(name string, gone map[string]string, blocks []compil
 	}
 	for _, block := range blocks {
 		// A change inside a compiled block would pass for someone's edit.
-		if old, ok := marker.Find(before, block.Name); ok && name == source.InstructionsFile {
-			text = marker.Set(text, block.Name, old.Content)
+		if old, ok := markdown.FindBlock(before, block.Name); ok && name == source.InstructionsFile {
+			text = markdown.SetBlock(text, block.Name, old.Content)
 		}
 	}
 	return m.writeSource(name, text)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
@@ -202,7 +201,7 @@ func (m *importer) addRules(foreign []incoming) error {
 	if err != nil {
 		return err
 	}
-	places := newRulePlaces(m.build.Sources.Rules, marker.Remove(instructions, compile.RulesBlock))
+	places := newRulePlaces(m.build.Sources.Rules, markdown.RemoveBlock(instructions, compile.RulesBlock))
 	for i := range foreign {
 		in := &foreign[i]
 		in.to = places.assign(&in.rule, m.moved(in.rule.Body, in.file.path, source.InstructionsFile), m.p.Exists)

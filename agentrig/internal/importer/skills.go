@@ -9,7 +9,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -218,7 +217,7 @@ func (m *importer) importSkillFile(file found, to string) (bool, error) {
 }
 
 func hasConflict(data []byte) bool {
-	_, _, conflicted := merge.Sides(string(data))
+	_, _, conflicted := markdown.ConflictSides(string(data))
 	return conflicted
 }
 

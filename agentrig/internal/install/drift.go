@@ -5,7 +5,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 )
 
@@ -46,7 +46,7 @@ func Drifted(p *plan.Plan) ([]Drift, error) {
 		drift := Drift{
 			Path: t.path, Class: Mixed, Diff: udiff.Unified("canonical/"+t.path, "local/"+t.path, t.text, local),
 		}
-		adds, lacks := len(merge.Dropped(local, t.text)) > 0, len(merge.Dropped(t.text, local)) > 0
+		adds, lacks := len(markdown.DroppedLines(local, t.text)) > 0, len(markdown.DroppedLines(t.text, local)) > 0
 		switch {
 		case err != nil || IsBroken(t.path, local):
 			drift.Class = Broken

@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/install/yamlfix"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/source/validate"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
 )
 
@@ -47,13 +45,13 @@ func Fix(p *plan.Plan) (Repairs, error) {
 
 func (in *install) repair() (Repairs, error) {
 	var repairs Repairs
-	for _, broken := range validate.Check(in.p).YAML {
+	for _, broken := range Validate(in.p).YAML {
 		if err := in.repairYAML(broken, &repairs); err != nil {
 			return Repairs{}, err
 		}
 	}
 	// A model id can only be found in YAML that parses.
-	for _, unknown := range validate.Check(in.p).Models {
+	for _, unknown := range Validate(in.p).Models {
 		if err := in.repairModel(unknown, &repairs); err != nil {
 			return Repairs{}, err
 		}
@@ -68,7 +66,7 @@ func (in *install) repair() (Repairs, error) {
 	return repairs, nil
 }
 
-func (in *install) repairYAML(broken validate.BrokenYAML, repairs *Repairs) error {
+func (in *install) repairYAML(broken BrokenYAML, repairs *Repairs) error {
 	text, err := in.p.Text(broken.Path)
 	if err != nil {
 		// Bytes of some other encoding: what they stand for is for their author to say.
@@ -76,13 +74,13 @@ func (in *install) repairYAML(broken validate.BrokenYAML, repairs *Repairs) erro
 		return nil //nolint:nilerr // it is reported as unresolved
 	}
 	action := Action{Path: broken.Path}
-	mended, done := yamlfix.Mend(text)
+	repaired, done := repairSyntax(text)
 	t, isTemplate := findTemplate(broken.Path)
 	switch {
 	case len(done) > 0:
 		action.Description = "repaired in place: " + strings.Join(done, "; ")
 	case isTemplate:
-		mended, action.Description, action.Dropped = t.text, "restored from the template", merge.Dropped(text, t.text)
+		repaired, action.Description, action.Dropped = t.text, "restored from the template", markdown.DroppedLines(text, t.text)
 		in.follow(t)
 		in.restored = true
 	default:
@@ -91,15 +89,15 @@ func (in *install) repairYAML(broken validate.BrokenYAML, repairs *Repairs) erro
 		return nil
 	}
 	repairs.Actions = append(repairs.Actions, action)
-	return in.p.WriteText(plan.Change{Path: broken.Path, Keep: plan.Beside, Reason: "repaired"}, mended)
+	return in.p.WriteText(plan.Change{Path: broken.Path, Keep: plan.Beside, Reason: "repaired"}, repaired)
 }
 
-func (in *install) repairModel(unknown validate.UnknownModel, repairs *Repairs) error {
+func (in *install) repairModel(unknown UnknownModel, repairs *Repairs) error {
 	text, err := in.p.Text(unknown.Path)
 	if err != nil {
 		return err
 	}
-	mended, ok := yamlfix.SetValue(text, "model", model.Auto)
+	repaired, ok := setYAMLValue(text, "model", model.Auto)
 	if !ok {
 		repairs.Unresolved = append(repairs.Unresolved, Unresolved{
 			unknown.Path, fmt.Sprintf("line %d: replace the unknown model id %q", unknown.Line, unknown.Value),
@@ -109,5 +107,5 @@ func (in *install) repairModel(unknown validate.UnknownModel, repairs *Repairs) 
 	repairs.Actions = append(repairs.Actions,
 		Action{Path: unknown.Path, Description: fmt.Sprintf("replaced the unknown model id %q with %s",
 			unknown.Value, model.Auto)})
-	return in.p.WriteText(plan.Change{Path: unknown.Path, Keep: plan.Beside, Reason: "repaired"}, mended)
+	return in.p.WriteText(plan.Change{Path: unknown.Path, Keep: plan.Beside, Reason: "repaired"}, repaired)
 }

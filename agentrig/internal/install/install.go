@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -105,7 +105,7 @@ func open(p *plan.Plan) (*install, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, _, _ = merge.Sides(text)
+	text, _, _ = markdown.ConflictSides(text)
 	var base baseFile
 	if text != "" && json.Unmarshal([]byte(text), &base) != nil {
 		p.Note(plan.Note{

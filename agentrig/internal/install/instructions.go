@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/toolchain"
@@ -43,7 +43,7 @@ type facts struct {
 func gatherFacts(ctx context.Context, p *plan.Plan) facts {
 	stacks := p.Project().Stacks()
 	f := facts{name: filepath.Base(p.Root()), commands: p.Project().Commands(stacks)}
-	f.summary = marker.Defuse(cmp.Or(summarize(ctx, p, stacks), "The "+f.name+" repository."))
+	f.summary = markdown.EscapeMarkers(cmp.Or(summarize(ctx, p, stacks), "The "+f.name+" repository."))
 	if folders, more := topFolders(ctx, p); more {
 		f.folders = "`" + strings.Join(folders, "/`, `") + "/` etc"
 	} else if len(folders) > 0 {
@@ -61,7 +61,7 @@ func (f facts) fittedSections(withInventory bool) (sections map[string]string, l
 	for _, part := range []string{"folders", "summary", "Install", "Build", "Lint"} {
 		size := len(f.name)
 		for name, text := range f.sections(true, leftOut) {
-			size += len(marker.Wrap(name, text))
+			size += len(markdown.WrapBlock(name, text))
 		}
 		if size <= sectionsBudget {
 			break
@@ -101,7 +101,7 @@ func (f facts) sections(withInventory bool, leftOut []string) map[string]string 
 		sections["dirmap"] = "Folders: " + f.folders + "."
 	}
 	if withInventory {
-		sections["harness"] += " Skills:\n\n" + marker.Wrap(compile.InventoryBlock, "")
+		sections["harness"] += " Skills:\n\n" + markdown.WrapBlock(compile.InventoryBlock, "")
 	}
 	return sections
 }
@@ -109,11 +109,11 @@ func (f facts) sections(withInventory bool, leftOut []string) map[string]string 
 // withSections returns text with init's blocks added, and records them.
 func (in *install) withSections(ctx context.Context, text string) string {
 	f := gatherFacts(ctx, in.p)
-	if strings.TrimSpace(text[:marker.TrailingBlocks(text)]) == "" {
+	if strings.TrimSpace(text[:markdown.TrailingBlocks(text)]) == "" {
 		in.base[titleKey] = "# " + f.name + "\n"
 		text = strings.TrimSpace(in.base[titleKey]+"\n"+text) + "\n"
 	}
-	_, hasInventory := marker.Find(text, compile.InventoryBlock)
+	_, hasInventory := markdown.FindBlock(text, compile.InventoryBlock)
 	sections, leftOut := f.fittedSections(!hasInventory)
 	if slices.Contains(leftOut, "Install") {
 		in.p.Note(plan.Note{Path: source.InstructionsFile, Message: "leaves out " + strings.Join(leftOut, ", ") +
@@ -122,7 +122,7 @@ func (in *install) withSections(ctx context.Context, text string) string {
 	for _, name := range sectionNames {
 		if sections[name] != "" {
 			in.base[sectionKey(name)] = sections[name]
-			text = marker.Set(text, name, sections[name])
+			text = markdown.SetBlock(text, name, sections[name])
 		}
 	}
 	return text
@@ -132,9 +132,9 @@ func (in *install) withSections(ctx context.Context, text string) string {
 func (in *install) freshInstructions(ctx context.Context, present string) string {
 	text := in.withSections(ctx, "")
 	for _, name := range []string{compile.InventoryBlock, compile.RulesBlock, compile.IndexBlock} {
-		if block, ok := marker.Find(present, name); ok &&
+		if block, ok := markdown.FindBlock(present, name); ok &&
 			in.state.Outputs[sectionKey(name)].Covers(source.InstructionsFile, []byte(block.Content)) {
-			text = marker.Set(text, name, block.Content)
+			text = markdown.SetBlock(text, name, block.Content)
 		}
 	}
 	return text
@@ -147,8 +147,8 @@ func (in *install) addInstructions(ctx context.Context) error {
 		return err
 	}
 	hadSections := slices.ContainsFunc(sectionNames, func(name string) bool {
-		_, present := marker.Find(text, name)
-		return present || marker.Broken(text, name) || in.base[sectionKey(name)] != "" && text != ""
+		_, present := markdown.FindBlock(text, name)
+		return present || markdown.HasBrokenBlock(text, name) || in.base[sectionKey(name)] != "" && text != ""
 	})
 	if hadSections {
 		return nil

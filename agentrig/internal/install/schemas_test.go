@@ -11,7 +11,6 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/scenario"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/source/workflow"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
@@ -29,7 +28,7 @@ func TestSchemasAreCurrent(t *testing.T) {
 	publish(yamlfile.Schema,
 		map[string]any{"config": &source.Config{}, "scenario": &scenario.Settings{}, "oracle": &scenario.ChecksFile{}})
 	publish(yamlfile.SchemaOfKnown, map[string]any{
-		"role": &source.Role{}, "calibration": &judge.CalibrationTrial{}, "state-machine": &workflow.File{},
+		"role": &source.Role{}, "calibration": &judge.CalibrationTrial{}, "state-machine": &source.StateMachineFormat{},
 	})
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -87,10 +87,10 @@ func (in *install) removeSections() error {
 	}
 	text := before
 	for _, name := range slices.Backward(sectionNames) {
-		block, present := marker.Find(text, name)
-		base := marker.Remove(in.base[sectionKey(name)], compile.InventoryBlock)
+		block, present := markdown.FindBlock(text, name)
+		base := markdown.RemoveBlock(in.base[sectionKey(name)], compile.InventoryBlock)
 		if present && sameText(source.InstructionsFile, block.Content, base) {
-			text = marker.Remove(text, name)
+			text = markdown.RemoveBlock(text, name)
 		} else if present {
 			in.p.Note(plan.Note{
 				Path: source.InstructionsFile, Message: "its " + name + " block is " + compile.KeptBecauseEdited,

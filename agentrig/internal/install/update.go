@@ -10,10 +10,9 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/source/validate"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
@@ -91,7 +90,7 @@ func Update(ctx context.Context, p *plan.Plan, options UpdateOptions) (*UpdateRe
 			return nil, err
 		}
 	}
-	if err := validate.Check(p).Err(); err != nil {
+	if err := Validate(p).Err(); err != nil {
 		return nil, err
 	}
 	in.state.KnowledgeVersion = KnowledgeVersion
@@ -160,7 +159,7 @@ func (in *install) update(ctx context.Context, t template, options UpdateOptions
 	case !hasBase || !isText:
 		return NoBase, nil
 	}
-	merged, clean, err := merge.ThreeWay(ctx, base, local, t.text)
+	merged, clean, err := markdown.Merge(ctx, base, local, t.text)
 	if err != nil || !clean || IsBroken(t.path, merged) && !IsBroken(t.path, local) {
 		return Conflict, err
 	}

@@ -9,8 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
@@ -26,7 +24,7 @@ const conflictStart = "<<<<<<<"
 
 // OwnInstructions returns AGENTS.md without the blocks that compile maintains.
 func (s *Set) OwnInstructions() string {
-	return marker.Remove(marker.Remove(marker.Remove(s.Instructions, IndexBlock), RulesBlock), InventoryBlock)
+	return markdown.RemoveBlock(markdown.RemoveBlock(markdown.RemoveBlock(s.Instructions, IndexBlock), RulesBlock), InventoryBlock)
 }
 
 // IsPlainName reports whether a path can be written in a line of AGENTS.md and in the state, and read back the same.
@@ -68,7 +66,7 @@ func conflictIn(ctx context.Context, p *plan.Plan, file string) int {
 	if file == InstructionsFile {
 		text = withoutConflictsInBlocks(text)
 	}
-	if _, _, conflicted := merge.Sides(text); !conflicted {
+	if _, _, conflicted := markdown.ConflictSides(text); !conflicted {
 		return 0
 	}
 	isMarkdown := strings.HasPrefix(strings.ToLower(path.Ext(file)), ".md")
@@ -92,7 +90,7 @@ func conflictIn(ctx context.Context, p *plan.Plan, file string) int {
 // withoutConflictsInBlocks disarms the markers inside the compiled blocks, which compile resolves by itself.
 func withoutConflictsInBlocks(text string) string {
 	for _, name := range []string{InventoryBlock, RulesBlock, IndexBlock} {
-		if block, ok := marker.Find(text, name); ok && block.Content != "" {
+		if block, ok := markdown.FindBlock(text, name); ok && block.Content != "" {
 			text = strings.Replace(text, block.Content, strings.ReplaceAll(block.Content, conflictStart, ""), 1)
 		}
 	}

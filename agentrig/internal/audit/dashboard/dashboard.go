@@ -13,7 +13,6 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/source/workflow"
 )
 
 // DefaultFile is where the page goes, from the root of the repository.
@@ -71,7 +70,7 @@ func Gather(ctx context.Context, root string, withTasks bool, now time.Time) (*D
 		return nil, err
 	}
 	d.readRoster(p)
-	machine, err := workflow.Load(p, workflow.Path)
+	machine, err := source.LoadStateMachine(p, source.StateMachineFile)
 	if err != nil && d.Installed {
 		d.Warnings = append(d.Warnings, err.Error())
 	}

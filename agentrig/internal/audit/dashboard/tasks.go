@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/source/workflow"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 )
 
 const (
@@ -57,10 +57,10 @@ func (t Tasks) Columns() []Column {
 func noTasks(reason string) Tasks { return Tasks{Reason: reason, ByState: map[string]Column{}} }
 
 // fetchTasks asks GitHub through the user's gh.
-func fetchTasks(ctx context.Context, root string, m *workflow.Machine) Tasks {
+func fetchTasks(ctx context.Context, root string, m *source.StateMachine) Tasks {
 	states := m.Labelled()
 	if len(states) == 0 {
-		return noTasks(workflow.Path + " maps no state to a label")
+		return noTasks(source.StateMachineFile + " maps no state to a label")
 	}
 	if _, err := exec.LookPath("gh"); err != nil {
 		return noTasks("the GitHub CLI, gh, is not installed")

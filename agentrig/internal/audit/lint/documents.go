@@ -9,7 +9,6 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
@@ -142,7 +141,7 @@ func (l *library) danglingLink(name string) {
 
 func withoutCompiledBlocks(text string) string {
 	for _, name := range []string{compile.RulesBlock, compile.IndexBlock} {
-		if block, ok := marker.Find(text, name); ok && block.Content != "" {
+		if block, ok := markdown.FindBlock(text, name); ok && block.Content != "" {
 			start := len(strings.Join(strings.SplitAfter(text, "\n")[:block.Line], ""))
 			text = text[:start] + strings.Replace(text[start:], block.Content,
 				strings.Repeat("\n", strings.Count(block.Content, "\n")), 1)

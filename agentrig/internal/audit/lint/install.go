@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/source/validate"
 )
 
 var staleMessages = map[plan.Action]string{
@@ -69,16 +69,16 @@ func firstDifference(before, after []byte) int {
 }
 
 // validateOnDisk checks the settings as they are, whatever a plan has staged.
-func validateOnDisk(root string) validate.Report {
+func validateOnDisk(root string) install.Validation {
 	p, err := plan.Open(root)
 	if err != nil {
-		return validate.Report{}
+		return install.Validation{}
 	}
-	return validate.Check(p)
+	return install.Validate(p)
 }
 
 // blockers words the broken YAML and unknown models that doctor fails on.
-func blockers(report validate.Report) Findings {
+func blockers(report install.Validation) Findings {
 	const fix = `correct it, or run "agentrig fix"`
 	var findings Findings
 	for _, broken := range report.YAML {

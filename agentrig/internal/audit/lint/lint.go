@@ -11,11 +11,11 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/reference"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/source/validate"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/finding"
@@ -35,7 +35,7 @@ type Report struct {
 	Targets []string `json:"-"`
 	Loads   []Load   `json:"-"`
 	// Validation is that of the settings on disk.
-	Validation validate.Report `json:"-"`
+	Validation install.Validation `json:"-"`
 }
 
 // A prober gathers the findings of one repository.
@@ -56,7 +56,7 @@ type prober struct {
 
 // Run probes the repository as the plan has it. Settings and compiled files are checked on disk.
 func Run(ctx context.Context, repo *plan.Plan) (*Report, error) {
-	validation, stale := make(chan validate.Report, 1), make(chan Findings, 1)
+	validation, stale := make(chan install.Validation, 1), make(chan Findings, 1)
 	go func() { stale <- Stale(ctx, repo.Root(), false) }()
 	go func() { validation <- validateOnDisk(repo.Root()) }()
 	p, err := newProber(ctx, repo)

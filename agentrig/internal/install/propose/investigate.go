@@ -9,8 +9,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/marker"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -76,11 +75,11 @@ func (e Edit) loss() error {
 		return nil
 	}
 	for _, name := range editableBlocks {
-		if _, ok := marker.Find(kept, name); ok {
-			kept = marker.Set(kept, name, "")
+		if _, ok := markdown.FindBlock(kept, name); ok {
+			kept = markdown.SetBlock(kept, name, "")
 		}
 	}
-	if dropped := merge.Dropped(kept, e.After); len(dropped) > 0 {
+	if dropped := markdown.DroppedLines(kept, e.After); len(dropped) > 0 {
 		return fmt.Errorf("%s must keep the line %q", e.Path, dropped[0])
 	}
 	return nil

@@ -13,7 +13,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/provider"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -101,7 +101,7 @@ func (pr *Proposal) vet(ctx context.Context, dir string, before *plan.Plan, know
 		return err
 	}
 	for _, e := range pr.Edits {
-		if pr.agent.Leaks([]byte(strings.Join(merge.Dropped(e.After, e.Before), "\n"))) {
+		if pr.agent.Leaks([]byte(strings.Join(markdown.DroppedLines(e.After, e.Before), "\n"))) {
 			return fmt.Errorf("%s holds a secret", e.Path)
 		}
 	}
@@ -144,7 +144,7 @@ func (pr *Proposal) Stage(ctx context.Context, p *plan.Plan) error {
 				WithHint("run the command again")
 		}
 		change := plan.Change{Path: e.Path, Executable: now.Executable, Reason: "proposed by " + pr.agent.Name}
-		if len(merge.Dropped(e.Before, e.After)) > 0 {
+		if len(markdown.DroppedLines(e.Before, e.After)) > 0 {
 			change.Keep = plan.Archived
 		}
 		if err := p.WriteText(change, e.After); err != nil {

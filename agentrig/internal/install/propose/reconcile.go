@@ -8,10 +8,9 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/source/validate"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -58,7 +57,7 @@ func (r Reconciliation) collect(copied *os.Root, _ *plan.Plan) ([]Edit, error) {
 	for _, f := range r.Files {
 		name := path.Join(desk, "result", f.Path)
 		text, err := readText(copied, name)
-		switch _, _, conflicted := merge.Sides(text); {
+		switch _, _, conflicted := markdown.ConflictSides(text); {
 		case err != nil:
 			errs = append(errs, err)
 		case strings.TrimSpace(text) == "":
@@ -89,4 +88,4 @@ func (Reconciliation) record(p *plan.Plan, proposal *Proposal) error {
 	return install.Decide(p, choices)
 }
 
-func (Reconciliation) review(_, after *plan.Plan) error { return validate.Check(after).Err() }
+func (Reconciliation) review(_, after *plan.Plan) error { return install.Validate(after).Err() }

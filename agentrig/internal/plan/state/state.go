@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown/merge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 )
 
@@ -103,7 +103,7 @@ func Load(p *plan.Plan) (*State, error) {
 }
 
 func salvage(text string) *State {
-	ourText, theirText, conflicted := merge.Sides(text)
+	ourText, theirText, conflicted := markdown.ConflictSides(text)
 	var ours, theirs State
 	oursErr, theirsErr := json.Unmarshal([]byte(ourText), &ours), json.Unmarshal([]byte(theirText), &theirs)
 	ours.unreadable = oursErr != nil && theirsErr != nil

@@ -1,4 +1,4 @@
-package doctor
+package audit
 
 import (
 	"context"
@@ -14,8 +14,8 @@ import (
 
 const latestTimeout = 3 * time.Second
 
-// Install says where this program came from, and whether it is the latest.
-type Install struct {
+// Provenance says where this program came from, and whether it is the latest.
+type Provenance struct {
 	Argv1    string `json:"argv1"`
 	Realpath string `json:"realpath"`
 	// Source is "registry" after go install of a version, "release" for a
@@ -29,8 +29,8 @@ type Install struct {
 	NPMLatest *string `json:"npmLatest"`
 }
 
-func provenance(ctx context.Context, version string) Install {
-	in := Install{Argv1: os.Args[0], Source: "unknown", Current: version}
+func provenance(ctx context.Context, version string) Provenance {
+	in := Provenance{Argv1: os.Args[0], Source: "unknown", Current: version}
 	if self, err := os.Executable(); err == nil {
 		in.Realpath, _ = filepath.EvalSymlinks(self) // it may have been deleted
 	}

@@ -1,5 +1,4 @@
-// Package merge combines versions of a text, line by line.
-package merge
+package markdown
 
 import (
 	"context"
@@ -8,9 +7,9 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
-// ThreeWay applies the changes from base to theirs to ours. Where both changed
+// Merge applies the changes from base to theirs to ours. Where both changed
 // the same lines the result keeps both versions and is not clean.
-func ThreeWay(ctx context.Context, base, ours, theirs string) (merged string, clean bool, err error) {
+func Merge(ctx context.Context, base, ours, theirs string) (merged string, clean bool, err error) {
 	switch {
 	case ours == base || ours == theirs:
 		return theirs, true, nil
@@ -33,8 +32,8 @@ func Union(ours, theirs string) string {
 	return out.String() + ours[done:]
 }
 
-// Dropped returns the lines of before that after lacks, blank lines and indentation aside.
-func Dropped(before, after string) []string {
+// DroppedLines returns the lines of before that after lacks, blank lines and indentation aside.
+func DroppedLines(before, after string) []string {
 	kept := map[string]bool{"": true}
 	for line := range strings.Lines(after) {
 		kept[strings.TrimSpace(line)] = true
@@ -48,8 +47,8 @@ func Dropped(before, after string) []string {
 	return dropped
 }
 
-// Sides splits a text with git's conflict markers into its two versions.
-func Sides(text string) (ours, theirs string, conflicted bool) {
+// ConflictSides splits a text with git's conflict markers into its two versions.
+func ConflictSides(text string) (ours, theirs string, conflicted bool) {
 	const (
 		shared = iota
 		inOurs

@@ -1,12 +1,12 @@
-package workflow
+package source
 
 import "github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 
-// File describes state-machine.yml for its JSON Schema. What it adds to Machine
+// StateMachineFormat describes state-machine.yml for its JSON Schema. What it adds to StateMachine
 // is a contract among agents, scripts and people, which agentrig does not act on.
-type File struct {
+type StateMachineFormat struct {
 	Version int `json:"version" doc:"The version of this format: 1."`
-	Machine
+	StateMachine
 	Triggers struct {
 		Kinds map[string]string `json:"kinds" doc:"What each kind of trigger means."`
 	} `json:"triggers" doc:"What can move a task."`

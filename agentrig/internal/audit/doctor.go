@@ -1,5 +1,4 @@
-// Package doctor checks the health of a harness and of the tools around it. It spends no tokens.
-package doctor
+package audit
 
 import (
 	"cmp"
@@ -7,42 +6,42 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/audit"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/provider"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/source/validate"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
-// Options are the choices for one examination.
-type Options struct {
+// DoctorOptions are the choices for one run of Doctor.
+type DoctorOptions struct {
 	Version   string // of this program
 	SkipAgent bool
 	NoSandbox bool
 }
 
-// A Report is the health of one repository.
-type Report struct {
+// Health is the state of a harness and of the tools around it.
+type Health struct {
 	Installed           bool                    `json:"installed"`
 	KnowledgeVersion    *string                 `json:"knowledgeVersion"`
 	InstallCompleteness *float64                `json:"installCompleteness"`
 	QualityProbes       *float64                `json:"qualityProbes"`
 	Findings            lint.Findings           `json:"findings"`
-	SetupSteps          validate.SetupSteps     `json:"setupSteps"`
-	Agent               Agent                   `json:"agent"`
+	SetupSteps          compile.SetupSteps      `json:"setupSteps"`
+	Agent               ProviderHealth          `json:"agent"`
 	Calibration         judge.CalibrationStatus `json:"calibration"`
-	Install             Install                 `json:"install"`
-	Validation          validate.Report         `json:"validation"`
+	Install             Provenance              `json:"install"`
+	Validation          install.Validation      `json:"validation"`
 
 	auditErr error
 }
 
-// Agent says whether the provider is ready.
-type Agent struct {
+// ProviderHealth says whether the provider is ready.
+type ProviderHealth struct {
 	Provider string `json:"provider"`
 	// OK is nil if the check was skipped.
 	OK     *bool  `json:"ok"`
@@ -51,20 +50,20 @@ type Agent struct {
 	err error
 }
 
-// Examine checks the repository at root.
-func Examine(ctx context.Context, root string, o Options) (*Report, error) {
-	r := &Report{Agent: Agent{Detail: "not checked"}}
+// Doctor checks the repository at root. It spends no tokens.
+func Doctor(ctx context.Context, root string, o DoctorOptions) (*Health, error) {
+	h := &Health{Agent: ProviderHealth{Detail: "not checked"}}
 	var slow sync.WaitGroup
-	slow.Go(func() { r.Install = provenance(ctx, o.Version) })
+	slow.Go(func() { h.Install = provenance(ctx, o.Version) })
 	if !o.SkipAgent {
-		slow.Go(func() { r.Agent = checkAgent(ctx, root, o.NoSandbox) })
+		slow.Go(func() { h.Agent = checkAgent(ctx, root, o.NoSandbox) })
 	}
-	err := r.examineFiles(ctx, root)
+	err := h.examineFiles(ctx, root)
 	slow.Wait()
-	return r, cmp.Or(ctx.Err(), err)
+	return h, cmp.Or(ctx.Err(), err)
 }
 
-func (r *Report) examineFiles(ctx context.Context, root string) error {
+func (h *Health) examineFiles(ctx context.Context, root string) error {
 	p, err := plan.Open(root)
 	if err != nil {
 		return err
@@ -73,23 +72,23 @@ func (r *Report) examineFiles(ctx context.Context, root string) error {
 	if err != nil {
 		return err
 	}
-	if r.Installed = st.IsInstalled(); r.Installed {
-		r.KnowledgeVersion = &st.KnowledgeVersion
+	if h.Installed = st.IsInstalled(); h.Installed {
+		h.KnowledgeVersion = &st.KnowledgeVersion
 	}
-	r.SetupSteps = validate.CheckSetupSteps(p)
+	h.SetupSteps = compile.CheckSetupSteps(p)
 	// A broken configuration stops the audit, and the rest is still worth knowing.
-	var scores *audit.Report
-	if scores, r.auditErr = audit.Run(ctx, root); r.auditErr == nil {
-		r.InstallCompleteness, r.QualityProbes, r.Findings = scores.HarnessScore, scores.QualityScore, scores.Findings
-		r.Validation = scores.Validation
+	var scores *Report
+	if scores, h.auditErr = Run(ctx, root); h.auditErr == nil {
+		h.InstallCompleteness, h.QualityProbes, h.Findings = scores.HarnessScore, scores.QualityScore, scores.Findings
+		h.Validation = scores.Validation
 	} else {
-		r.Validation = validate.Check(p)
+		h.Validation = install.Validate(p)
 	}
-	r.Calibration, err = evaldir.LoadCalibrationStatus(root)
+	h.Calibration, err = evaldir.LoadCalibrationStatus(root)
 	return err
 }
 
-func checkAgent(ctx context.Context, root string, noSandbox bool) Agent {
+func checkAgent(ctx context.Context, root string, noSandbox bool) ProviderHealth {
 	chosen, err := provider.Choose()
 	var settings provider.Settings
 	if err == nil {
@@ -100,26 +99,26 @@ func checkAgent(ctx context.Context, root string, noSandbox bool) Agent {
 		agent, err = chosen.Start(ctx, "", settings)
 	}
 	if err != nil {
-		return Agent{chosen.Name, new(false), err.Error(), err}
+		return ProviderHealth{chosen.Name, new(false), err.Error(), err}
 	}
 	detail := fmt.Sprintf("version %s starts (sandbox: %s) and has a credential, which was not sent", agent.Version,
-		settings.Box.Kind())
+		settings.Box.Name())
 	if chosen.Notice != "" {
 		detail += "; " + chosen.Notice
 	}
-	return Agent{chosen.Name, new(true), detail, nil}
+	return ProviderHealth{chosen.Name, new(true), detail, nil}
 }
 
 // Err returns the first problem that makes the harness unhealthy. Scores never do.
-func (r *Report) Err() error {
-	if !r.Installed {
+func (h *Health) Err() error {
+	if !h.Installed {
 		return exitcode.New("not_installed", "no harness is installed").WithHint(`install one with "agentrig init"`)
 	}
-	if err := cmp.Or(r.Validation.Err(), r.auditErr, evaldir.CalibrationError(r.Calibration)); err != nil ||
-		r.Agent.err == nil {
+	if err := cmp.Or(h.Validation.Err(), h.auditErr, evaldir.CalibrationError(h.Calibration)); err != nil ||
+		h.Agent.err == nil {
 		return err
 	}
-	cause := exitcode.Describe(r.Agent.err)
-	return exitcode.New(cause.Code, "%w", r.Agent.err).
+	cause := exitcode.Describe(h.Agent.err)
+	return exitcode.New(cause.Code, "%w", h.Agent.err).
 		WithHint("%s; or leave the provider out with --skip-agent", cause.Hint)
 }

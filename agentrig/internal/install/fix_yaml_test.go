@@ -1,4 +1,4 @@
-package yamlfix
+package install
 
 import (
 	"strings"
@@ -23,9 +23,9 @@ var slips = map[string]string{
 	"<<<<<<< a\nx: 1\n=======\nx: 2\n>>>>>>> b\n": "",
 }
 
-func TestMend(t *testing.T) {
+func TestRepairSyntax(t *testing.T) {
 	for text, want := range slips {
-		if got, _ := Mend(text); got != want {
+		if got, _ := repairSyntax(text); got != want {
 			t.Errorf("%q\n%s", text, cmp.Diff(want, got))
 		}
 	}
@@ -38,28 +38,28 @@ func TestSetValue(t *testing.T) {
 		"{model: x, other: x}\n":  "{model: auto, other: x}\n",
 		"model:\n  x\nother: x\n": "model:\n  auto\nother: x\n",
 	} {
-		if got, ok := SetValue(text, "model", "auto"); !ok || got != want {
+		if got, ok := setYAMLValue(text, "model", "auto"); !ok || got != want {
 			t.Errorf("%q became %q, %v", text, got, ok)
 		}
 	}
 }
 
-func FuzzMend(f *testing.F) {
+func FuzzRepairSyntax(f *testing.F) {
 	for text := range slips {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		SetValue(text, "model", "auto")
-		mended, done := Mend(text)
+		setYAMLValue(text, "model", "auto")
+		repaired, done := repairSyntax(text)
 		if done == nil {
 			return
 		}
-		if _, err := yamlfile.Parse("", mended); err != nil {
-			t.Fatalf("%q became %q: %v", text, mended, err)
+		if _, err := yamlfile.Parse("", repaired); err != nil {
+			t.Fatalf("%q became %q: %v", text, repaired, err)
 		}
 		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r < 'a' || r > 'z' }) {
-			if !strings.Contains(mended, word) {
-				t.Fatalf("%q is lost from %q", word, mended)
+			if !strings.Contains(repaired, word) {
+				t.Fatalf("%q is lost from %q", word, repaired)
 			}
 		}
 	})

@@ -1,4 +1,4 @@
-package marker
+package markdown
 
 import (
 	"strings"
@@ -7,14 +7,14 @@ import (
 
 func TestFindPairsByName(t *testing.T) {
 	text := "Use `<!-- AGENTRIG:in:start -->`.\n" +
-		Wrap("out", "a\n<!--AGENTRIG:in:start-->\nb\n<!--  AGENTRIG:in:end  -->")
-	if block, ok := Find(text, "in"); !ok || block.Content != "b" || block.Line != 4 {
+		WrapBlock("out", "a\n<!--AGENTRIG:in:start-->\nb\n<!--  AGENTRIG:in:end  -->")
+	if block, ok := FindBlock(text, "in"); !ok || block.Content != "b" || block.Line != 4 {
 		t.Errorf("got %+v, %v", block, ok)
 	}
 	if at := TrailingBlocks(text); text[:at] != "Use `<!-- AGENTRIG:in:start -->`.\n" {
 		t.Errorf("the blocks start after %q", text[:at])
 	}
-	if Broken(text, "in") || !Broken("<!-- AGENTRIG:in:end -->", "in") {
+	if HasBrokenBlock(text, "in") || !HasBrokenBlock("<!-- AGENTRIG:in:end -->", "in") {
 		t.Error("Broken is wrong")
 	}
 }
@@ -24,14 +24,14 @@ func FuzzSetAndRemove(f *testing.F) {
 	f.Add("", "<!--\tAGENTRIG:x:end-->")
 	f.Fuzz(func(t *testing.T, text, content string) {
 		TrailingBlocks(text)
-		if strings.Contains(text, tag) || text != "" && !strings.HasSuffix(text, "\n") {
+		if strings.Contains(text, markerTag) || text != "" && !strings.HasSuffix(text, "\n") {
 			return
 		}
-		with := Set(text, "x", Defuse(content))
-		if block, ok := Find(with, "x"); !ok || block.Content != strings.Trim(Defuse(content), "\n") {
+		with := SetBlock(text, "x", EscapeMarkers(content))
+		if block, ok := FindBlock(with, "x"); !ok || block.Content != strings.Trim(EscapeMarkers(content), "\n") {
 			t.Fatalf("found %q in %q", block.Content, with)
 		}
-		if without := Remove(with, "x"); without != text {
+		if without := RemoveBlock(with, "x"); without != text {
 			t.Errorf("%q became %q", text, without)
 		}
 	})

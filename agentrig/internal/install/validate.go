@@ -1,5 +1,4 @@
-// Package validate finds what makes an installed harness unusable.
-package validate
+package install
 
 import (
 	"fmt"
@@ -14,8 +13,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
-// Report lists the blockers.
-type Report struct {
+// Validation lists what makes an installed harness unusable.
+type Validation struct {
 	YAML        []BrokenYAML   `json:"yaml"`
 	Models      []UnknownModel `json:"models"`
 	HasBlockers bool           `json:"hasBlockers"`
@@ -35,9 +34,9 @@ type UnknownModel struct {
 	Suggestions []string `json:"suggestions"`
 }
 
-// Check validates the YAML under .agentrig, and the roles' model ids.
-func Check(p *plan.Plan) Report {
-	var report Report
+// Validate checks the YAML under .agentrig, and the roles' model ids.
+func Validate(p *plan.Plan) Validation {
+	var report Validation
 	for _, file := range yamlFiles(p, ".agentrig") {
 		text, err := p.Text(file)
 		var documents []*yamlfile.Node
@@ -77,15 +76,15 @@ func yamlFiles(p *plan.Plan, dir string) (files []string) {
 }
 
 // Err returns the blockers as one error, or nil.
-func (r Report) Err() error {
-	if !r.HasBlockers {
+func (v Validation) Err() error {
+	if !v.HasBlockers {
 		return nil
 	}
 	var lines []string
-	for _, broken := range r.YAML {
+	for _, broken := range v.YAML {
 		lines = append(lines, broken.Error)
 	}
-	for _, unknown := range r.Models {
+	for _, unknown := range v.Models {
 		lines = append(lines, fmt.Sprintf("%s:%d: unknown model id %q", unknown.Path, unknown.Line, unknown.Value))
 	}
 	return exitcode.New("invalid_harness", "%s", strings.Join(lines, "\n")).

@@ -1,4 +1,4 @@
-package merge
+package markdown
 
 import (
 	"strings"
@@ -8,16 +8,16 @@ import (
 func FuzzSidesAndUnionLoseNoLine(f *testing.F) {
 	f.Add("a\nb", "a\n\nc\n")
 	f.Fuzz(func(t *testing.T, ours, theirs string) {
-		if union := Union(ours, theirs); Dropped(ours, union) != nil || Dropped(theirs, union) != nil {
+		if union := Union(ours, theirs); DroppedLines(ours, union) != nil || DroppedLines(theirs, union) != nil {
 			t.Errorf("the union of %q and %q is %q", ours, theirs, union)
 		}
-		if left, right, conflicted := Sides(ours); !conflicted && (left != ours || right != ours) {
+		if left, right, conflicted := ConflictSides(ours); !conflicted && (left != ours || right != ours) {
 			t.Errorf("%q has no conflict, but gave %q and %q", ours, left, right)
 		}
 		if ours, theirs = terminated(ours), terminated(theirs); strings.ContainsAny(ours+theirs, "<|=>") {
 			return
 		}
-		left, right, _ := Sides("top\n<<<<<<< a\n" + ours + "||||||| base\nold\n=======\n" + theirs + ">>>>>>> b\n")
+		left, right, _ := ConflictSides("top\n<<<<<<< a\n" + ours + "||||||| base\nold\n=======\n" + theirs + ">>>>>>> b\n")
 		if left != "top\n"+ours || right != "top\n"+theirs {
 			t.Errorf("%q against %q gave %q and %q", ours, theirs, left, right)
 		}

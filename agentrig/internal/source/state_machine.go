@@ -1,5 +1,4 @@
-// Package workflow reads the harness's state machine.
-package workflow
+package source
 
 import (
 	"fmt"
@@ -10,15 +9,15 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
-// Path is where a repository keeps its state machine.
-const Path = ".agentrig/harness/state-machine.yml"
+// StateMachineFile is where a repository keeps its state machine.
+const StateMachineFile = ".agentrig/harness/state-machine.yml"
 
 // anyState as a transition's source stands for every state.
 const anyState = "any"
 
-// A Machine is the part of state-machine.yml that agentrig itself reads.
-type Machine struct {
-	States      []State      `json:"states" doc:"The stages of a task, in the order of the dashboard's columns."`
+// A StateMachine is the part of state-machine.yml that agentrig itself reads.
+type StateMachine struct {
+	States      []TaskState      `json:"states" doc:"The stages of a task, in the order of the dashboard's columns."`
 	Transitions []Transition `json:"transitions" doc:"The steps that are allowed."`
 	Labels      struct {
 		StateMap  map[string]string `json:"state_map" doc:"The GitHub label of each state that has one."`
@@ -27,8 +26,8 @@ type Machine struct {
 	Limits map[string]*yamlfile.Node `json:"limits" doc:"Bounds at which a task is parked, such as max_diff_chars."`
 }
 
-// A State is one stage of a task.
-type State struct {
+// A TaskState is one stage of a task.
+type TaskState struct {
 	Name string `json:"name" doc:"What transitions and labels call it."`
 }
 
@@ -42,9 +41,9 @@ type Transition struct {
 	Reason  string        `json:"reason" doc:"Why, for people."`
 }
 
-// Load reads the state machine at a path. Even with an error, it returns one.
-func Load(p *plan.Plan, path string) (*Machine, error) {
-	m, path := &Machine{}, p.AsSpelled(path)
+// LoadStateMachine reads the state machine at a path. Even with an error, it returns one.
+func LoadStateMachine(p *plan.Plan, path string) (*StateMachine, error) {
+	m, path := &StateMachine{}, p.AsSpelled(path)
 	if !p.Exists(path) && !p.IsLink(path) {
 		return m, fmt.Errorf("%s is missing", path)
 	}
@@ -60,7 +59,7 @@ func Load(p *plan.Plan, path string) (*Machine, error) {
 }
 
 // Leads reports whether transitions lead from one state to another.
-func (m *Machine) Leads(from, to string) bool {
+func (m *StateMachine) Leads(from, to string) bool {
 	next := map[string][]string{}
 	for _, t := range m.Transitions {
 		for _, source := range t.From {
@@ -78,9 +77,9 @@ func (m *Machine) Leads(from, to string) bool {
 }
 
 // Labelled returns the states that have a GitHub label, in their declared order.
-func (m *Machine) Labelled() []string {
+func (m *StateMachine) Labelled() []string {
 	names := slices.Sorted(maps.Keys(m.Labels.StateMap))
-	position := func(name string) int { return slices.Index(m.States, State{name}) }
+	position := func(name string) int { return slices.Index(m.States, TaskState{name}) }
 	slices.SortStableFunc(names, func(a, b string) int { return position(a) - position(b) })
 	return names
 }

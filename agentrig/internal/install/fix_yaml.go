@@ -1,5 +1,4 @@
-// Package yamlfix repairs the slips that people make in YAML, changing only the lines at fault.
-package yamlfix
+package install
 
 import (
 	"errors"
@@ -14,8 +13,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
-// maxWork bounds the bytes parsed in search of repairs, so that a large hopeless file is given up quickly.
-const maxWork = 4 << 20
+// maxRepairWork bounds the bytes parsed in search of repairs, so that a large hopeless file is given up quickly.
+const maxRepairWork = 4 << 20
 
 // A remedy returns a line as it may have been meant, or unchanged. It also gets the lines above.
 type remedy struct {
@@ -40,12 +39,12 @@ var (
 	tightColon = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\s*[\w.-]+:)([^\s/])`) })
 )
 
-// Mend returns a repaired text that parses, and what was done to it. If it finds none, it returns nothing.
-func Mend(text string) (mended string, done []string) {
+// repairSyntax returns a repaired text that parses, and what was done to it. If it finds none, it returns nothing.
+func repairSyntax(text string) (repaired string, done []string) {
 	if strings.Contains(text, "\n=======") {
 		return "", nil // a merge conflict is a decision, and no slip
 	}
-	m := mender{lines: strings.Split(text, "\n")}
+	m := yamlRepairer{lines: strings.Split(text, "\n")}
 	if m.replaceTabs() {
 		done = append(done, "replaced the tabs that indent")
 	}
@@ -59,7 +58,7 @@ func Mend(text string) (mended string, done []string) {
 	return strings.Join(m.lines, "\n"), done
 }
 
-type mender struct {
+type yamlRepairer struct {
 	lines []string
 	work  int
 }
@@ -68,7 +67,7 @@ type mender struct {
 const sound = math.MaxInt
 
 // fault returns the index of the line at which parsing fails.
-func (m *mender) fault() int {
+func (m *yamlRepairer) fault() int {
 	text := strings.Join(m.lines, "\n")
 	m.work += len(text)
 	_, err := yamlfile.Parse("", text)
@@ -82,12 +81,12 @@ func (m *mender) fault() int {
 }
 
 // advance makes the one repair near the fault that lets parsing get furthest.
-func (m *mender) advance(fault int) (next int, step string) {
+func (m *yamlRepairer) advance(fault int) (next int, step string) {
 	const reach = 3 // a parser often notices a slip some lines after it
 	next = fault
 	var best []string
 	original := m.lines
-	for at := min(fault+1, len(original)-1); at >= max(fault-reach, 0) && next != sound && m.work < maxWork; at-- {
+	for at := min(fault+1, len(original)-1); at >= max(fault-reach, 0) && next != sound && m.work < maxRepairWork; at-- {
 		for _, remedy := range remedies {
 			line := remedy.apply(original[at], original[:at])
 			if line == original[at] || strings.HasPrefix(strings.TrimSpace(original[at]), "#") {
@@ -105,7 +104,7 @@ func (m *mender) advance(fault int) (next int, step string) {
 }
 
 // replaceTabs turns each indenting tab into two spaces.
-func (m *mender) replaceTabs() (changed bool) {
+func (m *yamlRepairer) replaceTabs() (changed bool) {
 	for i, line := range m.lines {
 		if indent := indentOf(line); strings.HasPrefix(indent, "\t") {
 			m.lines[i], changed = strings.ReplaceAll(indent, "\t", "  ")+line[len(indent):], true
@@ -116,7 +115,7 @@ func (m *mender) replaceTabs() (changed bool) {
 
 func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
 
-// braceKeys mends "- from: a  to: b", which early versions of the state machine had.
+// braceKeys repairs "- from: a  to: b", which early versions of the state machine had.
 func braceKeys(line string, _ []string) string {
 	parts := assignment().FindStringSubmatch(line)
 	if parts == nil || !strings.HasPrefix(strings.TrimSpace(line), "- from:") || !laterKey().MatchString(parts[2]) {
@@ -148,7 +147,7 @@ func spaceAfterColon(line string, _ []string) string {
 	return tightColon().ReplaceAllString(line, "$1 $2")
 }
 
-// quoteValue mends a plain value that has a colon in it, or that starts with a sign of YAML's own.
+// quoteValue repairs a plain value that has a colon in it, or that starts with a sign of YAML's own.
 func quoteValue(line string, _ []string) string {
 	parts := assignment().FindStringSubmatch(line)
 	if parts == nil || strings.ContainsAny(parts[2][:1], `[{"'|>`) ||
@@ -182,8 +181,8 @@ func dropRepeat(line string, above []string) string {
 	return line
 }
 
-// SetValue replaces the plain value of a top-level key, keeping its comment. It reports whether it could.
-func SetValue(text, key, value string) (string, bool) {
+// setYAMLValue replaces the plain value of a top-level key, keeping its comment. It reports whether it could.
+func setYAMLValue(text, key, value string) (string, bool) {
 	documents, err := yamlfile.Parse("", text)
 	if err != nil || len(documents) == 0 || documents[0].Get(key) == nil {
 		return "", false
