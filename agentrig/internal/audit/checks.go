@@ -10,6 +10,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/legacy"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
@@ -95,12 +96,9 @@ func (a auditor) check(c Check) (float64, string) {
 	return Fail, fmt.Sprintf("unknown type of check %q", c.Type)
 }
 
-// builtIn lists the npm package's scripts, whose work this program does itself.
-var builtIn = []string{".agentrig/dashboard/dashboard.mjs", evaldir.Dir + "/score.mjs", evaldir.Dir + "/static-audit.mjs"}
-
 func (a auditor) pathExists(c Check) (float64, string) {
 	switch {
-	case slices.Contains(builtIn, c.Path):
+	case legacy.IsScript(c.Path):
 		return Pass, "built into agentrig"
 	case !a.Exists(c.Path):
 		return Fail, c.Path + " is missing"

@@ -5,7 +5,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -34,7 +33,7 @@ func carryOut(c *cli.Context, p *plan.Plan) (*outcome, error) {
 	if c.Bool("diff") {
 		o.Diff = diffOf(o.Changes)
 	}
-	if err := compile.ConflictError(o.Conflicts); err != nil {
+	if err := plan.ConflictError(o.Conflicts); err != nil {
 		o.fail(err)
 	}
 	if o.DryRun {

@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"context"
 	"maps"
-	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
-	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/git"
 )
@@ -26,8 +24,8 @@ func (b *Build) repeatsLastCommit(ctx context.Context, output *Output) bool {
 		return ok && state.SameEssence(output.Path, committed, output.Present.Data)
 	case RuleFile, NestedRule, RoleFile:
 		have, _ := b.p.Text(output.Path) // what is not text repeats nothing
-		haveHeader, body := splitHeader(have)
-		wantHeader, _ := splitHeader(string(output.Data))
+		haveHeader, body := source.SplitHeader(have)
+		wantHeader, _ := source.SplitHeader(string(output.Data))
 		return haveHeader != "" && markdown.Essence(haveHeader) == markdown.Essence(wantHeader) &&
 			b.wasCommitted(ctx, output.Source, output.Path, WithoutBanner(body))
 	default:
@@ -54,7 +52,7 @@ func (b *Build) rulesRepeatLastCommit(ctx context.Context, block Block) bool {
 func (b *Build) wasCommitted(ctx context.Context, from, at, body string) bool {
 	data, ok := b.lastCommitted(ctx, from)
 	text, err := textfile.Decode(from, data)
-	_, committed := splitHeader(text)
+	_, committed := source.SplitHeader(text)
 	return ok && err == nil && markdown.Essence(b.moved(committed, from, at)) == markdown.Essence(body)
 }
 
@@ -75,9 +73,4 @@ func (b *Build) lastCommitted(ctx context.Context, name string) ([]byte, bool) {
 		maps.Copy(b.committed, git.Committed(ctx, b.p.Root(), names...))
 	}
 	return b.committed[name], b.committed[name] != nil
-}
-
-func splitHeader(text string) (header, body string) {
-	doc, _ := frontmatter.Parse(text) // an unclosed header counts as text
-	return strings.TrimSuffix(text, doc.Body), doc.Body
 }

@@ -7,10 +7,10 @@ package compile
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/legacy"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -66,7 +66,7 @@ type Build struct {
 
 // Stage compiles the sources as the plan has them, and stages the result.
 func Stage(ctx context.Context, p *plan.Plan, options Options) (*Build, error) {
-	if err := RetireLegacy(p, options.Force); err != nil {
+	if err := legacy.RetireOutputs(p, options.Force); err != nil {
 		return nil, err
 	}
 	build, err := Survey(ctx, p, options)
@@ -198,24 +198,6 @@ func (b *Build) record(key, name string, data []byte) {
 func (b *Build) conflict(key, path, reason string) {
 	b.keepRecord(key)
 	b.p.Conflicts = append(b.p.Conflicts, plan.Conflict{Path: path, Reason: reason})
-}
-
-// ConflictError returns the failure that conflicts are, if there are any.
-func ConflictError(conflicts []plan.Conflict) error {
-	if len(conflicts) == 0 {
-		return nil
-	}
-	lines := make([]string, len(conflicts))
-	for i, conflict := range conflicts {
-		lines[i] = conflict.Path + " " + conflict.Reason
-	}
-	message := lines[0]
-	if len(lines) > 1 {
-		message = fmt.Sprintf("%d files have text that compiling would overwrite:\n  %s", len(lines),
-			strings.Join(lines, "\n  "))
-	}
-	return exitcode.New("conflict", "%s", message).
-		WithHint(`move that text into the sources with "agentrig import", or replace it, after a backup, with "agentrig compile --force"`)
 }
 
 // Generated returns the paths of the files that are as compile wants them once the plan is applied.

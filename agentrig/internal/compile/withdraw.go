@@ -40,7 +40,7 @@ func Withdraw(ctx context.Context, p *plan.Plan, st *state.State) error {
 	}
 	for _, output := range b.Outputs {
 		if output.Standing >= Edited {
-			p.Note(plan.Note{Path: output.Path, Message: KeptBecauseEdited})
+			p.Note(plan.Note{Path: output.Path, Message: plan.KeptBecauseEdited})
 		} else if err := p.Remove(plan.Change{Path: output.Path}); err != nil {
 			return err
 		}
@@ -70,15 +70,12 @@ func Withdraw(ctx context.Context, p *plan.Plan, st *state.State) error {
 // dropBanner hands a compiled rule back, since edits to its source will no longer reach it.
 func dropBanner(p *plan.Plan, name string) error {
 	text, _ := p.Text(name) // what is not text has no banner
-	header, body := splitHeader(text)
+	header, body := source.SplitHeader(text)
 	if !strings.HasPrefix(strings.TrimSpace(body), bannerStart+source.RulesDir) {
 		return nil
 	}
 	return p.WriteText(plan.Change{Path: name, Reason: "yours again"}, header+"\n"+WithoutBanner(body)+"\n")
 }
-
-// KeptBecauseEdited is the note on a file that uninstall leaves.
-const KeptBecauseEdited = "kept, because it has been edited"
 
 func (b *Build) withdrawBlocks(ctx context.Context) error {
 	text := b.Sources.Instructions
@@ -88,7 +85,9 @@ func (b *Build) withdrawBlocks(ctx context.Context) error {
 		switch {
 		case !ok:
 		case b.blockStanding(ctx, block) >= Edited:
-			b.p.Note(plan.Note{Path: source.InstructionsFile, Message: "its " + name + " block is " + KeptBecauseEdited})
+			b.p.Note(plan.Note{
+				Path: source.InstructionsFile, Message: "its " + name + " block is " + plan.KeptBecauseEdited,
+			})
 		default:
 			text = markdown.RemoveBlock(text, name)
 		}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/legacy"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
@@ -60,7 +61,7 @@ type importer struct {
 
 // Stage stages the import. A compile has to follow it.
 func Stage(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
-	items, err := StageLegacy(ctx, p)
+	items, err := StageLegacyEdits(ctx, p)
 	if err != nil {
 		return nil, err
 	}
@@ -91,6 +92,16 @@ func Stage(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
 		return m.items, nil
 	}
 	return m.items, m.state.Save(p)
+}
+
+// StageLegacyEdits retires the npm package's outputs, and keeps what people added to them.
+func StageLegacyEdits(ctx context.Context, p *plan.Plan) ([]Item, error) {
+	m := &importer{ctx: ctx, p: p}
+	err := legacy.KeepEdits(ctx, p, func(output legacy.Output) error {
+		m.items = append(m.items, Item{From: output.Path, To: output.Source, Edit: true})
+		return m.applyToBody(output.Source, edit{after: output.Body})
+	})
+	return m.items, err
 }
 
 // recordOurs records the files and blocks that are agentrig's only because they equal

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/importer"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/legacy"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -39,7 +40,7 @@ func Init(ctx context.Context, p *plan.Plan, options InitOptions) (*InitResult, 
 		}
 	}
 	var err error
-	if result.Imported, err = bringIn(ctx, p, options); err != nil {
+	if result.Imported, err = importExisting(ctx, p, options); err != nil {
 		return nil, err
 	}
 	in, err := open(p) // the import has changed the state
@@ -79,22 +80,16 @@ func noteIgnored(ctx context.Context, p *plan.Plan) {
 	}
 }
 
-func installedPaths() []string {
-	paths := []string{source.InstructionsFile}
-	for _, t := range templates() {
-		paths = append(paths, t.path)
-	}
-	return paths
-}
+func installedPaths() []string { return append([]string{source.InstructionsFile}, templatePaths()...) }
 
-// bringIn imports what is there. Forced, it backs up edits to the npm package's outputs instead.
-func bringIn(ctx context.Context, p *plan.Plan, options InitOptions) ([]importer.Item, error) {
+// importExisting imports what is there. Forced, it backs up edits to the npm package's outputs instead.
+func importExisting(ctx context.Context, p *plan.Plan, options InitOptions) ([]importer.Item, error) {
 	if options.Force {
-		if err := compile.RetireLegacy(p, true); err != nil {
+		if err := legacy.RetireOutputs(p, true); err != nil {
 			return nil, err
 		}
 	}
-	edits, err := importer.StageLegacy(ctx, p)
+	edits, err := importer.StageLegacyEdits(ctx, p)
 	if err != nil {
 		return nil, err
 	}

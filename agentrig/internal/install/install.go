@@ -3,6 +3,7 @@ package install
 
 import (
 	"cmp"
+	"context"
 	"embed"
 	"encoding/json"
 	"io/fs"
@@ -14,6 +15,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/legacy"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
@@ -65,6 +67,14 @@ var templates = sync.OnceValue(func() (all []template) {
 	})
 	return all
 })
+
+func templatePaths() []string {
+	var paths []string
+	for _, t := range templates() {
+		paths = append(paths, t.path)
+	}
+	return paths
+}
 
 func findTemplate(name string) (template, bool) {
 	at := slices.IndexFunc(templates(), func(t template) bool { return t.path == name })
@@ -197,3 +207,20 @@ func (in *install) save() error {
 
 // sameText reports whether two versions of a file differ in layout at most.
 func sameText(name, a, b string) bool { return a == b || state.SameEssence(name, []byte(a), []byte(b)) }
+
+// takeOver turns an install made by the npm package into one of ours.
+func (in *install) takeOver(ctx context.Context) error {
+	describe := func() legacy.Project {
+		f := gatherFacts(ctx, in.p)
+		return legacy.Project{
+			Name: f.name, Summary: f.summary, Folders: f.folders,
+			Install: f.commands.Install, Build: f.commands.Build, Test: f.commands.Test, Lint: f.commands.Lint,
+		}
+	}
+	if err := legacy.TakeOver(ctx, in.p, describe); err != nil {
+		return err
+	}
+	in.state.Installed = legacy.InstalledFiles(in.state.Installed, templatePaths())
+	in.state.KnowledgeVersion = KnowledgeVersion
+	return nil
+}

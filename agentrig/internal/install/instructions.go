@@ -156,19 +156,3 @@ func (in *install) addInstructions(ctx context.Context) error {
 	return in.p.WriteText(plan.Change{Path: source.InstructionsFile, Reason: "agentrig's blocks added"},
 		in.withSections(ctx, text))
 }
-
-// fillPlaceholders completes what the npm package left open when it ran without an agent.
-func (in *install) fillPlaceholders(ctx context.Context) error {
-	text, err := in.p.Text(source.InstructionsFile)
-	if err != nil || !strings.Contains(text, "{{") {
-		return err
-	}
-	f := gatherFacts(ctx, in.p)
-	spell := func(commands []string) string { return cmp.Or(strings.Join(commands, " && "), "(none)") }
-	filled := strings.NewReplacer(
-		"{{REPO_NAME}}", f.name, "{{REPO_SUMMARY}}", f.summary, "{{DIRECTORY_MAP}}", cmp.Or(f.folders, "(none)"),
-		"{{INSTALL_CMD}}", spell(f.commands.Install), "{{BUILD_CMD}}", spell(f.commands.Build),
-		"{{TEST_CMD}}", spell(f.commands.Test), "{{LINT_CMD}}", spell(f.commands.Lint),
-	).Replace(text)
-	return in.p.WriteText(plan.Change{Path: source.InstructionsFile, Reason: "placeholders filled in"}, filled)
-}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/legacy"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
@@ -22,7 +23,7 @@ func Uninstall(ctx context.Context, p *plan.Plan) error {
 		return err
 	}
 	copies := in.adoptedCopies()
-	if err := removeLegacyOutputs(p); err != nil {
+	if err := legacy.RemoveOutputs(p); err != nil {
 		return err
 	}
 	if err := compile.Withdraw(ctx, p, in.state); err != nil {
@@ -93,7 +94,7 @@ func (in *install) removeSections() error {
 			text = markdown.RemoveBlock(text, name)
 		} else if present {
 			in.p.Note(plan.Note{
-				Path: source.InstructionsFile, Message: "its " + name + " block is " + compile.KeptBecauseEdited,
+				Path: source.InstructionsFile, Message: "its " + name + " block is " + plan.KeptBecauseEdited,
 			})
 		}
 	}
@@ -121,21 +122,8 @@ func (in *install) removeTemplates() error {
 				return err
 			}
 		default:
-			in.p.Note(plan.Note{Path: name, Message: compile.KeptBecauseEdited})
+			in.p.Note(plan.Note{Path: name, Message: plan.KeptBecauseEdited})
 		}
 	}
 	return nil
-}
-
-// removeLegacyOutputs removes what the npm package generated and nobody changed.
-func removeLegacyOutputs(p *plan.Plan) error {
-	outputs, err := compile.LegacyOutputs(p)
-	for _, output := range outputs {
-		if output.Edited {
-			p.Note(plan.Note{Path: output.Path, Message: compile.KeptBecauseEdited})
-		} else if err := output.Retire(p); err != nil {
-			return err
-		}
-	}
-	return err
 }

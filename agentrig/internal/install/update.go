@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/legacy"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
@@ -74,7 +75,7 @@ func Update(ctx context.Context, p *plan.Plan, options UpdateOptions) (*UpdateRe
 		return nil, err
 	}
 	if in.state.IsLegacy() {
-		if err := compile.RetireLegacy(p, false); err != nil {
+		if err := legacy.RetireOutputs(p, false); err != nil {
 			return nil, err
 		}
 		if err := in.takeOver(ctx); err != nil {
@@ -211,7 +212,7 @@ func (in *install) retire() ([]File, error) {
 func isHarnessPath(name string) bool {
 	_, isTemplate := findTemplate(name)
 	return isTemplate ||
-		fs.ValidPath(name) && (strings.HasPrefix(name, ".agentrig/") || strings.HasPrefix(name, sharedDir+"/"))
+		fs.ValidPath(name) && (strings.HasPrefix(name, ".agentrig/") || strings.HasPrefix(name, ".agents/"))
 }
 
 // isUntouched reports whether a file is one that agentrig installed and nobody changed.

@@ -63,12 +63,6 @@ type Change struct {
 	perm fs.FileMode
 }
 
-// Conflict is a file that a command left alone, because changing it would lose someone's work.
-type Conflict struct {
-	Path   string `json:"path"`
-	Reason string `json:"reason"`
-}
-
 // Note is something that the user should know and that stops nothing.
 type Note struct {
 	Path    string `json:"path"`
