@@ -18,11 +18,11 @@ import (
 
 // repeatsLastCommit reports whether an output has the text that its source had in the last commit.
 func (b *Build) repeatsLastCommit(ctx context.Context, output *Output) bool {
-	switch output.Kind {
-	case Copy, SkillFile:
+	switch {
+	case output.Kind.isVerbatim():
 		committed, ok := b.lastCommitted(ctx, output.Source)
 		return ok && state.SameEssence(output.Path, committed, output.Present.Data)
-	case RuleFile, NestedRule, RoleFile:
+	case bytes.Contains(output.Data, []byte(bannerStart)):
 		have, _ := b.p.Text(output.Path) // what is not text repeats nothing
 		haveHeader, body := source.SplitHeader(have)
 		wantHeader, _ := source.SplitHeader(string(output.Data))

@@ -1,7 +1,8 @@
 // Package compile turns the sources into each agent's files.
 //
-// Survey works out the desired files and how each stands against the disk and the
-// state. Build.Stage then puts into the plan what can be changed without losing anything.
+// Survey works out the files that are wanted, and compares each with the disk and the state.
+// Stage then puts into the plan what can be changed without losing anything.
+// kinds.go lists the kinds of file, and is where a new one is added.
 package compile
 
 import (
@@ -105,11 +106,11 @@ func Survey(ctx context.Context, p *plan.Plan, options Options) (*Build, error) 
 	if err := b.surveyBlocks(ctx); err != nil {
 		return nil, err
 	}
-	desired, err := b.desire()
+	wanted, err := b.render()
 	if err != nil {
 		return nil, err
 	}
-	if err := b.surveyFiles(ctx, b.withoutExposed(ctx, desired)); err != nil {
+	if err := b.surveyFiles(ctx, b.withoutExposed(ctx, wanted)); err != nil {
 		return nil, err
 	}
 	return b, b.refuseUnseenSources(ctx)
@@ -159,11 +160,10 @@ func (b *Build) stage(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := b.stageServers(ctx); err != nil {
-		return err
-	}
-	if err := errors.Join(b.stageSettings(), b.stagePolicies()); err != nil {
-		return err
+	for _, edit := range editors {
+		if err := edit(b, ctx); err != nil {
+			return err
+		}
 	}
 	b.noteManualSkills()
 	b.spareLeftOut()

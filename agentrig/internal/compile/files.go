@@ -49,11 +49,11 @@ func (b *Build) isSource(resolved string) bool {
 		slices.ContainsFunc(b.sourceDirs, func(dir string) bool { return strings.HasPrefix(resolved, dir) })
 }
 
-// surveyFiles keeps the desired files that may be written, adds the orphans, and finds how each stands.
-func (b *Build) surveyFiles(ctx context.Context, desired []*Output) error {
-	claims := make(map[string]*Output, len(desired))
+// surveyFiles keeps the wanted files that may be written, adds the orphans, and finds how each stands.
+func (b *Build) surveyFiles(ctx context.Context, wanted []*Output) error {
+	claims := make(map[string]*Output, len(wanted))
 	var links []*Output
-	for _, output := range desired {
+	for _, output := range wanted {
 		if output.skipped = !b.writesFor(output.Agent); b.p.IsLink(output.Path) {
 			links = append(links, output) // after the files, which they may lead to
 		} else if err := b.claim(output, claims); err != nil {
@@ -136,8 +136,7 @@ func (b *Build) compare(ctx context.Context, output *Output) (err error) {
 	switch {
 	case output.Standing <= Reformatted && !output.Present.HasMode(output.Executable) && output.Kind == SkillFile:
 		output.Standing = Stale
-	case output.Standing == Current && (output.Kind == Copy || output.Kind == SkillFile) &&
-		!bytes.Equal(have, output.Data):
+	case output.Standing == Current && output.Kind.isVerbatim() && !bytes.Equal(have, output.Data):
 		output.Standing = Reformatted // Copilot drops a second copy only if the bytes are the same
 	case output.Standing >= Edited && (output.Kind == Copy || output.Kind == NestedPointer) && b.mirrors(output):
 		output.Standing = Stale

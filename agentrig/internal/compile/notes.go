@@ -113,3 +113,9 @@ func (b *Build) noteShadowing(agent *target.Agent) {
 		}
 	}
 }
+
+func (b *Build) noteLength(output *Output, maxChars int) {
+	if maxChars > 0 && utf8.RuneCount(output.Data) > maxChars {
+		b.note(output.Source, output.Agent, fmt.Sprintf("reads only the first %d characters", maxChars))
+	}
+}

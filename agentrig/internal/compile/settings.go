@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ import (
 const settingMark = "/"
 
 // stageSettings keeps the names that agentrig puts in the agents' own settings up to date.
-func (b *Build) stageSettings() error {
+func (b *Build) stageSettings(context.Context) error {
 	for _, agent := range target.All {
 		var hidden, imported []string
 		if slices.Contains(b.kept, agent) && agent.ManualSkills.BySetting != nil {

@@ -26,9 +26,9 @@ jobs:
       - uses: actions/checkout@v4
 `
 
-func (b *Build) desireWorkflow(agent *target.Agent) []*Output {
+func (b *Build) renderWorkflow(agent *target.Agent) ([]*Output, error) {
 	if wanted := b.Sources.Config.SetupWorkflow; agent.Workflow == "" || wanted != nil && !*wanted {
-		return nil
+		return nil, nil
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, workflowHead, agent.Workflow)
@@ -46,5 +46,5 @@ func (b *Build) desireWorkflow(agent *target.Agent) []*Output {
 			fmt.Fprintf(&text, "      - run: %s\n", stack.Install)
 		}
 	}
-	return []*Output{{Kind: Workflow, Path: agent.Workflow, Agent: agent, Data: []byte(text.String())}}
+	return []*Output{{Kind: Workflow, Path: agent.Workflow, Agent: agent, Data: []byte(text.String())}}, nil
 }

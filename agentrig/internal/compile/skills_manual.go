@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -31,7 +32,7 @@ func (b *Build) skillsToHide(agent *target.Agent) []string {
 }
 
 // stagePolicies gives each manual skill the policy that hides it from Codex, and takes it from the others.
-func (b *Build) stagePolicies() error {
+func (b *Build) stagePolicies(context.Context) error {
 	at := slices.IndexFunc(b.reached, func(agent *target.Agent) bool { return agent.ManualSkills.ByPolicy })
 	if at >= 0 && !b.writesFor(b.reached[at]) {
 		return nil

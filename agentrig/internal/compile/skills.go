@@ -1,0 +1,74 @@
+package compile
+
+import (
+	"bytes"
+	"path"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+)
+
+func (b *Build) renderSkills(agent *target.Agent) ([]*Output, error) {
+	if agent.SkillCopy == "" {
+		return nil, nil
+	}
+	var outputs []*Output
+	for _, skill := range b.Sources.Skills {
+		b.p.Preload(skill.Files)
+		for _, name := range skill.Files {
+			file, err := b.p.Read(name)
+			if err != nil {
+				return nil, err
+			}
+			if name == skill.PolicyPath() {
+				var isUsers bool
+				if file, isUsers = b.withoutPolicy(name, file); !isUsers {
+					continue
+				}
+			}
+			output := &Output{
+				Kind: SkillFile, Path: agent.SkillCopy + strings.TrimPrefix(name, source.SkillsDir), Agent: agent,
+				Source: name, Data: file.Data, Executable: file.Executable,
+				OwnerOnly: b.private[name] && file.IsOwnerOnly(),
+			}
+			if name == skill.Path {
+				b.standardise(output)
+			}
+			if strings.EqualFold(path.Ext(name), ".md") && bytes.Contains(output.Data, []byte("../")) &&
+				utf8.Valid(output.Data) {
+				output.Data = []byte(markdown.Rebase(string(output.Data), path.Dir(name), path.Dir(output.Path),
+					BesideSkills(b.p)))
+			}
+			outputs = append(outputs, output)
+		}
+	}
+	return outputs, nil
+}
+
+// standardise gives the copy of a SKILL.md the name and encoding that agents insist on.
+func (b *Build) standardise(output *Output) {
+	plain := utf8.Valid(output.Data) && !strings.HasPrefix(string(output.Data), "\ufeff")
+	if !plain {
+		text, _ := b.p.Text(output.Source) // it was read as a source
+		output.Data = []byte(text)
+	}
+	if !plain || path.Base(output.Path) != source.SkillFile {
+		output.Path = path.Dir(output.Path) + "/" + source.SkillFile
+		b.note(output.Source, nil,
+			"some agents read this folder directly, and need SKILL.md in capitals, as UTF-8 without a byte order mark")
+	}
+}
+
+// BesideSkills finds the sources outside the skills folder, such as rules and wiki pages.
+// Only links to these differ in a skill's copy.
+func BesideSkills(p *plan.Plan) markdown.Locate {
+	return func(name string) (string, bool) {
+		beside := strings.HasPrefix(name, path.Dir(source.SkillsDir)+"/") &&
+			!strings.HasPrefix(name+"/", source.SkillsDir+"/")
+		return name, beside && p.InRepository(name)
+	}
+}
