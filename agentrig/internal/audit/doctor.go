@@ -32,7 +32,7 @@ type Health struct {
 	QualityProbes       *float64                `json:"qualityProbes"`
 	Findings            lint.Findings           `json:"findings"`
 	SetupSteps          compile.SetupSteps      `json:"setupSteps"`
-	Agent               ProviderHealth          `json:"agent"`
+	Agent               AgentCheck              `json:"agent"`
 	Calibration         judge.CalibrationStatus `json:"calibration"`
 	Install             Provenance              `json:"install"`
 	Validation          install.Validation      `json:"validation"`
@@ -40,8 +40,8 @@ type Health struct {
 	auditErr error
 }
 
-// ProviderHealth says whether the provider is ready.
-type ProviderHealth struct {
+// AgentCheck says whether the provider is ready.
+type AgentCheck struct {
 	Provider string `json:"provider"`
 	// OK is nil if the check was skipped.
 	OK     *bool  `json:"ok"`
@@ -52,7 +52,7 @@ type ProviderHealth struct {
 
 // Doctor checks the repository at root. It spends no tokens.
 func Doctor(ctx context.Context, root string, o DoctorOptions) (*Health, error) {
-	h := &Health{Agent: ProviderHealth{Detail: "not checked"}}
+	h := &Health{Agent: AgentCheck{Detail: "not checked"}}
 	var slow sync.WaitGroup
 	slow.Go(func() { h.Install = provenance(ctx, o.Version) })
 	if !o.SkipAgent {
@@ -88,7 +88,7 @@ func (h *Health) examineFiles(ctx context.Context, root string) error {
 	return err
 }
 
-func checkAgent(ctx context.Context, root string, noSandbox bool) ProviderHealth {
+func checkAgent(ctx context.Context, root string, noSandbox bool) AgentCheck {
 	chosen, err := provider.Choose()
 	var settings provider.Settings
 	if err == nil {
@@ -99,14 +99,14 @@ func checkAgent(ctx context.Context, root string, noSandbox bool) ProviderHealth
 		agent, err = chosen.Start(ctx, "", settings)
 	}
 	if err != nil {
-		return ProviderHealth{chosen.Name, new(false), err.Error(), err}
+		return AgentCheck{chosen.Name, new(false), err.Error(), err}
 	}
 	detail := fmt.Sprintf("version %s starts (sandbox: %s) and has a credential, which was not sent", agent.Version,
 		settings.Box.Name())
 	if chosen.Notice != "" {
 		detail += "; " + chosen.Notice
 	}
-	return ProviderHealth{chosen.Name, new(true), detail, nil}
+	return AgentCheck{chosen.Name, new(true), detail, nil}
 }
 
 // Err returns the first problem that makes the harness unhealthy. Scores never do.

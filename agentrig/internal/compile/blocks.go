@@ -34,7 +34,7 @@ type Block struct {
 	Name string
 	// Want is empty if the block is not needed.
 	Want, Present string
-	Standing      Standing
+	Status        Status
 }
 
 // Key returns the block's key in the state.
@@ -42,7 +42,7 @@ func (block Block) Key() string { return source.InstructionsFile + "#" + block.N
 
 // takes reports whether the wanted content goes in.
 func (b *Build) takes(block Block) bool {
-	return block.Standing != Current && (block.Standing < Edited || b.force)
+	return block.Status != Current && (block.Status < Edited || b.force)
 }
 
 func (b *Build) surveyBlocks(ctx context.Context) error {
@@ -54,14 +54,15 @@ func (b *Build) surveyBlocks(ctx context.Context) error {
 		if markdown.HasBrokenBlock(b.instructions, block.Name) {
 			return exitcode.New("broken_marker", "%s has only one of the two markers of its %s block",
 				source.InstructionsFile, block.Name).
-				WithHint("put back the missing one, or delete the other: they read %q", markdown.WrapBlock(block.Name, "…"))
+				WithHint("put back the missing one, or delete the other: they read %q",
+					markdown.WrapBlock(block.Name, "…"))
 		}
 		found, ok := markdown.FindBlock(b.instructions, block.Name)
 		if !ok && (block.Want == "" || block.Name == InventoryBlock) {
 			continue // agents list their skills themselves, so the inventory is only kept where init put it
 		}
 		if block.Present = source.TrimBody(found.Content); ok {
-			block.Standing = b.blockStanding(ctx, block)
+			block.Status = b.blockStatus(ctx, block)
 		}
 		switch {
 		case !b.takes(block):
@@ -75,25 +76,25 @@ func (b *Build) surveyBlocks(ctx context.Context) error {
 	return nil
 }
 
-func (b *Build) blockStanding(ctx context.Context, block Block) Standing {
+func (b *Build) blockStatus(ctx context.Context, block Block) Status {
 	var want []byte
 	if block.Want != "" {
 		want = []byte(block.Want)
 	}
 	record := b.State.Outputs[block.Key()]
-	standing := standingOf(source.InstructionsFile, record, want, []byte(block.Present))
-	if standing >= Edited && block.Name == InventoryBlock && len(block.AddedLines()) == 0 {
+	status := statusOf(source.InstructionsFile, record, want, []byte(block.Present))
+	if status >= Edited && block.Name == InventoryBlock && len(block.AddedLines()) == 0 {
 		return Stale
 	}
-	if standing == Edited && block.Name == RulesBlock && b.rulesRepeatLastCommit(ctx, block) {
+	if status == Edited && block.Name == RulesBlock && b.rulesRepeatLastCommit(ctx, block) {
 		return Stale
 	}
 	// The npm package listed descriptions too, and kept no record.
-	if standing == Foreign && block.Name == InventoryBlock &&
+	if status == Foreign && block.Name == InventoryBlock &&
 		!slices.ContainsFunc(block.AddedLines(), func(line string) bool { return !strings.Contains(line, "` — ") }) {
 		return Stale
 	}
-	return standing
+	return status
 }
 
 // AddedLines returns the lines of the inventory or the index that agentrig would not have written.
@@ -209,17 +210,17 @@ func (b *Build) instructionBytes() ([]byte, error) {
 func (b *Build) stageBlocks() error {
 	change := plan.Change{Path: source.InstructionsFile, Reason: "its compiled blocks", Cosmetic: true}
 	for _, block := range b.Blocks {
-		if block.Standing >= Edited && !b.force {
+		if block.Status >= Edited && !b.force {
 			b.conflict(block.Key(), source.InstructionsFile, "has edits in its "+block.Name+" block, which is compiled")
 			continue
 		}
-		if block.Standing >= Edited {
+		if block.Status >= Edited {
 			change.Keep = plan.Beside
 		}
 		if block.Want != "" {
 			b.record(block.Key(), source.InstructionsFile, []byte(block.Want))
 		}
-		change.Cosmetic = change.Cosmetic && (block.Standing == Current || block.Standing == Reformatted)
+		change.Cosmetic = change.Cosmetic && (block.Status == Current || block.Status == Reformatted)
 	}
 	file, err := b.p.Read(source.InstructionsFile)
 	switch {

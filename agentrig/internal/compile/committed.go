@@ -21,12 +21,12 @@ func (b *Build) repeatsLastCommit(ctx context.Context, output *Output) bool {
 	switch {
 	case output.Kind.isVerbatim():
 		committed, ok := b.lastCommitted(ctx, output.Source)
-		return ok && state.SameEssence(output.Path, committed, output.Present.Data)
+		return ok && state.SameButForLayout(output.Path, committed, output.Present.Data)
 	case bytes.Contains(output.Data, []byte(bannerStart)):
 		have, _ := b.p.Text(output.Path) // what is not text repeats nothing
 		haveHeader, body := source.SplitHeader(have)
 		wantHeader, _ := source.SplitHeader(string(output.Data))
-		return haveHeader != "" && markdown.Essence(haveHeader) == markdown.Essence(wantHeader) &&
+		return haveHeader != "" && markdown.Normalize(haveHeader) == markdown.Normalize(wantHeader) &&
 			b.wasCommitted(ctx, output.Source, output.Path, WithoutBanner(body))
 	default:
 		return false
@@ -40,7 +40,7 @@ func (b *Build) rulesRepeatLastCommit(ctx context.Context, block Block) bool {
 		return false
 	}
 	for name, text := range present {
-		if markdown.Essence(text) != markdown.Essence(wanted[name]) &&
+		if markdown.Normalize(text) != markdown.Normalize(wanted[name]) &&
 			(name == "" || !b.wasCommitted(ctx, name, source.InstructionsFile, text)) {
 			return false
 		}
@@ -53,7 +53,7 @@ func (b *Build) wasCommitted(ctx context.Context, from, at, body string) bool {
 	data, ok := b.lastCommitted(ctx, from)
 	text, err := textfile.Decode(from, data)
 	_, committed := source.SplitHeader(text)
-	return ok && err == nil && markdown.Essence(b.moved(committed, from, at)) == markdown.Essence(body)
+	return ok && err == nil && markdown.Normalize(b.moved(committed, from, at)) == markdown.Normalize(body)
 }
 
 // lastCommitted returns a source as it is in the last commit, if it is there. The first

@@ -113,7 +113,7 @@ func Survey(ctx context.Context, p *plan.Plan, options Options) (*Build, error) 
 	if err := b.surveyFiles(ctx, b.withoutExposed(ctx, wanted)); err != nil {
 		return nil, err
 	}
-	return b, b.refuseUnseenSources(ctx)
+	return b, b.refuseMissingSources(ctx)
 }
 
 func (b *Build) chooseAgents(names []string) error {
@@ -204,7 +204,7 @@ func (b *Build) conflict(key, path, reason string) {
 func (b *Build) Generated() []string {
 	var paths []string
 	for _, output := range b.Outputs {
-		if output.Kind != Orphan && !output.skipped && (output.Standing < Edited || b.force && output.Kind != Workflow) {
+		if output.Kind != Orphan && !output.skipped && (output.Status < Edited || b.force && output.Kind != Workflow) {
 			paths = append(paths, output.Path)
 		}
 	}

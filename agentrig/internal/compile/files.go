@@ -49,7 +49,7 @@ func (b *Build) isSource(resolved string) bool {
 		slices.ContainsFunc(b.sourceDirs, func(dir string) bool { return strings.HasPrefix(resolved, dir) })
 }
 
-// surveyFiles keeps the wanted files that may be written, adds the orphans, and finds how each stands.
+// surveyFiles keeps the wanted files that may be written, adds the orphans, and sets the status of each.
 func (b *Build) surveyFiles(ctx context.Context, wanted []*Output) error {
 	claims := make(map[string]*Output, len(wanted))
 	var links []*Output
@@ -126,24 +126,24 @@ func (b *Build) addOrphans(claims map[string]*Output) {
 	}
 }
 
-// compare sets an output's standing.
+// compare sets an output's status.
 func (b *Build) compare(ctx context.Context, output *Output) (err error) {
 	if output.Present, err = b.p.Read(output.Path); err != nil || !output.Present.Exists {
 		return err
 	}
 	have := output.Present.Data
-	output.Standing = standingOf(output.Path, b.State.Outputs[output.Path], output.Data, have)
+	output.Status = statusOf(output.Path, b.State.Outputs[output.Path], output.Data, have)
 	switch {
-	case output.Standing <= Reformatted && !output.Present.HasMode(output.Executable) && output.Kind == SkillFile:
-		output.Standing = Stale
-	case output.Standing == Current && output.Kind.isVerbatim() && !bytes.Equal(have, output.Data):
-		output.Standing = Reformatted // Copilot drops a second copy only if the bytes are the same
-	case output.Standing >= Edited && (output.Kind == Copy || output.Kind == NestedPointer) && b.mirrors(output):
-		output.Standing = Stale
-	case output.Standing == Edited && b.repeatsLastCommit(ctx, output):
-		output.Standing = Stale
-	case output.Standing == Foreign && bytes.Contains(have, []byte(bannerStart)):
-		output.Standing = Edited // ours, but the state no longer says what was in it
+	case output.Status <= Reformatted && !output.Present.HasMode(output.Executable) && output.Kind == SkillFile:
+		output.Status = Stale
+	case output.Status == Current && output.Kind.isVerbatim() && !bytes.Equal(have, output.Data):
+		output.Status = Reformatted // Copilot drops a second copy only if the bytes are the same
+	case output.Status >= Edited && (output.Kind == Copy || output.Kind == NestedPointer) && b.mirrors(output):
+		output.Status = Stale
+	case output.Status == Edited && b.repeatsLastCommit(ctx, output):
+		output.Status = Stale
+	case output.Status == Foreign && bytes.Contains(have, []byte(bannerStart)):
+		output.Status = Edited // ours, but the state no longer says what was in it
 	}
 	return nil
 }
@@ -151,7 +151,7 @@ func (b *Build) compare(ctx context.Context, output *Output) (err error) {
 // mirrors reports whether a file holds just what its source does before the blocks are refreshed.
 func (b *Build) mirrors(output *Output) bool {
 	file, err := b.p.Read(output.Source)
-	return err == nil && state.SameEssence(output.Path, file.Data, output.Present.Data)
+	return err == nil && state.SameButForLayout(output.Path, file.Data, output.Present.Data)
 }
 
 func (b *Build) stageFile(output *Output) error {
@@ -159,7 +159,7 @@ func (b *Build) stageFile(output *Output) error {
 		Path: output.Path, Phase: plan.Output, Data: output.Data, Executable: output.Executable,
 		OwnerOnly: output.OwnerOnly,
 	}
-	theirs := output.Standing >= Edited
+	theirs := output.Status >= Edited
 	switch {
 	case output.skipped:
 		b.keepRecord(output.Path)
@@ -168,7 +168,7 @@ func (b *Build) stageFile(output *Output) error {
 		return nil // it is meant to be edited
 	case theirs && b.force:
 		change.Keep, change.Reason = plan.Beside, "forced"
-	case output.Standing == Foreign && output.Kind == RoleFile:
+	case output.Status == Foreign && output.Kind == RoleFile:
 		b.note(output.Path, output.Agent, "keeps your own subagent in place of the role of that name")
 		return nil
 	case theirs:
@@ -184,10 +184,10 @@ func (b *Build) stageFile(output *Output) error {
 		return b.p.Remove(change)
 	}
 	b.record(output.Path, output.Path, output.Data)
-	if output.Standing == Current {
+	if output.Status == Current {
 		return nil
 	}
-	change.Cosmetic = output.Standing == Reformatted
+	change.Cosmetic = output.Status == Reformatted
 	return b.p.Write(change)
 }
 
@@ -195,7 +195,7 @@ func (output *Output) conflictReason() string {
 	switch {
 	case output.Kind == Orphan:
 		return "has been edited, and no longer has a source"
-	case output.Standing == Edited:
+	case output.Status == Edited:
 		return "has been edited since it was compiled from " + output.Source
 	}
 	return "was not written by agentrig, and differs from " + output.Source

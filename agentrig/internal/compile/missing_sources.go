@@ -18,8 +18,8 @@ import (
 // A source can be missing from the disk without having been deleted. Compile must not take
 // away what it made from such a source, since that would reach everyone with the next commit.
 
-// refuseUnseenSources fails if something was compiled from a source that is only out of sight.
-func (b *Build) refuseUnseenSources(ctx context.Context) error {
+// refuseMissingSources fails if something was compiled from a source that is only out of sight.
+func (b *Build) refuseMissingSources(ctx context.Context) error {
 	var emptyFolders []string
 	for _, name := range b.formerSources() {
 		if b.p.Exists(name) || b.p.IsStaged(name) {
@@ -37,7 +37,8 @@ func (b *Build) refuseUnseenSources(ctx context.Context) error {
 	}
 	for _, submodule := range git.Submodules(ctx, b.p.Root()) {
 		if slices.Contains(emptyFolders, submodule) {
-			return unseen("the submodule %s is not checked out", submodule).WithHint(`run "git submodule update --init"`)
+			return unavailable("the submodule %s is not checked out", submodule).
+				WithHint(`run "git submodule update --init"`)
 		}
 	}
 	return nil
@@ -56,22 +57,22 @@ func (b *Build) explainAbsence(name string) error {
 		resolved, err := b.p.Resolve(at)
 		switch {
 		case !b.p.IsLink(at) && b.p.Kind(at) == plan.Regular:
-			return unseen("%s is a file, where a folder or a link to one was", at).
+			return unavailable("%s is a file, where a folder or a link to one was", at).
 				WithHint("if git checked a link out as a file, set core.symlinks and check it out again; " +
 					"otherwise remove it")
 		case !b.p.IsLink(at) || b.p.Exists(at):
 		case errors.Is(err, plan.ErrOutside):
-			return unseen("the link %s leads outside the repository", at).
+			return unavailable("the link %s leads outside the repository", at).
 				WithHint("replace the link by a copy, or remove it")
 		default:
-			return unseen("the link %s leads to %s, which is not there", at, resolved).
+			return unavailable("the link %s leads to %s, which is not there", at, resolved).
 				WithHint(`bring that back, with "git submodule update --init" if it is in a submodule, or remove the link`)
 		}
 	}
 	return nil
 }
 
-func unseen(cause string, args ...any) *exitcode.Error {
+func unavailable(cause string, args ...any) *exitcode.Error {
 	return exitcode.New("source_out_of_sight", cause+", so what was compiled from there would be lost", args...)
 }
 
@@ -98,7 +99,7 @@ func (b *Build) formerSources() []string {
 		}
 	}
 	for _, block := range b.Blocks {
-		if block.Standing == Current {
+		if block.Status == Current {
 			continue
 		}
 		switch block.Name {

@@ -39,7 +39,7 @@ func (b *Build) stageNotes() {
 	settled := map[string]bool{}
 	for _, output := range b.Outputs {
 		if earlier, seen := settled[output.Source]; output.Source != "" && (earlier || !seen) {
-			settled[output.Source] = output.Standing == Current || output.skipped
+			settled[output.Source] = output.Status == Current || output.skipped
 		}
 	}
 	for _, n := range b.notes {

@@ -21,7 +21,7 @@ type Output struct {
 	Executable bool
 	// OwnerOnly is set for the copy of a private file that other users cannot read.
 	OwnerOnly bool
-	Standing  Standing
+	Status  Status
 	// Present is what is there now.
 	Present plan.File
 

@@ -18,8 +18,8 @@ import (
 // ServerKey returns the key in the state of one server in an agent's file.
 func ServerKey(file, name string) string { return file + "#" + name }
 
-// ServerStanding says how the server of that name in an agent's file stands against want, which may be nil.
-func (b *Build) ServerStanding(dialect *mcp.Dialect, doc *mcp.Document, name string, want mcp.Entry) Standing {
+// ServerStatus says how the server of that name in an agent's file stands against want, which may be nil.
+func (b *Build) ServerStatus(dialect *mcp.Dialect, doc *mcp.Document, name string, want mcp.Entry) Status {
 	have, err := doc.Entry(name)
 	if err != nil {
 		return Foreign
@@ -30,9 +30,9 @@ func (b *Build) ServerStanding(dialect *mcp.Dialect, doc *mcp.Document, name str
 	if want != nil {
 		wanted = want.Canonical()
 	}
-	standing := standingOf("", b.State.Outputs[ServerKey(doc.Path, name)], wanted, have.Canonical())
-	if standing < Edited {
-		return standing
+	status := statusOf("", b.State.Outputs[ServerKey(doc.Path, name)], wanted, have.Canonical())
+	if status < Edited {
+		return status
 	}
 	// The same server, spelled another way, holds nothing that rewriting it would lose.
 	if server, err := dialect.Decode(name, have); err == nil {
@@ -40,7 +40,7 @@ func (b *Build) ServerStanding(dialect *mcp.Dialect, doc *mcp.Document, name str
 			return Stale
 		}
 	}
-	return standing
+	return status
 }
 
 // recordedServers returns the names of the servers that the state has for a file.
@@ -204,19 +204,19 @@ func (b *Build) stageServer(
 	agent *target.Agent, doc *mcp.Document, name string, want mcp.Entry, change *plan.Change,
 ) error {
 	key := ServerKey(doc.Path, name)
-	standing := b.ServerStanding(agent.Servers, doc, name, want)
+	status := b.ServerStatus(agent.Servers, doc, name, want)
 	switch {
-	case standing >= Edited && b.force:
+	case status >= Edited && b.force:
 		change.Keep = plan.Beside
-	case standing == Edited:
+	case status == Edited:
 		b.conflict(key, doc.Path,
 			fmt.Sprintf("has edits to the server %q, which is compiled from %s", name, source.ServersFile))
 		return nil
-	case standing == Foreign:
+	case status == Foreign:
 		b.note(doc.Path, agent,
 			fmt.Sprintf("keeps your own server %q, which differs from the one in %s", name, source.ServersFile))
 		return nil
-	case standing != Absent && b.State.Outputs[key] == "":
+	case status != Absent && b.State.Outputs[key] == "":
 		b.State.Adopted = append(b.State.Adopted, key)
 	}
 	if want == nil {

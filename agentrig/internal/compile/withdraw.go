@@ -39,7 +39,7 @@ func Withdraw(ctx context.Context, p *plan.Plan, st *state.State) error {
 		return err
 	}
 	for _, output := range b.Outputs {
-		if output.Standing >= Edited {
+		if output.Status >= Edited {
 			p.Note(plan.Note{Path: output.Path, Message: plan.KeptBecauseEdited})
 		} else if err := p.Remove(plan.Change{Path: output.Path}); err != nil {
 			return err
@@ -84,7 +84,7 @@ func (b *Build) withdrawBlocks(ctx context.Context) error {
 		block := Block{Name: name, Present: source.TrimBody(found.Content)}
 		switch {
 		case !ok:
-		case b.blockStanding(ctx, block) >= Edited:
+		case b.blockStatus(ctx, block) >= Edited:
 			b.p.Note(plan.Note{
 				Path: source.InstructionsFile, Message: "its " + name + " block is " + plan.KeptBecauseEdited,
 			})

@@ -113,7 +113,7 @@ func (m *importer) text(file found) (string, bool) {
 func (m *importer) importRoles() error {
 	var paths []string
 	for _, output := range m.build.Outputs {
-		if output.Standing == compile.Edited && m.roleForm(output.Path) != nil {
+		if output.Status == compile.Edited && m.roleForm(output.Path) != nil {
 			paths = append(paths, output.Path)
 		}
 	}
@@ -158,5 +158,5 @@ func (m *importer) importRole(file found, text string) error {
 }
 
 func sameSettings(a, b string) bool {
-	return markdown.Essence("---\n"+a+"\n---\n") == markdown.Essence("---\n"+b+"\n---\n")
+	return markdown.Normalize("---\n"+a+"\n---\n") == markdown.Normalize("---\n"+b+"\n---\n")
 }

@@ -113,7 +113,7 @@ func (m *importer) recordOurs() {
 		}
 	}
 	for _, output := range m.build.Outputs {
-		if output.Standing == compile.Absent || output.Standing >= compile.Edited {
+		if output.Status == compile.Absent || output.Status >= compile.Edited {
 			continue
 		}
 		if output.Kind == compile.Copy && m.state.Outputs[output.Path] == "" {
@@ -122,7 +122,7 @@ func (m *importer) recordOurs() {
 		record(output.Path, output.Path, output.Present.Data)
 	}
 	for _, block := range m.build.Blocks {
-		if block.Standing != compile.Absent && block.Standing < compile.Edited {
+		if block.Status != compile.Absent && block.Status < compile.Edited {
 			record(block.Key(), source.InstructionsFile, []byte(block.Present))
 		}
 	}
@@ -169,9 +169,9 @@ func (m *importer) written(paths []string, to destination) []found {
 		}
 		m.seen[resolved] = true
 		file := found{path: name, resolved: resolved}
-		if output := m.outputs[resolved]; output != nil && output.Standing < compile.Edited {
+		if output := m.outputs[resolved]; output != nil && output.Status < compile.Edited {
 			continue
-		} else if output != nil && output.Standing == compile.Edited && output.Kind != compile.Orphan {
+		} else if output != nil && output.Status == compile.Edited && output.Kind != compile.Orphan {
 			file.edited = output
 		} else if resolved != name && !isAgentPath(resolved) {
 			m.note(name,

@@ -82,7 +82,7 @@ func (m *importer) importInstructionFile(file found, text, to string) error {
 		if isEditOf(cmp.Or(original, known), text) && sameMarkers(known, text) {
 			return m.applyToBody(to, edit{source.TrimBody(original), source.TrimBody(text), found})
 		}
-		text = markdown.Novel(original, text)
+		text = markdown.NewPassages(original, text)
 	} else if err := m.keepInUse(file.path); err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (m *importer) importInstructionFile(file found, text, to string) error {
 	text = withoutLines(text, func(line string) bool { return m.pointsToItself(line, to) || markdown.IsMarker(line) })
 	known = withoutLines(known, func(line string) bool { return pointsTo(line, to, file.path) })
 	if strings.TrimSpace(known) != "" {
-		text = markdown.Novel(withoutLines(known, markdown.IsMarker),
+		text = markdown.NewPassages(withoutLines(known, markdown.IsMarker),
 			withoutLines(text, func(line string) bool { return line == "# "+path.Base(file.path) }))
 	}
 	if text = source.TrimBody(text); text == "" && known == "" && !m.p.Exists(to) {
@@ -130,7 +130,7 @@ func (m *importer) pointsToItself(line, name string) bool {
 		slices.ContainsFunc(target.InstructionFiles(m.agents, false), func(other string) bool {
 			other = path.Join(path.Dir(name), other)
 			return pointsTo(line, name, other) &&
-				(m.merged[other] || m.outputs[other] != nil && m.outputs[other].Standing < compile.Edited)
+				(m.merged[other] || m.outputs[other] != nil && m.outputs[other].Status < compile.Edited)
 		})
 }
 
@@ -177,7 +177,7 @@ func (m *importer) importBlocks() error {
 		}
 	}
 	for _, block := range build.Blocks {
-		if _, _, conflicted := markdown.ConflictSides(block.Present); block.Standing < compile.Edited || conflicted {
+		if _, _, conflicted := markdown.ConflictSides(block.Present); block.Status < compile.Edited || conflicted {
 			continue
 		}
 		if block.Name == compile.RulesBlock && !m.mayTakeRulesBack(build, block) {

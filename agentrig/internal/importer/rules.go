@@ -261,7 +261,7 @@ func (m *importer) addRule(in incoming) error {
 		return err
 	}
 	unchanged := rule.Text()
-	rule.Body = source.TrimBody(rule.Body + "\n\n" + markdown.Novel(rule.Body, in.rule.Body))
+	rule.Body = source.TrimBody(rule.Body + "\n\n" + markdown.NewPassages(rule.Body, in.rule.Body))
 	rule.Description = cmp.Or(rule.Description, in.rule.Description)
 	if in.rule.Description != "" && !strings.Contains(rule.Description, in.rule.Description) {
 		rule.Description += " " + in.rule.Description
@@ -289,25 +289,25 @@ func newRulePlaces(rules []source.Rule, instructions string) *rulePlaces {
 		instructions: instructions, byName: map[string]source.Rule{}, byText: map[string][]source.Rule{},
 	}
 	for _, rule := range rules {
-		places.add(rule, markdown.Essence(rule.Body))
+		places.add(rule, markdown.Normalize(rule.Body))
 	}
 	return places
 }
 
-func (r *rulePlaces) add(rule source.Rule, essence string) {
+func (r *rulePlaces) add(rule source.Rule, normalized string) {
 	r.byName[strings.ToLower(rule.Name)] = rule
-	r.byText[essence] = append(r.byText[essence], rule)
+	r.byText[normalized] = append(r.byText[normalized], rule)
 }
 
 // assign returns the place for a rule, whose text is given as AGENTS.md would have it. Rules
 // are merged only if they load under the same conditions, and have the same text or name.
 func (r *rulePlaces) assign(rule *source.Rule, text string, exists func(string) bool) string {
-	essence := markdown.Essence(text)
-	if rule.Activation == source.Always && essence != "" && markdown.Novel(r.instructions, text) == "" {
+	normalized := markdown.Normalize(text)
+	if rule.Activation == source.Always && normalized != "" && markdown.NewPassages(r.instructions, text) == "" {
 		return source.InstructionsFile
 	}
-	if at := slices.IndexFunc(r.byText[essence], rule.SameScope); at >= 0 && essence != "" {
-		return r.byText[essence][at].Path
+	if at := slices.IndexFunc(r.byText[normalized], rule.SameScope); at >= 0 && normalized != "" {
+		return r.byText[normalized][at].Path
 	}
 	for name, n := rule.Name, 2; ; name, n = rule.Name+"-"+strconv.Itoa(n), n+1 {
 		file := fmt.Sprintf("%s/%s.md", source.RulesDir, name)
@@ -317,7 +317,7 @@ func (r *rulePlaces) assign(rule *source.Rule, text string, exists func(string) 
 			return other.Path
 		case !taken && !exists(file):
 			rule.Name, rule.Path = name, file
-			r.add(*rule, essence)
+			r.add(*rule, normalized)
 			return file
 		}
 	}

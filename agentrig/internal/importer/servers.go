@@ -64,8 +64,8 @@ func (m *importer) importServerFile(file serverFile) error {
 	for _, name := range file.Names() {
 		own := cmp.Or(ownNames[name], name) // as .mcp.json has it
 		want := m.wantedServer(file.dialect, own)
-		standing := m.build.ServerStanding(file.dialect, file.Document, name, want)
-		if standing < compile.Edited {
+		status := m.build.ServerStatus(file.dialect, file.Document, name, want)
+		if status < compile.Edited {
 			continue
 		}
 		ignored := askGit()

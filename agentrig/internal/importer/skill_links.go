@@ -34,7 +34,7 @@ func (m *importer) unlink(a, b string) error {
 		return nil
 	}
 	files, err := m.p.Walk(shared)
-	isUsers := func(name string) bool { return m.outputs[name] == nil || m.outputs[name].Standing >= compile.Edited }
+	isUsers := func(name string) bool { return m.outputs[name] == nil || m.outputs[name].Status >= compile.Edited }
 	if err != nil || slices.ContainsFunc(files, isUsers) {
 		return err
 	}

@@ -142,7 +142,7 @@ func (m *importer) homeOfSkill(skill source.Skill, files map[string]found) strin
 			to := home + strings.TrimPrefix(file, skill.Dir)
 			theirs, _ := m.skillData(file, to) // importSkillFile reports this
 			ours, _ := m.p.Read(to)
-			return files[file].path != "" && ours.Exists && !state.SameEssence(to, ours.Data, theirs.Data)
+			return files[file].path != "" && ours.Exists && !state.SameButForLayout(to, ours.Data, theirs.Data)
 		})
 		if clashes {
 			continue
@@ -177,7 +177,7 @@ func (m *importer) importSkillFile(file found, to string) (bool, error) {
 		return false, err
 	}
 	ours, err := m.p.Read(to)
-	if err != nil || ours.Exists && state.SameEssence(to, ours.Data, theirs.Data) {
+	if err != nil || ours.Exists && state.SameButForLayout(to, ours.Data, theirs.Data) {
 		return true, err
 	}
 	change := plan.Change{

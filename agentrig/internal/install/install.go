@@ -206,7 +206,9 @@ func (in *install) save() error {
 }
 
 // sameText reports whether two versions of a file differ in layout at most.
-func sameText(name, a, b string) bool { return a == b || state.SameEssence(name, []byte(a), []byte(b)) }
+func sameText(name, a, b string) bool {
+	return a == b || state.SameButForLayout(name, []byte(a), []byte(b))
+}
 
 // takeOver turns an install made by the npm package into one of ours.
 func (in *install) takeOver(ctx context.Context) error {

@@ -2,14 +2,14 @@ package markdown
 
 import "strings"
 
-// Essence reduces a text to what a formatter leaves alone. Two texts with the same
-// essence differ only in layout: wrapping, blank lines, bullets, numbering, emphasis
+// Normalize reduces a text to what a formatter leaves alone. Two texts with the same
+// normal form differ only in layout: wrapping, blank lines, bullets, numbering, emphasis
 // marks, escapes, table padding, or the quotes of front matter. Code keeps its indentation.
-func Essence(text string) string {
+func Normalize(text string) string {
 	out := make([]byte, 0, len(text))
 	if rest, ok := strings.CutPrefix(text, "---\n"); ok {
 		if header, body, closed := strings.Cut(rest, "\n---\n"); closed {
-			out, text = append(out, headerEssence(header)...), body
+			out, text = append(out, normalizeHeader(header)...), body
 		}
 	}
 	indent := ""
@@ -29,7 +29,7 @@ func Essence(text string) string {
 	return string(out)
 }
 
-func headerEssence(header string) string {
+func normalizeHeader(header string) string {
 	return strings.Map(func(r rune) rune {
 		if strings.ContainsRune(" \t\n\"'", r) {
 			return -1

@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-func TestEssence(t *testing.T) {
+func TestNormalize(t *testing.T) {
 	for _, c := range []struct {
 		a, b string
 		same bool
@@ -25,7 +25,7 @@ func TestEssence(t *testing.T) {
 		{"---\nglobs: a/*\n---\n", "---\nglobs: a/_\n---\n", false},
 		{"---\nglobs: a\n---\n", "---\nglobs: b\n---\n", false},
 	} {
-		if same := Essence(c.a) == Essence(c.b); same != c.same {
+		if same := Normalize(c.a) == Normalize(c.b); same != c.same {
 			t.Errorf("%q and %q: the same is %v", c.a, c.b, same)
 		}
 	}
@@ -48,7 +48,7 @@ func TestRebase(t *testing.T) {
 	}
 }
 
-func TestNovel(t *testing.T) {
+func TestNewPassages(t *testing.T) {
 	known := "# A\n\n## Do\n\n- npm\n- Keep every function short and named well.\n\n```sh\nmake\n```\n\nAvoid:\n- " +
 		"yarn\n\n1. Build it.\n2. Ship it.\n"
 	for text, want := range map[string]string{
@@ -64,7 +64,7 @@ func TestNovel(t *testing.T) {
 		"## Do\nAvoid:\n- yarn\n- bower\n":                   "## Do\n\nAvoid:\n\n- bower",
 		"## Do\nAvoid:\n1. Build it.\n2. Test it.\n":         "## Do\n\nAvoid:\n\n1. Build it.\n2. Test it.",
 	} {
-		if diff := cmp.Diff(want, Novel(known, text)); diff != "" {
+		if diff := cmp.Diff(want, NewPassages(known, text)); diff != "" {
 			t.Errorf("%q\n%s", text, diff)
 		}
 	}
@@ -98,14 +98,14 @@ func TestRetarget(t *testing.T) {
 	}
 }
 
-func FuzzNovelLosesNoLine(f *testing.F) {
+func FuzzNewPassagesLosesNoLine(f *testing.F) {
 	f.Add("# A\n\n- x\n", "# B\n\n- x\n- y\n\n```\nz\n```\n[a](b) <!-- c --> @d")
 	f.Fuzz(func(t *testing.T, known, text string) {
 		Rebase(WithoutComments(text), "a", "b", func(name string) (string, bool) { return name, true })
 		Imports(text)
-		both := known + "\n" + Novel(known, text)
+		both := known + "\n" + NewPassages(known, text)
 		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r < 'a' || r > 'z' }) {
-			if !strings.Contains(both, word) && !strings.Contains(Essence(both), word) {
+			if !strings.Contains(both, word) && !strings.Contains(Normalize(both), word) {
 				t.Fatalf("%q is lost from %q", word, both)
 			}
 		}

@@ -84,11 +84,11 @@ const (
 	unfinished     = "nothing is lost, and the next run takes over from " + PendingDir
 )
 
-func writeFailure(err error, standing string) error {
+func writeFailure(err error, consequence string) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
-	return exitcode.New("write_failed", "%w", err).WithHint("%s; %s", standing, exitcode.Describe(err).Hint)
+	return exitcode.New("write_failed", "%w", err).WithHint("%s; %s", consequence, exitcode.Describe(err).Hint)
 }
 
 // checkUntouched makes sure that nobody has saved a file since the plan read it.

@@ -68,7 +68,7 @@ type Note struct {
 	Path    string `json:"path"`
 	Agent   string `json:"agent,omitempty"`
 	Message string `json:"message"`
-	// Repeated marks a standing limit that was reported when its source last changed.
+	// Repeated marks a lasting limit that was reported when its source last changed.
 	Repeated bool `json:"-"`
 }
 

@@ -48,17 +48,17 @@ func (p *Plan) recoverInterrupted() (outcome string, err error) {
 }
 
 func (p *Plan) settle(j *journal) (outcome string, err error) {
-	standing, err := p.inspect(j)
+	states, err := p.inspect(j)
 	if err != nil {
 		return "", err
 	}
 	var left []step
 	for i, s := range j.Steps {
-		if standing[i] == waiting || standing[i] == overtaken {
+		if states[i] == waiting || states[i] == overtaken {
 			left = append(left, s)
 		}
 	}
-	changed := slices.IndexFunc(standing, func(at progress) bool { return at == reverted || at == overtaken })
+	changed := slices.IndexFunc(states, func(at progress) bool { return at == reverted || at == overtaken })
 	if changed >= 0 {
 		return "an interrupted run was undone first, because " + j.Steps[changed].path() + " has changed since", p.undo(j)
 	}
@@ -71,7 +71,7 @@ func (p *Plan) settle(j *journal) (outcome string, err error) {
 // inspect finds how each step stands.
 func (p *Plan) inspect(j *journal) ([]progress, error) {
 	disk := newPlan(p.root)
-	standing := make([]progress, len(j.Steps))
+	states := make([]progress, len(j.Steps))
 	for i, s := range j.Steps {
 		now, err := disk.digestAt(s.path())
 		if err != nil {
@@ -81,9 +81,9 @@ func (p *Plan) inspect(j *journal) ([]progress, error) {
 		if err != nil {
 			return nil, err
 		}
-		standing[i] = s.progress(now, slot)
+		states[i] = s.progress(now, slot)
 	}
-	return standing, nil
+	return states, nil
 }
 
 // progress works out how a step stands from the digests of its file and its slot.
@@ -115,14 +115,14 @@ func (p *Plan) digestAt(name string) (digest string, err error) {
 
 // undo takes back the steps whose files nobody has changed since, last first.
 func (p *Plan) undo(j *journal) error {
-	standing, err := p.inspect(j)
+	states, err := p.inspect(j)
 	if err != nil {
 		return err
 	}
 	// A file that stays as it is may have replaced one of which only the backup is left.
-	keepBackups := slices.Contains(standing, builtUpon)
+	keepBackups := slices.Contains(states, builtUpon)
 	for i, s := range slices.Backward(j.Steps) {
-		if standing[i] != taken || keepBackups && s.Stage <= backingUp {
+		if states[i] != taken || keepBackups && s.Stage <= backingUp {
 			continue
 		}
 		if s.Action == Remove {

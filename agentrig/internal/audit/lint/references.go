@@ -79,7 +79,7 @@ func (p *prober) link(doc document, m reference.Mention) (suspect, bool) {
 	}
 	what := "the link to " + strings.TrimPrefix(m.Target, "/")
 	if m.Kind == reference.Import {
-		// In prose, @name.md is also just a way to mention a file.
+		// In prose, @name.md is also just a way to name a file.
 		if p.endsSomePath(m.Target) && doc.kind != instructions {
 			return suspect{}, false
 		}

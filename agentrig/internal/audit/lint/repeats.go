@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// A shorter line repeats by chance, and less text in all costs too little to mention.
+	// A shorter line repeats by chance, and less text in all costs too little to report.
 	shortestLine   = 40
 	smallestRepeat = 200
 	// A shorter file is only a pointer, such as @AGENTS.md.

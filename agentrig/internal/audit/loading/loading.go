@@ -71,7 +71,7 @@ type reader struct {
 	*Survey
 	agent *target.Agent
 	file  string
-	// texts maps the essence of each text so far to its item, and sent holds the texts as they are.
+	// texts maps the normal form of each text so far to its item, and sent holds the texts as they are.
 	texts map[string]int
 	sent  map[string]bool
 
@@ -106,13 +106,13 @@ func (s *Survey) For(agent *target.Agent, file string) Context {
 // add appends an item, and marks it if its text was there before.
 func (r *reader) add(item Item) {
 	item.Bytes = len(item.Text)
-	essence := r.essences.get(item.Text, func() string { return markdown.Essence(r.withoutComments(item.Text)) })
-	if at, seen := r.texts[essence]; seen && essence != "" {
+	normalized := r.normalized.get(item.Text, func() string { return markdown.Normalize(r.withoutComments(item.Text)) })
+	if at, seen := r.texts[normalized]; seen && normalized != "" {
 		first := r.Items[at]
 		item.DuplicateOf, item.Forced = first.Path, item.Kind != Import && isOurCopy(first) && isOurCopy(item) &&
 			first.Text == item.Text
 	} else {
-		r.texts[essence] = len(r.Items)
+		r.texts[normalized] = len(r.Items)
 	}
 	r.Items = append(r.Items, item)
 }

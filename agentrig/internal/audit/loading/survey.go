@@ -13,8 +13,8 @@ type Survey struct {
 	p *plan.Plan
 
 	// By text:
-	uncommented, essences memo[string, string]
-	imports               memo[string, []string]
+	uncommented, normalized memo[string, string]
+	imports                 memo[string, []string]
 
 	// By path:
 	decoded      memo[string, result[string]]

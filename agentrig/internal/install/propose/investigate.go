@@ -22,7 +22,7 @@ const maxGrowth = 1200
 // editableBlocks are the parts of AGENTS.md that describe the repository.
 var editableBlocks = []string{"context", "commands", "dirmap"}
 
-const investigation = `Investigate this repository, and tailor its instructions for coding agents to it. Read the README, the build and CI
+const investigation = `Investigate this repository, and adapt its instructions for coding agents to it. Read the README, the build and CI
 files and some typical code, and try the build and test commands. Then write these files, and no others:
 
 1. %s: the purpose, stack, commands, layout, conventions and risks, in at most 100 lines. Agents read it on demand.

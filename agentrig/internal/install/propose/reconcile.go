@@ -14,8 +14,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-// desk is the folder of the agent's copy that holds the versions of each file.
-const desk = ".agentrig/reconcile"
+// versionsDir is the folder of the agent's copy that holds the versions of each file.
+const versionsDir = ".agentrig/reconcile"
 
 const reconciliation = `Some files of this repository's agent harness were customised, and their templates have changed since. For each PATH
 below, the folder %[1]s holds:
@@ -42,20 +42,21 @@ func (r Reconciliation) brief() (string, workspace.Diff) {
 		fmt.Fprintf(&list, "- %s\n", f.Path)
 		for version, text := range map[string]string{"base": f.Base, "ours": f.Local, "theirs": f.Template} {
 			if text != "" {
-				files = append(files, workspace.Change{Path: path.Join(desk, version, f.Path), New: &workspace.File{
-					Mode: workspace.Regular, Data: []byte(text),
-				}})
+				files = append(files,
+					workspace.Change{Path: path.Join(versionsDir, version, f.Path), New: &workspace.File{
+						Mode: workspace.Regular, Data: []byte(text),
+					}})
 			}
 		}
 	}
-	return fmt.Sprintf(reconciliation, desk, list.String()), files
+	return fmt.Sprintf(reconciliation, versionsDir, list.String()), files
 }
 
 func (r Reconciliation) collect(copied *os.Root, _ *plan.Plan) ([]Edit, error) {
 	var edits []Edit
 	var errs []error
 	for _, f := range r.Files {
-		name := path.Join(desk, "result", f.Path)
+		name := path.Join(versionsDir, "result", f.Path)
 		text, err := readText(copied, name)
 		switch _, _, conflicted := markdown.ConflictSides(text); {
 		case err != nil:
@@ -68,7 +69,7 @@ func (r Reconciliation) collect(copied *os.Root, _ *plan.Plan) ([]Edit, error) {
 		}
 	}
 	if len(edits)+len(errs) == 0 {
-		return nil, fmt.Errorf("%s/result is empty", desk)
+		return nil, fmt.Errorf("%s/result is empty", versionsDir)
 	}
 	return edits, errors.Join(errs...)
 }

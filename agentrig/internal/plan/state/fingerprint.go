@@ -19,14 +19,14 @@ import (
 // digestBytes is how much of a SHA-256 is kept: plenty to notice an edit, and short enough to read.
 const digestBytes = 8
 
-// Fingerprint identifies what agentrig wrote, as EXACT:ESSENCE. The first digest overlooks
+// Fingerprint identifies what agentrig wrote, as EXACT:NORMALIZED. The first digest overlooks
 // only line endings, and the second all that a formatter may change. After a git merge
 // several are valid, and stand separated by spaces.
 type Fingerprint string
 
 // FingerprintOf returns the fingerprint of data. Its name tells the format.
 func FingerprintOf(name string, data []byte) Fingerprint {
-	return Fingerprint(exact(data) + ":" + digest(essence(name, data)))
+	return Fingerprint(exact(data) + ":" + digest(normalize(name, data)))
 }
 
 // Is reports whether f is the fingerprint of exactly that data and no other.
@@ -41,7 +41,7 @@ func (f Fingerprint) Wrote(data []byte) bool {
 
 // Covers reports whether data is, layout aside, what agentrig wrote.
 func (f Fingerprint) Covers(name string, data []byte) bool {
-	return f.Wrote(data) || f != "" && strings.Contains(string(f), ":"+digest(essence(name, data)))
+	return f.Wrote(data) || f != "" && strings.Contains(string(f), ":"+digest(normalize(name, data)))
 }
 
 // Or returns a fingerprint that covers what either does.
@@ -54,9 +54,9 @@ func (f Fingerprint) Or(other Fingerprint) Fingerprint {
 	return f
 }
 
-// SameEssence reports whether two contents of the named file differ in layout at most.
-func SameEssence(name string, a, b []byte) bool {
-	return bytes.Equal(essence(name, a), essence(name, b))
+// SameButForLayout reports whether two contents of the named file differ in layout at most.
+func SameButForLayout(name string, a, b []byte) bool {
+	return bytes.Equal(normalize(name, a), normalize(name, b))
 }
 
 func exact(data []byte) string {
@@ -71,14 +71,14 @@ func digest(data []byte) string {
 	return hex.EncodeToString(sum[:digestBytes])
 }
 
-func essence(name string, data []byte) []byte {
+func normalize(name string, data []byte) []byte {
 	text, err := textfile.Decode(name, data)
 	if err != nil {
 		return data
 	}
 	switch path.Ext(name) {
 	case ".md", ".mdc":
-		return []byte(markdown.Essence(text))
+		return []byte(markdown.Normalize(text))
 	case ".json":
 		if compact, err := compactJSON(text); err == nil {
 			return compact
@@ -89,7 +89,7 @@ func essence(name string, data []byte) []byte {
 		}
 	case ".yml", ".yaml":
 		if strings.HasPrefix(text, "---\n") && strings.Contains(text, "\n---\n") {
-			return []byte(markdown.Essence(text))
+			return []byte(markdown.Normalize(text))
 		}
 		if plain, err := plainYAML(text); err == nil {
 			return plain

@@ -12,7 +12,7 @@ type passage struct {
 	text  string
 	gap   string // the blank lines before it
 	level int    // of a heading; 0 for anything else
-	// context is the essence of the heading above it, which is empty under the title,
+	// context is the normal form of the heading above it, which is empty under the title,
 	// and of the line that leads into it, such as "Never:".
 	context              string
 	code, item, numbered bool
@@ -25,28 +25,28 @@ func (p passage) leadsIn() bool {
 
 // isPortable reports whether the passage means the same wherever it stands. A list item
 // does not: "Push to main" reads one way under "Never", and another under "For a hotfix".
-func (p passage) isPortable(essence string) bool {
-	return p.level > 0 || !p.code && !p.leadsIn() && len(essence) >= selfContained && (!p.item || p.context == "")
+func (p passage) isPortable(normalized string) bool {
+	return p.level > 0 || !p.code && !p.leadsIn() && len(normalized) >= selfContained && (!p.item || p.context == "")
 }
 
-// Novel returns the passages of text that known lacks, each under its headings and lead-in.
-func Novel(known, text string) string {
-	type placed struct{ context, essence string }
+// NewPassages returns the passages of text that known lacks, each under its headings and lead-in.
+func NewPassages(known, text string) string {
+	type placed struct{ context, normalized string }
 	anywhere, inContext := map[string]bool{}, map[placed]bool{}
 	for _, p := range passages(known) {
-		essence := Essence(p.text)
-		anywhere[essence], inContext[placed{p.context, essence}] = true, true
+		normalized := Normalize(p.text)
+		anywhere[normalized], inContext[placed{p.context, normalized}] = true, true
 	}
 
 	var out strings.Builder
 	var pending []passage // headings and a lead-in that were met, but not written yet
 	skipped := false
 	for _, p := range passages(text) {
-		essence := Essence(p.text)
+		normalized := Normalize(p.text)
 		for len(pending) > 0 && p.closes(pending[len(pending)-1]) {
 			pending = pending[:len(pending)-1]
 		}
-		if inContext[placed{p.context, essence}] || p.isPortable(essence) && anywhere[essence] {
+		if inContext[placed{p.context, normalized}] || p.isPortable(normalized) && anywhere[normalized] {
 			if skipped = skipped || p.gap != ""; p.level > 1 || p.leadsIn() {
 				pending = append(pending, p)
 			}
@@ -112,14 +112,14 @@ func withContexts(all []passage) []passage {
 		if p.level == 1 {
 			section = ""
 		} else if p.level > 1 {
-			section = Essence(p.text)
+			section = Normalize(p.text)
 		}
 		if !p.item && !p.code {
 			lead = ""
 		}
 		all[i].context = section + lead
 		if p.leadsIn() {
-			lead = "\n" + Essence(p.text)
+			lead = "\n" + Normalize(p.text)
 		}
 	}
 	return all

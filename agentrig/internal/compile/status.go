@@ -7,28 +7,28 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 )
 
-// Standing is how a file, block or server stands against what agentrig wants there.
-type Standing int
+// Status says how a file, block or server compares with what agentrig wants there.
+type Status int
 
-// The standings. Only the last two hold anything that a person wrote.
+// The statuses. Only the last two hold anything that a person wrote.
 const (
-	Absent      Standing = iota
-	Current              // what agentrig wants, perhaps in a formatter's layout
-	Reformatted          // what agentrig wants, but for a layout that it should follow
-	Stale                // what agentrig wrote earlier
-	Edited               // changed since agentrig wrote it
-	Foreign              // not written by agentrig
+	Absent      Status = iota
+	Current            // what agentrig wants, perhaps in a formatter's layout
+	Reformatted        // what agentrig wants, but for a layout that it should follow
+	Stale              // what agentrig wrote earlier
+	Edited             // changed since agentrig wrote it
+	Foreign            // not written by agentrig
 )
 
-// standingOf compares content that is there with what is wanted, which is nil if nothing is.
+// statusOf compares content that is there with what is wanted, which is nil if nothing is.
 // The name tells the format.
-func standingOf(name string, record state.Fingerprint, want, have []byte) Standing {
+func statusOf(name string, record state.Fingerprint, want, have []byte) Status {
 	switch {
 	case want != nil && bytes.Equal(want, have):
 		return Current
 	case want != nil && record.Is(want) && record.Wrote(have):
 		return Current // line endings alone
-	case want != nil && state.SameEssence(name, want, have):
+	case want != nil && state.SameButForLayout(name, want, have):
 		if record.Wrote(have) {
 			return Reformatted // it was the source whose layout changed
 		}
