@@ -39,7 +39,7 @@ func normalizeHeader(header string) string {
 }
 
 func appendCode(out []byte, line string) []byte {
-	if fence, info := CutFence(line); fence != "" {
+	if fence, info := cutFence(line); fence != "" {
 		line = "```" + strings.TrimSpace(info)
 	}
 	if line = strings.TrimRight(line, " \t\n"); line == "" {

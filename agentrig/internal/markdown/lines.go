@@ -1,5 +1,5 @@
-// Package markdown holds what agentrig needs to know about Markdown: where code
-// is, where links point, which differences are only layout, and what is new in a text.
+// Package markdown holds what agentrig needs to know about Markdown: where code and marked blocks
+// are, where links point, which differences are only layout, and how two versions of a text merge.
 package markdown
 
 import (
@@ -12,16 +12,23 @@ type Line struct {
 	Text string
 	// Code is set for the lines of a fenced block, the fences included.
 	Code bool
+	// Fence is set for the line that opens or closes such a block, and Language for all of its lines.
+	Fence    bool
+	Language string
 }
 
-// Lines yields the lines of a text with LF line endings.
+// Lines yields the lines of a text with LF line endings. Unlike CommonMark, and like a model, it takes a
+// fence for one at any indentation and inside any tag. The fingerprints in the state depend on that.
 func Lines(text string) iter.Seq[Line] {
 	return func(yield func(Line) bool) {
-		open := ""
+		open, language := "", ""
 		for line := range strings.Lines(text) {
 			before := open
-			open = fenceAfter(open, line)
-			if !yield(Line{line, before != "" || open != ""}) {
+			if open = fenceAfter(open, line); before == "" {
+				_, info := cutFence(line)
+				language, _, _ = strings.Cut(strings.TrimSpace(info), " ")
+			}
+			if !yield(Line{Text: line, Code: before != "" || open != "", Fence: before != open, Language: language}) {
 				return
 			}
 		}
@@ -47,7 +54,7 @@ func WithFenceClosed(text string) string {
 
 // fenceAfter returns the fence that is open after line, given the one before it. "" is none.
 func fenceAfter(open, line string) string {
-	switch fence, info := CutFence(line); {
+	switch fence, info := cutFence(line); {
 	case open == "":
 		return fence
 	case strings.HasPrefix(fence, open) && info == "":
@@ -57,8 +64,8 @@ func fenceAfter(open, line string) string {
 	}
 }
 
-// CutFence splits a fence line into its run of backticks or tildes and what follows.
-func CutFence(line string) (fence, info string) {
+// cutFence splits a fence line into its run of backticks or tildes and what follows.
+func cutFence(line string) (fence, info string) {
 	line = strings.TrimSpace(line)
 	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
 		return "", ""
@@ -83,46 +90,6 @@ func WithoutComments(text string) string {
 			continue
 		}
 		out.WriteString(line.Text)
-	}
-	return out.String()
-}
-
-// Imports returns the paths that a text includes with the @path syntax, outside code, once each.
-func Imports(text string) []string {
-	var paths []string
-	seen := map[string]bool{}
-	mapProse(text, func(prose string) string {
-		for word := range strings.FieldsSeq(prose) {
-			if target, ok := strings.CutPrefix(word, "@"); ok && target != "" && !seen[target] {
-				paths, seen[target] = append(paths, strings.TrimRight(target, ".,;:)")), true
-			}
-		}
-		return prose
-	})
-	return paths
-}
-
-// mapProse rewrites the parts of a text that are neither fenced nor inline code.
-func mapProse(text string, rewrite func(string) string) string { return mapSpans(text, 0, rewrite) }
-
-// mapInlineCode rewrites what stands between backticks, outside fenced blocks.
-func mapInlineCode(text string, rewrite func(string) string) string {
-	return mapSpans(text, 1, rewrite)
-}
-
-// mapSpans cuts each line at its backticks, and rewrites every other part, from the first given.
-func mapSpans(text string, first int, rewrite func(string) string) string {
-	var out strings.Builder
-	for line := range Lines(text) {
-		if line.Code {
-			out.WriteString(line.Text)
-			continue
-		}
-		spans := strings.Split(line.Text, "`")
-		for i := first; i < len(spans); i += 2 {
-			spans[i] = rewrite(spans[i])
-		}
-		out.WriteString(strings.Join(spans, "`"))
 	}
 	return out.String()
 }

@@ -69,13 +69,7 @@ func Retarget(text, dir string, moved Locate) string {
 		}
 		return name
 	}
-	inCode := func(code string) string {
-		if !strings.Contains(code, "/") {
-			return code // a bare name such as .cursorrules may mean any file of that kind
-		}
-		return fromTop(code)
-	}
-	return mapLinks(mapInlineCode(text, inCode), func(target string) string {
+	return mapLinks(mapPathsInCode(text, fromTop), func(target string) string {
 		for _, top := range []string{cursorScheme, "/"} {
 			if name, ok := strings.CutPrefix(target, top); ok {
 				return top + rebaseTarget(name, ".", ".", moved)
@@ -86,13 +80,7 @@ func Retarget(text, dir string, moved Locate) string {
 }
 
 func mapLinks(text string, rewrite func(target string) string) string {
-	if !mayLink(text) {
-		return text
-	}
 	return mapProse(text, func(prose string) string {
-		if !mayLink(prose) {
-			return prose
-		}
 		var out strings.Builder
 		done := 0
 		for _, match := range linkTarget().FindAllStringSubmatchIndex(prose, -1) {
@@ -150,4 +138,19 @@ func rebaseTarget(target, from, to string, locate Locate) string {
 		relative += "/"
 	}
 	return relative + suffix
+}
+
+// Imports returns the paths that a text includes with the @path syntax, outside code, once each.
+func Imports(text string) []string {
+	var paths []string
+	seen := map[string]bool{}
+	mapProse(text, func(prose string) string {
+		for word := range strings.FieldsSeq(prose) {
+			if target, ok := strings.CutPrefix(word, "@"); ok && target != "" && !seen[target] {
+				paths, seen[target] = append(paths, strings.TrimRight(target, ".,;:)")), true
+			}
+		}
+		return prose
+	})
+	return paths
 }

@@ -111,3 +111,25 @@ func FuzzNewPassagesLosesNoLine(f *testing.F) {
 		}
 	})
 }
+
+func TestSpans(t *testing.T) {
+	long := strings.Repeat("x", maxParsed-4)
+	for line, want := range map[string][]string{
+		"a `b` c `d`\n":          {"b", "d"},
+		"      - `indented`":     {"indented"},
+		"``a ` b`` and `` `c ``": {"a ` b", "`c"},
+		"a stray ` and [b](c)":   nil,
+		"\\`not code `code`":     {"code"},
+		"`a` " + long + " `b c`": {"a", "b c"},
+	} {
+		var got []string
+		for span := range Spans(line) {
+			if span.Code {
+				got = append(got, span.Content())
+			}
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%.40q\n%s", line, diff)
+		}
+	}
+}

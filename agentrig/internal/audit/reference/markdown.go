@@ -25,8 +25,8 @@ var shellLanguages = []string{"", "sh", "bash", "zsh", "shell", "console", "fish
 func lines(text string) iter.Seq[line] {
 	return func(yield func(line) bool) {
 		var r reader
-		for raw := range strings.Lines(text) {
-			if l, ok := r.next(strings.TrimSpace(raw)); ok && !yield(l) {
+		for raw := range markdown.Lines(text) {
+			if l, ok := r.next(raw); ok && !yield(l) {
 				return
 			}
 		}
@@ -36,20 +36,15 @@ func lines(text string) iter.Seq[line] {
 // A reader remembers the Markdown structure that spans lines.
 type reader struct {
 	number                    int
-	fence                     string // the open fence's marker
-	shell, inComment          bool
+	inComment                 bool
 	heading, leadIn, previous string
 }
 
-func (r *reader) next(text string) (line, bool) {
+func (r *reader) next(raw markdown.Line) (line, bool) {
 	r.number++
-	if r.fence != "" {
-		return r.fenced(text)
-	}
-	if marker, info := markdown.CutFence(text); marker != "" && !r.inComment {
-		language, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(info)), " ")
-		r.fence, r.shell, r.previous = marker, slices.Contains(shellLanguages, language), ""
-		return line{}, false
+	text := strings.TrimSpace(raw.Text)
+	if raw.Code && !r.inComment {
+		return r.fenced(raw, text)
 	}
 
 	prose, spans := r.split(text)
@@ -69,18 +64,6 @@ func (r *reader) next(text string) (line, bool) {
 	return l, text != ""
 }
 
-func (r *reader) fenced(text string) (line, bool) {
-	if strings.HasPrefix(text, r.fence) && strings.Trim(text, r.fence[:1]) == "" {
-		r.fence, r.previous = "", ""
-		return line{}, false
-	}
-	if text == "" || text[0] == '#' {
-		r.previous = text
-		return line{}, false
-	}
-	return line{number: r.number, text: text, shell: true, context: [3]string{r.heading, r.leadIn, r.previous}}, r.shell
-}
-
 // startsItem reports whether text opens a list item or a table row.
 func startsItem(text string) bool {
 	rest := strings.TrimLeft(text, "0123456789")
@@ -92,34 +75,45 @@ func startsItem(text string) bool {
 	return false
 }
 
+func (r *reader) fenced(raw markdown.Line, text string) (line, bool) {
+	switch {
+	case raw.Fence:
+		r.previous = ""
+	case text == "" || text[0] == '#':
+		r.previous = text
+	case slices.Contains(shellLanguages, strings.ToLower(raw.Language)):
+		return line{number: r.number, text: text, shell: true, context: [3]string{r.heading, r.leadIn, r.previous}}, true
+	}
+	return line{}, false
+}
+
 // split separates a line's inline code from its prose, and drops comments.
-func (r *reader) split(text string) (prose string, spans []string) {
+func (r *reader) split(text string) (prose string, code []string) {
 	var b strings.Builder
-	for text != "" {
-		switch i := strings.IndexAny(text, "`<"); {
-		case r.inComment:
-			var closed bool
-			_, text, closed = strings.Cut(text, "-->")
-			r.inComment = !closed
-		case i < 0:
-			b.WriteString(text)
-			text = ""
-		case text[i] == '<':
-			b.WriteString(text[:i])
-			text, r.inComment = strings.CutPrefix(text[i+1:], "!--")
-			if !r.inComment {
-				b.WriteByte('<')
-			}
-		default:
-			b.WriteString(text[:i] + " ")
-			rest := strings.TrimLeft(text[i:], "`")
-			code, after, closed := strings.Cut(rest, text[i:len(text)-len(rest)])
-			// The label of a link is no claim about a path: its target is.
-			if closed && !strings.HasPrefix(after, "](") {
-				spans = append(spans, strings.TrimSpace(code))
-			}
-			text = after
+	for span := range markdown.Spans(text) {
+		if !span.Code || r.inComment {
+			r.writeOutsideComments(&b, span.Text)
+			continue
+		}
+		b.WriteByte(' ')
+		// The label of a link is no claim about a path: its target is.
+		if !strings.HasPrefix(span.After, "](") {
+			code = append(code, span.Content())
 		}
 	}
-	return b.String(), spans
+	return b.String(), code
+}
+
+func (r *reader) writeOutsideComments(b *strings.Builder, text string) {
+	for text != "" {
+		var found bool
+		if r.inComment {
+			_, text, found = strings.Cut(text, "-->")
+		} else {
+			var before string
+			before, text, found = strings.Cut(text, "<!--")
+			b.WriteString(before)
+		}
+		r.inComment = r.inComment != found
+	}
 }
