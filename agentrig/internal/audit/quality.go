@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/reference"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
@@ -96,7 +95,7 @@ func (a auditor) noPlaceholders(name string) (float64, string) {
 	if problem != "" {
 		return Fail, problem
 	}
-	if found := placeholder().FindString(reference.Prose(text)); found != "" {
+	if found := placeholder().FindString(lint.Prose(text)); found != "" {
 		return Fail, name + " still has " + found
 	}
 	return Pass, name + " has none"

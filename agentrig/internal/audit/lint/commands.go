@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/reference"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 	"github.com/rigkit-dev/rigkit/shared/finding"
@@ -24,11 +24,11 @@ type commandSet struct {
 	open     bool              // more are defined where they cannot be seen
 }
 
-var runnerNouns = map[reference.Runner]string{
-	reference.NPM: "package script", reference.Make: "make target", reference.Just: "just recipe",
+var runnerNouns = map[runner]string{
+	npmRunner: "package script", makeRunner: "make target", justRunner: "just recipe",
 }
 
-func (p *prober) command(m reference.Mention) (f finding.Finding, missing bool) {
+func (p *prober) command(m reference) (f finding.Finding, missing bool) {
 	set := p.commandsOf(m.Runner)
 	matches := func(pattern string) bool { ok, _ := path.Match(pattern, m.Target); return ok }
 	if set.open || set.names[m.Target] || slices.ContainsFunc(set.patterns, matches) {
@@ -52,14 +52,14 @@ func (set *commandSet) nearestTo(name string) string {
 	return set.nearest[name]
 }
 
-func (p *prober) commandsOf(runner reference.Runner) *commandSet {
-	if set := p.commands[runner]; set != nil {
+func (p *prober) commandsOf(program runner) *commandSet {
+	if set := p.commands[program]; set != nil {
 		return set
 	}
 	set := &commandSet{names: map[string]bool{}, nearest: map[string]string{}}
-	p.commands[runner] = set
+	p.commands[program] = set
 	for _, file := range p.tree.Files {
-		if add := commandReader(runner, path.Base(file)); add != nil {
+		if add := commandReader(program, path.Base(file)); add != nil {
 			text, err := p.plan.Text(file)
 			set.open = set.open || err != nil
 			add(set, text)
@@ -70,15 +70,15 @@ func (p *prober) commandsOf(runner reference.Runner) *commandSet {
 }
 
 // commandReader returns how to read the runner's commands from a file of that name, if it has any.
-func commandReader(runner reference.Runner, name string) func(*commandSet, string) {
+func commandReader(program runner, name string) func(*commandSet, string) {
 	switch lower := strings.ToLower(name); {
-	case runner == reference.NPM && name == "package.json":
+	case program == npmRunner && name == "package.json":
 		return (*commandSet).addScripts
-	case runner == reference.Make && (strings.Contains(lower, "makefile") || path.Ext(name) == ".mk"):
+	case program == makeRunner && (strings.Contains(lower, "makefile") || path.Ext(name) == ".mk"):
 		return (*commandSet).addTargets
-	case runner == reference.Make && (name == "CMakeLists.txt" || name == "configure.ac" || name == "configure"):
+	case program == makeRunner && (name == "CMakeLists.txt" || name == "configure.ac" || name == "configure"):
 		return func(set *commandSet, _ string) { set.open = true } // the makefile is generated
-	case runner == reference.Just && (strings.HasSuffix(lower, "justfile") || path.Ext(name) == ".just"):
+	case program == justRunner && (strings.HasSuffix(lower, "justfile") || path.Ext(name) == ".just"):
 		return (*commandSet).addRecipes
 	}
 	return nil

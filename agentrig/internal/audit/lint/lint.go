@@ -10,7 +10,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/reference"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
@@ -49,7 +48,7 @@ type prober struct {
 	screen *redact.Screen
 
 	findings Findings
-	commands map[reference.Runner]*commandSet
+	commands map[runner]*commandSet
 	examples map[string]string // by glob
 	copied   map[string]bool   // the documents that have an identical twin
 }
@@ -82,7 +81,7 @@ func Run(ctx context.Context, repo *plan.Plan) (*Report, error) {
 func newProber(ctx context.Context, repo *plan.Plan) (*prober, error) {
 	p := &prober{
 		plan: repo, loads: loading.NewSurvey(repo), screen: redact.New(nil),
-		commands: map[reference.Runner]*commandSet{}, examples: map[string]string{}, copied: map[string]bool{},
+		commands: map[runner]*commandSet{}, examples: map[string]string{}, copied: map[string]bool{},
 	}
 	var err error
 	if p.config, err = source.LoadConfig(repo); err != nil {

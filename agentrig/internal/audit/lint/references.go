@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/reference"
 	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
@@ -26,8 +25,8 @@ func (p *prober) references(ctx context.Context, docs []document) {
 	var suspects []suspect
 	var places []string
 	for _, doc := range docs {
-		for _, m := range reference.Scan(doc.text) {
-			if s, ok := p.suspect(doc, m); ok && !m.Hedged() {
+		for _, m := range findReferences(doc.text) {
+			if s, ok := p.suspect(doc, m); ok && !m.mayBeAbsent() {
 				s.Path, s.Line = doc.path, m.Line
 				suspects, places = append(suspects, s), append(places, s.places...)
 			}
@@ -41,11 +40,11 @@ func (p *prober) references(ctx context.Context, docs []document) {
 	}
 }
 
-func (p *prober) suspect(doc document, m reference.Mention) (suspect, bool) {
+func (p *prober) suspect(doc document, m reference) (suspect, bool) {
 	switch {
-	case m.Kind == reference.Link || m.Kind == reference.Import:
+	case m.Kind == linkReference || m.Kind == importReference:
 		return p.link(doc, m)
-	case m.Kind == reference.Path:
+	case m.Kind == pathReference:
 		return p.path(doc, m.Target)
 	case doc.kind == skill: // skills are often written for any project
 		return suspect{}, false
@@ -71,14 +70,14 @@ func (p *prober) places(doc document, target string) (places []string, missing b
 	return places, len(places) > 0
 }
 
-func (p *prober) link(doc document, m reference.Mention) (suspect, bool) {
+func (p *prober) link(doc document, m reference) (suspect, bool) {
 	places, missing := p.places(doc, m.Target)
 	// A link such as /docs/intro is a page of a web site.
 	if !missing || path.IsAbs(m.Target) && path.Ext(m.Target) == "" {
 		return suspect{}, false
 	}
 	what := "the link to " + strings.TrimPrefix(m.Target, "/")
-	if m.Kind == reference.Import {
+	if m.Kind == importReference {
 		// In prose, @name.md is also just a way to name a file.
 		if p.endsSomePath(m.Target) && doc.kind != instructions {
 			return suspect{}, false

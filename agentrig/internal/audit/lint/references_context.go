@@ -1,4 +1,4 @@
-package reference
+package lint
 
 import (
 	"regexp"
@@ -22,45 +22,45 @@ var (
 // longestContext is how much of a line is searched for such words.
 const longestContext = 1000
 
-// A hedge is a set of such words.
-type hedge struct{ pattern func() *regexp.Regexp }
+// A wordSet is a set of such words.
+type wordSet struct{ pattern func() *regexp.Regexp }
 
 // words matches whole words, or parts of a script that has no spaces between them.
-func words(whole, anywhere string) *hedge {
-	return &hedge{
+func words(whole, anywhere string) *wordSet {
+	return &wordSet{
 		sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(?:` + whole + `)\b|` + anywhere) }),
 	}
 }
 
-// searches remembers which lines hold which hedges. Any number of mentions can
+// searches remembers which lines hold which word sets. Any number of references can
 // share a line or a heading, and each would otherwise search it again.
 type searches map[search]bool
 
 type search struct {
-	hedge *hedge
-	text  string
+	wordSet *wordSet
+	text    string
 }
 
-func (s searches) finds(h *hedge, text string) bool {
-	key := search{h, text[:min(len(text), longestContext)]}
+func (s searches) finds(set *wordSet, text string) bool {
+	key := search{set, text[:min(len(text), longestContext)]}
 	found, known := s[key]
 	if !known {
-		found = h.pattern().MatchString(key.text)
+		found = set.pattern().MatchString(key.text)
 		s[key] = found
 	}
 	return found
 }
 
-// Hedged reports whether the words around the mention excuse its absence: an
+// mayBeAbsent reports whether the words around the reference excuse its absence: an
 // example excuses anything, a denial a path or command, and talk of making files a path.
-func (m Mention) Hedged() bool {
-	says := func(h *hedge) bool {
-		return slices.ContainsFunc(m.context[:], func(text string) bool { return m.searches.finds(h, text) })
+func (m reference) mayBeAbsent() bool {
+	says := func(set *wordSet) bool {
+		return slices.ContainsFunc(m.context[:], func(text string) bool { return m.searches.finds(set, text) })
 	}
 	switch m.Kind {
-	case Path:
+	case pathReference:
 		return says(asExample) || says(asAbsent) || says(asMadeLater)
-	case Command:
+	case commandReference:
 		return says(asExample) || says(asAbsent)
 	default:
 		return m.searches.finds(asExample, m.context[0])

@@ -1,4 +1,4 @@
-package reference
+package lint
 
 import (
 	"path"
@@ -8,21 +8,23 @@ import (
 	"sync"
 )
 
-// A Runner is a program that runs commands which the project defines.
-type Runner string
+// A runner is a program that runs commands which the project defines.
+type runner string
 
-// The runners whose commands are recognised. NPM stands for pnpm, yarn and bun too.
+// The runners whose commands are recognised. npmRunner stands for pnpm, yarn and bun too.
 const (
-	NPM  Runner = "npm"
-	Make Runner = "make"
-	Just Runner = "just"
+	npmRunner  runner = "npm"
+	makeRunner runner = "make"
+	justRunner runner = "just"
 )
 
 var (
 	separators = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`&&|\|\||[;|]`) })
 	plainName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w(?:[\w:.-]*\w)?$`) })
-	plainPath  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.][\w.@+-]*(?:/[\w.@+-]+)*/?$`) })
-	standIns   = sync.OnceValue(func() *regexp.Regexp {
+	plainPath  = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[\w.][\w.@+-]*(?:/[\w.@+-]+)*/?$`)
+	})
+	placeholders = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(
 			`\.\.\.|XX|NNN|YYYY|(?i:\b(?:foo|bar|baz|xxx+|xyz|x|n|path/to|name|file(?:name)?|target|script|command|feature)\b(?:$|[./])|\b(?:my|your|some|example|new)[-_]|[-_]name\b)|\b(?:My|Your)[A-Z]|[a-z]Name\b`)
 	})
@@ -31,9 +33,9 @@ var (
 var interpreters = []string{"sh", "bash", "zsh", "source", "python", "python3", "node", "tsx", "ts-node", "ruby", "pwsh"}
 
 // inCommandLine finds the project commands and scripts that a shell line runs.
-func inCommandLine(text string) []Mention {
+func inCommandLine(text string) []reference {
 	text, _, _ = strings.Cut(strings.TrimPrefix(text, "$ "), " #")
-	var found []Mention
+	var found []reference
 	for _, part := range separators().Split(text, -1) {
 		words := strings.Fields(part)
 		for len(words) > 0 && strings.Contains(words[0], "=") {
@@ -49,50 +51,51 @@ func inCommandLine(text string) []Mention {
 	return found
 }
 
-func inCommand(words []string) (Mention, bool) {
+func inCommand(words []string) (reference, bool) {
 	if len(words) > 0 && strings.HasPrefix(words[0], "./") {
 		return script(words[0])
 	}
 	if len(words) < 2 {
-		return Mention{}, false
+		return reference{}, false
 	}
 	switch program := words[0]; {
 	case program == "make":
 		// With -C or -f the targets are those of some other file.
 		elsewhere := slices.Contains(words, "-C") || slices.Contains(words, "-f")
-		m, ok := command(Make, words[1])
+		m, ok := projectCommand(makeRunner, words[1])
 		return m, ok && !elsewhere
 	case program == "just":
-		return command(Just, words[1])
+		return projectCommand(justRunner, words[1])
 	case program == "npm" || program == "pnpm" || program == "yarn" || program == "bun":
 		return packageScript(program, words[1:])
 	case slices.Contains(interpreters, program):
 		return script(words[1])
 	}
-	return Mention{}, false
+	return reference{}, false
 }
 
 // packageScript recognises only the forms that cannot mean anything but a
 // script: `yarn tsc` and `bun run main.ts` run other things.
-func packageScript(program string, args []string) (Mention, bool) {
+func packageScript(program string, args []string) (reference, bool) {
 	switch {
 	case args[0] == "run" && len(args) > 1 && !strings.Contains(args[1], "."):
-		return command(NPM, args[1])
+		return projectCommand(npmRunner, args[1])
 	case program == "npm" && args[0] == "test", program != "npm" && strings.Contains(args[0], ":"):
-		return command(NPM, args[0])
+		return projectCommand(npmRunner, args[0])
 	}
-	return Mention{}, false
+	return reference{}, false
 }
 
-func command(runner Runner, name string) (Mention, bool) {
-	return Mention{Kind: Command, Runner: runner, Target: name}, plainName().MatchString(name) && !isStandIn(name)
+func projectCommand(program runner, name string) (reference, bool) {
+	return reference{Kind: commandReference, Runner: program, Target: name}, plainName().MatchString(name) &&
+		!isPlaceholder(name)
 }
 
 // script recognises a script by its extension; without one, ./app is more
 // likely something that the build makes.
-func script(word string) (Mention, bool) {
+func script(word string) (reference, bool) {
 	p, ok := asPath(word)
-	return Mention{Kind: Path, Target: p}, ok && path.Ext(p) != ""
+	return reference{Kind: pathReference, Target: p}, ok && path.Ext(p) != ""
 }
 
 // asPath returns the relative path that code spells, without a trailing line
@@ -101,8 +104,9 @@ func asPath(code string) (string, bool) {
 	if i := strings.IndexAny(code, ":#"); i >= 0 {
 		code = code[:i]
 	}
-	return code, strings.Contains(strings.TrimSuffix(code, "/"), "/") && plainPath().MatchString(code) && !isStandIn(code)
+	return code, strings.Contains(strings.TrimSuffix(code, "/"), "/") && plainPath().MatchString(code) &&
+		!isPlaceholder(code)
 }
 
-// isStandIn reports whether name is there to be replaced, like my-feature or foo.
-func isStandIn(name string) bool { return standIns().MatchString(name) }
+// isPlaceholder reports whether name is there to be replaced, like my-feature or foo.
+func isPlaceholder(name string) bool { return placeholders().MatchString(name) }

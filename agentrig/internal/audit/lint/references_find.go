@@ -1,7 +1,4 @@
-// Package reference finds what a Markdown instruction file tells an agent to
-// open or run: paths, project commands, links and imports. It reads only the
-// text; whether the things exist is for the caller to find out.
-package reference
+package lint
 
 import (
 	"net/url"
@@ -10,26 +7,26 @@ import (
 	"sync"
 )
 
-// Kind says what a Mention refers to.
-type Kind int
+// referenceKind says what a reference refers to.
+type referenceKind int
 
-// The kinds of mention.
+// The kinds of reference.
 const (
-	Path    Kind = iota // a file or folder written as code
-	Command             // a package script, make target or just recipe
-	Link                // the local target of a Markdown link
-	Import              // an @path that agents replace with the file's text
+	pathReference    referenceKind = iota // a file or folder written as code
+	commandReference                      // a package script, make target or just recipe
+	linkReference                         // the local target of a Markdown link
+	importReference                       // an @path that agents replace with the file's text
 )
 
-// A Mention is one reference to something in the repository.
-type Mention struct {
-	Kind   Kind
+// A reference names something in the repository.
+type reference struct {
+	Kind   referenceKind
 	Line   int
 	Target string
-	Runner Runner // set for commands only
+	Runner runner // set for commands only
 
 	context  [4]string
-	searches searches // shared by the mentions of one text
+	searches searches // shared by the references of one text
 }
 
 var (
@@ -41,12 +38,12 @@ var (
 	})
 )
 
-// Scan returns the mentions in text, in order of their lines.
-func Scan(text string) []Mention {
-	var all []Mention
+// findReferences returns the references in text, in order of their lines.
+func findReferences(text string) []reference {
+	var all []reference
 	shared := searches{}
 	for l := range lines(text) {
-		var found []Mention
+		var found []reference
 		if l.shell {
 			found = inCommandLine(l.text)
 		} else {
@@ -73,32 +70,32 @@ func Prose(text string) string {
 	return b.String()
 }
 
-func inProse(l line) []Mention {
-	var found []Mention
+func inProse(l line) []reference {
+	var found []reference
 	for _, code := range l.spans {
 		if strings.ContainsAny(code, " \t") {
 			found = append(found, inCommandLine(code)...)
 		} else if p, ok := asPath(code); ok {
-			found = append(found, Mention{Kind: Path, Target: p})
+			found = append(found, reference{Kind: pathReference, Target: p})
 		}
 	}
 	if strings.Contains(l.text, "](") {
 		for _, match := range linkPattern().FindAllStringSubmatch(l.text, -1) {
 			if target, ok := localLink(match[1]); ok {
-				found = append(found, Mention{Kind: Link, Target: target})
+				found = append(found, reference{Kind: linkReference, Target: target})
 			}
 		}
 	}
 	if strings.Contains(l.text, "@") {
 		for _, match := range importPattern().FindAllStringSubmatch(l.text, -1) {
-			found = append(found, Mention{Kind: Import, Target: match[1]})
+			found = append(found, reference{Kind: importReference, Target: match[1]})
 		}
 	}
 	return found
 }
 
 // localLink returns the path that a link points to, unless it is a web
-// address, an anchor or a stand-in such as (url).
+// address, an anchor or a placeholder such as (url).
 func localLink(destination string) (string, bool) {
 	// Cursor writes links to repository files as mdc:path, from the root.
 	if rest, ok := strings.CutPrefix(destination, "mdc:"); ok && !strings.Contains(rest, ":") {
@@ -108,6 +105,6 @@ func localLink(destination string) (string, bool) {
 	if err != nil || u.Scheme != "" || u.Host != "" {
 		return "", false
 	}
-	ok := strings.ContainsAny(u.Path, "./") && !strings.ContainsAny(u.Path, "{}<>$*~") && !isStandIn(u.Path)
+	ok := strings.ContainsAny(u.Path, "./") && !strings.ContainsAny(u.Path, "{}<>$*~") && !isPlaceholder(u.Path)
 	return u.Path, ok
 }

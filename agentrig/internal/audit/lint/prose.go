@@ -1,4 +1,4 @@
-package reference
+package lint
 
 import (
 	"iter"
@@ -14,7 +14,7 @@ type line struct {
 	text   string   // for prose, without comments and inline code
 	spans  []string // the inline code
 	shell  bool
-	// context is the text that colours this line's meaning: its heading, the
+	// context is the text that bears on this line's meaning: its heading, the
 	// sentence that introduces its list or block, and the line it continues.
 	context [3]string
 }
@@ -24,7 +24,7 @@ var shellLanguages = []string{"", "sh", "bash", "zsh", "shell", "console", "fish
 // lines yields the prose and shell lines of a Markdown text.
 func lines(text string) iter.Seq[line] {
 	return func(yield func(line) bool) {
-		var r reader
+		var r lineReader
 		for raw := range markdown.Lines(text) {
 			if l, ok := r.next(raw); ok && !yield(l) {
 				return
@@ -33,14 +33,14 @@ func lines(text string) iter.Seq[line] {
 	}
 }
 
-// A reader remembers the Markdown structure that spans lines.
-type reader struct {
+// A lineReader remembers the Markdown structure that spans lines.
+type lineReader struct {
 	number                    int
 	inComment                 bool
 	heading, leadIn, previous string
 }
 
-func (r *reader) next(raw markdown.Line) (line, bool) {
+func (r *lineReader) next(raw markdown.Line) (line, bool) {
 	r.number++
 	text := strings.TrimSpace(raw.Text)
 	if raw.Code && !r.inComment {
@@ -75,7 +75,7 @@ func startsItem(text string) bool {
 	return false
 }
 
-func (r *reader) fenced(raw markdown.Line, text string) (line, bool) {
+func (r *lineReader) fenced(raw markdown.Line, text string) (line, bool) {
 	switch {
 	case raw.Fence:
 		r.previous = ""
@@ -88,7 +88,7 @@ func (r *reader) fenced(raw markdown.Line, text string) (line, bool) {
 }
 
 // split separates a line's inline code from its prose, and drops comments.
-func (r *reader) split(text string) (prose string, code []string) {
+func (r *lineReader) split(text string) (prose string, code []string) {
 	var b strings.Builder
 	for span := range markdown.Spans(text) {
 		if !span.Code || r.inComment {
@@ -104,7 +104,7 @@ func (r *reader) split(text string) (prose string, code []string) {
 	return b.String(), code
 }
 
-func (r *reader) writeOutsideComments(b *strings.Builder, text string) {
+func (r *lineReader) writeOutsideComments(b *strings.Builder, text string) {
 	for text != "" {
 		var found bool
 		if r.inComment {
