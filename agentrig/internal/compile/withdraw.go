@@ -57,7 +57,7 @@ func Withdraw(ctx context.Context, p *plan.Plan, st *state.State) error {
 	for i := range b.Sources.Skills {
 		b.Sources.Skills[i].Manual = false
 	}
-	if err := errors.Join(b.stageSettings(), b.stagePolicies()); err != nil {
+	if err := errors.Join(b.stageSettings(ctx), b.stagePolicies(ctx)); err != nil {
 		return err
 	}
 	for _, conflict := range p.Conflicts {
