@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io/fs"
+	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,8 +23,13 @@ import (
 
 // refuseMissingSources fails if something was compiled from a source that is only out of sight.
 func (b *Build) refuseMissingSources(ctx context.Context) error {
+	former := b.formerSources()
+	// What was compiled beside a nested AGENTS.md may be the only sign of it.
+	if err := b.refuseUnreadable(slices.AppendSeq(slices.Clone(former), maps.Keys(b.State.Outputs))); err != nil {
+		return err
+	}
 	var emptyFolders []string
-	for _, name := range b.formerSources() {
+	for _, name := range former {
 		if b.p.Exists(name) || b.p.IsStaged(name) {
 			continue
 		}
@@ -42,6 +50,22 @@ func (b *Build) refuseMissingSources(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// refuseUnreadable fails if a folder on the way to one of the files cannot be listed.
+func (b *Build) refuseUnreadable(files []string) error {
+	var dirs []string
+	for _, name := range files {
+		_, err := b.p.Resolve(name)
+		if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Op != "readlink" {
+			dir, _ := filepath.Rel(b.p.Root(), failed.Path) // both are absolute
+			dirs = append(dirs, filepath.ToSlash(dir))
+		}
+	}
+	if len(dirs) == 0 {
+		return nil
+	}
+	return unavailable("the folder %s cannot be read", slices.Min(dirs)).WithHint("correct its permissions or its owner")
 }
 
 // explainAbsence returns an error if the checkout or a link accounts for a missing rule, skill or role.
