@@ -80,7 +80,7 @@ func installFiles(c *cli.Context) (*initResult, error) {
 	if c.Bool("force") || !p.Exists(evaldir.Context) {
 		result.Agent = agentStep{
 			job: propose.Investigation{}, doing: "investigating the repository",
-			lacking: "the harness is installed, but without context.md, or instructions and rules for this repository",
+			lacking: "the harness is installed, but without context.md, tailored instructions and rules",
 		}
 	}
 	result.outcome, err = carryOut(c, p)
