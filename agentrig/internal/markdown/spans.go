@@ -43,7 +43,8 @@ func Spans(line string) iter.Seq[Span] {
 			return span.Text == "" || yield(span)
 		}
 		for strings.Contains(line[done:], "`") {
-			from := len(line) - len(strings.TrimLeft(line[done:], " \t")) // goldmark skips an indented line
+			prose, _, _ := strings.Cut(line[done:], "`")
+			from := done + len(strings.TrimRight(prose, `\`)) // a backslash may escape the backtick
 			limit := min(from+maxParsed, len(line))
 			for start, end := range inlineCode(line[from:limit]) {
 				if !upTo(from+start, false) || !upTo(from+end, true) {
