@@ -6,8 +6,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
-	"github.com/rigkit-dev/rigkit/akbench/internal/task/taskcheck"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -46,7 +46,7 @@ func runDatasetValidate(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	checker := taskcheck.Checker{Registry: registry}
+	checker := grade.TaskChecker{Registry: registry}
 	if err := e.equip(c, &checker); err != nil {
 		return err
 	}
@@ -58,8 +58,8 @@ func runDatasetValidate(c *cli.Context, e *env) error {
 	}
 	result := struct {
 		output.Outcome
-		*taskcheck.Report
-	}{Report: checked}
+		*grade.TaskReport
+	}{TaskReport: checked}
 	var failure error
 	if result.Invalid > 0 {
 		failure = exitcode.New("invalid_task", "found %s", output.Count(result.Invalid, "invalid task")).
@@ -83,7 +83,7 @@ func runDatasetValidate(c *cli.Context, e *env) error {
 }
 
 // equip gives the checker what --verify and --check-repositories need.
-func (e *env) equip(c *cli.Context, checker *taskcheck.Checker) (err error) {
+func (e *env) equip(c *cli.Context, checker *grade.TaskChecker) (err error) {
 	if checker.Options, err = gradeOptions(c); err != nil {
 		return err
 	}

@@ -1,5 +1,4 @@
-// Package taskcheck finds out which of a project's tasks are fit to be run.
-package taskcheck
+package grade
 
 import (
 	"context"
@@ -10,29 +9,28 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
-	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
-// Checker checks each task's files. With Sources it also reaches the task's
+// TaskChecker checks each task's files. With Sources it also reaches the task's
 // repository, and with a Grader too it runs the task.
-type Checker struct {
+type TaskChecker struct {
 	Registry *descriptor.Registry
 	Sources  *checkout.Store
-	Grader   *grade.Grader
-	Options  grade.Options
+	Grader   *Grader
+	Options  Options
 }
 
-// Report is the outcome for all the tasks.
-type Report struct {
-	Invalid int    `json:"invalid"`
-	Tasks   []Task `json:"tasks"`
+// TaskReport is the outcome for all the tasks.
+type TaskReport struct {
+	Invalid int           `json:"invalid"`
+	Tasks   []CheckedTask `json:"tasks"`
 }
 
-// Task is the outcome for one task.
-type Task struct {
+// CheckedTask is the outcome for one task.
+type CheckedTask struct {
 	UID      string   `json:"uid"` // the folder's name, for a task that cannot be read
 	Path     string   `json:"path"`
 	OK       bool     `json:"ok"`
@@ -40,20 +38,20 @@ type Task struct {
 	// Warnings leave the task valid.
 	Warnings []string `json:"warnings"`
 
-	Verification *grade.Verification `json:"verification,omitempty"`
+	Verification *Verification `json:"verification,omitempty"`
 }
 
 // Check checks the folders, several at a time. The only error is the context's.
-func (c Checker) Check(
+func (c TaskChecker) Check(
 	ctx context.Context, folders []task.Folder, onProgress func(done, total int, uid string),
-) (*Report, error) {
-	report := &Report{Tasks: make([]Task, len(folders))}
+) (*TaskReport, error) {
+	report := &TaskReport{Tasks: make([]CheckedTask, len(folders))}
 	var done atomic.Int64
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, folder := range folders {
 		checked := &report.Tasks[i]
-		*checked = Task{UID: folder.Name(), Path: folder.Dir, Problems: folder.Problems(c.Registry)}
+		*checked = CheckedTask{UID: folder.Name(), Path: folder.Dir, Problems: folder.Problems(c.Registry)}
 		if folder.Task != nil {
 			checked.Warnings = folder.Task.Warnings()
 		}
@@ -80,7 +78,7 @@ func (c Checker) Check(
 }
 
 // try adds what shows only by reaching a sound task's repository, or by running it.
-func (c Checker) try(ctx context.Context, t *task.Task, checked *Task) error {
+func (c TaskChecker) try(ctx context.Context, t *task.Task, checked *CheckedTask) error {
 	if c.Grader == nil {
 		if err := c.Sources.CheckSource(ctx, t); err != nil {
 			checked.Problems = []string{fmt.Sprintf("%v: %s", err, exitcode.Describe(err).Hint)}
