@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/git"
@@ -59,6 +60,7 @@ func IsOwnFolder(name string) bool {
 func FindNested(root string, names, ignore []string) []string {
 	ignore = append(plainIgnores(root), ignore...)
 	isRepository := func(entry fs.DirEntry) bool { return entry.Name() == ".git" }
+	isLeaf := leafTest(root)
 	// A root that cannot be read holds nothing to find.
 	found, _ := search(root, func(dir string, entries []fs.DirEntry) (found, folders []string) {
 		if dir != "" && slices.ContainsFunc(entries, isRepository) {
@@ -69,12 +71,28 @@ func FindNested(root string, names, ignore []string) []string {
 			if dir != "" && slices.Contains(names, name) {
 				found = append(found, dir+name)
 			}
-			if entry.IsDir() && IsOwnFolder(name) && !glob.Match(ignore, dir+name) && !glob.Match(ignore, dir+name+"/") {
+			switch {
+			case !entry.IsDir() || !IsOwnFolder(name) || glob.Match(ignore, dir+name) || glob.Match(ignore, dir+name+"/"):
+			case isLeaf(dir + name):
+				found = append(found, findInLeaf(root, dir+name+"/", names)...)
+			default:
 				folders = append(folders, dir+name)
 			}
 		}
 		return found, folders
 	})
+	return found
+}
+
+// findInLeaf asks a folder without subfolders for each name. Most files lie in such
+// folders, and listing them makes a compile among 100,000 files five times as slow.
+func findInLeaf(root, dir string, names []string) (found []string) {
+	has := func(name string) bool { return fspath.Taken(filepath.Join(root, dir, name)) }
+	for _, name := range names {
+		if has(name) && !has(".git") {
+			found = append(found, dir+name)
+		}
+	}
 	return found
 }
 
