@@ -57,10 +57,8 @@ func (m *Meter) admit(r *request) (*call, *refusal) {
 func (m *Meter) show(r *request) {
 	previous, done := m.shown, make(chan struct{})
 	m.shown = done
-	r.buffer.hold()
 	m.inFlight.Go(func() {
 		defer close(done)
-		defer r.buffer.release()
 		if previous != nil {
 			<-previous
 		}

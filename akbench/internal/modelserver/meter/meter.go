@@ -3,6 +3,7 @@
 package meter
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -81,7 +82,7 @@ type Config struct {
 	Model string
 	Caps  record.Caps
 	// OnRequest, if set, gets the body of each model call, one at a time and in
-	// order, while the call goes on. It must not keep the bytes.
+	// order, while the call goes on. It must not change the bytes.
 	OnRequest func(body []byte)
 	// Stop is called when the run must not go on; the Report says why.
 	Stop func()
@@ -141,7 +142,6 @@ func (m *Meter) ServeHTTP(w http.ResponseWriter, hr *http.Request) {
 		defer m.finish(c)
 	}
 	m.forward(w, hr, r, c)
-	r.buffer.release()
 }
 
 // forward passes the request on. c is nil for one that costs nothing, such as a token count.
@@ -151,10 +151,7 @@ func (m *Meter) forward(w http.ResponseWriter, hr *http.Request, r *request, c *
 		FlushInterval: -1,
 		BufferPool:    &copyBuffers,
 		ErrorLog:      log.New(io.Discard, "", 0), // the call's record has the error
-		Rewrite: func(p *httputil.ProxyRequest) {
-			m.rewrite(p.Out, r)
-			p.Out = r.sendWith(p.Out)
-		},
+		Rewrite:       func(p *httputil.ProxyRequest) { m.rewrite(p.Out, r) },
 		ModifyResponse: func(response *http.Response) error {
 			if response.StatusCode >= http.StatusMultipleChoices {
 				return m.observeFailure(response, c)
@@ -191,6 +188,9 @@ func (m *Meter) rewrite(out *http.Request, r *request) {
 		out.Header.Del(name)
 	}
 	upstream.Prepare(out.Header)
+	out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(r.body)), nil }
+	out.Body, _ = out.GetBody() // it never fails
+	out.ContentLength, out.TransferEncoding = int64(len(r.body)), nil
 }
 
 // A refusal is the meter's own answer to a request that it does not pass on.

@@ -23,7 +23,6 @@ type request struct {
 	path     string
 	free     bool // it only counts tokens
 	body     []byte
-	buffer   *lentBuffer // it holds body, and the texts read from it
 
 	model       string
 	offersTools bool
@@ -60,15 +59,15 @@ func readRequest(w http.ResponseWriter, hr *http.Request) (*request, *refusal) {
 	if !ok || hr.Method != http.MethodPost {
 		return nil, &refusal{http.StatusNotFound, "only model calls are passed on, not " + hr.Method + " " + hr.URL.Path}
 	}
-	r.buffer = borrowBuffer()
-	r.buffer.Grow(int(min(max(hr.ContentLength, 0), maxBody)) + bytes.MinRead)
-	if _, err := r.buffer.ReadFrom(http.MaxBytesReader(w, hr.Body, maxBody)); err != nil {
+	var buffer bytes.Buffer
+	buffer.Grow(int(min(max(hr.ContentLength, 0), maxBody)) + bytes.MinRead)
+	if _, err := buffer.ReadFrom(http.MaxBytesReader(w, hr.Body, maxBody)); err != nil {
 		return nil, &refusal{
 			http.StatusRequestEntityTooLarge,
 			fmt.Sprintf("cannot read the request, which may hold %d MiB: %v", maxBody>>20, err),
 		}
 	}
-	r.body = r.buffer.Bytes()
+	r.body = buffer.Bytes()
 	return &r, r.inspect()
 }
 

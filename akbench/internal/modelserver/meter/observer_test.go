@@ -10,7 +10,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// The calls share their buffers, so a slow reader must not get a later call's bytes.
 func TestCallsDoNotWaitForTheirObserver(t *testing.T) {
 	var sent, shown []string
 	allAnswered := make(chan struct{})
