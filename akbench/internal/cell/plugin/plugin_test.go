@@ -14,7 +14,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
@@ -276,7 +276,7 @@ func TestLoadedNeedsEvidence(t *testing.T) {
 		if request != "" {
 			watch.Request([]byte(request))
 		}
-		if got := watch.Evidence(driver.Result{}, false)[0]; got.Loaded.Answer != want ||
+		if got := watch.Evidence(transcript.Result{}, false)[0]; got.Loaded.Answer != want ||
 			got.Verified() != (want == record.Yes) {
 			t.Errorf("%s: got %+v", request, got.Loaded)
 		}
