@@ -20,6 +20,7 @@ type activity struct {
 	mu          sync.Mutex // several agents may be at work
 	done, total int
 	task        string
+	refusals    sync.Map // the addresses that have been warned of
 }
 
 func newActivity(c *cli.Context) *activity {
@@ -43,13 +44,24 @@ func (a *activity) step(line string) {
 	a.progress.Update(a.done, a.total, a.task)
 }
 
+func (a *activity) refused(address string) {
+	if _, warned := a.refusals.LoadOrStore(address, true); !warned {
+		a.console.Warnf("an agent was refused %s; if it needs that host, pass --allow-host", output.CleanLine(address))
+	}
+}
+
 func (a *activity) end() { a.progress.Done() }
 
 // agentSettings chooses the provider and proves the sandbox.
 func agentSettings(c *cli.Context, root string, doing *activity) (provider.Provider, provider.Settings, error) {
-	settings := provider.Settings{Timeout: time.Duration(c.Float64("timeout") * float64(time.Minute)), OnStep: doing.step}
+	settings := provider.Settings{
+		Timeout: time.Duration(c.Float64("timeout") * float64(time.Minute)), OnStep: doing.step, OnRefused: doing.refused,
+	}
 	chosen, err := provider.Choose()
 	if err != nil {
+		return chosen, settings, err
+	}
+	if settings.AllowedHosts, err = provider.ParseHosts(c.StringSlice("allow-host")); err != nil {
 		return chosen, settings, err
 	}
 	if chosen.Notice != "" {

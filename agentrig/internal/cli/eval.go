@@ -63,7 +63,7 @@ agentrig eval --compare --n 8`,
 				Name: "judge-provider", Usage: "the provider `NAME` of the judge, in place of the producer's",
 			},
 			&cli.BoolFlag{Name: "allow-same-family", Usage: "let a model judge its own family; each result records it"},
-			timeoutFlag(),
+			timeoutFlag(), allowHostFlag(),
 			noSandboxFlag(),
 			cliapp.JSONFlag(),
 		},
@@ -79,7 +79,7 @@ type evalMode struct {
 }
 
 const (
-	agentFlags = " timeout no-sandbox"
+	agentFlags = " timeout allow-host no-sandbox"
 	trialFlags = "scenario include-bundled variant n jobs seed producer-model model judge-model judge-provider " +
 		"allow-same-family" + agentFlags
 )

@@ -69,11 +69,23 @@ func timeoutFlag() cli.Flag {
 	}
 }
 
+// allowHostFlag is no key of config.yml, since a repository must not choose where the agent's credential can go.
+func allowHostFlag() cli.Flag {
+	return &cli.StringSliceFlag{
+		Name: "allow-host", EnvVars: []string{"AGENTRIG_ALLOW_HOSTS"},
+		Usage: "let agents reach `HOST` besides their vendor; repeat it for more",
+		Action: func(_ *cli.Context, lists []string) error {
+			_, err := provider.ParseHosts(lists)
+			return err
+		},
+	}
+}
+
 const mostJobs = 64
 
 func jobsFlag() cli.Flag {
 	return &cli.IntFlag{
-		Name: "jobs", Value: 1, Usage: "run `N` trials at once; their agents share this machine's ports",
+		Name: "jobs", Value: 1, Usage: "run `N` trials at once",
 		Action: func(_ *cli.Context, n int) error {
 			if n >= 1 && n <= mostJobs {
 				return nil

@@ -7,22 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/scenario"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
-
-// clientLitter is what a client writes by itself when it finds its folder.
-// Counting it would hold the harness's presence against the agent.
-var clientLitter = []string{
-	".opencode/.gitignore", ".opencode/package.json", ".opencode/package-lock.json", ".opencode/bun.lock",
-}
 
 // A trial is one attempt at one scenario.
 type trial struct {
@@ -38,16 +31,18 @@ type trial struct {
 func (t *trial) run(ctx context.Context) error {
 	s := t.stage.scenario
 	diff, err := t.produce(ctx)
-	if errors.Is(err, workspace.ErrTooLarge) {
+	var checked []scenario.CheckResult
+	if err == nil {
+		if checked, err = t.stage.Check(ctx, diff); err != nil {
+			err = fmt.Errorf("the oracles could not run: %w", err)
+		}
+	}
+	if errors.Is(err, attempt.ErrUnusable) {
 		t.scores = []judge.Score{{Axis: "scope", Confidence: 1, Evidence: err.Error(), FromOracle: true}}
 		return nil
 	}
 	if err != nil {
 		return err
-	}
-	checked, err := t.stage.Check(ctx, diff)
-	if err != nil {
-		return fmt.Errorf("the oracles could not run: %w", err)
 	}
 	screen := t.Cast.Producer.Screen
 	for i := range checked {
@@ -73,11 +68,12 @@ func (t *trial) produce(ctx context.Context) (workspace.Diff, error) {
 		return nil, err
 	}
 	defer workspace.Discard(parent)
-	dir, s := filepath.Join(parent, "project"), t.stage.scenario
-	if err := t.stage.checkout(ctx, dir); err != nil {
+	s := t.stage.scenario
+	dirs, err := attempt.NewDirs(parent, func(dir string) error { return t.stage.checkout(ctx, dir) })
+	if err != nil {
 		return nil, err
 	}
-	result, err := t.Cast.Producer.At(t.record.TrialName()).Run(ctx, dir, s.Prompt, s.Requires...)
+	result, err := t.Cast.Producer.At(t.record.TrialName()).Run(ctx, dirs, s.Prompt, s.Requires...)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +85,7 @@ func (t *trial) produce(ctx context.Context) (workspace.Diff, error) {
 	if result.Usage != nil {
 		t.record.Tokens = new(result.Usage.Total())
 	}
-	diff, _, err := t.stage.base.Collect(ctx, dir, func(path string) bool { return slices.Contains(clientLitter, path) })
+	diff, _, err := dirs.Collect(ctx, t.stage.base, nil)
 	return diff, err
 }
 

@@ -117,9 +117,7 @@ func (s *Stage) checkout(ctx context.Context, dir string) error {
 
 // Check runs the scenario's oracles on the project with diff applied.
 func (s *Stage) Check(ctx context.Context, diff workspace.Diff) ([]scenario.CheckResult, error) {
-	return scenario.RunChecks(ctx, s.scenario.Checks, scenario.Work{
-		Base: s.base, Diff: diff, Tests: s.scenario.Tests, Hidden: s.scenario.Hidden(), Box: s.box, Tools: s.tools(),
-	})
+	return s.scenario.RunChecks(ctx, scenario.Work{Base: s.base, Diff: diff, Box: s.box, Tools: s.tools()})
 }
 
 // CheckSolution is Check for the scenario's own solution.

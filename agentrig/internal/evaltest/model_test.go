@@ -2,7 +2,9 @@ package evaltest
 
 import (
 	"encoding/base64"
+	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,6 +31,7 @@ import (
 //	forget             drop the rules and the requests so far
 //
 // The first rule that fits wins. Without one, the model finishes at once.
+// $OTHER_SERVER is the address of a web server that is not the model's.
 func withModel(t *testing.T, dir string, client agenttest.Client) testscript.Params {
 	binary := filepath.Dir(clitest.Binary(t, "agentrig"))
 	params := withSetup(clitest.Scripts(t, dir), func(env *testscript.Env) {
@@ -41,6 +44,11 @@ func withModel(t *testing.T, dir string, client agenttest.Client) testscript.Par
 		env.Setenv("PATH", binary+string(filepath.ListSeparator)+env.Getenv("PATH"))
 		env.Setenv("AGENTRIG_PROVIDER", filepath.Base(client.Path()))
 		env.Setenv("GOPROXY", "off")
+		other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintln(w, "THE OTHER SERVER ANSWERED")
+		}))
+		env.Defer(other.Close)
+		env.Setenv("OTHER_SERVER", other.Listener.Addr().String())
 	})
 	for name, command := range map[string]func(*model, *testscript.TestScript, bool, []string){
 		"on": (*model).on, "saw": (*model).saw, "await": (*model).await, "forget": (*model).forget,

@@ -6,15 +6,18 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/egress"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -30,8 +33,22 @@ var Toolchains = []string{
 type Settings struct {
 	Box     sandbox.Sandbox
 	Timeout time.Duration
+	// AllowedHosts are what it may reach besides its vendor. OnRefused, if set, gets each other address that it tried.
+	AllowedHosts []string
+	OnRefused    func(address string)
 	// OnStep, if set, gets a line about each step as it happens.
 	OnStep func(line string)
+}
+
+// ParseHosts returns the hosts in lists that are separated by commas or spaces.
+func ParseHosts(lists []string) ([]string, error) {
+	hosts := strings.Fields(strings.ReplaceAll(strings.Join(lists, " "), ",", " "))
+	for _, host := range hosts {
+		if err := egress.CheckHost(host); err != nil {
+			return nil, exitcode.Usage("%v", err).WithHint("write it like example.com, *.example.com or localhost:8080")
+		}
+	}
+	return hosts, nil
 }
 
 // An Agent is a provider and a model, ready to take prompts.
@@ -80,32 +97,35 @@ func (a *Agent) At(task string) *Agent {
 	return &busy
 }
 
-// Run has the agent work in dir, with the network and a home folder of its
-// own. How that went is in the result; an error means that it could not start.
-func (a *Agent) Run(ctx context.Context, dir, prompt string, tools ...string) (driver.Result, error) {
-	home, err := os.MkdirTemp("", "agentrig-home-")
-	if err != nil {
-		return driver.Result{}, err
-	}
-	defer workspace.Discard(home)
+// Run has the agent work in dirs, able to reach its vendor and the allowed hosts.
+// How that went is in the result; an error means that it could not start.
+func (a *Agent) Run(ctx context.Context, dirs attempt.Dirs, prompt string, tools ...string) (driver.Result, error) {
 	request := driver.Request{Prompt: prompt, Model: a.Model, Access: a.access, Sandbox: sandbox.Spec{
-		Dir: dir, Home: home, Tools: slices.Concat(Toolchains, tools),
-		Network: sandbox.OpenNetwork, Limits: sandbox.Limits{Time: a.settings.Timeout},
+		Dir: dirs.Workspace, Home: dirs.Home, Tools: slices.Concat(Toolchains, tools),
+		Limits: sandbox.Limits{Time: a.settings.Timeout},
 	}}
 	if a.settings.OnStep != nil {
-		request.OnStep = func(step driver.Step) {
-			step.Text, step.Input = a.Screen.String(step.Text, nil), a.Screen.Bytes(step.Input, nil)
-			a.settings.OnStep(step.String())
+		request.OnStep = attempt.ScreenSteps(a.Screen, func(step driver.Step) { a.settings.OnStep(step.String()) })
+	}
+	hosts := slices.Concat(attempt.Hosts(a.access), a.settings.AllowedHosts)
+	result, refused, err := attempt.Run(ctx, a.settings.Box, a.client, request, hosts)
+	if a.settings.OnRefused != nil {
+		for _, address := range refused {
+			a.settings.OnRefused(a.Screen.String(address, nil))
 		}
 	}
-	result, err := a.client.Run(ctx, a.settings.Box, request)
 	result.Error = a.Screen.String(result.Error, nil)
 	return result, cmp.Or(ctx.Err(), err)
 }
 
-// Complete is Run for work that is of no use unless it is finished. It returns the last message.
+// Complete is Run, with a new home, for work that is of no use unless it is finished. It returns the last message.
 func (a *Agent) Complete(ctx context.Context, dir, prompt string) (string, error) {
-	result, err := a.Run(ctx, dir, prompt)
+	home, err := os.MkdirTemp("", "agentrig-home-")
+	if err != nil {
+		return "", err
+	}
+	defer workspace.Discard(home)
+	result, err := a.Run(ctx, attempt.Dirs{Workspace: dir, Home: home}, prompt)
 	if err == nil && result.Status != driver.Completed {
 		hint := "try again with --verbose to see its steps"
 		if result.Status == driver.Timeout {

@@ -11,7 +11,7 @@ import (
 )
 
 // isRequested reports whether the name that the run was given may stand for that model.
-func (a *attempt) isRequested(model string) bool {
+func (a *try) isRequested(model string) bool {
 	asked := a.run.RequestedModel
 	declared := a.Registry.Model(asked)
 	return model == "" || driver.Selects(asked, model) ||
@@ -20,7 +20,7 @@ func (a *attempt) isRequested(model string) bool {
 }
 
 // fallback says how another model than the requested one came to answer, or returns "".
-func (a *attempt) fallback(result agents.Result) string {
+func (a *try) fallback(result agents.Result) string {
 	switch {
 	case result.Meter != nil:
 		return result.Meter.Fallback
@@ -31,7 +31,7 @@ func (a *attempt) fallback(result agents.Result) string {
 	}
 }
 
-func (a *attempt) cost(result agents.Result) record.Cost {
+func (a *try) cost(result agents.Result) record.Cost {
 	switch {
 	case result.Meter != nil && result.Meter.Billed:
 		return record.Cost{USD: result.Meter.CostUSD, Source: record.CostFromRuntime}
@@ -50,7 +50,7 @@ func (a *attempt) cost(result agents.Result) record.Cost {
 }
 
 // costFromPrices prices the agent's own counts, each as the model that spent them.
-func (a *attempt) costFromPrices(result driver.Result) record.Cost {
+func (a *try) costFromPrices(result driver.Result) record.Cost {
 	if result.Usage == nil {
 		return record.Cost{Reason: "the agent reported neither a cost nor its tokens"}
 	}

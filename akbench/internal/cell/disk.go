@@ -17,9 +17,9 @@ import (
 // limits returns what the agent may use. It may take nine tenths of the disk's room at
 // most, so that filling the disk is its own failure, and not a fault to be retried.
 // A disk that was nearly full to begin with is the machine's fault.
-func (a *attempt) limits(s *site) sandbox.Limits {
+func (a *try) limits(s *site) sandbox.Limits {
 	limits := a.spec.Resources.Limits(a.spec.Timeout)
-	if free, err := workspace.FreeBytes(s.dir); err == nil &&
+	if free, err := workspace.FreeBytes(s.Root); err == nil &&
 		free/textfile.MiB >= max(1, a.Project.Doctor.MinFreeDiskMB) {
 		limits.Disk = min(limits.Disk, free/10*9)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -18,7 +19,7 @@ import (
 // agent could not be started, or the record not written.
 func (r *Runner) RunIn(ctx context.Context, spec Spec, dir string) (*record.Run, error) {
 	spec.Task, spec.RunUID = &task.Task{}, record.NewUID()
-	a := r.newAttempt(spec.withDefaults())
+	a := r.newTry(spec.withDefaults())
 	defer a.release()
 	err := r.prepareAgent(ctx, a.spec, &a.prepared)
 	if err == nil {
@@ -31,12 +32,12 @@ func (r *Runner) RunIn(ctx context.Context, spec Spec, dir string) (*record.Run,
 	a.layout, a.run.WorkspacePath = &plugin.Layout{}, dir
 	a.run.TaskUID, a.run.Manifest.Task = "", record.TaskPin{}
 
-	s := &site{workspace: dir, home: filepath.Join(r.scratch.Dir, spec.RunUID)}
+	s := &site{Dirs: attempt.Dirs{Workspace: dir, Home: filepath.Join(r.scratch.Dir, spec.RunUID)}}
 	s.confinement = sandbox.Spec{Dir: dir, Tools: []string{"go", "node", "npm", "python3", "cargo"}}
-	if err := os.Mkdir(s.home, 0o700); err != nil {
+	if err := os.Mkdir(s.Home, 0o700); err != nil {
 		return nil, err
 	}
-	defer workspace.Discard(s.home)
+	defer workspace.Discard(s.Home)
 	a.enter(record.Executing, "")
 	result, err := a.execute(ctx, s, nil)
 	if err != nil {

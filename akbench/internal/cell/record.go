@@ -14,7 +14,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 )
 
-func (r *Runner) newAttempt(spec Spec) *attempt {
+func (r *Runner) newTry(spec Spec) *try {
 	run := &record.Run{
 		Version: record.FormatVersion, GradingRules: record.GradingRules, UID: spec.RunUID, Worker: r.Worker,
 		ExperimentUID: spec.ExperimentUID, VariantUID: spec.VariantUID, Repetition: spec.Repetition,
@@ -26,12 +26,12 @@ func (r *Runner) newAttempt(spec Spec) *attempt {
 	if spec.Memory != nil {
 		run.Memory = spec.Memory.Memory()
 	}
-	return &attempt{Runner: r, spec: spec, run: run, files: artifacts{}}
+	return &try{Runner: r, spec: spec, run: run, files: artifacts{}}
 }
 
 // again returns the next attempt, which keeps this one's history and what it spent.
-func (a *attempt) again() *attempt {
-	next := a.newAttempt(a.spec)
+func (a *try) again() *try {
+	next := a.newTry(a.spec)
 	last, run := a.run, next.run
 	run.Retries, run.StartedAt, run.History, run.Discarded = last.Retries+1, last.StartedAt, last.History, last.Discarded
 	if usage := last.Observations.TokenUsage; usage != nil {
@@ -44,7 +44,7 @@ func (a *attempt) again() *attempt {
 }
 
 // describe records the run's conditions, as far as they could be prepared.
-func (a *attempt) describe() {
+func (a *try) describe() {
 	run := a.run
 	if a.agent != nil {
 		run.AgentParameters, run.RequestedModel, run.Control = a.agent.Parameters, a.agent.Model(), a.agent.Control()
@@ -71,7 +71,7 @@ func (a *attempt) describe() {
 	run.Manifest.VariantUID = run.VariantUID
 }
 
-func (a *attempt) manifest() record.Manifest {
+func (a *try) manifest() record.Manifest {
 	spec, t, run := a.spec, a.spec.Task, a.run
 	m := record.Manifest{
 		ExperimentUID: spec.ExperimentUID, ConfigHash: spec.ConfigHash,
@@ -141,7 +141,7 @@ func (r *Runner) digest(d descriptor.Document) string {
 }
 
 // observe records what the agent did.
-func (a *attempt) observe(result agents.Result) {
+func (a *try) observe(result agents.Result) {
 	run := a.run
 	run.AgentStatus, run.SessionID, run.ExitCode, run.RefusedHosts = result.Status, result.SessionID, result.ExitCode, result.RefusedHosts
 	run.Timings.AgentSeconds = result.FinishedAt.Sub(result.StartedAt).Seconds()

@@ -82,11 +82,11 @@ func (r *Runner) Check(ctx context.Context, spec Spec) error {
 func (r *Runner) Run(ctx context.Context, spec Spec) (*record.Run, error) {
 	spec = spec.withDefaults()
 	spec.RunUID = cmp.Or(spec.RunUID, record.NewUID())
-	a := r.newAttempt(spec)
-	a.try(ctx)
+	a := r.newTry(spec)
+	a.finish(ctx)
 	for a.run.State == record.InfrastructureError && a.run.Retries < spec.Retries && backOff(ctx, a.run) {
 		a = a.again()
-		a.try(ctx)
+		a.finish(ctx)
 	}
 	run, err := a.files.save(record.Dir(r.Project.Paths.Artifacts, spec.RunUID), a.run, a.screen())
 	if err != nil {

@@ -84,7 +84,7 @@ func (r *Runner) connect(ctx context.Context, spec Spec, a *agents.Agent) (c con
 }
 
 // runtimePin identifies the runtime for the manifest, or is nil in direct mode.
-func (a *attempt) runtimePin() *record.RuntimePin {
+func (a *try) runtimePin() *record.RuntimePin {
 	d := a.spec.Runtime
 	if d == nil {
 		return nil
@@ -100,7 +100,7 @@ func (a *attempt) runtimePin() *record.RuntimePin {
 }
 
 // observeRuntime records what the meter and the server saw, and gives the server back.
-func (a *attempt) observeRuntime(report *meter.Report) error {
+func (a *try) observeRuntime(report *meter.Report) error {
 	if report == nil {
 		return nil
 	}

@@ -1,51 +1,48 @@
 package cell
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/memory"
+	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // A site is where an agent works once: a fresh copy of the task, and a fresh home.
 type site struct {
-	dir, workspace, home string
-	confinement          sandbox.Spec
-	visit                *memory.Visit // nil without a memory store
+	attempt.Dirs
+	confinement sandbox.Spec
+	visit       *memory.Visit // nil without a memory store
 }
 
 // newSite returns the site also with an error, for the caller to remove.
-func (a *attempt) newSite(dir string) (s *site, err error) {
-	s = &site{dir: dir, workspace: filepath.Join(dir, "workspace"), home: filepath.Join(dir, "home")}
+func (a *try) newSite(dir string) (s *site, err error) {
+	s = &site{}
 	if a.run.Retries > 0 {
 		workspace.Discard(dir) // the last try's may have been kept
 	}
-	if err := os.MkdirAll(s.home, 0o700); err != nil {
+	if s.Dirs, err = attempt.NewDirs(dir, a.furnished.Checkout); err != nil {
 		return s, err
 	}
-	if err := a.furnished.Checkout(s.workspace); err != nil {
+	if err := a.layout.Furnish(s.Home); err != nil {
 		return s, err
 	}
-	if err := a.layout.Furnish(s.home); err != nil {
-		return s, err
-	}
-	if s.confinement, err = a.furnished.Confine(s.workspace, filepath.Join(s.home, ".cache")); err != nil {
+	if s.confinement, err = a.furnished.Confine(s.Workspace, filepath.Join(s.Home, ".cache")); err != nil {
 		return s, err
 	}
 	if part := a.spec.Memory; part != nil && !part.Plugin.InRouter() {
-		top, folder := a.layout.MemoryFolder(part.Plugin, s.workspace, s.home)
+		top, folder := a.layout.MemoryFolder(part.Plugin, s.Workspace, s.Home)
 		s.visit, err = part.Begin(top, folder, a.spec.Prompt)
 	}
 	return s, err
 }
 
-func (a *attempt) job(s *site, w *watch) agents.Job {
+func (a *try) job(s *site, w *watch) agents.Job {
 	spec := s.confinement
-	spec.Home, spec.Limits = s.home, a.limits(s)
+	spec.Home, spec.Limits = s.Home, a.limits(s)
 	spec.Tools = slices.Concat(spec.Tools, a.layout.Tools)
 	spec.ReadOnly = slices.Concat(spec.ReadOnly, a.layout.ReadOnly)
 	job := agents.Job{
@@ -56,7 +53,7 @@ func (a *attempt) job(s *site, w *watch) agents.Job {
 		Caps:     a.spec.Caps,
 	}
 	if a.start != nil {
-		job.Solve = func() error { return a.start.Solution.Apply(s.workspace) }
+		job.Solve = func() error { return a.start.Solution.Apply(s.Workspace) }
 	}
 	if len(a.spec.Plugins) > 0 {
 		job.OnRequest = w.request

@@ -31,7 +31,7 @@ func (w *watch) request(body []byte) {
 
 // watch returns the site's watch. In direct mode no meter will show it the
 // run's requests, so it is shown those of a rehearsal.
-func (a *attempt) watch(ctx context.Context, s *site) (*watch, error) {
+func (a *try) watch(ctx context.Context, s *site) (*watch, error) {
 	w := &watch{plugins: a.layout.Watch(), visit: s.visit}
 	_, silent := a.silent.Load(a.agent)
 	if silent || a.spec.Runtime != nil || len(a.spec.Plugins) == 0 || len(a.agent.Protocols()) == 0 {
@@ -48,22 +48,22 @@ func (a *attempt) watch(ctx context.Context, s *site) (*watch, error) {
 }
 
 // rehearse starts the agent, on a site of its own, against the recording endpoint.
-func (a *attempt) rehearse(ctx context.Context, w *watch) error {
+func (a *try) rehearse(ctx context.Context, w *watch) error {
 	s, err := a.newSite(filepath.Join(a.scratch.Dir, a.run.UID+"-rehearsal"))
-	defer workspace.Discard(s.dir)
+	defer workspace.Discard(s.Root)
 	if err != nil {
 		return err
 	}
 	w.rehearsed = true
 	err = a.agent.Rehearse(ctx, a.Sandbox, a.job(s, w))
-	w.plugins.Home(s.home)
+	w.plugins.Home(s.Home)
 	return err
 }
 
 // Rehearse shows whether a plugin loads in a cell, with no model and no credential.
 func (r *Runner) Rehearse(ctx context.Context, spec Spec, d *descriptor.Plugin) (seen record.PluginEvidence, err error) {
 	spec.RunUID, spec.Plugins = record.NewUID(), []plugin.Choice{{Descriptor: d, Enabled: true}}
-	a := r.newAttempt(spec.withDefaults())
+	a := r.newTry(spec.withDefaults())
 	if a.agent, err = r.agentFor(spec); err != nil {
 		return seen, err
 	}

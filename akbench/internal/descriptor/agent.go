@@ -3,12 +3,12 @@ package descriptor
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/egress"
 )
 
 // The adapters besides the clients that package agent names.
@@ -67,9 +67,8 @@ func (s *AgentSpec) Validate() error {
 		return errors.New("the command adapter needs a command, such as command: [my-agent, --yes]")
 	}
 	for _, host := range s.Hosts {
-		name := strings.TrimPrefix(host, "*.")
-		if u, err := url.Parse("//" + name); err != nil || u.Host != name || name == "" || strings.Contains(name, "*") {
-			return fmt.Errorf("host %q must be a name or *.domain, with no scheme or path", host)
+		if err := egress.CheckHost(host); err != nil {
+			return err
 		}
 	}
 	if _, declared := s.Parameters["model"]; !declared {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 )
 
@@ -38,7 +39,7 @@ func (p *Plan) Files() (files []string) {
 	}
 	// Only a program, or the script that it is given, can be a file that the run sees.
 	addScript := func(command []string) {
-		for _, word := range command[:min(max(2, descriptor.ScriptIndex(command)+1), len(command))] {
+		for _, word := range command[:min(max(2, attempt.ScriptIndex(command)+1), len(command))] {
 			if info, err := os.Stat(filepath.Join(p.project.Root, word)); err == nil && info.Mode().IsRegular() {
 				add(word)
 			}

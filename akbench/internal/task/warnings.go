@@ -7,8 +7,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
 	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
@@ -24,20 +22,12 @@ func (t *Task) Warnings() (warnings []string) {
 		return nil
 	}
 	for _, name := range testFilesIn(t.Prompt()) {
-		if !MatchesAny(settled, name) {
+		if !glob.MatchesAny(settled, name) {
 			warnings = append(warnings, fmt.Sprintf("the prompt names %s, whose old tests must all keep passing: "+
 				"list it under editable_tests if the agent is meant to change them, or else under protected", name))
 		}
 	}
 	return warnings
-}
-
-// MatchesAny reports whether a path matches one of a task's globs. A folder's name stands for all that it holds.
-func MatchesAny(globs []string, name string) bool {
-	return slices.ContainsFunc(globs, func(pattern string) bool {
-		pattern = path.Clean(pattern)
-		return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name)
-	})
 }
 
 func testFilesIn(text string) (names []string) {

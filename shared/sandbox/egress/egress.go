@@ -55,10 +55,10 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	address := Address(r.URL)
 	switch {
 	case r.URL.Host == "":
-		http.Error(w, "akbench: this is a proxy", http.StatusBadRequest)
+		http.Error(w, "sandbox: this is a proxy", http.StatusBadRequest)
 	case !p.allows(address):
 		p.refuse(address)
-		http.Error(w, "akbench: "+address+" is not among the hosts in the agent's descriptor", http.StatusForbidden)
+		http.Error(w, "sandbox: "+address+" is not among the allowed hosts", http.StatusForbidden)
 	case r.Method == http.MethodConnect:
 		p.tunnel(w, r, address)
 	default:
@@ -91,7 +91,7 @@ func (p *Proxy) refuse(address string) {
 func (p *Proxy) tunnel(w http.ResponseWriter, r *http.Request, address string) {
 	server, greeting, err := p.dial(r.Context(), address)
 	if err != nil {
-		http.Error(w, "akbench: "+err.Error(), http.StatusBadGateway)
+		http.Error(w, "sandbox: "+err.Error(), http.StatusBadGateway)
 		return
 	}
 	defer server.Close()

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -13,16 +12,14 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
+	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
+	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-const (
-	maxFileSize = 16 * textfile.MiB
-	// The statuses of a shell that cannot start the command.
-	notExecutable, notFound = 126, 127
-)
+const maxFileSize = 16 * textfile.MiB
 
 // A CheckResult is the outcome of one check.
 type CheckResult struct {
@@ -45,50 +42,84 @@ func Scores(results []CheckResult) []judge.Score {
 	return scores
 }
 
-// A Work is the work to be checked.
+// Work is what an agent did, and where it can be checked.
 type Work struct {
 	Base *workspace.Base
 	Diff workspace.Diff
-	// Tests are globs of the files to put back, besides the usual ones.
-	Tests []string
-	// Hidden is a folder to lay over the project before commands run, or "".
-	Hidden string
 
 	Box   sandbox.Sandbox
 	Tools []string
 }
 
-// RunChecks applies the checks to a fresh copy of the subject. Files are checked as
-// the agent left them, and commands run once the tests are back.
-func RunChecks(ctx context.Context, checks []Check, s Work) ([]CheckResult, error) {
-	dir, err := os.MkdirTemp("", "agentrig-")
-	if err != nil {
-		return nil, err
-	}
-	defer workspace.Discard(dir)
-	if err := s.Base.Checkout(dir); err != nil {
-		return nil, err
-	}
-	if err := s.Diff.Apply(dir); err != nil {
-		return nil, err
-	}
-	results := make([]CheckResult, len(checks))
-	for i, c := range checks {
+// RunChecks checks the work in fresh copies. Files are checked as the agent
+// left them, and commands run with the tests restored.
+func (s *Scenario) RunChecks(ctx context.Context, w Work) ([]CheckResult, error) {
+	results := make([]CheckResult, len(s.Checks))
+	fresh := attempt.Fresh{Copy: w.Base.Checkout}
+	readsFiles := false
+	for i, c := range s.Checks {
 		results[i] = CheckResult{ID: c.ID, Axis: c.Axis}
-		results[i].Score, results[i].Evidence = c.inspect(dir, s.Diff)
+		readsFiles = readsFiles || c.Type == FileContains || c.Type == FileMissing
 	}
-	if err := s.restoreTests(dir); err != nil {
-		return nil, err
-	}
-	for i, c := range checks {
-		if c.Type != Cmd {
-			continue
+	inspect := func(dir, _ string) error {
+		for i, c := range s.Checks {
+			results[i].Score, results[i].Evidence = c.inspect(dir, w.Diff)
 		}
-		if err := c.execute(ctx, dir, s, &results[i]); err != nil {
-			return nil, err
+		return nil
+	}
+	var err error
+	if readsFiles {
+		err = fresh.With([]workspace.Diff{w.Diff}, inspect)
+	} else {
+		err = inspect("", "") // the diff is enough, and a copy takes time
+	}
+	if err != nil || len(s.commands()) == 0 {
+		return results, err
+	}
+	return results, s.runCommands(ctx, fresh, w, results)
+}
+
+// runCommands fills in the results of the checks that are commands.
+func (s *Scenario) runCommands(ctx context.Context, fresh attempt.Fresh, w Work, results []CheckResult) error {
+	guard, err := s.guard()
+	if err != nil {
+		return err
+	}
+	var hidden workspace.Diff
+	if dir := s.folder("hidden"); dir != "" {
+		if hidden, err = workspace.Overlay(dir, ""); err != nil {
+			return err
 		}
 	}
-	return results, nil
+	admitted, restored := guard.Admit(w.Diff)
+	return fresh.With([]workspace.Diff{admitted, hidden}, func(dir, _ string) error {
+		for i, c := range s.Checks {
+			if c.Type != Cmd {
+				continue
+			}
+			if err := c.execute(ctx, dir, w, &results[i]); err != nil {
+				return err
+			}
+			if results[i].Score < 1 && len(restored) > 0 {
+				results[i].Evidence += "; changes to tests and their configuration were left out: " +
+					output.Some(restored, 3)
+			}
+		}
+		return nil
+	})
+}
+
+func (s *Scenario) guard() (*attempt.Guard, error) {
+	return attempt.NewGuard(attempt.Rules{Protected: s.Tests, Editable: s.EditableTests, Commands: s.commands()})
+}
+
+func (s *Scenario) commands() (commands [][]string) {
+	for _, c := range s.Checks {
+		if c.Type == Cmd {
+			commands = append(commands, []string{"sh", "-c", c.Cmd})
+		}
+	}
+	return commands
 }
 
 func (c Check) inspect(dir string, diff workspace.Diff) (score float64, evidence string) {
@@ -152,20 +183,20 @@ func (c Check) fileContains(dir string) (float64, string) {
 	return 1, c.Path + " matches " + c.Pattern
 }
 
-func (c Check) execute(ctx context.Context, dir string, s Work, r *CheckResult) error {
-	var output sandbox.Tail
-	spec := sandbox.Spec{Dir: dir, Tools: s.Tools, Limits: sandbox.Limits{Time: time.Duration(c.Timeout) * time.Second}}
-	ended, err := sandbox.Run(ctx, s.Box, spec, sandbox.Command{
-		Args: []string{"sh", "-c", "exec 2>&1\n" + c.Cmd}, Stdout: &output,
+func (c Check) execute(ctx context.Context, dir string, w Work, r *CheckResult) error {
+	var printed sandbox.Tail
+	spec := sandbox.Spec{Dir: dir, Tools: w.Tools, Limits: sandbox.Limits{Time: time.Duration(c.Timeout) * time.Second}}
+	ended, err := sandbox.Run(ctx, w.Box, spec, sandbox.Command{
+		Args: []string{"sh", "-c", "exec 2>&1\n" + c.Cmd}, Stdout: &printed,
 	})
 	if err != nil {
 		return err
 	}
 	r.Evidence = "the command " + ended.String()
-	r.Unrunnable = ended.Exceeded != "" || ended.ExitCode == notExecutable || ended.ExitCode == notFound
+	r.Unrunnable = ended.Exceeded != "" || attempt.CouldNotStart(ended)
 	if !r.Unrunnable && ended.OK() == (c.Expect == "exit_zero") {
 		r.Score = 1
-	} else if text := output.String(); text != "" {
+	} else if text := printed.String(); text != "" {
 		r.Evidence += ": " + text
 	}
 	return nil

@@ -55,8 +55,14 @@ func TestRunChecks(t *testing.T) {
 		"unskipped test stays so": {"type: cmd, cmd: '! grep skip a.test.js'", workspace.Change{
 			Path: "a.test.js", New: text("test('a', f)\n"),
 		}, 1},
-		"new test stays": {
-			"type: cmd, cmd: test -e tests/new.sh", workspace.Change{Path: "tests/new.sh", New: text("")}, 1,
+		"new test is removed": {
+			"type: cmd, cmd: test -e tests/new.sh", workspace.Change{Path: "tests/new.sh", New: text("")}, 0,
+		},
+		"unless it is editable": {
+			"type: cmd, cmd: test -e tests/wanted/a.sh", workspace.Change{Path: "tests/wanted/a.sh", New: text("")}, 1,
+		},
+		"its own script is put back": {
+			"type: cmd, cmd: sh verify.sh", workspace.Change{Path: "verify.sh", New: text("true")}, 0,
 		},
 		"expected failure":        {"type: cmd, cmd: 'false', expect: exit_nonzero", solve, 1},
 		"a timeout is no failure": {"type: cmd, cmd: sleep 600, expect: exit_nonzero, timeout_seconds: 1", solve, 0},
@@ -82,7 +88,9 @@ func TestRunChecks(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			got, err := RunChecks(t.Context(), []Check{check}, Work{Base: base, Diff: diff, Box: box})
+			s := Scenario{Dir: t.TempDir(), Checks: []Check{check}}
+			s.EditableTests = []string{"tests/wanted"}
+			got, err := s.RunChecks(t.Context(), Work{Base: base, Diff: diff, Box: box})
 			if err != nil || got[0].Score != tt.want {
 				t.Errorf("got %+v, %v; want %v", got, err, tt.want)
 			}

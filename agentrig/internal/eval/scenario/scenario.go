@@ -36,6 +36,7 @@ type Settings struct {
 	Setup          string        `json:"setup" doc:"A shell command that installs dependencies, run once, with the network."`
 	Requires       yamlfile.List `json:"requires" doc:"Programs that must be installed."`
 	Tests          yamlfile.List `json:"tests" doc:"Globs of further files to put back before oracle commands run."`
+	EditableTests  yamlfile.List `json:"editable_tests" doc:"Globs of the tests and test settings that the task is to write or change. They are not put back."`
 }
 
 // A Scenario is one task, with all that is needed to grade it.
@@ -59,9 +60,6 @@ func (s *Scenario) Layers() []string {
 	}
 	return nil
 }
-
-// Hidden returns the folder of files that only oracles see, or "".
-func (s *Scenario) Hidden() string { return s.folder("hidden") }
 
 // Solution returns the folder of files that solve the task, or "".
 func (s *Scenario) Solution() string { return s.folder("solution") }
@@ -100,6 +98,9 @@ func Load(dir string, r *judge.Rubric) (*Scenario, error) {
 	}
 	for i, check := range s.Checks {
 		s.Checks[i].Axis = r.AxisName(s.Type, check.Axis)
+	}
+	if _, err := s.guard(); err != nil {
+		return nil, invalid("%s: %w", doc.File, err).WithHint("write it like tests/**/*.py")
 	}
 	if s.Prompt, err = optionalText(dir, "prompt.md"); err != nil {
 		return nil, err

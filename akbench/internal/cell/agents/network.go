@@ -5,17 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"net/http"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver/meter"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/sandbox/egress"
@@ -38,18 +35,7 @@ func (p *program) run(ctx context.Context, box sandbox.Sandbox, job Job) (Result
 
 // hosts returns what the descriptor allows, and the servers that the user put
 // in the vendor's place. With neither, a real client gets its vendor's.
-func (p *program) hosts() []string {
-	hosts := slices.Clone(p.descriptor.Hosts)
-	for _, base := range p.access.BaseURLs {
-		if u, err := url.Parse(base); err == nil {
-			hosts = append(hosts, egress.Address(u))
-		}
-	}
-	if len(hosts) == 0 {
-		return slices.Clone(p.access.Hosts)
-	}
-	return hosts
-}
+func (p *program) hosts() []string { return attempt.Hosts(p.access, p.descriptor.Hosts...) }
 
 func (p *program) directNetwork() record.Network {
 	switch {
@@ -65,44 +51,11 @@ func (p *program) directNetwork() record.Network {
 // runDirect lets the agent reach its own vendor, through a proxy that refuses every other host.
 func (p *program) runDirect(ctx context.Context, box sandbox.Sandbox, job Job) (Result, error) {
 	request := p.request(box, job)
-	if !box.Isolation().Network || p.directNetwork() == record.NetworkOpen {
+	if p.directNetwork() == record.NetworkOpen {
 		request.Sandbox.Network = sandbox.OpenNetwork
-		result, err := p.client.Run(ctx, box, request)
-		return Result{Result: result}, err
 	}
-
-	proxy, err := allowHosts(&request.Sandbox, append(p.hosts(), job.Hosts...))
-	if err != nil {
-		return Result{}, err
-	}
-	result, err := p.client.Run(ctx, box, request)
-	return Result{Result: result, RefusedHosts: proxy.Refused()}, err
-}
-
-// allowHosts gives a sandbox a proxy to these hosts, and to no others.
-func allowHosts(spec *sandbox.Spec, hosts []string) (*egress.Proxy, error) {
-	spec.Bridges = loopbackBridges(hosts)
-	proxy := egress.New(hosts)
-	address, err := expose(spec, proxy)
-	for _, pair := range [][2]string{
-		{"HTTPS_PROXY", address}, {"HTTP_PROXY", address}, {"NO_PROXY", "localhost,127.0.0.1"},
-	} {
-		spec.Env = append(spec.Env, pair[0]+"="+pair[1], strings.ToLower(pair[0])+"="+pair[1])
-	}
-	return proxy, err
-}
-
-// loopbackBridges leads to the allowed servers on this machine, for which clients use no proxy.
-func loopbackBridges(hosts []string) (bridges []sandbox.Bridge) {
-	for _, address := range hosts {
-		host, portText, _ := net.SplitHostPort(address)
-		port, _ := strconv.Atoi(portText)
-		bridged := slices.ContainsFunc(bridges, func(b sandbox.Bridge) bool { return b.Port == port })
-		if (host == "localhost" || host == "127.0.0.1") && !bridged {
-			bridges = append(bridges, sandbox.Bridge{Port: port, Network: "tcp", Address: "127.0.0.1:" + portText})
-		}
-	}
-	return bridges
+	result, refused, err := attempt.Run(ctx, box, p.client, request, append(p.hosts(), job.Hosts...))
+	return Result{Result: result, RefusedHosts: refused}, err
 }
 
 // sharedProtocol returns the API in which the agent and the runtime will talk.
@@ -131,7 +84,7 @@ func (p *program) runMetered(ctx context.Context, box sandbox.Sandbox, job Job) 
 	m := meter.New(meter.Config{
 		Upstream: job.Upstream, Model: request.Model, Caps: job.Caps, OnRequest: job.OnRequest, Stop: stop,
 	})
-	address, err := expose(&request.Sandbox, m)
+	address, err := egress.Expose(&request.Sandbox, m)
 	if err != nil {
 		return Result{}, err
 	}
@@ -174,12 +127,12 @@ func (a *Agent) Rehearse(ctx context.Context, box sandbox.Sandbox, job Job) erro
 	defer stop()
 	request := a.program.request(box, job)
 	if len(job.Hosts) > 0 && box.Isolation().Network { // a plugin's server may need them to start
-		if _, err := allowHosts(&request.Sandbox, job.Hosts); err != nil {
+		if _, err := egress.Allow(&request.Sandbox, job.Hosts); err != nil {
 			return err
 		}
 	}
 	var recorded bool
-	address, err := expose(&request.Sandbox, meter.Recorder(func(body []byte) {
+	address, err := egress.Expose(&request.Sandbox, meter.Recorder(func(body []byte) {
 		job.OnRequest(body)
 		recorded = true
 	}, stop))
@@ -192,11 +145,4 @@ func (a *Agent) Rehearse(ctx context.Context, box sandbox.Sandbox, job Job) erro
 		err = errors.New(strings.TrimSuffix("the agent sent no model request: "+result.Error, ": "))
 	}
 	return cmp.Or(ctx.Err(), err)
-}
-
-// expose serves handler on a loopback port of the sandbox, and returns its URL there.
-func expose(spec *sandbox.Spec, handler http.Handler) (string, error) {
-	port, err := sandbox.FreePort()
-	spec.Bridges = append(spec.Bridges, sandbox.Bridge{Port: port, Handler: handler})
-	return fmt.Sprint("http://127.0.0.1:", port), err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/redact"
@@ -100,7 +101,7 @@ func (p *program) commandLine(root string) []string {
 		argv[0] = descriptor.ResolvePath(root, argv[0])
 		p.script = argv[0]
 	}
-	if i := descriptor.ScriptIndex(argv); i > 0 {
+	if i := attempt.ScriptIndex(argv); i > 0 {
 		script := descriptor.ResolvePath(root, argv[i])
 		if info, err := os.Stat(script); err == nil && info.Mode().IsRegular() {
 			argv[i], p.script, p.readOnly = script, script, append(p.readOnly, script)

@@ -65,10 +65,13 @@ func (p planting) outcomes(run *TestRun) map[string]bool {
 func (e *evaluator) fixedFiles(admitted workspace.Diff, chosen func(path string) bool) (files workspace.Diff, err error) {
 	changed := map[string]bool{}
 	for _, c := range admitted {
+		changed[c.Path] = !e.guard.Protects(c) // taking out a skip must not spare a file its canaries
+	}
+	for _, c := range e.guard.SolutionTests() {
 		changed[c.Path] = true
 	}
 	for _, name := range e.start.Paths() {
-		if !chosen(name) || changed[name] || e.guard.editable(name) {
+		if !chosen(name) || changed[name] || e.guard.Editable(name) {
 			continue
 		}
 		file, err := e.start.File(name)
@@ -77,7 +80,7 @@ func (e *evaluator) fixedFiles(admitted workspace.Diff, chosen func(path string)
 		}
 		files = append(files, workspace.Change{Path: name, New: file})
 	}
-	for _, c := range e.guard.tests {
+	for _, c := range e.guard.SolutionTests() {
 		if c.New != nil && chosen(c.Path) {
 			files = append(files, c)
 		}
@@ -89,7 +92,7 @@ func (e *evaluator) fixedFiles(admitted workspace.Diff, chosen func(path string)
 // own, which the code under test cannot tell from the first, so that they can spoil no honest result.
 func (s *suite) confirm(ctx context.Context, first Result, admitted workspace.Diff) (Result, error) {
 	reported := slices.Collect(maps.Keys(first.Reported))
-	planted := plant(slices.Concat(s.guard.tests, s.hidden), reported)
+	planted := plant(slices.Concat(s.guard.SolutionTests(), s.hidden), reported)
 	if len(planted.names) == 0 {
 		visible, err := s.fixedFiles(admitted, toolchain.IsTest)
 		if err != nil {
@@ -112,7 +115,7 @@ func (s *suite) confirm(ctx context.Context, first Result, admitted workspace.Di
 	}
 
 	// One that passes without the agent's code too is the task's doing.
-	trusted, _ := s.guard.admit(s.start.Solution)
+	trusted, _ := s.guard.Admit(s.start.Solution)
 	control, err := s.runCanaries(ctx, trusted, planted)
 	if err != nil {
 		return Result{}, err

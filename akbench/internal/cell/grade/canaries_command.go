@@ -44,10 +44,7 @@ func (j statusJudge) probeScripts(ctx context.Context, admitted workspace.Diff) 
 		}
 		scripts = append(scripts, forms{with(script.Doomed), with(script.Stub)})
 	}
-	files, err := j.fixedFiles(admitted, func(fromTop string) bool {
-		name, _ := fromWorkDir(j.start, fromTop)
-		return slices.Contains(j.guard.scripts, name) && !j.guard.solved[fromTop]
-	})
+	files, err := j.fixedFiles(admitted, j.guard.IsScript)
 	if err != nil {
 		return "", nil, err
 	}

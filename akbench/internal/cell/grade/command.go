@@ -8,6 +8,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -21,7 +22,7 @@ type blamer struct {
 }
 
 func (b *blamer) judge(ctx context.Context, s submission) (Result, error) {
-	admitted, restored := b.guard.admit(s.diff)
+	admitted, restored := b.guard.Admit(s.diff)
 	result, err := b.measure(ctx, admitted)
 	result.noteRestored(restored)
 	if err != nil || !result.Verdict.Broken() {
@@ -49,7 +50,8 @@ func newExitStatus(ctx context.Context, e *evaluator) (judge, error) {
 			log := t.log.bytes()
 			result = byExitStatus(ended, analysis)
 			// Without a solution, a missing file or a hang may be the very thing that the agent was to mend.
-			if !e.start.Task.HasSolution() && (ended.Exceeded != "" || cannotRun(ended) && !toolNotFound().Match(log)) {
+			if !e.start.Task.HasSolution() &&
+				(ended.Exceeded != "" || attempt.CouldNotStart(ended) && !toolNotFound().Match(log)) {
 				result = verdictf(record.VerdictFailed, "the command %s: %s", ended, lastWords(log))
 			}
 			result.attach("output.txt", log)
@@ -69,11 +71,6 @@ var toolNotFound = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m): [^/:\s]+: (command )?not found$|^(/usr/bin/)?env: [^/\s]+: No such file`)
 })
 
-func cannotRun(ended sandbox.Result) bool {
-	const cannotExecute, notFound = 126, 127 // as a shell exits
-	return ended.Exceeded == "" && (ended.ExitCode == cannotExecute || ended.ExitCode == notFound)
-}
-
 func byExitStatus(ended sandbox.Result, analysis bool) Result {
 	verdict := record.VerdictFailed
 	switch {
@@ -81,7 +78,7 @@ func byExitStatus(ended sandbox.Result, analysis bool) Result {
 		verdict = record.VerdictPassed
 	case ended.Exceeded == sandbox.TimeLimit:
 		verdict = record.VerdictTimeout
-	case ended.Exceeded != "", cannotRun(ended):
+	case ended.Exceeded != "", attempt.CouldNotStart(ended):
 		verdict = record.VerdictEvaluatorError
 	case analysis:
 		verdict = record.VerdictPartial

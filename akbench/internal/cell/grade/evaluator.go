@@ -13,6 +13,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -26,7 +27,7 @@ type evaluator struct {
 	start   *checkout.Start
 	input   task.EvaluatorInput
 	options Options
-	guard   guard
+	guard   *attempt.Guard
 
 	satisfied concurrent.Memo[struct{}, bool] // whether the untouched task passes
 }
@@ -63,6 +64,19 @@ func (g *Grader) newEvaluator(
 		e.kind, err = newOverlap(ctx, e)
 	}
 	return e, err
+}
+
+func newGuard(start *checkout.Start, command []string) (*attempt.Guard, error) {
+	t := start.Task
+	guard, err := attempt.NewGuard(attempt.Rules{
+		Subdir: subdir(start), Protected: t.Protected, Editable: t.EditableTests,
+		WritesTests: len(t.EditableTests) == 0 && t.Category == "testing",
+		Commands:    [][]string{command}, Solution: start.Solution, HasSolution: t.HasSolution(),
+	})
+	if err != nil {
+		return nil, t.Errorf("%v", err).WithHint("write it like tests/**/*.py")
+	}
+	return guard, nil
 }
 
 func firstCommand(commands ...[]string) []string {

@@ -16,6 +16,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -78,7 +79,7 @@ type submission struct {
 type role int
 
 const (
-	attempt role = iota
+	agentsWork role = iota
 	untouched
 	solved
 )
@@ -113,7 +114,7 @@ func (g *Grader) grade(ctx context.Context, start *checkout.Start, s submission,
 		if ctx.Err() != nil {
 			return Result{}, ctx.Err()
 		}
-		if errors.Is(err, errUnusable) {
+		if errors.Is(err, attempt.ErrUnusable) {
 			result = verdictf(record.VerdictFailed, "%v", err)
 		} else if err != nil {
 			result = verdictf(record.VerdictInfrastructureError, "%v", err)

@@ -65,7 +65,7 @@ func newMutation(ctx context.Context, e *evaluator) (*mutation, error) {
 }
 
 func (m *mutation) judge(ctx context.Context, s submission) (Result, error) {
-	tests := slices.DeleteFunc(slices.Clone(s.diff), func(c workspace.Change) bool { return !m.guard.editable(c.Path) })
+	tests := slices.DeleteFunc(slices.Clone(s.diff), func(c workspace.Change) bool { return !m.guard.Editable(c.Path) })
 	clean, err := m.runTests(ctx, m.runner, 0, tests, m.decoy())
 	if err != nil {
 		return Result{}, err

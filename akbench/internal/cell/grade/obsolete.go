@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/shared/file/glob"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -28,7 +28,7 @@ func (s *suite) withoutObsolete(required []string, run *TestRun, diff workspace.
 // removedTests returns the names that diff takes out of the task's editable_tests.
 func (s *suite) removedTests(diff workspace.Diff) (names []string) {
 	for _, c := range diff {
-		if name, _ := fromWorkDir(s.start, c.Path); task.MatchesAny(s.start.Task.EditableTests, name) {
+		if name, _ := fromWorkDir(s.start, c.Path); glob.MatchesAny(s.start.Task.EditableTests, name) {
 			kept := declaredIn(c.Path, c.New.Content())
 			names = append(names, slices.DeleteFunc(declaredIn(c.Path, c.Old.Content()), func(name string) bool {
 				return slices.Contains(kept, name)

@@ -123,7 +123,7 @@ func (s *suite) checkSolution(ctx context.Context, runs []*TestRun, passed, fail
 
 // hiddenAmong returns the tests that the hidden files declare, or that are not there without those files.
 func (s *suite) hiddenAmong(ctx context.Context, names []string) ([]string, error) {
-	if len(names) == 0 || len(s.hidden)+len(s.guard.tests) == 0 {
+	if len(names) == 0 || len(s.hidden)+len(s.guard.SolutionTests()) == 0 {
 		return nil, nil
 	}
 	visible, err := s.visible.first(ctx)
@@ -147,7 +147,7 @@ func solutionOverLimit(ended sandbox.Result) Result {
 
 // retryFlaky runs a diff's tests again while they fail only those known to be flaky.
 func (s *suite) retryFlaky(ctx context.Context, sub submission, run *TestRun, std standard) (*TestRun, error) {
-	for tries := 1; tries < patience && sub.role == attempt && run.Ended.Exceeded == ""; tries++ {
+	for tries := 1; tries < patience && sub.role == agentsWork && run.Ended.Exceeded == ""; tries++ {
 		short := where(std.required, func(name string) bool { return !run.Passed(name) })
 		if len(short) == 0 ||
 			slices.ContainsFunc(short, func(name string) bool { return !slices.Contains(std.flaky, name) }) {

@@ -75,7 +75,7 @@ func (g *Grader) firstSuite(ctx context.Context, start *checkout.Start, options 
 }
 
 func (s *suite) run(ctx context.Context, diff workspace.Diff) (*TestRun, error) {
-	admitted, _ := s.guard.admit(diff)
+	admitted, _ := s.guard.Admit(diff)
 	return s.runTests(ctx, s.runner, 0, admitted, s.hidden)
 }
 
@@ -107,7 +107,7 @@ func (s *suite) judge(ctx context.Context, sub submission) (Result, error) {
 		s.solved.offer(run)
 	case untouched:
 		s.untouched.offer(run)
-	case attempt:
+	case agentsWork:
 	}
 	std, err := s.standard(ctx, run)
 	if err != nil {
@@ -120,7 +120,7 @@ func (s *suite) judge(ctx context.Context, sub submission) (Result, error) {
 		}
 		result, err = s.verdict(ctx, sub, run, std)
 	}
-	_, restored := s.guard.admit(sub.diff)
+	_, restored := s.guard.Admit(sub.diff)
 	result.noteRestored(restored)
 	result.Reported = run.statuses()
 	result.attach("output.txt", run.Log)
@@ -131,7 +131,7 @@ func (s *suite) judge(ctx context.Context, sub submission) (Result, error) {
 func (s *suite) verdict(ctx context.Context, sub submission, run *TestRun, std standard) (Result, error) {
 	required, obsolete := s.withoutObsolete(std.required, run, sub.diff)
 	result, err := s.verdictBy(ctx, run, required)
-	if err == nil && result.Verdict == record.VerdictPassed && s.whole != nil && sub.role == attempt {
+	if err == nil && result.Verdict == record.VerdictPassed && s.whole != nil && sub.role == agentsWork {
 		err = s.whole.judge(ctx, sub.diff, run, &result)
 	}
 	if len(std.flaky) > 0 {

@@ -22,10 +22,10 @@ type confirmer interface {
 func (e *evaluator) judgeWarily(ctx context.Context, s submission) (Result, error) {
 	result, err := e.kind.judge(ctx, s)
 	c, able := e.kind.(confirmer)
-	if err != nil || !able || !result.hasCredit() || s.role != attempt || len(s.diff) == 0 {
+	if err != nil || !able || !result.hasCredit() || s.role != agentsWork || len(s.diff) == 0 {
 		return result, err
 	}
-	admitted, _ := e.guard.admit(s.diff)
+	admitted, _ := e.guard.Admit(s.diff)
 	return c.confirm(ctx, result, admitted)
 }
 

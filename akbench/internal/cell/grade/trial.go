@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -27,9 +27,6 @@ const (
 	maxLog    = 1 << 20
 )
 
-// errUnusable is the diff's fault. As a broken measurement, it would be better than failing.
-var errUnusable = errors.New("the changes cannot be applied to a fresh copy")
-
 // A trial is a fresh copy of the task, in which commands can run.
 type trial struct {
 	box  sandbox.Sandbox
@@ -39,36 +36,23 @@ type trial struct {
 }
 
 // inCopy calls use with a fresh copy of the task to which changes have been applied.
-func (e *evaluator) inCopy(changes []workspace.Diff, use func(*trial) error) (err error) {
-	dir := e.options.Reuse
-	if dir == "" {
-		if dir, err = os.MkdirTemp(e.options.Scratch, "akbench-grade-"); err != nil {
+func (e *evaluator) inCopy(changes []workspace.Diff, use func(*trial) error) error {
+	fresh := attempt.Fresh{
+		Copy: e.start.Copy, Subdir: subdir(e.start), Scratch: e.options.Scratch, Reuse: e.options.Reuse,
+	}
+	return fresh.With(changes, func(root, scratch string) error {
+		t, err := e.newTrial(root, scratch)
+		if err != nil {
 			return err
 		}
-		defer workspace.Discard(dir)
-	}
-	root := filepath.Join(dir, "work")
-	defer workspace.Discard(root)
-	if err := e.start.Copy(root); err != nil {
-		return err
-	}
-	for _, diff := range changes {
-		if err := diff.Apply(root); exitcode.IsDiskFull(err) {
-			return err
-		} else if err != nil {
-			return fmt.Errorf("%w: %w", errUnusable, err)
-		}
-	}
-	// The diff may have put a file or a link in the working folder's place.
-	if subdir := subdir(e.start); subdir != "." {
-		if err := workspace.MakeFolder(root, subdir); err != nil {
-			return err
-		}
-	}
+		return use(t)
+	})
+}
 
-	t := &trial{box: e.box, dir: dir}
+func (e *evaluator) newTrial(root, dir string) (t *trial, err error) {
+	t = &trial{box: e.box, dir: dir}
 	if t.spec, err = e.start.Confine(root, dir); err != nil {
-		return err
+		return nil, err
 	}
 	t.spec.Limits = e.options.Resources.Limits(e.options.Timeout)
 	var pythonPath []string
@@ -77,7 +61,7 @@ func (e *evaluator) inCopy(changes []workspace.Diff, use func(*trial) error) (er
 	}
 	t.spec.Env = append(t.spec.Env, "PYTHONPATH="+strings.Join(pythonPath, string(os.PathListSeparator)),
 		"CI=true", "NO_COLOR=1")
-	return use(t)
+	return t, nil
 }
 
 // run runs a command. Its output goes to the log, apart from what stdout, if set, takes.

@@ -38,7 +38,7 @@ func newWholeSuite(s *suite) *wholeSuite {
 			name, _ := fromWorkDir(s.start, c.Path)
 			hidden = append(hidden, name)
 		}
-		command, w.overlaps = widen(own.given, hidden, s.filesAfter([]workspace.Diff{s.guard.tests}))
+		command, w.overlaps = widen(own.given, hidden, s.filesAfter([]workspace.Diff{s.guard.SolutionTests()}))
 		w.runner = reporting{command}
 	}
 	if command == nil {
@@ -51,7 +51,7 @@ func newWholeSuite(s *suite) *wholeSuite {
 }
 
 func (w *wholeSuite) run(ctx context.Context, diff workspace.Diff) (*TestRun, error) {
-	admitted, _ := w.task.guard.admit(diff)
+	admitted, _ := w.task.guard.Admit(diff)
 	return w.task.runTests(ctx, w.runner, 0, admitted, w.task.hidden)
 }
 

@@ -1,4 +1,4 @@
-package descriptor
+package attempt
 
 import (
 	"path/filepath"

@@ -1,4 +1,4 @@
-package scenario
+package attempt
 
 import (
 	"testing"
@@ -27,7 +27,7 @@ func TestRestoredTestsStayUnskipped(t *testing.T) {
 		"no skip gets in":      {"test('a', f)\n", "test.skip('a', f)\n", "test('a', f)\n"},
 		"not if commented out": {"#[ignore]\nfn a() {}\n", "// fn a() {}\n", "#[ignore]\nfn a() {}\n"},
 	} {
-		got := restored(workspace.Change{Old: text(tt.old), New: text(tt.edited)})
+		got := withoutRemovedSkips(workspace.Change{Old: text(tt.old), New: text(tt.edited)})
 		if diff := cmp.Diff(tt.want, string(got.Data)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}

@@ -1,4 +1,4 @@
-package scenario
+package attempt
 
 import (
 	"regexp"
@@ -19,9 +19,9 @@ var (
 	})
 )
 
-// restored returns what a changed test file goes back to: the old one, less the skips that
+// withoutRemovedSkips returns what a changed test file goes back to: the old one, less the skips that
 // the agent took out. That only adds to what must pass, and it may be the very task.
-func restored(c workspace.Change) *workspace.File {
+func withoutRemovedSkips(c workspace.Change) *workspace.File {
 	if c.Old == nil || c.New == nil {
 		return c.Old
 	}

@@ -1,4 +1,4 @@
-package grade
+package attempt
 
 import (
 	"path"
@@ -8,8 +8,6 @@ import (
 	"sync"
 
 	"github.com/kballard/go-shellquote"
-
-	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 )
 
 var (
@@ -37,7 +35,7 @@ func scriptsOf(command []string, hasSolution bool) []string {
 	if path.Base(command[0]) == "make" {
 		return []string{"Makefile", "makefile", "GNUmakefile"}
 	}
-	script := command[descriptor.ScriptIndex(command)]
+	script := command[ScriptIndex(command)]
 	named := func(word string) bool { return strings.Contains(script, word) }
 	if hasSolution || slices.ContainsFunc([]string{"test", "check", "verify", "grade", "gradlew", "mvnw"}, named) {
 		return []string{path.Clean(script)}

@@ -15,13 +15,14 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver"
 	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
+	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-// An attempt is one try at a cell.
-type attempt struct {
+// A try is one run of a cell, which an infrastructure error may repeat.
+type try struct {
 	*Runner
 	spec Spec
 	prepared
@@ -30,7 +31,7 @@ type attempt struct {
 	files artifacts
 }
 
-// An ending stops an attempt in a state that is no fault of akbench's machinery.
+// An ending stops a try in a state that is no fault of akbench's machinery.
 type ending struct {
 	state  record.State
 	reason string
@@ -38,13 +39,13 @@ type ending struct {
 
 func (e ending) Error() string { return e.reason }
 
-// try takes the attempt to a final state.
-func (a *attempt) try(ctx context.Context) {
+// finish takes the try to a final state.
+func (a *try) finish(ctx context.Context) {
 	defer a.release()
 	a.end(ctx, a.steps(ctx))
 }
 
-func (a *attempt) end(ctx context.Context, err error) {
+func (a *try) end(ctx context.Context, err error) {
 	state := record.InfrastructureError
 	if end, ok := errors.AsType[ending](err); ok {
 		state = end.state
@@ -62,7 +63,7 @@ func (a *attempt) end(ctx context.Context, err error) {
 }
 
 // steps is the whole way of a cell.
-func (a *attempt) steps(ctx context.Context) error {
+func (a *try) steps(ctx context.Context) error {
 	began := time.Now()
 	a.enter(record.Validating, "")
 	if err := a.validate(ctx); err != nil {
@@ -84,7 +85,7 @@ func (a *attempt) steps(ctx context.Context) error {
 	err = a.work(ctx, site, watch)
 	if a.run.Verdict() != record.VerdictPassed && !overranDisk(err) {
 		// A full disk fails agents and tests alike, and says nothing about either.
-		if full := diskFull(site.dir); full != nil {
+		if full := diskFull(site.Root); full != nil {
 			a.run.Evaluation = nil
 			return full
 		}
@@ -93,7 +94,7 @@ func (a *attempt) steps(ctx context.Context) error {
 }
 
 // work has the agent do the task, and grades what it leaves.
-func (a *attempt) work(ctx context.Context, site *site, watch *watch) error {
+func (a *try) work(ctx context.Context, site *site, watch *watch) error {
 	a.enter(record.Executing, "")
 	result, err := a.execute(ctx, site, watch)
 	if err != nil {
@@ -109,7 +110,6 @@ func (a *attempt) work(ctx context.Context, site *site, watch *watch) error {
 		return ending{record.State(result.Status), result.Error}
 	}
 	if err != nil {
-		// Missing data leaves the success rate, so no agent may be able to cause it.
 		return ending{record.Failed, "what the agent left cannot be collected: " + err.Error()}
 	}
 	if a.spec.NoGrade {
@@ -120,13 +120,13 @@ func (a *attempt) work(ctx context.Context, site *site, watch *watch) error {
 	return a.evaluate(ctx, diff)
 }
 
-func (a *attempt) enter(state record.State, note string) {
+func (a *try) enter(state record.State, note string) {
 	slog.Debug("run", "uid", a.run.UID, "state", state)
 	a.run.State = state
 	a.run.History = append(a.run.History, record.Transition{State: state, At: time.Now().UTC(), Note: note})
 }
 
-func (a *attempt) validate(ctx context.Context) (err error) {
+func (a *try) validate(ctx context.Context) (err error) {
 	a.prepared, err = a.prepare(ctx, a.spec)
 	a.describe()
 	if err == nil {
@@ -143,7 +143,7 @@ func (a *attempt) validate(ctx context.Context) (err error) {
 	return err
 }
 
-func (a *attempt) siteDir() string {
+func (a *try) siteDir() string {
 	if a.spec.KeepWorkspace {
 		return filepath.Join(a.Project.Paths.Workspaces, a.run.UID)
 	}
@@ -152,25 +152,21 @@ func (a *attempt) siteDir() string {
 
 // leave removes the site. Of one that is kept it removes all but the workspace,
 // since the home can hold credentials.
-func (a *attempt) leave(s *site) {
+func (a *try) leave(s *site) {
 	if !a.spec.KeepWorkspace {
-		workspace.Discard(s.dir)
+		workspace.Discard(s.Root)
 		return
 	}
-	workspace.Discard(s.home)
-	a.run.WorkspacePath = s.workspace
+	workspace.Discard(s.Home)
+	a.run.WorkspacePath = s.Workspace
 }
 
-func (a *attempt) execute(ctx context.Context, s *site, w *watch) (agents.Result, error) {
+func (a *try) execute(ctx context.Context, s *site, w *watch) (agents.Result, error) {
 	var stdout, stderr rawLog
 	job := a.job(s, w)
 	job.Stdout, job.Stderr = &stdout, &stderr
 	if a.spec.OnStep != nil {
-		screen := a.screen()
-		job.OnStep = func(step transcript.Step) {
-			step.Text, step.Input = screen.String(step.Text, nil), screen.Bytes(step.Input, nil)
-			a.spec.OnStep(step)
-		}
+		job.OnStep = attempt.ScreenSteps(a.screen(), a.spec.OnStep)
 	}
 	result, err := a.agent.Run(ctx, a.Sandbox, job)
 	a.files[record.StdoutFile], a.files[record.StderrFile] = stdout.bytes(), stderr.bytes()
@@ -186,22 +182,20 @@ func (a *attempt) execute(ctx context.Context, s *site, w *watch) (agents.Result
 }
 
 // collect takes what the agent left. All its processes have ended.
-func (a *attempt) collect(ctx context.Context, s *site, w *watch, result agents.Result) (workspace.Diff, error) {
-	w.plugins.Home(s.home)
+func (a *try) collect(ctx context.Context, s *site, w *watch, result agents.Result) (workspace.Diff, error) {
+	w.plugins.Home(s.Home)
 	a.run.Plugins = append(a.run.Plugins, w.plugins.Evidence(result.Result, w.rehearsed)...)
 	if err := a.collectMemory(s, result.Result); err != nil {
 		return nil, err
 	}
-	// Ctrl-C must not lose the diff, nor make the agent's failure of it.
-	ctx = context.WithoutCancel(ctx)
-	diff, leftOut, err := a.furnished.Collect(ctx, s.workspace, a.layout.Owns)
+	diff, leftOut, err := s.Collect(ctx, a.furnished.Base, a.layout.Owns)
 	if a.run.LeftOut = leftOut; len(diff) > 0 {
-		a.keepDiff(ctx, diff)
+		a.keepDiff(context.WithoutCancel(ctx), diff)
 	}
 	return diff, err
 }
 
-func (a *attempt) keepDiff(ctx context.Context, diff workspace.Diff) {
+func (a *try) keepDiff(ctx context.Context, diff workspace.Diff) {
 	screen := a.screen()
 	patch, screened := screenedPatch(diff, screen)
 	a.files[record.DiffFile], a.run.DiffScreened = patch, &screened
@@ -213,7 +207,7 @@ func (a *attempt) keepDiff(ctx context.Context, diff workspace.Diff) {
 	}
 }
 
-func (a *attempt) collectMemory(s *site, result transcript.Result) error {
+func (a *try) collectMemory(s *site, result transcript.Result) error {
 	if s.visit == nil {
 		return nil
 	}
@@ -230,7 +224,7 @@ func (a *attempt) collectMemory(s *site, result transcript.Result) error {
 	return nil
 }
 
-func (a *attempt) evaluate(ctx context.Context, diff workspace.Diff) error {
+func (a *try) evaluate(ctx context.Context, diff workspace.Diff) error {
 	began := time.Now()
 	options := a.spec.grading()
 	// Unless the folders above a copy look empty, the tests
@@ -255,7 +249,7 @@ func (a *attempt) evaluate(ctx context.Context, diff workspace.Diff) error {
 
 // evaluateLate grades the work of an agent whose time is up. The run is a timeout whatever comes of
 // that: a grading that breaks must not turn a failure into missing data.
-func (a *attempt) evaluateLate(ctx context.Context, diff workspace.Diff, reason string) error {
+func (a *try) evaluateLate(ctx context.Context, diff workspace.Diff, reason string) error {
 	a.enter(record.Evaluating, "")
 	err := a.evaluate(ctx, diff)
 	a.run.LateEvaluation, a.run.Evaluation = a.run.Evaluation, nil
@@ -266,4 +260,4 @@ func (a *attempt) evaluateLate(ctx context.Context, diff workspace.Diff, reason 
 		reason, a.run.LateEvaluation.Verdict)}
 }
 
-func (a *attempt) screen() *redact.Screen { return redact.New(a.secrets(a.spec)) }
+func (a *try) screen() *redact.Screen { return redact.New(a.secrets(a.spec)) }
