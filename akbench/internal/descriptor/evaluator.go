@@ -39,3 +39,8 @@ const (
 func (EvaluatorKind) Choices() []string {
 	return []string{"pytest", "go_test", "junit", "mutation", "command", "static_analysis", "diff", "python"}
 }
+
+// RunsTests reports whether the kind grades by named tests, so that a task needs hidden or required ones.
+func (k EvaluatorKind) RunsTests() bool {
+	return k == PytestEvaluator || k == GoTestEvaluator || k == JUnitEvaluator
+}

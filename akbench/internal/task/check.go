@@ -103,7 +103,7 @@ func (t *Task) evaluatorProblems(registry *descriptor.Registry) (problems []stri
 		switch {
 		case err != nil:
 			problems = append(problems, withHint(err))
-		case needsHiddenTests(evaluator.Kind) && len(t.RequiredTests) == 0 && isEmpty(t.Path(t.HiddenTests)):
+		case evaluator.Kind.RunsTests() && len(t.RequiredTests) == 0 && isEmpty(t.Path(t.HiddenTests)):
 			problems = append(problems,
 				fmt.Sprintf("%s runs hidden tests, but %s is missing or empty", id, t.HiddenTests))
 		}
@@ -119,10 +119,6 @@ func (t *Task) evaluatorProblems(registry *descriptor.Registry) (problems []stri
 		}
 	}
 	return problems
-}
-
-func needsHiddenTests(kind descriptor.EvaluatorKind) bool {
-	return kind == descriptor.PytestEvaluator || kind == descriptor.GoTestEvaluator || kind == descriptor.JUnitEvaluator
 }
 
 func withHint(err error) string { return err.Error() + ": " + exitcode.Describe(err).Hint }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/canary"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -48,7 +49,7 @@ func rewritten(c workspace.Change, text string) workspace.Change {
 
 // outcomes returns the canaries that run reported, and whether each passed.
 // A runner that retries a test may report its first tries as passes.
-func (p planting) outcomes(run *TestRun) map[string]bool {
+func (p planting) outcomes(run *testrun.Result) map[string]bool {
 	passed := map[string]bool{}
 	for _, test := range run.Tests {
 		for _, name := range p.names {
@@ -129,7 +130,7 @@ func (s *suite) confirm(ctx context.Context, first Result, admitted workspace.Di
 }
 
 // runCanaries leaves out the tests that run in other processes than the canaries, where the runner allows.
-func (s *suite) runCanaries(ctx context.Context, admitted workspace.Diff, planted planting) (*TestRun, error) {
+func (s *suite) runCanaries(ctx context.Context, admitted workspace.Diff, planted planting) (*testrun.Result, error) {
 	folders := map[string]bool{}
 	for _, c := range planted.files {
 		folders[path.Dir(c.Path)] = true
@@ -151,12 +152,12 @@ func (s *suite) runCanaries(ctx context.Context, admitted workspace.Diff, plante
 
 // narrowed shows a runner only some of the files.
 type narrowed struct {
-	runner
+	testrun.Runner
 	files []string
 }
 
-func (n narrowed) run(ctx context.Context, t *trial, _ []string, into *TestRun) error {
-	return n.runner.run(ctx, t, n.files, into)
+func (n narrowed) Run(ctx context.Context, t *testrun.Shell, _ []string, into *testrun.Result) error {
+	return n.Runner.Run(ctx, t, n.files, into)
 }
 
 // overturn turns a result into a failure with no credit, since nothing that was reported can be believed.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/canary"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -100,9 +101,9 @@ func (j statusJudge) probeTests(ctx context.Context, admitted workspace.Diff) (e
 func (j statusJudge) runOn(
 	ctx context.Context, code workspace.Diff, run commandRun,
 ) (ended sandbox.Result, log []byte, err error) {
-	err = j.inCopy([]workspace.Diff{code, run.changes}, func(t *trial) error {
-		ended, err = t.run(ctx, run.command, nil)
-		log = t.log.bytes()
+	err = j.inCopy([]workspace.Diff{code, run.changes}, func(t *testrun.Shell) error {
+		ended, err = t.Run(ctx, run.command, nil)
+		log = t.Log.Bytes()
 		return err
 	})
 	return ended, log, err

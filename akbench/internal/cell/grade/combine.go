@@ -85,7 +85,7 @@ func combinedVerdict(panel []*evaluator, results []Result) record.Verdict {
 		switch kind := panel[i].Kind; {
 		case kind == descriptor.DiffEvaluator && r.Verdict == record.VerdictPartial:
 			// That is the best that it can say, and no finding.
-		case kind == descriptor.DiffEvaluator || kind == descriptor.StaticAnalysisEvaluator:
+		case kinds[kind].advisory:
 			if r.Verdict != record.VerdictPassed {
 				verdict = record.VerdictPartial
 			}

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"sync"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
@@ -39,20 +40,20 @@ func (b *blamer) judge(ctx context.Context, s submission) (Result, error) {
 func newExitStatus(ctx context.Context, e *evaluator) (judge, error) {
 	command, analysis := e.input.Command, e.Kind == descriptor.StaticAnalysisEvaluator
 	if analysis {
-		command = firstCommand(command, []string{"python", "-m", "ruff", "check", "--output-format=json", "."})
+		command = testrun.FirstCommand(command, []string{"python", "-m", "ruff", "check", "--output-format=json", "."})
 	}
 	if len(command) == 0 {
 		return nil, e.lacks("command")
 	}
 	measure := func(ctx context.Context, diff workspace.Diff) (result Result, err error) {
-		err = e.inCopy([]workspace.Diff{diff}, func(t *trial) error {
-			ended, err := t.run(ctx, command, nil)
-			log := t.log.bytes()
+		err = e.inCopy([]workspace.Diff{diff}, func(t *testrun.Shell) error {
+			ended, err := t.Run(ctx, command, nil)
+			log := t.Log.Bytes()
 			result = byExitStatus(ended, analysis)
 			// Without a solution, a missing file or a hang may be the very thing that the agent was to mend.
 			if !e.start.Task.HasSolution() &&
 				(ended.Exceeded != "" || attempt.CouldNotStart(ended) && !toolNotFound().Match(log)) {
-				result = verdictf(record.VerdictFailed, "the command %s: %s", ended, lastWords(log))
+				result = verdictf(record.VerdictFailed, "the command %s: %s", ended, testrun.LastLines(log))
 			}
 			result.attach("output.txt", log)
 			return err

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
@@ -43,7 +44,7 @@ func (g *Grader) newEvaluator(
 	if !ok {
 		input = start.Task.EvaluatorInputs[d.ID]
 	}
-	input.Command = firstCommand(options.Input.Command, input.Command, d.Command)
+	input.Command = testrun.FirstCommand(options.Input.Command, input.Command, d.Command)
 	input.Script = cmp.Or(options.Input.Script, input.Script)
 	input.ReferencePatch = cmp.Or(options.Input.ReferencePatch, input.ReferencePatch)
 
@@ -51,18 +52,7 @@ func (g *Grader) newEvaluator(
 	if e.guard, err = newGuard(start, input.Command); err != nil {
 		return nil, err
 	}
-	switch d.Kind {
-	case descriptor.GoTestEvaluator, descriptor.PytestEvaluator, descriptor.JUnitEvaluator:
-		e.kind, err = newSuite(ctx, e)
-	case descriptor.MutationEvaluator:
-		e.kind, err = newMutation(ctx, e)
-	case descriptor.CommandEvaluator, descriptor.StaticAnalysisEvaluator:
-		e.kind, err = newExitStatus(ctx, e)
-	case descriptor.PythonEvaluator:
-		e.kind, err = newScript(ctx, e)
-	case descriptor.DiffEvaluator:
-		e.kind, err = newOverlap(ctx, e)
-	}
+	e.kind, err = kinds[d.Kind].bind(ctx, e)
 	return e, err
 }
 
@@ -77,15 +67,6 @@ func newGuard(start *checkout.Start, command []string) (*attempt.Guard, error) {
 		return nil, t.Errorf("%v", err).WithHint("write it like tests/**/*.py")
 	}
 	return guard, nil
-}
-
-func firstCommand(commands ...[]string) []string {
-	for _, command := range commands {
-		if len(command) > 0 {
-			return command
-		}
-	}
-	return nil
 }
 
 // lacks reports a setting that the evaluator cannot do without.
@@ -103,8 +84,8 @@ func (e *evaluator) require(ctx context.Context, command []string) error {
 		return nil
 	}
 	module, _, _ := strings.Cut(command[2], ".")
-	return e.inCopy(nil, func(t *trial) error {
-		result, err := t.run(ctx, append(command[:1:1], checkout.FindModuleArgs(module)...), nil)
+	return e.inCopy(nil, func(t *testrun.Shell) error {
+		result, err := t.Run(ctx, append(command[:1:1], checkout.FindModuleArgs(module)...), nil)
 		if err != nil || result.OK() {
 			return err
 		}

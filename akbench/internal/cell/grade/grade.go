@@ -84,11 +84,6 @@ const (
 	solved
 )
 
-// A judge is the code behind one kind of evaluator.
-type judge interface {
-	judge(ctx context.Context, s submission) (Result, error)
-}
-
 // Check reports whether the task can be graded here. If a program is lacking,
 // the error's code is checkout.MissingToolchain.
 func (g *Grader) Check(ctx context.Context, start *checkout.Start, options Options) error {

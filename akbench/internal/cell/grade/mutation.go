@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -21,9 +22,9 @@ import (
 // A mutation judges the tests in a diff by the mutants that they catch.
 type mutation struct {
 	*evaluator
-	runner  runner
+	runner  testrun.Runner
 	mutants []mutant
-	solved  concurrent.Memo[struct{}, *TestRun]
+	solved  concurrent.Memo[struct{}, *testrun.Result]
 	before  concurrent.Memo[struct{}, Result] // the hunt with the tests that the task starts with
 }
 
@@ -32,16 +33,16 @@ type mutant struct {
 	diff workspace.Diff
 }
 
-func newMutation(ctx context.Context, e *evaluator) (*mutation, error) {
+func newMutation(ctx context.Context, e *evaluator) (judge, error) {
 	m := &mutation{evaluator: e}
 	switch command := e.input.Command; {
 	case e.input.Report == "go", e.input.Report == "" && len(command) > 0 && command[0] == "go",
 		len(command) == 0 && e.start.Has(path.Join(subdir(e.start), "go.mod")):
-		m.runner = goTest{command}
+		m.runner = testrun.GoTest{Given: command}
 	case len(command) == 0:
-		m.runner = pytest{}
+		m.runner = testrun.Pytest{}
 	default:
-		m.runner = reporting{command}
+		m.runner = testrun.Reporting{Given: command}
 	}
 
 	dir := e.taskPath(cmp.Or(e.input.Mutants, "mutants"))
@@ -61,7 +62,7 @@ func newMutation(ctx context.Context, e *evaluator) (*mutation, error) {
 		return nil, e.start.Task.Errorf("%s has no .patch file", dir).
 			WithHint("put one there for each defect that the tests must catch")
 	}
-	return m, e.require(ctx, m.runner.command())
+	return m, e.require(ctx, m.runner.Command())
 }
 
 func (m *mutation) judge(ctx context.Context, s submission) (Result, error) {
@@ -71,7 +72,7 @@ func (m *mutation) judge(ctx context.Context, s submission) (Result, error) {
 		return Result{}, err
 	}
 	var result Result
-	if failed := clean.Names(record.TestFailed); clean.Trouble() != "" || len(failed) > 0 || !clean.Ended.OK() {
+	if failed := clean.Names(record.TestFailed); clean.Problem() != "" || len(failed) > 0 || !clean.Ended.OK() {
 		result, err = m.rejected(ctx, clean, failed)
 	} else {
 		result, err = m.hunt(ctx, tests, clean)
@@ -79,7 +80,7 @@ func (m *mutation) judge(ctx context.Context, s submission) (Result, error) {
 			err = m.weigh(ctx, &result, tests)
 		}
 	}
-	result.Reported = clean.statuses()
+	result.Reported = clean.Statuses()
 	result.attach("output.txt", clean.Log)
 	return result, err
 }
@@ -104,9 +105,9 @@ var commentMarks = map[string]string{
 }
 
 // rejected gives the verdict on tests that do not pass on correct code.
-func (m *mutation) rejected(ctx context.Context, clean *TestRun, failed []string) (Result, error) {
+func (m *mutation) rejected(ctx context.Context, clean *testrun.Result, failed []string) (Result, error) {
 	if m.start.Task.HasSolution() {
-		reference, err := m.solved.Get(struct{}{}, func() (*TestRun, error) {
+		reference, err := m.solved.Get(struct{}{}, func() (*testrun.Result, error) {
 			return m.runTests(ctx, m.runner, 0, m.start.Solution)
 		})
 		switch {
@@ -116,10 +117,10 @@ func (m *mutation) rejected(ctx context.Context, clean *TestRun, failed []string
 			return solutionOverLimit(reference.Ended), nil
 		case !reference.Ended.OK():
 			return verdictf(record.VerdictEvaluatorError, "the solution's own tests fail: %s",
-				lastWords(reference.Log)), nil
+				testrun.LastLines(reference.Log)), nil
 		}
 	}
-	why := cmp.Or(clean.Trouble(), listOf(failed), "the command "+clean.Ended.String())
+	why := cmp.Or(clean.Problem(), listOf(failed), "the command "+clean.Ended.String())
 	result := verdictf(record.VerdictFailed, "the tests must pass on the correct code, and do not: %s", why)
 	result.Failed, result.Total = len(m.mutants), len(m.mutants)
 	return result, nil
@@ -127,7 +128,7 @@ func (m *mutation) rejected(ctx context.Context, clean *TestRun, failed []string
 
 // hunt runs the tests on each mutant. One is caught if a test that passed on the
 // correct code no longer does, even by hanging.
-func (m *mutation) hunt(ctx context.Context, tests workspace.Diff, clean *TestRun) (Result, error) {
+func (m *mutation) hunt(ctx context.Context, tests workspace.Diff, clean *testrun.Result) (Result, error) {
 	limit := max(10*clean.Ended.Duration, 30*time.Second)
 	passing := clean.Names(record.TestPassed)
 	var result Result
@@ -180,7 +181,7 @@ func (m *mutation) weigh(ctx context.Context, result *Result, tests workspace.Di
 
 // caughtBy does not count a test that is merely missing from a run that went
 // well, as one with a random name would be.
-func caughtBy(run *TestRun, name string) bool {
+func caughtBy(run *testrun.Result, name string) bool {
 	status := run.Outcome(name).Status
 	return status == record.TestFailed || status == record.TestMissing && !run.Ended.OK()
 }

@@ -3,6 +3,7 @@ package grade
 import (
 	"slices"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -10,7 +11,7 @@ import (
 
 // withoutObsolete takes from required the old tests that the work was meant to outdate, as one
 // that pins a stub. Only a task that cannot show them needs this, and no hidden test is among them.
-func (s *suite) withoutObsolete(required []string, run *TestRun, diff workspace.Diff) (kept, obsolete []string) {
+func (s *suite) withoutObsolete(required []string, run *testrun.Result, diff workspace.Diff) (kept, obsolete []string) {
 	if t := s.start.Task; t.HasSolution() || len(t.RequiredTests) > 0 || len(s.hidden) == 0 {
 		return required, nil
 	}

@@ -16,7 +16,7 @@ type sourceLine struct {
 	line int
 }
 
-func newOverlap(ctx context.Context, e *evaluator) (_ overlap, err error) {
+func newOverlap(ctx context.Context, e *evaluator) (_ judge, err error) {
 	reference := e.start.Solution
 	if e.input.ReferencePatch != "" {
 		if reference, err = e.start.PatchDiff(ctx, e.input.ReferencePatch); err != nil {

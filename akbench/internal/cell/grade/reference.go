@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
@@ -19,7 +20,7 @@ type standard struct {
 
 // standardOfSolution requires each test that the solution can pass. One unlucky
 // run must not lower the bar, so a run with any fault is repeated.
-func (s *suite) standardOfSolution(ctx context.Context, attempt *TestRun) (standard, error) {
+func (s *suite) standardOfSolution(ctx context.Context, attempt *testrun.Result) (standard, error) {
 	runs, err := s.solutionRuns(ctx)
 	if err != nil {
 		return standard{}, err
@@ -36,7 +37,9 @@ func (s *suite) standardOfSolution(ctx context.Context, attempt *TestRun) (stand
 			if std.required = append(std.required, name); passes < len(runs) {
 				std.flaky = append(std.flaky, name)
 			}
-		case slices.ContainsFunc(runs, func(run *TestRun) bool { return run.Outcome(name).Status != record.TestSkipped }):
+		case slices.ContainsFunc(runs, func(run *testrun.Result) bool {
+			return run.Outcome(name).Status != record.TestSkipped
+		}):
 			failing = append(failing, name)
 		}
 	}
@@ -47,14 +50,14 @@ func (s *suite) standardOfSolution(ctx context.Context, attempt *TestRun) (stand
 	}
 	// A hidden test that the solution skips may be skipped, but not failed.
 	unproven, err := s.hiddenAmong(ctx, where(attempt.Names(record.TestFailed), func(name string) bool {
-		return last.reported(name) && CountPasses(runs, name) == 0
+		return last.Reported(name) && CountPasses(runs, name) == 0
 	}))
 	std.required = append(std.required, unproven...)
 	return std, err
 }
 
 // solutionRuns runs the solution until one run is without fault, or patience ends.
-func (s *suite) solutionRuns(ctx context.Context) (runs []*TestRun, err error) {
+func (s *suite) solutionRuns(ctx context.Context) (runs []*testrun.Result, err error) {
 	declared := s.declaredTests()
 	for i := range patience {
 		run, err := s.solved.at(ctx, i)
@@ -64,7 +67,7 @@ func (s *suite) solutionRuns(ctx context.Context) (runs []*TestRun, err error) {
 		runs = append(runs, run)
 		faults := slices.Concat(run.Names(record.TestFailed), run.Names(record.TestMissing),
 			s.unreported(declared, namesIn(run)))
-		if run.Ended.Exceeded != "" || run.Ended.OK() && run.Trouble() == "" && len(faults) == 0 {
+		if run.Ended.Exceeded != "" || run.Ended.OK() && run.Problem() == "" && len(faults) == 0 {
 			break
 		}
 	}
@@ -72,7 +75,7 @@ func (s *suite) solutionRuns(ctx context.Context) (runs []*TestRun, err error) {
 }
 
 // CountPasses returns in how many of the runs a test passed.
-func CountPasses(runs []*TestRun, name string) (n int) {
+func CountPasses(runs []*testrun.Result, name string) (n int) {
 	for _, run := range runs {
 		if run.Passed(name) {
 			n++
@@ -82,15 +85,15 @@ func CountPasses(runs []*TestRun, name string) (n int) {
 }
 
 // checkSolution returns a broken measurement if the tests that work here could not tell a solution from less.
-func (s *suite) checkSolution(ctx context.Context, runs []*TestRun, passed, failing []string) (Result, error) {
+func (s *suite) checkSolution(ctx context.Context, runs []*testrun.Result, passed, failing []string) (Result, error) {
 	baseline, err := s.untouched.first(ctx)
 	if err != nil {
 		return Result{}, err
 	}
 	last := runs[len(runs)-1]
 	tellsApart := slices.ContainsFunc(passed, func(name string) bool { return !baseline.Passed(name) })
-	if !tellsApart && (len(passed) == 0 || !s.start.Unmutated || last.Trouble() != "") {
-		why := last.Trouble()
+	if !tellsApart && (len(passed) == 0 || !s.start.Unmutated || last.Problem() != "") {
+		why := last.Problem()
 		if why == "" {
 			why = "these do not pass: " + listOf(append(failing, last.Names(record.TestSkipped)...))
 		}
@@ -102,7 +105,7 @@ func (s *suite) checkSolution(ctx context.Context, runs []*TestRun, passed, fail
 	if err != nil {
 		return Result{}, err
 	}
-	if !slices.ContainsFunc(runs, func(run *TestRun) bool { return len(run.LoadErrors) == 0 }) {
+	if !slices.ContainsFunc(runs, func(run *testrun.Result) bool { return len(run.LoadErrors) == 0 }) {
 		visible, err := s.visible.first(ctx)
 		if err != nil {
 			return Result{}, err
@@ -132,7 +135,7 @@ func (s *suite) hiddenAmong(ctx context.Context, names []string) ([]string, erro
 	}
 	declared := s.declaredTests()
 	return where(names, func(name string) bool {
-		return !visible.reported(name) || s.isDeclaredHidden(name, declared)
+		return !visible.Reported(name) || s.isDeclaredHidden(name, declared)
 	}), nil
 }
 
@@ -146,7 +149,9 @@ func solutionOverLimit(ended sandbox.Result) Result {
 }
 
 // retryFlaky runs a diff's tests again while they fail only those known to be flaky.
-func (s *suite) retryFlaky(ctx context.Context, sub submission, run *TestRun, std standard) (*TestRun, error) {
+func (s *suite) retryFlaky(
+	ctx context.Context, sub submission, run *testrun.Result, std standard,
+) (*testrun.Result, error) {
 	for tries := 1; tries < patience && sub.role == agentsWork && run.Ended.Exceeded == ""; tries++ {
 		short := where(std.required, func(name string) bool { return !run.Passed(name) })
 		if len(short) == 0 ||

@@ -8,13 +8,14 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
 // standard returns the tests that must pass, or else a broken measurement.
-func (s *suite) standard(ctx context.Context, run *TestRun) (std standard, err error) {
+func (s *suite) standard(ctx context.Context, run *testrun.Result) (std standard, err error) {
 	if s.whole != nil {
 		// For every diff: if only the passes were lost, the failures would stand alone.
 		if std.broken, err = s.whole.check(ctx); err != nil || std.broken.Verdict != "" {
@@ -37,8 +38,8 @@ func (s *suite) standard(ctx context.Context, run *TestRun) (std standard, err e
 
 // expand replaces each name that ends in * with the tests that begin so. If there
 // are none it stays, and is missing.
-func (s *suite) expand(ctx context.Context, names []string, run *TestRun) (expanded []string, err error) {
-	isOpen := func(name string) bool { return strings.HasSuffix(name, "*") && !run.reported(name) }
+func (s *suite) expand(ctx context.Context, names []string, run *testrun.Result) (expanded []string, err error) {
+	isOpen := func(name string) bool { return strings.HasSuffix(name, "*") && !run.Reported(name) }
 	if !slices.ContainsFunc(names, isOpen) {
 		return names, nil
 	}
@@ -62,7 +63,7 @@ func (s *suite) expand(ctx context.Context, names []string, run *TestRun) (expan
 
 // overlooked returns the tests that run fails, that a mined task's commit mends, and that the task does
 // not list since they failed by chance while it was mined. One that its author took out stays in fail_to_pass.
-func (s *suite) overlooked(ctx context.Context, required []string, run *TestRun) ([]string, error) {
+func (s *suite) overlooked(ctx context.Context, required []string, run *testrun.Result) ([]string, error) {
 	p := s.start.Task.Provenance
 	if p == nil || len(p.FailToPass) == 0 {
 		return nil, nil
@@ -89,7 +90,7 @@ func isNamedBy(test, required string) bool {
 
 // standardWithoutSolution demands every hidden test, and every other that passed
 // before. No run need have reported all hidden tests, so their files are read too.
-func (s *suite) standardWithoutSolution(ctx context.Context, run *TestRun) (standard, error) {
+func (s *suite) standardWithoutSolution(ctx context.Context, run *testrun.Result) (standard, error) {
 	baseline, err := s.untouched.first(ctx)
 	if err != nil {
 		return standard{}, err
@@ -127,7 +128,7 @@ func (s *suite) standardWithoutSolution(ctx context.Context, run *TestRun) (stan
 func (s *suite) unreported(declared, names []string) []string {
 	reported := map[string]bool{}
 	for _, name := range names {
-		for _, part := range s.nameParts(name) {
+		for _, part := range s.runner.NameParts(name) {
 			reported[part] = true
 		}
 	}
@@ -141,29 +142,17 @@ func (s *suite) isHidden(name string, declared []string) bool {
 
 // isDeclaredHidden errs towards false: not every way to declare a test is known.
 func (s *suite) isDeclaredHidden(name string, declared []string) bool {
-	if s.Kind == descriptor.PytestEvaluator {
-		return strings.HasPrefix(name, pytestHidden+".")
+	if folder := s.runner.HiddenFolder(); folder != "" {
+		return strings.HasPrefix(name, folder+".")
 	}
 	return s.isAmong(name, declared)
 }
 
 // isAmong reports whether a reported test is one of those declared.
 func (s *suite) isAmong(name string, declared []string) bool {
-	return slices.ContainsFunc(s.nameParts(name), func(part string) bool { return slices.Contains(declared, part) })
-}
-
-// nameParts splits a reported name into pieces, of which one is as the test was declared.
-func (s *suite) nameParts(name string) []string {
-	if s.Kind == descriptor.GoTestEvaluator {
-		return strings.FieldsFunc(name, func(r rune) bool { return r == '.' || r == '/' })
-	}
-	var parts []string
-	for part := range strings.SplitSeq(strings.ReplaceAll(name, " > ", "::"), "::") {
-		function, _, _ := strings.Cut(part, "[")
-		unnumbered, _, _ := strings.Cut(part, " #")
-		parts = append(parts, part, function, unnumbered)
-	}
-	return parts
+	return slices.ContainsFunc(s.runner.NameParts(name), func(part string) bool {
+		return slices.Contains(declared, part)
+	})
 }
 
 // declarations match the start of a test, by file extension. Group 1 is its name.

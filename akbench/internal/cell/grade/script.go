@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -30,23 +31,23 @@ func newScript(ctx context.Context, e *evaluator) (judge, error) {
 	if hidden := e.taskPath(e.start.Task.HiddenTests); fspath.IsDir(hidden) {
 		visible = append(visible, hidden)
 	}
-	python := firstCommand(e.input.Command, []string{"python"})
+	python := testrun.FirstCommand(e.input.Command, []string{"python"})
 
 	measure := func(ctx context.Context, diff workspace.Diff) (result Result, err error) {
-		err = e.inCopy([]workspace.Diff{diff}, func(t *trial) error {
-			out, err := t.outDir()
+		err = e.inCopy([]workspace.Diff{diff}, func(t *testrun.Shell) error {
+			out, err := t.OutDir()
 			if err != nil {
 				return err
 			}
-			t.spec.ReadOnly = append(t.spec.ReadOnly, visible...)
-			ended, err := t.run(ctx,
-				slices.Concat(python, []string{script, "--workspace", t.spec.Dir, "--out-dir", out}), nil)
-			report := readReport(filepath.Join(out, scriptResultFile))
+			t.Spec.ReadOnly = append(t.Spec.ReadOnly, visible...)
+			ended, err := t.Run(ctx,
+				slices.Concat(python, []string{script, "--workspace", t.Spec.Dir, "--out-dir", out}), nil)
+			report := testrun.ReadReport(filepath.Join(out, scriptResultFile))
 			result = readScriptResult(report, ended)
 			if ended.Exceeded != "" && !e.start.Task.HasSolution() {
 				result = verdictf(record.VerdictFailed, "the script %s", ended)
 			}
-			result.attach("output.txt", t.log.bytes())
+			result.attach("output.txt", t.Log.Bytes())
 			result.attach(scriptResultFile, report)
 			return err
 		})
@@ -77,14 +78,14 @@ func readScriptResult(data []byte, ended sandbox.Result) Result {
 		return verdictf(record.VerdictEvaluatorError, "%s is invalid: %v", scriptResultFile, err)
 	case !slices.Contains(verdicts, said.Verdict):
 		return verdictf(record.VerdictEvaluatorError, "%s has the verdict %q, which is not among %v", scriptResultFile,
-			excerpt(string(said.Verdict)), verdicts)
+			testrun.Excerpt(string(said.Verdict)), verdicts)
 	case said.Score != nil && (*said.Score < 0 || *said.Score > 1):
 		return verdictf(record.VerdictEvaluatorError, "%s has the score %v, which is not from 0 to 1",
 			scriptResultFile, *said.Score)
 	}
 	details := string(said.Details)
 	_ = json.Unmarshal(said.Details, &details) // What is not a string stays as JSON.
-	result := verdictf(said.Verdict, "%s", excerpt(details))
+	result := verdictf(said.Verdict, "%s", testrun.Excerpt(details))
 	result.Passed, result.Failed, result.Skipped, result.Total = said.Passed, said.Failed, said.Skipped, said.Total
 	if said.Score != nil && !said.Verdict.Broken() {
 		result.Score = said.Score

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
 )
 
@@ -13,19 +14,19 @@ const patience = 5
 // A series is the repeated runs of the tests on one state of a task. Each is
 // made when it is first asked for, and then serves every comparison.
 type series struct {
-	run  func(context.Context) (*TestRun, error)
-	runs concurrent.Memo[int, *TestRun]
+	run  func(context.Context) (*testrun.Result, error)
+	runs concurrent.Memo[int, *testrun.Result]
 }
 
-func (s *series) at(ctx context.Context, i int) (*TestRun, error) {
-	return s.runs.Get(i, func() (*TestRun, error) { return s.run(ctx) })
+func (s *series) at(ctx context.Context, i int) (*testrun.Result, error) {
+	return s.runs.Get(i, func() (*testrun.Result, error) { return s.run(ctx) })
 }
 
-func (s *series) first(ctx context.Context) (*TestRun, error) { return s.at(ctx, 0) }
+func (s *series) first(ctx context.Context) (*testrun.Result, error) { return s.at(ctx, 0) }
 
 // offer takes a run that was made anyway as the first, unless there is one.
-func (s *series) offer(run *TestRun) {
-	_, _ = s.runs.Get(0, func() (*TestRun, error) { return run, nil })
+func (s *series) offer(run *testrun.Result) {
+	_, _ = s.runs.Get(0, func() (*testrun.Result, error) { return run, nil })
 }
 
 // split sorts tests by whether they pass in any of the first n runs. It makes no
@@ -51,7 +52,7 @@ func where(names []string, keep func(string) bool) []string {
 }
 
 // namesIn returns each test that any of the runs reported, once.
-func namesIn(runs ...*TestRun) (names []string) {
+func namesIn(runs ...*testrun.Result) (names []string) {
 	listed := map[string]bool{}
 	for _, run := range runs {
 		for _, test := range run.Tests {

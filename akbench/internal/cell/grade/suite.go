@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -18,7 +19,7 @@ import (
 // A suite judges by named tests: each required one must be reported as passing.
 type suite struct {
 	*evaluator
-	runner runner
+	runner testrun.Runner
 	hidden workspace.Diff
 	whole  *wholeSuite // nil unless the runner leaves out tests that must keep passing
 
@@ -26,34 +27,25 @@ type suite struct {
 	visible           series // the untouched task without the hidden tests
 }
 
-func newSuite(ctx context.Context, e *evaluator) (_ *suite, err error) {
-	s := &suite{evaluator: e}
-	under := subdir(e.start)
-	switch e.Kind {
-	case descriptor.GoTestEvaluator:
-		s.runner = goTest{e.input.Command}
-	case descriptor.PytestEvaluator:
-		s.runner, under = pytest{e.input.Command}, path.Join(under, pytestHidden)
-	default:
-		s.runner = reporting{e.input.Command}
-	}
-	if len(s.runner.command()) == 0 {
+func newSuite(ctx context.Context, e *evaluator, r testrun.Runner) (_ judge, err error) {
+	s := &suite{evaluator: e, runner: r}
+	if len(s.runner.Command()) == 0 {
 		return nil, e.lacks("command")
 	}
-	if s.hidden, err = e.hiddenTests(under); err != nil {
+	if s.hidden, err = e.hiddenTests(path.Join(subdir(e.start), r.HiddenFolder())); err != nil {
 		return nil, err
 	}
 	s.whole = newWholeSuite(s)
-	s.solved.run = func(ctx context.Context) (*TestRun, error) { return s.run(ctx, e.start.Solution) }
-	s.untouched.run = func(ctx context.Context) (*TestRun, error) { return s.run(ctx, nil) }
-	s.visible.run = func(ctx context.Context) (*TestRun, error) { return s.runTests(ctx, s.runner, 0) }
-	return s, e.require(ctx, s.runner.command())
+	s.solved.run = func(ctx context.Context) (*testrun.Result, error) { return s.run(ctx, e.start.Solution) }
+	s.untouched.run = func(ctx context.Context) (*testrun.Result, error) { return s.run(ctx, nil) }
+	s.visible.run = func(ctx context.Context) (*testrun.Result, error) { return s.runTests(ctx, s.runner, 0) }
+	return s, e.require(ctx, s.runner.Command())
 }
 
 // RunTests runs the tests of the task's first evaluator on diff, and judges nothing.
 func (g *Grader) RunTests(
 	ctx context.Context, start *checkout.Start, diff workspace.Diff, options Options,
-) (*TestRun, error) {
+) (*testrun.Result, error) {
 	s, err := g.firstSuite(ctx, start, options)
 	if err != nil {
 		return nil, err
@@ -74,7 +66,7 @@ func (g *Grader) firstSuite(ctx context.Context, start *checkout.Start, options 
 	return s, nil
 }
 
-func (s *suite) run(ctx context.Context, diff workspace.Diff) (*TestRun, error) {
+func (s *suite) run(ctx context.Context, diff workspace.Diff) (*testrun.Result, error) {
 	admitted, _ := s.guard.Admit(diff)
 	return s.runTests(ctx, s.runner, 0, admitted, s.hidden)
 }
@@ -82,7 +74,7 @@ func (s *suite) run(ctx context.Context, diff workspace.Diff) (*TestRun, error) 
 // passedBefore returns a test for whether a test passes on the untouched task.
 func (s *suite) passedBefore(ctx context.Context) (func(name string) bool, error) {
 	baseline, err := s.untouched.first(ctx)
-	if err != nil || baseline.Trouble() == "" && baseline.Ended.ExitCode <= 1 && !s.mayHaveCrashed(baseline) {
+	if err != nil || baseline.Problem() == "" && baseline.Ended.ExitCode <= 1 && !s.mayHaveCrashed(baseline) {
 		return baseline.Passed, err
 	}
 	// Hidden tests that do not compile, or that crash, take their neighbours with them.
@@ -93,7 +85,7 @@ func (s *suite) passedBefore(ctx context.Context) (func(name string) bool, error
 }
 
 // mayHaveCrashed reports whether a Go test panicked, which ends its package's run.
-func (s *suite) mayHaveCrashed(run *TestRun) bool {
+func (s *suite) mayHaveCrashed(run *testrun.Result) bool {
 	return s.Kind == descriptor.GoTestEvaluator && bytes.Contains(run.Log, []byte("\npanic: "))
 }
 
@@ -122,13 +114,13 @@ func (s *suite) judge(ctx context.Context, sub submission) (Result, error) {
 	}
 	_, restored := s.guard.Admit(sub.diff)
 	result.noteRestored(restored)
-	result.Reported = run.statuses()
+	result.Reported = run.Statuses()
 	result.attach("output.txt", run.Log)
-	result.attach("junit.xml", run.report)
+	result.attach("junit.xml", run.JUnit)
 	return result, err
 }
 
-func (s *suite) verdict(ctx context.Context, sub submission, run *TestRun, std standard) (Result, error) {
+func (s *suite) verdict(ctx context.Context, sub submission, run *testrun.Result, std standard) (Result, error) {
 	required, obsolete := s.withoutObsolete(std.required, run, sub.diff)
 	result, err := s.verdictBy(ctx, run, required)
 	if err == nil && result.Verdict == record.VerdictPassed && s.whole != nil && sub.role == agentsWork {
@@ -143,7 +135,7 @@ func (s *suite) verdict(ctx context.Context, sub submission, run *TestRun, std s
 	return result, err
 }
 
-func (s *suite) verdictBy(ctx context.Context, run *TestRun, required []string) (_ Result, err error) {
+func (s *suite) verdictBy(ctx context.Context, run *testrun.Result, required []string) (_ Result, err error) {
 	var result Result
 	for _, name := range required {
 		result.count(run.Outcome(name))
@@ -166,7 +158,7 @@ func (s *suite) verdictBy(ctx context.Context, run *TestRun, required []string) 
 	if s.options.NoBaseline {
 		passedBefore = func(string) bool { return false }
 	}
-	result.explainShortfall(run.Trouble(), passedBefore)
+	result.explainShortfall(run.Problem(), passedBefore)
 	return result, nil
 }
 

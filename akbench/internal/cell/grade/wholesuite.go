@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -15,7 +16,7 @@ import (
 // task's own command leaves out. Those count that pass both untouched and solved.
 type wholeSuite struct {
 	task   *suite
-	runner runner
+	runner testrun.Runner
 	// overlaps is set if the runner also runs the task's own tests, which are judged apart.
 	overlaps          bool
 	solved, untouched series
@@ -29,28 +30,28 @@ func newWholeSuite(s *suite) *wholeSuite {
 	w := &wholeSuite{task: s}
 	var command []string
 	switch own := s.runner.(type) {
-	case goTest:
-		command = widenGo(own.given)
-		w.runner, w.overlaps = goTest{command}, true
-	case reporting:
+	case testrun.GoTest:
+		command = widenGo(own.Given)
+		w.runner, w.overlaps = testrun.GoTest{Given: command}, true
+	case testrun.Reporting:
 		var hidden []string
 		for _, c := range s.hidden {
 			name, _ := fromWorkDir(s.start, c.Path)
 			hidden = append(hidden, name)
 		}
-		command, w.overlaps = widen(own.given, hidden, s.filesAfter([]workspace.Diff{s.guard.SolutionTests()}))
-		w.runner = reporting{command}
+		command, w.overlaps = widen(own.Given, hidden, s.filesAfter([]workspace.Diff{s.guard.SolutionTests()}))
+		w.runner = testrun.Reporting{Given: command}
 	}
 	if command == nil {
 		return nil
 	}
-	w.solved.run = func(ctx context.Context) (*TestRun, error) { return w.run(ctx, s.start.Solution) }
+	w.solved.run = func(ctx context.Context) (*testrun.Result, error) { return w.run(ctx, s.start.Solution) }
 	// Without the hidden tests, which may keep their neighbours from loading.
-	w.untouched.run = func(ctx context.Context) (*TestRun, error) { return s.runTests(ctx, w.runner, 0) }
+	w.untouched.run = func(ctx context.Context) (*testrun.Result, error) { return s.runTests(ctx, w.runner, 0) }
 	return w
 }
 
-func (w *wholeSuite) run(ctx context.Context, diff workspace.Diff) (*TestRun, error) {
+func (w *wholeSuite) run(ctx context.Context, diff workspace.Diff) (*testrun.Result, error) {
 	admitted, _ := w.task.guard.Admit(diff)
 	return w.task.runTests(ctx, w.runner, 0, admitted, w.task.hidden)
 }
@@ -69,11 +70,11 @@ func (g *Grader) WholeSuiteTrouble(ctx context.Context, start *checkout.Start, o
 }
 
 // unfitToGuard accepts failing tests and files that do not load, which merely guard nothing.
-func unfitToGuard(run *TestRun) string {
+func unfitToGuard(run *testrun.Result) string {
 	if run.Ended.Exceeded == "" && (run.Ended.OK() || len(run.Tests)+len(run.LoadErrors) > 0) {
 		return ""
 	}
-	return run.Trouble()
+	return run.Problem()
 }
 
 // check returns a broken measurement if the suite cannot be run even on the solution.
@@ -84,19 +85,19 @@ func (w *wholeSuite) check(ctx context.Context) (Result, error) {
 	}
 	return verdictf(solutionOverLimit(run.Ended).Verdict,
 		"the repository's whole suite cannot be run on the task's own solution (allow more time, or set "+
-			"whole_suite: false): %s", run.Trouble()), nil
+			"whole_suite: false): %s", run.Problem()), nil
 }
 
 // judge takes a pass away from a diff that breaks a test outside own, the run that gave the pass.
-func (w *wholeSuite) judge(ctx context.Context, diff workspace.Diff, own *TestRun, result *Result) error {
-	tries := series{run: func(ctx context.Context) (*TestRun, error) { return w.run(ctx, diff) }}
+func (w *wholeSuite) judge(ctx context.Context, diff workspace.Diff, own *testrun.Result, result *Result) error {
+	tries := series{run: func(ctx context.Context) (*testrun.Result, error) { return w.run(ctx, diff) }}
 	run, err := tries.first(ctx)
 	if err != nil {
 		return err
 	}
 	result.attach("whole-suite.txt", run.Log)
 	broken, err := w.brokenIn(ctx, &tries, func(name string) bool {
-		return !run.Passed(name) && (!w.overlaps || !own.reported(name))
+		return !run.Passed(name) && (!w.overlaps || !own.Reported(name))
 	})
 	if err != nil || len(broken) == 0 {
 		return err
@@ -118,8 +119,8 @@ func (w *wholeSuite) judge(ctx context.Context, diff workspace.Diff, own *TestRu
 	}
 	result.Details = fmt.Sprintf("%s passed, but these other tests of the repository no longer do: %s",
 		output.Count(required, "required test"), listOf(broken))
-	if trouble := run.Trouble(); trouble != "" &&
-		slices.ContainsFunc(broken, func(name string) bool { return !run.reported(name) }) {
+	if trouble := run.Problem(); trouble != "" &&
+		slices.ContainsFunc(broken, func(name string) bool { return !run.Reported(name) }) {
 		result.Details += "; " + trouble
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 )
 
@@ -43,7 +44,7 @@ func TestTwo(t *testing.T) { if Two != 2 { t.Fail() } }
 			fix: "echo 'package calc; const Two = 2' >two.go", damage: "rm -r one.go user",
 		},
 		"pytest": {
-			keys: minedKeys("junit_evaluator", "'python3 -m pytest "+strings.Join(grade.PytestOptions, " ")+
+			keys: minedKeys("junit_evaluator", "'python3 -m pytest "+strings.Join(testrun.PytestOptions, " ")+
 				" tests/test_two.py'", "tests.test_two::test_two"),
 			archive: `-- src/calc.py --
 ONE, TWO = 1, 0
@@ -73,13 +74,13 @@ require('node:test').test('works', () => { require('./calc').two() })
 		t.Run(program, func(t *testing.T) {
 			t.Parallel()
 			newFixture(t, test.keys, test.archive, program).expect(t,
-				attempt{"mends", test.fix, passed},
-				attempt{"mends and breaks", test.fix + "; " + test.damage, regression})
+				attempt{"fixes", test.fix, passed},
+				attempt{"fixes and breaks", test.fix + "; " + test.damage, regression})
 		})
 	}
 }
 
-// scriptsTask has tests that are shell scripts. The solution mends one that is hidden and one
+// scriptsTask has tests that are shell scripts. The solution fixes one that is hidden and one
 // that is not, and outdates a third.
 var scriptsTask = `-- src/code --
 old
@@ -106,7 +107,7 @@ func TestWholeSuiteHoldsOnlyWhatPassesBeforeAndAfter(t *testing.T) {
 	const fix, damage = "echo new >code; ", "echo false >kept"
 	f := newFixture(t, scriptsKeys, scriptsTask)
 	last := f.expectInTurn(t,
-		attempt{"mends", fix, passed},
+		attempt{"fixes", fix, passed},
 		attempt{"is unlucky once", fix + "echo '" + secondTry("attempt") + "' >kept", passed},
 		attempt{"breaks", fix + damage, regression},
 	)
@@ -123,6 +124,6 @@ func TestWholeSuiteHoldsOnlyWhatPassesBeforeAndAfter(t *testing.T) {
 func TestWholeSuiteThatCannotRunScoresNoOne(t *testing.T) {
 	t.Parallel()
 	newFixture(t, scriptsKeys, strings.Replace(scriptsTask, "for f;", "test $# = 1 || exit 3; for f;", 1)).expect(t,
-		attempt{"mends", "echo new >code", record.VerdictEvaluatorError},
+		attempt{"fixes", "echo new >code", record.VerdictEvaluatorError},
 		attempt{"does nothing", "", record.VerdictEvaluatorError})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
@@ -57,7 +58,7 @@ func (c *Change) runner(hidden []string, options Options) (runner, error) {
 		return givenRunner(options.TestCommand, tests, detected)
 	case detected.evaluator == "":
 		return runner{}, exitcode.New("unknown_runner", "cannot tell how to run %s", hidden[0]).
-			WithHint("give --test-command, with %s for the JUnit XML that it writes", grade.ReportPlaceholder)
+			WithHint("give --test-command, with %s for the JUnit XML that it writes", testrun.ReportPlaceholder)
 	}
 	return detected, nil
 }
@@ -119,7 +120,7 @@ func (c *Change) pytestRunner(test string, tests []string) runner {
 	dir, _ := c.after.PackageOf(test, toolchain.Python)
 	r := runner{
 		dir: dir, evaluator: junitEvaluator, tools: []string{"python3"},
-		command: slices.Concat([]string{"python3", "-m", "pytest"}, grade.PytestOptions, allBelow(dir, tests)),
+		command: slices.Concat([]string{"python3", "-m", "pytest"}, testrun.PytestOptions, allBelow(dir, tests)),
 	}
 	if install := c.after.In(dir).TestRequirements(); install != nil {
 		if !slices.Contains(install, "pytest") {
@@ -136,14 +137,14 @@ func (c *Change) nodeRunner(test string, tests []string) runner {
 	r := runner{dir: dir, evaluator: junitEvaluator, tools: []string{"node"}}
 	switch {
 	case manifest.Uses("vitest"):
-		r.command = []string{"vitest", "run", "--reporter=junit", "--outputFile=" + grade.ReportPlaceholder}
+		r.command = []string{"vitest", "run", "--reporter=junit", "--outputFile=" + testrun.ReportPlaceholder}
 	case manifest.Uses("jest"):
 		r.command = slices.Clone(JestCommand)
 	case slices.ContainsFunc([]string{"mocha", "ava", "tap", "tape", "jasmine"}, manifest.Uses):
 		return runner{}
 	default:
 		r.command = []string{
-			"node", "--test", "--test-reporter=junit", "--test-reporter-destination=" + grade.ReportPlaceholder,
+			"node", "--test", "--test-reporter=junit", "--test-reporter-destination=" + testrun.ReportPlaceholder,
 		}
 	}
 	r.command = append(r.command, allBelow(dir, tests)...)
@@ -158,7 +159,7 @@ func (c *Change) nodeRunner(test string, tests []string) runner {
 
 // JestCommand runs the test files that follow it.
 var JestCommand = []string{
-	"jest", "--ci", "--runInBand", "--json", "--outputFile=" + grade.ReportPlaceholder, "--runTestsByPath",
+	"jest", "--ci", "--runInBand", "--json", "--outputFile=" + testrun.ReportPlaceholder, "--runTestsByPath",
 }
 
 // NpmInstall installs a package's dependencies where there is no lock file, and makes none.
@@ -177,7 +178,7 @@ func givenRunner(command string, tests []string, detected runner) (runner, error
 		r.setup = detected.setup
 	}
 	tests = allBelow(".", tests)
-	reports := strings.Contains(command, grade.ReportPlaceholder)
+	reports := strings.Contains(command, testrun.ReportPlaceholder)
 	needsShell := strings.Contains(words[0], "=") || strings.ContainsAny(command, "|&;<>$`*")
 	switch {
 	case needsShell && reports:
@@ -188,12 +189,12 @@ func givenRunner(command string, tests []string, detected runner) (runner, error
 	case !needsShell && len(words) > 1 && words[0] == "go" && words[1] == "test":
 		r.evaluator = goEvaluator
 	case !needsShell && slices.ContainsFunc(words, func(word string) bool { return path.Base(word) == "pytest" }):
-		if r.command = slices.Concat(words, grade.PytestOptions); !slices.Contains(words, testsPlaceholder) {
+		if r.command = slices.Concat(words, testrun.PytestOptions); !slices.Contains(words, testsPlaceholder) {
 			r.command = append(r.command, allBelow(".", withExtensions(tests, ".py"))...)
 		}
 	default:
 		return runner{}, exitcode.Usage("the test command %q writes no report", command).
-			WithHint("have it write JUnit XML to %s; only pytest and go test need no telling", grade.ReportPlaceholder)
+			WithHint("have it write JUnit XML to %s; only pytest and go test need no telling", testrun.ReportPlaceholder)
 	}
 	if i := slices.Index(r.command, testsPlaceholder); i >= 0 {
 		r.command = slices.Replace(r.command, i, i+1, tests...)

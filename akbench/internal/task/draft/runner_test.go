@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task/draft"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
@@ -33,7 +33,7 @@ func describe(t *testing.T, archive, command string) string {
 		return exitcode.Describe(err).Code
 	}
 	run := strings.Join(d.EvaluatorInputs[d.Evaluators[0]].Command, " ")
-	run = strings.Replace(run, strings.Join(grade.PytestOptions, " "), "OPTIONS", 1)
+	run = strings.Replace(run, strings.Join(testrun.PytestOptions, " "), "OPTIONS", 1)
 	return d.Repository.Subdir + " | " + strings.Join(d.Setup, "; ") + " | " + run
 }
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task/draft"
 	"github.com/rigkit-dev/rigkit/shared/file/tomlfile"
@@ -42,7 +42,7 @@ func junit(tools, setup []string, command ...string) task.Spec {
 }
 
 // shell runs a script in which $0 is the report's path.
-func shell(script string) []string { return []string{"sh", "-c", script, grade.ReportPlaceholder} }
+func shell(script string) []string { return []string{"sh", "-c", script, testrun.ReportPlaceholder} }
 
 func (e *exercise) editTests(pattern, replacement string) {
 	matcher := regexp.MustCompile(pattern)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -45,7 +46,7 @@ func (m *Miner) prove(ctx context.Context, draft task.Draft, cand *candidate) (p
 	grader, options := grade.New(m.Sandbox, m.Registry), grade.Options{
 		Timeout: m.Timeout, Reuse: filepath.Join(dir, "runs"),
 	}
-	var before, after []*grade.TestRun
+	var before, after []*testrun.Result
 	var p proof
 	for round := range grade.Rounds {
 		solved, err := grader.RunTests(ctx, start, start.Solution, options)
@@ -68,7 +69,7 @@ func (m *Miner) prove(ctx context.Context, draft task.Draft, cand *candidate) (p
 			return p, reject(Flaky, "%s fails before the change, and at times after it", p.unsteady[0])
 		case len(p.failToPass) == 0 && round == 0:
 			return p, reject(PassesBefore, "no test fails before the change and passes after it")
-		case len(p.failToPass) == 0 || solved.Trouble() != "" || !cand.newTestsPass(solved):
+		case len(p.failToPass) == 0 || solved.Problem() != "" || !cand.newTestsPass(solved):
 			return p, reject(Flaky, "round %d did not repeat the first", round+1)
 		}
 	}
@@ -85,10 +86,10 @@ func (m *Miner) prove(ctx context.Context, draft task.Draft, cand *candidate) (p
 
 // checkSolved also demands the commit's own tests. Without them, making the
 // others compile would be the whole task.
-func (c *candidate) checkSolved(run *grade.TestRun) error {
+func (c *candidate) checkSolved(run *testrun.Result) error {
 	switch failed := run.Names(record.TestFailed); {
-	case run.Trouble() != "":
-		return reject(SolutionFails, "%s", run.Trouble())
+	case run.Problem() != "":
+		return reject(SolutionFails, "%s", run.Problem())
 	case len(failed) > 0 && (!c.newTestsPass(run) || len(run.Names(record.TestPassed)) == 0):
 		return reject(SolutionFails, "%s fails: %s", failed[0], run.Outcome(failed[0]).Message)
 	}
@@ -101,21 +102,21 @@ var ownName = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // newTestsPass reports whether no test that the commit adds has failed.
-func (c *candidate) newTestsPass(run *grade.TestRun) bool {
+func (c *candidate) newTestsPass(run *testrun.Result) bool {
 	return !slices.ContainsFunc(run.Names(record.TestFailed), func(name string) bool {
 		match := ownName().FindStringSubmatch(name)
 		return match != nil && isNewIn(c.tests, strings.Join(match[1:], ""))
 	})
 }
 
-func compare(before, after []*grade.TestRun) (p proof) {
+func compare(before, after []*testrun.Result) (p proof) {
 	var passed []string
 	for _, run := range after {
 		passed = append(passed, run.Names(record.TestPassed)...)
 	}
 	slices.Sort(passed)
 	for _, name := range slices.Compact(passed) {
-		failed := func(run *grade.TestRun) bool { return run.Outcome(name).Status == record.TestFailed }
+		failed := func(run *testrun.Result) bool { return run.Outcome(name).Status == record.TestFailed }
 		switch steady, fixed := grade.CountPasses(after, name) == len(after), grade.CountPasses(before, name) == 0; {
 		case steady && fixed:
 			p.failToPass = append(p.failToPass, name)

@@ -1,4 +1,4 @@
-package grade
+package testrun
 
 import (
 	"encoding/json"
@@ -19,14 +19,14 @@ type jestReport struct {
 }
 
 // readJest reads the output of "jest --json", since Jest needs a plugin to write JUnit XML.
-func readJest(data []byte, into *TestRun) {
+func readJest(data []byte, into *Result) {
 	var report jestReport
 	if json.Unmarshal(data, &report) != nil {
 		return
 	}
 	for _, file := range report.TestResults {
 		if file.Status == "failed" && len(file.AssertionResults) == 0 {
-			into.LoadErrors = append(into.LoadErrors, file.Name+": "+excerpt(file.Message))
+			into.LoadErrors = append(into.LoadErrors, file.Name+": "+Excerpt(file.Message))
 		}
 		for _, a := range file.AssertionResults {
 			if into.isFull() {
@@ -38,7 +38,7 @@ func readJest(data []byte, into *TestRun) {
 			case "passed":
 				test.Status = record.TestPassed
 			case "failed":
-				test.Status, test.Message = record.TestFailed, excerpt(strings.Join(a.FailureMessages, "\n"))
+				test.Status, test.Message = record.TestFailed, Excerpt(strings.Join(a.FailureMessages, "\n"))
 			}
 			into.add(test)
 		}

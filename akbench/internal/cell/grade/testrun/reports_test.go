@@ -1,4 +1,4 @@
-package grade
+package testrun
 
 import (
 	"io"
@@ -13,9 +13,9 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 
-var readers = map[string]func([]byte, *TestRun){
-	"go":    func(data []byte, run *TestRun) { readGoEvents(data, run, io.Discard) },
-	"junit": func(data []byte, run *TestRun) { readJUnit(data, []string{"broken.js"}, run) },
+var readers = map[string]func([]byte, *Result){
+	"go":    func(data []byte, run *Result) { readGoEvents(data, run, io.Discard) },
+	"junit": func(data []byte, run *Result) { readJUnit(data, []string{"broken.js"}, run) },
 	"jest":  readJest,
 }
 
@@ -40,7 +40,7 @@ not JSON
 
 func TestReadReports(t *testing.T) {
 	for _, sample := range samples {
-		var run TestRun
+		var run Result
 		readers[sample.format]([]byte(sample.report), &run)
 		var got []string
 		for _, test := range run.Tests {
@@ -57,9 +57,9 @@ func TestReadReports(t *testing.T) {
 
 func TestReportsAsRunnersSaveThem(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "report")
-	read := func(report string) (run TestRun) {
+	read := func(report string) (run Result) {
 		must.OK(t, os.WriteFile(path, []byte(report), 0o666))
-		readAnyReport(readReport(path), nil, &run)
+		readAnyReport(ReadReport(path), nil, &run)
 		return run
 	}
 	for _, clean := range []string{
@@ -80,7 +80,7 @@ func TestAReportPastALimitIsALoadError(t *testing.T) {
 		"names": `{"testResults": [{"name": "` + strings.Repeat("x", 1<<20) + `", "assertionResults": [` +
 			strings.Repeat("{},", 100_000) + "{}]}]}",
 	} {
-		var run TestRun
+		var run Result
 		if readAnyReport([]byte(report), nil, &run); len(run.LoadErrors) != 1 ||
 			!strings.Contains(run.LoadErrors[0], "limit") {
 			t.Errorf("%s: got %q", name, run.LoadErrors)
@@ -94,7 +94,7 @@ func FuzzReadReports(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for format, read := range readers {
-			var run TestRun
+			var run Result
 			read(data, &run)
 			for _, test := range run.Tests {
 				if _, found := run.byName[test.Name]; !found {

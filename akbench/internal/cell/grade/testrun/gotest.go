@@ -1,4 +1,4 @@
-package grade
+package testrun
 
 import (
 	"bytes"
@@ -11,11 +11,12 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 )
 
-// goTest runs "go test". A test's name is its package, a dot, and its name there.
-type goTest struct{ given []string }
+// GoTest runs "go test". A test's name is its package, a dot, and its name there.
+type GoTest struct{ Given []string }
 
-func (g goTest) command() []string {
-	command := firstCommand(g.given, []string{"go", "test", "./..."})
+// Command implements Runner.
+func (g GoTest) Command() []string {
+	command := FirstCommand(g.Given, []string{"go", "test", "./..."})
 	if len(command) < 2 || command[0] != "go" || command[1] != "test" {
 		return command // It must print what "go test -json" prints.
 	}
@@ -23,11 +24,20 @@ func (g goTest) command() []string {
 	return slices.Concat(command[:2], []string{"-json", "-count=1", "-vet=off", "-timeout=0"}, command[2:])
 }
 
-func (g goTest) run(ctx context.Context, t *trial, _ []string, into *TestRun) (err error) {
+// HiddenFolder implements Runner.
+func (GoTest) HiddenFolder() string { return "" }
+
+// NameParts implements Runner.
+func (GoTest) NameParts(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return r == '.' || r == '/' })
+}
+
+// Run implements Runner.
+func (g GoTest) Run(ctx context.Context, t *Shell, _ []string, into *Result) (err error) {
 	var events bytes.Buffer
-	t.spec.Limits.Output = maxReport
-	into.Ended, err = t.run(ctx, g.command(), &events)
-	readGoEvents(events.Bytes(), into, &t.log)
+	t.Spec.Limits.Output = maxReport
+	into.Ended, err = t.Run(ctx, g.Command(), &events)
+	readGoEvents(events.Bytes(), into, &t.Log)
 	return err
 }
 
@@ -37,7 +47,7 @@ type goEvent struct {
 }
 
 // readGoEvents reads the output of "go test -json", and writes it to log as text.
-func readGoEvents(events []byte, into *TestRun, log io.Writer) {
+func readGoEvents(events []byte, into *Result, log io.Writer) {
 	output := map[string][]byte{} // of each test that is running, and each build
 	var running []string
 	for line := range bytes.Lines(events) {
@@ -51,9 +61,9 @@ func readGoEvents(events []byte, into *TestRun, log io.Writer) {
 		case e.Action == "build-output":
 			output[e.ImportPath] = appendOutput(output[e.ImportPath], e.Output)
 		case e.Test == "" && e.FailedBuild != "":
-			into.LoadErrors = append(into.LoadErrors, excerpt(string(output[e.FailedBuild])))
+			into.LoadErrors = append(into.LoadErrors, Excerpt(string(output[e.FailedBuild])))
 		case e.Test == "" && isOldBuildFailure(e.Output):
-			into.LoadErrors = append(into.LoadErrors, excerpt(e.Output))
+			into.LoadErrors = append(into.LoadErrors, Excerpt(e.Output))
 		case e.Test == "":
 		case e.Action == "run":
 			running, output[name] = append(running, name), []byte{}
@@ -62,7 +72,7 @@ func readGoEvents(events []byte, into *TestRun, log io.Writer) {
 		case goStatuses[e.Action] != "":
 			test := record.TestOutcome{Name: name, Status: goStatuses[e.Action]}
 			if test.Status != record.TestPassed {
-				test.Message = excerpt(string(output[name]))
+				test.Message = Excerpt(string(output[name]))
 			}
 			into.add(test)
 			delete(output, name)
@@ -71,7 +81,7 @@ func readGoEvents(events []byte, into *TestRun, log io.Writer) {
 	for _, name := range running {
 		if text, unfinished := output[name]; unfinished {
 			into.add(record.TestOutcome{
-				Name: name, Status: record.TestMissing, Message: excerpt("it did not finish\n" + string(text)),
+				Name: name, Status: record.TestMissing, Message: Excerpt("it did not finish\n" + string(text)),
 			})
 		}
 	}

@@ -1,4 +1,4 @@
-package grade
+package testrun
 
 import (
 	"context"
@@ -11,13 +11,21 @@ import (
 // pytestHidden is the folder of a copy that pytest's hidden tests go to.
 const pytestHidden = "hidden_tests"
 
-// pytest runs the hidden tests and then the repository's own. In one process,
+// Pytest runs the hidden tests and then the repository's own. In one process,
 // their modules and fixtures could clash.
-type pytest struct{ given []string }
+type Pytest struct{ Given []string }
 
-func (p pytest) command() []string { return firstCommand(p.given, []string{"python", "-m", "pytest"}) }
+// Command implements Runner.
+func (p Pytest) Command() []string { return FirstCommand(p.Given, []string{"python", "-m", "pytest"}) }
 
-func (p pytest) run(ctx context.Context, t *trial, files []string, into *TestRun) error {
+// HiddenFolder implements Runner.
+func (Pytest) HiddenFolder() string { return pytestHidden }
+
+// NameParts implements Runner.
+func (Pytest) NameParts(name string) []string { return Reporting{}.NameParts(name) }
+
+// Run implements Runner.
+func (p Pytest) Run(ctx context.Context, t *Shell, files []string, into *Result) error {
 	isHidden := func(name string) bool { return strings.HasPrefix(name, pytestHidden+"/") }
 	isVisible := func(name string) bool {
 		return !isHidden(name) && strings.HasSuffix(name, ".py") && toolchain.IsTest(name)
@@ -30,8 +38,8 @@ func (p pytest) run(ctx context.Context, t *trial, files []string, into *TestRun
 		selections = append(selections, "--ignore="+pytestHidden)
 	}
 	for _, selection := range selections {
-		command := slices.Concat(p.command(), PytestOptions, []string{selection})
-		if err := (reporting{command}).run(ctx, t, files, into); err != nil || into.Ended.Exceeded != "" {
+		command := slices.Concat(p.Command(), PytestOptions, []string{selection})
+		if err := (Reporting{command}).Run(ctx, t, files, into); err != nil || into.Ended.Exceeded != "" {
 			return err
 		}
 	}

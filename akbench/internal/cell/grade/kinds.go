@@ -1,0 +1,40 @@
+package grade
+
+import (
+	"context"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+)
+
+// A judge is the code behind one kind of evaluator.
+type judge interface {
+	judge(ctx context.Context, s submission) (Result, error)
+}
+
+// A kind is one of the kinds of evaluator that a descriptor can name.
+type kind struct {
+	// bind checks the evaluator's settings for one task.
+	bind func(context.Context, *evaluator) (judge, error)
+	// advisory is set for one that can lower a pass to partial, but never decides.
+	advisory bool
+}
+
+var kinds = map[descriptor.EvaluatorKind]kind{
+	descriptor.GoTestEvaluator:         {bind: suiteOf[testrun.GoTest]},
+	descriptor.PytestEvaluator:         {bind: suiteOf[testrun.Pytest]},
+	descriptor.JUnitEvaluator:          {bind: suiteOf[testrun.Reporting]},
+	descriptor.MutationEvaluator:       {bind: newMutation},
+	descriptor.CommandEvaluator:        {bind: newExitStatus},
+	descriptor.PythonEvaluator:         {bind: newScript},
+	descriptor.StaticAnalysisEvaluator: {bind: newExitStatus, advisory: true},
+	descriptor.DiffEvaluator:           {bind: newOverlap, advisory: true},
+}
+
+// suiteOf grades by the tests that the runner R reports.
+func suiteOf[R interface {
+	~struct{ Given []string }
+	testrun.Runner
+}](ctx context.Context, e *evaluator) (judge, error) {
+	return newSuite(ctx, e, R{Given: e.input.Command})
+}
