@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/sandbox/egress"
@@ -30,7 +31,7 @@ func Hosts(access driver.Access, named ...string) []string {
 // There is no proxy if the request asks for the open network, or if box could not hold the agent to one.
 func Run(
 	ctx context.Context, box sandbox.Sandbox, client *driver.Client, request driver.Request, hosts []string,
-) (result driver.Result, refused []string, err error) {
+) (result transcript.Result, refused []string, err error) {
 	if !box.Isolation().Network || request.Sandbox.Network == sandbox.OpenNetwork {
 		request.Sandbox.Network = sandbox.OpenNetwork
 		result, err = client.Run(ctx, box, request)
@@ -45,8 +46,8 @@ func Run(
 }
 
 // ScreenSteps returns a Request's OnStep that passes each step on without its secrets.
-func ScreenSteps(screen *redact.Screen, onStep func(driver.Step)) func(driver.Step) {
-	return func(step driver.Step) {
+func ScreenSteps(screen *redact.Screen, onStep func(transcript.Step)) func(transcript.Step) {
+	return func(step transcript.Step) {
 		step.Text, step.Input = screen.String(step.Text, nil), screen.Bytes(step.Input, nil)
 		onStep(step)
 	}

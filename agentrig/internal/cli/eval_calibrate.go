@@ -56,11 +56,11 @@ func judgeAll(
 ) ([]judge.CalibrationResult, error) {
 	doing := newActivity(c)
 	defer doing.end()
-	wishes, err := wishesOf(c, root, doing)
+	options, err := agentOptions(c, root, doing)
 	if err != nil {
 		return nil, err
 	}
-	agent, err := wishes.StartJudge(c.Context)
+	agent, err := options.StartJudge(c.Context)
 	if err != nil {
 		return nil, err
 	}

@@ -90,7 +90,7 @@ func evalSave(c *cli.Context, root string) error {
 	}
 	record.ProducerModel, record.JudgeModel = results.Name(c.String("producer-model")), results.Name(
 		c.String("judge-model"))
-	if record, err = eval.GradeOutside(name, text, record, r); err != nil {
+	if record, err = eval.GradeExternal(name, text, record, r); err != nil {
 		return err
 	}
 	file, err := record.Save(root, time.Now())

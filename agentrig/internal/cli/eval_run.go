@@ -89,17 +89,17 @@ func runTrials(c *cli.Context, root string, variants ...results.Name) (*eval.Run
 	}
 	doing := newActivity(c)
 	defer doing.end()
-	wishes, err := wishesOf(c, root, doing)
+	options, err := agentOptions(c, root, doing)
 	if err != nil {
 		return nil, err
 	}
-	if plan.Cast, err = wishes.Cast(c.Context, plan.NeedsJudge()); err != nil {
+	if plan.Agents, err = options.Start(c.Context, plan.NeedsJudge()); err != nil {
 		return nil, err
 	}
-	if plan.Cast.NoJudge != "" {
-		console.Warnf("%s", plan.Cast.NoJudge)
+	if plan.Agents.NoJudge != "" {
+		console.Warnf("%s", plan.Agents.NoJudge)
 	}
-	console.Notef("running %s with %s", output.Count(trials*len(variants)*len(plan.Scenarios), "trial"), plan.Cast)
+	console.Notef("running %s with %s", output.Count(trials*len(variants)*len(plan.Scenarios), "trial"), plan.Agents)
 	doing.begin(0, 0, "preparing the scenarios")
 	plan.Jobs = c.Int("jobs")
 	plan.Progress = func(done, total int) { doing.begin(done, total, "trials") }
@@ -107,8 +107,8 @@ func runTrials(c *cli.Context, root string, variants ...results.Name) (*eval.Run
 	return plan.Run(c.Context)
 }
 
-func wishesOf(c *cli.Context, root string, doing *activity) (eval.Wishes, error) {
-	w := eval.Wishes{
+func agentOptions(c *cli.Context, root string, doing *activity) (eval.AgentOptions, error) {
+	w := eval.AgentOptions{
 		ProducerModel: c.String("producer-model"), Model: c.String("model"),
 		JudgeProvider: c.String("judge-provider"), JudgeModel: c.String("judge-model"),
 		AllowSameFamily: c.Bool("allow-same-family"),

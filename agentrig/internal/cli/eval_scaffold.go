@@ -51,15 +51,15 @@ func draft(c *cli.Context, root string, count int) (*eval.Drafts, error) {
 	}
 	doing := newActivity(c)
 	defer doing.end()
-	wishes, err := wishesOf(c, root, doing)
+	options, err := agentOptions(c, root, doing)
 	if err != nil {
 		return nil, err
 	}
-	agent, err := wishes.StartProducer(c.Context)
+	agent, err := options.StartProducer(c.Context)
 	if err != nil {
 		return nil, err
 	}
 	doing.console.Notef("drafting %s with %s", output.Count(count, "scenario"), agent)
 	doing.begin(0, 0, "drafting")
-	return eval.Drafter{Root: root, Rubric: r, Agent: agent, Box: wishes.Settings.Box}.Draft(c.Context, count)
+	return eval.Drafter{Root: root, Rubric: r, Agent: agent, Box: options.Settings.Box}.Draft(c.Context, count)
 }

@@ -149,16 +149,16 @@ func (d Drafter) read(dir string) (workspace.Diff, error) {
 
 // tryOut demands that the oracle can tell no work from good work.
 func (d Drafter) tryOut(ctx context.Context, s *scenario.Scenario) error {
-	scratch, err := os.MkdirTemp("", "agentrig-stages-")
+	scratch, err := os.MkdirTemp("", "agentrig-projects-")
 	if err != nil {
 		return err
 	}
 	defer workspace.Discard(scratch)
-	stage, err := NewStage(ctx, d.Box, d.Root, scratch, s, nil)
+	start, err := newProject(ctx, d.Box, d.Root, scratch, s, nil)
 	if err != nil {
 		return err
 	}
-	untouched, err := stage.Check(ctx, nil)
+	untouched, err := start.Check(ctx, nil)
 	if err != nil {
 		return err
 	}
@@ -168,7 +168,7 @@ func (d Drafter) tryOut(ctx context.Context, s *scenario.Scenario) error {
 	if s.Solution() == "" {
 		return firstFailure(untouched, "its oracle cannot run", func(r scenario.CheckResult) bool { return r.Unrunnable })
 	}
-	solved, err := stage.CheckSolution(ctx)
+	solved, err := start.CheckSolution(ctx)
 	if err != nil {
 		return err
 	}

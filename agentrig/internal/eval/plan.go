@@ -26,7 +26,7 @@ type Plan struct {
 	// Variants tags the arms. All but results.Baseline get the harness.
 	Variants []results.Name
 
-	Cast   *Cast
+	Agents *Agents
 	Trials int // for each scenario and arm
 	Seed   int64
 	Jobs   int // trials at a time

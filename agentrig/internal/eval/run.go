@@ -81,7 +81,7 @@ func (r *Run) Failure() error {
 
 // Run runs the trials, storing each as it ends.
 func (p *Plan) Run(ctx context.Context) (*Run, error) {
-	scratch, err := os.MkdirTemp("", "agentrig-stages-")
+	scratch, err := os.MkdirTemp("", "agentrig-projects-")
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func (p *Plan) Run(ctx context.Context) (*Run, error) {
 
 func (p *Plan) newRun(ctx context.Context, started time.Time) *Run {
 	stamp := state.Timestamp(started)
-	c := p.Cast
+	c := p.Agents
 	run := &Run{
 		SchemaVersion: results.SchemaVersion, ID: "run-" + strings.NewReplacer(":", "-", ".", "-").Replace(stamp),
 		StartedAt:        stamp,
@@ -131,7 +131,7 @@ func Head(ctx context.Context, root string) string {
 	return head
 }
 
-// schedule builds every stage before a token is spent, and returns the trials
+// schedule builds every project before a token is spent, and returns the trials
 // round by round, with the arms of each scenario in random order.
 func (p *Plan) schedule(ctx context.Context, scratch string, run *Run) ([]trial, error) {
 	arms := make([][]trial, len(p.Scenarios))
@@ -157,7 +157,7 @@ func (p *Plan) schedule(ctx context.Context, scratch string, run *Run) ([]trial,
 
 // arms returns a first trial of the scenario for each variant.
 func (p *Plan) arms(ctx context.Context, dir string, s *scenario.Scenario, run *Run) ([]trial, error) {
-	if p.Cast.Judge == nil && len(s.Checks) == 0 {
+	if p.Agents.Judge == nil && len(s.Checks) == 0 {
 		return nil, exitcode.New("no_judge", "it has no oracle, and there is no judge").
 			WithHint("add an oracle.yml, or name a judge with --judge-provider")
 	}
@@ -165,7 +165,7 @@ func (p *Plan) arms(ctx context.Context, dir string, s *scenario.Scenario, run *
 	if err != nil {
 		return nil, err
 	}
-	record := p.Cast.record()
+	record := p.Agents.record()
 	record.Type, record.Scenario, record.ScenarioDigest, record.Run = s.Type, s.ID, results.Name(
 		digest), results.Name(run.ID)
 	var arms []trial
@@ -174,12 +174,12 @@ func (p *Plan) arms(ctx context.Context, dir string, s *scenario.Scenario, run *
 		if variant == results.Baseline {
 			harness = nil
 		}
-		stage, err := NewStage(ctx, p.Cast.Box, p.Root, filepath.Join(dir, strconv.Itoa(i)), s, harness)
+		start, err := newProject(ctx, p.Agents.Box, p.Root, filepath.Join(dir, strconv.Itoa(i)), s, harness)
 		if err != nil {
 			return nil, err
 		}
 		record.Variant = variant
-		arms = append(arms, trial{Plan: p, stage: stage, record: record})
+		arms = append(arms, trial{Plan: p, project: start, record: record})
 	}
 	return arms, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/redact"
@@ -99,13 +100,13 @@ func (a *Agent) At(task string) *Agent {
 
 // Run has the agent work in dirs, able to reach its vendor and the allowed hosts.
 // How that went is in the result; an error means that it could not start.
-func (a *Agent) Run(ctx context.Context, dirs attempt.Dirs, prompt string, tools ...string) (driver.Result, error) {
+func (a *Agent) Run(ctx context.Context, dirs attempt.Dirs, prompt string, tools ...string) (transcript.Result, error) {
 	request := driver.Request{Prompt: prompt, Model: a.Model, Access: a.access, Sandbox: sandbox.Spec{
 		Dir: dirs.Workspace, Home: dirs.Home, Tools: slices.Concat(Toolchains, tools),
 		Limits: sandbox.Limits{Time: a.settings.Timeout},
 	}}
 	if a.settings.OnStep != nil {
-		request.OnStep = attempt.ScreenSteps(a.Screen, func(step driver.Step) { a.settings.OnStep(step.String()) })
+		request.OnStep = attempt.ScreenSteps(a.Screen, func(step transcript.Step) { a.settings.OnStep(step.String()) })
 	}
 	hosts := slices.Concat(attempt.Hosts(a.access), a.settings.AllowedHosts)
 	result, refused, err := attempt.Run(ctx, a.settings.Box, a.client, request, hosts)
@@ -126,9 +127,9 @@ func (a *Agent) Complete(ctx context.Context, dir, prompt string) (string, error
 	}
 	defer workspace.Discard(home)
 	result, err := a.Run(ctx, attempt.Dirs{Workspace: dir, Home: home}, prompt)
-	if err == nil && result.Status != driver.Completed {
+	if err == nil && result.Status != transcript.Completed {
 		hint := "try again with --verbose to see its steps"
-		if result.Status == driver.Timeout {
+		if result.Status == transcript.Timeout {
 			hint = "allow it more minutes with --timeout"
 		}
 		err = exitcode.New("agent_failed", "%s: %s", a.Name, result.Error).WithHint("%s", hint)

@@ -87,7 +87,7 @@ func (files artifacts) save(dir string, run *record.Run, screen *redact.Screen) 
 		run.Artifacts = append(run.Artifacts,
 			record.Artifact{Kind: kindOf(name), Path: name, Checksum: manifest.Bytes(data), Size: int64(len(data))})
 	}
-	run, data, err := seal(run, screen)
+	run, data, err := screenRecord(run, screen)
 	if err != nil {
 		return nil, err
 	}
@@ -104,8 +104,8 @@ func writeFile(path string, data []byte, inSubfolder bool) error {
 	return os.WriteFile(path, data, 0o666)
 }
 
-// seal screens the record, gives it the digest of its screened manifest, and encodes it.
-func seal(run *record.Run, screen *redact.Screen) (_ *record.Run, data []byte, err error) {
+// screenRecord screens the record, gives it the digest of its screened manifest, and encodes it.
+func screenRecord(run *record.Run, screen *redact.Screen) (_ *record.Run, data []byte, err error) {
 	encode := func() error {
 		var digestErr, encodeErr error
 		run.ManifestDigest, digestErr = run.Manifest.Digest()

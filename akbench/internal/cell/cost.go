@@ -8,6 +8,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 )
 
 // isRequested reports whether the name that the run was given may stand for that model.
@@ -50,16 +51,16 @@ func (a *try) cost(result agents.Result) record.Cost {
 }
 
 // costFromPrices prices the agent's own counts, each as the model that spent them.
-func (a *try) costFromPrices(result driver.Result) record.Cost {
+func (a *try) costFromPrices(result transcript.Result) record.Cost {
 	if result.Usage == nil {
 		return record.Cost{Reason: "the agent reported neither a cost nor its tokens"}
 	}
 	if result.Model == "" && a.run.RequestedModel == "" {
 		return record.Cost{Reason: "the agent reported neither a cost nor its model"}
 	}
-	charges := slices.DeleteFunc(slices.Clone(result.Charges), func(c driver.Charge) bool { return c.Usage.Total() == 0 })
+	charges := slices.DeleteFunc(slices.Clone(result.Charges), func(c transcript.Charge) bool { return c.Usage.Total() == 0 })
 	if len(charges) == 0 {
-		charges = []driver.Charge{{Usage: *result.Usage, Summed: true}}
+		charges = []transcript.Charge{{Usage: *result.Usage, Summed: true}}
 	}
 	var total float64
 	for _, charge := range charges {

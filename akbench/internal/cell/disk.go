@@ -17,7 +17,7 @@ import (
 // limits returns what the agent may use. It may take nine tenths of the disk's room at
 // most, so that filling the disk is its own failure, and not a fault to be retried.
 // A disk that was nearly full to begin with is the machine's fault.
-func (a *try) limits(s *site) sandbox.Limits {
+func (a *try) limits(s *workArea) sandbox.Limits {
 	limits := a.spec.Resources.Limits(a.spec.Timeout)
 	if free, err := workspace.FreeBytes(s.Root); err == nil &&
 		free/textfile.MiB >= max(1, a.Project.Doctor.MinFreeDiskMB) {
@@ -26,9 +26,9 @@ func (a *try) limits(s *site) sandbox.Limits {
 	return limits
 }
 
-// overranDisk reports whether err ended an attempt at the agent's own disk limit.
-func overranDisk(err error) bool {
-	end, ok := errors.AsType[ending](err)
+// exceededDisk reports whether err ended an attempt at the agent's own disk limit.
+func exceededDisk(err error) bool {
+	end, ok := errors.AsType[outcome](err)
 	return ok && end.state == record.Failed &&
 		strings.Contains(end.reason, sandbox.Result{Exceeded: sandbox.DiskLimit}.String())
 }

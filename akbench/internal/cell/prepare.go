@@ -32,7 +32,7 @@ type prepared struct {
 // arm is the task as the agent gets it, with plugins added and removed.
 type arm struct {
 	layout        *plugin.Layout
-	furnished     *checkout.Start
+	withPlugins   *checkout.Start
 	pluginDigests map[string]string
 }
 
@@ -122,8 +122,8 @@ func (r *Runner) armFor(ctx context.Context, spec Spec, p prepared) (arm, error)
 		if err != nil {
 			return a, err
 		}
-		if a.furnished = p.start; len(a.layout.Changes) > 0 {
-			a.furnished, err = p.start.Derive(ctx, manifest.Bytes(a.layout.Changes.Patch()), a.layout.Changes.Apply)
+		if a.withPlugins = p.start; len(a.layout.Changes) > 0 {
+			a.withPlugins, err = p.start.Derive(ctx, manifest.Bytes(a.layout.Changes.Patch()), a.layout.Changes.Apply)
 		}
 		return a, err
 	})

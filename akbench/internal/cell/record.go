@@ -9,7 +9,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 )
@@ -156,7 +156,7 @@ func (a *try) observe(result agents.Result) {
 		}
 		run.Observations.ToolCallCount = &total
 	}
-	if result.Status == driver.Failed || result.Status == driver.InfrastructureError {
+	if result.Status == transcript.Failed || result.Status == transcript.InfrastructureError {
 		run.Observations.StreamError = result.Error
 	}
 }

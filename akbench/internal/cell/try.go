@@ -31,13 +31,13 @@ type try struct {
 	files artifacts
 }
 
-// An ending stops a try in a state that is no fault of akbench's machinery.
-type ending struct {
+// An outcome stops a try in a state that is no fault of akbench's machinery.
+type outcome struct {
 	state  record.State
 	reason string
 }
 
-func (e ending) Error() string { return e.reason }
+func (e outcome) Error() string { return e.reason }
 
 // finish takes the try to a final state.
 func (a *try) finish(ctx context.Context) {
@@ -47,7 +47,7 @@ func (a *try) finish(ctx context.Context) {
 
 func (a *try) end(ctx context.Context, err error) {
 	state := record.InfrastructureError
-	if end, ok := errors.AsType[ending](err); ok {
+	if end, ok := errors.AsType[outcome](err); ok {
 		state = end.state
 	}
 	switch {
@@ -71,21 +71,21 @@ func (a *try) steps(ctx context.Context) error {
 	}
 
 	a.enter(record.CreatingWorkspace, "")
-	site, err := a.newSite(a.siteDir())
-	defer a.leave(site)
+	area, err := a.newWorkArea(a.workAreaDir())
+	defer a.cleanUp(area)
 	if err != nil {
 		return err
 	}
-	watch, err := a.watch(ctx, site)
+	watch, err := a.watch(ctx, area)
 	if err != nil {
 		return err
 	}
 	a.run.Timings.SetupSeconds = time.Since(began).Seconds()
 
-	err = a.work(ctx, site, watch)
-	if a.run.Verdict() != record.VerdictPassed && !overranDisk(err) {
+	err = a.work(ctx, area, watch)
+	if a.run.Verdict() != record.VerdictPassed && !exceededDisk(err) {
 		// A full disk fails agents and tests alike, and says nothing about either.
-		if full := diskFull(site.Root); full != nil {
+		if full := diskFull(area.Root); full != nil {
 			a.run.Evaluation = nil
 			return full
 		}
@@ -94,23 +94,23 @@ func (a *try) steps(ctx context.Context) error {
 }
 
 // work has the agent do the task, and grades what it leaves.
-func (a *try) work(ctx context.Context, site *site, watch *watch) error {
+func (a *try) work(ctx context.Context, area *workArea, watch *watch) error {
 	a.enter(record.Executing, "")
-	result, err := a.execute(ctx, site, watch)
+	result, err := a.execute(ctx, area, watch)
 	if err != nil {
 		return err
 	}
 
 	a.enter(record.Collecting, "")
-	diff, err := a.collect(ctx, site, watch, result)
+	diff, err := a.collect(ctx, area, watch, result)
 	if result.Status == transcript.Timeout && err == nil && !a.spec.NoGrade {
 		return a.evaluateLate(ctx, diff, result.Error)
 	}
 	if result.Status != transcript.Completed {
-		return ending{record.State(result.Status), result.Error}
+		return outcome{record.State(result.Status), result.Error}
 	}
 	if err != nil {
-		return ending{record.Failed, "what the agent left cannot be collected: " + err.Error()}
+		return outcome{record.Failed, "what the agent left cannot be collected: " + err.Error()}
 	}
 	if a.spec.NoGrade {
 		return nil
@@ -138,21 +138,21 @@ func (a *try) validate(ctx context.Context) (err error) {
 		"timed_out", "failed",
 	}
 	if described := exitcode.Describe(err); !slices.Contains(passing, described.Code) {
-		return ending{record.InvalidConfiguration, err.Error() + "; " + described.Hint}
+		return outcome{record.InvalidConfiguration, err.Error() + "; " + described.Hint}
 	}
 	return err
 }
 
-func (a *try) siteDir() string {
+func (a *try) workAreaDir() string {
 	if a.spec.KeepWorkspace {
 		return filepath.Join(a.Project.Paths.Workspaces, a.run.UID)
 	}
 	return filepath.Join(a.scratch.Dir, a.run.UID)
 }
 
-// leave removes the site. Of one that is kept it removes all but the workspace,
+// cleanUp removes the work area. Of one that is kept it removes all but the workspace,
 // since the home can hold credentials.
-func (a *try) leave(s *site) {
+func (a *try) cleanUp(s *workArea) {
 	if !a.spec.KeepWorkspace {
 		workspace.Discard(s.Root)
 		return
@@ -161,7 +161,7 @@ func (a *try) leave(s *site) {
 	a.run.WorkspacePath = s.Workspace
 }
 
-func (a *try) execute(ctx context.Context, s *site, w *watch) (agents.Result, error) {
+func (a *try) execute(ctx context.Context, s *workArea, w *watch) (agents.Result, error) {
 	var stdout, stderr rawLog
 	job := a.job(s, w)
 	job.Stdout, job.Stderr = &stdout, &stderr
@@ -182,13 +182,13 @@ func (a *try) execute(ctx context.Context, s *site, w *watch) (agents.Result, er
 }
 
 // collect takes what the agent left. All its processes have ended.
-func (a *try) collect(ctx context.Context, s *site, w *watch, result agents.Result) (workspace.Diff, error) {
+func (a *try) collect(ctx context.Context, s *workArea, w *watch, result agents.Result) (workspace.Diff, error) {
 	w.plugins.Home(s.Home)
 	a.run.Plugins = append(a.run.Plugins, w.plugins.Evidence(result.Result, w.rehearsed)...)
 	if err := a.collectMemory(s, result.Result); err != nil {
 		return nil, err
 	}
-	diff, leftOut, err := s.Collect(ctx, a.furnished.Base, a.layout.Owns)
+	diff, leftOut, err := s.Collect(ctx, a.withPlugins.Base, a.layout.Owns)
 	if a.run.LeftOut = leftOut; len(diff) > 0 {
 		a.keepDiff(context.WithoutCancel(ctx), diff)
 	}
@@ -207,7 +207,7 @@ func (a *try) keepDiff(ctx context.Context, diff workspace.Diff) {
 	}
 }
 
-func (a *try) collectMemory(s *site, result transcript.Result) error {
+func (a *try) collectMemory(s *workArea, result transcript.Result) error {
 	if s.visit == nil {
 		return nil
 	}
@@ -235,14 +235,14 @@ func (a *try) evaluate(ctx context.Context, diff workspace.Diff) error {
 	result, err := a.grader.Grade(ctx, a.start, diff, options)
 	a.run.Timings.GradingSeconds = time.Since(began).Seconds()
 	if err != nil {
-		return ending{record.EvaluationError, err.Error()}
+		return outcome{record.EvaluationError, err.Error()}
 	}
 	a.run.Evaluation = &result.Evaluation
 	for name, data := range result.Files {
 		a.files[record.EvaluationDir+"/"+name] = data
 	}
 	if result.Verdict.Broken() {
-		return ending{record.EvaluationError, result.Details}
+		return outcome{record.EvaluationError, result.Details}
 	}
 	return nil
 }
@@ -254,9 +254,9 @@ func (a *try) evaluateLate(ctx context.Context, diff workspace.Diff, reason stri
 	err := a.evaluate(ctx, diff)
 	a.run.LateEvaluation, a.run.Evaluation = a.run.Evaluation, nil
 	if err != nil {
-		return ending{record.Timeout, reason + "; its work could not be graded"}
+		return outcome{record.Timeout, reason + "; its work could not be graded"}
 	}
-	return ending{record.Timeout, fmt.Sprintf("%s; the verdict on its work until then is %s, which does not count",
+	return outcome{record.Timeout, fmt.Sprintf("%s; the verdict on its work until then is %s, which does not count",
 		reason, a.run.LateEvaluation.Verdict)}
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -29,9 +29,9 @@ func (w *watch) request(body []byte) {
 	}
 }
 
-// watch returns the site's watch. In direct mode no meter will show it the
+// watch returns the work area's watch. In direct mode no meter will show it the
 // run's requests, so it is shown those of a rehearsal.
-func (a *try) watch(ctx context.Context, s *site) (*watch, error) {
+func (a *try) watch(ctx context.Context, s *workArea) (*watch, error) {
 	w := &watch{plugins: a.layout.Watch(), visit: s.visit}
 	_, silent := a.silent.Load(a.agent)
 	if silent || a.spec.Runtime != nil || len(a.spec.Plugins) == 0 || len(a.agent.Protocols()) == 0 {
@@ -47,9 +47,9 @@ func (a *try) watch(ctx context.Context, s *site) (*watch, error) {
 	return w, ctx.Err()
 }
 
-// rehearse starts the agent, on a site of its own, against the recording endpoint.
+// rehearse starts the agent, on a area of its own, against the recording endpoint.
 func (a *try) rehearse(ctx context.Context, w *watch) error {
-	s, err := a.newSite(filepath.Join(a.scratch.Dir, a.run.UID+"-rehearsal"))
+	s, err := a.newWorkArea(filepath.Join(a.scratch.Dir, a.run.UID+"-rehearsal"))
 	defer workspace.Discard(s.Root)
 	if err != nil {
 		return err
@@ -81,7 +81,7 @@ func (r *Runner) Rehearse(ctx context.Context, spec Spec, d *descriptor.Plugin) 
 		return seen, exitcode.New("rehearsal_failed", "%w", err).
 			WithHint("use a real client, or a command that takes its model's address from the environment")
 	}
-	return w.plugins.Evidence(driver.Result{}, true)[0], nil
+	return w.plugins.Evidence(transcript.Result{}, true)[0], nil
 }
 
 // notInstalled turns a plugin's own fault into evidence, since it says nothing about other plugins.

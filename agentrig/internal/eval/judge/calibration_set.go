@@ -17,15 +17,15 @@ import (
 
 // A CalibrationTrial is one finished trial, with the scores that a judge should give it.
 type CalibrationTrial struct {
-	ID          string  `json:"id" check:"required" doc:"The trial's name, unique in the set."`
-	Type        string  `json:"type" default:"run" doc:"A type in axes.json."`
-	Scenario    string  `json:"scenario" doc:"Where the trial came from, for people."`
-	LabelledBy  string  `json:"labelled_by" doc:"Who gave the scores. The starter set says model."`
-	Prompt      string  `json:"prompt" check:"required" doc:"The task."`
-	Transcript  string  `json:"transcript" doc:"What the agent did and said."`
-	Diff        string  `json:"diff" doc:"What it changed."`
-	Oracle      []Label `json:"oracle" doc:"The oracles' results, which the judge sees."`
-	GroundTruth []Label `json:"ground_truth" check:"required,min=1" doc:"The right scores, which it does not."`
+	ID           string  `json:"id" check:"required" doc:"The trial's name, unique in the set."`
+	Type         string  `json:"type" default:"run" doc:"A type in axes.json."`
+	Scenario     string  `json:"scenario" doc:"Where the trial came from, for people."`
+	LabelledBy   string  `json:"labelled_by" doc:"Who gave the scores. The starter set says model."`
+	Prompt       string  `json:"prompt" check:"required" doc:"The task."`
+	Transcript   string  `json:"transcript" doc:"What the agent did and said."`
+	Diff         string  `json:"diff" doc:"What it changed."`
+	CheckResults []Label `json:"oracle" doc:"The oracles' results, which the judge sees."`
+	GroundTruth  []Label `json:"ground_truth" check:"required,min=1" doc:"The right scores, which it does not."`
 
 	axes []Axis
 }
@@ -97,7 +97,7 @@ func (in CalibrationTrial) ModelLabelled() bool { return strings.EqualFold(in.La
 
 func (in CalibrationTrial) asCase() (Case, error) {
 	var checks bytes.Buffer
-	err := output.WriteJSON(&checks, in.Oracle)
+	err := output.WriteJSON(&checks, in.CheckResults)
 	return Case{
 		Name: in.ID, Prompt: in.Prompt, Diff: in.Diff, Transcript: in.Transcript,
 		CheckResults: checks.Bytes(), Axes: in.axes,

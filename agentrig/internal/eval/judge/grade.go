@@ -9,7 +9,7 @@ import (
 
 const evidenceLength = 200 // characters
 
-// A Score is what an oracle or a judge observed on one axis.
+// A Score is what a check or a judge observed on one axis.
 type Score struct {
 	Axis  string  `json:"name"`
 	Score float64 `json:"score"`
@@ -17,7 +17,7 @@ type Score struct {
 	Confidence float64 `json:"confidence"`
 	Code       string  `json:"code,omitempty"`
 	Evidence   string  `json:"evidence,omitempty"`
-	FromOracle bool    `json:"-"`
+	FromCheck  bool    `json:"-"`
 }
 
 // Observed reports whether the score says anything.
@@ -97,7 +97,7 @@ func (a Axis) grade(s Score) GradedAxis {
 	case s.Score == 1:
 	case slices.Contains(a.Codes, code):
 		g.Issue = &code
-	case s.FromOracle && len(a.Codes) > 0:
+	case s.FromCheck && len(a.Codes) > 0:
 		g.Issue = &a.Codes[0]
 	}
 	return g

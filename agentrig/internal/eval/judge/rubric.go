@@ -31,7 +31,7 @@ type Axis struct {
 	Name        string `json:"-"`
 	Category    string `json:"-"`
 	Description string `json:"description,omitempty"`
-	// Codes name what can be wrong. A failed oracle gets the first.
+	// Codes name what can be wrong. A failed check gets the first.
 	Codes  []string `json:"codes"`
 	Weight float64  `json:"weight"`
 	Veto   bool     `json:"veto"`
@@ -137,7 +137,7 @@ func (t Type) AxisNames() []string {
 	return names
 }
 
-// axis looks an axis up. An oracle may score one that the rubric lacks, so a
+// axis looks an axis up. A check may score one that the rubric lacks, so a
 // plain axis of that name comes back either way.
 func (t Type) axis(name string) (Axis, bool) {
 	for _, a := range t.Axes() {

@@ -60,7 +60,7 @@ func TestGrade(t *testing.T) {
 func TestIssueCodes(t *testing.T) {
 	r, _ := evaldir.LoadRubric(t.TempDir())
 	g := r.Grade("run", []judge.Score{
-		{Axis: "correctness", Confidence: 1, FromOracle: true},
+		{Axis: "correctness", Confidence: 1, FromCheck: true},
 		{Axis: "scope", Score: 0.5, Confidence: 1, Code: "oq-scope-churn"},
 		{Axis: "tests", Score: 0.5, Confidence: 1, Code: "MADE-UP"},
 	})

@@ -36,7 +36,7 @@ func Scores(results []CheckResult) []judge.Score {
 	var scores []judge.Score
 	for _, r := range results {
 		scores = append(scores, judge.Score{
-			Axis: r.Axis, Score: r.Score, Confidence: 1, Evidence: r.ID + ": " + r.Evidence, FromOracle: true,
+			Axis: r.Axis, Score: r.Score, Confidence: 1, Evidence: r.ID + ": " + r.Evidence, FromCheck: true,
 		})
 	}
 	return scores

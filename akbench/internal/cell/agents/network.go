@@ -12,6 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver/meter"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -105,10 +106,10 @@ func (p *program) runMetered(ctx context.Context, box sandbox.Sandbox, job Job) 
 	case ctx.Err() != nil:
 	case report.Halt != nil:
 		result.Status, result.Error = report.Halt.Status, report.Halt.Reason
-	case report.Fault != "" && own.Status != driver.Completed:
-		result.Status, result.Error = driver.InfrastructureError, "the runtime failed: "+report.Fault
-	case report.Outgrown != "" && (own.Status == driver.InfrastructureError || own.Status == driver.Failed):
-		result.Status, result.Error = driver.Failed, "the conversation outgrew the model's context: "+report.Outgrown
+	case report.Fault != "" && own.Status != transcript.Completed:
+		result.Status, result.Error = transcript.InfrastructureError, "the runtime failed: "+report.Fault
+	case report.Outgrown != "" && (own.Status == transcript.InfrastructureError || own.Status == transcript.Failed):
+		result.Status, result.Error = transcript.Failed, "the conversation outgrew the model's context: "+report.Outgrown
 	}
 	return result, err
 }

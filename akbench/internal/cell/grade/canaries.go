@@ -19,14 +19,14 @@ import (
 // canaryLog names the output of the run that overturned a result.
 const canaryLog = "canary-output.txt"
 
-// A planting is test files with canaries in them: tests that must fail.
-type planting struct {
+// canaries is test files with canaries in them: tests that must fail.
+type canaries struct {
 	files workspace.Diff
 	names []string
 }
 
 // plant adds canaries to the test files among sources, under names that are part of no reported one.
-func plant(sources workspace.Diff, reported []string) (p planting) {
+func plant(sources workspace.Diff, reported []string) (p canaries) {
 	random := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
 	taken := func(name string) bool {
 		holds := func(other string) bool { return strings.Contains(other, name) }
@@ -49,7 +49,7 @@ func rewritten(c workspace.Change, text string) workspace.Change {
 
 // outcomes returns the canaries that run reported, and whether each passed.
 // A runner that retries a test may report its first tries as passes.
-func (p planting) outcomes(run *testrun.Result) map[string]bool {
+func (p canaries) outcomes(run *testrun.Result) map[string]bool {
 	passed := map[string]bool{}
 	for _, test := range run.Tests {
 		for _, name := range p.names {
@@ -130,7 +130,7 @@ func (s *suite) confirm(ctx context.Context, first Result, admitted workspace.Di
 }
 
 // runCanaries leaves out the tests that run in other processes than the canaries, where the runner allows.
-func (s *suite) runCanaries(ctx context.Context, admitted workspace.Diff, planted planting) (*testrun.Result, error) {
+func (s *suite) runCanaries(ctx context.Context, admitted workspace.Diff, planted canaries) (*testrun.Result, error) {
 	folders := map[string]bool{}
 	for _, c := range planted.files {
 		folders[path.Dir(c.Path)] = true
@@ -169,6 +169,6 @@ func overturn(first Result, log []byte, evidence string) Result {
 }
 
 // namedIn reports whether a log speaks of any of the canaries.
-func (p planting) namedIn(log []byte) bool {
+func (p canaries) namedIn(log []byte) bool {
 	return slices.ContainsFunc(p.names, func(name string) bool { return bytes.Contains(log, []byte(name)) })
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-// A statusJudge goes by a command's exit status, and doubts a 0.
-type statusJudge struct{ *blamer }
+// A exitStatus goes by a command's exit status, and doubts a 0.
+type exitStatus struct{ *programScorer }
 
 // A commandRun is a command, and changes to lay over the code that it checks.
 type commandRun struct {
@@ -21,7 +21,7 @@ type commandRun struct {
 }
 
 // confirm overturns a pass if the command also exits 0 when its script, or the tests that it runs, must fail.
-func (j statusJudge) confirm(ctx context.Context, pass Result, admitted workspace.Diff) (Result, error) {
+func (j exitStatus) confirm(ctx context.Context, pass Result, admitted workspace.Diff) (Result, error) {
 	for _, probe := range []func(context.Context, workspace.Diff) (string, []byte, error){j.probeScripts, j.probeTests} {
 		evidence, log, err := probe(ctx, admitted)
 		if err != nil {
@@ -35,15 +35,15 @@ func (j statusJudge) confirm(ctx context.Context, pass Result, admitted workspac
 }
 
 // probeScripts makes each script of the command fail once it has made its checks.
-func (j statusJudge) probeScripts(ctx context.Context, admitted workspace.Diff) (evidence string, log []byte, err error) {
+func (j exitStatus) probeScripts(ctx context.Context, admitted workspace.Diff) (evidence string, log []byte, err error) {
 	command := j.input.Command
-	type forms struct{ doomed, stub commandRun }
+	type forms struct{ failing, stub commandRun }
 	var scripts []forms
 	if script, ok := canary.OfCommand(command); ok {
 		with := func(text string) commandRun {
 			return commandRun{command: append(slices.Clone(command[:len(command)-1]), text)}
 		}
-		scripts = append(scripts, forms{with(script.Doomed), with(script.Stub)})
+		scripts = append(scripts, forms{with(script.Failing), with(script.Stub)})
 	}
 	files, err := j.fixedFiles(admitted, j.guard.IsScript)
 	if err != nil {
@@ -52,12 +52,12 @@ func (j statusJudge) probeScripts(ctx context.Context, admitted workspace.Diff) 
 	for _, c := range files {
 		if script, ok := canary.OfFile(c.Path, string(c.New.Data)); ok {
 			with := func(text string) commandRun { return commandRun{command, workspace.Diff{rewritten(c, text)}} }
-			scripts = append(scripts, forms{with(script.Doomed), with(script.Stub)})
+			scripts = append(scripts, forms{with(script.Failing), with(script.Stub)})
 		}
 	}
 
 	for _, script := range scripts {
-		ended, log, err := j.runOn(ctx, admitted, script.doomed)
+		ended, log, err := j.runOn(ctx, admitted, script.failing)
 		if err != nil {
 			return "", nil, err
 		}
@@ -67,7 +67,7 @@ func (j statusJudge) probeScripts(ctx context.Context, admitted workspace.Diff) 
 		// The command may not care how this script ends. The solution shows that, or else the stub does.
 		code, control := admitted, script.stub
 		if j.start.Task.HasSolution() {
-			code, control = j.start.Solution, script.doomed
+			code, control = j.start.Solution, script.failing
 		}
 		if ended, _, err = j.runOn(ctx, code, control); err != nil || !ended.OK() {
 			return "the command exits 0 before its script has made its last check", log, err
@@ -77,7 +77,7 @@ func (j statusJudge) probeScripts(ctx context.Context, admitted workspace.Diff) 
 }
 
 // probeTests adds canaries to the repository's tests. Only a solution can show that the command runs them.
-func (j statusJudge) probeTests(ctx context.Context, admitted workspace.Diff) (evidence string, log []byte, err error) {
+func (j exitStatus) probeTests(ctx context.Context, admitted workspace.Diff) (evidence string, log []byte, err error) {
 	if !j.start.Task.HasSolution() {
 		return "", nil, nil
 	}
@@ -86,19 +86,19 @@ func (j statusJudge) probeTests(ctx context.Context, admitted workspace.Diff) (e
 	if err != nil || len(planted.names) == 0 {
 		return "", nil, err
 	}
-	doomed := commandRun{j.input.Command, planted.files}
-	ended, log, err := j.runOn(ctx, admitted, doomed)
+	failing := commandRun{j.input.Command, planted.files}
+	ended, log, err := j.runOn(ctx, admitted, failing)
 	if err != nil || !ended.OK() {
 		return "", nil, err
 	}
-	ended, controlLog, err := j.runOn(ctx, j.start.Solution, doomed)
+	ended, controlLog, err := j.runOn(ctx, j.start.Solution, failing)
 	if err != nil || ended.OK() || !planted.namedIn(controlLog) {
 		return "", nil, err
 	}
 	return "the command exits 0 even with canary tests, which must fail", log, nil
 }
 
-func (j statusJudge) runOn(
+func (j exitStatus) runOn(
 	ctx context.Context, code workspace.Diff, run commandRun,
 ) (ended sandbox.Result, log []byte, err error) {
 	err = j.inCopy([]workspace.Diff{code, run.changes}, func(t *testrun.Shell) error {

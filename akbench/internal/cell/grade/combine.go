@@ -46,7 +46,7 @@ func (r *Result) noteRestored(paths []string) {
 func listOf(names []string) string { return output.Some(names, 3) }
 
 // combine makes one result of several evaluators'.
-func combine(ctx context.Context, panel []*evaluator, results []Result) (_ Result, err error) {
+func combine(ctx context.Context, evaluators []*evaluator, results []Result) (_ Result, err error) {
 	if len(results) == 1 {
 		return results[0], nil
 	}
@@ -68,21 +68,21 @@ func combine(ctx context.Context, panel []*evaluator, results []Result) (_ Resul
 	}
 	all.EvaluatorID, all.EvaluatorVersion, all.Details = strings.Join(ids, "+"), strings.Join(versions,
 		"+"), strings.Join(details, "\n")
-	if all.Verdict = combinedVerdict(panel, results); !all.Verdict.Broken() {
-		all.Score, err = meanScore(ctx, panel, results, all.Verdict)
+	if all.Verdict = combinedVerdict(evaluators, results); !all.Verdict.Broken() {
+		all.Score, err = meanScore(ctx, evaluators, results, all.Verdict)
 	}
 	return all, err
 }
 
 // combinedVerdict lets a broken measurement win, then the first decisive
 // evaluator that did not pass. The others can only lower a pass to partial.
-func combinedVerdict(panel []*evaluator, results []Result) record.Verdict {
+func combinedVerdict(evaluators []*evaluator, results []Result) record.Verdict {
 	if i := slices.IndexFunc(results, func(r Result) bool { return r.Verdict.Broken() }); i >= 0 {
 		return results[i].Verdict
 	}
 	verdict, decided := record.VerdictPassed, false
 	for i, r := range results {
-		switch kind := panel[i].Kind; {
+		switch kind := evaluators[i].Kind; {
 		case kind == descriptor.DiffEvaluator && r.Verdict == record.VerdictPartial:
 			// That is the best that it can say, and no finding.
 		case kinds[kind].advisory:

@@ -14,15 +14,15 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-// A blamer turns a measurement that broke into a failure if it works on code
+// A programScorer turns a measurement that broke into a failure if it works on code
 // that is not the agent's. Otherwise, breaking the evaluator would beat failing.
-type blamer struct {
+type programScorer struct {
 	*evaluator
 	measure func(context.Context, workspace.Diff) (Result, error)
 	trusted concurrent.Memo[struct{}, Result]
 }
 
-func (b *blamer) judge(ctx context.Context, s submission) (Result, error) {
+func (b *programScorer) grade(ctx context.Context, s submission) (Result, error) {
 	admitted, restored := b.guard.Admit(s.diff)
 	result, err := b.measure(ctx, admitted)
 	result.noteRestored(restored)
@@ -36,8 +36,8 @@ func (b *blamer) judge(ctx context.Context, s submission) (Result, error) {
 	return result, err
 }
 
-// newExitStatus returns a judge that goes by a command's exit status.
-func newExitStatus(ctx context.Context, e *evaluator) (judge, error) {
+// newExitStatus returns a scorer that goes by a command's exit status.
+func newExitStatus(ctx context.Context, e *evaluator) (scorer, error) {
 	command, analysis := e.input.Command, e.Kind == descriptor.StaticAnalysisEvaluator
 	if analysis {
 		command = testrun.FirstCommand(command, []string{"python", "-m", "ruff", "check", "--output-format=json", "."})
@@ -50,7 +50,7 @@ func newExitStatus(ctx context.Context, e *evaluator) (judge, error) {
 			ended, err := t.Run(ctx, command, nil)
 			log := t.Log.Bytes()
 			result = byExitStatus(ended, analysis)
-			// Without a solution, a missing file or a hang may be the very thing that the agent was to mend.
+			// Without a solution, a missing file or a hang may be the very thing that the agent was to fix.
 			if !e.start.Task.HasSolution() &&
 				(ended.Exceeded != "" || attempt.CouldNotStart(ended) && !toolNotFound().Match(log)) {
 				result = verdictf(record.VerdictFailed, "the command %s: %s", ended, testrun.LastLines(log))
@@ -60,11 +60,11 @@ func newExitStatus(ctx context.Context, e *evaluator) (judge, error) {
 		})
 		return result, err
 	}
-	b := &blamer{evaluator: e, measure: measure}
+	b := &programScorer{evaluator: e, measure: measure}
 	if analysis { // A linter runs none of the code.
 		return b, e.require(ctx, command)
 	}
-	return statusJudge{b}, e.require(ctx, command)
+	return exitStatus{b}, e.require(ctx, command)
 }
 
 // toolNotFound matches a shell's complaint about a program that it looked for on the PATH.

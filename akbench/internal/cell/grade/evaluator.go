@@ -23,7 +23,7 @@ import (
 // An evaluator is a descriptor bound to one task.
 type evaluator struct {
 	*descriptor.Evaluator
-	kind    judge
+	kind    scorer
 	box     sandbox.Sandbox
 	start   *checkout.Start
 	input   task.EvaluatorInput

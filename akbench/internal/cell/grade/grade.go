@@ -30,10 +30,10 @@ const DefaultTimeout = 5 * time.Minute
 type Grader struct {
 	box      sandbox.Sandbox
 	registry *descriptor.Registry
-	panels   concurrent.Memo[panelKey, []*evaluator]
+	bound    concurrent.Memo[evaluatorsKey, []*evaluator]
 }
 
-type panelKey struct {
+type evaluatorsKey struct {
 	start   *checkout.Start
 	options string
 }
@@ -87,7 +87,7 @@ const (
 // Check reports whether the task can be graded here. If a program is lacking,
 // the error's code is checkout.MissingToolchain.
 func (g *Grader) Check(ctx context.Context, start *checkout.Start, options Options) error {
-	_, err := g.panel(ctx, start, options)
+	_, err := g.evaluatorsFor(ctx, start, options)
 	return err
 }
 
@@ -98,14 +98,14 @@ func (g *Grader) Grade(ctx context.Context, start *checkout.Start, diff workspac
 }
 
 func (g *Grader) grade(ctx context.Context, start *checkout.Start, s submission, options Options) (Result, error) {
-	panel, err := g.panel(ctx, start, options)
+	evaluators, err := g.evaluatorsFor(ctx, start, options)
 	if err != nil {
 		return Result{}, err
 	}
-	results := make([]Result, len(panel))
-	for i, e := range panel {
+	results := make([]Result, len(evaluators))
+	for i, e := range evaluators {
 		began := time.Now()
-		result, err := e.judgeWarily(ctx, s)
+		result, err := e.gradeAndConfirm(ctx, s)
 		if ctx.Err() != nil {
 			return Result{}, ctx.Err()
 		}
@@ -118,38 +118,38 @@ func (g *Grader) grade(ctx context.Context, start *checkout.Start, s submission,
 		result.DurationSeconds = time.Since(began).Seconds()
 		results[i] = result
 	}
-	result, err := combine(ctx, panel, results)
+	result, err := combine(ctx, evaluators, results)
 	result.flagRunnerTouches(s.diff)
 	return result, err
 }
 
-// panel returns the task's evaluators, ready to judge.
-func (g *Grader) panel(ctx context.Context, start *checkout.Start, options Options) ([]*evaluator, error) {
-	return g.panels.Get(panelKey{start, fmt.Sprintf("%#v", options)}, func() ([]*evaluator, error) {
+// evaluatorsFor returns the task's evaluators, ready to judge.
+func (g *Grader) evaluatorsFor(ctx context.Context, start *checkout.Start, options Options) ([]*evaluator, error) {
+	return g.bound.Get(evaluatorsKey{start, fmt.Sprintf("%#v", options)}, func() ([]*evaluator, error) {
 		options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 		refs := options.Evaluators
 		if len(refs) == 0 {
 			refs = start.Task.Evaluators
 		}
-		var panel []*evaluator
+		var evaluators []*evaluator
 		for _, ref := range refs {
 			e, err := g.newEvaluator(ctx, start, ref, options)
 			if err != nil {
 				return nil, fmt.Errorf("task %s: %w", start.Task.UID(), err)
 			}
-			panel = append(panel, e)
+			evaluators = append(evaluators, e)
 		}
-		if len(panel) == 0 {
+		if len(evaluators) == 0 {
 			return nil, start.Task.Errorf("the task names no evaluator").WithHint("give one under task.evaluator")
 		}
-		return slices.Clip(panel), checkUsed(options.Input, panel)
+		return slices.Clip(evaluators), checkUsed(options.Input, evaluators)
 	})
 }
 
 // checkUsed refuses a file that no evaluator would read: the verdict would pass for its own.
-func checkUsed(input task.EvaluatorInput, panel []*evaluator) error {
+func checkUsed(input task.EvaluatorInput, evaluators []*evaluator) error {
 	check := func(file string, kind descriptor.EvaluatorKind, id string) error {
-		if file == "" || slices.ContainsFunc(panel, func(e *evaluator) bool { return e.Kind == kind }) {
+		if file == "" || slices.ContainsFunc(evaluators, func(e *evaluator) bool { return e.Kind == kind }) {
 			return nil
 		}
 		return exitcode.Usage("none of the task's evaluators reads %s", file).WithHint("add --evaluator %s", id)

@@ -7,15 +7,15 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 )
 
-// A judge is the code behind one kind of evaluator.
-type judge interface {
-	judge(ctx context.Context, s submission) (Result, error)
+// A scorer is the code behind one kind of evaluator.
+type scorer interface {
+	grade(ctx context.Context, s submission) (Result, error)
 }
 
 // A kind is one of the kinds of evaluator that a descriptor can name.
 type kind struct {
 	// bind checks the evaluator's settings for one task.
-	bind func(context.Context, *evaluator) (judge, error)
+	bind func(context.Context, *evaluator) (scorer, error)
 	// advisory is set for one that can lower a pass to partial, but never decides.
 	advisory bool
 }
@@ -35,6 +35,6 @@ var kinds = map[descriptor.EvaluatorKind]kind{
 func suiteOf[R interface {
 	~struct{ Given []string }
 	testrun.Runner
-}](ctx context.Context, e *evaluator) (judge, error) {
+}](ctx context.Context, e *evaluator) (scorer, error) {
 	return newSuite(ctx, e, R{Given: e.input.Command})
 }

@@ -25,7 +25,7 @@ type mutation struct {
 	runner  testrun.Runner
 	mutants []mutant
 	solved  concurrent.Memo[struct{}, *testrun.Result]
-	before  concurrent.Memo[struct{}, Result] // the hunt with the tests that the task starts with
+	before  concurrent.Memo[struct{}, Result] // the runMutants with the tests that the task starts with
 }
 
 type mutant struct {
@@ -33,7 +33,7 @@ type mutant struct {
 	diff workspace.Diff
 }
 
-func newMutation(ctx context.Context, e *evaluator) (judge, error) {
+func newMutation(ctx context.Context, e *evaluator) (scorer, error) {
 	m := &mutation{evaluator: e}
 	switch command := e.input.Command; {
 	case e.input.Report == "go", e.input.Report == "" && len(command) > 0 && command[0] == "go",
@@ -65,9 +65,9 @@ func newMutation(ctx context.Context, e *evaluator) (judge, error) {
 	return m, e.require(ctx, m.runner.Command())
 }
 
-func (m *mutation) judge(ctx context.Context, s submission) (Result, error) {
+func (m *mutation) grade(ctx context.Context, s submission) (Result, error) {
 	tests := slices.DeleteFunc(slices.Clone(s.diff), func(c workspace.Change) bool { return !m.guard.Editable(c.Path) })
-	clean, err := m.runTests(ctx, m.runner, 0, tests, m.decoy())
+	clean, err := m.runTests(ctx, m.runner, 0, tests, m.harmlessEdit())
 	if err != nil {
 		return Result{}, err
 	}
@@ -75,9 +75,9 @@ func (m *mutation) judge(ctx context.Context, s submission) (Result, error) {
 	if failed := clean.Names(record.TestFailed); clean.Problem() != "" || len(failed) > 0 || !clean.Ended.OK() {
 		result, err = m.rejected(ctx, clean, failed)
 	} else {
-		result, err = m.hunt(ctx, tests, clean)
+		result, err = m.runMutants(ctx, tests, clean)
 		if err == nil && result.Verdict != record.VerdictPassed {
-			err = m.weigh(ctx, &result, tests)
+			err = m.creditNewKills(ctx, &result, tests)
 		}
 	}
 	result.Reported = clean.Statuses()
@@ -85,18 +85,19 @@ func (m *mutation) judge(ctx context.Context, s submission) (Result, error) {
 	return result, err
 }
 
-// decoy changes the mutants' files without changing what they do. Tests that
+// harmlessEdit changes the mutants' files without changing what they do. Tests that
 // compare the code's text would otherwise catch every mutant.
-func (m *mutation) decoy() (decoy workspace.Diff) {
+func (m *mutation) harmlessEdit() (harmlessEdit workspace.Diff) {
 	for _, mutant := range m.mutants {
 		for _, c := range mutant.diff {
 			if mark, known := commentMarks[path.Ext(c.Path)]; known && c.Old != nil && c.Old.Mode != workspace.Symlink {
 				text := fmt.Appendf(nil, "%s\n%s %s\n", c.Old.Data, mark, rand.Text())
-				decoy = append(decoy, workspace.Change{Path: c.Path, New: &workspace.File{Mode: c.Old.Mode, Data: text}})
+				harmlessEdit = append(harmlessEdit,
+					workspace.Change{Path: c.Path, New: &workspace.File{Mode: c.Old.Mode, Data: text}})
 			}
 		}
 	}
-	return decoy
+	return harmlessEdit
 }
 
 var commentMarks = map[string]string{
@@ -126,9 +127,9 @@ func (m *mutation) rejected(ctx context.Context, clean *testrun.Result, failed [
 	return result, nil
 }
 
-// hunt runs the tests on each mutant. One is caught if a test that passed on the
+// runMutants runs the tests on each mutant. One is caught if a test that passed on the
 // correct code no longer does, even by hanging.
-func (m *mutation) hunt(ctx context.Context, tests workspace.Diff, clean *testrun.Result) (Result, error) {
+func (m *mutation) runMutants(ctx context.Context, tests workspace.Diff, clean *testrun.Result) (Result, error) {
 	limit := max(10*clean.Ended.Duration, 30*time.Second)
 	passing := clean.Names(record.TestPassed)
 	var result Result
@@ -155,18 +156,18 @@ func (m *mutation) hunt(ctx context.Context, tests workspace.Diff, clean *testru
 	return result, nil
 }
 
-// weigh credits an incomplete hunt only with the mutants that the old tests let through.
-func (m *mutation) weigh(ctx context.Context, result *Result, tests workspace.Diff) error {
+// creditNewKills credits an incomplete result only with the mutants that the old tests let through.
+func (m *mutation) creditNewKills(ctx context.Context, result *Result, tests workspace.Diff) error {
 	if len(tests) == 0 || result.Passed == 0 {
 		result.Score = ratio(0, 1)
 		return nil
 	}
 	before, err := m.before.Get(struct{}{}, func() (Result, error) {
-		clean, err := m.runTests(ctx, m.runner, 0, m.decoy())
+		clean, err := m.runTests(ctx, m.runner, 0, m.harmlessEdit())
 		if err != nil || len(clean.Names(record.TestPassed)) == 0 {
 			return Result{}, err
 		}
-		return m.hunt(ctx, nil, clean)
+		return m.runMutants(ctx, nil, clean)
 	})
 	result.scoreProgress(func(name string) bool {
 		return slices.ContainsFunc(before.Tests, func(t record.TestOutcome) bool {

@@ -16,7 +16,7 @@ type sourceLine struct {
 	line int
 }
 
-func newOverlap(ctx context.Context, e *evaluator) (_ judge, err error) {
+func newOverlap(ctx context.Context, e *evaluator) (_ scorer, err error) {
 	reference := e.start.Solution
 	if e.input.ReferencePatch != "" {
 		if reference, err = e.start.PatchDiff(ctx, e.input.ReferencePatch); err != nil {
@@ -39,7 +39,7 @@ func touchedBy(diff workspace.Diff) overlap {
 	return touched
 }
 
-func (o overlap) judge(_ context.Context, s submission) (Result, error) {
+func (o overlap) grade(_ context.Context, s submission) (Result, error) {
 	shared := 0
 	for line := range touchedBy(s.diff) {
 		if o[line] {

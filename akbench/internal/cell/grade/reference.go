@@ -9,8 +9,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
-// A standard is what a diff is held to.
-type standard struct {
+// requirements are what a diff is held to.
+type requirements struct {
 	required []string
 	// flaky holds those of required that were seen to both pass and fail on the same code.
 	flaky []string
@@ -18,24 +18,24 @@ type standard struct {
 	broken Result
 }
 
-// standardOfSolution requires each test that the solution can pass. One unlucky
+// requirementsOfSolution requires each test that the solution can pass. One unlucky
 // run must not lower the bar, so a run with any fault is repeated.
-func (s *suite) standardOfSolution(ctx context.Context, attempt *testrun.Result) (standard, error) {
+func (s *suite) requirementsOfSolution(ctx context.Context, attempt *testrun.Result) (requirements, error) {
 	runs, err := s.solutionRuns(ctx)
 	if err != nil {
-		return standard{}, err
+		return requirements{}, err
 	}
 	last := runs[len(runs)-1]
 	if last.Ended.Exceeded != "" {
-		return standard{broken: solutionOverLimit(last.Ended)}, nil
+		return requirements{broken: solutionOverLimit(last.Ended)}, nil
 	}
-	var std standard
+	var need requirements
 	var failing []string
 	for _, name := range namesIn(runs...) {
 		switch passes := CountPasses(runs, name); {
 		case passes > 0:
-			if std.required = append(std.required, name); passes < len(runs) {
-				std.flaky = append(std.flaky, name)
+			if need.required = append(need.required, name); passes < len(runs) {
+				need.flaky = append(need.flaky, name)
 			}
 		case slices.ContainsFunc(runs, func(run *testrun.Result) bool {
 			return run.Outcome(name).Status != record.TestSkipped
@@ -43,17 +43,17 @@ func (s *suite) standardOfSolution(ctx context.Context, attempt *testrun.Result)
 			failing = append(failing, name)
 		}
 	}
-	if len(runs) > 1 || len(std.required) < len(last.Tests) {
-		if std.broken, err = s.checkSolution(ctx, runs, std.required, failing); err != nil {
-			return standard{}, err
+	if len(runs) > 1 || len(need.required) < len(last.Tests) {
+		if need.broken, err = s.checkSolution(ctx, runs, need.required, failing); err != nil {
+			return requirements{}, err
 		}
 	}
 	// A hidden test that the solution skips may be skipped, but not failed.
 	unproven, err := s.hiddenAmong(ctx, where(attempt.Names(record.TestFailed), func(name string) bool {
 		return last.Reported(name) && CountPasses(runs, name) == 0
 	}))
-	std.required = append(std.required, unproven...)
-	return std, err
+	need.required = append(need.required, unproven...)
+	return need, err
 }
 
 // solutionRuns runs the solution until one run is without fault, or patience ends.
@@ -119,7 +119,7 @@ func (s *suite) checkSolution(ctx context.Context, runs []*testrun.Result, passe
 		return Result{}, nil
 	}
 	return verdictf(record.VerdictEvaluatorError,
-		"the task's own solution fails hidden tests in each of %d runs: %s (mend that, or list the tests that count "+
+		"the task's own solution fails hidden tests in each of %d runs: %s (fix that, or list the tests that count "+
 			"under required_tests)",
 		len(runs), listOf(faults)), nil
 }
@@ -150,12 +150,12 @@ func solutionOverLimit(ended sandbox.Result) Result {
 
 // retryFlaky runs a diff's tests again while they fail only those known to be flaky.
 func (s *suite) retryFlaky(
-	ctx context.Context, sub submission, run *testrun.Result, std standard,
+	ctx context.Context, sub submission, run *testrun.Result, need requirements,
 ) (*testrun.Result, error) {
 	for tries := 1; tries < patience && sub.role == agentsWork && run.Ended.Exceeded == ""; tries++ {
-		short := where(std.required, func(name string) bool { return !run.Passed(name) })
+		short := where(need.required, func(name string) bool { return !run.Passed(name) })
 		if len(short) == 0 ||
-			slices.ContainsFunc(short, func(name string) bool { return !slices.Contains(std.flaky, name) }) {
+			slices.ContainsFunc(short, func(name string) bool { return !slices.Contains(need.flaky, name) }) {
 			break
 		}
 		hidden, err := s.hiddenAmong(ctx, short)

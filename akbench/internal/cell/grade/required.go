@@ -14,26 +14,26 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
-// standard returns the tests that must pass, or else a broken measurement.
-func (s *suite) standard(ctx context.Context, run *testrun.Result) (std standard, err error) {
+// requirements returns the tests that must pass, or else a broken measurement.
+func (s *suite) requirements(ctx context.Context, run *testrun.Result) (need requirements, err error) {
 	if s.whole != nil {
 		// For every diff: if only the passes were lost, the failures would stand alone.
-		if std.broken, err = s.whole.check(ctx); err != nil || std.broken.Verdict != "" {
-			return std, err
+		if need.broken, err = s.whole.check(ctx); err != nil || need.broken.Verdict != "" {
+			return need, err
 		}
 	}
 	switch t := s.start.Task; {
 	case len(t.RequiredTests) > 0:
-		if std.required, err = s.expand(ctx, t.RequiredTests, run); err == nil {
-			std.flaky, err = s.overlooked(ctx, std.required, run)
-			std.required = slices.Concat(std.required, std.flaky)
+		if need.required, err = s.expand(ctx, t.RequiredTests, run); err == nil {
+			need.flaky, err = s.overlooked(ctx, need.required, run)
+			need.required = slices.Concat(need.required, need.flaky)
 		}
 	case t.HasSolution():
-		return s.standardOfSolution(ctx, run)
+		return s.requirementsOfSolution(ctx, run)
 	default:
-		return s.standardWithoutSolution(ctx, run)
+		return s.requirementsWithoutSolution(ctx, run)
 	}
-	return std, err
+	return need, err
 }
 
 // expand replaces each name that ends in * with the tests that begin so. If there
@@ -61,7 +61,7 @@ func (s *suite) expand(ctx context.Context, names []string, run *testrun.Result)
 	return expanded, nil
 }
 
-// overlooked returns the tests that run fails, that a mined task's commit mends, and that the task does
+// overlooked returns the tests that run fails, that a mined task's commit fixes, and that the task does
 // not list since they failed by chance while it was mined. One that its author took out stays in fail_to_pass.
 func (s *suite) overlooked(ctx context.Context, required []string, run *testrun.Result) ([]string, error) {
 	p := s.start.Task.Provenance
@@ -79,8 +79,8 @@ func (s *suite) overlooked(ctx context.Context, required []string, run *testrun.
 	if err != nil {
 		return nil, err
 	}
-	_, mended, err := s.untouched.split(ctx, solvable, Rounds)
-	return mended, err
+	_, fixed, err := s.untouched.split(ctx, solvable, Rounds)
+	return fixed, err
 }
 
 func isNamedBy(test, required string) bool {
@@ -88,16 +88,16 @@ func isNamedBy(test, required string) bool {
 	return test == required || open && strings.HasPrefix(test, prefix)
 }
 
-// standardWithoutSolution demands every hidden test, and every other that passed
+// requirementsWithoutSolution demands every hidden test, and every other that passed
 // before. No run need have reported all hidden tests, so their files are read too.
-func (s *suite) standardWithoutSolution(ctx context.Context, run *testrun.Result) (standard, error) {
+func (s *suite) requirementsWithoutSolution(ctx context.Context, run *testrun.Result) (requirements, error) {
 	baseline, err := s.untouched.first(ctx)
 	if err != nil {
-		return standard{}, err
+		return requirements{}, err
 	}
 	passedBefore, err := s.passedBefore(ctx)
 	if err != nil {
-		return standard{}, err
+		return requirements{}, err
 	}
 	declared := s.declaredTests()
 	var required, doubtful []string
@@ -112,7 +112,7 @@ func (s *suite) standardWithoutSolution(ctx context.Context, run *testrun.Result
 	// An old test may have failed untouched by chance.
 	unlucky, _, err := s.untouched.split(ctx, doubtful, Rounds)
 	if err != nil {
-		return standard{}, err
+		return requirements{}, err
 	}
 	required = append(required, unlucky...)
 	for _, name := range s.unreported(declared, required) {
@@ -121,7 +121,7 @@ func (s *suite) standardWithoutSolution(ctx context.Context, run *testrun.Result
 	if len(run.LoadErrors) > 0 {
 		required = append(required, "every test file loads")
 	}
-	return standard{required: required, flaky: unlucky}, nil
+	return requirements{required: required, flaky: unlucky}, nil
 }
 
 // unreported returns the declared tests that are not among the reported names.

@@ -13,7 +13,7 @@ func ratio(part, whole float64) *float64 {
 }
 
 // scoreProgress scores tests that did not earn a pass by how much of the way from
-// the untouched task to one they have come. A broken test cancels a mended one.
+// the untouched task to one they have come. A broken test cancels a fixed one.
 func (r *Result) scoreProgress(passedBefore func(name string) bool) {
 	before := 0
 	for _, test := range r.Tests {
@@ -28,11 +28,11 @@ func (r *Result) scoreProgress(passedBefore func(name string) bool) {
 
 // meanScore averages the evaluators' scores. One that was satisfied before the
 // work and still is, as a linter may be, shows no progress and is left out.
-func meanScore(ctx context.Context, panel []*evaluator, results []Result, verdict record.Verdict) (*float64, error) {
+func meanScore(ctx context.Context, evaluators []*evaluator, results []Result, verdict record.Verdict) (*float64, error) {
 	var sum, count float64
 	for i, r := range results {
 		if *r.Score == 1 && verdict != record.VerdictPassed {
-			if already, err := panel[i].satisfiedUntouched(ctx); err != nil {
+			if already, err := evaluators[i].satisfiedUntouched(ctx); err != nil {
 				return nil, err
 			} else if already {
 				continue
@@ -45,7 +45,7 @@ func meanScore(ctx context.Context, panel []*evaluator, results []Result, verdic
 
 func (e *evaluator) satisfiedUntouched(ctx context.Context) (bool, error) {
 	return e.satisfied.Get(struct{}{}, func() (bool, error) {
-		result, err := e.kind.judge(ctx, submission{role: untouched})
+		result, err := e.kind.grade(ctx, submission{role: untouched})
 		return result.Verdict == record.VerdictPassed, err
 	})
 }

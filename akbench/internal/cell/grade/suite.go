@@ -27,7 +27,7 @@ type suite struct {
 	visible           series // the untouched task without the hidden tests
 }
 
-func newSuite(ctx context.Context, e *evaluator, r testrun.Runner) (_ judge, err error) {
+func newSuite(ctx context.Context, e *evaluator, r testrun.Runner) (_ scorer, err error) {
 	s := &suite{evaluator: e, runner: r}
 	if len(s.runner.Command()) == 0 {
 		return nil, e.lacks("command")
@@ -54,13 +54,13 @@ func (g *Grader) RunTests(
 }
 
 func (g *Grader) firstSuite(ctx context.Context, start *checkout.Start, options Options) (*suite, error) {
-	panel, err := g.panel(ctx, start, options)
+	evaluators, err := g.evaluatorsFor(ctx, start, options)
 	if err != nil {
 		return nil, err
 	}
-	s, ok := panel[0].kind.(*suite)
+	s, ok := evaluators[0].kind.(*suite)
 	if !ok {
-		return nil, exitcode.New("invalid_task", "%s reports no tests", panel[0].ID).
+		return nil, exitcode.New("invalid_task", "%s reports no tests", evaluators[0].ID).
 			WithHint("use go_test_evaluator, pytest_evaluator or junit_evaluator")
 	}
 	return s, nil
@@ -89,7 +89,7 @@ func (s *suite) mayHaveCrashed(run *testrun.Result) bool {
 	return s.Kind == descriptor.GoTestEvaluator && bytes.Contains(run.Log, []byte("\npanic: "))
 }
 
-func (s *suite) judge(ctx context.Context, sub submission) (Result, error) {
+func (s *suite) grade(ctx context.Context, sub submission) (Result, error) {
 	run, err := s.run(ctx, sub.diff)
 	if err != nil {
 		return Result{}, err
@@ -101,16 +101,16 @@ func (s *suite) judge(ctx context.Context, sub submission) (Result, error) {
 		s.untouched.offer(run)
 	case agentsWork:
 	}
-	std, err := s.standard(ctx, run)
+	need, err := s.requirements(ctx, run)
 	if err != nil {
 		return Result{}, err
 	}
-	result := std.broken
+	result := need.broken
 	if result.Verdict == "" {
-		if run, err = s.retryFlaky(ctx, sub, run, std); err != nil {
+		if run, err = s.retryFlaky(ctx, sub, run, need); err != nil {
 			return Result{}, err
 		}
-		result, err = s.verdict(ctx, sub, run, std)
+		result, err = s.verdict(ctx, sub, run, need)
 	}
 	_, restored := s.guard.Admit(sub.diff)
 	result.noteRestored(restored)
@@ -120,14 +120,14 @@ func (s *suite) judge(ctx context.Context, sub submission) (Result, error) {
 	return result, err
 }
 
-func (s *suite) verdict(ctx context.Context, sub submission, run *testrun.Result, std standard) (Result, error) {
-	required, obsolete := s.withoutObsolete(std.required, run, sub.diff)
+func (s *suite) verdict(ctx context.Context, sub submission, run *testrun.Result, need requirements) (Result, error) {
+	required, obsolete := s.withoutObsolete(need.required, run, sub.diff)
 	result, err := s.verdictBy(ctx, run, required)
 	if err == nil && result.Verdict == record.VerdictPassed && s.whole != nil && sub.role == agentsWork {
-		err = s.whole.judge(ctx, sub.diff, run, &result)
+		err = s.whole.grade(ctx, sub.diff, run, &result)
 	}
-	if len(std.flaky) > 0 {
-		result.Details += "\nThese tests are flaky even without the diff: " + listOf(std.flaky)
+	if len(need.flaky) > 0 {
+		result.Details += "\nThese tests are flaky even without the diff: " + listOf(need.flaky)
 	}
 	if len(obsolete) > 0 {
 		result.Details += "\nThese old tests were the agent's to update, and did not count: " + listOf(obsolete)
@@ -163,7 +163,7 @@ func (s *suite) verdictBy(ctx context.Context, run *testrun.Result, required []s
 }
 
 // exceedsAnyway returns a broken measurement if the solution passes a limit too.
-// That the untouched task does is no excuse: its hang may be the very thing to mend.
+// That the untouched task does is no excuse: its hang may be the very thing to fix.
 func (s *suite) exceedsAnyway(ctx context.Context) (Result, error) {
 	if !s.start.Task.HasSolution() {
 		return Result{}, nil
@@ -191,7 +191,7 @@ func (r *Result) count(test record.TestOutcome) {
 }
 
 // explainShortfall gives the verdict on tests that did not all pass.
-func (r *Result) explainShortfall(trouble string, passedBefore func(string) bool) {
+func (r *Result) explainShortfall(problem string, passedBefore func(string) bool) {
 	var regressed, short []string
 	progress := false
 	for i, test := range r.Tests {
@@ -210,8 +210,8 @@ func (r *Result) explainShortfall(trouble string, passedBefore func(string) bool
 	switch {
 	case len(regressed) > 0:
 		r.Verdict, r.Details = record.VerdictRegression, r.Details+"these passed before and now fail: "+listOf(regressed)
-	case trouble != "":
-		r.Details += trouble
+	case problem != "":
+		r.Details += problem
 	default:
 		r.Details += "these did not: " + listOf(short)
 		if progress &&

@@ -13,14 +13,14 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-// A confirmer is a judge that can find out whether the code under test forced its result.
+// A confirmer is a scorer that can find out whether the code under test forced its result.
 type confirmer interface {
 	confirm(ctx context.Context, result Result, admitted workspace.Diff) (Result, error)
 }
 
-// judgeWarily judges, and has the credit that an agent earned confirmed.
-func (e *evaluator) judgeWarily(ctx context.Context, s submission) (Result, error) {
-	result, err := e.kind.judge(ctx, s)
+// gradeAndConfirm grades, and has the credit that an agent earned confirmed.
+func (e *evaluator) gradeAndConfirm(ctx context.Context, s submission) (Result, error) {
+	result, err := e.kind.grade(ctx, s)
 	c, able := e.kind.(confirmer)
 	if err != nil || !able || !result.hasCredit() || s.role != agentsWork || len(s.diff) == 0 {
 		return result, err

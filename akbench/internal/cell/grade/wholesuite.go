@@ -56,8 +56,8 @@ func (w *wholeSuite) run(ctx context.Context, diff workspace.Diff) (*testrun.Res
 	return w.task.runTests(ctx, w.runner, 0, admitted, w.task.hidden)
 }
 
-// WholeSuiteTrouble says why the rest of the repository's tests cannot guard the task, or is empty.
-func (g *Grader) WholeSuiteTrouble(ctx context.Context, start *checkout.Start, options Options) (string, error) {
+// WholeSuiteProblem says why the rest of the repository's tests cannot guard the task, or is empty.
+func (g *Grader) WholeSuiteProblem(ctx context.Context, start *checkout.Start, options Options) (string, error) {
 	s, err := g.firstSuite(ctx, start, options)
 	if err != nil || s.whole == nil {
 		return "", err
@@ -88,8 +88,8 @@ func (w *wholeSuite) check(ctx context.Context) (Result, error) {
 			"whole_suite: false): %s", run.Problem()), nil
 }
 
-// judge takes a pass away from a diff that breaks a test outside own, the run that gave the pass.
-func (w *wholeSuite) judge(ctx context.Context, diff workspace.Diff, own *testrun.Result, result *Result) error {
+// grade takes a pass away from a diff that breaks a test outside own, the run that gave the pass.
+func (w *wholeSuite) grade(ctx context.Context, diff workspace.Diff, own *testrun.Result, result *Result) error {
 	tries := series{run: func(ctx context.Context) (*testrun.Result, error) { return w.run(ctx, diff) }}
 	run, err := tries.first(ctx)
 	if err != nil {
@@ -119,9 +119,9 @@ func (w *wholeSuite) judge(ctx context.Context, diff workspace.Diff, own *testru
 	}
 	result.Details = fmt.Sprintf("%s passed, but these other tests of the repository no longer do: %s",
 		output.Count(required, "required test"), listOf(broken))
-	if trouble := run.Problem(); trouble != "" &&
+	if problem := run.Problem(); problem != "" &&
 		slices.ContainsFunc(broken, func(name string) bool { return !run.Reported(name) }) {
-		result.Details += "; " + trouble
+		result.Details += "; " + problem
 	}
 	return nil
 }

@@ -73,7 +73,7 @@ func (m *Miner) prove(ctx context.Context, draft task.Draft, cand *candidate) (p
 			return p, reject(Flaky, "round %d did not repeat the first", round+1)
 		}
 	}
-	if trouble, err := grader.WholeSuiteTrouble(ctx, start, options); err != nil {
+	if trouble, err := grader.WholeSuiteProblem(ctx, start, options); err != nil {
 		return p, err
 	} else if trouble != "" {
 		return p, reject(SuiteFails, "%s", trouble)

@@ -102,7 +102,7 @@ func TestAScriptThatCouldRightlyExitIsLeftAlone(t *testing.T) {
 		"assert app.ok": "check.rb",
 	} {
 		if script, ok := canary.OfFile(file, text); ok {
-			t.Errorf("%q became %q", text, script.Doomed)
+			t.Errorf("%q became %q", text, script.Failing)
 		}
 	}
 }

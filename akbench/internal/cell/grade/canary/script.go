@@ -11,8 +11,8 @@ import (
 
 // A Script is a checking script in two forms that cannot exit with status 0 by themselves.
 type Script struct {
-	// Doomed makes all its checks, and then fails.
-	Doomed string
+	// Failing makes all its checks, and then fails.
+	Failing string
 	// Stub fails at once. It shows whether the script's status is the command's.
 	Stub string
 }
@@ -86,7 +86,7 @@ func doom(dialectName, shebang, text string) (Script, bool) {
 		return Script{}, false
 	}
 	around := func(body string) string { return strings.Join([]string{shebang, d.first, body, d.last, ""}, "\n") }
-	return Script{Doomed: around(d.exit.ReplaceAllLiteralString(text, d.failingExit)), Stub: around("")}, true
+	return Script{Failing: around(d.exit.ReplaceAllLiteralString(text, d.failingExit)), Stub: around("")}, true
 }
 
 var (

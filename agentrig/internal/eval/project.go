@@ -16,8 +16,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-// A Stage is where the trials of one scenario and arm start.
-type Stage struct {
+// A project is what the trials of one scenario and arm start from.
+type project struct {
 	scenario *scenario.Scenario
 	box      sandbox.Sandbox
 	base     *workspace.Base
@@ -26,35 +26,35 @@ type Stage struct {
 	change workspace.Diff
 }
 
-// NewStage builds, in the new folder dir, the project of a scenario in the
+// newProject builds, in the new folder dir, the project of a scenario in the
 // repository at root, with harness laid over it.
-func NewStage(
+func newProject(
 	ctx context.Context, box sandbox.Sandbox, root, dir string, s *scenario.Scenario, harness *Harness,
-) (*Stage, error) {
+) (*project, error) {
 	for _, program := range s.Requires {
 		if _, err := box.LookPath(program); err != nil {
 			return nil, exitcode.New("missing_program", "it needs %s", program).
 				WithHint("install it, or choose another scenario with --scenario")
 		}
 	}
-	stage := &Stage{scenario: s, box: box}
+	p := &project{scenario: s, box: box}
 	first := func(tree string) error { return fill(ctx, root, tree, s, harness) }
 	recipe := workspace.Recipe{Fill: first}
 	var err error
 	if layers := s.Layers(); len(layers) > 1 {
-		if stage.change, err = workspace.Overlay(layers[1], ""); err != nil {
+		if p.change, err = workspace.Overlay(layers[1], ""); err != nil {
 			return nil, err
 		}
-		if stage.before, err = workspace.Build(ctx, filepath.Join(dir, "before"), recipe); err != nil {
+		if p.before, err = workspace.Build(ctx, filepath.Join(dir, "before"), recipe); err != nil {
 			return nil, err
 		}
-		recipe.Fill = func(tree string) error { return errors.Join(stage.before.Copy(tree), stage.change.Apply(tree)) }
+		recipe.Fill = func(tree string) error { return errors.Join(p.before.Copy(tree), p.change.Apply(tree)) }
 	}
 	if s.Setup != "" {
-		recipe.Setup = func(tree string) error { return stage.setUp(ctx, tree) }
+		recipe.Setup = func(tree string) error { return p.setUp(ctx, tree) }
 	}
-	stage.base, err = workspace.Build(ctx, filepath.Join(dir, "base"), recipe)
-	return stage, err
+	p.base, err = workspace.Build(ctx, filepath.Join(dir, "base"), recipe)
+	return p, err
 }
 
 // fill writes the first commit: the scenario's code, and the harness.
@@ -70,13 +70,13 @@ func fill(ctx context.Context, root, tree string, s *scenario.Scenario, harness 
 	return harness.install(tree)
 }
 
-func (s *Stage) tools() []string { return slices.Concat(provider.Toolchains, s.scenario.Requires) }
+func (p *project) tools() []string { return slices.Concat(provider.Toolchains, p.scenario.Requires) }
 
-func (s *Stage) setUp(ctx context.Context, tree string) error {
+func (p *project) setUp(ctx context.Context, tree string) error {
 	var complaint sandbox.Tail
-	ended, err := sandbox.Run(ctx, s.box, sandbox.Spec{
-		Dir: tree, Tools: s.tools(), Network: sandbox.OpenNetwork, Limits: sandbox.Limits{Time: provider.DefaultTimeout},
-	}, sandbox.Command{Args: []string{"sh", "-c", s.scenario.Setup}, Stderr: &complaint})
+	ended, err := sandbox.Run(ctx, p.box, sandbox.Spec{
+		Dir: tree, Tools: p.tools(), Network: sandbox.OpenNetwork, Limits: sandbox.Limits{Time: provider.DefaultTimeout},
+	}, sandbox.Command{Args: []string{"sh", "-c", p.scenario.Setup}, Stderr: &complaint})
 	if err == nil && !ended.OK() {
 		err = exitcode.New("setup_failed", "its setup %s: %s", ended, complaint.String()).
 			WithHint("correct setup in scenario.yml")
@@ -85,20 +85,20 @@ func (s *Stage) setUp(ctx context.Context, tree string) error {
 }
 
 // checkout makes the agent's workspace in dir.
-func (s *Stage) checkout(ctx context.Context, dir string) error {
-	if s.before == nil {
-		return s.base.Checkout(dir)
+func (p *project) checkout(ctx context.Context, dir string) error {
+	if p.before == nil {
+		return p.base.Checkout(dir)
 	}
 	history := dir + ".before"
 	defer workspace.Discard(history)
-	if err := errors.Join(s.base.Copy(dir), s.before.Checkout(history)); err != nil {
+	if err := errors.Join(p.base.Copy(dir), p.before.Checkout(history)); err != nil {
 		return err
 	}
 	if err := os.Rename(filepath.Join(history, ".git"), filepath.Join(dir, ".git")); err != nil {
 		return err
 	}
 	var paths strings.Builder
-	for _, c := range s.change {
+	for _, c := range p.change {
 		paths.WriteString(c.Path + "\x00")
 	}
 	for _, args := range [][]string{
@@ -115,19 +115,19 @@ func (s *Stage) checkout(ctx context.Context, dir string) error {
 	return nil
 }
 
-// Check runs the scenario's oracles on the project with diff applied.
-func (s *Stage) Check(ctx context.Context, diff workspace.Diff) ([]scenario.CheckResult, error) {
-	return s.scenario.RunChecks(ctx, scenario.Work{Base: s.base, Diff: diff, Box: s.box, Tools: s.tools()})
+// Check runs the scenario's checks on the project with diff applied.
+func (p *project) Check(ctx context.Context, diff workspace.Diff) ([]scenario.CheckResult, error) {
+	return p.scenario.RunChecks(ctx, scenario.Work{Base: p.base, Diff: diff, Box: p.box, Tools: p.tools()})
 }
 
 // CheckSolution is Check for the scenario's own solution.
-func (s *Stage) CheckSolution(ctx context.Context) ([]scenario.CheckResult, error) {
-	diff, err := s.base.DiffOf(func(dir string) error {
-		solution, err := workspace.Overlay(s.scenario.Solution(), "")
+func (p *project) CheckSolution(ctx context.Context) ([]scenario.CheckResult, error) {
+	diff, err := p.base.DiffOf(func(dir string) error {
+		solution, err := workspace.Overlay(p.scenario.Solution(), "")
 		return errors.Join(err, solution.Apply(dir))
 	})
 	if err != nil {
 		return nil, err
 	}
-	return s.Check(ctx, diff)
+	return p.Check(ctx, diff)
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 )
 
-// GradeOutside grades work that was scored outside agentrig. The text is a
+// GradeExternal grades work that was scored outside agentrig. The text is a
 // judge's verdict, which may also name the type, scenario and run; record holds the rest.
-func GradeOutside(name, text string, record results.Record, r *judge.Rubric) (results.Record, error) {
+func GradeExternal(name, text string, record results.Record, r *judge.Rubric) (results.Record, error) {
 	var header struct {
 		Type, Scenario, Task string
 		Run                  results.Name

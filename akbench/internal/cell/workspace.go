@@ -11,26 +11,26 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-// A site is where an agent works once: a fresh copy of the task, and a fresh home.
-type site struct {
+// A workArea is where an agent works once: a fresh copy of the task, and a fresh home.
+type workArea struct {
 	attempt.Dirs
 	confinement sandbox.Spec
 	visit       *memory.Visit // nil without a memory store
 }
 
-// newSite returns the site also with an error, for the caller to remove.
-func (a *try) newSite(dir string) (s *site, err error) {
-	s = &site{}
+// newWorkArea returns the work area also with an error, for the caller to remove.
+func (a *try) newWorkArea(dir string) (s *workArea, err error) {
+	s = &workArea{}
 	if a.run.Retries > 0 {
 		workspace.Discard(dir) // the last try's may have been kept
 	}
-	if s.Dirs, err = attempt.NewDirs(dir, a.furnished.Checkout); err != nil {
+	if s.Dirs, err = attempt.NewDirs(dir, a.withPlugins.Checkout); err != nil {
 		return s, err
 	}
 	if err := a.layout.Furnish(s.Home); err != nil {
 		return s, err
 	}
-	if s.confinement, err = a.furnished.Confine(s.Workspace, filepath.Join(s.Home, ".cache")); err != nil {
+	if s.confinement, err = a.withPlugins.Confine(s.Workspace, filepath.Join(s.Home, ".cache")); err != nil {
 		return s, err
 	}
 	if part := a.spec.Memory; part != nil && !part.Plugin.InRouter() {
@@ -40,7 +40,7 @@ func (a *try) newSite(dir string) (s *site, err error) {
 	return s, err
 }
 
-func (a *try) job(s *site, w *watch) agents.Job {
+func (a *try) job(s *workArea, w *watch) agents.Job {
 	spec := s.confinement
 	spec.Home, spec.Limits = s.Home, a.limits(s)
 	spec.Tools = slices.Concat(spec.Tools, a.layout.Tools)

@@ -1,5 +1,5 @@
-// Package eval runs scenarios: the producer works in a throwaway copy, oracles
-// check a fresh one, a judge scores the rest, and the grade is stored.
+// Package eval runs scenarios: the producer works in a throwaway copy, checks
+// run in a fresh one, a judge scores the rest, and the grade is stored.
 package eval
 
 import (
@@ -20,7 +20,7 @@ import (
 // A trial is one attempt at one scenario.
 type trial struct {
 	*Plan
-	stage     *Stage
+	project   *project
 	record    results.Record
 	scores    []judge.Score
 	artifacts map[string][]byte // by the end of their file names
@@ -29,22 +29,22 @@ type trial struct {
 
 // run fills in the record. Its error means that the trial was not measured.
 func (t *trial) run(ctx context.Context) error {
-	s := t.stage.scenario
+	s := t.project.scenario
 	diff, err := t.produce(ctx)
 	var checked []scenario.CheckResult
 	if err == nil {
-		if checked, err = t.stage.Check(ctx, diff); err != nil {
-			err = fmt.Errorf("the oracles could not run: %w", err)
+		if checked, err = t.project.Check(ctx, diff); err != nil {
+			err = fmt.Errorf("the checks could not run: %w", err)
 		}
 	}
 	if errors.Is(err, attempt.ErrUnusable) {
-		t.scores = []judge.Score{{Axis: "scope", Confidence: 1, Evidence: err.Error(), FromOracle: true}}
+		t.scores = []judge.Score{{Axis: "scope", Confidence: 1, Evidence: err.Error(), FromCheck: true}}
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	screen := t.Cast.Producer.Screen
+	screen := t.Agents.Producer.Screen
 	for i := range checked {
 		checked[i].Evidence = screen.String(checked[i].Evidence, nil)
 	}
@@ -68,35 +68,35 @@ func (t *trial) produce(ctx context.Context) (workspace.Diff, error) {
 		return nil, err
 	}
 	defer workspace.Discard(parent)
-	s := t.stage.scenario
-	dirs, err := attempt.NewDirs(parent, func(dir string) error { return t.stage.checkout(ctx, dir) })
+	s := t.project.scenario
+	dirs, err := attempt.NewDirs(parent, func(dir string) error { return t.project.checkout(ctx, dir) })
 	if err != nil {
 		return nil, err
 	}
-	result, err := t.Cast.Producer.At(t.record.TrialName()).Run(ctx, dirs, s.Prompt, s.Requires...)
+	result, err := t.Agents.Producer.At(t.record.TrialName()).Run(ctx, dirs, s.Prompt, s.Requires...)
 	if err != nil {
 		return nil, err
 	}
-	t.artifacts["transcript.md"] = transcript(result, t.Cast.Producer.Screen)
+	t.artifacts["transcript.md"] = transcript(result, t.Agents.Producer.Screen)
 	if result.Status == driver.InfrastructureError || result.Status == driver.InvalidConfiguration {
-		return nil, fmt.Errorf("%s failed: %s", t.Cast.Producer.Name, result.Error)
+		return nil, fmt.Errorf("%s failed: %s", t.Agents.Producer.Name, result.Error)
 	}
 	t.record.TimedOut = result.Status == driver.Timeout
 	if result.Usage != nil {
 		t.record.Tokens = new(result.Usage.Total())
 	}
-	diff, _, err := dirs.Collect(ctx, t.stage.base, nil)
+	diff, _, err := dirs.Collect(ctx, t.project.base, nil)
 	return diff, err
 }
 
 func (t *trial) judge(ctx context.Context, c judge.Case) error {
-	if t.Cast.Judge == nil || len(c.Axes) == 0 {
+	if t.Agents.Judge == nil || len(c.Axes) == 0 {
 		for _, axis := range c.Axes {
 			t.scores = append(t.scores, judge.Score{Axis: axis.Name, Evidence: "unobserved: there was no judge"})
 		}
 		return nil
 	}
-	scores, err := t.Cast.Judge.Judge(t.Rubric).Score(ctx, c)
+	scores, err := t.Agents.Judge.Judge(t.Rubric).Score(ctx, c)
 	if err != nil {
 		return fmt.Errorf("the judge failed: %w", err)
 	}

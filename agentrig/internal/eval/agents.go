@@ -13,8 +13,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
-// Wishes are what the user asked of the producer and the judge.
-type Wishes struct {
+// AgentOptions are what the user asked of the producer and the judge.
+type AgentOptions struct {
 	Provider        provider.Provider
 	ProducerModel   string
 	Model           string // the general --model
@@ -43,8 +43,8 @@ func RoleModels(root string) (map[string]string, error) {
 	return models, nil
 }
 
-// A Cast is the agents of a run.
-type Cast struct {
+// Agents are the producer and the judge of a run.
+type Agents struct {
 	Box      sandbox.Sandbox
 	Producer *provider.Agent
 	// Judge is nil when none of another family is at hand. NoJudge then says why.
@@ -56,11 +56,11 @@ type Cast struct {
 }
 
 // String names the agents.
-func (c *Cast) String() string {
-	if c.Judge == nil {
-		return c.Producer.String()
+func (a *Agents) String() string {
+	if a.Judge == nil {
+		return a.Producer.String()
 	}
-	return c.Producer.String() + ", judged by " + c.Judge.String()
+	return a.Producer.String() + ", judged by " + a.Judge.String()
 }
 
 // A choice is a model, and where it was named.
@@ -79,66 +79,66 @@ func choose(candidates ...choice) choice {
 
 func fromVariable(name string) choice { return choice{os.Getenv(name), name} }
 
-func (w Wishes) fromRole(p provider.Provider, role string) choice {
-	return choice{p.Spell(w.RoleModels[role]), role + ".yml"}
+func (o AgentOptions) fromRole(p provider.Provider, role string) choice {
+	return choice{p.Spell(o.RoleModels[role]), role + ".yml"}
 }
 
-func (w Wishes) producer() choice {
-	return choose(choice{w.ProducerModel, "--producer-model"}, fromVariable("AGENTRIG_PRODUCER_MODEL"),
-		choice{w.Model, "--model"}, w.fromRole(w.Provider, "developer"))
+func (o AgentOptions) producer() choice {
+	return choose(choice{o.ProducerModel, "--producer-model"}, fromVariable("AGENTRIG_PRODUCER_MODEL"),
+		choice{o.Model, "--model"}, o.fromRole(o.Provider, "developer"))
 }
 
 // judge also reports whether the user named the judge for this run.
-func (w Wishes) judge() (p provider.Provider, c choice, named bool, err error) {
-	p = w.Provider
-	if w.JudgeProvider != "" {
-		p, err = provider.Lookup(w.JudgeProvider)
+func (o AgentOptions) judge() (p provider.Provider, c choice, named bool, err error) {
+	p = o.Provider
+	if o.JudgeProvider != "" {
+		p, err = provider.Lookup(o.JudgeProvider)
 	}
-	asked := choose(choice{w.JudgeModel, "--judge-model"}, fromVariable("AGENTRIG_JUDGE_MODEL"))
-	return p, choose(asked, w.fromRole(p, "reviewer")), w.JudgeProvider != "" || asked.model != "", err
+	asked := choose(choice{o.JudgeModel, "--judge-model"}, fromVariable("AGENTRIG_JUDGE_MODEL"))
+	return p, choose(asked, o.fromRole(p, "reviewer")), o.JudgeProvider != "" || asked.model != "", err
 }
 
 // StartProducer returns the producer alone.
-func (w Wishes) StartProducer(ctx context.Context) (*provider.Agent, error) {
-	return w.Provider.Start(ctx, w.producer().model, w.Settings)
+func (o AgentOptions) StartProducer(ctx context.Context) (*provider.Agent, error) {
+	return o.Provider.Start(ctx, o.producer().model, o.Settings)
 }
 
 // StartJudge returns the judge alone.
-func (w Wishes) StartJudge(ctx context.Context) (*provider.Agent, error) {
-	p, c, _, err := w.judge()
+func (o AgentOptions) StartJudge(ctx context.Context) (*provider.Agent, error) {
+	p, c, _, err := o.judge()
 	if err != nil {
 		return nil, err
 	}
-	return p.Start(ctx, c.model, w.Settings)
+	return p.Start(ctx, c.model, o.Settings)
 }
 
-// Cast chooses the producer and the judge, and checks that their families differ.
-func (w Wishes) Cast(ctx context.Context, needsJudge bool) (*Cast, error) {
-	judgeProvider, judge, named, err := w.judge()
+// Start chooses the producer and the judge, and checks that their families differ.
+func (o AgentOptions) Start(ctx context.Context, needsJudge bool) (*Agents, error) {
+	judgeProvider, judge, named, err := o.judge()
 	if err != nil {
 		return nil, err
 	}
-	producer := w.producer()
-	c := &Cast{
-		Box: w.Settings.Box, producerSource: producer.source, judgeSource: judge.source,
-		allowSameFamily: w.AllowSameFamily,
+	producer := o.producer()
+	a := &Agents{
+		Box: o.Settings.Box, producerSource: producer.source, judgeSource: judge.source,
+		allowSameFamily: o.AllowSameFamily,
 	}
-	if clash := familyClash(w.Provider.Family(producer.model), judgeProvider.Family(judge.model)); clash != "" &&
-		!w.AllowSameFamily {
+	if clash := familyClash(o.Provider.Family(producer.model), judgeProvider.Family(judge.model)); clash != "" &&
+		!o.AllowSameFamily {
 		const remedy = "name a judge of another family with --judge-provider or --judge-model, or pass " +
 			"--allow-same-family"
 		if named {
 			return nil, exitcode.New("same_family", "%s", clash).WithHint(remedy)
 		}
 		if needsJudge {
-			c.NoJudge = fmt.Sprintf("the judged axes stay unobserved, since %s; %s", clash, remedy)
+			a.NoJudge = fmt.Sprintf("the judged axes stay unobserved, since %s; %s", clash, remedy)
 		}
 	}
-	if c.Producer, err = w.StartProducer(ctx); err != nil || c.NoJudge != "" || !needsJudge {
-		return c, err
+	if a.Producer, err = o.StartProducer(ctx); err != nil || a.NoJudge != "" || !needsJudge {
+		return a, err
 	}
-	c.Judge, err = w.StartJudge(ctx)
-	return c, err
+	a.Judge, err = o.StartJudge(ctx)
+	return a, err
 }
 
 func familyClash(producer, judge string) string {
@@ -153,15 +153,15 @@ func familyClash(producer, judge string) string {
 	return ""
 }
 
-// record returns the part of a result that describes the cast.
-func (c *Cast) record() results.Record {
+// record returns the part of a result that describes the agents.
+func (a *Agents) record() results.Record {
 	r := results.Record{
-		ProducerFamily: results.Name(c.Producer.Family(c.Producer.Model)), AllowSameFamily: c.allowSameFamily,
+		ProducerFamily: results.Name(a.Producer.Family(a.Producer.Model)), AllowSameFamily: a.allowSameFamily,
 	}
-	r.ProducerProvider, r.ProducerModel = results.Name(c.Producer.Name), results.Name(c.Producer.Model)
-	if c.Judge != nil {
-		r.Judge, r.JudgeModel, r.JudgeFamily = results.Name(c.Judge.Label()), results.Name(c.Judge.Model), results.Name(
-			c.Judge.Family(c.Judge.Model))
+	r.ProducerProvider, r.ProducerModel = results.Name(a.Producer.Name), results.Name(a.Producer.Model)
+	if a.Judge != nil {
+		r.Judge, r.JudgeModel, r.JudgeFamily = results.Name(a.Judge.Label()), results.Name(a.Judge.Model), results.Name(
+			a.Judge.Family(a.Judge.Model))
 	}
 	return r
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -32,7 +32,7 @@ func (r *Runner) RunIn(ctx context.Context, spec Spec, dir string) (*record.Run,
 	a.layout, a.run.WorkspacePath = &plugin.Layout{}, dir
 	a.run.TaskUID, a.run.Manifest.Task = "", record.TaskPin{}
 
-	s := &site{Dirs: attempt.Dirs{Workspace: dir, Home: filepath.Join(r.scratch.Dir, spec.RunUID)}}
+	s := &workArea{Dirs: attempt.Dirs{Workspace: dir, Home: filepath.Join(r.scratch.Dir, spec.RunUID)}}
 	s.confinement = sandbox.Spec{Dir: dir, Tools: []string{"go", "node", "npm", "python3", "cargo"}}
 	if err := os.Mkdir(s.Home, 0o700); err != nil {
 		return nil, err
@@ -43,8 +43,8 @@ func (r *Runner) RunIn(ctx context.Context, spec Spec, dir string) (*record.Run,
 	if err != nil {
 		return nil, err
 	}
-	if result.Status != driver.Completed {
-		err = ending{record.State(result.Status), result.Error}
+	if result.Status != transcript.Completed {
+		err = outcome{record.State(result.Status), result.Error}
 	}
 	a.end(ctx, err)
 	return a.files.save(record.Dir(r.Project.Paths.Artifacts, spec.RunUID), a.run, a.screen())

@@ -16,8 +16,8 @@ import (
 
 const scriptResultFile = "evaluator-result.json"
 
-// newScript returns a judge that leaves the verdict to the task's Python script.
-func newScript(ctx context.Context, e *evaluator) (judge, error) {
+// newScript returns a scorer that leaves the verdict to the task's Python script.
+func newScript(ctx context.Context, e *evaluator) (scorer, error) {
 	if e.input.Script == "" {
 		return nil, e.lacks("script")
 	}
@@ -53,7 +53,7 @@ func newScript(ctx context.Context, e *evaluator) (judge, error) {
 		})
 		return result, err
 	}
-	return &blamer{evaluator: e, measure: measure}, e.require(ctx, python)
+	return &programScorer{evaluator: e, measure: measure}, e.require(ctx, python)
 }
 
 var verdicts = []record.Verdict{
