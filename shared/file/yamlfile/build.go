@@ -3,8 +3,6 @@ package yamlfile
 import (
 	"errors"
 	"math"
-	"strconv"
-	"strings"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -135,10 +133,8 @@ func (b *builder) scalar(from ast.ScalarNode) *Node {
 	case *ast.LiteralNode:
 		n.Text = from.Value.Token.Value
 		n.value = n.Text
-	case *ast.BoolNode:
-		n.value = from.Value
-	case *ast.FloatNode:
-		n.value = from.Value
+	case *ast.BoolNode, *ast.FloatNode:
+		n.value = from.GetValue()
 	case *ast.IntegerNode:
 		n.value = from.Value
 		if u, ok := from.Value.(uint64); ok && u <= math.MaxInt64 {
@@ -242,13 +238,4 @@ func (n *Node) add(item *Node) error {
 		return n.Errorf("nested more than %d levels deep", MaxDepth)
 	}
 	return nil
-}
-
-// quote shows a user's text in an error, shortened.
-func quote(text string) string {
-	const limit = 60
-	if len(text) > limit {
-		text = strings.ToValidUTF8(text[:limit], "") + "..."
-	}
-	return strconv.Quote(text)
 }

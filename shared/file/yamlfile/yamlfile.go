@@ -15,14 +15,16 @@
 // The keys of a struct may be in any letter case; those of a map keep theirs.
 // As in YAML 1.1, a bare yes, no, on or off is a boolean. A scalar that goes
 // into a string keeps its spelling, so version: 1.10 stays "1.10".
+//
+// goccy/go-yaml parses the text, but its decoder is not used: it turns the text 1.10
+// into "1.1" and 010 into "8", cuts 1.5 down to 1 for a whole number, and refuses
+// yes, a key in another letter case and a key that overrides a merged one.
 package yamlfile
 
 import (
-	"fmt"
 	"path/filepath"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
 
@@ -35,6 +37,13 @@ const (
 	// MaxValues counts each use of an alias in full.
 	MaxValues = 200_000
 )
+
+// List is a list of texts that may be written as one text.
+type List []string
+
+// Command is a program and its arguments. It may be written as one text, which
+// is split as a shell would split it; no shell runs it.
+type Command []string
 
 // Chooser is a string type that allows only some values.
 type Chooser interface{ Choices() []string }
@@ -91,41 +100,6 @@ func ParseOne(name, text string) (*Node, error) {
 		return nil, docs[1].Errorf("a second document starts here").WithHint("keep one document in this file")
 	}
 	return docs[0], nil
-}
-
-// Errorf returns an error that points at n.
-func (n *Node) Errorf(format string, args ...any) *Error {
-	return &Error{File: n.File, Line: n.Line, Message: fmt.Sprintf(format, args...)}
-}
-
-// Error is a fault at one place in a file.
-type Error struct {
-	File    string
-	Line    int // 0 when the text did not come from a file's line
-	Message string
-	Hint    string
-}
-
-func (e *Error) Error() string {
-	if e.Line == 0 {
-		return e.File + ": " + e.Message
-	}
-	return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message)
-}
-
-// WithHint sets the next step.
-func (e *Error) WithHint(format string, args ...any) *Error {
-	e.Hint = fmt.Sprintf(format, args...)
-	return e
-}
-
-// Unwrap gives the command line the error's code and hint.
-func (e *Error) Unwrap() error {
-	hint := e.Hint
-	if hint == "" {
-		hint = "correct it and try again"
-	}
-	return exitcode.New("invalid_yaml", "%s", e.Error()).WithHint("%s", hint)
 }
 
 // HasExtension reports whether a file is named as YAML, in any letter case.
