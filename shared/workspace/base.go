@@ -153,7 +153,7 @@ func (r Recipe) follow(tree string) (listing, error) {
 			continue
 		}
 		e.Installed = true
-		if e.Relocate, err = e.mentions(tree); err != nil {
+		if e.Relocate, err = e.containsPath(tree); err != nil {
 			return list, err
 		}
 		list.Installed = append(list.Installed, e)

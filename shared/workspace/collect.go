@@ -40,14 +40,14 @@ func (b *Base) Collect(
 		if err != nil {
 			return nil, nil, errors.Join(tooLarge, err)
 		}
-		leftOut = s.shed(ignored)
+		leftOut = s.dropIgnored(ignored)
 	}
 	diff, err = s.diff()
 	return diff, leftOut[:min(len(leftOut), maxLeftOut)], err
 }
 
-// shed drops ignored files from the changes, and returns the names of their bundles, the largest first.
-func (s *survey) shed(ignored map[string]bool) (names []string) {
+// dropIgnored drops ignored files from the changes, and returns the names of their bundles, the largest first.
+func (s *survey) dropIgnored(ignored map[string]bool) (names []string) {
 	var spare, needed []entry
 	holdsWork := map[string]bool{}
 	for _, e := range s.changed {

@@ -80,8 +80,8 @@ func (e entry) read(root string) (*File, error) {
 	return &File{e.Mode, data}, err
 }
 
-// mentions reports whether the entry is a link or a text that names its tree's folder.
-func (e entry) mentions(root string) (bool, error) {
+// containsPath reports whether the entry is a link or a text that names its tree's folder.
+func (e entry) containsPath(root string) (bool, error) {
 	if e.isDir() || e.Size > 1<<20 {
 		return false, nil
 	}

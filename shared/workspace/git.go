@@ -15,7 +15,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
-// ownGit is [gitcmd.New] for a repository of ours, on which no user setting may bear.
+// ownGit is [git.New] for a repository of ours, on which no user setting may bear.
 func ownGit(ctx context.Context, repo, tree string, args ...string) *exec.Cmd {
 	cmd := git.New(ctx, tree, args...)
 	cmd.Env = append(cmd.Env, "GIT_DIR="+repo, "GIT_WORK_TREE=.",

@@ -64,7 +64,7 @@ func runDatasetPrepare(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	tree, err := start.HandOut(c.Context, dir)
+	tree, err := start.ExportWorkspace(c.Context, dir)
 	if err != nil {
 		return err
 	}

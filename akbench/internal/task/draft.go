@@ -109,7 +109,7 @@ func (d Draft) files(p *project.Project, dir string) (workspace.Diff, error) {
 	}
 	for folder, changes := range map[string]workspace.Diff{SourceDir: d.Source, hiddenDir: d.Hidden} {
 		for _, c := range changes {
-			if leaves(c) {
+			if escapesTree(c) {
 				return nil, exitcode.New("invalid_task", "%q leads out of the task", c.Path).
 					WithHint("a task's files must stay within its folder")
 			}
@@ -152,8 +152,8 @@ func (d Draft) yaml() ([]byte, error) {
 		}))
 }
 
-// leaves reports whether a file's path, or a link's target, is outside its tree.
-func leaves(c workspace.Change) bool {
+// escapesTree reports whether a file's path, or a link's target, is outside its tree.
+func escapesTree(c workspace.Change) bool {
 	if c.New != nil && c.New.Mode == workspace.Symlink {
 		target := string(c.New.Data)
 		if path.IsAbs(target) || !filepath.IsLocal(path.Join(path.Dir(c.Path), target)) {

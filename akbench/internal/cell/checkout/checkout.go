@@ -229,8 +229,8 @@ func (st *Start) OnSource(ctx context.Context, diff workspace.Diff) (workspace.D
 	return diff.Rebase(ctx, st.beforeSetup.dir, st.beforeSetup.commit)
 }
 
-// HandOut makes a workspace in dir for a person, whole or not at all, and returns its git tree.
-func (st *Start) HandOut(ctx context.Context, dir string) (tree string, err error) {
+// ExportWorkspace makes a workspace in dir for a person, whole or not at all, and returns its git tree.
+func (st *Start) ExportWorkspace(ctx context.Context, dir string) (tree string, err error) {
 	if err := st.Checkout(dir); err != nil {
 		workspace.Discard(dir)
 		return "", err

@@ -47,8 +47,8 @@ func (s *Store) goCache() string {
 
 func (st *Start) goModules() string { return filepath.Join(st.downloads(), "go") }
 
-// lendGoCache gives a run a cache of its own in dir, made of links to the shared one.
-func (s *Store) lendGoCache(spec *sandbox.Spec, dir string) error {
+// linkGoCache gives a run a cache of its own in dir, made of links to the shared one.
+func (s *Store) linkGoCache(spec *sandbox.Spec, dir string) error {
 	shared := s.goCache()
 	spec.Env = append(spec.Env, "GOCACHE="+dir)
 	spec.ReadOnly, spec.Writable = append(spec.ReadOnly, shared), append(spec.Writable, dir)

@@ -50,12 +50,12 @@ func (st *Start) choosePython(ctx context.Context) (python, error) {
 	for _, input := range t.EvaluatorInputs {
 		words = append(append(words, input.Command...), input.Script)
 	}
-	mentions := func(part string) bool {
+	refersTo := func(part string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, part) })
 	}
 	hasCode := st.Base != nil &&
 		slices.ContainsFunc(st.Paths(), func(path string) bool { return strings.HasSuffix(path, ".py") })
-	if !hasCode && !mentions("python") && !mentions("pytest") && !mentions("pip") {
+	if !hasCode && !refersTo("python") && !refersTo("pytest") && !refersTo("pip") {
 		return python{}, nil
 	}
 	return st.store.python(ctx)

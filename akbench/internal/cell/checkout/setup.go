@@ -47,7 +47,7 @@ func (st *Start) setUp(ctx context.Context, root string) error {
 		}
 	}
 	if tools.usesGo() {
-		if err := st.store.lendGoCache(&spec, filepath.Join(spec.Home, "go-build")); err != nil {
+		if err := st.store.linkGoCache(&spec, filepath.Join(spec.Home, "go-build")); err != nil {
 			return err
 		}
 	}

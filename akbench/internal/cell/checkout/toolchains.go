@@ -99,7 +99,7 @@ func (st *Start) Confine(root, scratch string) (sandbox.Spec, error) {
 	}
 	spec.Env = append(spec.Env, "GOPROXY=off", "GOMODCACHE="+st.goModules())
 	spec.ReadOnly = append(spec.ReadOnly, st.goModules())
-	return spec, st.store.lendGoCache(&spec, filepath.Join(scratch, "go-build"))
+	return spec, st.store.linkGoCache(&spec, filepath.Join(scratch, "go-build"))
 }
 
 // spec returns what the setup's sandbox and the runs' have in common.

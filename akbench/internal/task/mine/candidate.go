@@ -43,8 +43,8 @@ func (m *Miner) outcome(c commit) Outcome {
 
 func (m *Miner) taskID(c commit) string { return m.History.name + "-" + c.id[:10] }
 
-// foresee returns a commit's outcome if the log, the dataset or the journal tells it.
-func (m *Miner) foresee(c commit) (o Outcome, known bool) {
+// knownOutcome returns a commit's outcome if the log, the dataset or the journal tells it.
+func (m *Miner) knownOutcome(c commit) (o Outcome, known bool) {
 	o = m.outcome(c)
 	switch {
 	case c.parents > 1:
@@ -60,12 +60,12 @@ func (m *Miner) foresee(c commit) (o Outcome, known bool) {
 	case c.repeats:
 		o.Reason = Duplicate
 	default:
-		return m.recall(c)
+		return m.journalOutcome(c)
 	}
 	return o, true
 }
 
-func (m *Miner) recall(c commit) (o Outcome, known bool) {
+func (m *Miner) journalOutcome(c commit) (o Outcome, known bool) {
 	o = m.outcome(c)
 	o.Earlier = true
 	// The user may have moved the task to another category.

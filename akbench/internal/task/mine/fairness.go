@@ -135,7 +135,7 @@ func (c *candidate) textsSection(prompt string) string {
 		for _, line := range slices.DeleteFunc(addedLines(file), isComment) {
 			for _, literal := range literals().FindAllString(line, -1) {
 				text := literal[1 : len(literal)-1]
-				if !slices.Contains(texts, text) && echoes(tests, text) && !states(prompt, text) &&
+				if !slices.Contains(texts, text) && testsQuote(tests, text) && !promptQuotes(prompt, text) &&
 					isNewIn(c.code, text) {
 					texts = append(texts, text)
 				}
@@ -148,8 +148,8 @@ func (c *candidate) textsSection(prompt string) string {
 	return "\n\n## Texts that the tests expect\n\n```text\n" + strings.Join(texts, "\n") + "\n```"
 }
 
-// echoes reports whether tests hold a fixed part of a text, or three words of one.
-func echoes(tests, text string) bool {
+// testsQuote reports whether tests hold a fixed part of a text, or three words of one.
+func testsQuote(tests, text string) bool {
 	for _, part := range blanks().Split(text, -1) {
 		words := strings.Fields(part)
 		for i := range max(len(words)-2, min(len(words), 1)) {
@@ -162,8 +162,8 @@ func echoes(tests, text string) bool {
 	return false
 }
 
-// states reports whether a prompt holds every fixed part of a text.
-func states(prompt, text string) bool {
+// promptQuotes reports whether a prompt holds every fixed part of a text.
+func promptQuotes(prompt, text string) bool {
 	return !slices.ContainsFunc(blanks().Split(text, -1), func(part string) bool {
 		return !strings.Contains(prompt, strings.TrimSpace(part))
 	})

@@ -83,7 +83,7 @@ func (j *journal) read() error {
 }
 
 func (j *journal) add(o Outcome) error {
-	if o.Reason != "" && !o.Reason.lasts() {
+	if o.Reason != "" && !o.Reason.isPermanent() {
 		return nil
 	}
 	line, err := json.Marshal(journalEntry{journalVersion, o.Commit, j.settings, o.Reason, o.Detail})

@@ -68,7 +68,7 @@ func (m *Miner) Run(ctx context.Context) (report *Report, err error) {
 		if !s.waitForRoom() {
 			break
 		}
-		if outcome, known := m.foresee(c); known {
+		if outcome, known := m.knownOutcome(c); known {
 			s.note(finding{Outcome: outcome})
 			continue
 		}
@@ -126,7 +126,7 @@ func (s *search) note(f finding) {
 	switch {
 	case f.Reason == SetupFailed, f.Reason == SuiteFails && !f.Earlier:
 		s.patience--
-	case f.Reason == "" || f.Reason.lasts():
+	case f.Reason == "" || f.Reason.isPermanent():
 		s.patience = patienceLater
 	}
 	s.report.add(f.Outcome)

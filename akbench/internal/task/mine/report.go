@@ -58,8 +58,8 @@ var meanings = map[Reason]string{
 // Meaning explains the reason in a few words.
 func (r Reason) Meaning() string { return meanings[r] }
 
-// lasts reports whether a rejection took a proof, and would come out the same again.
-func (r Reason) lasts() bool {
+// isPermanent reports whether a rejection took a proof, and would come out the same again.
+func (r Reason) isPermanent() bool {
 	return r == SolutionFails || r == PassesBefore || r == Flaky || r == SuiteFails
 }
 
