@@ -10,6 +10,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/historytest"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
@@ -45,7 +46,7 @@ func (d design) result(t *testing.T) *analysis.Result {
 	if d.only > 0 {
 		cells = cells[:d.only]
 	}
-	finish := func(cells []history.Cell, play func(*run, int)) {
+	finish := func(cells []experiment.Cell, play func(*run, int)) {
 		for _, c := range cells {
 			task, _ := strconv.Atoi(c.TaskUID[len("task-"):len("task-0000")])
 			must.OK(t, h.Experiments.Start(t.Context(), e.UID, history.Settings{})) // faults in a row pause it

@@ -10,6 +10,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -54,7 +55,7 @@ func checkDispatchFlags(c *cli.Context) error {
 }
 
 // dispatch runs what the open history lacks of a plan, and reports how the experiment then stands.
-func (e *env) dispatch(c *cli.Context, plan *experiment.Plan, scratch bool) error {
+func (e *env) dispatch(c *cli.Context, plan *bind.Plan, scratch bool) error {
 	display := &dispatchDisplay{console: e.console, plan: plan, progress: e.console.Progress()}
 	options := dispatch.Options{
 		Plan: plan, Project: e.project, Store: e.store, Scratch: scratch,

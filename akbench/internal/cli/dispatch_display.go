@@ -9,7 +9,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch"
 	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/queue"
-	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -18,7 +18,7 @@ import (
 // dispatchDisplay is the [dispatch.Observer] that shows the runs as they go.
 type dispatchDisplay struct {
 	console  *output.Console
-	plan     *experiment.Plan
+	plan     *bind.Plan
 	progress *output.Progress
 
 	cells int
@@ -28,7 +28,7 @@ type dispatchDisplay struct {
 	stranded []string
 }
 
-func (d *dispatchDisplay) Registered(plan *experiment.Plan) {
+func (d *dispatchDisplay) Registered(plan *bind.Plan) {
 	for _, f := range plan.Findings {
 		d.console.Warnf("%s; %s", f.Message, f.Hint)
 	}
@@ -61,12 +61,13 @@ func (d *dispatchDisplay) Regraded(runs []dispatch.Regraded, err error) {
 
 func (d *dispatchDisplay) Running(cells, concurrency int) {
 	d.begin(cells)
-	d.console.Notef("%s: running %d of %d cells, %d at a time", d.plan.File.UID(), cells, d.plan.Runs(), concurrency)
+	d.console.Notef("%s: running %d of %d cells, %d at a time", d.plan.File.UID(), cells,
+		d.plan.Matrix().Runs(), concurrency)
 }
 
 func (d *dispatchDisplay) Queued(cells int) {
 	d.begin(cells)
-	d.console.Notef("%s: queued %d of %d cells", d.plan.File.UID(), cells, d.plan.Runs())
+	d.console.Notef("%s: queued %d of %d cells", d.plan.File.UID(), cells, d.plan.Matrix().Runs())
 }
 
 func (d *dispatchDisplay) begin(cells int) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/scaffold"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
@@ -51,7 +52,7 @@ func runExperimentNew(c *cli.Context, e *env) error {
 		checkRange(c, "concurrency", experiment.MaxConcurrency)); err != nil {
 		return err
 	}
-	request := experiment.Request{
+	request := scaffold.Request{
 		ID: c.Args().First(), Agents: c.StringSlice("agent"), Plugins: c.StringSlice("plugin"),
 		Runtime:     c.String("runtime"),
 		Filters:     experiment.Filters{Categories: c.StringSlice("category"), TaskIDs: c.StringSlice("task")},
@@ -66,7 +67,7 @@ func runExperimentNew(c *cli.Context, e *env) error {
 	if err := cmp.Or(registryErr, tasksErr); err != nil {
 		return err
 	}
-	draft, err := experiment.Write(request, e.project, registry, tasks)
+	draft, err := scaffold.Write(request, e.project, registry, tasks)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
@@ -59,7 +60,7 @@ func runExperimentPlan(c *cli.Context, e *env) error {
 }
 
 // planNamed plans the experiment that a FILE argument names.
-func (e *env) planNamed(ref string) (*experiment.Plan, error) {
+func (e *env) planNamed(ref string) (*bind.Plan, error) {
 	if _, err := e.registry(); err != nil {
 		return nil, err
 	}
@@ -70,7 +71,7 @@ func (e *env) planNamed(ref string) (*experiment.Plan, error) {
 	return e.plan(file)
 }
 
-func (e *env) plan(file *experiment.File) (*experiment.Plan, error) {
+func (e *env) plan(file *experiment.File) (*bind.Plan, error) {
 	registry, err := e.registry()
 	if err != nil {
 		return nil, err
@@ -79,27 +80,27 @@ func (e *env) plan(file *experiment.File) (*experiment.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return experiment.New(file, e.project, registry, tasks), nil
+	return bind.New(file, e.project, registry, tasks), nil
 }
 
 type planView struct {
 	output.Outcome
 	checkedExperiment
-	Digest      string                `json:"digest"`
-	Dataset     string                `json:"dataset,omitempty"`
-	Strategy    string                `json:"strategy"`
-	Seed        uint64                `json:"seed"`
-	Repetitions int                   `json:"repetitions"`
-	Concurrency int                   `json:"concurrency"`
-	TaskUIDs    []string              `json:"tasks"`
-	Factors     []*experiment.Factor  `json:"factors"`
-	VariantList []*experiment.Variant `json:"variants"`
-	Descriptors []history.Descriptor  `json:"pinned_descriptors"`
-	Ceiling     float64               `json:"time_ceiling_seconds"`
-	Estimate    experiment.Estimate   `json:"estimate"`
+	Digest      string               `json:"digest"`
+	Dataset     string               `json:"dataset,omitempty"`
+	Strategy    string               `json:"strategy"`
+	Seed        uint64               `json:"seed"`
+	Repetitions int                  `json:"repetitions"`
+	Concurrency int                  `json:"concurrency"`
+	TaskUIDs    []string             `json:"tasks"`
+	Factors     []*experiment.Factor `json:"factors"`
+	VariantList []*bind.Variant      `json:"variants"`
+	Descriptors []history.Descriptor `json:"pinned_descriptors"`
+	Ceiling     float64              `json:"time_ceiling_seconds"`
+	Estimate    experiment.Estimate  `json:"estimate"`
 }
 
-func (e *env) viewPlan(c *cli.Context, p *experiment.Plan) (*planView, error) {
+func (e *env) viewPlan(c *cli.Context, p *bind.Plan) (*planView, error) {
 	f := p.File
 	view := &planView{
 		Outcome: output.OutcomeOf(p.Err()), checkedExperiment: summarizePlan(p), Digest: p.Digest,

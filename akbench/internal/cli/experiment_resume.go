@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 )
 
@@ -63,6 +64,6 @@ func (e *env) recall(c *cli.Context) (*history.Experiment, *experiment.File, err
 	if err != nil {
 		return nil, nil, err
 	}
-	file, err := experiment.Recall(stored)
+	file, err := bind.Recall(stored)
 	return stored, file, err
 }

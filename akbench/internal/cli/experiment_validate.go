@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -70,10 +71,11 @@ type checkedExperiment struct {
 	Findings experiment.Findings `json:"findings"`
 }
 
-func summarizePlan(p *experiment.Plan) checkedExperiment {
+func summarizePlan(p *bind.Plan) checkedExperiment {
 	f := p.File
 	return checkedExperiment{
-		f.File, f.UID(), f.Title, f.Type, len(p.Tasks), len(p.Variants), p.Runs(), p.Findings.Validity(), p.Findings,
+		f.File, f.UID(), f.Title, f.Type, len(p.Tasks), len(p.Variants), p.Matrix().Runs(),
+		p.Findings.Validity(), p.Findings,
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -30,8 +31,8 @@ func allowUnverifiedFlag() cli.Flag {
 
 type memoryPlan struct {
 	checkedExperiment
-	Plugin string                 `json:"plugin"`
-	Arms   []experiment.MemoryArm `json:"arms"`
+	Plugin string           `json:"plugin"`
+	Arms   []bind.MemoryArm `json:"arms"`
 }
 
 func runKnowledgePlan(c *cli.Context, e *env) error {

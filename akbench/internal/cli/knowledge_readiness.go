@@ -7,7 +7,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/memory"
-	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/local"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -99,13 +98,13 @@ func (e *env) storedSessions(c *cli.Context) (gate memory.Gate, sessions []*memo
 		return gate, nil, err
 	}
 	for _, chain := range plan.Memory.Chains {
-		session, err := local.Learned(c.Context, store, plan, chain)
+		session, err := plan.Learned(c.Context, store, chain)
 		if err != nil {
 			return gate, nil, err
 		}
 		sessions = append(sessions, session)
 	}
-	return plan.Gate(), sessions, nil
+	return plan.Memory.Gate, sessions, nil
 }
 
 // givenSession returns the session of --session, or else an empty one.

@@ -11,6 +11,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/queue"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
@@ -18,7 +19,7 @@ import (
 
 // Options say what a dispatcher runs, and within which limits.
 type Options struct {
-	Plan    *experiment.Plan
+	Plan    *bind.Plan
 	Project *project.Project
 	Store   *history.Store
 	// Scratch is set when Store ends with the process.
@@ -37,7 +38,7 @@ type Options struct {
 // Observer follows a dispatcher. Its calls do not overlap.
 type Observer interface {
 	// Registered is called once the history has accepted the plan.
-	Registered(*experiment.Plan)
+	Registered(*bind.Plan)
 	// Preparing counts the tasks that have been through a step before the runs.
 	Preparing(done, total int, step string)
 	// Regraded gets the runs that earlier grading rules had decided, or why they could not be regraded.
@@ -87,13 +88,13 @@ func (d *Dispatcher) register(ctx context.Context) error {
 }
 
 // missing returns the chosen cells that have no result.
-func (d *Dispatcher) missing(ctx context.Context) ([]history.Cell, error) {
+func (d *Dispatcher) missing(ctx context.Context) ([]experiment.Cell, error) {
 	cells, err := d.Store.Cells.Missing(ctx, d.uid)
 	return d.chosen(cells), err
 }
 
-func (d *Dispatcher) chosen(cells []history.Cell) []history.Cell {
-	return slices.DeleteFunc(cells, func(c history.Cell) bool { return d.Only > 0 && c.Position >= d.Only })
+func (d *Dispatcher) chosen(cells []experiment.Cell) []experiment.Cell {
+	return slices.DeleteFunc(cells, func(c experiment.Cell) bool { return d.Only > 0 && c.Position >= d.Only })
 }
 
 func (d *Dispatcher) note(run *record.Run) {

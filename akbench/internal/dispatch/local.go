@@ -6,6 +6,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/local"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
@@ -51,7 +52,7 @@ func (d *Dispatcher) RunLocal(ctx context.Context, m Machine) error {
 }
 
 // checkedCells registers the plan, and returns the cells to run once they are proven to be runnable.
-func (d *Dispatcher) checkedCells(ctx context.Context, pool *local.Pool) ([]history.Cell, error) {
+func (d *Dispatcher) checkedCells(ctx context.Context, pool *local.Pool) ([]experiment.Cell, error) {
 	preparing := func(done, total int) { d.Observer.Preparing(done, total, "prepared") }
 	stored, err := d.Store.Experiments.Has(ctx, d.uid)
 	if err != nil {
@@ -59,7 +60,7 @@ func (d *Dispatcher) checkedCells(ctx context.Context, pool *local.Pool) ([]hist
 	}
 	if !stored {
 		// A new experiment is checked before it is stored, so that fixing its file needs no new version.
-		cells := d.chosen(d.Plan.Cells())
+		cells := d.chosen(d.Plan.Matrix().Cells())
 		if err := pool.Check(ctx, cells, preparing); err != nil {
 			return nil, err
 		}

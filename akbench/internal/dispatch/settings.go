@@ -3,7 +3,7 @@ package dispatch
 import (
 	"context"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
@@ -18,7 +18,7 @@ func (d *Dispatcher) chooseSettings(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.settings = history.Settings{Unsandboxed: d.Unsandboxed, MaxCost: sofar.MaxCost, MaxTokens: sofar.MaxTokens}
+	d.settings = history.Settings{Unsandboxed: d.Unsandboxed, Budget: sofar.Budget}
 	if d.MaxCost != nil {
 		d.settings.MaxCost = *d.MaxCost
 	}
@@ -30,7 +30,7 @@ func (d *Dispatcher) chooseSettings(ctx context.Context) error {
 
 // checkSettings refuses a budget that could not be kept, and a change of
 // confinement part-way through an experiment.
-func checkSettings(plan *experiment.Plan, sofar history.Progress, settings history.Settings) error {
+func checkSettings(plan *bind.Plan, sofar history.Progress, settings history.Settings) error {
 	if sofar.Finished > 0 && sofar.Unsandboxed != settings.Unsandboxed {
 		was, hint := "in the sandbox", "leave out --no-sandbox"
 		if sofar.Unsandboxed {

@@ -1,11 +1,5 @@
 package experiment
 
-import (
-	"context"
-
-	"github.com/rigkit-dev/rigkit/akbench/internal/history"
-)
-
 // Estimate is what the whole plan should take, going by the history. A figure
 // is nil unless every variant has a basis for it.
 type Estimate struct {
@@ -17,55 +11,65 @@ type Estimate struct {
 	Reason   string `json:"reason,omitempty"`
 }
 
-// Estimate prices each cell at the mean of its agent and model on its task, or
-// else on any task.
-func (p *Plan) Estimate(ctx context.Context, store *history.Store) (Estimate, error) {
+// Workload is what one variant will run, and what is known of such runs.
+type Workload struct {
+	Label       string
+	Tasks       []string // by uid
+	Repetitions int
+	// Past is shared by the variants that have the same agent and model.
+	Past *Past
+}
+
+// NewEstimate prices each cell at the mean of its agent and model on its task, or else on any task.
+func NewEstimate(workloads []Workload, concurrency int) Estimate {
 	estimate := Estimate{CostUSD: new(0.0), Seconds: new(0.0)}
-	pasts := map[[2]string]*past{}
-	for _, v := range p.Variants {
-		key := [2]string{v.Agent, v.agent.Model()}
-		if pasts[key] == nil {
-			samples, err := store.Runs.Samples(ctx, v.Agent)
-			if err != nil {
-				return Estimate{}, err
-			}
-			pasts[key] = pastOf(v.agent.Model(), samples)
-			estimate.PastRuns += pasts[key].overall.Runs
+	counted := map[*Past]bool{}
+	for _, w := range workloads {
+		if w.Past.overall.Runs == 0 {
+			return Estimate{Reason: "the history has no runs of " + w.Label + "; --only 10 --store would give it some"}
 		}
-		if pasts[key].overall.Runs == 0 {
-			return Estimate{
-				Reason: "the history has no runs of " + v.Label + "; --only 10 --store would give it some",
-			}, nil
+		if !counted[w.Past] {
+			counted[w.Past] = true
+			estimate.PastRuns += w.Past.overall.Runs
 		}
-		if pasts[key].overall.Priced == 0 {
-			estimate.CostUSD, estimate.Reason = nil, "the past runs of "+v.Label+" have no cost"
+		if w.Past.overall.Priced == 0 {
+			estimate.CostUSD, estimate.Reason = nil, "the past runs of "+w.Label+" have no cost"
 		}
-		tasks, times := p.work(v)
-		repetitions := float64(times)
-		for _, t := range tasks {
-			seconds, cost := pasts[key].mean(t.UID())
-			*estimate.Seconds += seconds * repetitions / float64(p.File.Policy.Concurrency)
+		for _, uid := range w.Tasks {
+			seconds, cost := w.Past.mean(uid)
+			*estimate.Seconds += seconds * float64(w.Repetitions) / float64(concurrency)
 			if estimate.CostUSD != nil {
-				*estimate.CostUSD += cost * repetitions
+				*estimate.CostUSD += cost * float64(w.Repetitions)
 			}
 		}
 	}
-	return estimate, nil
+	return estimate
 }
 
-// past is the record of one agent with one model.
-type past struct {
-	overall history.Sample
-	byTask  map[string]history.Sample
+// Sample sums the results of one agent and model on one task, in one experiment.
+type Sample struct {
+	Model, TaskUID string
+	Runs           int
+	Seconds        float64 // set-up and grading included
+	// Cost is that of the Priced runs.
+	Priced int
+	Cost   float64
 }
 
-func pastOf(model string, samples []history.Sample) *past {
-	add := func(a, b history.Sample) history.Sample {
-		return history.Sample{
+// Past is the record of one agent with one model.
+type Past struct {
+	overall Sample
+	byTask  map[string]Sample
+}
+
+// NewPast gathers the samples of one model.
+func NewPast(model string, samples []Sample) *Past {
+	add := func(a, b Sample) Sample {
+		return Sample{
 			Runs: a.Runs + b.Runs, Seconds: a.Seconds + b.Seconds, Priced: a.Priced + b.Priced, Cost: a.Cost + b.Cost,
 		}
 	}
-	p := &past{byTask: map[string]history.Sample{}}
+	p := &Past{byTask: map[string]Sample{}}
 	for _, s := range samples {
 		if s.Model == model {
 			p.overall, p.byTask[s.TaskUID] = add(p.overall, s), add(p.byTask[s.TaskUID], s)
@@ -74,7 +78,7 @@ func pastOf(model string, samples []history.Sample) *past {
 	return p
 }
 
-func (p *past) mean(taskUID string) (seconds, cost float64) {
+func (p *Past) mean(taskUID string) (seconds, cost float64) {
 	timed, priced := p.byTask[taskUID], p.byTask[taskUID]
 	if timed.Runs == 0 {
 		timed = p.overall

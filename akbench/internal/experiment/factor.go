@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,15 +10,16 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
-// effect is what a factor's value does.
-type effect int
+// Effect is what a factor's value does.
+type Effect int
 
+// The effects.
 const (
-	picksAgent effect = iota + 1
-	picksRuntime
-	setsParameter
-	togglesPlugin
-	setsRuntimeVariable
+	PicksAgent Effect = iota + 1
+	PicksRuntime
+	SetsParameter
+	TogglesPlugin
+	SetsRuntimeVariable
 )
 
 // Factor is something that an experiment varies.
@@ -29,8 +29,9 @@ type Factor struct {
 	// Pinned is the value wherever a strategy holds the factor still.
 	Pinned any `json:"pinned"`
 
-	effect    effect
-	target    string // the parameter or the plugin
+	Effect Effect `json:"-"`
+	Target string `json:"-"` // the parameter or the plugin
+
 	dimension descriptor.DimensionSpec
 }
 
@@ -38,49 +39,50 @@ type Factor struct {
 func (f *Factor) String() string {
 	values := make([]string, len(f.Values))
 	for i, value := range f.Values {
-		values[i] = labelValue(value)
+		values[i] = Label(value)
 	}
 	return f.ID + ": " + strings.Join(values, ", ")
 }
 
-// runtimeEnvKey is the one key of a custom_matrix row that is no factor.
-const runtimeEnvKey = "runtime_env"
+// RuntimeEnvKey is the one key of a custom_matrix row that is no factor.
+const RuntimeEnvKey = "runtime_env"
 
-const atDimensions key = "factors.dimensions"
+// AtDimensions is where findings about the factors point.
+const AtDimensions Key = "factors.dimensions"
 
-func (p *Plan) resolveFactors() {
-	for _, ref := range p.File.Factors.Dimensions {
-		if p.factor(ref.ID) != nil {
-			p.fail(atDimensions, "factor_unusable", "list all its values in one entry",
+func (d *Design) resolveFactors(find DimensionFinder) {
+	for _, ref := range d.File.Factors.Dimensions {
+		if d.factor(ref.ID) != nil {
+			d.Fail(AtDimensions, "factor_unusable", "list all its values in one entry",
 				"the factor %s is listed twice", ref.ID)
 			continue
 		}
-		factor, err := p.newFactor(ref)
-		if !p.failed(atDimensions, "factor_unusable", err) {
-			p.Factors = append(p.Factors, factor)
-			p.pinFactor(factor)
+		factor, err := d.newFactor(ref, find)
+		if !d.Failed(AtDimensions, "factor_unusable", err) {
+			d.Factors = append(d.Factors, factor)
+			d.pinFactor(factor)
 		}
 	}
-	if !p.Findings.Valid() {
+	if !d.Findings.Valid() {
 		return
 	}
-	for _, id := range slices.Sorted(maps.Keys(p.File.Factors.Baseline)) {
-		if p.factor(id) == nil {
-			p.failed("factors.baseline", "baseline_value_invalid", p.errUnknownFactor(id))
+	for _, id := range slices.Sorted(maps.Keys(d.File.Factors.Baseline)) {
+		if d.factor(id) == nil {
+			d.Failed("factors.baseline", "baseline_value_invalid", d.errUnknownFactor(id))
 		}
 	}
 }
 
-func (p *Plan) factor(id string) *Factor {
-	if i := slices.IndexFunc(p.Factors, func(f *Factor) bool { return f.ID == id }); i >= 0 {
-		return p.Factors[i]
+func (d *Design) factor(id string) *Factor {
+	if i := slices.IndexFunc(d.Factors, func(f *Factor) bool { return f.ID == id }); i >= 0 {
+		return d.Factors[i]
 	}
 	return nil
 }
 
-func (p *Plan) errUnknownFactor(id string) error {
+func (d *Design) errUnknownFactor(id string) error {
 	var ids []string
-	for _, f := range p.Factors {
+	for _, f := range d.Factors {
 		ids = append(ids, f.ID)
 	}
 	if len(ids) == 0 {
@@ -89,20 +91,20 @@ func (p *Plan) errUnknownFactor(id string) error {
 	return exitcode.Unknown("factor", id, ids)
 }
 
-func (p *Plan) newFactor(ref FactorRef) (*Factor, error) {
+func (d *Design) newFactor(ref FactorRef, find DimensionFinder) (*Factor, error) {
 	unusable := func(hint, why string) error {
 		return exitcode.New("factor_unusable", "%s cannot be a factor: %s", ref.ID, why).WithHint("%s", hint)
 	}
-	if ref.ID == "repetition" || ref.ID == runtimeEnvKey {
+	if ref.ID == "repetition" || ref.ID == RuntimeEnvKey {
 		return nil, unusable("set execution_policy.repetitions, or runtime_env in a row of combinations",
 			"the name is reserved")
 	}
-	dimension, err := p.dimension(ref.ID)
+	dimension, err := find(ref.ID)
 	if err != nil {
 		return nil, err
 	}
-	f := &Factor{ID: ref.ID, Values: ref.Values, dimension: dimension}
-	if f.effect, f.target = parseSource(dimension.Source); f.effect == 0 || !dimension.Controllable {
+	f := &Factor{ID: ref.ID, Values: ref.Values, dimension: dimension.DimensionSpec}
+	if f.Effect, f.Target = parseSource(dimension.Source); f.Effect == 0 || !dimension.Controllable {
 		return nil, unusable("a factor's dimension must be controllable, with a source that sets something",
 			"it is only observed")
 	}
@@ -110,75 +112,43 @@ func (p *Plan) newFactor(ref FactorRef) (*Factor, error) {
 		f.Values = dimension.Values
 	}
 	if len(f.Values) == 0 {
-		for _, row := range p.File.Factors.Combinations {
+		for _, row := range d.File.Factors.Combinations {
 			if value, ok := row[f.ID]; ok {
 				f.Values = append(f.Values, value)
 			}
 		}
 	}
-	if f.Values = distinct(f.Values); len(f.Values) == 0 {
+	if f.Values = Distinct(f.Values); len(f.Values) == 0 {
 		return nil, unusable("list them, as in values: [a, b]", "it has no values")
 	}
 	for _, value := range f.Values {
 		if why := f.rejects(value); why != "" {
 			hint := "choose another value"
-			if declared, err := p.registry.Dimensions.Find(f.ID); err == nil {
-				hint += ", or allow this one in " + declared.File
+			if dimension.File != "" {
+				hint += ", or allow this one in " + dimension.File
 			}
-			return nil, unusable(hint, fmt.Sprintf("its value %s %s", spell(value), why))
+			return nil, unusable(hint, fmt.Sprintf("its value %s %s", Spell(value), why))
 		}
 	}
 	return f, nil
 }
 
-// dimension finds a factor's descriptor. A plugin or an agent's parameter needs none.
-func (p *Plan) dimension(id string) (descriptor.DimensionSpec, error) {
-	declared, err := p.registry.Dimensions.Find(id)
-	if err == nil {
-		p.pin(descriptor.KindDimension, declared)
-		return declared.DimensionSpec, nil
-	}
-	var known []string
-	for _, d := range p.registry.Dimensions.All() {
-		known = append(known, d.ID)
-	}
-	for _, d := range p.registry.Plugins.All() {
-		if d.InRouter() {
-			continue
-		}
-		if known = append(known, d.ID); d.ID == id {
-			return descriptor.DimensionSpec{Type: "boolean", Source: "plugin." + id + ".enabled", Values: []any{
-				false, true,
-			}, Controllable: true}, nil
-		}
-	}
-	if agent, err := p.registry.Agents.Find(p.File.Agent.String()); err == nil {
-		if parameter, ok := agent.Parameters[id]; ok {
-			return descriptor.DimensionSpec{
-				Source: "agent.configuration." + id, Values: parameter.Allowed, Controllable: true,
-			}, nil
-		}
-		known = slices.AppendSeq(known, maps.Keys(agent.Parameters))
-	}
-	return descriptor.DimensionSpec{}, exitcode.Unknown("factor", id, slices.Compact(slices.Sorted(slices.Values(known))))
-}
-
-func parseSource(source string) (effect, string) {
+func parseSource(source string) (Effect, string) {
 	if source == "experiment.agent.id" {
-		return picksAgent, ""
+		return PicksAgent, ""
 	}
 	if source == "experiment.execution.runtime.id" {
-		return picksRuntime, ""
+		return PicksRuntime, ""
 	}
 	if parameter, ok := strings.CutPrefix(source, "agent.configuration."); ok {
-		return setsParameter, parameter
+		return SetsParameter, parameter
 	}
 	if rest, ok := strings.CutPrefix(source, "plugin."); ok {
 		if id, ok := strings.CutSuffix(rest, ".enabled"); ok {
-			return togglesPlugin, id
+			return TogglesPlugin, id
 		}
 		if id, ok := strings.CutSuffix(rest, ".env"); ok {
-			return setsRuntimeVariable, id
+			return SetsRuntimeVariable, id
 		}
 	}
 	return 0, ""
@@ -195,12 +165,12 @@ func (f *Factor) rejects(value any) string {
 	_, isText := value.(string)
 	_, isBool := value.(bool)
 	switch {
-	case value == nil && f.effect == setsParameter:
+	case value == nil && f.Effect == SetsParameter:
 		return ""
 	case len(d.Values) > 0 && !contains(d.Values, value):
-		return "is not one of " + spell(d.Values)
-	case d.Type == "integer" && !isWhole, d.Type == "float" && !isNumber, f.effect == picksAgent && !isText,
-		f.effect == togglesPlugin && !isBool:
+		return "is not one of " + Spell(d.Values)
+	case d.Type == "integer" && !isWhole, d.Type == "float" && !isNumber, f.Effect == PicksAgent && !isText,
+		f.Effect == TogglesPlugin && !isBool:
 		return "is not of type " + d.Type
 	case !isText && !isBool && !isNumber:
 		return "is not a text, a number or a boolean"
@@ -211,45 +181,18 @@ func (f *Factor) rejects(value any) string {
 }
 
 // pinFactor holds a factor at the baseline's value, else at its default, else at its first.
-func (p *Plan) pinFactor(f *Factor) {
+func (d *Design) pinFactor(f *Factor) {
 	f.Pinned = f.Values[0]
 	if f.dimension.Default != nil {
 		f.Pinned = f.dimension.Default
-	} else if f.effect == togglesPlugin && contains(f.Values, false) {
+	} else if f.Effect == TogglesPlugin && contains(f.Values, false) {
 		f.Pinned = false
 	}
-	value, declared := p.File.Factors.Baseline[f.ID]
+	value, declared := d.File.Factors.Baseline[f.ID]
 	if declared && contains(f.Values, value) {
 		f.Pinned = value
 	} else if declared {
-		p.fail("factors.baseline", "baseline_value_invalid", "choose one of "+spell(f.Values),
-			"the baseline's %s is %s, which is not among the factor's values", f.ID, spell(value))
+		d.Fail("factors.baseline", "baseline_value_invalid", "choose one of "+Spell(f.Values),
+			"the baseline's %s is %s, which is not among the factor's values", f.ID, Spell(value))
 	}
-}
-
-// identity tells values apart by type too, so that 1, 1.0, "1" and true all differ.
-func identity(value any) string { return fmt.Sprintf("%T %#v", value, value) }
-
-func contains(values []any, value any) bool {
-	return slices.ContainsFunc(values, func(v any) bool { return identity(v) == identity(value) })
-}
-
-// distinct drops repeated items, and keeps the order of the rest.
-func distinct[T any](items []T) (kept []T) {
-	seen := map[string]bool{}
-	for _, item := range items {
-		if id := identity(item); !seen[id] {
-			seen[id], kept = true, append(kept, item)
-		}
-	}
-	return kept
-}
-
-// spell writes a value for a message.
-func spell(value any) string {
-	text, err := json.Marshal(value)
-	if err != nil {
-		return fmt.Sprint(value)
-	}
-	return string(text)
 }

@@ -1,11 +1,11 @@
-// Package experiment reads an experiment's file, checks it against a project,
-// and expands it into a plan: variants, tasks, and cells in a seeded order.
+// Package experiment is pure planning: the file, its factors, the design that crosses
+// them, the order of the cells, and the budget. It imports neither the history nor the
+// runner, so a simulation can drive it. Package bind ties a design to a real project.
 package experiment
 
 import (
 	"errors"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/cell/memory"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
@@ -23,15 +23,15 @@ type File struct {
 
 // Spec is the body of an experiment.
 type Spec struct {
-	Type      string         `json:"type" default:"configuration" choices:"configuration,agent_comparison,model_comparison,knowledge_replay" doc:"agent_comparison and model_comparison require that factor, and knowledge_replay requires knowledge."`
-	Agent     AgentRef       `json:"agent" check:"required" doc:"The agent of every variant, unless agent is a factor."`
-	Plugins   []string       `json:"plugins,omitempty" doc:"Plugins that are on in every variant."`
-	Execution Execution      `json:"execution" doc:"How the agent reaches its model."`
-	Dataset   Dataset        `json:"dataset" doc:"The tasks to run."`
-	Factors   Factors        `json:"factors" doc:"What differs between the variants."`
-	Policy    Policy         `json:"execution_policy" doc:"Repetitions, concurrency, and the limits of one run."`
-	Isolation Isolation      `json:"isolation" doc:"How runs are kept apart."`
-	Knowledge *memory.Design `json:"knowledge,omitempty" doc:"For type: knowledge_replay."`
+	Type      string     `json:"type" default:"configuration" choices:"configuration,agent_comparison,model_comparison,knowledge_replay" doc:"agent_comparison and model_comparison require that factor, and knowledge_replay requires knowledge."`
+	Agent     AgentRef   `json:"agent" check:"required" doc:"The agent of every variant, unless agent is a factor."`
+	Plugins   []string   `json:"plugins,omitempty" doc:"Plugins that are on in every variant."`
+	Execution Execution  `json:"execution" doc:"How the agent reaches its model."`
+	Dataset   Dataset    `json:"dataset" doc:"The tasks to run."`
+	Factors   Factors    `json:"factors" doc:"What differs between the variants."`
+	Policy    Policy     `json:"execution_policy" doc:"Repetitions, concurrency, and the limits of one run."`
+	Isolation Isolation  `json:"isolation" doc:"How runs are kept apart."`
+	Knowledge *Knowledge `json:"knowledge,omitempty" doc:"For type: knowledge_replay."`
 
 	Environment          *Ref       `json:"environment,omitempty" doc:"An environment descriptor that the machine must satisfy."`
 	Evaluation           Evaluation `json:"evaluation" doc:"How runs are graded."`

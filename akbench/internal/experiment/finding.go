@@ -40,28 +40,30 @@ func Unreadable(err error) Findings {
 }
 
 // Err returns the first error among the findings, or nil.
-func (p *Plan) Err() error {
-	for _, f := range p.Findings {
+func (d *Design) Err() error {
+	for _, f := range d.Findings {
 		if f.Severity == finding.SeverityError {
-			return exitcode.New(f.Code, "%s:%d: %s", p.File.File, f.Line, f.Message).WithHint("%s", f.Hint)
+			return exitcode.New(f.Code, "%s:%d: %s", d.File.File, f.Line, f.Message).WithHint("%s", f.Hint)
 		}
 	}
 	return nil
 }
 
-// A key is the dotted path, below "experiment", that a finding points at.
-type key string
+// A Key is the dotted path, below "experiment", that a finding points at.
+type Key string
 
-func (p *Plan) fail(at key, code, hint, format string, args ...any) {
-	p.note(at, finding.Error(code, format, args...).WithHint("%s", hint))
+// Fail notes an error.
+func (d *Design) Fail(at Key, code, hint, format string, args ...any) {
+	d.note(at, finding.Error(code, format, args...).WithHint("%s", hint))
 }
 
-func (p *Plan) warn(at key, code, hint, format string, args ...any) {
-	p.note(at, finding.Warning(code, format, args...).WithHint("%s", hint))
+// Warn notes a doubt.
+func (d *Design) Warn(at Key, code, hint, format string, args ...any) {
+	d.note(at, finding.Warning(code, format, args...).WithHint("%s", hint))
 }
 
-// failed notes err, if it is one, under the given code or else its own.
-func (p *Plan) failed(at key, code string, err error) bool {
+// Failed notes err, if it is one, under the given code or else its own.
+func (d *Design) Failed(at Key, code string, err error) bool {
 	if err == nil {
 		return false
 	}
@@ -69,14 +71,14 @@ func (p *Plan) failed(at key, code string, err error) bool {
 	if code == "" {
 		code = described.Code
 	}
-	p.fail(at, code, described.Hint, "%v", err)
+	d.Fail(at, code, described.Hint, "%v", err)
 	return true
 }
 
 // note adds a finding once, however many variants share it.
-func (p *Plan) note(at key, f finding.Finding) {
-	f.Line = p.File.node.Near(strings.Split("experiment."+string(at), ".")...).Line
-	if !slices.Contains(p.Findings, f) {
-		p.Findings = append(p.Findings, f)
+func (d *Design) note(at Key, f finding.Finding) {
+	f.Line = d.File.node.Near(strings.Split("experiment."+string(at), ".")...).Line
+	if !slices.Contains(d.Findings, f) {
+		d.Findings = append(d.Findings, f)
 	}
 }

@@ -11,7 +11,7 @@ type pair struct{ i, a, j, b int }
 // pairwise returns few rows in which each value of every factor meets each
 // value of every other. It starts from the pinned row, so that the baseline is
 // among them, and is greedy: each further row begins with the first pair not yet met.
-func pairwise(pinned row, factors []*Factor) ([]row, error) {
+func pairwise(pinned Row, factors []*Factor) ([]Row, error) {
 	if len(factors) < 3 {
 		return cross(pinned, factors)
 	}
@@ -46,12 +46,12 @@ func pairwise(pinned row, factors []*Factor) ([]row, error) {
 type cover struct {
 	factors []*Factor
 	met     map[pair]bool
-	rows    []row
+	rows    []Row
 }
 
 // add appends the row that gives factor i its value number choice[i].
 func (c *cover) add(choice []int) {
-	r := row{}
+	r := Row{}
 	for j, f := range c.factors {
 		r[f.ID] = f.Values[choice[j]]
 		for i := range j {

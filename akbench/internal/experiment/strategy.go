@@ -8,10 +8,10 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
-// A row gives each factor a value, and so makes one variant.
-type row map[string]any
+// A Row gives each factor a value, and so makes one variant.
+type Row map[string]any
 
-func (r row) with(id string, value any) row {
+func (r Row) with(id string, value any) Row {
 	changed := maps.Clone(r)
 	changed[id] = value
 	return changed
@@ -20,38 +20,38 @@ func (r row) with(id string, value any) row {
 var errTooManyVariants = exitcode.New("limit_variants", "the factors make more than %d variants", MaxVariants).
 	WithHint("use fewer values, or the strategy pairwise or one_factor_at_a_time")
 
-// rows applies the file's strategy to the factors.
-func (p *Plan) rows() (rows []row, err error) {
-	pinned := row{}
-	for _, f := range p.Factors {
+// Rows applies the file's strategy to the factors.
+func (d *Design) Rows() (rows []Row, err error) {
+	pinned := Row{}
+	for _, f := range d.Factors {
 		pinned[f.ID] = f.Pinned
 	}
-	switch settings := p.File.Factors; settings.Strategy {
+	switch settings := d.File.Factors; settings.Strategy {
 	case "selected_factors":
-		rows, err = p.selected(pinned, settings.Selected)
+		rows, err = d.selected(pinned, settings.Selected)
 	case "one_factor_at_a_time":
-		rows = oneAtATime(pinned, p.Factors)
+		rows = oneAtATime(pinned, d.Factors)
 	case "pairwise":
-		rows, err = pairwise(pinned, p.Factors)
+		rows, err = pairwise(pinned, d.Factors)
 	case "custom_matrix":
-		rows, err = p.custom(pinned, settings.Combinations)
+		rows, err = d.custom(pinned, settings.Combinations)
 	default:
-		rows, err = cross(pinned, p.Factors)
+		rows, err = cross(pinned, d.Factors)
 	}
-	if rows = distinct(rows); len(rows) > MaxVariants {
+	if rows = Distinct(rows); len(rows) > MaxVariants {
 		return nil, errTooManyVariants
 	}
 	return rows, err
 }
 
 // cross returns every combination of the factors' values, the last factor changing fastest.
-func cross(base row, factors []*Factor) ([]row, error) {
-	rows := []row{base}
+func cross(base Row, factors []*Factor) ([]Row, error) {
+	rows := []Row{base}
 	for _, f := range factors {
 		if len(rows)*len(f.Values) > MaxVariants {
 			return nil, errTooManyVariants
 		}
-		var next []row
+		var next []Row
 		for _, r := range rows {
 			for _, value := range f.Values {
 				next = append(next, r.with(f.ID, value))
@@ -62,18 +62,18 @@ func cross(base row, factors []*Factor) ([]row, error) {
 	return rows, nil
 }
 
-func (p *Plan) selected(pinned row, ids []string) ([]row, error) {
+func (d *Design) selected(pinned Row, ids []string) ([]Row, error) {
 	for _, id := range ids {
-		if p.factor(id) == nil {
-			return nil, strategyFailed("selected", p.errUnknownFactor(id))
+		if d.factor(id) == nil {
+			return nil, strategyFailed("selected", d.errUnknownFactor(id))
 		}
 	}
 	return cross(pinned,
-		slices.DeleteFunc(slices.Clone(p.Factors), func(f *Factor) bool { return !slices.Contains(ids, f.ID) }))
+		slices.DeleteFunc(slices.Clone(d.Factors), func(f *Factor) bool { return !slices.Contains(ids, f.ID) }))
 }
 
-func oneAtATime(pinned row, factors []*Factor) []row {
-	rows := []row{pinned}
+func oneAtATime(pinned Row, factors []*Factor) []Row {
+	rows := []Row{pinned}
 	for _, f := range factors {
 		for _, value := range f.Values {
 			rows = append(rows, pinned.with(f.ID, value))
@@ -82,11 +82,11 @@ func oneAtATime(pinned row, factors []*Factor) []row {
 	return rows
 }
 
-func (p *Plan) custom(pinned row, combinations []map[string]any) ([]row, error) {
-	rows := make([]row, len(combinations))
+func (d *Design) custom(pinned Row, combinations []map[string]any) ([]Row, error) {
+	rows := make([]Row, len(combinations))
 	for i, given := range combinations {
 		for _, id := range slices.Sorted(maps.Keys(given)) {
-			if err := p.checkCombination(id, given[id]); err != nil {
+			if err := d.checkCombination(id, given[id]); err != nil {
 				return nil, strategyFailed(fmt.Sprintf("row %d of combinations", i+1), err)
 			}
 		}
@@ -96,17 +96,17 @@ func (p *Plan) custom(pinned row, combinations []map[string]any) ([]row, error) 
 	return rows, nil
 }
 
-func (p *Plan) checkCombination(id string, value any) error {
-	f := p.factor(id)
+func (d *Design) checkCombination(id string, value any) error {
+	f := d.factor(id)
 	switch {
-	case id == runtimeEnvKey:
+	case id == RuntimeEnvKey:
 		_, err := runtimeEnv(value)
 		return err
 	case f == nil:
-		return p.errUnknownFactor(id)
+		return d.errUnknownFactor(id)
 	case !contains(f.Values, value):
-		return exitcode.New("factor_value", "%s cannot be %s", id, spell(value)).
-			WithHint("choose one of %s", spell(f.Values))
+		return exitcode.New("factor_value", "%s cannot be %s", id, Spell(value)).
+			WithHint("choose one of %s", Spell(f.Values))
 	}
 	return nil
 }
@@ -134,4 +134,10 @@ func runtimeEnv(value any) (map[string]string, error) {
 
 func strategyFailed(where string, err error) error {
 	return exitcode.New("strategy_failed", "%s: %v", where, err).WithHint("%s", exitcode.Describe(err).Hint)
+}
+
+// RuntimeEnv returns the variables that a row of a custom_matrix adds.
+func (r Row) RuntimeEnv() map[string]string {
+	env, _ := runtimeEnv(r[RuntimeEnvKey]) // checked when the rows were made
+	return env
 }

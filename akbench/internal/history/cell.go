@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 )
 
@@ -16,33 +17,27 @@ type Cells struct {
 	files       *Files
 }
 
-// Cell is one planned run: a task, a variant and a repetition.
-type Cell struct {
-	Position   int    `json:"position"` // in the planned order, from 0
-	TaskUID    string `json:"task_uid"`
-	VariantUID string `json:"variant_uid"`
-	Repetition int    `json:"repetition"` // from 1
+func cellFields(c *experiment.Cell) []any {
+	return []any{&c.Position, &c.TaskUID, &c.VariantUID, &c.Repetition}
 }
-
-func (c *Cell) fields() []any { return []any{&c.Position, &c.TaskUID, &c.VariantUID, &c.Repetition} }
 
 const selectCells = `SELECT position, task_uid, variant_uid, repetition FROM cells WHERE experiment_uid = $1`
 
 // Missing returns the cells that have no result, in the planned order.
-func (s *Cells) Missing(ctx context.Context, uid string) ([]Cell, error) {
-	return list(ctx, s.db.read(), (*Cell).fields, selectCells+` AND NOT done ORDER BY position`, uid)
+func (s *Cells) Missing(ctx context.Context, uid string) ([]experiment.Cell, error) {
+	return list(ctx, s.db.read(), cellFields, selectCells+` AND NOT done ORDER BY position`, uid)
 }
 
 // Lease is the right of one run to give a cell its result.
 type Lease struct {
 	ExperimentUID string
-	Cell
+	experiment.Cell
 	RunUID   string
 	WorkerID string
 }
 
 func (l *Lease) fields() []any {
-	return append(l.Cell.fields(), &l.ExperimentUID, &l.RunUID, &l.WorkerID)
+	return append(cellFields(&l.Cell), &l.ExperimentUID, &l.RunUID, &l.WorkerID)
 }
 
 const leaseColumns = `position, task_uid, variant_uid, repetition, experiment_uid, run_uid, worker_id`

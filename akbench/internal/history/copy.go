@@ -80,7 +80,7 @@ func (c *copier) experiment(ctx context.Context, uid string) error {
 
 // register gives the target an experiment's plan, and reports whether it now has that very one.
 func (c *copier) register(ctx context.Context, e *Experiment) (bool, error) {
-	cells, err := list(ctx, c.from.read(), (*Cell).fields, selectCells+` ORDER BY position`, e.UID)
+	cells, err := list(ctx, c.from.read(), cellFields, selectCells+` ORDER BY position`, e.UID)
 	if err != nil {
 		return false, err
 	}
@@ -101,7 +101,7 @@ func (c *copier) register(ctx context.Context, e *Experiment) (bool, error) {
 	if there.Finished > 0 || there.Order != "" {
 		return true, nil
 	}
-	return true, c.to.Experiments.Start(ctx, e.UID, Settings{Unsandboxed: e.Unsandboxed, MaxCost: e.MaxCost, MaxTokens: e.MaxTokens})
+	return true, c.to.Experiments.Start(ctx, e.UID, Settings{Unsandboxed: e.Unsandboxed, Budget: e.Budget})
 }
 
 func (c *copier) run(ctx context.Context, row *storedRun, plan *storedPlan) error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
@@ -92,7 +93,7 @@ type Task struct {
 
 // Register stores an experiment and its cells. Where its uid is already there,
 // it changes nothing: the caller decides whether the two are the same.
-func (s *Experiments) Register(ctx context.Context, e *Experiment, cells []Cell) error {
+func (s *Experiments) Register(ctx context.Context, e *Experiment, cells []experiment.Cell) error {
 	return s.db.write(ctx, func(tx session) error {
 		added, err := addExperiment(ctx, tx, e, len(cells))
 		if err != nil || !added {
@@ -242,7 +243,8 @@ func (s *Experiments) Task(ctx context.Context, ref string) (Task, error) {
 		return Task{}, err
 	}
 	var task Task
-	err = s.db.read().row(ctx, `SELECT t.document`+newestFirst+`WHERE t.uid = $1 ORDER BY e.created_at DESC LIMIT 1`, uid).
+	err = s.db.read().
+		row(ctx, `SELECT t.document`+newestFirst+`WHERE t.uid = $1 ORDER BY e.created_at DESC LIMIT 1`, uid).
 		Scan(document{&task})
 	return task, err
 }

@@ -35,7 +35,7 @@ func (s *Experiments) Start(ctx context.Context, uid string, settings Settings) 
 		if err != nil {
 			return err
 		}
-		if reason := p.overspent(); reason != "" {
+		if reason := p.Overspent(p.Cost, p.Tokens); reason != "" {
 			return halt(ctx, tx, uid, OverBudget, reason)
 		}
 		return tx.exec(ctx, `UPDATE variants SET faults = 0 WHERE experiment_uid = $1 AND faults > 0`, uid)
@@ -61,8 +61,8 @@ func haltIfDue(ctx context.Context, tx session, p *Progress, run *record.Run) er
 	}
 	usedModel := run.State == record.Completed && !run.Control
 	switch {
-	case p.overspent() != "":
-		p.Halt, p.HaltReason = OverBudget, p.overspent()
+	case p.Overspent(p.Cost, p.Tokens) != "":
+		p.Halt, p.HaltReason = OverBudget, p.Overspent(p.Cost, p.Tokens)
 	case usedModel && p.MaxCost > 0 && run.Observations.Cost.USD == nil:
 		p.Halt, p.HaltReason = Paused, fmt.Sprintf("%s has no cost, so the budget cannot be kept: %s", run.UID,
 			run.Observations.Cost.Reason)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/historytest"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
@@ -139,9 +140,13 @@ func TestHalts(t *testing.T) {
 		runs   int
 		halt   history.Halt
 	}{
-		"cost":         {history.Settings{MaxCost: 0.6}, historytest.Fail, 3, history.OverBudget},
-		"tokens":       {history.Settings{MaxTokens: 2000}, historytest.Fail, 2, history.OverBudget},
-		"unknown cost": {history.Settings{MaxCost: 5}, unpriced, 1, history.Paused},
+		"cost": {
+			history.Settings{Budget: experiment.Budget{MaxCost: 0.6}}, historytest.Fail, 3, history.OverBudget,
+		},
+		"tokens": {
+			history.Settings{Budget: experiment.Budget{MaxTokens: 2000}}, historytest.Fail, 2, history.OverBudget,
+		},
+		"unknown cost": {history.Settings{Budget: experiment.Budget{MaxCost: 5}}, unpriced, 1, history.Paused},
 		"faults of one arm": {history.Settings{}, func(r *historytest.Run) {
 			if r.AgentID == "a" {
 				historytest.Fault(r)
@@ -213,7 +218,8 @@ func TestStandaloneRuns(t *testing.T) {
 	planned(t, func(t *testing.T, h historytest.History) {
 		store := func(experiment string) error {
 			run := historytest.NewRun(history.Lease{
-				ExperimentUID: experiment, RunUID: record.NewUID(), Cell: history.Cell{TaskUID: "t@1", VariantUID: "v-a"},
+				ExperimentUID: experiment, RunUID: record.NewUID(),
+				Cell: experiment.Cell{TaskUID: "t@1", VariantUID: "v-a"},
 			})
 			must.OK(t, h.Write(run))
 			return h.Runs.Record(t.Context(), &run.Run, history.Task{UID: "t@1", Digest: run.Manifest.Task.Digest})

@@ -2,8 +2,8 @@ package history
 
 import (
 	"context"
-	"fmt"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 )
 
@@ -27,9 +27,7 @@ type Progress struct {
 // Settings are what the command line adds to an experiment's file.
 type Settings struct {
 	Unsandboxed bool `json:"unsandboxed"`
-	// The budget holds however often the experiment is resumed. Zero is no limit.
-	MaxCost   float64 `json:"max_cost_usd,omitempty"`
-	MaxTokens int64   `json:"max_tokens,omitempty"`
+	experiment.Budget
 	// Order is set while workers are to run the experiment. It names the input
 	// that tells them how, in version Protocol.
 	Order    string `json:"order,omitempty"`
@@ -59,17 +57,6 @@ func (p Progress) Status() string {
 	default:
 		return "incomplete"
 	}
-}
-
-// overspent explains how the budget is used up, or returns "".
-func (p Progress) overspent() string {
-	switch {
-	case p.MaxCost > 0 && p.Cost >= p.MaxCost:
-		return fmt.Sprintf("$%.4g of the $%.4g budget is spent", p.Cost, p.MaxCost)
-	case p.MaxTokens > 0 && p.Tokens >= p.MaxTokens:
-		return fmt.Sprintf("%d of the budget of %d tokens are used", p.Tokens, p.MaxTokens)
-	}
-	return ""
 }
 
 // Dispatched is the SQL condition on the experiments that workers are now to run.

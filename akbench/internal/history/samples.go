@@ -2,22 +2,14 @@ package history
 
 import (
 	"context"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 )
 
-// Sample sums the results of one agent and model on one task, in one experiment.
-type Sample struct {
-	Model, TaskUID string
-	Runs           int
-	Seconds        float64 // set-up and grading included
-	// Cost is that of the Priced runs.
-	Priced int
-	Cost   float64
-}
-
 // Samples returns what past results say about the time and cost of an agent's runs.
-func (s *Runs) Samples(ctx context.Context, agentID string) ([]Sample, error) {
+func (s *Runs) Samples(ctx context.Context, agentID string) ([]experiment.Sample, error) {
 	type row struct {
-		Sample
+		experiment.Sample
 		variant Variant
 	}
 	rows, err := list(ctx, s.db.read(), func(r *row) []any {
@@ -30,7 +22,7 @@ func (s *Runs) Samples(ctx context.Context, agentID string) ([]Sample, error) {
 			FROM runs WHERE agent_id = $1 AND is_result GROUP BY experiment_uid, variant_uid, task_uid
 		) sums JOIN variants v ON v.experiment_uid = sums.experiment_uid AND v.uid = sums.variant_uid`,
 		agentID)
-	samples := make([]Sample, len(rows))
+	samples := make([]experiment.Sample, len(rows))
 	for i, r := range rows {
 		r.Model, _ = r.variant.AgentConfig["model"].(string)
 		samples[i] = r.Sample

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
@@ -14,14 +15,14 @@ import (
 
 // storedPlan is what an experiment's tables say that its runs should be.
 type storedPlan struct {
-	cells       map[int]Cell
+	cells       map[int]experiment.Cell
 	variants    map[string]Variant
 	tasks       map[[2]string]Task // by uid and digest
 	descriptors map[string]string  // digests, keyed as in a manifest
 }
 
 func (s verifier) storedPlan(ctx context.Context, uid string) (*storedPlan, error) {
-	plan := &storedPlan{map[int]Cell{}, map[string]Variant{}, map[[2]string]Task{}, map[string]string{}}
+	plan := &storedPlan{map[int]experiment.Cell{}, map[string]Variant{}, map[[2]string]Task{}, map[string]string{}}
 	if found, err := s.Experiments.Has(ctx, uid); err != nil || !found {
 		return plan, err
 	}
@@ -40,7 +41,7 @@ func (s verifier) storedPlan(ctx context.Context, uid string) (*storedPlan, erro
 	for _, d := range e.Descriptors {
 		plan.descriptors[d.Kind+"/"+d.UID] = d.Digest
 	}
-	for cell, err := range stream(ctx, s.read(), (*Cell).fields, selectCells, uid) {
+	for cell, err := range stream(ctx, s.read(), cellFields, selectCells, uid) {
 		if err != nil {
 			return nil, err
 		}
@@ -68,7 +69,9 @@ func (p *storedPlan) check(a *audit, run *record.Run) {
 		}
 	}
 	if a.row.cell != nil {
-		want := Cell{*a.row.cell, run.TaskUID, run.VariantUID, run.Repetition}
+		want := experiment.Cell{
+			Position: *a.row.cell, TaskUID: run.TaskUID, VariantUID: run.VariantUID, Repetition: run.Repetition,
+		}
 		a.agree("database", "cells", p.cells[*a.row.cell], "the record", want)
 	}
 }
@@ -147,12 +150,12 @@ func planMismatch(experimentUID, subject, reason string) Mismatch {
 func (s verifier) verifyCells(ctx context.Context) ([]Mismatch, error) {
 	type row struct {
 		uid string
-		Cell
+		experiment.Cell
 		done                   bool
 		attempts, runs, scored int
 	}
 	rows, err := list(ctx, s.read(), func(r *row) []any {
-		return append(r.fields(), &r.uid, &r.done, &r.attempts, &r.runs, &r.scored)
+		return append(cellFields(&r.Cell), &r.uid, &r.done, &r.attempts, &r.runs, &r.scored)
 	}, `
 		SELECT * FROM (
 			SELECT c.position, c.task_uid, c.variant_uid, c.repetition, c.experiment_uid, c.done, c.attempts, COUNT(r.uid) AS stored,

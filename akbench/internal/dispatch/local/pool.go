@@ -14,6 +14,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -27,7 +28,7 @@ type Runner interface {
 
 // Pool runs an experiment's cells on this machine.
 type Pool struct {
-	Plan   *experiment.Plan
+	Plan   *bind.Plan
 	Store  *history.Store
 	Runner Runner
 	// Sandbox is the runner's. It also runs a memory experiment's readiness probe.
@@ -43,7 +44,7 @@ type Pool struct {
 	recalls map[string]recall // by variant uid
 }
 
-func (p *Pool) spec(c history.Cell) cell.Spec {
+func (p *Pool) spec(c experiment.Cell) cell.Spec {
 	spec := p.Plan.Spec(c, p.Plan.Task(c.TaskUID))
 	spec.KeepWorkspace = spec.KeepWorkspace || p.KeepWorkspaces
 	if from := p.recalls[c.VariantUID]; spec.Memory != nil {
@@ -54,12 +55,12 @@ func (p *Pool) spec(c history.Cell) cell.Spec {
 
 // Check proves, before anything is spent, that each of the cells can run. That
 // prepares their tasks, so it reports how many of its checks are done.
-func (p *Pool) Check(ctx context.Context, cells []history.Cell, onProgress func(done, total int)) error {
+func (p *Pool) Check(ctx context.Context, cells []experiment.Cell, onProgress func(done, total int)) error {
 	if err := p.Plan.CheckMachine(ctx, p.Sandbox); err != nil {
 		return err
 	}
 	distinct := map[[2]string]bool{}
-	var checks []history.Cell
+	var checks []experiment.Cell
 	for _, c := range cells {
 		if key := [2]string{c.TaskUID, c.VariantUID}; !distinct[key] {
 			distinct[key], checks = true, append(checks, c)
@@ -89,7 +90,7 @@ func (p *Pool) Check(ctx context.Context, cells []history.Cell, onProgress func(
 
 // Run runs the cells in order, until they are done, the experiment halts, or
 // ctx ends. It returns an error only if a run could not be written or stored.
-func (p *Pool) Run(ctx context.Context, cells []history.Cell) error {
+func (p *Pool) Run(ctx context.Context, cells []experiment.Cell) error {
 	if err := p.Store.Experiments.Start(ctx, p.Plan.File.UID(), p.Settings); err != nil {
 		return err
 	}
@@ -115,7 +116,9 @@ type batch struct {
 	report sync.Mutex
 }
 
-func (p *Pool) runCells(ctx context.Context, heartbeat *history.Heartbeat, cells []history.Cell, concurrency int) error {
+func (p *Pool) runCells(
+	ctx context.Context, heartbeat *history.Heartbeat, cells []experiment.Cell, concurrency int,
+) error {
 	starting, stop := context.WithCancel(ctx)
 	defer stop()
 	b := &batch{Pool: p, heartbeat: heartbeat, stop: stop}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
@@ -43,7 +44,7 @@ func toolchain(t *task.Task) string {
 
 // Enqueue uploads a stored experiment, and queues the cells in place of any that were waiting.
 func (q *Queue) Enqueue(
-	ctx context.Context, uploader Uploader, cells []history.Cell, settings history.Settings,
+	ctx context.Context, uploader Uploader, cells []experiment.Cell, settings history.Settings,
 ) (*Order, error) {
 	stored, err := q.store.Experiments.Get(ctx, uploader.Plan.File.UID())
 	if err != nil {

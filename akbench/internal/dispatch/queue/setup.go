@@ -13,6 +13,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
@@ -28,7 +29,7 @@ type setup struct {
 	settings history.Settings
 	inputs   *downloader
 	order    Order
-	plan     *experiment.Plan
+	plan     *bind.Plan
 	runner   *cell.Runner
 	// unusable says why the worker can run nothing of the experiment.
 	unusable error
@@ -80,7 +81,7 @@ func (w *Worker) prepare(ctx context.Context, s *setup) error {
 		return err
 	}
 	project.Root = root
-	s.plan = experiment.Arms(file, &project, registry)
+	s.plan = bind.WithoutTasks(file, &project, registry)
 	if err := errors.Join(s.plan.Err(), s.plan.CheckMachine(ctx, w.Sandbox)); err != nil {
 		return err
 	}
@@ -99,7 +100,7 @@ func (s *setup) check(ctx context.Context) map[string]string {
 		if reason, checked := refusals[kind]; checked && reason == "" {
 			continue
 		}
-		spec, err := s.spec(ctx, history.Cell{TaskUID: need.Sample, VariantUID: need.Variant})
+		spec, err := s.spec(ctx, experiment.Cell{TaskUID: need.Sample, VariantUID: need.Variant})
 		if err == nil {
 			err = s.runner.Check(ctx, spec)
 		}
@@ -114,7 +115,7 @@ func (s *setup) check(ctx context.Context) map[string]string {
 	return refusals
 }
 
-func (s *setup) spec(ctx context.Context, c history.Cell) (cell.Spec, error) {
+func (s *setup) spec(ctx context.Context, c experiment.Cell) (cell.Spec, error) {
 	if s.unusable != nil {
 		return cell.Spec{}, s.unusable
 	}

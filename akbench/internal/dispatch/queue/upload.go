@@ -15,7 +15,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
-	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
@@ -28,7 +28,7 @@ import (
 
 // Uploader uploads the inputs of a registered plan.
 type Uploader struct {
-	Plan    *experiment.Plan
+	Plan    *bind.Plan
 	Project *project.Project
 	Store   *history.Store
 	Sources *checkout.Store

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
@@ -47,7 +48,7 @@ func Each(t *testing.T, test func(*testing.T, History)) {
 }
 
 // Plan returns an experiment with one variant for each agent, the first being the baseline.
-func Plan(uid string, tasks, repetitions int, agents ...string) (*history.Experiment, []history.Cell) {
+func Plan(uid string, tasks, repetitions int, agents ...string) (*history.Experiment, []experiment.Cell) {
 	e := &history.Experiment{
 		Overview: history.Overview{UID: uid, Title: "Made-up runs", Type: "agent_comparison", CreatedAt: time.Now()},
 		Design:   history.Design{Digest: manifest.Bytes([]byte(uid)), Repetitions: repetitions},
@@ -58,7 +59,7 @@ func Plan(uid string, tasks, repetitions int, agents ...string) (*history.Experi
 			ConfigHash: manifest.Bytes([]byte(id)),
 		})
 	}
-	var cells []history.Cell
+	var cells []experiment.Cell
 	for i := range tasks {
 		task := fmt.Sprintf("task-%04d@1", i)
 		e.Tasks = append(e.Tasks, history.Task{
@@ -68,7 +69,7 @@ func Plan(uid string, tasks, repetitions int, agents ...string) (*history.Experi
 		for repetition := 1; repetition <= repetitions; repetition++ {
 			for _, v := range e.Variants {
 				cells = append(cells,
-					history.Cell{Position: len(cells), TaskUID: task, VariantUID: v.UID, Repetition: repetition})
+					experiment.Cell{Position: len(cells), TaskUID: task, VariantUID: v.UID, Repetition: repetition})
 			}
 		}
 	}

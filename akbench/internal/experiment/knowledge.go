@@ -1,12 +1,12 @@
-package memory
+package experiment
 
 import (
 	"errors"
 	"fmt"
 )
 
-// Design is the knowledge block of an experiment.
-type Design struct {
+// Knowledge is the knowledge block of an experiment.
+type Knowledge struct {
 	Plugin   string `json:"plugin" default:"agentic_knowledge" doc:"The plugin that remembers. It is on in every arm."`
 	Learning struct {
 		Tasks        []string `json:"tasks" check:"required" doc:"Worked through once, in this order, each with what the earlier ones left."`
@@ -33,12 +33,12 @@ type Scenario struct {
 const ExactReplay = "exact_replay"
 
 // Validate checks what needs no project.
-func (d *Design) Validate() error {
-	if !d.FreshControl {
+func (k *Knowledge) Validate() error {
+	if !k.FreshControl {
 		return errors.New("fresh_control must be true: without a control, a replay shows nothing")
 	}
 	seen := map[string]bool{}
-	for _, s := range d.Scenarios {
+	for _, s := range k.Scenarios {
 		if seen[s.ID] {
 			return fmt.Errorf("two scenarios have the id %q", s.ID)
 		}
@@ -48,4 +48,4 @@ func (d *Design) Validate() error {
 }
 
 // Ungated reports whether replay may start although the store is not known to be ready.
-func (d *Design) Ungated() bool { return d.Replay.AllowUnverified || !d.Replay.RequiresReadiness }
+func (k *Knowledge) Ungated() bool { return k.Replay.AllowUnverified || !k.Replay.RequiresReadiness }

@@ -1,4 +1,4 @@
-package experiment
+package bind
 
 import (
 	"cmp"
@@ -11,41 +11,42 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
-const atEnvironment key = "environment"
+const atEnvironment experiment.Key = "environment"
 
 func (p *Plan) resolveEnvironment() {
 	if p.File.Environment == nil {
 		return
 	}
 	d, err := p.registry.Environments.Find(p.File.Environment.String())
-	if p.failed(atEnvironment, "environment_unknown", err) {
+	if p.Failed(atEnvironment, "environment_unknown", err) {
 		return
 	}
 	p.pin(descriptor.KindEnvironment, d)
 	p.environment = d
 	if d.Sandbox == "docker" {
-		p.fail(atEnvironment, "environment_sandbox_unavailable", "use sandbox: host, which akbench confines itself",
+		p.Fail(atEnvironment, "environment_sandbox_unavailable", "use sandbox: host, which akbench confines itself",
 			"the environment %s asks for Docker", d.ID)
 	}
 	if d.Filesystem == "full" && !d.Network {
-		p.fail(atEnvironment, "environment_filesystem", "use filesystem: workspace, or allow the network",
+		p.Fail(atEnvironment, "environment_filesystem", "use filesystem: workspace, or allow the network",
 			"the environment %s has the full file system only without a sandbox, and then the network cannot be closed",
 			d.ID)
 	}
 	if d.Limits.CPUs != math.Trunc(d.Limits.CPUs) {
-		p.fail(atEnvironment, "environment_limits", "give a whole number",
+		p.Fail(atEnvironment, "environment_limits", "give a whole number",
 			"the environment %s allows %g cpus, but a run is kept to whole cores", d.ID, d.Limits.CPUs)
 	}
 	for _, v := range p.Variants {
 		if !d.Network && !v.Control && v.runtime == nil &&
 			(v.agent.Client() != "" || len(v.agent.Descriptor.Hosts) > 0 || v.agent.Descriptor.Network == "open") {
-			p.fail(atEnvironment, "environment_network", "give the agent a runtime, or allow the network",
+			p.Fail(atEnvironment, "environment_network", "give the agent a runtime, or allow the network",
 				"the environment %s allows no network, and %s needs it", d.ID, v.Agent)
 		}
 	}

@@ -1,4 +1,4 @@
-package experiment
+package bind
 
 import (
 	"cmp"
@@ -10,18 +10,19 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
 // Recall returns the file with which an experiment was stored.
-func Recall(stored *history.Experiment) (*File, error) {
+func Recall(stored *history.Experiment) (*experiment.File, error) {
 	if stored.Type == history.Standalone {
 		return nil, exitcode.New("experiment_standalone", "%s only files standalone runs, and has no plan", stored.UID).
 			WithHint(`add to it with "akbench run single --store"`)
 	}
-	return Parse(stored.UID, stored.Source)
+	return experiment.Parse(stored.UID, stored.Source)
 }
 
 // Register stores the plan, or checks that it is the one already stored. Tasks
@@ -37,7 +38,7 @@ func (p *Plan) Register(ctx context.Context, store *history.Store, sources *chec
 		if err != nil {
 			return nil, err
 		}
-		if err := store.Experiments.Register(ctx, current, p.Cells()); err != nil {
+		if err := store.Experiments.Register(ctx, current, p.Matrix().Cells()); err != nil {
 			return nil, err
 		}
 	}
@@ -67,7 +68,7 @@ func (p *Plan) dropNewTasks(stored *history.Experiment) {
 	selected := len(p.Tasks)
 	p.Tasks = slices.DeleteFunc(p.Tasks, func(t *task.Task) bool { return !kept[t.UID()] })
 	if added := selected - len(p.Tasks); added > 0 {
-		p.warn("dataset", "tasks_added", "raise the experiment's version to include them",
+		p.Warn("dataset", "tasks_added", "raise the experiment's version to include them",
 			"%d of the matching tasks came after %s was stored, and are left out", added, stored.UID)
 	}
 }

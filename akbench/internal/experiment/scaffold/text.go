@@ -1,4 +1,4 @@
-package experiment
+package scaffold
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
@@ -81,7 +82,7 @@ func (d *Draft) writeFactors(line func(string, ...any), agentsVary, modelsVary b
 	line("  factors:")
 	line("    dimensions:")
 	dimension := func(id string, values []string) {
-		line("      - {id: %s, values: %s}", id, flowList(distinct(values)))
+		line("      - {id: %s, values: %s}", id, flowList(experiment.Distinct(values)))
 		baseline = append(baseline, id+": "+scalar(values[0]))
 	}
 	if agentsVary {
@@ -111,7 +112,7 @@ func (d *Draft) combinations() (rows []string) {
 	}
 	for _, id := range d.plugins {
 		var crossed []string
-		for _, r := range rows[:min(len(rows), MaxVariants)] { // the plan refuses more
+		for _, r := range rows[:min(len(rows), experiment.MaxVariants)] { // the plan refuses more
 			crossed = append(crossed, r+", "+scalar(id)+": false", r+", "+scalar(id)+": true")
 		}
 		rows = crossed

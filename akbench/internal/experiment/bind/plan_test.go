@@ -1,4 +1,4 @@
-package experiment
+package bind
 
 import (
 	"fmt"
@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
-	"pgregory.net/rapid"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/historytest"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
@@ -54,7 +54,7 @@ func planner(t testing.TB) func(body string) (*Plan, error) {
 		if !strings.Contains(body, "execution_policy") {
 			body += ", execution_policy: {timeout_seconds: 100}"
 		}
-		file, err := Parse("x.yaml", "{id: x, version: '1', experiment: {"+body+"}}")
+		file, err := experiment.Parse("x.yaml", "{id: x, version: '1', experiment: {"+body+"}}")
 		if err != nil {
 			return nil, err
 		}
@@ -109,7 +109,7 @@ func TestSettingsReachTheCell(t *testing.T) {
 		`isolation: {cleanup_workspace: false}`,
 		`evaluation: {evaluators: [check], baseline: none}`,
 	}, ", "))
-	c := p.Cells()[0]
+	c := p.Matrix().Cells()[0]
 	s := p.Spec(c, p.Task("task-0005@1"))
 	got := fmt.Sprint(s.Parameters, s.RuntimeEnv, s.Lifecycle, s.Plugins[0].Enabled, s.Timeout, s.EvaluationTimeout,
 		s.Retries, s.Caps.Tokens,
@@ -121,19 +121,19 @@ func TestSettingsReachTheCell(t *testing.T) {
 
 func TestOrderIsSeededPairedAndComplete(t *testing.T) {
 	plan := planner(t)
-	cells := func(seed int) []history.Cell {
+	cells := func(seed int) []experiment.Cell {
 		return valid(t, plan,
 			fmt.Sprintf(`factors: {dimensions: [{id: notes}]}, execution_policy: {repetitions: 3, seed: %d}`, seed)).
-			Cells()
+			Matrix().Cells()
 	}
 	got := cells(1)
 	if diff := cmp.Diff(got, cells(1)); diff != "" {
 		t.Errorf("the same seed gave another order:\n%s", diff)
 	}
-	if slices.EqualFunc(got, cells(2), func(a, b history.Cell) bool { return a.TaskUID == b.TaskUID }) {
+	if slices.EqualFunc(got, cells(2), func(a, b experiment.Cell) bool { return a.TaskUID == b.TaskUID }) {
 		t.Error("another seed gave the same order")
 	}
-	seen, leaders := map[history.Cell]bool{}, map[string]bool{}
+	seen, leaders := map[experiment.Cell]bool{}, map[string]bool{}
 	for i, c := range got {
 		if partner := got[i^1]; c.Position != i || c.Repetition != 1+i/20 || partner.TaskUID != c.TaskUID {
 			t.Errorf("cell %d is %v, beside %v", i, c, partner)
@@ -143,41 +143,6 @@ func TestOrderIsSeededPairedAndComplete(t *testing.T) {
 	}
 	if len(seen) != 60 || len(leaders) != 2 {
 		t.Errorf("%d distinct cells, and %d variants ever go first", len(seen), len(leaders))
-	}
-}
-
-func TestPairwiseMeetsEveryPair(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		sizes := rapid.SliceOfN(rapid.IntRange(1, 4), 1, 7).Draw(t, "sizes")
-		pinned, largest := row{}, slices.Max(sizes)
-		var factors []*Factor
-		for i, size := range sizes {
-			f := &Factor{ID: fmt.Sprint(i), Values: []any{0, 1, 2, 3}[:size], Pinned: size - 1}
-			factors, pinned[f.ID] = append(factors, f), f.Pinned
-		}
-		rows, err := pairwise(pinned, factors)
-		if err != nil || len(rows) > 2*largest*largest+2 ||
-			!slices.ContainsFunc(rows, func(r row) bool { return cmp.Equal(r, pinned) }) {
-			t.Fatalf("too many rows, or not the pinned one: %v, %v", rows, err)
-		}
-		for j, later := range factors {
-			for _, earlier := range factors[:j] {
-				met := map[[2]any]bool{}
-				for _, r := range rows {
-					met[[2]any{r[earlier.ID], r[later.ID]}] = true
-				}
-				if len(met) != len(earlier.Values)*len(later.Values) {
-					t.Fatalf("factors %s and %s meet only as %v", earlier.ID, later.ID, met)
-				}
-			}
-		}
-	})
-}
-
-func TestHugeProductIsRefusedUnbuilt(t *testing.T) {
-	factors := slices.Repeat([]*Factor{{Values: make([]any, 100)}}, 20)
-	if _, err := cross(row{}, factors); err == nil {
-		t.Error("100^20 variants were accepted")
 	}
 }
 
@@ -195,7 +160,7 @@ func TestEstimate(t *testing.T) {
 		}
 	}
 	plan := planner(t)
-	estimate := func(body string) Estimate {
+	estimate := func(body string) experiment.Estimate {
 		e, err := valid(t, plan, body).Estimate(t.Context(), h.Store)
 		if err != nil {
 			t.Fatal(err)
@@ -205,7 +170,7 @@ func TestEstimate(t *testing.T) {
 	// One task at its own past cost and one at the agent's mean, three times each, two at a time.
 	got := estimate(
 		`dataset: {filters: {task_ids: [task-0000, task-0009]}}, execution_policy: {repetitions: 3, concurrency: 2}`)
-	if diff := cmp.Diff(Estimate{CostUSD: new(9.0), Seconds: new(180.0), PastRuns: 2}, got); diff != "" {
+	if diff := cmp.Diff(experiment.Estimate{CostUSD: new(9.0), Seconds: new(180.0), PastRuns: 2}, got); diff != "" {
 		t.Error(diff)
 	}
 	if got := estimate(`agent: {id: a, config: {model: other}}`); got.CostUSD != nil || got.Reason == "" {
@@ -218,8 +183,8 @@ func FuzzPlan(f *testing.F) {
 	f.Add(`factors: {dimensions: [{id: agent}], strategy: custom_matrix, combinations: [{agent: [a], runtime_env: 1}], baseline: {agent: {}}}`)
 	plan := planner(f)
 	f.Fuzz(func(t *testing.T, body string) {
-		if p, err := plan(body); err == nil && p.Findings.Valid() && len(p.Cells()) != p.Runs() {
-			t.Errorf("%d cells for %d runs", len(p.Cells()), p.Runs())
+		if p, err := plan(body); err == nil && p.Findings.Valid() && len(p.Matrix().Cells()) != p.Matrix().Runs() {
+			t.Errorf("%d cells for %d runs", len(p.Matrix().Cells()), p.Matrix().Runs())
 		}
 	})
 }

@@ -1,4 +1,5 @@
-package experiment
+// Package scaffold writes a new experiment's file, and the descriptors that it needs.
+package scaffold
 
 import (
 	"cmp"
@@ -12,6 +13,8 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -30,7 +33,7 @@ type Request struct {
 	// Plugins are TYPE:PATH, or the ids of declared ones. Each is switched on and off.
 	Plugins []string
 	Runtime string
-	Filters Filters
+	Filters experiment.Filters
 
 	Repetitions, Concurrency int
 	TimeoutSeconds           float64
@@ -41,7 +44,7 @@ type Request struct {
 // Draft is a new experiment.
 type Draft struct {
 	Request
-	Plan *Plan
+	Plan *bind.Plan
 	// Written lists the new files, the experiment's last.
 	Written []string
 
@@ -76,13 +79,13 @@ func Write(request Request, proj *project.Project, registry *descriptor.Registry
 		d.TimeoutSeconds = cmp.Or(d.TimeoutSeconds, cell.DefaultTimeout.Seconds())
 	}
 	path := filepath.Join(proj.Path(project.ExperimentsDir), slug(d.ID)+".yaml")
-	file, err := Parse(path, string(proj.WithSchema(path, "experiment", []byte(d.text()))))
+	file, err := experiment.Parse(path, string(proj.WithSchema(path, "experiment", []byte(d.text()))))
 	if at, ok := errors.AsType[*yamlfile.Error](err); ok {
 		return nil, exitcode.Usage("%s", at.Message).WithHint("%s", cmp.Or(at.Hint, "correct the arguments"))
 	} else if err != nil {
 		return nil, err
 	}
-	d.Plan = New(file, proj, registry, tasks)
+	d.Plan = bind.New(file, proj, registry, tasks)
 	if failures := finding.Errors(d.Plan.Findings); len(failures) > 0 {
 		f := failures[0]
 		return nil, exitcode.New(f.Code, "%s", f.Message).WithHint("%s", f.Hint)
@@ -181,10 +184,10 @@ func (d *Draft) freePluginID(name, kind string) (id, file string) {
 	}
 }
 
-func (d *Draft) save(file *File) error {
+func (d *Draft) save(file *experiment.File) error {
 	_, missing := os.Lstat(file.File)
 	taken := file.File
-	if other, err := Find(filepath.Dir(file.File), file.UID()); err == nil {
+	if other, err := experiment.Find(filepath.Dir(file.File), file.UID()); err == nil {
 		taken, missing = other.File, nil
 	}
 	if missing == nil && (!d.Replace || taken != file.File) {

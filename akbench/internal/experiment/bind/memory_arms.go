@@ -1,9 +1,8 @@
-package experiment
+package bind
 
 import (
 	"fmt"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/cell/memory"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
@@ -49,9 +48,4 @@ func (p *Plan) MemoryArms() (arms []MemoryArm) {
 		}
 	}
 	return arms
-}
-
-// Gate returns a memory experiment's readiness gate, as yet without a sandbox.
-func (p *Plan) Gate() memory.Gate {
-	return memory.Gate{Root: p.project.Root, Plugin: p.Memory.Plugin, AllowUnverified: p.File.Knowledge.Ungated()}
 }

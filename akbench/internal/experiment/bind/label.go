@@ -1,0 +1,72 @@
+package bind
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+)
+
+// Settings spells out all that the variant sets.
+func (v *Variant) Settings() string {
+	settings := []string{"agent=" + v.agent.Descriptor.UID()}
+	for _, name := range slices.Sorted(maps.Keys(v.AgentConfig)) {
+		settings = append(settings, fmt.Sprint(name, "=", v.AgentConfig[name]))
+	}
+	for _, choice := range v.plugins {
+		settings = append(settings, choice.Descriptor.ID+"="+experiment.Label(choice.Enabled))
+	}
+	if v.runtime != nil {
+		settings = append(settings, "runtime="+v.runtimeUID())
+	}
+	for _, name := range slices.Sorted(maps.Keys(v.RuntimeEnv)) {
+		settings = append(settings, name+"="+v.RuntimeEnv[name])
+	}
+	return strings.Join(settings, ", ")
+}
+
+// varies reports whether the variants differ in what of returns.
+func (b *variantBuilder) varies(of func(*Variant) any) bool {
+	return slices.ContainsFunc(b.Variants, func(v *Variant) bool {
+		return !experiment.Same(of(v), of(b.Variants[0]))
+	})
+}
+
+// labelVariants names each variant by what sets it apart: "codex:gpt-5, notes=on".
+func (b *variantBuilder) labelVariants() {
+	agentName := func(v *Variant) any { return v.Agent }
+	if !b.varies(agentName) && b.varies(func(v *Variant) any { return v.agent.Descriptor.UID() }) {
+		agentName = func(v *Variant) any { return v.agent.Descriptor.UID() }
+	}
+	showAgent := b.varies(agentName) || len(b.Variants) == 1
+	var shown []string
+	for _, f := range b.Factors {
+		inName := f.Effect == experiment.PicksAgent || showAgent && f.Effect == experiment.SetsParameter &&
+			f.Target == "model"
+		if !inName && b.varies(func(v *Variant) any { return v.Values[f.ID] }) {
+			shown = append(shown, f.ID)
+		}
+	}
+	taken := map[string]bool{}
+	for _, v := range b.Variants {
+		var parts []string
+		if showAgent {
+			parts = append(parts, strings.TrimSuffix(fmt.Sprint(agentName(v), ":", v.agent.Model()), ":"))
+		}
+		for _, id := range shown {
+			parts = append(parts, id+"="+experiment.Label(v.Values[id]))
+		}
+		env := experiment.Row(v.Values).RuntimeEnv()
+		for _, name := range slices.Sorted(maps.Keys(env)) {
+			parts = append(parts, name+"="+env[name])
+		}
+		v.Label = cmp.Or(strings.Join(parts, ", "), v.Agent)
+		if taken[v.Label] {
+			v.Label += " (" + v.UID + ")"
+		}
+		taken[v.Label] = true
+	}
+}
