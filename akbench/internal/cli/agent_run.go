@@ -44,10 +44,10 @@ func runAgentRun(c *cli.Context, e *env) error {
 	if err := readAttemptFlags(c, &spec); err != nil {
 		return err
 	}
-	if err := e.chooseAgent(c, &spec, c.Args().First()); err != nil {
+	if err := chooseAgent(c, e, &spec, c.Args().First()); err != nil {
 		return err
 	}
-	run, err := e.runUngraded(c, spec)
+	run, err := runUngraded(c, e, spec)
 	if err != nil {
 		return err
 	}
@@ -70,12 +70,12 @@ func runAgentRun(c *cli.Context, e *env) error {
 	})
 }
 
-func (e *env) runUngraded(c *cli.Context, spec cell.Spec) (*record.Run, error) {
+func runUngraded(c *cli.Context, e *env, spec cell.Spec) (*record.Run, error) {
 	runner, err := e.runner(c)
 	if err != nil {
 		return nil, err
 	}
-	defer e.follow(c, &spec.OnStep)()
+	defer followSteps(c, e, &spec.OnStep)()
 	if c.IsSet("task") {
 		if spec.Task, err = e.task(c.String("task")); err == nil {
 			e.console.Notef("preparing %s", spec.Task.UID())

@@ -67,7 +67,7 @@ func meterFlags() []cli.Flag {
 }
 
 // chooseAgent fills in the agent that ref names, and what meterFlags say.
-func (e *env) chooseAgent(c *cli.Context, spec *cell.Spec, ref string) error {
+func chooseAgent(c *cli.Context, e *env, spec *cell.Spec, ref string) error {
 	spec.Mode, spec.Lifecycle = descriptor.Mode(c.String("mode")), descriptor.Lifecycle(c.String("lifecycle"))
 	spec.Caps = record.Caps{Tokens: c.Int64("max-tokens"), CostUSD: c.Float64("max-cost")}
 	switch {
@@ -87,9 +87,9 @@ func (e *env) chooseAgent(c *cli.Context, spec *cell.Spec, ref string) error {
 	return err
 }
 
-// follow shows an agent's steps: each under --verbose, and otherwise the latest
+// followSteps shows an agent's steps: each under --verbose, and otherwise the latest
 // as progress, until stop is called.
-func (e *env) follow(c *cli.Context, onStep *func(transcript.Step)) (stop func()) {
+func followSteps(c *cli.Context, e *env, onStep *func(transcript.Step)) (stop func()) {
 	if c.Bool("verbose") {
 		*onStep = func(step transcript.Step) { e.console.Notef("  %s", output.CleanLine(step.String())) }
 		return func() {}

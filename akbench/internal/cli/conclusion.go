@@ -17,8 +17,8 @@ type conclusion struct {
 }
 
 // conclude compares a stored experiment's variants and writes its report.
-func (e *env) conclude(c *cli.Context, ref string) (*conclusion, error) {
-	site, done, err := e.site(c)
+func conclude(c *cli.Context, e *env, ref string) (*conclusion, error) {
+	site, done, err := openSite(c, e)
 	if err != nil {
 		return nil, err
 	}
@@ -36,8 +36,8 @@ func (c *conclusion) print(out *output.Console) {
 	out.Printf("\nReport: %s\n", c.Report)
 }
 
-// site returns the project's reports, read with progress shown until done is called.
-func (e *env) site(c *cli.Context, withheld ...report.Material) (_ *report.Site, done func(), _ error) {
+// openSite returns the project's reports, read with progress shown until done is called.
+func openSite(c *cli.Context, e *env, withheld ...report.Material) (_ *report.Site, done func(), _ error) {
 	store, err := e.history(c)
 	if err != nil {
 		return nil, nil, err

@@ -80,7 +80,7 @@ func importSWEBench(c *cli.Context, e *env) (err error) {
 }
 
 func importItems(c *cli.Context, e *env, items []importer.Item) error {
-	if err := e.ensureProject(); err != nil {
+	if err := ensureProject(e); err != nil {
 		return err
 	}
 	progress := e.console.Progress()

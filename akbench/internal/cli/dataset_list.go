@@ -36,7 +36,7 @@ func summarizeTask(t *task.Task) taskSummary {
 }
 
 func runDatasetList(c *cli.Context, e *env) error {
-	category, err := e.chosenCategory(c)
+	category, err := chosenCategory(c, e)
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func categoryFlag() cli.Flag {
 }
 
 // chosenCategory returns the id that --category names, or "" for all.
-func (e *env) chosenCategory(c *cli.Context) (string, error) {
+func chosenCategory(c *cli.Context, e *env) (string, error) {
 	if !c.IsSet("category") {
 		return "", nil
 	}

@@ -62,13 +62,13 @@ func runDatasetMine(c *cli.Context, e *env) (err error) {
 		return exitcode.New("no_project", "there is no project yet, and making one here would write to the repository").
 			WithHint(`name a folder for it, as in "akbench dataset mine . --project-root ../bench"`)
 	}
-	if err := e.ensureProject(); err != nil {
+	if err := ensureProject(e); err != nil {
 		return err
 	}
 	if miner.Registry, err = e.registry(); err != nil {
 		return err
 	}
-	if err := e.chooseDescriber(c, miner); err != nil {
+	if err := chooseDescriber(c, e, miner); err != nil {
 		return err
 	}
 
@@ -116,7 +116,7 @@ func readMineFlags(c *cli.Context, miner *mine.Miner) error {
 	return err
 }
 
-func (e *env) chooseDescriber(c *cli.Context, miner *mine.Miner) error {
+func chooseDescriber(c *cli.Context, e *env, miner *mine.Miner) error {
 	if !c.IsSet("describe-with") {
 		return nil
 	}

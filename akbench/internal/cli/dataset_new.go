@@ -69,7 +69,7 @@ func runDatasetNew(c *cli.Context, e *env) error {
 		ID: c.Args().First(), Version: "1.0.0", Title: output.Clip(strings.TrimLeft(title, "# "), 120),
 	}
 	d.Category, d.Difficulty = c.String("category"), descriptor.Difficulty(c.String("difficulty"))
-	t, err := e.addTask(d)
+	t, err := addTask(e, d)
 	if err != nil {
 		return err
 	}

@@ -42,12 +42,12 @@ func runDatasetValidate(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	folders, err := e.chosenFolders(c)
+	folders, err := chosenFolders(c, e)
 	if err != nil {
 		return err
 	}
 	checker := grade.TaskChecker{Registry: registry}
-	if err := e.equip(c, &checker); err != nil {
+	if err := configureChecker(c, e, &checker); err != nil {
 		return err
 	}
 	progress := e.console.Progress()
@@ -82,8 +82,8 @@ func runDatasetValidate(c *cli.Context, e *env) error {
 	})
 }
 
-// equip gives the checker what --verify and --check-repositories need.
-func (e *env) equip(c *cli.Context, checker *grade.TaskChecker) (err error) {
+// configureChecker gives the checker what --verify and --check-repositories need.
+func configureChecker(c *cli.Context, e *env, checker *grade.TaskChecker) (err error) {
 	if checker.Options, err = gradeOptions(c); err != nil {
 		return err
 	}
@@ -98,8 +98,8 @@ func (e *env) equip(c *cli.Context, checker *grade.TaskChecker) (err error) {
 
 // chosenFolders returns the tasks that the arguments and --category select,
 // whether or not they can be read.
-func (e *env) chosenFolders(c *cli.Context) ([]task.Folder, error) {
-	category, err := e.chosenCategory(c)
+func chosenFolders(c *cli.Context, e *env) ([]task.Folder, error) {
+	category, err := chosenCategory(c, e)
 	if err != nil {
 		return nil, err
 	}

@@ -54,8 +54,8 @@ func checkDispatchFlags(c *cli.Context) error {
 	return cmp.Or(checkRange(c, "only", experiment.MaxRuns), checkRange(c, "concurrency", experiment.MaxConcurrency))
 }
 
-// dispatch runs what the open history lacks of a plan, and reports how the experiment then stands.
-func (e *env) dispatch(c *cli.Context, plan *bind.Plan, scratch bool) error {
+// dispatchPlan runs what the open history lacks of a plan, and reports how the experiment then stands.
+func dispatchPlan(c *cli.Context, e *env, plan *bind.Plan, scratch bool) error {
 	display := &dispatchDisplay{console: e.console, plan: plan, progress: e.console.Progress()}
 	options := dispatch.Options{
 		Plan: plan, Project: e.project, Store: e.store, Scratch: scratch,
@@ -72,7 +72,7 @@ func (e *env) dispatch(c *cli.Context, plan *bind.Plan, scratch bool) error {
 	if err != nil {
 		return err
 	}
-	err = e.runCells(c, s)
+	err = runCells(c, e, s)
 	display.progress.Done()
 	if err != nil {
 		return cmp.Or(s.Interrupted(c.Context), err)
@@ -82,7 +82,7 @@ func (e *env) dispatch(c *cli.Context, plan *bind.Plan, scratch bool) error {
 		return err
 	}
 	if c.Err() == nil && !c.Bool("detach") {
-		if err := e.concludeDispatch(c, s, result); err != nil {
+		if err := concludeDispatch(c, e, s, result); err != nil {
 			return cmp.Or(s.Interrupted(c.Context), err)
 		}
 	}
@@ -95,7 +95,7 @@ func (e *env) dispatch(c *cli.Context, plan *bind.Plan, scratch bool) error {
 	})
 }
 
-func (e *env) runCells(c *cli.Context, s *dispatch.Dispatcher) error {
+func runCells(c *cli.Context, e *env, s *dispatch.Dispatcher) error {
 	if c.Bool("distributed") {
 		if err := s.Enqueue(c.Context); err != nil || c.Bool("detach") {
 			return err
@@ -110,11 +110,11 @@ func (e *env) runCells(c *cli.Context, s *dispatch.Dispatcher) error {
 		dispatch.Machine{Runner: runner, Concurrency: c.Int("concurrency"), KeepWorkspaces: c.Bool("keep-workspace")})
 }
 
-func (e *env) concludeDispatch(c *cli.Context, s *dispatch.Dispatcher, result *dispatch.Result) error {
-	site, done, err := e.site(c)
+func concludeDispatch(c *cli.Context, e *env, s *dispatch.Dispatcher, result *dispatch.Result) error {
+	site, done, err := openSite(c, e)
 	if err != nil {
 		return err
 	}
 	defer done()
-	return s.Conclude(c.Context, result, site, e.exportsDir())
+	return s.Conclude(c.Context, result, site, exportsDir(e))
 }

@@ -11,8 +11,8 @@ import (
 )
 
 // addTask writes a task, unless the project's descriptors rule it out.
-func (e *env) addTask(d task.Draft) (*task.Task, error) {
-	if err := e.ensureProject(); err != nil {
+func addTask(e *env, d task.Draft) (*task.Task, error) {
+	if err := ensureProject(e); err != nil {
 		return nil, err
 	}
 	registry, err := e.registry()
@@ -23,12 +23,12 @@ func (e *env) addTask(d task.Draft) (*task.Task, error) {
 }
 
 // ensureProject makes the root a project if it is none yet, without the examples.
-func (e *env) ensureProject() error {
+func ensureProject(e *env) error {
 	if e.need(e.project.Paths.Descriptors) == nil {
 		return nil
 	}
 	e.console.Notef("creating a project in %s", e.project.Root)
-	_, err := e.install(bundled.Options{NoExamples: true})
+	_, err := installBundled(e, bundled.Options{NoExamples: true})
 	return err
 }
 

@@ -19,7 +19,7 @@ func experimentListCommand() *cli.Command {
 }
 
 func runExperimentList(c *cli.Context, e *env) error {
-	checked, err := e.checkExperiments(c.Args().Slice())
+	checked, err := checkExperiments(e, c.Args().Slice())
 	if err != nil {
 		return err
 	}

@@ -71,7 +71,7 @@ func runExperimentNew(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	view, err := e.viewPlan(c, draft.Plan)
+	view, err := viewPlan(c, e, draft.Plan)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -12,9 +13,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
-	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -52,35 +51,11 @@ func runExperimentPlan(c *cli.Context, e *env) error {
 			return err
 		}
 	}
-	view, err := e.viewPlan(c, plan)
+	view, err := viewPlan(c, e, plan)
 	if err != nil {
 		return err
 	}
 	return failUnless(view.OK, cliapp.Render(c, view, func(out *output.Console) { view.print(out, c.Bool("variants")) }))
-}
-
-// planNamed plans the experiment that a FILE argument names.
-func (e *env) planNamed(ref string) (*bind.Plan, error) {
-	if _, err := e.registry(); err != nil {
-		return nil, err
-	}
-	file, err := experiment.Find(e.project.Path(project.ExperimentsDir), ref)
-	if err != nil {
-		return nil, err
-	}
-	return e.plan(file)
-}
-
-func (e *env) plan(file *experiment.File) (*bind.Plan, error) {
-	registry, err := e.registry()
-	if err != nil {
-		return nil, err
-	}
-	tasks, err := e.tasks()
-	if err != nil {
-		return nil, err
-	}
-	return bind.New(file, e.project, registry, tasks), nil
 }
 
 type planView struct {
@@ -100,7 +75,7 @@ type planView struct {
 	Estimate    experiment.Estimate  `json:"estimate"`
 }
 
-func (e *env) viewPlan(c *cli.Context, p *bind.Plan) (*planView, error) {
+func viewPlan(c *cli.Context, e *env, p *bind.Plan) (*planView, error) {
 	f := p.File
 	view := &planView{
 		Outcome: output.OutcomeOf(p.Err()), checkedExperiment: summarizePlan(p), Digest: p.Digest,
@@ -120,7 +95,7 @@ func (e *env) viewPlan(c *cli.Context, p *bind.Plan) (*planView, error) {
 	if err != nil {
 		// A plan is of use without a history, too.
 		view.Estimate.Reason = err.Error()
-		if exitcode.Describe(err).Code == "no_history" {
+		if errors.Is(err, history.ErrNoHistory) {
 			view.Estimate.Reason = "no runs are stored yet; --only 10 --store would give some"
 		}
 		return view, nil

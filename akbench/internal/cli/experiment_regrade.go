@@ -2,14 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -59,16 +57,12 @@ func runExperimentRegrade(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	concluded, err := e.conclude(c, stored.UID)
+	concluded, err := conclude(c, e, stored.UID)
 	if err != nil {
 		return err
 	}
 
-	var failure error
-	if i := slices.IndexFunc(runs, func(r dispatch.Regraded) bool { return r.Error != "" }); i >= 0 {
-		failure = exitcode.New("regrade_incomplete", "%s could not be regraded: %s", runs[i].RunUID, runs[i].Error).
-			WithHint("fix the cause and regrade again; until then, such runs keep their last verdict")
-	}
+	failure := dispatch.RegradeFailure(runs)
 	document := struct {
 		output.Outcome
 		Runs []dispatch.Regraded `json:"runs"`

@@ -4,10 +4,6 @@ import (
 	"cmp"
 
 	"github.com/urfave/cli/v2"
-
-	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
-	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
-	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 )
 
 func experimentResumeCommand() *cli.Command {
@@ -43,7 +39,7 @@ func runExperimentResume(c *cli.Context, e *env) error {
 	if err := cmp.Or(inherit(c, "no-sandbox", stored.Unsandboxed), plan.Err(), e.gatherTempFiles()); err != nil {
 		return err
 	}
-	return e.dispatch(c, plan, false)
+	return dispatchPlan(c, e, plan, false)
 }
 
 // inherit switches a flag on if it was on before, and is not given now.
@@ -52,18 +48,4 @@ func inherit(c *cli.Context, flag string, was bool) error {
 		return nil
 	}
 	return c.Set(flag, "true")
-}
-
-// recall returns the stored experiment that the UID argument names, and its file.
-func (e *env) recall(c *cli.Context) (*history.Experiment, *experiment.File, error) {
-	store, err := e.history(c)
-	if err != nil {
-		return nil, nil, err
-	}
-	stored, err := store.Experiments.Get(c.Context, c.Args().First())
-	if err != nil {
-		return nil, nil, err
-	}
-	file, err := bind.Recall(stored)
-	return stored, file, err
 }

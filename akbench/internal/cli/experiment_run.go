@@ -51,5 +51,5 @@ func runExperimentRun(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	return e.dispatch(c, plan, !c.Bool("store"))
+	return dispatchPlan(c, e, plan, !c.Bool("store"))
 }

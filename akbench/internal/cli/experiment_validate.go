@@ -7,7 +7,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
-	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/finding"
@@ -27,7 +26,7 @@ akbench experiment validate configs/experiments/controls.yaml`,
 }
 
 func runExperimentValidate(c *cli.Context, e *env) error {
-	checked, err := e.checkExperiments(c.Args().Slice())
+	checked, err := checkExperiments(e, c.Args().Slice())
 	if err != nil {
 		return err
 	}
@@ -80,7 +79,7 @@ func summarizePlan(p *bind.Plan) checkedExperiment {
 }
 
 // checkExperiments plans each file that the arguments name, or each of the project's.
-func (e *env) checkExperiments(args []string) (checked []checkedExperiment, err error) {
+func checkExperiments(e *env, args []string) (checked []checkedExperiment, err error) {
 	paths, err := e.experimentPaths(args)
 	if err != nil {
 		return nil, err
@@ -99,18 +98,6 @@ func (e *env) checkExperiments(args []string) (checked []checkedExperiment, err 
 		checked = append(checked, summarizePlan(plan))
 	}
 	return checked, nil
-}
-
-// experimentPaths returns the files that the arguments name, or all of the project's.
-func (e *env) experimentPaths(args []string) ([]string, error) {
-	dir := e.project.Path(project.ExperimentsDir)
-	if len(args) > 0 {
-		return experiment.PathsNamed(dir, args)
-	}
-	if err := e.need(dir); err != nil {
-		return nil, err
-	}
-	return experiment.Paths(dir)
 }
 
 func printFindings(out *output.Console, findings experiment.Findings) {

@@ -44,12 +44,12 @@ func runExportExperiment(c *cli.Context, e *env) (err error) {
 	if options.Formats, err = export.ParseFormats(c.StringSlice("format")); err != nil {
 		return err
 	}
-	if options.Dir, err = outputDir(c, e.exportsDir()); err != nil {
+	if options.Dir, err = outputDir(c, exportsDir(e)); err != nil {
 		return err
 	}
 	withheld := slices.DeleteFunc([]report.Material{report.Prompts, report.Diffs, report.Traces},
 		func(m report.Material) bool { return !c.Bool("no-" + string(m)) })
-	result, err := e.export(c, c.Args().First(), options, withheld...)
+	result, err := writeExport(c, e, c.Args().First(), options, withheld...)
 	if err != nil {
 		return err
 	}
@@ -71,12 +71,12 @@ func runExportExperiment(c *cli.Context, e *env) (err error) {
 	})
 }
 
-func (e *env) exportsDir() string { return filepath.Join(e.project.Paths.Reports, "exports") }
+func exportsDir(e *env) string { return filepath.Join(e.project.Paths.Reports, "exports") }
 
-func (e *env) export(
-	c *cli.Context, ref string, options export.Options, withheld ...report.Material,
+func writeExport(
+	c *cli.Context, e *env, ref string, options export.Options, withheld ...report.Material,
 ) (*export.Result, error) {
-	site, done, err := e.site(c, withheld...)
+	site, done, err := openSite(c, e, withheld...)
 	if err != nil {
 		return nil, err
 	}

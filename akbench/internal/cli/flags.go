@@ -81,3 +81,9 @@ func checkRange(c *cli.Context, flag string, most int) error {
 	}
 	return nil
 }
+
+func noSandboxFlag() cli.Flag {
+	return &cli.BoolFlag{
+		Name: "no-sandbox", Usage: "run without confinement: the code can read the hidden tests and your files",
+	}
+}

@@ -3,25 +3,11 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
-
-// grading returns what prepares tasks and what grades them, in one sandbox.
-func (e *env) grading(c *cli.Context) (*checkout.Store, *grade.Grader, error) {
-	registry, err := e.registry()
-	if err != nil {
-		return nil, nil, err
-	}
-	box, err := e.sandbox(c)
-	if err != nil {
-		return nil, nil, err
-	}
-	return checkout.NewStore(box, e.project.Paths.Repositories), grade.New(box, registry), nil
-}
 
 func evaluationLimitFlag() cli.Flag {
 	return &cli.Float64Flag{

@@ -30,7 +30,7 @@ func runHistoryMetrics(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	set, err := e.chosenMetrics(c)
+	set, err := chosenMetrics(c, e)
 	if err != nil {
 		return err
 	}

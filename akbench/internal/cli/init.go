@@ -35,7 +35,7 @@ func runInit(c *cli.Context, e *env) error {
 	if options.NoConfig && options.ForceConfig {
 		return contradiction("--no-config", "--force-config")
 	}
-	report, err := e.install(options)
+	report, err := installBundled(e, options)
 	if err != nil {
 		return err
 	}
@@ -72,8 +72,8 @@ func runInit(c *cli.Context, e *env) error {
 	})
 }
 
-// install gives the project the bundled files that it lacks, and this version's schemas.
-func (e *env) install(options bundled.Options) (*bundled.Report, error) {
+// installBundled gives the project the bundled files that it lacks, and this version's schemas.
+func installBundled(e *env, options bundled.Options) (*bundled.Report, error) {
 	report, err := bundled.Install(e.project, options)
 	if err != nil {
 		return nil, err

@@ -8,7 +8,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/memory"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -31,21 +30,15 @@ func knowledgeReadinessCommand() *cli.Command {
 	}
 }
 
-type gateResult struct {
-	Session      string `json:"session"`
-	LearningRuns int    `json:"learning_runs"`
-	memory.Decision
-}
-
 func runKnowledgeReadiness(c *cli.Context, e *env) error {
-	find := e.storedSessions
+	find := storedSessions
 	switch {
 	case c.IsSet("session") && c.Args().Present():
 		return contradiction("--session", "an experiment")
 	case !c.Args().Present():
-		find = e.givenSession
+		find = givenSession
 	}
-	gate, sessions, err := find(c)
+	gate, sessions, err := find(c, e)
 	if err != nil {
 		return err
 	}
@@ -56,22 +49,15 @@ func runKnowledgeReadiness(c *cli.Context, e *env) error {
 			return err
 		}
 	}
+	decisions, err := gate.DecideAll(c.Context, sessions)
+	if err != nil {
+		return err
+	}
+	failure := memory.Blocked(decisions)
 	result := struct {
 		output.Outcome
-		Gates []gateResult `json:"gates"`
-	}{}
-	var failure error
-	for _, session := range sessions {
-		decision, err := gate.Decide(c.Context, session)
-		if err != nil {
-			return err
-		}
-		if !decision.Allowed {
-			failure = exitcode.New("replay_blocked", "replay is blocked").WithHint("see the reason that each gate gives")
-		}
-		result.Gates = append(result.Gates, gateResult{session.ID, len(session.Tasks), decision})
-	}
-	result.Outcome = output.OutcomeOf(failure)
+		Gates []memory.SessionDecision `json:"gates"`
+	}{output.OutcomeOf(failure), decisions}
 	return cliapp.Finish(c, result, failure, func(out *output.Console) {
 		for _, g := range result.Gates {
 			verdict := output.Red("blocked")
@@ -83,7 +69,7 @@ func runKnowledgeReadiness(c *cli.Context, e *env) error {
 	})
 }
 
-func (e *env) storedSessions(c *cli.Context) (gate memory.Gate, sessions []*memory.Session, err error) {
+func storedSessions(c *cli.Context, e *env) (gate memory.Gate, sessions []*memory.Session, err error) {
 	plan, err := e.planNamed(c.Args().First())
 	if err == nil && plan.File.Knowledge == nil {
 		err = errNoMemoryExperiment()
@@ -97,31 +83,22 @@ func (e *env) storedSessions(c *cli.Context) (gate memory.Gate, sessions []*memo
 	if err != nil {
 		return gate, nil, err
 	}
-	for _, chain := range plan.Memory.Chains {
-		session, err := plan.Learned(c.Context, store, chain)
-		if err != nil {
-			return gate, nil, err
-		}
-		sessions = append(sessions, session)
-	}
-	return plan.Memory.Gate, sessions, nil
+	sessions, err = plan.Sessions(c.Context, store)
+	return plan.Memory.Gate, sessions, err
 }
 
 // givenSession returns the session of --session, or else an empty one.
-func (e *env) givenSession(c *cli.Context) (gate memory.Gate, sessions []*memory.Session, err error) {
+func givenSession(c *cli.Context, e *env) (gate memory.Gate, sessions []*memory.Session, err error) {
 	gate, session := memory.Gate{Root: e.project.Root}, &memory.Session{}
 	if c.IsSet("session") {
 		if session, err = memory.ReadSession(c.String("session")); err != nil {
 			return gate, nil, err
 		}
 	}
-	if ref := session.Plugin.ID; ref != "" {
+	if ref := session.PluginRef(); ref != "" {
 		registry, err := e.registry()
 		if err != nil {
 			return gate, nil, err
-		}
-		if session.Plugin.Version != "" {
-			ref += "@" + session.Plugin.Version
 		}
 		if gate.Plugin, err = registry.Plugins.Find(ref); err != nil {
 			return gate, nil, err

@@ -19,7 +19,7 @@ func metricsCatalogCommand() *cli.Command {
 }
 
 func runMetricsCatalog(c *cli.Context, e *env) error {
-	catalog, err := e.chosenMetrics(c)
+	catalog, err := chosenMetrics(c, e)
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func groupFlag() cli.Flag {
 }
 
 // chosenMetrics returns the built-in metrics and the project's own, narrowed by --group.
-func (e *env) chosenMetrics(c *cli.Context) (metrics.Set, error) {
+func chosenMetrics(c *cli.Context, e *env) (metrics.Set, error) {
 	catalog := metrics.Catalog()
 	if e.need(e.project.Paths.Descriptors) == nil {
 		registry, err := e.registry()

@@ -30,7 +30,7 @@ func metricsRunCommand() *cli.Command {
 }
 
 func runMetricsRun(c *cli.Context, e *env) error {
-	set, err := e.chosenMetrics(c)
+	set, err := chosenMetrics(c, e)
 	if err != nil {
 		return err
 	}

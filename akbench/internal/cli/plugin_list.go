@@ -33,7 +33,7 @@ func summarizePlugin(d *descriptor.Plugin) pluginSummary {
 }
 
 func runPluginList(c *cli.Context, e *env) error {
-	plugins, err := e.chosenPlugins(c)
+	plugins, err := chosenPlugins(c, e)
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func runPluginList(c *cli.Context, e *env) error {
 }
 
 // chosenPlugins returns the plugins that the arguments name, or all.
-func (e *env) chosenPlugins(c *cli.Context) ([]*descriptor.Plugin, error) {
+func chosenPlugins(c *cli.Context, e *env) ([]*descriptor.Plugin, error) {
 	registry, err := e.registry()
 	if err != nil {
 		return nil, err

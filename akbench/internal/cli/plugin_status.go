@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -10,7 +11,6 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -40,11 +40,11 @@ func runPluginStatus(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	plugins, err := e.chosenPlugins(c)
+	plugins, err := chosenPlugins(c, e)
 	if err != nil {
 		return err
 	}
-	tallies, err := e.tallyPlugins(c)
+	tallies, err := tallyPlugins(c, e)
 	if err != nil {
 		return err
 	}
@@ -95,9 +95,9 @@ func (s pluginStatus) print(out *output.Console) {
 }
 
 // tallyPlugins sums up the history by each plugin's id@version.
-func (e *env) tallyPlugins(c *cli.Context) (plugin.Tallies, error) {
+func tallyPlugins(c *cli.Context, e *env) (plugin.Tallies, error) {
 	store, err := e.history(c)
-	if err != nil && exitcode.Describe(err).Code == "no_history" {
+	if errors.Is(err, history.ErrNoHistory) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

@@ -1,14 +1,13 @@
 package cli
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
-	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -41,26 +40,16 @@ func pluginVerifyCommand() *cli.Command {
 
 type pluginVerification struct {
 	pluginSummary
-	Status    descriptor.Verification `json:"verification_status"`
-	Installed record.Evidence         `json:"installed,omitzero"`
-	Loaded    record.Evidence         `json:"loaded,omitzero"`
-	Used      record.Evidence         `json:"used,omitzero"`
-	*plugin.RouterState
+	plugin.Verification
 }
 
 func runPluginVerify(c *cli.Context, e *env) error {
-	plugins, err := e.chosenPlugins(c)
+	plugins, err := chosenPlugins(c, e)
+	if err == nil && !c.Args().Present() {
+		plugins, err = plugin.Verifiable(plugins, c.IsSet("agent"), c.IsSet("config-file"))
+	}
 	if err != nil {
 		return err
-	}
-	if !c.Args().Present() {
-		// Each sort of plugin has its own flags, and they say which is meant.
-		plugins = slices.DeleteFunc(slices.Clone(plugins), func(d *descriptor.Plugin) bool {
-			return c.IsSet("agent") != c.IsSet("config-file") && d.InRouter() == c.IsSet("agent")
-		})
-	}
-	if len(plugins) == 0 {
-		return exitcode.New("no_plugin", "there is no plugin to verify").WithHint("declare one in descriptors/plugins")
 	}
 	result := struct {
 		output.Outcome
@@ -68,19 +57,17 @@ func runPluginVerify(c *cli.Context, e *env) error {
 	}{}
 	var failure error
 	for _, d := range plugins {
-		verify := e.verifyInAgent
+		var v plugin.Verification
 		if d.InRouter() {
-			verify = verifyInRouter
+			v, err = verifyInRouter(c, d)
+		} else {
+			v, err = verifyInAgent(c, e, d)
 		}
-		v, err := verify(c, d)
 		if err != nil {
 			return err
 		}
-		if v.Status != descriptor.Verified {
-			failure = exitcode.New("plugin_unverified", "not every plugin is verified").
-				WithHint("see the evidence listed for each")
-		}
-		result.Plugins = append(result.Plugins, v)
+		failure = cmp.Or(failure, v.Err())
+		result.Plugins = append(result.Plugins, pluginVerification{summarizePlugin(d), v})
 	}
 	result.Outcome = output.OutcomeOf(failure)
 	return cliapp.Finish(c, result, failure, func(out *output.Console) {
@@ -97,21 +84,17 @@ func runPluginVerify(c *cli.Context, e *env) error {
 	})
 }
 
-func verifyInRouter(c *cli.Context, d *descriptor.Plugin) (pluginVerification, error) {
+func verifyInRouter(c *cli.Context, d *descriptor.Plugin) (plugin.Verification, error) {
 	getenv, err := routerEnv(c)
 	var effective map[string]string
 	if err == nil && c.IsSet("config-file") {
 		effective, err = plugin.ReadEffective(c.String("config-file"))
 	}
-	if err != nil {
-		return pluginVerification{}, err
-	}
-	state := plugin.Observe(d, getenv, effective)
-	return pluginVerification{pluginSummary: summarizePlugin(d), Status: state.Status, RouterState: &state}, nil
+	return plugin.VerifyInRouter(d, getenv, effective), err
 }
 
-func (e *env) verifyInAgent(c *cli.Context, d *descriptor.Plugin) (v pluginVerification, err error) {
-	spec, err := e.rehearsalSpec(c)
+func verifyInAgent(c *cli.Context, e *env, d *descriptor.Plugin) (v plugin.Verification, err error) {
+	spec, err := rehearsalSpec(c, e)
 	if err != nil {
 		return v, err
 	}
@@ -121,17 +104,10 @@ func (e *env) verifyInAgent(c *cli.Context, d *descriptor.Plugin) (v pluginVerif
 	}
 	e.console.Notef("starting %s with %s on %s", spec.Agent.ID, d.ID, spec.Task.ID)
 	seen, err := runner.Rehearse(c.Context, spec, d)
-	if err != nil {
-		return v, err
-	}
-	v = pluginVerification{summarizePlugin(d), descriptor.Unverified, seen.Installed, seen.Loaded, seen.Used, nil}
-	if seen.Verified() {
-		v.Status = descriptor.Verified
-	}
-	return v, nil
+	return plugin.VerifyInAgent(seen), err
 }
 
-func (e *env) rehearsalSpec(c *cli.Context) (spec cell.Spec, err error) {
+func rehearsalSpec(c *cli.Context, e *env) (spec cell.Spec, err error) {
 	if !c.IsSet("agent") {
 		return spec, exitcode.Usage("whether a plugin loads depends on the agent").
 			WithHint("name one, as in --agent claude-code")

@@ -52,7 +52,7 @@ func reportTaskCommand() *cli.Command {
 func reportCommand(command *cli.Command, write func(*cli.Context, *report.Site) (string, error)) *cli.Command {
 	command.Flags = []cli.Flag{outputFlag("reports"), cliapp.JSONFlag()}
 	command.Action = action(func(c *cli.Context, e *env) error {
-		site, done, err := e.site(c)
+		site, done, err := openSite(c, e)
 		if err != nil {
 			return err
 		}

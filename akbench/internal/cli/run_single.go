@@ -46,7 +46,7 @@ akbench run single invoice-split-001 --agent opencode --runtime ollama --model q
 }
 
 func runSingle(c *cli.Context, e *env) error {
-	spec, err := e.singleSpec(c)
+	spec, err := singleSpec(c, e)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func runSingle(c *cli.Context, e *env) error {
 	}
 
 	e.console.Notef("running %s", spec.Agent.ID)
-	stop := e.follow(c, &spec.OnStep)
+	stop := followSteps(c, e, &spec.OnStep)
 	run, err := runner.Run(c.Context, spec)
 	stop()
 	if err != nil {
@@ -94,7 +94,7 @@ func runSingle(c *cli.Context, e *env) error {
 	return cliapp.Finish(c, result, failure, func(out *output.Console) { printOutcome(out, run, e.project.Rel(dir)) })
 }
 
-func (e *env) singleSpec(c *cli.Context) (cell.Spec, error) {
+func singleSpec(c *cli.Context, e *env) (cell.Spec, error) {
 	spec := cell.Spec{
 		NoMutation: c.Bool("no-mutation"), KeepWorkspace: c.Bool("keep-workspace"),
 		Retries: int(c.Uint("infrastructure-retries")),
@@ -111,7 +111,7 @@ func (e *env) singleSpec(c *cli.Context) (cell.Spec, error) {
 	if err != nil {
 		return spec, err
 	}
-	if err := e.chooseAgent(c, &spec, c.String("agent")); err != nil {
+	if err := chooseAgent(c, e, &spec, c.String("agent")); err != nil {
 		return spec, err
 	}
 	for _, ref := range c.StringSlice("plugin") {

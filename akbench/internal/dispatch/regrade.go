@@ -215,3 +215,14 @@ func agentsDiff(ctx context.Context, run *record.Run, start *checkout.Start, pat
 	}
 	return diff, err
 }
+
+// RegradeFailure returns the error for the first run that could not be graded, or nil.
+func RegradeFailure(runs []Regraded) error {
+	for _, run := range runs {
+		if run.Error != "" {
+			return exitcode.New("regrade_incomplete", "%s could not be regraded: %s", run.RunUID, run.Error).
+				WithHint("fix the cause and regrade again; until then, such runs keep their last verdict")
+		}
+	}
+	return nil
+}

@@ -20,6 +20,9 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
+// ErrNoHistory means that there is none to open, and none was to be created.
+var ErrNoHistory = errors.New("there is no history")
+
 // database is the connection that all the parts of a Store share.
 type database struct {
 	location Location
@@ -78,7 +81,7 @@ func (db *database) connectPostgres(timeout time.Duration, connections int) erro
 }
 
 func (db *database) errNoHistory() error {
-	return exitcode.New("no_history", "there is no history at %s", db.location).
+	return exitcode.New("no_history", "%w at %s", ErrNoHistory, db.location).
 		WithHint(`create it with "akbench init", or record a run with --store`)
 }
 

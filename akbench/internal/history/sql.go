@@ -198,14 +198,14 @@ func (d document) Scan(src any) error {
 		return fmt.Errorf("a document is %T, not text", src)
 	}
 	if err := json.Unmarshal([]byte(text), d.value); err != nil {
-		return exitcode.New(damaged, "the history is damaged: %w", err).
+		return exitcode.New("history_damaged", "%w: %w", errDamaged, err).
 			WithHint(`see where with "akbench history verify"`)
 	}
 	return nil
 }
 
-// damaged is the code of the error for a document that cannot be read.
-const damaged = "history_damaged"
+// errDamaged is the error for a document that cannot be read.
+var errDamaged = errors.New("the history is damaged")
 
 // checksum stores the digest of a value's document.
 type checksum document

@@ -9,7 +9,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 )
 
@@ -27,7 +26,7 @@ func (s verifier) storedPlan(ctx context.Context, uid string) (*storedPlan, erro
 		return plan, err
 	}
 	e, err := s.Experiments.Get(ctx, uid)
-	if err != nil && exitcode.Describe(err).Code == damaged {
+	if errors.Is(err, errDamaged) {
 		return plan, nil // VerifyPlans names the row
 	} else if err != nil {
 		return nil, err

@@ -38,3 +38,15 @@ func (p *Plan) Learned(ctx context.Context, store *history.Store, chain Chain) (
 	}
 	return session, nil
 }
+
+// Sessions returns what each of the plan's chains has learned so far.
+func (p *Plan) Sessions(ctx context.Context, store *history.Store) (sessions []*memory.Session, err error) {
+	for _, chain := range p.Memory.Chains {
+		session, err := p.Learned(ctx, store, chain)
+		if err != nil {
+			return nil, err
+		}
+		sessions = append(sessions, session)
+	}
+	return sessions, nil
+}

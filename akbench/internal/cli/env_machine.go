@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
+)
+
+// machine sets up what runs code here: the sandbox, the runner and the grader.
+type machine struct {
+	files *projectFiles
+	cells *cell.Runner
+	temp  *workspace.Scratch
+}
+
+// gatherTempFiles puts the temporary files to come where they do not outlast even kill -9 for long.
+func (m *machine) gatherTempFiles() (err error) {
+	if m.temp == nil {
+		m.temp, err = workspace.ScratchForTempFiles("akbench")
+	}
+	return err
+}
+
+// sandbox returns a proven sandbox that hides the project, or none under --no-sandbox.
+func (m *machine) sandbox(c *cli.Context) (sandbox.Sandbox, error) {
+	if err := m.gatherTempFiles(); err != nil {
+		return nil, err
+	}
+	if c.Bool("no-sandbox") {
+		return host.Unconfined(), nil
+	}
+	return host.New(c.Context, m.files.project.PrivateDirs()...)
+}
+
+// runner returns the runner of cells, in the sandbox that the flags ask for.
+func (m *machine) runner(c *cli.Context) (*cell.Runner, error) {
+	if m.cells != nil {
+		return m.cells, nil
+	}
+	registry, err := m.files.registry()
+	if err != nil {
+		return nil, err
+	}
+	box, err := m.sandbox(c)
+	if err != nil {
+		return nil, err
+	}
+	host, _ := os.Hostname() // a run does without
+	m.cells, err = cell.NewRunner(cell.Options{Project: m.files.project, Registry: registry, Sandbox: box, Worker: host})
+	return m.cells, err
+}
+
+// grading returns what prepares tasks and what grades them, in one sandbox.
+func (m *machine) grading(c *cli.Context) (*checkout.Store, *grade.Grader, error) {
+	registry, err := m.files.registry()
+	if err != nil {
+		return nil, nil, err
+	}
+	box, err := m.sandbox(c)
+	if err != nil {
+		return nil, nil, err
+	}
+	return checkout.NewStore(box, m.files.project.Paths.Repositories), grade.New(box, registry), nil
+}
