@@ -101,11 +101,11 @@ func printDashboard(out *output.Console, d *dashboard.Dashboard) {
 		out.Table(roster)
 	}
 	section("Loaded on every prompt")
-	loads := output.NewTable("AGENT", "SIZE", "FROM")
-	for _, load := range d.Loads {
-		loads.Add(load.Name, textfile.Size(int64(load.Bytes)), load.Sources())
+	overheads := output.NewTable("AGENT", "SIZE", "FROM")
+	for _, overhead := range d.Overheads {
+		overheads.Add(overhead.Name, textfile.Size(int64(overhead.Bytes)), overhead.Sources())
 	}
-	out.Table(loads)
+	out.Table(overheads)
 	section("Tasks")
 	printTasks(out, d.Tasks)
 	section("Evaluations")

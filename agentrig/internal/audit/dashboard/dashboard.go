@@ -29,7 +29,7 @@ type Dashboard struct {
 	FailedChecks        []audit.Result         `json:"failedChecks"`
 	Findings            lint.Findings          `json:"findings"`
 	Roster              []Role                 `json:"roster"`
-	Loads               []lint.Load            `json:"loads"`
+	Overheads           []lint.Overhead        `json:"loads"`
 	Tasks               Tasks                  `json:"tasks"`
 	Evals               results.Report         `json:"evals"`
 	// Comparison is nil until a variant and the baseline have both run.
@@ -55,7 +55,7 @@ func Gather(ctx context.Context, root string, withTasks bool, now time.Time) (*D
 	d := &Dashboard{
 		GeneratedAt: state.Timestamp(now), Repo: filepath.Base(root), Installed: report.Installed,
 		InstallCompleteness: report.HarnessScore, QualityProbes: report.QualityScore, Principles: report.ByPrinciple,
-		FailedChecks: report.Shortfalls(), Findings: report.Findings, Loads: report.Loads,
+		FailedChecks: report.Shortfalls(), Findings: report.Findings, Overheads: report.Overheads,
 		Tasks: noTasks("skipped by --no-tasks"), Limits: map[string]any{},
 	}
 	records, skipped, err := results.Load(root)

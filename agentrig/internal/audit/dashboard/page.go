@@ -77,8 +77,8 @@ func minute(timestamp string) string {
 
 func (d *Dashboard) shareOfLargest(bytes int) int {
 	largest := 1
-	for _, load := range d.Loads {
-		largest = max(largest, load.Bytes)
+	for _, overhead := range d.Overheads {
+		largest = max(largest, overhead.Bytes)
 	}
 	return 100 * bytes / largest
 }

@@ -30,9 +30,9 @@ type Report struct {
 	Files     int  `json:"files"`
 	Installed bool `json:"installed"`
 
-	// Targets holds the ids of the agents that the repository serves, and Loads what each starts with.
-	Targets []string `json:"-"`
-	Loads   []Load   `json:"-"`
+	// Targets holds the ids of the agents that the repository serves, and Overheads what each starts with.
+	Targets   []string   `json:"-"`
+	Overheads []Overhead `json:"-"`
 	// Validation is that of the settings on disk.
 	Validation install.Validation `json:"-"`
 }
@@ -40,7 +40,7 @@ type Report struct {
 // A prober gathers the findings of one repository.
 type prober struct {
 	plan   *plan.Plan
-	loads  *loading.Survey
+	survey *loading.Survey
 	tree   fileTree
 	config source.Config
 	state  *state.State
@@ -69,7 +69,7 @@ func Run(ctx context.Context, repo *plan.Plan) (*Report, error) {
 	p.references(ctx, docs)
 	p.servers()
 	report := &Report{
-		Files: len(docs), Installed: p.state.IsInstalled(), Targets: target.IDs(p.agents), Loads: p.loading(docs),
+		Files: len(docs), Installed: p.state.IsInstalled(), Targets: target.IDs(p.agents), Overheads: p.loading(docs),
 	}
 	report.Validation = <-validation
 	all := settle(slices.Concat(p.findings, blockers(report.Validation), <-stale))
@@ -80,7 +80,7 @@ func Run(ctx context.Context, repo *plan.Plan) (*Report, error) {
 
 func newProber(ctx context.Context, repo *plan.Plan) (*prober, error) {
 	p := &prober{
-		plan: repo, loads: loading.NewSurvey(repo), screen: redact.New(nil),
+		plan: repo, survey: loading.NewSurvey(repo), screen: redact.New(nil),
 		commands: map[runner]*commandSet{}, examples: map[string]string{}, copied: map[string]bool{},
 	}
 	var err error

@@ -22,8 +22,8 @@ const alwaysLoadedBudget = 20 * textfile.KiB
 // documentation, which does not say what it does with links and copied skills.
 const unobserved = "cursor"
 
-// A Load is what one agent adds to every prompt.
-type Load struct {
+// An Overhead is what one agent adds to every prompt.
+type Overhead struct {
 	Agent string         `json:"agent"`
 	Name  string         `json:"name"`
 	Bytes int            `json:"bytes"`
@@ -31,7 +31,7 @@ type Load struct {
 }
 
 // Sources lists the files, and counts the skills and subagents.
-func (l Load) Sources() string {
+func (l Overhead) Sources() string {
 	var parts []string
 	counts := map[loading.Kind]int{}
 	for _, item := range l.Items {
@@ -48,22 +48,22 @@ func (l Load) Sources() string {
 }
 
 // loading runs the probes on what the agents really load, and returns what each starts with.
-func (p *prober) loading(docs []document) []Load {
-	var all, judged []Load
+func (p *prober) loading(docs []document) []Overhead {
+	var all, judged []Overhead
 	found := repeats{}
 	files := p.filesWhereTextsMeet(docs)
 	for _, agent := range p.agents {
-		start := p.loads.For(agent, "")
+		start := p.survey.For(agent, "")
 		always := slices.DeleteFunc(start.Items, func(item loading.Item) bool { return item.When != loading.Always })
-		all = append(all, Load{agent.ID, agent.Name, start.AlwaysBytes, always})
+		all = append(all, Overhead{agent.ID, agent.Name, start.AlwaysBytes, always})
 		if !p.showsSignsOf(agent) {
 			continue
 		}
 		sure := p.withoutExcused(agent, always)
-		judged = append(judged, Load{agent.ID, agent.Name, totalBytes(sure), sure})
+		judged = append(judged, Overhead{agent.ID, agent.Name, totalBytes(sure), sure})
 		found.find(p, agent, sure)
 		for _, file := range files {
-			found.find(p, agent, p.withoutExcused(agent, p.loads.For(agent, file).Items))
+			found.find(p, agent, p.withoutExcused(agent, p.survey.For(agent, file).Items))
 		}
 	}
 	found.report(p)
@@ -104,11 +104,11 @@ func totalBytes(items []loading.Item) int {
 	return total
 }
 
-func (p *prober) size(all []Load) {
-	if !slices.ContainsFunc(all, func(l Load) bool { return l.Bytes > alwaysLoadedBudget }) {
+func (p *prober) size(all []Overhead) {
+	if !slices.ContainsFunc(all, func(l Overhead) bool { return l.Bytes > alwaysLoadedBudget }) {
 		return
 	}
-	heaviest := slices.MaxFunc(all, func(a, b Load) int { return cmp.Compare(a.Bytes, b.Bytes) })
+	heaviest := slices.MaxFunc(all, func(a, b Overhead) int { return cmp.Compare(a.Bytes, b.Bytes) })
 	largest := slices.MaxFunc(heaviest.Items, func(a, b loading.Item) int { return cmp.Compare(a.Bytes, b.Bytes) })
 	p.add(AlwaysLoadedSize, p.sourceOf(largest.Path), 1,
 		"keep it under "+size(alwaysLoadedBudget)+" by moving detail to scoped rules or skills",
@@ -145,7 +145,7 @@ func (p *prober) chainLimit(agent *target.Agent, docs []document) {
 		if doc.kind != instructions || p.chainSize(doc.path) <= limit {
 			continue
 		}
-		for _, item := range p.loads.For(agent, path.Dir(doc.path)).Items {
+		for _, item := range p.survey.For(agent, path.Dir(doc.path)).Items {
 			if item.CutAt > 0 && item.Kind != loading.Rule {
 				p.add(OverLimit, p.sourceOf(item.Path), 1+strings.Count(item.Text[:item.CutAt], "\n"),
 					"shorten it, or move detail to skills",
