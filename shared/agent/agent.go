@@ -66,8 +66,6 @@ type Agent struct {
 
 	// Hooks is nil if no way is known to register one.
 	Hooks *HookForm
-	// HookPaths are the files and folders in which a repository can hold hooks for it.
-	HookPaths []string
 
 	// Workflow is where its cloud runs find their setup steps.
 	Workflow string

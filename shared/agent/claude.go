@@ -28,7 +28,6 @@ var ClaudeCode = &Agent{
 	CommandDirs:  []string{".claude/commands"},
 	ReadsServers: true,
 	Hooks:        claudeHooks,
-	HookPaths:    []string{".claude/settings.json", ".claude/hooks"},
 }
 
 var claudeRules = &RuleForm{
@@ -49,8 +48,9 @@ var claudeRoles = &RoleForm{
 }
 
 var claudeHooks = &HookForm{
-	UserFile: "settings.json", ProjectFile: ".claude/settings.json", Activation: "restart Claude Code",
-	TakesBOM: true, Shell: POSIXShell, TakesArgs: true, TimeoutUnit: time.Second,
+	UserFile: "settings.json", ProjectFile: ".claude/settings.json", ScriptsDir: ".claude/hooks",
+	Activation: "restart Claude Code",
+	TakesBOM:   true, Shell: POSIXShell, TakesArgs: true, TimeoutUnit: time.Second,
 	Prompt: PromptHook{
 		Event: "UserPromptSubmit", Limit: Limit{10_000, Characters},
 		Reply: `{"hookSpecificOutput":{"hookEventName":"UserPromptSubmit","additionalContext":TEXT}}`,

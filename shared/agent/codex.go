@@ -18,10 +18,9 @@ var Codex = &Agent{
 		NestedAtStart: true, MaxBytes: 32768,
 	},
 	SkillDirs: []string{SkillsDir, ".codex/skills"}, RepeatsSkills: true, ManualSkills: ManualSkills{ByPolicy: true},
-	Roles:     &RoleForm{Dir: ".codex/agents", Extension: ".toml"},
-	Servers:   codexServers,
-	Hooks:     codexHooks,
-	HookPaths: []string{".codex/hooks.json"},
+	Roles:   &RoleForm{Dir: ".codex/agents", Extension: ".toml"},
+	Servers: codexServers,
+	Hooks:   codexHooks,
 }
 
 var codexServers = &Dialect{

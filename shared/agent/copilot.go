@@ -50,7 +50,6 @@ var Copilot = &Agent{
 	},
 	HiddenServers: &Dialect{Files: []string{".github/mcp.json"}, Top: "mcpServers", Bare: true},
 	Hooks:         copilotHooks,
-	HookPaths:     []string{".github/hooks"},
 	Workflow:      ".github/workflows/copilot-setup-steps.yml",
 	Caveat: "This is the Copilot CLI. VS Code is documented to combine AGENTS.md, CLAUDE.md and " +
 		"copilot-instructions.md, both rule folders and both MCP files, so it may load each more than once.",

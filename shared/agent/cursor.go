@@ -27,8 +27,7 @@ var Cursor = &Agent{
 		Files: []string{".cursor/mcp.json"}, Top: "mcpServers", LocalType: "stdio", Transports: []Transport{SSE},
 		Variable: "${env:", Expands: everywhere, Builtins: []string{"workspaceFolder", "userHome", "pathSeparator"},
 	},
-	Hooks:     cursorHooks,
-	HookPaths: []string{".cursor/hooks.json"},
+	Hooks: cursorHooks,
 }
 
 // cursorHooks follows Cursor's documentation, and for its reply the reports of its

@@ -29,6 +29,8 @@ type HookForm struct {
 	Runner string
 	// UserFile lies under the agent's UserDir. Where each tool has a file of its own, {tool} stands for its name.
 	UserFile, ProjectFile string
+	// ScriptsDir is where, by custom, a repository keeps what its hooks run.
+	ScriptsDir string
 	// AlsoRuns lists the hooks of other agents that this one runs too.
 	AlsoRuns []HookSource
 	// FromMainCheckout is set if a linked work tree gets the hooks of the repository's first one.

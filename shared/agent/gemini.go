@@ -30,9 +30,8 @@ var Gemini = &Agent{
 			Web: []string{"web_fetch", "google_web_search"},
 		},
 	},
-	Servers:   geminiServers,
-	Hooks:     geminiHooks,
-	HookPaths: []string{".gemini/settings.json"},
+	Servers: geminiServers,
+	Hooks:   geminiHooks,
 }
 
 var geminiServers = &Dialect{

@@ -1,6 +1,9 @@
 package agent
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Harness lists the files and folders in which a repository can steer any agent, by kind. A control arm
 // loses those of every agent, not only of the one that runs, since agents read each other's files.
@@ -34,9 +37,12 @@ func HarnessFiles() Harness {
 		if a.Roles != nil {
 			h.Subagents = addNew(h.Subagents, a.Roles.Dir)
 		}
+		if a.Hooks != nil {
+			place, _, _ := strings.Cut(a.Hooks.ProjectFile, "/{tool}") // then the agent reads the whole folder
+			h.Hooks = addNew(h.Hooks, place, a.Hooks.ScriptsDir)
+		}
 		h.Skills = addNew(h.Skills, a.SkillDirs...)
 		h.Commands = addNew(h.Commands, a.CommandDirs...)
-		h.Hooks = addNew(h.Hooks, a.HookPaths...)
 		h.Servers = addNew(h.Servers, a.Servers, a.HiddenServers)
 	}
 	return h

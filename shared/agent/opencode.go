@@ -20,7 +20,6 @@ var OpenCode = &Agent{
 	Roles:        &RoleForm{Dir: ".opencode/agents", Extension: ".md", Fixed: "mode: subagent\n", Restriction: Permissions},
 	Servers:      openCodeServers,
 	Hooks:        openCodeHooks,
-	HookPaths:    []string{".opencode/plugins"},
 }
 
 var openCodeServers = &Dialect{
