@@ -9,7 +9,6 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -62,10 +61,8 @@ func runCompile(c *cli.Context) error {
 		return err
 	}
 	if c.Bool("check") {
-		if result.Changes = compile.Drift(c.Context, p); len(result.Changes) > 0 {
-			result.fail(exitcode.New("drift", "the compiled files are out of date").
-				WithHint(`run "agentrig compile", and commit the result`))
-		}
+		result.Changes = compile.Drift(c.Context, p)
+		result.fail(compile.DriftError(result.Changes))
 	}
 	return result.render(c, result, func(console *output.Console) {
 		result.printChanges(console)

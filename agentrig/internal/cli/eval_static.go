@@ -37,7 +37,9 @@ func evalStatic(c *cli.Context, root string) error {
 			return err
 		}
 	}
-	failure := staticGate(c, report)
+	failure := audit.Gate{
+		MinCompleteness: optionalFloat(c, "min"), MinQuality: optionalFloat(c, "min-quality"), Strict: c.Bool("strict"),
+	}.Check(report)
 	if sarifOnStdout {
 		return cmp.Or(cliapp.Console(c).JSON(log), failure)
 	}
@@ -49,26 +51,11 @@ func evalStatic(c *cli.Context, root string) error {
 	})
 }
 
-func staticGate(c *cli.Context, r *audit.Report) error {
-	below := func(score *float64, flag string) bool {
-		return c.IsSet(flag) && (score == nil || *score < c.Float64(flag))
+func optionalFloat(c *cli.Context, flag string) *float64 {
+	if !c.IsSet(flag) {
+		return nil
 	}
-	switch {
-	case r.ChecksErr != nil && (c.IsSet("min") || c.IsSet("min-quality")):
-		return r.ChecksErr // other checks' scores must not open the gate
-	case below(r.HarnessScore, "min"):
-		return exitcode.New("below_minimum", "Install Completeness is %s, below %g%%", percent(r.HarnessScore),
-			c.Float64("min")).
-			WithHint(`"agentrig init" adds missing files, and "agentrig compile" refreshes old ones`)
-	case below(r.QualityScore, "min-quality"):
-		return exitcode.New("below_minimum", "Quality Probes is %s, below %g%%", percent(r.QualityScore),
-			c.Float64("min-quality")).
-			WithHint("fix the findings and the failed checks")
-	case c.Bool("strict") && len(r.Findings) > 0:
-		return exitcode.New("findings", "%s", output.Count(len(r.Findings), "finding")).
-			WithHint("fix each, or list it under silence in .agentrig/config.yml")
-	}
-	return nil
+	return new(c.Float64(flag))
 }
 
 func printAudit(out *output.Console, r *audit.Report, all bool) {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -42,10 +41,7 @@ func runFix(c *cli.Context) error {
 	if result.outcome, err = carryOut(c, p); err != nil {
 		return err
 	}
-	if len(result.Unresolved) > 0 {
-		result.fail(exitcode.New("unresolved", "%s could not be repaired", output.Count(len(result.Unresolved), "file")).
-			WithHint("correct or delete what is listed as unresolved"))
-	}
+	result.fail(result.Repairs.Err())
 	return result.render(c, result, func(console *output.Console) {
 		console.Printf("%s", result.Diff)
 		printRepairs(console, result.Repairs)

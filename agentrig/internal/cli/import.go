@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/importer"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -43,13 +40,8 @@ func runImport(c *cli.Context) error {
 	}
 	defer p.Close()
 	var result importResult
-	targets := c.StringSlice("targets")
-	if result.Imported, err = importer.Stage(c.Context, p,
-		importer.Options{Targets: targets, IncludeIgnored: c.Bool("include-ignored")}); err != nil {
-		return err
-	}
-	if _, err := compile.Stage(c.Context, p, compile.Options{Targets: targets}); err != nil &&
-		!errors.Is(err, compile.ErrNoSources) {
+	options := importer.Options{Targets: c.StringSlice("targets"), IncludeIgnored: c.Bool("include-ignored")}
+	if result.Imported, err = importer.StageAndCompile(c.Context, p, options); err != nil {
 		return err
 	}
 	if result.outcome, err = carryOut(c, p); err != nil {

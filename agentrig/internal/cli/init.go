@@ -7,7 +7,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/importer"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install/propose"
@@ -49,7 +48,7 @@ type initResult struct {
 	Agents    []string        `json:"agents"`
 	Imported  []importer.Item `json:"imported"`
 	Preserved []string        `json:"preserved"`
-	Agent     agentStep       `json:"agent"`
+	Agent     propose.Step    `json:"agent"`
 }
 
 func runInit(c *cli.Context) error {
@@ -77,12 +76,7 @@ func installFiles(c *cli.Context) (*initResult, error) {
 		return nil, err
 	}
 	result := &initResult{Agents: target.IDs(staged.Build.Agents), Imported: staged.Imported, Preserved: staged.Preserved}
-	if c.Bool("force") || !p.Exists(evaldir.Context) {
-		result.Agent = agentStep{
-			job: propose.Investigation{}, doing: "investigating the repository",
-			lacking: "the harness is installed, but without context.md, tailored instructions and rules",
-		}
-	}
+	result.Agent = propose.AfterInit(p, c.Bool("force"))
 	result.outcome, err = carryOut(c, p)
 	return result, err
 }

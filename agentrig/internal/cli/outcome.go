@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"strings"
-
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
@@ -31,31 +29,18 @@ func carryOut(c *cli.Context, p *plan.Plan) (*outcome, error) {
 		Notes: p.Notes, verbose: c.Bool("verbose"),
 	}
 	if c.Bool("diff") {
-		o.Diff = diffOf(o.Changes)
+		o.Diff = plan.Diff(o.Changes)
 	}
-	if err := plan.ConflictError(o.Conflicts); err != nil {
-		o.fail(err)
-	}
+	o.fail(plan.ConflictError(o.Conflicts))
 	if o.DryRun {
 		return o, nil
 	}
 	return o, p.Apply(c.Context)
 }
 
-// diffOf returns the diff of everything but agentrig's own records.
-func diffOf(changes []plan.Change) string {
-	var diff strings.Builder
-	for _, change := range changes {
-		if change.Phase != plan.Record {
-			diff.WriteString(change.Diff())
-		}
-	}
-	return diff.String()
-}
-
-// fail makes the command end with err, unless it already fails.
+// fail makes the command end with err, if that is one, unless it already fails.
 func (o *outcome) fail(err error) {
-	if o.OK {
+	if o.OK && err != nil {
 		o.Outcome, o.failure = output.OutcomeOf(err), err
 	}
 }

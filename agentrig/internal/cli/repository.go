@@ -8,26 +8,19 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // repository returns the PATH argument.
 func repository(c *cli.Context) string { return cmp.Or(c.Args().First(), ".") }
 
-// refuseSubfolder keeps a package's AGENTS.md from being taken for a repository's, unless PATH says so.
+// refuseSubfolder lets PATH name any folder, and otherwise wants the top of a harness.
 func refuseSubfolder(c *cli.Context) error {
-	root, below, err := loading.Locate(".")
-	if err != nil || below == "" || c.Args().Present() {
-		return err
+	if c.Args().Present() {
+		return nil
 	}
-	if p, err := plan.Open(root); err != nil || !p.Exists(state.Path) {
-		return err
-	}
-	return exitcode.New("in_subfolder", "this is a subfolder of the harness in %s", root).
-		WithHint(`run the command there, or give "." as PATH to treat this folder as a repository of its own`)
+	return loading.RefuseSubfolder(".")
 }
 
 // readPlan starts a plan for the PATH argument that will not be applied.

@@ -47,7 +47,7 @@ type updateResult struct {
 	*outcome
 	install.Repairs
 	Files []install.File `json:"files"`
-	Agent agentStep      `json:"agent"`
+	Agent propose.Step   `json:"agent"`
 }
 
 func runUpdate(c *cli.Context) error {
@@ -74,14 +74,7 @@ func refresh(c *cli.Context) (*updateResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &updateResult{Files: staged.Files, Repairs: staged.Repairs}
-	if open := slices.DeleteFunc(slices.Clone(staged.Files), func(f install.File) bool {
-		return !f.IsOpen()
-	}); len(open) > 0 {
-		count := output.Count(len(open), "file")
-		result.Agent = agentStep{job: propose.Reconciliation{Files: open}, doing: "reconciling " +
-			count, lacking: "the update stands, with " + count + " not reconciled"}
-	}
+	result := &updateResult{Files: staged.Files, Repairs: staged.Repairs, Agent: propose.AfterUpdate(staged.Files)}
 	result.outcome, err = carryOut(c, p)
 	return result, err
 }
@@ -128,16 +121,13 @@ func showDrift(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	result := driftResult{OK: true, Summary: map[install.Class]int{}}
-	if result.Files, err = install.Drifted(p); err != nil {
+	files, err := install.Drifted(p)
+	if err != nil {
 		return err
 	}
-	for _, drift := range result.Files {
-		result.Summary[drift.Class]++
-	}
+	result := driftResult{OK: true, Summary: install.CountByClass(files), Files: files}
 	var counts []string
 	for _, class := range install.Classes {
-		result.Summary[class] += 0 // a class without files is listed too
 		counts = append(counts, fmt.Sprintf("%s %d %s", classSigns[class], result.Summary[class], class))
 	}
 	return cliapp.Render(c, result, func(console *output.Console) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
 // Drift returns those of a plan's changes that show the compiled files to be out of
@@ -19,4 +20,13 @@ func Drift(ctx context.Context, p *plan.Plan) []plan.Change {
 	}
 	ignored := p.Ignored(ctx, missing)
 	return slices.DeleteFunc(changes, func(change plan.Change) bool { return change.Cosmetic || ignored[change.Path] })
+}
+
+// DriftError returns the failure that the changes from [Drift] are, if there are any.
+func DriftError(drift []plan.Change) error {
+	if len(drift) == 0 {
+		return nil
+	}
+	return exitcode.New("drift", "the compiled files are out of date").
+		WithHint(`run "agentrig compile", and commit the result`)
 }

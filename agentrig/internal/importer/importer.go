@@ -7,6 +7,7 @@ package importer
 
 import (
 	"context"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -57,6 +58,18 @@ type importer struct {
 	shared       []string
 	items        []Item
 	stateChanged bool
+}
+
+// StageAndCompile stages the import and the compile that follows it. Finding nothing at all is no error.
+func StageAndCompile(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
+	items, err := Stage(ctx, p, options)
+	if err != nil {
+		return nil, err
+	}
+	if _, err = compile.Stage(ctx, p, compile.Options{Targets: options.Targets}); errors.Is(err, compile.ErrNoSources) {
+		return items, nil
+	}
+	return items, err
 }
 
 // Stage stages the import. A compile has to follow it.

@@ -62,3 +62,15 @@ func Drifted(p *plan.Plan) ([]Drift, error) {
 	})
 	return drifts, nil
 }
+
+// CountByClass counts the files of each class. A class without files is listed too.
+func CountByClass(files []Drift) map[Class]int {
+	counts := map[Class]int{}
+	for _, class := range Classes {
+		counts[class] = 0
+	}
+	for _, file := range files {
+		counts[file.Class]++
+	}
+	return counts
+}

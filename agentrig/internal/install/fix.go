@@ -7,12 +7,23 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
 // Repairs is what fix did, and what it could not do.
 type Repairs struct {
 	Actions    []Action     `json:"actions"`
 	Unresolved []Unresolved `json:"unresolved"`
+}
+
+// Err returns an error if anything is left unresolved.
+func (r Repairs) Err() error {
+	if len(r.Unresolved) == 0 {
+		return nil
+	}
+	return exitcode.New("unresolved", "%s could not be repaired", output.Count(len(r.Unresolved), "file")).
+		WithHint("correct or delete what is listed as unresolved")
 }
 
 // Action is one repair.
@@ -80,7 +91,8 @@ func (in *install) repairYAML(broken BrokenYAML, repairs *Repairs) error {
 	case len(done) > 0:
 		action.Description = "repaired in place: " + strings.Join(done, "; ")
 	case isTemplate:
-		repaired, action.Description, action.Dropped = t.text, "restored from the template", markdown.DroppedLines(text, t.text)
+		repaired, action.Description, action.Dropped = t.text, "restored from the template", markdown.DroppedLines(text,
+			t.text)
 		in.follow(t)
 		in.restored = true
 	default:

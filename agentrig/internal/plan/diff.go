@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -27,4 +28,15 @@ func (c Change) Diff() string {
 		return fmt.Sprintf("%s %s (no change of text)\n", c.Action, c.Path)
 	}
 	return udiff.Unified(from, to, before, after)
+}
+
+// Diff returns the diff of everything but agentrig's own records.
+func Diff(changes []Change) string {
+	var diff strings.Builder
+	for _, change := range changes {
+		if change.Phase != Record {
+			diff.WriteString(change.Diff())
+		}
+	}
+	return diff.String()
 }

@@ -4,7 +4,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 )
 
@@ -24,6 +26,19 @@ func Locate(name string) (root, file string, err error) {
 		return root, "", err
 	}
 	return root, filepath.ToSlash(file), nil
+}
+
+// RefuseSubfolder keeps the AGENTS.md of a package below a harness from being taken for a repository's.
+func RefuseSubfolder(dir string) error {
+	root, below, err := Locate(dir)
+	if err != nil || below == "" {
+		return err
+	}
+	if p, err := plan.Open(root); err != nil || !p.Exists(state.Path) {
+		return err
+	}
+	return exitcode.New("in_subfolder", "this is a subfolder of the harness in %s", root).
+		WithHint(`run the command there, or give "." as PATH to treat this folder as a repository of its own`)
 }
 
 func fallbackRoot(absolute string) string {

@@ -22,7 +22,7 @@ const maxGrowth = 1200
 // editableBlocks are the parts of AGENTS.md that describe the repository.
 var editableBlocks = []string{"context", "commands", "dirmap"}
 
-const investigation = `Investigate this repository, and adapt its instructions for coding agents to it. Read the README, the build and CI
+const investigationPrompt = `Investigate this repository, and adapt its instructions for coding agents to it. Read the README, the build and CI
 files and some typical code, and try the build and test commands. Then write these files, and no others:
 
 1. %s: the purpose, stack, commands, layout, conventions and risks, in at most 100 lines. Agents read it on demand.
@@ -41,15 +41,15 @@ files and some typical code, and try the build and test commands. Then write the
 Name only paths, scripts and make targets that exist, repeat nothing from one file in another, and copy no secret.
 `
 
-// Investigation is the job of init: to describe the repository, and fit AGENTS.md and the rules to it.
-type Investigation struct{}
+// investigation is the job of init: to describe the repository, and fit AGENTS.md and the rules to it.
+type investigation struct{}
 
-func (Investigation) brief() (string, workspace.Diff) { //nolint:unparam // other jobs add files
-	return fmt.Sprintf(investigation, evaldir.Context, strings.Join(editableBlocks, ", "), maxGrowth,
+func (investigation) brief() (string, workspace.Diff) { //nolint:unparam // other jobs add files
+	return fmt.Sprintf(investigationPrompt, evaldir.Context, strings.Join(editableBlocks, ", "), maxGrowth,
 		source.RulesDir), nil
 }
 
-func (Investigation) collect(copied *os.Root, repo *plan.Plan) ([]Edit, error) {
+func (investigation) collect(copied *os.Root, repo *plan.Plan) ([]Edit, error) {
 	rules, _ := fs.Glob(copied.FS(), source.RulesDir+"/*.md") // the pattern is valid
 	var edits []Edit
 	var errs []error
@@ -85,7 +85,7 @@ func (e Edit) loss() error {
 	return nil
 }
 
-func (Investigation) record(p *plan.Plan, proposal *Proposal) error {
+func (investigation) record(p *plan.Plan, proposal *Proposal) error {
 	st, err := state.Load(p)
 	if err != nil {
 		return err
@@ -94,7 +94,7 @@ func (Investigation) record(p *plan.Plan, proposal *Proposal) error {
 	return st.Save(p)
 }
 
-func (Investigation) review(before, after *plan.Plan) error {
+func (investigation) review(before, after *plan.Plan) error {
 	old, _ := before.Text(source.InstructionsFile) // both have been compiled
 	now, _ := after.Text(source.InstructionsFile)
 	if growth := len(now) - len(old); growth > maxGrowth {

@@ -17,7 +17,7 @@ import (
 // versionsDir is the folder of the agent's copy that holds the versions of each file.
 const versionsDir = ".agentrig/reconcile"
 
-const reconciliation = `Some files of this repository's agent harness were customised, and their templates have changed since. For each PATH
+const reconciliationPrompt = `Some files of this repository's agent harness were customised, and their templates have changed since. For each PATH
 below, the folder %[1]s holds:
 
 - ours/PATH: the repository's version
@@ -30,12 +30,12 @@ cannot tell what is right, write no result for that file.
 
 %[2]s`
 
-// Reconciliation is the job of update: to merge the files that a three-way merge could not.
-type Reconciliation struct {
+// reconciliation is the job of update: to merge the files that a three-way merge could not.
+type reconciliation struct {
 	Files []install.File
 }
 
-func (r Reconciliation) brief() (string, workspace.Diff) {
+func (r reconciliation) brief() (string, workspace.Diff) {
 	var files workspace.Diff
 	var list strings.Builder
 	for _, f := range r.Files {
@@ -49,10 +49,10 @@ func (r Reconciliation) brief() (string, workspace.Diff) {
 			}
 		}
 	}
-	return fmt.Sprintf(reconciliation, versionsDir, list.String()), files
+	return fmt.Sprintf(reconciliationPrompt, versionsDir, list.String()), files
 }
 
-func (r Reconciliation) collect(copied *os.Root, _ *plan.Plan) ([]Edit, error) {
+func (r reconciliation) collect(copied *os.Root, _ *plan.Plan) ([]Edit, error) {
 	var edits []Edit
 	var errs []error
 	for _, f := range r.Files {
@@ -74,7 +74,7 @@ func (r Reconciliation) collect(copied *os.Root, _ *plan.Plan) ([]Edit, error) {
 	return edits, errors.Join(errs...)
 }
 
-func (Reconciliation) record(p *plan.Plan, proposal *Proposal) error {
+func (reconciliation) record(p *plan.Plan, proposal *Proposal) error {
 	choices := map[string]state.Choice{}
 	for _, e := range proposal.Edits {
 		switch {
@@ -89,4 +89,4 @@ func (Reconciliation) record(p *plan.Plan, proposal *Proposal) error {
 	return install.Decide(p, choices)
 }
 
-func (Reconciliation) review(_, after *plan.Plan) error { return install.Validate(after).Err() }
+func (reconciliation) review(_, after *plan.Plan) error { return install.Validate(after).Err() }
