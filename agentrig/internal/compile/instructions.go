@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/compile/mcpfile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
@@ -44,7 +43,7 @@ func (b *Build) renderInstructions(agent *target.Agent) ([]*Output, error) {
 // readsInstructions reports whether an agent's settings have it read AGENTS.md itself.
 // If the checkout leaves them out, the state tells what a compile that saw them found.
 func (b *Build) readsInstructions(agent *target.Agent) bool {
-	if agent.Instructions.Setting != nil && b.p.LeftOut(mcpfile.Path(b.p, agent.Servers)) != "" {
+	if agent.Instructions.Setting != nil && b.p.LeftOut(target.ServerFile(b.p, agent.Servers)) != "" {
 		return b.State.Outputs[agent.Copy] == ""
 	}
 	return slices.Contains(agent.ExtraInstructions(b.p), source.InstructionsFile)

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/compile/mcpfile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
@@ -74,7 +73,7 @@ func (b *Build) stageServers(ctx context.Context) error {
 	b.findParts()
 	var ignored map[string]bool
 	if len(b.Sources.Servers) > 0 && b.private[source.ServersFile] ||
-		slices.ContainsFunc(b.Sources.Servers, mcpfile.HasSecret) {
+		slices.ContainsFunc(b.Sources.Servers, target.HasSecret) {
 		ignored = ignoredServerFiles(ctx, b.p)
 	}
 	for _, agent := range target.All {
@@ -85,7 +84,7 @@ func (b *Build) stageServers(ctx context.Context) error {
 			}
 			continue
 		}
-		file := mcpfile.Path(b.p, agent.Servers)
+		file := target.ServerFile(b.p, agent.Servers)
 		var servers []mcp.Server
 		switch {
 		case kept && !b.writesFor(agent):
@@ -111,7 +110,7 @@ func ignoredServerFiles(ctx context.Context, p *plan.Plan) map[string]bool {
 	var files []string
 	for _, agent := range target.All {
 		if agent.Servers != nil {
-			files = append(files, mcpfile.Path(p, agent.Servers))
+			files = append(files, target.ServerFile(p, agent.Servers))
 		}
 	}
 	return p.Ignored(ctx, files)
@@ -122,13 +121,13 @@ func (b *Build) stageServerFile(agent *target.Agent, file string, servers []mcp.
 	if len(servers)+len(recorded) == 0 || !b.mayEdit(agent, file) {
 		return nil
 	}
-	doc, err := mcpfile.Open(b.p, agent.Servers)
+	doc, err := target.OpenServerFile(b.p, agent.Servers)
 	if err != nil {
 		return err
 	}
 	change := plan.Change{Phase: plan.Source, Reason: "MCP servers"}
 	if ignored {
-		change.OwnerOnly = slices.ContainsFunc(servers, mcpfile.HasSecret)
+		change.OwnerOnly = slices.ContainsFunc(servers, target.HasSecret)
 	} else {
 		servers = b.withoutNewSecrets(agent.Servers, doc, servers)
 	}
@@ -143,7 +142,7 @@ func (b *Build) stageServerFile(agent *target.Agent, file string, servers []mcp.
 			return fmt.Errorf("%s: server %q: %w", file, name, err)
 		}
 	}
-	return mcpfile.Stage(b.p, doc, change)
+	return target.StageServerFile(b.p, doc, change)
 }
 
 // withoutNewSecrets drops the servers that would bring a literal secret into a file that git would stage.
@@ -151,7 +150,7 @@ func (b *Build) withoutNewSecrets(dialect *mcp.Dialect, doc *mcp.Document, serve
 	spelled := dialect.Names(servers)
 	return slices.DeleteFunc(slices.Clone(servers), func(server mcp.Server) bool {
 		have, _ := doc.Entry(spelled[server.Name]) // what cannot be read holds no known secret
-		secret, spreads := mcpfile.NewSecret(server, have)
+		secret, spreads := target.NewSecret(server, have)
 		if spreads && !server.Disabled {
 			b.note(source.ServersFile, nil,
 				fmt.Sprintf("the server %q goes to no file that git would stage, because %s", server.Name,

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/compile/mcpfile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
@@ -40,7 +39,7 @@ func (b *Build) stageSetting(agent *target.Agent, setting *target.Setting, wante
 	if setting == nil {
 		return nil
 	}
-	file := mcpfile.Path(b.p, agent.Servers)
+	file := target.ServerFile(b.p, agent.Servers)
 	prefix := file + "#" + settingMark + strings.Join(setting.Path(), "/") + "/"
 	recorded := b.recordedAfter(prefix)
 	if slices.Contains(b.kept, agent) && !b.writesFor(agent) {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/compile/mcpfile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
@@ -50,7 +49,7 @@ func Withdraw(ctx context.Context, p *plan.Plan, st *state.State) error {
 		if agent.Servers == nil {
 			continue
 		}
-		if err := b.stageServerFile(agent, mcpfile.Path(p, agent.Servers), nil, false); err != nil {
+		if err := b.stageServerFile(agent, target.ServerFile(p, agent.Servers), nil, false); err != nil {
 			return err
 		}
 	}

@@ -11,10 +11,10 @@ import (
 	"sync"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/compile/mcpfile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 )
 
@@ -28,19 +28,19 @@ type serverFile struct {
 }
 
 func (m *importer) importServers() error {
-	sources, err := mcpfile.Open(m.p, mcp.Source)
+	sources, err := target.OpenServerFile(m.p, mcp.Source)
 	if err != nil {
 		return err
 	}
 	taken := map[string]bool{}
 	for _, agent := range m.agents {
 		for _, dialect := range []*mcp.Dialect{agent.Servers, agent.HiddenServers} {
-			if dialect == nil || !m.p.Exists(mcpfile.Path(m.p, dialect)) || m.build.IsSource(mcpfile.Path(m.p, dialect)) {
+			if dialect == nil || !m.p.Exists(target.ServerFile(m.p, dialect)) || m.build.IsSource(target.ServerFile(m.p, dialect)) {
 				continue
 			}
-			doc, err := mcpfile.Open(m.p, dialect)
+			doc, err := target.OpenServerFile(m.p, dialect)
 			if err != nil {
-				m.note(mcpfile.Path(m.p, dialect), "not imported: "+err.Error())
+				m.note(target.ServerFile(m.p, dialect), "not imported: "+err.Error())
 				continue
 			}
 			if err := m.importServerFile(serverFile{doc, dialect, sources, taken}); err != nil {
@@ -52,7 +52,7 @@ func (m *importer) importServers() error {
 	if slices.ContainsFunc(m.items, func(item Item) bool { return item.To == source.ServersFile && item.Edit }) {
 		change.Keep = plan.Archived
 	}
-	return mcpfile.Stage(m.p, sources, change)
+	return target.StageServerFile(m.p, sources, change)
 }
 
 func (m *importer) importServerFile(file serverFile) error {
@@ -115,7 +115,7 @@ func (m *importer) importServerFile(file serverFile) error {
 // A literal secret stays in the file where its owner put it.
 func (m *importer) admitsServer(file serverFile, name string, theirs, ours mcp.Entry) bool {
 	server, _ := mcp.Source.Decode(name, theirs) // it has just been encoded
-	secret, spreads := mcpfile.NewSecret(server, ours)
+	secret, spreads := target.NewSecret(server, ours)
 	if spreads {
 		m.note(file.Path, fmt.Sprintf("the server %q stays here alone, because %s; then remove the server here", name,
 			secret.Advice()))

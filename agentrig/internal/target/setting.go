@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/compile/mcpfile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/agent"
@@ -61,7 +60,7 @@ func (s *Setting) Remove(doc *safefile.JSON, name string) error {
 
 // Settings reads the agent's JSON settings. A missing file holds none.
 func (a *Agent) Settings(p *plan.Plan) (*safefile.JSON, error) {
-	file := mcpfile.Path(p, a.Servers)
+	file := ServerFile(p, a.Servers)
 	text, err := p.Text(file)
 	if err != nil {
 		return nil, err

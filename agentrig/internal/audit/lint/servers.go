@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/compile/mcpfile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
@@ -21,7 +20,7 @@ func (p *prober) servers() {
 		}
 	}
 	for _, dialect := range dialects {
-		if file := mcpfile.Path(p.plan, dialect); p.plan.Exists(file) {
+		if file := target.ServerFile(p.plan, dialect); p.plan.Exists(file) {
 			p.serverFile(dialect, file)
 		}
 	}

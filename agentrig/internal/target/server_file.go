@@ -1,5 +1,4 @@
-// Package mcpfile reads and stages the agents' MCP files through a plan.
-package mcpfile
+package target
 
 import (
 	"slices"
@@ -8,14 +7,14 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 )
 
-// Path returns the name that a dialect's file has in a repository.
-func Path(p *plan.Plan, d *mcp.Dialect) string {
+// ServerFile returns the name that a dialect's file has in a repository.
+func ServerFile(p *plan.Plan, d *mcp.Dialect) string {
 	return d.Files[max(0, slices.IndexFunc(d.Files, p.InRepository))]
 }
 
-// Open reads a dialect's file. One that is missing has no servers.
-func Open(p *plan.Plan, d *mcp.Dialect) (*mcp.Document, error) {
-	name := Path(p, d)
+// OpenServerFile reads a dialect's file. One that is missing has no servers.
+func OpenServerFile(p *plan.Plan, d *mcp.Dialect) (*mcp.Document, error) {
+	name := ServerFile(p, d)
 	text, err := p.Text(name)
 	if err != nil {
 		return nil, err
@@ -23,9 +22,9 @@ func Open(p *plan.Plan, d *mcp.Dialect) (*mcp.Document, error) {
 	return d.Parse(name, text)
 }
 
-// Stage stages the edits. A file left with nothing in it is removed, and one that loses
+// StageServerFile stages the edits. A file left with nothing in it is removed, and one that loses
 // a comment or a setting together with a server is backed up first.
-func Stage(p *plan.Plan, doc *mcp.Document, change plan.Change) error {
+func StageServerFile(p *plan.Plan, doc *mcp.Document, change plan.Change) error {
 	if !doc.Changed() {
 		return nil
 	}
