@@ -61,9 +61,11 @@ func (m *machine) execute(ctx context.Context, l *launch) (sandbox.Result, error
 		time.AfterFunc(l.Limits.Grace, func() { _ = line.CloseWrite() })
 	})()
 	for _, b := range inside {
-		if ln := receiveListener(line); ln != nil {
-			serving.Go(func() { b.Serve(bridging, ln) })
+		ln := receiveListener(line)
+		if ln == nil {
+			break // Reading on would eat into the report.
 		}
+		serving.Go(func() { b.Serve(bridging, ln) })
 	}
 	sent, _ := io.ReadAll(line)
 	return m.conclude(l, p, supervisor.LastReport(string(sent)))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,6 +19,35 @@ import (
 func eachKind(t *testing.T, test func(*testing.T, sandbox.Sandbox)) {
 	t.Run("confined", func(t *testing.T) { t.Parallel(); test(t, confined(t)) })
 	t.Run("unconfined", func(t *testing.T) { t.Parallel(); test(t, host.Unconfined()) })
+}
+
+func TestAnEnvironmentLastsForSeveralCommands(t *testing.T) {
+	eachKind(t, func(t *testing.T, box sandbox.Sandbox) {
+		dir := t.TempDir()
+		env, err := box.Open(t.Context(), sandbox.Spec{Dir: dir, Env: []string{"WORD=spec"}})
+		must.OK(t, err)
+		var out strings.Builder
+		for _, variables := range [][]string{{"WORD=own"}, nil} {
+			_, err := env.Run(t.Context(), sandbox.Command{
+				Args: []string{"sh", "-c", `echo $WORD >>"$0"; cat "$0"`, env.Path(filepath.Join(dir, "words"))},
+				Env:  variables, Stdout: &out,
+			})
+			must.OK(t, err)
+		}
+		must.OK(t, env.Close())
+		if out.String() != "own\nown\nspec\n" {
+			t.Errorf("got %q", &out)
+		}
+	})
+}
+
+func TestABridgeThatCannotListenIsNamed(t *testing.T) {
+	bridge := sandbox.Bridge{Port: 4000, Handler: http.NotFoundHandler()}
+	spec := sandbox.Spec{Dir: t.TempDir(), Bridges: []sandbox.Bridge{bridge, bridge, bridge}}
+	_, err := sandbox.Run(t.Context(), confined(t), spec, sandbox.Command{Args: []string{"true"}})
+	if err == nil || !strings.Contains(err.Error(), "listening on port 4000") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestStreamsAndStatus(t *testing.T) {
