@@ -12,7 +12,6 @@ import (
 type Sandbox interface {
 	// Name is for messages, records and cache keys. Decide by Isolation instead.
 	Name() string
-	Kind() string
 	Isolation() Isolation
 	// LookPath returns the file that a command would execute for name. The error is a *StartError.
 	LookPath(name string) (string, error)

@@ -5,22 +5,22 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 )
 
 // stepLength keeps a long output from crowding the rest out of a judge's context.
 const stepLength = 4000
 
-// transcript lists all that the agent said and did.
-func transcript(result driver.Result, screen *redact.Screen) []byte {
+// renderTranscript lists all that the agent said and did.
+func renderTranscript(result transcript.Result, screen *redact.Screen) []byte {
 	var b bytes.Buffer
 	for _, step := range result.Steps {
 		title, text := strings.ReplaceAll(string(step.Kind), "_", " "), step.Text
 		switch {
-		case step.Kind == driver.StepPrompt:
+		case step.Kind == transcript.StepPrompt:
 			continue
-		case step.Kind == driver.StepToolCall:
+		case step.Kind == transcript.StepToolCall:
 			title, text = title+": "+step.Tool, string(step.Input)
 		case step.Failed:
 			title += " (failed)"

@@ -12,7 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/scenario"
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -77,11 +77,11 @@ func (t *trial) produce(ctx context.Context) (workspace.Diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.artifacts["transcript.md"] = transcript(result, t.Agents.Producer.Screen)
-	if result.Status == driver.InfrastructureError || result.Status == driver.InvalidConfiguration {
+	t.artifacts["transcript.md"] = renderTranscript(result, t.Agents.Producer.Screen)
+	if result.Status == transcript.InfrastructureError || result.Status == transcript.InvalidConfiguration {
 		return nil, fmt.Errorf("%s failed: %s", t.Agents.Producer.Name, result.Error)
 	}
-	t.record.TimedOut = result.Status == driver.Timeout
+	t.record.TimedOut = result.Status == transcript.Timeout
 	if result.Usage != nil {
 		t.record.Tokens = new(result.Usage.Total())
 	}

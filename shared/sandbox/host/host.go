@@ -82,5 +82,3 @@ func (m *machine) Isolation() sandbox.Isolation {
 	confined := m.kind != unconfined
 	return sandbox.Isolation{Files: confined, Network: confined, Parents: m.kind == bubblewrap}
 }
-
-func (m *machine) Kind() string { return m.Name() }
