@@ -42,8 +42,8 @@ type adapter struct {
 	cutsPrompts bool
 	// read adds what the server says of itself, and of model unless that is empty.
 	read func(ctx context.Context, s *Server, model string, effective settings) error
-	// widen tells a user how to get a larger context window.
-	widen string
+	// contextHint tells a user how to get a larger context window.
+	contextHint string
 }
 
 func adapterOf(name string) adapter {
@@ -52,12 +52,12 @@ func adapterOf(name string) adapter {
 	case "ollama":
 		return adapter{
 			healthPath: "/api/version", modelsPath: models, cutsPrompts: true, read: readOllama,
-			widen: "start Ollama with OLLAMA_CONTEXT_LENGTH=65536, or use the runtime ollama-managed",
+			contextHint: "start Ollama with OLLAMA_CONTEXT_LENGTH=65536, or use the runtime ollama-managed",
 		}
 	case "llama_cpp":
 		return adapter{
 			healthPath: "/health", modelsPath: models, metricsPath: "/metrics", read: readLlamaCpp,
-			widen: "start llama-server with a larger --ctx-size; --parallel divides it among the slots",
+			contextHint: "start llama-server with a larger --ctx-size; --parallel divides it among the slots",
 		}
 	case "anthropic":
 		return adapter{

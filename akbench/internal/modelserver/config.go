@@ -184,8 +184,8 @@ func (l *Lease) Ready(ctx context.Context) (*Ready, error) {
 	u := &ready.Upstream
 	window, _ := c.Effective[contextSetting].(float64)
 	u.Protocols, u.ContextWindow, u.NoTools = c.Observed.Protocols, int(window), c.Effective[toolsSetting] == false
-	if u.Widen = l.adapter.widen; l.Lifecycle == descriptor.ManagedLifecycle || u.Widen == "" {
-		u.Widen = "raise the model's context window on the server, or context_window in " + l.Descriptor.File
+	if u.ContextHint = l.adapter.contextHint; l.Lifecycle == descriptor.ManagedLifecycle || u.ContextHint == "" {
+		u.ContextHint = "raise the model's context window on the server, or context_window in " + l.Descriptor.File
 	}
 	if served, ok := c.Effective[modelSetting].(string); ok {
 		u.Aliases, u.ListsModel = []string{served}, served == l.request.model()

@@ -125,12 +125,12 @@ func TestModelNames(t *testing.T) {
 }
 
 func TestKindsOfProviderError(t *testing.T) {
-	type kind struct{ outgrown, account bool }
+	type kind struct{ overflow, account bool }
 	for problem, want := range map[string]kind{
-		`{"code":"context_length_exceeded"}`:                            {outgrown: true},
-		"This model's maximum context length is 8192 tokens":            {outgrown: true},
-		"request (9000 tokens) exceeds the available context size":      {outgrown: true},
-		"input length and `max_tokens` exceed context limit":            {outgrown: true},
+		`{"code":"context_length_exceeded"}`:                            {overflow: true},
+		"This model's maximum context length is 8192 tokens":            {overflow: true},
+		"request (9000 tokens) exceeds the available context size":      {overflow: true},
+		"input length and `max_tokens` exceed context limit":            {overflow: true},
 		"Your credit balance is too low":                                {account: true},
 		"You have reached your specified API usage limits":              {account: true},
 		"API key expired. Please renew the API key.":                    {account: true},
@@ -140,7 +140,7 @@ func TestKindsOfProviderError(t *testing.T) {
 		"context deadline exceeded":                                     {},
 		"tool_use ids must be unique":                                   {},
 	} {
-		if got := (kind{transcript.Outgrown(problem), transcript.AboutAccount(problem)}); got != want {
+		if got := (kind{transcript.IsContextOverflow(problem), transcript.IsAccountError(problem)}); got != want {
 			t.Errorf("%s: %+v, want %+v", problem, got, want)
 		}
 	}

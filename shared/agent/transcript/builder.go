@@ -61,7 +61,7 @@ func (b *builder) toolResult(id, output string, failed bool) {
 }
 
 func (b *builder) retrying(fault string) {
-	if b.ending.ProviderFault = fault; Outgrown(fault) {
+	if b.ending.ProviderFault = fault; IsContextOverflow(fault) {
 		b.ending.ProviderFault = ""
 	}
 	b.text(StepNotice, "model call failed: "+fault)
@@ -75,7 +75,7 @@ func (b *builder) end(status Status, problem string) {
 
 // fail ends the run as the provider's fault or as the agent's own.
 func (b *builder) fail(byProvider bool, problem string) {
-	if byProvider && !Outgrown(problem) {
+	if byProvider && !IsContextOverflow(problem) {
 		b.end(InfrastructureError, problem)
 	} else {
 		b.end(Failed, problem)

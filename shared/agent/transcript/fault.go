@@ -26,10 +26,10 @@ var (
 	)
 )
 
-// Outgrown reports whether a provider's error says that the conversation no
+// IsContextOverflow reports whether a provider's error says that the conversation no
 // longer fits the model. That is the agent's failure, however it is delivered.
-func Outgrown(problem string) bool { return contextError().MatchString(problem) }
+func IsContextOverflow(problem string) bool { return contextError().MatchString(problem) }
 
-// AboutAccount reports whether a provider's error is about the user's key,
+// IsAccountError reports whether a provider's error is about the user's key,
 // money or allowance, which some send as if the request had been malformed.
-func AboutAccount(problem string) bool { return accountError().MatchString(problem) }
+func IsAccountError(problem string) bool { return accountError().MatchString(problem) }

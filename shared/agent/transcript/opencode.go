@@ -139,7 +139,7 @@ func (r *openCodeReader) finish(fs.FS) {
 	if r.cost > 0 { // it reports 0 for a model whose price it does not know
 		r.result.CostUSD = &r.cost
 	}
-	if r.modelError == "" || Outgrown(r.modelError) {
+	if r.modelError == "" || IsContextOverflow(r.modelError) {
 		return
 	}
 	r.ending.ProviderFault = r.modelError

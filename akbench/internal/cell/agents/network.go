@@ -108,8 +108,8 @@ func (p *program) runMetered(ctx context.Context, box sandbox.Sandbox, job Job) 
 		result.Status, result.Error = report.Halt.Status, report.Halt.Reason
 	case report.Fault != "" && own.Status != transcript.Completed:
 		result.Status, result.Error = transcript.InfrastructureError, "the runtime failed: "+report.Fault
-	case report.Outgrown != "" && (own.Status == transcript.InfrastructureError || own.Status == transcript.Failed):
-		result.Status, result.Error = transcript.Failed, "the conversation outgrew the model's context: "+report.Outgrown
+	case report.Overflow != "" && (own.Status == transcript.InfrastructureError || own.Status == transcript.Failed):
+		result.Status, result.Error = transcript.Failed, "the conversation outgrew the model's context: "+report.Overflow
 	}
 	return result, err
 }

@@ -53,9 +53,9 @@ func (m *Meter) price(charge transcript.Charge, otherName string) (float64, erro
 	return 0, fmt.Errorf("there are no prices for %s", cmp.Or(charge.Model, otherName))
 }
 
-// reckon returns what a call counts against the caps. One with no counts goes
+// estimate returns what a call counts against the caps. One with no counts goes
 // by its size, and one with no price as the run's model, so that neither lifts a cap.
-func (m *Meter) reckon(c *call) (tokens int64, usd float64) {
+func (m *Meter) estimate(c *call) (tokens int64, usd float64) {
 	usage := transcript.Usage{Input: int64(c.size / 4)}
 	if c.Usage != nil {
 		var unknown error

@@ -76,7 +76,7 @@ func (m *Meter) update(c *call, change func()) {
 	change()
 	if c.Usage != nil && m.wasCut(c) {
 		m.stop(transcript.InfrastructureError, fmt.Sprintf("the runtime silently cut a prompt to %d tokens: %s",
-			c.Usage.Prompt(), m.config.Upstream.Widen))
+			c.Usage.Prompt(), m.config.Upstream.ContextHint))
 	}
 }
 
@@ -141,7 +141,7 @@ func (m *Meter) capReached() string {
 	var cost float64
 	for _, c := range m.calls {
 		if c.Usage != nil || c.Status == http.StatusOK {
-			counted, price := m.reckon(c)
+			counted, price := m.estimate(c)
 			tokens, cost = tokens+counted, cost+price
 		}
 	}

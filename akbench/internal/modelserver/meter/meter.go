@@ -35,8 +35,8 @@ type Upstream struct {
 
 	// ContextWindow is the number of tokens that the server really allows, or 0 if unknown.
 	ContextWindow int
-	// Widen tells the user how to get a larger one.
-	Widen string
+	// ContextHint tells the user how to get a larger one.
+	ContextHint string
 	// CutsPrompts marks a server that shortens a long prompt instead of refusing it.
 	CutsPrompts bool
 	// NoTools marks a model that cannot call tools.

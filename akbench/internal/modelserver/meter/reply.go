@@ -28,7 +28,7 @@ type call struct {
 	offersTools bool
 	ended       bool // the reply came to its proper end
 	abandoned   bool // the agent hung up
-	outgrown    bool // its error says that the conversation is too long
+	overflow    bool // its error says that the conversation is too long
 	unpaid      bool // its error is about the user's account
 	messages    transcript.MessagesUsage
 }
@@ -96,7 +96,7 @@ func (c *call) readObject(event gjson.Result) {
 // refused records the server's error. Its kind may show in any field of the whole text.
 func (c *call) refused(message, whole string) {
 	whole = whole[:min(len(whole), 4096)]
-	c.Error, c.outgrown, c.unpaid = message, transcript.Outgrown(whole), transcript.AboutAccount(whole)
+	c.Error, c.overflow, c.unpaid = message, transcript.IsContextOverflow(whole), transcript.IsAccountError(whole)
 }
 
 func (c *call) readOpenAIUsage(u gjson.Result, in, out string) bool {

@@ -29,8 +29,8 @@ type Report struct {
 	// Fallback says how another model came to answer, and is empty if none did.
 	Fallback string
 	// Fault is the error in which the last call ended, if that was the runtime's
-	// doing, and Outgrown if the conversation had become too long.
-	Fault, Outgrown string
+	// doing, and Overflow if the conversation had become too long.
+	Fault, Overflow string
 	Halt            *Halt
 }
 
@@ -66,14 +66,14 @@ func (m *Meter) Report() *Report {
 		r.CostUSD, r.Billed = &cost, !priced && usage.Total() > 0
 	}
 	r.Model, r.Fallback = m.models()
-	r.Fault, r.Outgrown = m.lastError()
+	r.Fault, r.Overflow = m.lastError()
 	return r
 }
 
 // lastError passes over a call that the agent abandoned. After a good start, an
 // objection to the request itself is no fault either: the agent sent nonsense,
 // and must not turn its failure into missing data.
-func (m *Meter) lastError() (fault, outgrown string) {
+func (m *Meter) lastError() (fault, overflow string) {
 	objections := []int{
 		http.StatusBadRequest, http.StatusNotFound, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity,
 	}
@@ -81,7 +81,7 @@ func (m *Meter) lastError() (fault, outgrown string) {
 	for _, c := range slices.Backward(m.calls) {
 		switch {
 		case c.abandoned:
-		case c.outgrown:
+		case c.overflow:
 			return "", c.Error
 		case goodStart && slices.Contains(objections, c.Status) && !c.unpaid:
 			return "", ""

@@ -25,10 +25,10 @@ func streaming(t *testing.T, events ...string) string {
 func TestWhoseFailureItIs(t *testing.T) {
 	for name, test := range map[string]struct {
 		reply           agenttest.Step
-		fault, outgrown bool
+		fault, overflow bool
 	}{
-		"overflow":             {reply: agenttest.Step{Overflow: true}, outgrown: true},
-		"overflow in a stream": {reply: agenttest.Step{Error: "context_length_exceeded"}, outgrown: true},
+		"overflow":             {reply: agenttest.Step{Overflow: true}, overflow: true},
+		"overflow in a stream": {reply: agenttest.Step{Error: "context_length_exceeded"}, overflow: true},
 		"overload in a stream": {reply: agenttest.Step{Error: "Overloaded"}, fault: true},
 		"no credit": {
 			reply: agenttest.Step{Status: 400, Error: "Your credit balance is too low"}, fault: true,
@@ -39,8 +39,8 @@ func TestWhoseFailureItIs(t *testing.T) {
 			r := newRig(t, agenttest.NewServer(t, agenttest.Sequence(agenttest.Say("ok"), test.reply)).URL)
 			r.post(path, body)
 			r.post(path, body)
-			if got := r.Report(); (got.Fault != "") != test.fault || (got.Outgrown != "") != test.outgrown {
-				t.Errorf("%s: fault %q, outgrown %q", name, got.Fault, got.Outgrown)
+			if got := r.Report(); (got.Fault != "") != test.fault || (got.Overflow != "") != test.overflow {
+				t.Errorf("%s: fault %q, overflow %q", name, got.Fault, got.Overflow)
 			}
 		})
 	}
@@ -49,7 +49,7 @@ func TestWhoseFailureItIs(t *testing.T) {
 func TestOverflowToldOnlyByItsCode(t *testing.T) {
 	r := newRig(t, streaming(t, `{"type":"error","code":"context_length_exceeded","message":"No."}`))
 	r.post("/v1/responses", `{"model":"m"}`)
-	if got := r.Report(); got.Fault != "" || got.Outgrown != "No." {
+	if got := r.Report(); got.Fault != "" || got.Overflow != "No." {
 		t.Errorf("%+v", got)
 	}
 }

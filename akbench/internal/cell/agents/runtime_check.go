@@ -12,8 +12,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-// roomyWindow is a context window that no client's opening request comes near.
-const roomyWindow = 100_000
+// largeWindow is a context window that no client's opening request comes near.
+const largeWindow = 100_000
 
 // CheckRuntime refuses a runtime on which the agent could not do its best. It
 // judges the real clients in advance; for any other program, whose needs show
@@ -31,7 +31,7 @@ func (a *Agent) CheckRuntime(ctx context.Context, box sandbox.Sandbox, upstream 
 		return exitcode.New("runtime_no_tools",
 			"model %s cannot call tools, so %s could not change a file", a.Model(), id).
 			WithHint("choose a model whose chat template supports tools")
-	case upstream.ContextWindow == 0 || upstream.ContextWindow >= roomyWindow:
+	case upstream.ContextWindow == 0 || upstream.ContextWindow >= largeWindow:
 		return nil
 	}
 	size, err := a.openingSize(ctx, box)
@@ -39,7 +39,7 @@ func (a *Agent) CheckRuntime(ctx context.Context, box sandbox.Sandbox, upstream 
 		return exitcode.New("runtime_context_too_small",
 			"model %s runs with a context window of %d tokens, and %s's opening request alone has more than %d",
 			a.Model(), upstream.ContextWindow, id, tokens).
-			WithHint("%s", upstream.Widen)
+			WithHint("%s", upstream.ContextHint)
 	}
 	return err
 }
