@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/check"
@@ -73,7 +75,7 @@ func installHook(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	findings := append(check.Run(at, nil).Findings, slot.OtherCopy(at)...)
+	findings := slices.Concat(check.Run(at, nil).Findings, slot.OtherCopy(at))
 	result := installResult{hookResult{true, slot.Agent.ID, slot.Scope, slot.Path(at), changed}, findings}
 	return cliapp.Render(c, result, func(console *output.Console) {
 		switch {
