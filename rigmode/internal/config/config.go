@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/rigmode/internal/rawfile"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/finding"
@@ -28,7 +29,11 @@ type Config struct {
 
 // Load reads the file at path, which need not exist.
 func Load(path string) (Config, []finding.Finding) {
-	text, err := textfile.Read(path, maxSize)
+	var text string
+	err := rawfile.Read(nil, path, maxSize, func(data []byte) (err error) {
+		text, err = textfile.Decode(path, data)
+		return err
+	})
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		if spelled := fspath.AsSpelled(path); spelled != path {

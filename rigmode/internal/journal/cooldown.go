@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/rigkit-dev/rigkit/rigmode/internal/rawfile"
 )
 
 // cooldownLife is how long the cooldowns of a silent conversation are kept.
@@ -28,7 +30,7 @@ type cooldownFile struct {
 // Cooldowns returns those of a session. There are none if they cannot be read,
 // or could not be counted down: a mode sent twice does less harm than one withheld.
 func (j Journal) Cooldowns(sessionID string) Cooldowns {
-	file, err := os.OpenFile(j.cooldownPath(sessionID), os.O_RDWR, 0)
+	file, err := rawfile.Open(j.cooldownPath(sessionID), os.O_RDWR, 0)
 	if err != nil {
 		return nil
 	}

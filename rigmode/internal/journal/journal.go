@@ -78,6 +78,7 @@ type Gate struct {
 type Record interface {
 	Attach | Gate
 	entry() Entry
+	line() []byte
 }
 
 // Filter selects records. An empty field selects all.

@@ -21,19 +21,23 @@ var (
 	})
 )
 
-func TestDecodeReadsWhatEncodingJSONWrites(t *testing.T) {
+func TestCodecAgreesWithEncodingJSON(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := func() string { return anyText.Draw(t, "text") }
 		entry := anyEntry.Draw(t, "entry")
-		checkDecode(t, Attach{
+		checkCodec(t, Attach{
 			entry, text(), Nullable(text()), Nullable(text()), anyList.Draw(t, "referred"), anyList.Draw(t, "omitted"),
 		})
-		checkDecode(t, Attach{Entry: entry})
-		checkDecode(t, Gate{entry, text(), text()})
+		checkCodec(t, Attach{Entry: entry})
+		checkCodec(t, Gate{entry, text(), text()})
 	})
 }
 
-func checkDecode[R Record](t *rapid.T, want R) {
+func checkCodec[R Record](t *rapid.T, want R) {
+	var read R
+	if err := json.Unmarshal(want.line(), &read); err != nil || !cmp.Equal(want, read) {
+		t.Fatalf("wrote %s (%v)", want.line(), err)
+	}
 	written, _ := json.Marshal(want)
 	if read, err := decode[R](written); err != nil || !cmp.Equal(want, read) {
 		t.Fatalf("read %s as %+v (%v)", written, read, err)
@@ -73,7 +77,7 @@ func TestNewestIsEachReversed(t *testing.T) {
 
 func TestOversizeLinesHideNothing(t *testing.T) {
 	log := Journal{t.TempDir()}.Gates()
-	const record = `{"ts":"2026-03-01T10:00:00Z","session_id":"s","modes":["m"]}` + "\n"
+	record := string(Gate{Entry: NewEntry("s", []string{"m"})}.line())
 	content := "\uFEFF" + record + strings.Repeat("\x00", 3*maxLine) + "\n" + record +
 		strings.Repeat("[", maxLine/2) + "\n" + record
 	if err := os.WriteFile(log.Path, []byte(content), 0o600); err != nil {
@@ -123,8 +127,9 @@ func FuzzSieve(f *testing.F) {
 func FuzzDecode(f *testing.F) {
 	f.Add(`{"ts":"2026-03-01T10:00:00Z","session_id":null,"modes":["a\u00e9"],"cwd":"/"}`)
 	f.Fuzz(func(t *testing.T, line string) {
-		if record, err := decode[Attach]([]byte(line)); err == nil && !json.Valid([]byte(line)) {
-			t.Errorf("%q was read as %+v", line, record)
+		record, err := decode[Attach]([]byte(line))
+		if err == nil && (!json.Valid([]byte(line)) || !json.Valid(record.line())) {
+			t.Errorf("%q was read, and written as %q", line, record.line())
 		}
 	})
 }

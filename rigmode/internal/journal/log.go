@@ -3,7 +3,6 @@ package journal
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -11,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rigkit-dev/rigkit/rigmode/internal/rawfile"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/finding"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -30,15 +30,11 @@ type Log[R Record] struct{ Path string }
 
 // Append adds a record, whole, however many processes do so at once.
 func (l Log[R]) Append(record R) error {
-	line, err := json.Marshal(record)
-	if err != nil {
-		return err
-	}
 	file, err := create(l.Path, os.O_RDWR|os.O_APPEND)
 	if err != nil {
 		return err
 	}
-	return errors.Join(appendLine(file, append(line, '\n')), file.Close())
+	return errors.Join(appendLine(file, record.line()), file.Close())
 }
 
 // Writable returns what would keep a record from being appended, without writing.
@@ -55,14 +51,14 @@ func (l Log[R]) Writable() error {
 
 // create opens a private file, making it and its folder if need be.
 func create(path string, flags int) (*os.File, error) {
-	file, err := os.OpenFile(path, flags|os.O_CREATE, fileMode)
+	file, err := rawfile.Open(path, flags|os.O_CREATE, fileMode)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return file, err
 	}
 	if err := os.MkdirAll(filepath.Dir(path), folderMode); err != nil {
 		return nil, err
 	}
-	return os.OpenFile(path, flags|os.O_CREATE, fileMode)
+	return rawfile.Open(path, flags|os.O_CREATE, fileMode)
 }
 
 func appendLine(file *os.File, line []byte) error {
@@ -149,7 +145,7 @@ func (l Log[R]) Each(visit func(R)) (damage Damage, err error) {
 
 // read treats a log that does not exist yet as empty.
 func (l Log[R]) read(scan func(*os.File) error) error {
-	file, err := os.Open(l.Path)
+	file, err := rawfile.Open(l.Path, os.O_RDONLY, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {

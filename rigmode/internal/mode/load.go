@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
+	"github.com/rigkit-dev/rigkit/rigmode/internal/rawfile"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/finding"
@@ -40,7 +41,6 @@ type loader struct {
 	modes    []*Mode
 	byName   map[string]*Mode
 	findings []finding.Finding
-	buffer   [16 * textfile.KiB]byte // holds each small file in turn
 }
 
 func (l *loader) load(folders []Folder) ([]*Mode, []finding.Finding) {
@@ -53,7 +53,7 @@ func (l *loader) load(folders []Folder) ([]*Mode, []finding.Finding) {
 func (l *loader) report(findings ...finding.Finding) { l.findings = append(l.findings, findings...) }
 
 func (l *loader) loadFolder(folder Folder) {
-	dir, err := openFolder(folder.Path)
+	dir, err := rawfile.OpenDir(folder.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if !folder.optional {
 			l.report(finding.Warning("missing_folder", "the modes folder does not exist").At(folder.Path, 0).
@@ -116,18 +116,14 @@ func (l *loader) loadFile(folder Folder, dir *os.File, entry fs.DirEntry) (size 
 	if !entry.Type().IsRegular() && l.escapes(folder, path) {
 		return 0
 	}
-	data, ok := readSmall(dir, entry.Name(), l.buffer[:])
-	var err error
-	if !ok {
-		data, err = textfile.ReadBytes(path, maxFileSize)
-	}
-	if err == nil {
-		err = l.loadMode(path, folder.Source, data)
-	}
+	err := rawfile.Read(dir, path, maxFileSize, func(data []byte) error {
+		size = len(data)
+		return l.loadMode(path, folder.Source, data)
+	})
 	if err != nil {
 		l.report(finding.Unreadable(path, err))
 	}
-	return len(data)
+	return size
 }
 
 func (l *loader) loadMode(path string, source Source, data []byte) error {

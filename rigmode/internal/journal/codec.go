@@ -3,15 +3,20 @@ package journal
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
+// Records are read and written without encoding/json. Its first use of a type
+// takes a tenth of the hook's time, and it reads a long log five times slower.
+// A test holds both directions to what encoding/json makes of the struct tags.
+
 // maxBrackets bounds the nesting of a line, which gjson follows by recursion.
 const maxBrackets = 1000
 
-// decode reads one line of a log. It uses gjson, since with encoding/json a long log takes three times as long.
+// decode reads one line of a log.
 func decode[R Record](line []byte) (record R, err error) {
 	text := string(line)
 	if len(text) > maxBrackets && strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets || !gjson.Valid(text) {
@@ -87,4 +92,50 @@ func texts(array gjson.Result) []string {
 		return true
 	})
 	return list
+}
+
+// An object is a JSON object that lacks its closing brace.
+type object []byte
+
+func (e Entry) encode() object {
+	o := append(make(object, 0, 512), `{"ts":`...).quote(e.Time)
+	o = o.text("session_id", e.SessionID).list("modes", e.Modes)
+	return strconv.AppendInt(o.key("version"), int64(e.Version), 10)
+}
+
+func (a Attach) line() []byte {
+	o := a.encode().text("agent", &a.Agent).text("transcript_path", a.TranscriptPath).text("cwd", a.Dir)
+	if len(a.ByReference) > 0 {
+		o = o.list("by_reference", a.ByReference)
+	}
+	if len(a.Omitted) > 0 {
+		o = o.list("omitted", a.Omitted)
+	}
+	return append(o, "}\n"...)
+}
+
+func (g Gate) line() []byte {
+	return append(g.encode().text("marker", &g.Marker).text("note", &g.Note), "}\n"...)
+}
+
+func (o object) key(name string) object { return append(append(o, ',').quote(name), ':') }
+
+func (o object) quote(text string) object { return gjson.AppendJSONString(o, text) }
+
+func (o object) text(name string, value *string) object {
+	if value == nil {
+		return append(o.key(name), "null"...)
+	}
+	return o.key(name).quote(*value)
+}
+
+func (o object) list(name string, items []string) object {
+	o = append(o.key(name), '[')
+	for i, item := range items {
+		if i > 0 {
+			o = append(o, ',')
+		}
+		o = o.quote(item)
+	}
+	return append(o, ']')
 }
