@@ -81,7 +81,7 @@ func (a *try) manifest() record.Manifest {
 		},
 		Repository: record.RepositoryPin{Source: t.Repository.Source},
 		Agent: record.AgentPin{
-			ID: spec.Agent.ID, Version: spec.Agent.Version, Adapter: spec.Agent.Adapter, ProgramVersion: a.agentVersion,
+			ID: spec.Agent.ID, Version: spec.Agent.Version, Adapter: string(spec.Agent.Adapter), ProgramVersion: a.agentVersion,
 		},
 		Runtime: a.runtimePin(),
 

@@ -35,7 +35,7 @@ type agentSummary struct {
 
 // summarizeAgent starts no program. The agent is nil if its descriptor is at fault.
 func summarizeAgent(p *project.Project, d *descriptor.Agent, box sandbox.Sandbox) (agentSummary, *agents.Agent) {
-	summary := agentSummary{ID: d.ID, Version: d.Version, Title: d.Title, Adapter: d.Adapter}
+	summary := agentSummary{ID: d.ID, Version: d.Version, Title: d.Title, Adapter: string(d.Adapter)}
 	a, err := agents.New(p, d, nil)
 	if err != nil {
 		summary.Problem = output.ProblemOf(err)
@@ -55,7 +55,7 @@ func (s agentSummary) status() output.Styled {
 	switch {
 	case s.Control && s.Problem == nil:
 		return output.Dim("control")
-	case s.Adapter == descriptor.HTTPAdapter:
+	case s.Adapter == string(descriptor.HTTPAdapter):
 		return output.Dim("service")
 	case s.Problem == nil:
 		return output.Green("ready")

@@ -3,20 +3,35 @@ package descriptor
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/rigkit-dev/rigkit/shared/agent/driver"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 	"github.com/rigkit-dev/rigkit/shared/sandbox/egress"
 )
 
+// AgentAdapter says what drives an agent: the id of a client in the catalogue, or one of the constants.
+type AgentAdapter string
+
+// codexAlias is another name for Codex's adapter.
+const codexAlias = "codex_cli"
+
+// Choices lists the adapters.
+func (AgentAdapter) Choices() (names []string) {
+	for _, client := range agent.Clients() {
+		if names = append(names, client.ID); client == agent.Codex {
+			names = append(names, codexAlias)
+		}
+	}
+	return append(names,
+		string(CommandAdapter), string(HTTPAdapter), string(FakeAdapter), string(ReferenceAdapter), "noop")
+}
+
 // The adapters besides the clients that package agent names.
 const (
-	CommandAdapter   = "command"
-	HTTPAdapter      = "http"
-	FakeAdapter      = "fake"
-	ReferenceAdapter = "reference"
+	CommandAdapter   AgentAdapter = "command"
+	HTTPAdapter      AgentAdapter = "http"
+	FakeAdapter      AgentAdapter = "fake"
+	ReferenceAdapter AgentAdapter = "reference"
 )
 
 // Agent declares a coding agent.
@@ -27,7 +42,7 @@ type Agent struct {
 
 // AgentSpec is the body of an agent descriptor.
 type AgentSpec struct {
-	Adapter       string           `json:"adapter" check:"required" choices:"claude-code,codex,codex_cli,copilot,gemini,opencode,command,http,fake,reference,noop" doc:"What drives the agent."`
+	Adapter       AgentAdapter     `json:"adapter" check:"required" doc:"What drives the agent."`
 	Command       yamlfile.Command `json:"command,omitempty" doc:"The program and its arguments. With the command adapter, it gets the prompt on stdin and the workspace as its folder."`
 	ExecutionType string           `json:"execution_type" default:"process" choices:"process,http,service,router_mediated" doc:"How the agent runs. For readers only: the adapter decides."`
 
@@ -45,10 +60,13 @@ type AgentSpec struct {
 	Notes            string   `json:"notes,omitempty" doc:"Free text for readers."`
 }
 
-// ClientName returns the name in package agent of the client that the adapter drives, or "".
+// ClientName returns the catalogue's id of the client that the adapter drives, or "".
 func (s *AgentSpec) ClientName() string {
-	if name := strings.TrimSuffix(s.Adapter, "_cli"); slices.Contains(driver.Names(), name) {
-		return name
+	if s.Adapter == codexAlias {
+		return agent.Codex.ID
+	}
+	if found := agent.Find(string(s.Adapter)); found != nil && found.Client != nil {
+		return found.ID
 	}
 	return ""
 }
