@@ -98,7 +98,7 @@ func addToolHealth(table *output.Table, r *audit.Health) {
 		table.Add(health(*r.Agent.OK), "provider", strings.TrimPrefix(r.Agent.Provider+": "+r.Agent.Detail, ": "))
 	}
 	for _, judge := range r.Calibration.Judges {
-		table.Add(health(judge.OK), "calibration", standing(judge))
+		table.Add(health(judge.OK), "calibration", describeCalibration(judge))
 	}
 	if len(r.Calibration.Judges) == 0 {
 		table.Add("", "calibration", `no judge has been tested; see "agentrig eval --calibrate"`)

@@ -37,13 +37,13 @@ func evalCalibrate(c *cli.Context, root string) error {
 	return cliapp.Finish(c, struct {
 		output.Outcome
 		Threshold     float64                   `json:"threshold"`
-		Judges        []judge.Standing          `json:"judges"`
+		Judges        []judge.CalibrationScore  `json:"judges"`
 		ModelLabelled bool                      `json:"modelLabelled"`
 		Instances     []judge.CalibrationResult `json:"instances"`
 	}{output.OutcomeOf(failure), summary.Threshold, summary.Judges, modelLabelled, scored}, failure,
 		func(out *output.Console) {
 			printDisagreements(out, scored)
-			out.Printf("\n%s\n", standing(summary.Judges[0]))
+			out.Printf("\n%s\n", describeCalibration(summary.Judges[0]))
 			if modelLabelled {
 				out.Printf("%s\n",
 					output.Dim("The set has model-labelled trials, so this is agreement with another model."))
@@ -83,7 +83,7 @@ func printDisagreements(out *output.Console, scored []judge.CalibrationResult) {
 	out.Table(table)
 }
 
-func standing(s judge.Standing) string {
+func describeCalibration(s judge.CalibrationScore) string {
 	return fmt.Sprintf("%s agrees with %.0f%% of %s, with a bias of %+.2f", s.Judge, 100*s.Agreement,
 		output.Count(s.Labels, "label"), s.Bias)
 }

@@ -127,14 +127,14 @@ func bias(axes []AxisResult) float64 {
 
 // CalibrationStatus is how every judge that was tested stands.
 type CalibrationStatus struct {
-	Threshold float64    `json:"threshold"`
-	Judges    []Standing `json:"judges"`
-	OK        bool       `json:"ok"`
-	Skipped   []string   `json:"skipped"`
+	Threshold float64            `json:"threshold"`
+	Judges    []CalibrationScore `json:"judges"`
+	OK        bool               `json:"ok"`
+	Skipped   []string           `json:"skipped"`
 }
 
-// A Standing is how one judge did in its latest run.
-type Standing struct {
+// A CalibrationScore is how one judge did in its latest run.
+type CalibrationScore struct {
 	Judge  string `json:"judge"`
 	N      int    `json:"n"` // instances
 	Labels int    `json:"labels"`
@@ -145,7 +145,7 @@ type Standing struct {
 	OK        bool    `json:"ok"`
 }
 
-// Summarise gives each judge's standing. Of two results for one instance, the later counts.
+// Summarise gives each judge's score. Of two results for one instance, the later counts.
 func Summarise(results []CalibrationResult) CalibrationStatus {
 	lastRun := map[string]string{}
 	for _, r := range results {
@@ -160,7 +160,7 @@ func Summarise(results []CalibrationResult) CalibrationStatus {
 			}
 		}
 		axes := slices.Concat(slices.Collect(maps.Values(byInstance))...)
-		s := Standing{
+		s := CalibrationScore{
 			Judge: name, N: len(byInstance), Labels: len(axes), Agreement: balancedAgreement(axes), Bias: bias(axes),
 		}
 		s.OK = s.Agreement >= MinAgreement && s.Labels >= MinLabels

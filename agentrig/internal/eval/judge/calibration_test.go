@@ -13,7 +13,7 @@ import (
 
 var tier = rapid.SampledFrom([]float64{0, 0.5, 1})
 
-func standing(set []judge.CalibrationTrial, score func(judge.Label) float64) judge.Standing {
+func scoreOf(set []judge.CalibrationTrial, score func(judge.Label) float64) judge.CalibrationScore {
 	var all []judge.CalibrationResult
 	for _, in := range set {
 		var scores []judge.Score
@@ -40,7 +40,7 @@ func TestStarterSet(t *testing.T) {
 			t.Errorf("%s is not marked as model-labelled", in.ID)
 		}
 	}
-	if s := standing(set, func(l judge.Label) float64 { return l.Score }); !s.OK || s.Agreement != 1 || s.Bias != 0 {
+	if s := scoreOf(set, func(l judge.Label) float64 { return l.Score }); !s.OK || s.Agreement != 1 || s.Bias != 0 {
 		t.Errorf("a perfect judge stands at %+v", s)
 	}
 }
@@ -52,7 +52,7 @@ func TestConstantJudgeFailsOnAnySet(t *testing.T) {
 			in.GroundTruth = append(in.GroundTruth, judge.Label{Score: truth, Confidence: 1})
 		}
 		always := tier.Draw(t, "always")
-		if s := standing([]judge.CalibrationTrial{in}, func(judge.Label) float64 { return always }); s.OK ||
+		if s := scoreOf([]judge.CalibrationTrial{in}, func(judge.Label) float64 { return always }); s.OK ||
 			s.Agreement > 0.5 {
 			t.Fatalf("it stands at %+v", s)
 		}
