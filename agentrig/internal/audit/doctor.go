@@ -94,7 +94,7 @@ func checkAgent(ctx context.Context, root string, noSandbox bool) AgentCheck {
 	if err == nil {
 		settings.Box, err = provider.Sandbox(ctx, root, noSandbox)
 	}
-	var agent *provider.Agent
+	var agent *provider.Runner
 	if err == nil {
 		agent, err = chosen.Start(ctx, "", settings)
 	}

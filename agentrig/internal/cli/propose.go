@@ -51,7 +51,7 @@ type stepHost struct {
 	step *propose.Step
 }
 
-func (h stepHost) StartAgent() (*provider.Agent, error) {
+func (h stepHost) StartAgent() (*provider.Runner, error) {
 	chosen, settings, err := agentSettings(h.c, h.root, h.activity)
 	if err != nil {
 		return nil, err

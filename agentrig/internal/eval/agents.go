@@ -46,9 +46,9 @@ func RoleModels(root string) (map[string]string, error) {
 // Agents are the producer and the judge of a run.
 type Agents struct {
 	Box      sandbox.Sandbox
-	Producer *provider.Agent
+	Producer *provider.Runner
 	// Judge is nil when none of another family is at hand. NoJudge then says why.
-	Judge   *provider.Agent
+	Judge   *provider.Runner
 	NoJudge string
 
 	producerSource, judgeSource string
@@ -99,12 +99,12 @@ func (o AgentOptions) judge() (p provider.Provider, c choice, named bool, err er
 }
 
 // StartProducer returns the producer alone.
-func (o AgentOptions) StartProducer(ctx context.Context) (*provider.Agent, error) {
+func (o AgentOptions) StartProducer(ctx context.Context) (*provider.Runner, error) {
 	return o.Provider.Start(ctx, o.producer().model, o.Settings)
 }
 
 // StartJudge returns the judge alone.
-func (o AgentOptions) StartJudge(ctx context.Context) (*provider.Agent, error) {
+func (o AgentOptions) StartJudge(ctx context.Context) (*provider.Runner, error) {
 	p, c, _, err := o.judge()
 	if err != nil {
 		return nil, err

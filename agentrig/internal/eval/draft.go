@@ -46,7 +46,7 @@ type InvalidDraft struct {
 type Drafter struct {
 	Root   string
 	Rubric *judge.Rubric
-	Agent  *provider.Agent
+	Agent  *provider.Runner
 	Box    sandbox.Sandbox
 }
 

@@ -51,11 +51,11 @@ type Proposal struct {
 	Edits []Edit
 
 	job   Job
-	agent *provider.Agent
+	agent *provider.Runner
 }
 
 // Propose has the agent do the job for the repository at root, which stays as it is.
-func Propose(ctx context.Context, agent *provider.Agent, root string, job Job) (*Proposal, error) {
+func Propose(ctx context.Context, agent *provider.Runner, root string, job Job) (*Proposal, error) {
 	before, err := plan.Open(root)
 	if err != nil {
 		return nil, err

@@ -69,7 +69,7 @@ func (s *Step) HasWork() bool { return s.job != nil }
 // A Host is what a Step needs of the command that runs it.
 type Host interface {
 	// StartAgent starts the agent that the user chose.
-	StartAgent() (*provider.Agent, error)
+	StartAgent() (*provider.Runner, error)
 	// AgentDone follows StartAgent, once no agent is at work any more.
 	AgentDone()
 	// ReportUnavailable tells why no agent can start.

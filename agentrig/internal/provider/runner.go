@@ -52,8 +52,8 @@ func ParseHosts(lists []string) ([]string, error) {
 	return hosts, nil
 }
 
-// An Agent is a provider and a model, ready to take prompts.
-type Agent struct {
+// A Runner is a provider and a model, ready to take prompts.
+type Runner struct {
 	Provider
 	Model   string // empty for the provider's own choice
 	Version string
@@ -65,7 +65,7 @@ type Agent struct {
 }
 
 // Start proves, without spending a token, that p starts in the sandbox and has a credential.
-func (p Provider) Start(ctx context.Context, id string, s Settings) (*Agent, error) {
+func (p Provider) Start(ctx context.Context, id string, s Settings) (*Runner, error) {
 	if id == model.Auto {
 		id = ""
 	}
@@ -78,19 +78,19 @@ func (p Provider) Start(ctx context.Context, id string, s Settings) (*Agent, err
 		return nil, err
 	}
 	s.Timeout = cmp.Or(s.Timeout, DefaultTimeout)
-	return &Agent{
+	return &Runner{
 		Provider: p, Model: id, Version: version, Screen: redact.New(access.Secrets), settings: s, access: access,
 	}, nil
 }
 
 // Label names the agent by its model, or else by its provider.
-func (a *Agent) Label() string { return cmp.Or(a.Model, a.Name) }
+func (a *Runner) Label() string { return cmp.Or(a.Model, a.Name) }
 
 // String names the provider and the model.
-func (a *Agent) String() string { return a.Name + " (" + cmp.Or(a.Model, "its default model") + ")" }
+func (a *Runner) String() string { return a.Name + " (" + cmp.Or(a.Model, "its default model") + ")" }
 
 // At returns the agent at one of several tasks, whose name opens the lines about its steps.
-func (a *Agent) At(task string) *Agent {
+func (a *Runner) At(task string) *Runner {
 	busy := *a
 	if onStep := a.settings.OnStep; onStep != nil {
 		busy.settings.OnStep = func(line string) { onStep("[" + task + "] " + line) }
@@ -100,7 +100,7 @@ func (a *Agent) At(task string) *Agent {
 
 // Run has the agent work in dirs, able to reach its vendor and the allowed hosts.
 // How that went is in the result; an error means that it could not start.
-func (a *Agent) Run(ctx context.Context, dirs attempt.Dirs, prompt string, tools ...string) (transcript.Result, error) {
+func (a *Runner) Run(ctx context.Context, dirs attempt.Dirs, prompt string, tools ...string) (transcript.Result, error) {
 	request := driver.Request{Prompt: prompt, Model: a.Model, Access: a.access, Sandbox: sandbox.Spec{
 		Dir: dirs.Workspace, Home: dirs.Home, Tools: slices.Concat(Toolchains, tools),
 		Limits: sandbox.Limits{Time: a.settings.Timeout},
@@ -120,7 +120,7 @@ func (a *Agent) Run(ctx context.Context, dirs attempt.Dirs, prompt string, tools
 }
 
 // Complete is Run, with a new home, for work that is of no use unless it is finished. It returns the last message.
-func (a *Agent) Complete(ctx context.Context, dir, prompt string) (string, error) {
+func (a *Runner) Complete(ctx context.Context, dir, prompt string) (string, error) {
 	home, err := os.MkdirTemp("", "agentrig-home-")
 	if err != nil {
 		return "", err
@@ -138,7 +138,7 @@ func (a *Agent) Complete(ctx context.Context, dir, prompt string) (string, error
 }
 
 // Judge returns a judge that asks this agent.
-func (a *Agent) Judge(r *judge.Rubric) judge.Judge {
+func (a *Runner) Judge(r *judge.Rubric) judge.Judge {
 	ask := func(ctx context.Context, name, dir, prompt string) (string, error) {
 		return a.At(name).Complete(ctx, dir, prompt)
 	}
@@ -146,7 +146,7 @@ func (a *Agent) Judge(r *judge.Rubric) judge.Judge {
 }
 
 // Leaks reports whether text holds what is surely a secret.
-func (a *Agent) Leaks(text []byte) bool {
+func (a *Runner) Leaks(text []byte) bool {
 	return slices.ContainsFunc(a.Screen.Find(text), func(m redact.Match) bool { return m.Certain })
 }
 
