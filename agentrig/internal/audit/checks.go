@@ -169,7 +169,7 @@ func (a auditor) fileContains(c Check) (float64, string) {
 
 // needsNoRules reports whether dir is an agent's folder of scoped rules, for which compile has none.
 func (a auditor) needsNoRules(dir string) bool {
-	holdsRules := func(agent *target.Agent) bool { return agent.Rules != nil && agent.Rules.Dirs[0] == dir }
+	holdsRules := func(agent *target.Target) bool { return agent.Rules != nil && agent.Rules.Dirs[0] == dir }
 	isDue := func(f finding.Finding) bool {
 		return f.Code == lint.StaleOutput && (f.Path == state.Path || strings.HasPrefix(f.Path, dir+"/"))
 	}

@@ -71,7 +71,7 @@ func runExplain(c *cli.Context) error {
 	})
 }
 
-func explainedAgents(c *cli.Context, p *plan.Plan) ([]*target.Agent, error) {
+func explainedAgents(c *cli.Context, p *plan.Plan) ([]*target.Target, error) {
 	if c.IsSet("agent") {
 		return target.Named(c.StringSlice("agent"))
 	}

@@ -157,11 +157,11 @@ func SplitRules(content string) map[string]string {
 
 // index lists the rules that some reached agent cannot load by itself at the right moment.
 func (b *Build) index() string {
-	someLack := func(has func(*target.Agent) bool) bool {
-		return slices.ContainsFunc(b.reached, func(agent *target.Agent) bool { return !has(agent) })
+	someLack := func(has func(*target.Target) bool) bool {
+		return slices.ContainsFunc(b.reached, func(agent *target.Target) bool { return !has(agent) })
 	}
-	listsScoped := someLack(func(a *target.Agent) bool { return a.Rules.Expresses(source.Files) })
-	listsAuto := someLack(func(a *target.Agent) bool { return a.Rules.Expresses(source.Auto) })
+	listsScoped := someLack(func(a *target.Target) bool { return a.Rules.Expresses(source.Files) })
+	listsAuto := someLack(func(a *target.Target) bool { return a.Rules.Expresses(source.Auto) })
 	var lines strings.Builder
 	for _, rule := range b.Sources.Rules {
 		switch {
@@ -172,14 +172,14 @@ func (b *Build) index() string {
 			fmt.Fprintf(&lines, "\n- `%s`: %s", rule.Path, strings.Join(strings.Fields(rule.Description), " "))
 		}
 	}
-	if someLack(func(a *target.Agent) bool { return a.Instructions.Nested != nil && !a.Instructions.NestedAtStart }) {
+	if someLack(func(a *target.Target) bool { return a.Instructions.Nested != nil && !a.Instructions.NestedAtStart }) {
 		for _, nested := range b.indexedNested() {
 			if b.fitsInstructions(nested.Path) {
 				fmt.Fprintf(&lines, "\n- `%s`: `%s/**`", nested.Path, glob.Escape(nested.Name))
 			}
 		}
 	}
-	if someLack(func(a *target.Agent) bool { return a.Instructions.ImportsIn != nil }) {
+	if someLack(func(a *target.Target) bool { return a.Instructions.ImportsIn != nil }) {
 		for _, found := range b.imports {
 			if found.dir == "." {
 				fmt.Fprintf(&lines, "\n- `%s`%s", found.path, alwaysScope)

@@ -36,7 +36,7 @@ type Build struct {
 	Sources *source.Set
 	State   *state.State
 	// Agents are those that this run writes for.
-	Agents []*target.Agent
+	Agents []*target.Target
 	Blocks []Block
 	// Outputs ends with the orphans: files that agentrig wrote and no longer wants.
 	Outputs []*Output
@@ -46,9 +46,9 @@ type Build struct {
 	// narrowed is set when the options name the agents.
 	narrowed bool
 	// kept are the agents whose files stay: those of this run and the configured ones.
-	kept []*target.Agent
+	kept []*target.Target
 	// reached are those that AGENTS.md has to serve: all of them, unless the user chose.
-	reached []*target.Agent
+	reached []*target.Target
 	// instructions is AGENTS.md with its blocks brought up to date.
 	instructions string
 	imports      []imported
@@ -138,13 +138,13 @@ func (b *Build) chooseAgents(names []string) error {
 
 // writesFor reports whether this run writes an agent's files. One that is only
 // reached gets its instruction files unless the run was narrowed to others.
-func (b *Build) writesFor(agent *target.Agent) bool {
+func (b *Build) writesFor(agent *target.Target) bool {
 	return !b.narrowed || slices.Contains(b.Agents, agent)
 }
 
 // Served returns the agents that get at least their instruction files from this run.
-func (b *Build) Served() []*target.Agent {
-	return slices.DeleteFunc(slices.Clone(b.reached), func(agent *target.Agent) bool { return !b.writesFor(agent) })
+func (b *Build) Served() []*target.Target {
+	return slices.DeleteFunc(slices.Clone(b.reached), func(agent *target.Target) bool { return !b.writesFor(agent) })
 }
 
 func (b *Build) stage(ctx context.Context) error {

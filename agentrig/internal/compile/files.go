@@ -176,7 +176,7 @@ func (b *Build) stageFile(output *Output) error {
 		return nil
 	}
 	if b.Sources.Instructions == "" &&
-		slices.ContainsFunc(target.All, func(agent *target.Agent) bool { return agent.Copy == output.Path }) {
+		slices.ContainsFunc(target.All, func(agent *target.Target) bool { return agent.Copy == output.Path }) {
 		change.Keep = max(change.Keep, plan.Archived) // with AGENTS.md gone, this may be all that is left of it
 	}
 	if output.Kind == Orphan {

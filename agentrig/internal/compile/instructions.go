@@ -10,7 +10,7 @@ import (
 )
 
 // renderInstructions gives an agent that does not read AGENTS.md a copy of it, and its own form of the nested ones.
-func (b *Build) renderInstructions(agent *target.Agent) ([]*Output, error) {
+func (b *Build) renderInstructions(agent *target.Target) ([]*Output, error) {
 	if agent.Copy == "" || b.readsInstructions(agent) {
 		return nil, nil
 	}
@@ -42,7 +42,7 @@ func (b *Build) renderInstructions(agent *target.Agent) ([]*Output, error) {
 
 // readsInstructions reports whether an agent's settings have it read AGENTS.md itself.
 // If the checkout leaves them out, the state tells what a compile that saw them found.
-func (b *Build) readsInstructions(agent *target.Agent) bool {
+func (b *Build) readsInstructions(agent *target.Target) bool {
 	if agent.Instructions.Setting != nil && b.p.LeftOut(target.ServerFile(b.p, agent.Servers)) != "" {
 		return b.State.Outputs[agent.Copy] == ""
 	}

@@ -29,7 +29,7 @@ func (k Kind) isVerbatim() bool { return k == Copy || k == SkillFile }
 // A renderer returns one agent's files of one kind. Comparing them with the disk, conflicts, backups
 // and private sources need no code of its own. A file whose source has gone is removed if
 // [target.Writes] knows its place.
-type renderer func(*Build, *target.Agent) ([]*Output, error)
+type renderer func(*Build, *target.Target) ([]*Output, error)
 
 // renderers make the files that are agentrig's as a whole, for each configured agent.
 var renderers = []renderer{(*Build).renderRules, (*Build).renderSkills, (*Build).renderRoles, (*Build).renderWorkflow}
@@ -47,7 +47,7 @@ func (b *Build) render() ([]*Output, error) {
 	return append(instructions, others...), err
 }
 
-func (b *Build) renderFor(agents []*target.Agent, renderers ...renderer) ([]*Output, error) {
+func (b *Build) renderFor(agents []*target.Target, renderers ...renderer) ([]*Output, error) {
 	var all []*Output
 	for _, agent := range agents {
 		for _, render := range renderers {

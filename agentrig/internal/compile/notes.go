@@ -20,11 +20,11 @@ type note struct {
 	source string
 }
 
-func (b *Build) note(path string, agent *target.Agent, message string) {
+func (b *Build) note(path string, agent *target.Target, message string) {
 	b.noteOnce(path, "", agent, message)
 }
 
-func (b *Build) noteOnce(path, source string, agent *target.Agent, message string) {
+func (b *Build) noteOnce(path, source string, agent *target.Target, message string) {
 	n := note{plan.Note{Path: path, Message: message}, source}
 	if agent != nil {
 		if !b.writesFor(agent) {
@@ -72,7 +72,7 @@ func (b *Build) noteLimits() {
 	}
 }
 
-func (b *Build) noteInstructionSize(agent *target.Agent) {
+func (b *Build) noteInstructionSize(agent *target.Target) {
 	limit := agent.Instructions.MaxBytes
 	if limit == 0 {
 		return
@@ -96,10 +96,10 @@ func (b *Build) noteInstructionSize(agent *target.Agent) {
 }
 
 // noteShadowing reports a file that an agent loads in place of the instructions.
-func (b *Build) noteShadowing(agent *target.Agent) {
+func (b *Build) noteShadowing(agent *target.Target) {
 	carries := func(name string) bool {
 		return name == source.InstructionsFile || b.IsSource(name) ||
-			slices.ContainsFunc(b.reached, func(other *target.Agent) bool { return other.Copy == name })
+			slices.ContainsFunc(b.reached, func(other *target.Target) bool { return other.Copy == name })
 	}
 	for _, group := range agent.Instructions.Root {
 		present := slices.DeleteFunc(slices.Clone(group), func(name string) bool {

@@ -14,14 +14,14 @@ import (
 type Output struct {
 	Kind  Kind
 	Path  string
-	Agent *target.Agent
+	Agent *target.Target
 	// Source is the file that people should edit.
 	Source     string
 	Data       []byte
 	Executable bool
 	// OwnerOnly is set for the copy of a private file that other users cannot read.
 	OwnerOnly bool
-	Status  Status
+	Status    Status
 	// Present is what is there now.
 	Present plan.File
 

@@ -6,7 +6,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 )
 
-func (b *Build) renderRoles(agent *target.Agent) ([]*Output, error) {
+func (b *Build) renderRoles(agent *target.Target) ([]*Output, error) {
 	var outputs []*Output
 	for i := range b.Sources.Roles {
 		role := &b.Sources.Roles[i]

@@ -8,7 +8,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
 )
 
-func (b *Build) renderRules(agent *target.Agent) ([]*Output, error) {
+func (b *Build) renderRules(agent *target.Target) ([]*Output, error) {
 	outputs := make([]*Output, 0, len(b.Sources.Rules))
 	form := agent.Rules
 	for i := range b.Sources.Rules {

@@ -116,7 +116,7 @@ func ignoredServerFiles(ctx context.Context, p *plan.Plan) map[string]bool {
 	return p.Ignored(ctx, files)
 }
 
-func (b *Build) stageServerFile(agent *target.Agent, file string, servers []mcp.Server, ignored bool) error {
+func (b *Build) stageServerFile(agent *target.Target, file string, servers []mcp.Server, ignored bool) error {
 	recorded := b.recordedServers(file)
 	if len(servers)+len(recorded) == 0 || !b.mayEdit(agent, file) {
 		return nil
@@ -161,7 +161,7 @@ func (b *Build) withoutNewSecrets(dialect *mcp.Dialect, doc *mcp.Document, serve
 }
 
 // mayEdit reports whether a link leaves an agent's settings where agentrig may edit them, and notes it if not.
-func (b *Build) mayEdit(agent *target.Agent, file string) bool {
+func (b *Build) mayEdit(agent *target.Target, file string) bool {
 	if _, err := b.p.Resolve(file); errors.Is(err, plan.ErrOutside) {
 		b.note(file, agent, leadsOutside)
 		return false
@@ -173,7 +173,7 @@ func (b *Build) mayEdit(agent *target.Agent, file string) bool {
 }
 
 // encodeServers spells the servers for an agent, and reports what it cannot express.
-func (b *Build) encodeServers(agent *target.Agent, servers []mcp.Server) (names []string, entries map[string]mcp.Entry) {
+func (b *Build) encodeServers(agent *target.Target, servers []mcp.Server) (names []string, entries map[string]mcp.Entry) {
 	entries = map[string]mcp.Entry{}
 	spelled := agent.Servers.Names(b.Sources.Servers)
 	for _, server := range servers {
@@ -200,7 +200,7 @@ func (b *Build) encodeServers(agent *target.Agent, servers []mcp.Server) (names 
 }
 
 func (b *Build) stageServer(
-	agent *target.Agent, doc *mcp.Document, name string, want mcp.Entry, change *plan.Change,
+	agent *target.Target, doc *mcp.Document, name string, want mcp.Entry, change *plan.Change,
 ) error {
 	key := ServerKey(doc.Path, name)
 	status := b.ServerStatus(agent.Servers, doc, name, want)

@@ -35,7 +35,7 @@ func (b *Build) stageSettings(context.Context) error {
 }
 
 // stageSetting makes a setting hold the wanted names. Of the others, it takes out only those that agentrig put in.
-func (b *Build) stageSetting(agent *target.Agent, setting *target.Setting, wanted []string) error {
+func (b *Build) stageSetting(agent *target.Target, setting *target.Setting, wanted []string) error {
 	if setting == nil {
 		return nil
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 )
 
-func (b *Build) renderSkills(agent *target.Agent) ([]*Output, error) {
+func (b *Build) renderSkills(agent *target.Target) ([]*Output, error) {
 	if agent.SkillCopy == "" {
 		return nil, nil
 	}

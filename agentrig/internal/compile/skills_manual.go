@@ -16,7 +16,7 @@ const policyLines = "# Compiled by agentrig from " + source.ManualKey +
 	" in SKILL.md.\npolicy:\n  allow_implicit_invocation: false\n"
 
 // skillsToHide returns the manual skills that an agent's settings may name.
-func (b *Build) skillsToHide(agent *target.Agent) []string {
+func (b *Build) skillsToHide(agent *target.Target) []string {
 	var titles []string
 	for _, skill := range b.Sources.Skills {
 		switch {
@@ -33,7 +33,7 @@ func (b *Build) skillsToHide(agent *target.Agent) []string {
 
 // stagePolicies gives each manual skill the policy that hides it from Codex, and takes it from the others.
 func (b *Build) stagePolicies(context.Context) error {
-	at := slices.IndexFunc(b.reached, func(agent *target.Agent) bool { return agent.ManualSkills.ByPolicy })
+	at := slices.IndexFunc(b.reached, func(agent *target.Target) bool { return agent.ManualSkills.ByPolicy })
 	if at >= 0 && !b.writesFor(b.reached[at]) {
 		return nil
 	}
@@ -83,7 +83,7 @@ func (b *Build) withoutPolicy(name string, file plan.File) (plan.File, bool) {
 // noteManualSkills names the agents that will not treat a manual skill as its source asks.
 func (b *Build) noteManualSkills() {
 	var open []string
-	var closed []*target.Agent
+	var closed []*target.Target
 	for _, agent := range b.Served() {
 		switch how, kept := agent.ManualSkills, slices.Contains(b.kept, agent); {
 		case how.ByKey || how.ByPolicy:

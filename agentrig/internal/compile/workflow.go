@@ -26,7 +26,7 @@ jobs:
       - uses: actions/checkout@v4
 `
 
-func (b *Build) renderWorkflow(agent *target.Agent) ([]*Output, error) {
+func (b *Build) renderWorkflow(agent *target.Target) ([]*Output, error) {
 	if wanted := b.Sources.Config.SetupWorkflow; agent.Workflow == "" || wanted != nil && !*wanted {
 		return nil, nil
 	}

@@ -46,7 +46,7 @@ type importer struct {
 	// build is the compile as it stood before the import, and outputs its files by resolved path.
 	build   *compile.Build
 	outputs map[string]*compile.Output
-	agents  []*target.Agent
+	agents  []*target.Target
 	// subfolders are those with agent files of their own.
 	subfolders []string
 	seen       map[string]bool

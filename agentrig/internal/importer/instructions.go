@@ -59,7 +59,7 @@ func (m *importer) adoptNested(file found, dir string) {
 // removeDeadLinks removes the links to imported files that compile will not write again.
 func (m *importer) removeDeadLinks(paths []string) error {
 	isCopy := func(name string) bool {
-		return slices.ContainsFunc(m.agents, func(agent *target.Agent) bool { return agent.Copy == name })
+		return slices.ContainsFunc(m.agents, func(agent *target.Target) bool { return agent.Copy == name })
 	}
 	for _, name := range paths {
 		if resolved, _ := m.p.Resolve(name); m.p.IsLink(name) && m.seen[resolved] && !m.p.Exists(resolved) &&

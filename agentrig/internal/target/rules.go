@@ -16,7 +16,7 @@ import (
 type RuleForm agent.RuleForm
 
 // RuleForms returns every form of rule that the agent loads.
-func (a *Agent) RuleForms() []*RuleForm {
+func (a *Target) RuleForms() []*RuleForm {
 	var forms []*RuleForm
 	if a.Rules != nil {
 		forms = append(forms, a.Rules)

@@ -59,7 +59,7 @@ func (s *Setting) Remove(doc *safefile.JSON, name string) error {
 }
 
 // Settings reads the agent's JSON settings. A missing file holds none.
-func (a *Agent) Settings(p *plan.Plan) (*safefile.JSON, error) {
+func (a *Target) Settings(p *plan.Plan) (*safefile.JSON, error) {
 	file := ServerFile(p, a.Servers)
 	text, err := p.Text(file)
 	if err != nil {
@@ -74,7 +74,7 @@ func (a *Agent) Settings(p *plan.Plan) (*safefile.JSON, error) {
 }
 
 // ExtraInstructions returns the files or globs that the agent's own settings add to its instructions.
-func (a *Agent) ExtraInstructions(p *plan.Plan) []string {
+func (a *Target) ExtraInstructions(p *plan.Plan) []string {
 	setting := a.Instructions.Setting
 	if setting == nil {
 		return nil
@@ -93,7 +93,7 @@ func (a *Agent) ExtraInstructions(p *plan.Plan) []string {
 }
 
 // HidesSkill reports whether the agent leaves a skill out of what it offers the model, with the files as they are.
-func (a *Agent) HidesSkill(p *plan.Plan, skill *source.Skill) bool {
+func (a *Target) HidesSkill(p *plan.Plan, skill *source.Skill) bool {
 	switch how := a.ManualSkills; {
 	case how.ByKey:
 		return skill.Manual

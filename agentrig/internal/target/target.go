@@ -13,8 +13,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
-// Agent is an agent of the catalogue, with the code that reads and writes each of its forms.
-type Agent struct {
+// Target is an agent of the catalogue, with the code that reads and writes each of its forms.
+type Target struct {
 	*agent.Agent
 	Rules                  *RuleForm
 	Roles, AlsoRoles       *RoleForm
@@ -24,10 +24,10 @@ type Agent struct {
 // All holds every agent, in the catalogue's order.
 var All = fromCatalogue()
 
-func fromCatalogue() []*Agent {
-	all := make([]*Agent, len(agent.All))
+func fromCatalogue() []*Target {
+	all := make([]*Target, len(agent.All))
 	for i, a := range agent.All {
-		all[i] = &Agent{
+		all[i] = &Target{
 			Agent: a, Rules: (*RuleForm)(a.Rules),
 			Roles: roleForm(a.Roles, a.Models), AlsoRoles: roleForm(a.AlsoRoles, nil),
 			Servers: mcp.For(a.Servers), HiddenServers: mcp.For(a.HiddenServers),
@@ -43,7 +43,7 @@ var CopilotWorkflow = agent.Copilot.Workflow
 const MaxImportDepth = 4
 
 // Find returns the agent with that id or alias.
-func Find(name string) (*Agent, error) {
+func Find(name string) (*Target, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
 	if found := agent.Find(name); found != nil {
 		return All[slices.Index(agent.All, found)], nil
@@ -59,7 +59,7 @@ func Find(name string) (*Agent, error) {
 }
 
 // IDs returns the ids of agents.
-func IDs(agents []*Agent) []string {
+func IDs(agents []*Target) []string {
 	ids := make([]string, len(agents))
 	for i, a := range agents {
 		ids[i] = a.ID
@@ -69,8 +69,8 @@ func IDs(agents []*Agent) []string {
 
 // Named returns the agents that names stand for, in the catalogue's order. A name may be a comma-separated list, or
 // "all".
-func Named(names []string) ([]*Agent, error) {
-	var chosen []*Agent
+func Named(names []string) ([]*Target, error) {
+	var chosen []*Target
 	for name := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(names, " "), ",", " ")) {
 		if strings.EqualFold(name, "all") {
 			chosen = append(chosen, All...)
@@ -82,16 +82,16 @@ func Named(names []string) ([]*Agent, error) {
 		}
 		chosen = append(chosen, a)
 	}
-	return where(func(a *Agent) bool { return slices.Contains(chosen, a) }), nil
+	return where(func(a *Target) bool { return slices.Contains(chosen, a) }), nil
 }
 
 // inUse returns the default agents and those that the repository shows signs of.
-func inUse(p *plan.Plan) []*Agent {
-	return where(func(a *Agent) bool { return a.Default || slices.ContainsFunc(a.Signs, p.InRepository) })
+func inUse(p *plan.Plan) []*Target {
+	return where(func(a *Target) bool { return a.Default || slices.ContainsFunc(a.Signs, p.InRepository) })
 }
 
 // Configured returns the agents that the configuration names, or else those in use.
-func Configured(p *plan.Plan, names []string) ([]*Agent, error) {
+func Configured(p *plan.Plan, names []string) ([]*Target, error) {
 	if len(names) == 0 {
 		return inUse(p), nil
 	}
@@ -103,14 +103,14 @@ func Configured(p *plan.Plan, names []string) ([]*Agent, error) {
 	return agents, nil
 }
 
-func where(keep func(*Agent) bool) []*Agent {
-	return slices.DeleteFunc(slices.Clone(All), func(a *Agent) bool { return !keep(a) })
+func where(keep func(*Target) bool) []*Target {
+	return slices.DeleteFunc(slices.Clone(All), func(a *Target) bool { return !keep(a) })
 }
 
 // Writes reports whether a path is one that agentrig could have written for some agent.
 // It keeps a wrong line in the state from ever removing another file.
 func Writes(file string) bool {
-	return fs.ValidPath(file) && slices.ContainsFunc(All, func(a *Agent) bool {
+	return fs.ValidPath(file) && slices.ContainsFunc(All, func(a *Target) bool {
 		below := func(dir string) bool { return dir != "" && strings.HasPrefix(file, dir+"/") }
 		nested := func(name string) bool { return name != "" && strings.HasSuffix(file, "/"+name) }
 		return file == a.Copy || file == a.Workflow || nested(a.NestedRule) || nested(a.NestedPointer) ||
@@ -121,7 +121,7 @@ func Writes(file string) bool {
 
 // InstructionFiles returns the names, besides AGENTS.md, of the instruction files that agents read
 // at the root or in a subfolder. Personal files, which are not meant to be shared, are left out.
-func InstructionFiles(agents []*Agent, nested bool) []string {
+func InstructionFiles(agents []*Target, nested bool) []string {
 	var names []string
 	for _, a := range agents {
 		groups := a.Instructions.Root

@@ -44,7 +44,7 @@ type prober struct {
 	tree   fileTree
 	config source.Config
 	state  *state.State
-	agents []*target.Agent
+	agents []*target.Target
 	screen *redact.Screen
 
 	findings Findings

@@ -76,13 +76,13 @@ func (p *prober) loading(docs []document) []Overhead {
 }
 
 // showsSignsOf spares a repository findings about the unobserved agent, unless it uses it.
-func (p *prober) showsSignsOf(agent *target.Agent) bool {
+func (p *prober) showsSignsOf(agent *target.Target) bool {
 	return agent.ID != unobserved || slices.ContainsFunc(append([]string{".cursorrules"}, agent.Signs...), p.plan.Exists)
 }
 
 // withoutExcused leaves out the duplicates that serving several agents forces,
 // and those that the unobserved agent may well drop by itself.
-func (p *prober) withoutExcused(agent *target.Agent, items []loading.Item) []loading.Item {
+func (p *prober) withoutExcused(agent *target.Target, items []loading.Item) []loading.Item {
 	var kept []loading.Item
 	for _, item := range items {
 		sameSource := item.Kind == loading.Instructions &&
@@ -120,7 +120,7 @@ func size(bytes int) string { return textfile.Size(int64(bytes)) }
 // sourceOf returns an AGENTS.md for one of its compiled copies, and any other path as it is.
 func (p *prober) sourceOf(name string) string {
 	if p.state.Outputs[name] != "" &&
-		slices.ContainsFunc(target.All, func(a *target.Agent) bool { return a.Copy == name }) {
+		slices.ContainsFunc(target.All, func(a *target.Target) bool { return a.Copy == name }) {
 		return source.InstructionsFile
 	}
 	for _, agent := range target.All {
@@ -136,7 +136,7 @@ func (p *prober) sourceOf(name string) string {
 
 // chainLimit reports where an agent stops reading its instruction files. Any
 // agent may open the repository, unless the configuration names some.
-func (p *prober) chainLimit(agent *target.Agent, docs []document) {
+func (p *prober) chainLimit(agent *target.Target, docs []document) {
 	limit := agent.Instructions.MaxBytes
 	if limit == 0 || len(p.config.Targets) > 0 && !slices.Contains(p.agents, agent) {
 		return
@@ -167,7 +167,7 @@ func (p *prober) chainSize(name string) int {
 }
 
 // fileLimits reports the rules and subagents that are longer than their agent allows.
-func (p *prober) fileLimits(agent *target.Agent) {
+func (p *prober) fileLimits(agent *target.Target) {
 	limits := map[string]int{}
 	if agent.Rules != nil {
 		for _, dir := range agent.Rules.Dirs {

@@ -87,7 +87,7 @@ type repeat struct {
 type repeats map[[2]string]*repeat
 
 // find notes the repeats among the items of one agent's context.
-func (all repeats) find(p *prober, agent *target.Agent, items []loading.Item) {
+func (all repeats) find(p *prober, agent *target.Target, items []loading.Item) {
 	first := map[string]int{}
 	for i, item := range items {
 		later, found := item.Path, map[string]*repeat{}

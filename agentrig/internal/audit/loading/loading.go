@@ -69,7 +69,7 @@ type Context struct {
 type reader struct {
 	Context
 	*Survey
-	agent *target.Agent
+	agent *target.Target
 	file  string
 	// texts maps the normal form of each text so far to its item, and sent holds the texts as they are.
 	texts map[string]int
@@ -79,7 +79,7 @@ type reader struct {
 }
 
 // For returns what an agent loads when it works on a file, or on any prompt if file is "".
-func (s *Survey) For(agent *target.Agent, file string) Context {
+func (s *Survey) For(agent *target.Target, file string) Context {
 	r := &reader{
 		Context: Context{Agent: agent.ID, Name: agent.Name}, Survey: s, agent: agent, file: file,
 		texts: map[string]int{}, sent: map[string]bool{},
@@ -123,7 +123,7 @@ func isOurCopy(item Item) bool {
 		return false
 	}
 	return item.Path == source.InstructionsFile || strings.HasPrefix(item.Path, source.SkillsDir+"/") ||
-		slices.ContainsFunc(target.All, func(a *target.Agent) bool {
+		slices.ContainsFunc(target.All, func(a *target.Target) bool {
 			return a.Copy == item.Path || a.SkillCopy != "" && strings.HasPrefix(item.Path, a.SkillCopy+"/")
 		})
 }

@@ -34,7 +34,7 @@ func resultOf[T any](value T, err error) result[T] { return result[T]{value, err
 // readBy is a file as one agent reads it, in one of its forms of rule or as a subagent.
 type readBy struct {
 	file  string
-	agent *target.Agent
+	agent *target.Target
 	form  *target.RuleForm
 }
 
