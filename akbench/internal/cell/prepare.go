@@ -20,7 +20,7 @@ import (
 
 // prepared is all that the repetitions of a cell share.
 type prepared struct {
-	agent        *agents.Agent
+	agent        *agents.Instance
 	agentVersion string
 	// start is the task as it is graded.
 	start      *checkout.Start
@@ -84,8 +84,8 @@ func (r *Runner) prepareAgent(ctx context.Context, spec Spec, p *prepared) (err 
 	return err
 }
 
-func (r *Runner) agentFor(spec Spec) (*agents.Agent, error) {
-	return r.agents.Get(agentKey{spec.Agent, fmt.Sprintf("%#v", spec.Parameters)}, func() (*agents.Agent, error) {
+func (r *Runner) agentFor(spec Spec) (*agents.Instance, error) {
+	return r.agents.Get(agentKey{spec.Agent, fmt.Sprintf("%#v", spec.Parameters)}, func() (*agents.Instance, error) {
 		return agents.New(r.Project, spec.Agent, spec.Parameters)
 	})
 }

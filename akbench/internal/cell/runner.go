@@ -40,7 +40,7 @@ type Runner struct {
 	runtimes *modelserver.Pool
 	plugins  *plugin.Library
 
-	agents  concurrent.Memo[agentKey, *agents.Agent]
+	agents  concurrent.Memo[agentKey, *agents.Instance]
 	arms    concurrent.Memo[armKey, arm]
 	digests concurrent.Memo[descriptor.Document, string]
 	// silent holds the command agents that sent the recording endpoint nothing.

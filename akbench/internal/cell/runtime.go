@@ -59,7 +59,7 @@ func (s Spec) checkMode() error {
 
 // connect finds or starts the cell's runtime, and refuses one that would spoil
 // the result. The caller releases the connection, also after an error.
-func (r *Runner) connect(ctx context.Context, spec Spec, a *agents.Agent) (c connection, err error) {
+func (r *Runner) connect(ctx context.Context, spec Spec, a *agents.Instance) (c connection, err error) {
 	if spec.Runtime == nil {
 		return c, nil
 	}

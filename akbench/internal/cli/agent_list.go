@@ -34,7 +34,7 @@ type agentSummary struct {
 }
 
 // summarizeAgent starts no program. The agent is nil if its descriptor is at fault.
-func summarizeAgent(p *project.Project, d *descriptor.Agent, box sandbox.Sandbox) (agentSummary, *agents.Agent) {
+func summarizeAgent(p *project.Project, d *descriptor.Agent, box sandbox.Sandbox) (agentSummary, *agents.Instance) {
 	summary := agentSummary{ID: d.ID, Version: d.Version, Title: d.Title, Adapter: string(d.Adapter)}
 	a, err := agents.New(p, d, nil)
 	if err != nil {

@@ -20,8 +20,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
-// An Agent is a descriptor with its parameters set. It is safe for concurrent use.
-type Agent struct {
+// An Instance is an agent's descriptor with its parameters set. It is safe for concurrent use.
+type Instance struct {
 	Descriptor *descriptor.Agent
 	// Parameters holds the given values over the descriptor's defaults.
 	Parameters Parameters
@@ -60,12 +60,12 @@ type Result struct {
 
 // New checks the parameters against the descriptor. Relative paths in the
 // descriptor start at the project's folder.
-func New(proj *project.Project, d *descriptor.Agent, parameters map[string]any) (*Agent, error) {
+func New(proj *project.Project, d *descriptor.Agent, parameters map[string]any) (*Instance, error) {
 	values, err := resolveParameters(d, parameters)
 	if err != nil {
 		return nil, err
 	}
-	a := &Agent{Descriptor: d, Parameters: values}
+	a := &Instance{Descriptor: d, Parameters: values}
 	if d.Adapter == descriptor.CommandAdapter || d.ClientName() != "" {
 		a.program, err = newProgram(proj, d, values)
 	}
@@ -73,19 +73,19 @@ func New(proj *project.Project, d *descriptor.Agent, parameters map[string]any) 
 }
 
 // Model returns the model that the agent is asked to use, or "" for its default.
-func (a *Agent) Model() string { return a.Parameters.text("model") }
+func (a *Instance) Model() string { return a.Parameters.text("model") }
 
 // Client names the real client that the agent is, or returns "".
-func (a *Agent) Client() string { return a.Descriptor.ClientName() }
+func (a *Instance) Client() string { return a.Descriptor.ClientName() }
 
 // Control reports whether the agent uses no model.
-func (a *Agent) Control() bool { return a.program == nil && a.Confined() }
+func (a *Instance) Control() bool { return a.program == nil && a.Confined() }
 
 // Confined reports whether the sandbox holds the agent. A service is beyond its reach.
-func (a *Agent) Confined() bool { return a.Descriptor.Adapter != descriptor.HTTPAdapter }
+func (a *Instance) Confined() bool { return a.Descriptor.Adapter != descriptor.HTTPAdapter }
 
 // Protocols lists the model APIs in which the agent can use a runtime.
-func (a *Agent) Protocols() []driver.Protocol {
+func (a *Instance) Protocols() []driver.Protocol {
 	if a.program == nil {
 		return nil
 	}
@@ -93,7 +93,7 @@ func (a *Agent) Protocols() []driver.Protocol {
 }
 
 // Network says what the agent can reach when it runs in box.
-func (a *Agent) Network(box sandbox.Sandbox, viaRuntime bool) record.Network {
+func (a *Instance) Network(box sandbox.Sandbox, viaRuntime bool) record.Network {
 	switch {
 	case a.Control():
 		return record.NetworkNone
@@ -107,7 +107,7 @@ func (a *Agent) Network(box sandbox.Sandbox, viaRuntime bool) record.Network {
 }
 
 // Hosts lists what the agent may reach in direct mode.
-func (a *Agent) Hosts() []string {
+func (a *Instance) Hosts() []string {
 	if a.program == nil {
 		return nil
 	}
@@ -115,7 +115,7 @@ func (a *Agent) Hosts() []string {
 }
 
 // Secrets returns the credentials that the agent is given, by name.
-func (a *Agent) Secrets() map[string]string {
+func (a *Instance) Secrets() map[string]string {
 	if a.program != nil {
 		// An entry without a value passes on the user's own.
 		secrets := redact.Inherited(sandbox.Inherit(a.Descriptor.Env...))
@@ -129,7 +129,7 @@ func (a *Agent) Secrets() map[string]string {
 }
 
 // Check proves, without spending tokens, that the agent can run, and returns its version.
-func (a *Agent) Check(ctx context.Context, box sandbox.Sandbox, viaRuntime bool) (string, error) {
+func (a *Instance) Check(ctx context.Context, box sandbox.Sandbox, viaRuntime bool) (string, error) {
 	d := a.Descriptor
 	if viaRuntime && a.program == nil {
 		return "", exitcode.New("runtime_mode_unsupported",
@@ -146,7 +146,7 @@ func (a *Agent) Check(ctx context.Context, box sandbox.Sandbox, viaRuntime bool)
 }
 
 // Version returns the version of the agent's program or service, or "" if it tells none.
-func (a *Agent) Version(ctx context.Context, box sandbox.Sandbox) (string, error) {
+func (a *Instance) Version(ctx context.Context, box sandbox.Sandbox) (string, error) {
 	switch d := a.Descriptor; {
 	case a.program != nil:
 		return a.program.pinnedVersion(ctx, box)
@@ -160,7 +160,7 @@ func (a *Agent) Version(ctx context.Context, box sandbox.Sandbox) (string, error
 }
 
 // Installed reports what is missing of the agent's programs. It starts none of them.
-func (a *Agent) Installed(box sandbox.Sandbox) error {
+func (a *Instance) Installed(box sandbox.Sandbox) error {
 	if a.program != nil {
 		if err := a.program.installed(box); err != nil {
 			return err
@@ -177,7 +177,7 @@ func (a *Agent) Installed(box sandbox.Sandbox) error {
 }
 
 // MissingCredential returns the error that names the variable to set for direct mode, or nil.
-func (a *Agent) MissingCredential() error {
+func (a *Instance) MissingCredential() error {
 	if a.program == nil {
 		return nil
 	}
@@ -186,7 +186,7 @@ func (a *Agent) MissingCredential() error {
 
 // Run has the agent do the job. Whatever it or its provider did, cancellation
 // included, is in the Result; an error means that it could not be run.
-func (a *Agent) Run(ctx context.Context, box sandbox.Sandbox, job Job) (Result, error) {
+func (a *Instance) Run(ctx context.Context, box sandbox.Sandbox, job Job) (Result, error) {
 	var result Result
 	var err error
 	if a.program != nil {
@@ -199,7 +199,7 @@ func (a *Agent) Run(ctx context.Context, box sandbox.Sandbox, job Job) (Result, 
 }
 
 // runInProcess gives the adapters that start no program their clock, deadline and trajectory.
-func (a *Agent) runInProcess(ctx context.Context, job Job) (transcript.Result, error) {
+func (a *Instance) runInProcess(ctx context.Context, job Job) (transcript.Result, error) {
 	limited, limit := ctx, job.Sandbox.Limits.Time
 	if limit > 0 {
 		var cancel context.CancelFunc

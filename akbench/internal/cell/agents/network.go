@@ -120,7 +120,7 @@ const rehearsalLimit = 2 * time.Minute
 // Rehearse starts the agent on the job with a recording endpoint in place of a
 // model, and stops it at its first turn. That costs nothing, and shows
 // job.OnRequest what a real run would send. Hooks do run, so use a throwaway workspace.
-func (a *Agent) Rehearse(ctx context.Context, box sandbox.Sandbox, job Job) error {
+func (a *Instance) Rehearse(ctx context.Context, box sandbox.Sandbox, job Job) error {
 	if a.program == nil {
 		return fmt.Errorf("the requests of agent %s cannot be recorded, since it starts no program", a.Descriptor.ID)
 	}

@@ -18,7 +18,7 @@ const largeWindow = 100_000
 // CheckRuntime refuses a runtime on which the agent could not do its best. It
 // judges the real clients in advance; for any other program, whose needs show
 // only in its requests, the meter ends the run at the first sign.
-func (a *Agent) CheckRuntime(ctx context.Context, box sandbox.Sandbox, upstream *meter.Upstream) error {
+func (a *Instance) CheckRuntime(ctx context.Context, box sandbox.Sandbox, upstream *meter.Upstream) error {
 	id := a.Descriptor.ID
 	if _, err := a.program.sharedProtocol(upstream); err != nil || a.Client() == "" {
 		return err
@@ -45,7 +45,7 @@ func (a *Agent) CheckRuntime(ctx context.Context, box sandbox.Sandbox, upstream 
 }
 
 // openingSize measures, once, the bytes of the client's first request in an empty workspace.
-func (a *Agent) openingSize(ctx context.Context, box sandbox.Sandbox) (int, error) {
+func (a *Instance) openingSize(ctx context.Context, box sandbox.Sandbox) (int, error) {
 	opening := &a.program.opening
 	opening.Lock()
 	defer opening.Unlock()

@@ -31,7 +31,7 @@ type service struct {
 	poll, timeout time.Duration
 }
 
-func (a *Agent) service() service {
+func (a *Instance) service() service {
 	seconds := func(name string, otherwise float64) time.Duration {
 		if value, ok := convert(a.Parameters[name], "float"); ok && value.(float64) > 0 {
 			otherwise = value.(float64)

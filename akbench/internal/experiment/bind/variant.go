@@ -20,7 +20,7 @@ type Variant struct {
 	history.Variant
 	RuntimeEnv map[string]string `json:"runtime_env,omitempty"`
 
-	agent   *agents.Agent
+	agent   *agents.Instance
 	plugins []plugin.Choice
 	memory  record.MemoryArm
 

@@ -31,7 +31,7 @@ type Miner struct {
 	// Timeout limits each run of the tests.
 	Timeout time.Duration
 	// Describer, if set, rewrites each prompt.
-	Describer *agents.Agent
+	Describer *agents.Instance
 	// Fresh forgets what earlier searches found out.
 	Fresh bool
 	// OnOutcome is told of each commit, with the report so far.
