@@ -26,7 +26,9 @@ type Error struct {
 	Code   string // snake_case, part of the --json interface
 	Hint   string // what to do next
 	Status int    // the process's exit status
-	err    error
+	// Temporary is set when the same work may succeed if it is tried again.
+	Temporary bool
+	err       error
 }
 
 // New returns a failure. Its message is formatted by [fmt.Errorf], so %w works.
@@ -48,6 +50,12 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 // WithStatus sets the exit status and returns e.
 func (e *Error) WithStatus(status int) *Error {
 	e.Status = status
+	return e
+}
+
+// AsTemporary marks a failure that may pass, unlike a fault of the input or the configuration.
+func (e *Error) AsTemporary() *Error {
+	e.Temporary = true
 	return e
 }
 
@@ -76,7 +84,9 @@ func Of(err error) int {
 func Describe(err error) *Error {
 	cause := describeCause(err)
 	if typed, ok := errors.AsType[*Error](err); ok {
-		return &Error{Code: typed.Code, Hint: cmp.Or(typed.Hint, cause.Hint), Status: typed.Status, err: err}
+		described := *typed
+		described.Hint, described.err = cmp.Or(typed.Hint, cause.Hint), err
+		return &described
 	}
 	return cause
 }
@@ -94,12 +104,13 @@ func describeCause(err error) *Error {
 	is := func(causes ...error) bool {
 		return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
 	}
-	code, hint := "failed", UnforeseenHint
+	code, hint, temporary := "failed", UnforeseenHint, false
 	switch {
 	case is(context.Canceled):
 		return New("interrupted", "interrupted").WithHint("run the command again").WithStatus(Interrupted)
 	case is(context.DeadlineExceeded):
 		code, hint = "timed_out", "run the command again, or allow it more time"
+		temporary = true
 	case is(exec.ErrNotFound):
 		code, hint = "not_installed", "install that program, or add its folder to PATH"
 	case is(fs.ErrNotExist, syscall.ENAMETOOLONG):
@@ -118,8 +129,12 @@ func describeCause(err error) *Error {
 		code, hint = "permission_denied", "check the owner and permissions of that path"
 	case IsDiskFull(err):
 		code, hint = "disk_full", "free some disk space, then run the command again"
+		temporary = true
 	case is(syscall.EMFILE):
 		code, hint = "too_many_files", `raise the limit of open files with "ulimit -n"`
+		temporary = true
+	default:
+		temporary = true // nothing says that it would happen again
 	}
-	return &Error{Code: code, Hint: hint, Status: Failed, err: err}
+	return &Error{Code: code, Hint: hint, Status: Failed, Temporary: temporary, err: err}
 }

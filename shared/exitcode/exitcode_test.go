@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os/exec"
 	"syscall"
 	"testing"
@@ -47,6 +48,24 @@ func TestUnknownHints(t *testing.T) {
 	} {
 		if got := exitcode.Unknown("agent", name, []string{"claude-code", "codex", "gemini"}).Hint; got != want {
 			t.Errorf("%q: got %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestOnlyFaultsThatMayPassAreTemporary(t *testing.T) {
+	for err, want := range map[error]bool{
+		exitcode.New("down", "down").AsTemporary():    true,
+		exitcode.New("invalid", "invalid"):            false,
+		exitcode.New("invalid", "%w", syscall.ENOSPC): false,
+		syscall.ENOSPC:           true,
+		syscall.EMFILE:           true,
+		context.DeadlineExceeded: true,
+		errors.New("unforeseen"): true,
+		context.Canceled:         false,
+		fs.ErrNotExist:           false,
+	} {
+		if got := exitcode.Describe(fmt.Errorf("wrapped: %w", err)).Temporary; got != want {
+			t.Errorf("%v: Temporary is %t", err, got)
 		}
 	}
 }

@@ -7,13 +7,10 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
-	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver"
 	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -132,12 +129,7 @@ func (a *try) validate(ctx context.Context) (err error) {
 	if err == nil {
 		return nil
 	}
-	// These may pass, so they are worth a retry.
-	passing := []string{
-		checkout.SetupFailed, modelserver.Down, "repository_unreachable", "disk_full", "too_many_files",
-		"timed_out", "failed",
-	}
-	if described := exitcode.Describe(err); !slices.Contains(passing, described.Code) {
+	if described := exitcode.Describe(err); !described.Temporary {
 		return outcome{record.InvalidConfiguration, err.Error() + "; " + described.Hint}
 	}
 	return err
@@ -208,10 +200,10 @@ func (a *try) keepDiff(ctx context.Context, diff workspace.Diff) {
 }
 
 func (a *try) collectMemory(s *workArea, result transcript.Result) error {
-	if s.visit == nil {
+	if s.access == nil {
 		return nil
 	}
-	memory, store, err := s.visit.End(result)
+	memory, store, err := s.access.End(result)
 	if err != nil {
 		return err
 	}

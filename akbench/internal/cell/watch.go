@@ -18,21 +18,21 @@ import (
 // A watch looks for a run's plugins and memory in what the model is sent.
 type watch struct {
 	plugins   *plugin.Watch
-	visit     *memory.Visit
+	access    *memory.Access
 	rehearsed bool
 }
 
 func (w *watch) request(body []byte) {
 	w.plugins.Request(body)
-	if w.visit != nil {
-		w.visit.Request(body)
+	if w.access != nil {
+		w.access.Request(body)
 	}
 }
 
 // watch returns the work area's watch. In direct mode no meter will show it the
 // run's requests, so it is shown those of a rehearsal.
 func (a *try) watch(ctx context.Context, s *workArea) (*watch, error) {
-	w := &watch{plugins: a.layout.Watch(), visit: s.visit}
+	w := &watch{plugins: a.layout.Watch(), access: s.access}
 	_, silent := a.silent.Load(a.agent)
 	if silent || a.spec.Runtime != nil || len(a.spec.Plugins) == 0 || len(a.agent.Protocols()) == 0 {
 		return w, nil

@@ -15,7 +15,7 @@ import (
 type workArea struct {
 	attempt.Dirs
 	confinement sandbox.Spec
-	visit       *memory.Visit // nil without a memory store
+	access      *memory.Access // nil without a memory store
 }
 
 // newWorkArea returns the work area also with an error, for the caller to remove.
@@ -35,7 +35,7 @@ func (a *try) newWorkArea(dir string) (s *workArea, err error) {
 	}
 	if part := a.spec.Memory; part != nil && !part.Plugin.InRouter() {
 		top, folder := a.layout.MemoryFolder(part.Plugin, s.Workspace, s.Home)
-		s.visit, err = part.Begin(top, folder, a.spec.Prompt)
+		s.access, err = part.Begin(top, folder, a.spec.Prompt)
 	}
 	return s, err
 }

@@ -206,7 +206,7 @@ func (l *Lease) Problem(c *record.RuntimeConfig) error {
 	d := l.Descriptor
 	switch {
 	case c.Status == string(descriptor.RuntimeError):
-		return exitcode.New(Down, "%s", c.Notes[len(c.Notes)-1]).
+		return exitcode.New(Down, "%s", c.Notes[len(c.Notes)-1]).AsTemporary().
 			WithHint("start the server, or check base_url and the key in %s", d.File)
 	case c.Status != string(descriptor.Mismatch):
 		return nil

@@ -125,12 +125,12 @@ func (l *launch) start(ctx context.Context, logDir, key string) (*Server, *proce
 
 func (l *launch) await(ctx context.Context, server *Server, p *process) error {
 	d := l.descriptor
-	failed := func(code, what string) error {
+	failed := func(what string) error {
 		var tail sandbox.Tail
 		_, _ = tail.Write(p.logSince(0)) // never fails
 		lines := strings.Split(tail.String(), "\n")
 		ending := cmp.Or(strings.Join(lines[max(0, len(lines)-5):], "\n"), "(nothing)")
-		return exitcode.New(code, "runtime %s %s; its log ends:\n%s", d.ID, what, ending).
+		return exitcode.New(Down, "runtime %s %s; its log ends:\n%s", d.ID, what, ending).AsTemporary().
 			WithHint("check the managed block in %s; if memory is short, set max_instances to 1", d.File)
 	}
 	deadline := time.After(descriptor.Seconds(d.Managed.ReadyTimeout))
@@ -143,7 +143,7 @@ func (l *launch) await(ctx context.Context, server *Server, p *process) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-deadline:
-			return failed(Down, fmt.Sprintf("was not ready after %g s (%s)", d.Managed.ReadyTimeout, health.Detail))
+			return failed(fmt.Sprintf("was not ready after %g s (%s)", d.Managed.ReadyTimeout, health.Detail))
 		case <-p.done:
 			if missing, ok := errors.AsType[*sandbox.StartError](p.err); ok {
 				return exitcode.New("runtime_not_installed", "runtime %s: %w", d.ID, missing).
@@ -152,7 +152,7 @@ func (l *launch) await(ctx context.Context, server *Server, p *process) error {
 			if p.err != nil {
 				return fmt.Errorf("runtime %s: %w", d.ID, p.err)
 			}
-			return failed(Down, p.ended.String()+" before it was ready")
+			return failed(p.ended.String() + " before it was ready")
 		case <-time.After(readyPoll):
 		}
 	}

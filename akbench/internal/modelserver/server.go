@@ -160,7 +160,7 @@ func (s *Server) Unhealthy(health Health) error {
 	if code := health.StatusCode; code != nil && (*code == http.StatusUnauthorized || *code == http.StatusForbidden) {
 		hint = "check the key in the first variable under required_env in " + d.File
 	}
-	return exitcode.New(Down, "runtime %s is not healthy: %s", d.ID, health.Detail).WithHint("%s", hint)
+	return exitcode.New(Down, "runtime %s is not healthy: %s", d.ID, health.Detail).AsTemporary().WithHint("%s", hint)
 }
 
 // HasMetrics reports whether the server publishes metrics.
@@ -211,7 +211,7 @@ func (s *Server) inventory(ctx context.Context) (inventory, error) {
 		err = fmt.Errorf("no list in the answer (%s)", r)
 	}
 	if err != nil {
-		return nil, exitcode.New(Down, "runtime %s does not list its models: %w", s.Descriptor.ID, err).
+		return nil, exitcode.New(Down, "runtime %s does not list its models: %w", s.Descriptor.ID, err).AsTemporary().
 			WithHint(`see whether it is up with "akbench runtime health %s"`, s.Descriptor.ID)
 	}
 	listed := inventory{}

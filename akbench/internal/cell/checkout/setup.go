@@ -89,5 +89,5 @@ func (st *Start) mustRun(ctx context.Context, spec sandbox.Spec, name string, ar
 			strings.Join(stripped, ",")
 	}
 	said := redact.ForOutput(TrustedVariables()...).String(output.String(), nil)
-	return exitcode.New(SetupFailed, "%q %s:\n%s", name, result, said).WithHint("%s", hint)
+	return exitcode.New(SetupFailed, "%q %s:\n%s", name, result, said).AsTemporary().WithHint("%s", hint)
 }

@@ -133,7 +133,7 @@ func (s *Store) Fetch(ctx context.Context, url, ref string) (dir, commit string,
 
 	slog.Info("fetching a repository", "name", path.Base(url))
 	if err := s.update(ctx, url, dir); err != nil {
-		return "", "", exitcode.New("repository_unreachable", "cannot fetch the repository: %w", err).
+		return "", "", exitcode.New("repository_unreachable", "cannot fetch the repository: %w", err).AsTemporary().
 			WithHint(`check its address and your access with "git ls-remote"`)
 	}
 	commit, err = resolve(ctx, dir, ref)

@@ -65,12 +65,12 @@ func TestVisitCountsOnlyWhatWasLearned(t *testing.T) {
 		top := t.TempDir()
 		must.OK(t, memory.Snapshot{"index": []byte(template), "stale": nil}.Restore(top, "wiki"))
 		part := memory.Part{Arm: record.Replay, Store: memory.Snapshot{"index": []byte(template + "\n" + lesson)}}
-		visit, err := part.Begin(top, "wiki", "a prompt")
+		access, err := part.Begin(top, "wiki", "a prompt")
 		must.OK(t, err, os.WriteFile(filepath.Join(top, "wiki/new"), []byte("x"), 0o600))
 		if test.request != "" {
-			visit.Request(fmt.Appendf(nil, `{"system": %q}`, test.request))
+			access.Request(fmt.Appendf(nil, `{"system": %q}`, test.request))
 		}
-		got, _, err := visit.End(test.result)
+		got, _, err := access.End(test.result)
 		want := &record.Memory{
 			Arm: record.Replay, Snapshot: part.Store.Digest(), Writes: 1,
 			Retrievals: test.retrievals, Hit: test.hit, SizeBytes: part.Store.Size() + 1,

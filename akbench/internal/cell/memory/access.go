@@ -39,8 +39,8 @@ func (p *Part) Memory() *record.Memory {
 	return m
 }
 
-// A Visit is one run's use of its copy of the store.
-type Visit struct {
+// An Access is one run's use of its copy of the store.
+type Access struct {
 	part        *Part
 	top, folder string
 	before      Snapshot
@@ -51,58 +51,58 @@ type Visit struct {
 }
 
 // Begin puts the part's store in a folder of top, a run's workspace or home.
-func (p *Part) Begin(top, folder, prompt string) (*Visit, error) {
+func (p *Part) Begin(top, folder, prompt string) (*Access, error) {
 	installed, err := Capture(top, folder)
 	if err != nil {
 		return nil, err
 	}
-	v := &Visit{part: p, top: top, folder: folder, before: installed}
+	a := &Access{part: p, top: top, folder: folder, before: installed}
 	if p.Store == nil {
-		return v, nil
+		return a, nil
 	}
 	const phrasesPerFile, shortest = 50, 20
 	known := prompt + string(bytes.Join(slices.Collect(maps.Values(installed)), nil))
 	for _, data := range p.Store {
 		if utf8.Valid(data) {
-			v.learned = append(v.learned, plugin.Phrases(string(data), known, phrasesPerFile)...)
+			a.learned = append(a.learned, plugin.Phrases(string(data), known, phrasesPerFile)...)
 		}
 	}
-	v.learned = slices.DeleteFunc(v.learned, func(phrase string) bool { return len(phrase) < shortest })
-	v.before = p.Store
-	return v, p.Store.Restore(top, folder)
+	a.learned = slices.DeleteFunc(a.learned, func(phrase string) bool { return len(phrase) < shortest })
+	a.before = p.Store
+	return a, p.Store.Restore(top, folder)
 }
 
 // Request takes the body of one model request. It is safe for concurrent use.
-func (v *Visit) Request(body []byte) {
-	v.sawRequest.Store(true)
-	if len(v.learned) > 0 && !v.inRequest.Load() && v.recalls(plugin.RequestText(body)) {
-		v.inRequest.Store(true)
+func (a *Access) Request(body []byte) {
+	a.sawRequest.Store(true)
+	if len(a.learned) > 0 && !a.inRequest.Load() && a.recalls(plugin.RequestText(body)) {
+		a.inRequest.Store(true)
 	}
 }
 
-func (v *Visit) recalls(text string) bool {
-	return slices.ContainsFunc(v.learned, func(phrase string) bool { return strings.Contains(text, phrase) })
+func (a *Access) recalls(text string) bool {
+	return slices.ContainsFunc(a.learned, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
 // End returns what the run did with its store, and the store as it left it.
-func (v *Visit) End(result transcript.Result) (*record.Memory, Snapshot, error) {
-	after, err := Capture(v.top, v.folder)
+func (a *Access) End(result transcript.Result) (*record.Memory, Snapshot, error) {
+	after, err := Capture(a.top, a.folder)
 	if err != nil {
 		return nil, nil, err
 	}
-	m := v.part.Memory()
-	m.Writes, m.SizeBytes = after.changesSince(v.before), after.Size()
+	m := a.part.Memory()
+	m.Writes, m.SizeBytes = after.changesSince(a.before), after.Size()
 
 	retrievals := 0
 	for _, step := range result.Steps {
-		if step.Kind == transcript.StepToolResult && v.recalls(step.Text) {
+		if step.Kind == transcript.StepToolResult && a.recalls(step.Text) {
 			retrievals++
 		}
 	}
-	if result.ToolCalls != nil && (len(v.learned) > 0 || v.part.Store == nil) {
+	if result.ToolCalls != nil && (len(a.learned) > 0 || a.part.Store == nil) {
 		m.Retrievals = &retrievals
 	}
-	if hit := retrievals > 0 || v.inRequest.Load(); len(v.learned) > 0 && (hit || v.sawRequest.Load()) {
+	if hit := retrievals > 0 || a.inRequest.Load(); len(a.learned) > 0 && (hit || a.sawRequest.Load()) {
 		m.Hit = &hit
 	}
 	return m, after, nil
