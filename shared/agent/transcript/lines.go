@@ -52,7 +52,7 @@ func readLogs(home fs.FS, dir, suffix string, read func(line []byte)) {
 		if err != nil {
 			return err
 		}
-		defer file.Close() //nolint:errcheck // It was only read.
+		defer file.Close()
 		lines := &lineWriter{read: read}
 		_, err = io.Copy(lines, io.LimitReader(file, maxLogSize))
 		lines.flush()

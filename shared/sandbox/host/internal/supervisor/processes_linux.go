@@ -78,8 +78,8 @@ func usage() (processes int, memory int64) {
 		for _, tmpfs := range []string{"/", "/tmp", "/dev"} {
 			var fs syscall.Statfs_t
 			if syscall.Statfs(tmpfs, &fs) == nil && fs.Type == tmpfsMagic {
-				memory += int64(fs.Blocks-fs.Bfree) * int64(
-					fs.Bsize) //nolint:unconvert // Bsize is narrower on some processors.
+				//nolint:unconvert // Bsize is narrower on some processors.
+				memory += int64(fs.Blocks-fs.Bfree) * int64(fs.Bsize)
 			}
 		}
 	}
