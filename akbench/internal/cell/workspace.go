@@ -27,7 +27,7 @@ func (a *try) newWorkArea(dir string) (s *workArea, err error) {
 	if s.Dirs, err = attempt.NewDirs(dir, a.withPlugins.Checkout); err != nil {
 		return s, err
 	}
-	if err := a.layout.Furnish(s.Home); err != nil {
+	if err := a.layout.WriteHome(s.Home); err != nil {
 		return s, err
 	}
 	if s.confinement, err = a.withPlugins.Confine(s.Workspace, filepath.Join(s.Home, ".cache")); err != nil {

@@ -176,11 +176,11 @@ func (l *Layout) expand(p *placed, server descriptor.MCPServer, home string) (_ 
 
 // registerServers adds the plugin's servers to the client's settings in the
 // home, where they need no one's approval.
-func (l *Layout) registerServers(p *placed, home string, furniture files) error {
+func (l *Layout) registerServers(p *placed, home string, homeFiles files) error {
 	if err := os.MkdirAll(filepath.Join(home, dataDir(p.Descriptor)), 0o700); err != nil {
 		return err
 	}
-	settings, err := l.client.servers.Parse(l.client.Client.ServersFile, textOf(furniture[l.client.Client.ServersFile]))
+	settings, err := l.client.servers.Parse(l.client.Client.ServersFile, textOf(homeFiles[l.client.Client.ServersFile]))
 	if err != nil {
 		return err
 	}
@@ -200,7 +200,7 @@ func (l *Layout) registerServers(p *placed, home string, furniture files) error 
 			return err
 		}
 	}
-	furniture[l.client.Client.ServersFile] = regular([]byte(settings.Text()))
+	homeFiles[l.client.Client.ServersFile] = regular([]byte(settings.Text()))
 	return nil
 }
 

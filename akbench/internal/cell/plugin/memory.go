@@ -43,15 +43,15 @@ func installMemory(ctx context.Context, l *Layout, p *placed) (string, error) {
 }
 
 // configureClaudeMemory switches Claude Code's own memory on or off.
-func configureClaudeMemory(enabled bool, furniture files) error {
+func configureClaudeMemory(enabled bool, homeFiles files) error {
 	const name = ".claude/settings.json"
-	doc, err := safefile.ParseJSON([]byte(textOf(furniture[name])))
+	doc, err := safefile.ParseJSON([]byte(textOf(homeFiles[name])))
 	if err != nil {
 		return err
 	}
 	err = cmp.Or(doc.Set(safefile.Path{"autoMemoryEnabled"}, enabled),
 		doc.Set(safefile.Path{"autoMemoryDirectory"}, claudeMemory))
-	furniture[name] = regular(doc.Bytes())
+	homeFiles[name] = regular(doc.Bytes())
 	return err
 }
 

@@ -2,7 +2,7 @@
 // and gathers the evidence that they were installed, loaded and used.
 //
 // Library.Plan works out, once for a task and an agent, how the workspace and the home
-// must change. Each run then furnishes its own home and keeps its own Watch.
+// must change. Each run then sets up its own home and keeps its own Watch.
 // A router's plugins are only observed: see Observe.
 package plugin
 
@@ -169,22 +169,22 @@ func (l *Layout) takeOwn(p *placed, matches func(path string) bool) error {
 // atStart returns the workspace's path for a name in the agent's starting folder.
 func (l *Layout) atStart(name string) string { return path.Join(l.target.Subdir, name) }
 
-// Furnish writes the plugins' files into a run's home.
-func (l *Layout) Furnish(home string) error {
-	furniture := l.home.clone()
+// WriteHome writes the plugins' files into a run's home.
+func (l *Layout) WriteHome(home string) error {
+	homeFiles := l.home.clone()
 	for _, p := range l.plugins {
 		var err error
 		switch {
 		case p.Enabled && len(p.servers) > 0:
-			err = l.registerServers(p, home, furniture)
+			err = l.registerServers(p, home, homeFiles)
 		case l.memoryFolder(p.Descriptor) == claudeMemory:
-			err = configureClaudeMemory(p.Enabled, furniture)
+			err = configureClaudeMemory(p.Enabled, homeFiles)
 		}
 		if err != nil {
 			return fmt.Errorf("plugin %s: %w", p.Descriptor.ID, err)
 		}
 	}
-	return furniture.diff().Apply(home)
+	return homeFiles.diff().Apply(home)
 }
 
 // Owns reports whether a path of the workspace is a plugin's, and so no part of

@@ -227,7 +227,7 @@ func TestAServerGetsItsVariablesAndItsKeyIsKnownAsASecret(t *testing.T) {
 		t.Fatal(err)
 	}
 	home := t.TempDir()
-	if err := layout.Furnish(home); err != nil {
+	if err := layout.WriteHome(home); err != nil {
 		t.Fatal(err)
 	}
 	config := readTree(t, home)[".copilot/mcp-config.json"]
