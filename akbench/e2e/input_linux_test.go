@@ -61,7 +61,7 @@ func TestEveryKindOfProjectFile(t *testing.T) {
 				" evaluator: command_evaluator\n" +
 				"  evaluator_inputs: {command_evaluator: {command: 'true'}}\n  mutation: {patch: defect.patch}\n",
 		},
-		{Path: task + "description.md", Text: "Mend the café.\n\nSoon.\n", Command: show, Alias: "Description.MD"},
+		{Path: task + "description.md", Text: "Fix the café.\n\nSoon.\n", Command: show, Alias: "Description.MD"},
 		{
 			Path: "configs/experiments/e.yaml", Command: "experiment validate --json", Alias: "e.YML",
 			Skipped: []string{"folder"},
@@ -107,7 +107,7 @@ func TestEveryKindOfFileThatMakesATask(t *testing.T) {
 	const exercise = "polyglot/python/exercises/practice/two/"
 	kinds := []inputtest.Kind{
 		{
-			Path: "task.md", Text: "Mend the café.\n\nSoon.\n", Makes: "datasets/bug_fix/new/description.md",
+			Path: "task.md", Text: "Fix the café.\n\nSoon.\n", Makes: "datasets/bug_fix/new/description.md",
 			Command: "dataset new new --category bug_fix --from stub --solved solved --prompt-file task.md --quiet",
 		},
 		{
@@ -154,7 +154,7 @@ func TestWhatATaskBringsPastItsLimitIsRefused(t *testing.T) {
 	p.Write(t, "code/main.py", "pass\n")
 	task := func(id, command, more string) {
 		p.Write(t, "datasets/bug_fix/"+id+"/task.yaml",
-			"{id: "+id+", version: 1, description: Mend it., task: {category: bug_fix, difficulty: easy,"+
+			"{id: "+id+", version: 1, description: Fix it., task: {category: bug_fix, difficulty: easy,"+
 				" repository: {source: code}, evaluator: junit_evaluator, evaluator_inputs: {junit_evaluator: "+
 				"{command: '"+
 				command+"'}}"+more+"}}")
@@ -190,7 +190,7 @@ func TestAPatchJustBelowItsLimitFitsInMemory(t *testing.T) {
 	p.Run(t, "init", "init --no-examples --no-migrate")
 	p.Write(t, "code/main.py", "pass\n")
 	p.Write(t, "datasets/bug_fix/t/task.yaml",
-		`{id: t, version: 1, description: Mend it., task: {category: bug_fix, difficulty: easy,
+		`{id: t, version: 1, description: Fix it., task: {category: bug_fix, difficulty: easy,
   repository: {source: code}, mutation: {patch: big.patch}, evaluator: go_test_evaluator}}`)
 	p.Write(t, "datasets/bug_fix/t/big.patch",
 		fmt.Sprintf("--- /dev/null\n+++ b/big\n@@ -0,0 +1,%d @@\n", lines)+

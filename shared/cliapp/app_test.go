@@ -48,7 +48,7 @@ func testApp() *cliapp.App {
 			},
 			{Name: "need", Flags: []cli.Flag{&cli.StringFlag{Name: "agent", Required: true}}, Action: echo},
 			{Name: "fail", Flags: []cli.Flag{cliapp.JSONFlag()}, Action: func(*cli.Context) error {
-				return fmt.Errorf("a.txt: %w", exitcode.New("broken", "it broke").WithHint("mend it"))
+				return fmt.Errorf("a.txt: %w", exitcode.New("broken", "it broke").WithHint("fix it"))
 			}},
 			{Name: "half", Flags: []cli.Flag{cliapp.JSONFlag()}, Action: func(c *cli.Context) error {
 				return errors.Join(cliapp.Render(c, struct{}{}, func(*output.Console) {}), errors.New("late"))
@@ -122,8 +122,8 @@ func TestFailures(t *testing.T) {
 			code, message, hint)
 	}
 	for line, want := range map[string]result{
-		"fail":            {1, "", "tool: error: a.txt: it broke\ntool: hint: mend it\n"},
-		"fail --json":     {1, document("broken", "a.txt: it broke", "mend it"), ""},
+		"fail":            {1, "", "tool: error: a.txt: it broke\ntool: hint: fix it\n"},
+		"fail --json":     {1, document("broken", "a.txt: it broke", "fix it"), ""},
 		"repo add --json": {2, document("usage", "missing argument NAME", `see "tool repo add --help"`), ""},
 		"half --json":     {1, "{}\n", "tool: error: late\ntool: hint: " + exitcode.UnforeseenHint + "\n"},
 	} {

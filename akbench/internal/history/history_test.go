@@ -216,9 +216,9 @@ func TestArtifactsComeBackWhole(t *testing.T) {
 
 func TestStandaloneRuns(t *testing.T) {
 	planned(t, func(t *testing.T, h historytest.History) {
-		store := func(experiment string) error {
+		store := func(name string) error {
 			run := historytest.NewRun(history.Lease{
-				ExperimentUID: experiment, RunUID: record.NewUID(),
+				ExperimentUID: name, RunUID: record.NewUID(),
 				Cell: experiment.Cell{TaskUID: "t@1", VariantUID: "v-a"},
 			})
 			must.OK(t, h.Write(run))
