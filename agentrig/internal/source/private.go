@@ -29,5 +29,5 @@ func (s *Set) Files() []string {
 	for _, role := range s.Roles {
 		files = append(files, role.Path, role.PromptPath)
 	}
-	return files
+	return append(files, s.Guards.Sources()...)
 }

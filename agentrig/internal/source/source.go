@@ -1,11 +1,12 @@
 // Package source reads what people write for agentrig: AGENTS.md, rules, skills,
-// roles, MCP servers and the configuration. It works in any repository, installed or not.
+// roles, MCP servers, guards and the configuration. It works in any repository, installed or not.
 package source
 
 import (
 	"context"
 	"errors"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/guard"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 )
@@ -31,6 +32,7 @@ type Set struct {
 	Skills  []Skill
 	Roles   []Role
 	Servers []mcp.Server
+	Guards  guard.Set
 	// Problems are the files that could not be read, and so are missing above.
 	Problems []Problem
 }
@@ -54,6 +56,7 @@ func Load(ctx context.Context, p *plan.Plan) *Set {
 	set.loadSkills(p)
 	set.loadRoles(p)
 	set.loadServers(p)
+	set.loadGuards(p)
 	set.loadNested(ctx, p)
 	set.checkIntact(ctx, p)
 	return set
@@ -87,5 +90,6 @@ func (s *Set) Err() error {
 
 // IsEmpty reports whether there is nothing to compile.
 func (s *Set) IsEmpty() bool {
-	return s.Instructions == "" && len(s.Nested)+len(s.Rules)+len(s.Skills)+len(s.Roles)+len(s.Servers) == 0
+	return s.Instructions == "" && s.Guards.IsEmpty() &&
+		len(s.Nested)+len(s.Rules)+len(s.Skills)+len(s.Roles)+len(s.Servers) == 0
 }

@@ -17,7 +17,7 @@ const anyState = "any"
 
 // A StateMachine is the part of state-machine.yml that agentrig itself reads.
 type StateMachine struct {
-	States      []TaskState      `json:"states" doc:"The stages of a task, in the order of the dashboard's columns."`
+	States      []TaskState  `json:"states" doc:"The stages of a task, in the order of the dashboard's columns."`
 	Transitions []Transition `json:"transitions" doc:"The steps that are allowed."`
 	Labels      struct {
 		StateMap  map[string]string `json:"state_map" doc:"The GitHub label of each state that has one."`
