@@ -19,16 +19,22 @@ func experimentNewCommand() *cli.Command {
 		ArgsUsage: "[ID]",
 		Description: "Every agent runs with each plugin off and on. The baseline is the first agent, without plugins.\n" +
 			"A plugin's TYPE is instructions, skills, mcp, agentrig, rigmode or memory; without a PATH, it is what\n" +
-			"each task's repository ships.",
+			"each task's repository ships. PATH#REF is PATH as it is at a git revision.\n" +
+			"With --compare, each version is an arm, and the first is the baseline.",
 		UsageText: `akbench experiment new --agent noop --agent reference
 akbench experiment new sizes --agent claude-code:haiku --agent claude-code:sonnet --difficulty hard
-akbench experiment new notes --agent codex --plugin instructions:../service/AGENTS.md`,
+akbench experiment new notes --agent codex --plugin instructions:../service/AGENTS.md
+akbench experiment new edit --agent codex --compare instructions:../service#main --compare instructions:../service`,
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{
 				Name: "agent", Aliases: []string{"a"}, Required: true, Usage: "compare `AGENT[:MODEL]` (repeatable)",
 			},
 			&cli.StringSliceFlag{
 				Name: "plugin", Usage: "switch `TYPE:PATH`, or a declared plugin, off and on (repeatable)",
+			},
+			&cli.StringSliceFlag{
+				Name:  "compare",
+				Usage: "make an arm of the version `TYPE:PATH[#REF]`, or of a declared plugin (repeatable)",
 			},
 			&cli.StringFlag{Name: "runtime", Usage: "reach the models through `RUNTIME`"},
 			&cli.StringSliceFlag{Name: "category", Usage: "take only the tasks of `CATEGORY` (repeatable)"},
@@ -54,7 +60,7 @@ func runExperimentNew(c *cli.Context, e *env) error {
 	}
 	request := scaffold.Request{
 		ID: c.Args().First(), Agents: c.StringSlice("agent"), Plugins: c.StringSlice("plugin"),
-		Runtime:     c.String("runtime"),
+		Compare: c.StringSlice("compare"), Runtime: c.String("runtime"),
 		Filters:     experiment.Filters{Categories: c.StringSlice("category"), TaskIDs: c.StringSlice("task")},
 		Repetitions: c.Int("repetitions"), Concurrency: c.Int("concurrency"), TimeoutSeconds: timeout.Seconds(),
 		Replace: c.Bool("force"),

@@ -89,7 +89,7 @@ func storedSessions(c *cli.Context, e *env) (gate memory.Gate, sessions []*memor
 
 // givenSession returns the session of --session, or else an empty one.
 func givenSession(c *cli.Context, e *env) (gate memory.Gate, sessions []*memory.Session, err error) {
-	gate, session := memory.Gate{Root: e.project.Root}, &memory.Session{}
+	gate, session := memory.Gate{Project: e.project}, &memory.Session{}
 	if c.IsSet("session") {
 		if session, err = memory.ReadSession(c.String("session")); err != nil {
 			return gate, nil, err

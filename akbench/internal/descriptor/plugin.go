@@ -47,6 +47,7 @@ func AgentPluginTypes() []string {
 type PluginSpec struct {
 	Type    string               `json:"type" check:"required" doc:"instructions, skills, mcp, agentrig, rigmode or memory; with a provider, the kind of a router's plugin."`
 	Path    string               `json:"path,omitempty" doc:"The plugin's file or folder, from the project's root. Without it, the plugin is what the task's repository ships."`
+	Ref     string               `json:"ref,omitempty" doc:"A git revision. The plugin is then path as it is there, and not as it is on disk."`
 	Servers map[string]MCPServer `json:"servers,omitempty" doc:"For mcp: the servers by name, if path holds no .mcp.json."`
 	Hosts   []string             `json:"hosts,omitempty" doc:"Hosts that the plugin must reach, besides the agent's own."`
 	Memory  *Memory              `json:"memory,omitempty" doc:"Where the plugin remembers, for a knowledge experiment."`
@@ -68,6 +69,8 @@ func (s *PluginSpec) Validate() error {
 		return exitcode.Unknown("plugin type", s.Type, AgentPluginTypes())
 	case s.InRouter() && (s.Path != "" || len(s.Hosts) > 0):
 		return errors.New("a router's plugin takes no path or hosts")
+	case s.Ref != "" && s.Path == "":
+		return errors.New("ref needs a path in the repository")
 	case s.Type != MCPPlugin && len(s.Servers) > 0:
 		return errors.New("only an mcp plugin takes servers")
 	}

@@ -58,7 +58,8 @@ func (d *Design) ChooseBaseline(rows []Row, label func(i int) string) int {
 	if baseline < 0 {
 		d.Fail("factors.baseline", "baseline_not_in_matrix", "add it as a row, or choose one of the rows",
 			"no variant matches the baseline %s", Spell(declared))
-	} else if len(declared) == 0 && len(rows) > 1 && len(d.FactorsThat(TogglesPlugin)) < len(d.Factors) {
+	} else if len(declared) == 0 && len(rows) > 1 &&
+		len(d.FactorsThat(TogglesPlugin))+len(d.FactorsThat(PicksPlugin)) < len(d.Factors) {
 		d.Warn("factors", "baseline_undeclared", "choose it before seeing results, with factors.baseline",
 			"no baseline is declared, so it is %s", label(baseline))
 	}

@@ -19,6 +19,7 @@ const (
 	PicksRuntime
 	SetsParameter
 	TogglesPlugin
+	PicksPlugin
 	SetsRuntimeVariable
 )
 
@@ -98,6 +99,14 @@ func (d *Design) newFactor(ref FactorRef, find DimensionFinder) (*Factor, error)
 	if ref.ID == "repetition" || ref.ID == RuntimeEnvKey {
 		return nil, unusable("set execution_policy.repetitions, or runtime_env in a row of combinations",
 			"the name is reserved")
+	}
+	if len(ref.Plugins) > 0 {
+		f := &Factor{ID: ref.ID, Effect: PicksPlugin}
+		for _, id := range Distinct(ref.Plugins) {
+			f.Values = append(f.Values, id)
+		}
+		f.dimension.Values = f.Values
+		return f, nil
 	}
 	dimension, err := find(ref.ID)
 	if err != nil {

@@ -99,8 +99,17 @@ type Factors struct {
 
 // FactorRef names a factor and its values.
 type FactorRef struct {
-	ID     string `json:"id" check:"required" doc:"A dimension, a plugin, or a parameter of the agent."`
-	Values []any  `json:"values,omitempty" doc:"Default: all the dimension's values. null leaves a parameter unset."`
+	ID      string   `json:"id" check:"required" doc:"A dimension, a plugin, or a parameter of the agent. With plugins, any name."`
+	Values  []any    `json:"values,omitempty" doc:"Default: all the dimension's values. null leaves a parameter unset."`
+	Plugins []string `json:"plugins,omitempty" doc:"In place of values: versions of a plugin, of which each variant has one. The first is the baseline."`
+}
+
+// Validate checks that the factor has one kind of values.
+func (f *FactorRef) Validate() error {
+	if len(f.Values) > 0 && len(f.Plugins) > 0 {
+		return errors.New("give either values or plugins")
+	}
+	return nil
 }
 
 // Validate checks that each list goes with its strategy.

@@ -48,6 +48,21 @@ type Design struct {
 	Repetitions int          `json:"repetitions"`
 	Metrics     []string     `json:"metrics,omitempty"` // those that the file asks for
 	Descriptors []Descriptor `json:"pinned_descriptors"`
+	Versions    []Version    `json:"versions,omitempty"`
+}
+
+// Version is one of the plugins that a factor chooses among.
+type Version struct {
+	Factor string `json:"factor"`
+	Plugin string `json:"plugin"`
+	Path   string `json:"path,omitempty"`
+	Ref    string `json:"ref,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	// Absent says that the commit does not have the plugin, so that its arm runs without.
+	Absent bool `json:"absent,omitempty"`
+	// Diff leads here from the plugin Against, which is the baseline's.
+	Against string `json:"against,omitempty"`
+	Diff    string `json:"diff,omitempty"`
 }
 
 // Descriptor is a snapshot of a descriptor that an experiment uses.

@@ -29,6 +29,8 @@ type Project struct {
 	// Found is false when nothing marks Root as a project, and it is merely
 	// the current folder.
 	Found bool
+	// UploadedRevisions is, on a worker, the folder of the plugins that were taken from git for it.
+	UploadedRevisions string
 	Config
 }
 

@@ -22,6 +22,7 @@ type experimentPage struct {
 	*Experiment
 	Arms         []armView
 	Contenders   []contender
+	Changes      []versionView
 	Chart        *chart
 	Grid         []*gridGroup
 	Difficulties []*gridGroup
@@ -100,6 +101,7 @@ func (r *Reader) writePage(ctx context.Context, e *Experiment, file, root string
 		}
 	}
 	page.Contenders = contenders(e.Result, page.Arms)
+	page.Changes = versionViews(e.Versions)
 	page.Chart = newChart(page.Arms)
 	page.Grid = newGrid(e.Experiment, marks, func(t history.Task) string { return t.Category })
 	page.Difficulties = newGrid(e.Experiment, marks, func(t history.Task) string { return t.Difficulty })

@@ -78,6 +78,11 @@ func (r *Reader) Experiment(ctx context.Context, ref string) (*Experiment, error
 			t.Prompt, t.Constraints, t.Notes = "", nil, ""
 		}
 	}
+	if r.Withholds(Prompts) || r.Withholds(Diffs) { // instructions are a part of the prompt
+		for i := range stored.Versions {
+			stored.Versions[i].Diff = ""
+		}
+	}
 	return screened(r, &Experiment{stored, result})
 }
 

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -47,7 +49,7 @@ type Decision struct {
 // Gate decides whether replay may start. It exists because a store may go on
 // indexing after its last write, and an early replay would measure no memory.
 type Gate struct {
-	Root    string // of the project
+	Project *project.Project
 	Sandbox sandbox.Sandbox
 	Plugin  *descriptor.Plugin
 	// AllowUnverified lets replay start whatever the probe says.
@@ -132,7 +134,11 @@ func (g Gate) runProbe(ctx context.Context, d Decision) (Decision, error) {
 	if err := d.Store.Restore(top, folder); err != nil {
 		return d, err
 	}
-	spec, args := g.probeSpec(filepath.Join(top, folder))
+	at, err := plugin.Locate(g.Project, g.Plugin)
+	if err != nil {
+		return d, err
+	}
+	spec, args := g.probeSpec(filepath.Join(top, folder), at)
 	deadline := time.Now().Add(descriptor.Seconds(g.Plugin.Memory.ProbeTimeout))
 	for {
 		var output sandbox.Tail
@@ -164,9 +170,9 @@ func (g Gate) runProbe(ctx context.Context, d Decision) (Decision, error) {
 	return d, err
 }
 
-func (g Gate) probeSpec(store string) (spec sandbox.Spec, args []string) {
-	spec = sandbox.Spec{Dir: store, ReadOnly: plugin.Sources(g.Root, g.Plugin)}
-	pluginDir := descriptor.ResolvePath(g.Root, g.Plugin.Path)
+func (g Gate) probeSpec(store string, at plugin.Location) (spec sandbox.Spec, args []string) {
+	spec = sandbox.Spec{Dir: store, ReadOnly: at.Sources()}
+	pluginDir := cmp.Or(at.Top, g.Project.Root)
 	expand := strings.NewReplacer("${PLUGIN_DATA}", store, "${PLUGIN_DIR}", pluginDir)
 	for _, word := range g.Plugin.Memory.Probe {
 		args = append(args, expand.Replace(word))

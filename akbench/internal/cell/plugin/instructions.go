@@ -30,7 +30,7 @@ func installInstructions(_ context.Context, l *Layout, p *placed) (string, error
 		return "", nil
 	case p.Descriptor.Path == "":
 		l.tree.edits.add("", p.content)
-	case !fspath.IsDir(l.library.Project.Path(p.Descriptor.Path)):
+	case !fspath.IsDir(p.top):
 		return l.addInstructions(names[0], p.content[names[0]])
 	default:
 		l.tree.edits.add(l.target.Subdir, p.content)

@@ -48,7 +48,7 @@ func (l *Layout) serversOf(p *placed) (map[string]descriptor.MCPServer, error) {
 	if len(d.Servers) > 0 {
 		return d.Servers, nil
 	}
-	name, found := l.library.Project.Path(d.Path), p.content
+	name, found := p.top, p.content
 	var err error
 	if d.Path == "" {
 		name = ".mcp.json"
@@ -94,9 +94,10 @@ func (l *Layout) provideFor(p *placed, declared descriptor.MCPServer) error {
 	}
 	for _, use := range variable().FindAllStringSubmatch(fmt.Sprint(declared), -1) {
 		maps.Copy(l.Secrets, redact.Inherited(sandbox.Inherit(use[1])))
-		if dir := l.pluginDir(p); use[1] == "PLUGIN_DIR" && !slices.Contains(l.ReadOnly, dir) {
-			if l.target.Source != "" && fspath.ReallyHolds(dir, l.target.Source) {
-				return exitcode.New("plugin_too_wide", "%s holds the task's repository, and so its answer", dir).
+		if dir := p.dir(); use[1] == "PLUGIN_DIR" && !slices.Contains(l.ReadOnly, dir) {
+			named := l.library.Project.Path(p.Descriptor.Path) // of which dir may be a revision
+			if dir != "" && l.target.Source != "" && fspath.ReallyHolds(named, l.target.Source) {
+				return exitcode.New("plugin_too_wide", "%s holds the task's repository, and so its answer", named).
 					WithHint("give the server a folder of its own")
 			}
 			l.ReadOnly = append(l.ReadOnly, dir)
@@ -119,10 +120,10 @@ func (l *Layout) provideFor(p *placed, declared descriptor.MCPServer) error {
 	return nil
 }
 
-// pluginDir returns the folder of a server's own files, or "".
-func (l *Layout) pluginDir(p *placed) string {
-	if dir := l.library.Project.Path(p.Descriptor.Path); p.Descriptor.Path != "" && fspath.IsDir(dir) {
-		return dir
+// dir returns the folder of a server's own files, or "".
+func (p *placed) dir() string {
+	if fspath.IsDir(p.top) {
+		return p.top
 	}
 	return ""
 }
@@ -137,7 +138,7 @@ var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 // expand fills in a server's variables. The clients each have their own
 // syntax, and the sandbox has none of the user's variables.
 func (l *Layout) expand(p *placed, server descriptor.MCPServer, home string) (_ descriptor.MCPServer, err error) {
-	own := map[string]string{"PLUGIN_DIR": l.pluginDir(p), "PLUGIN_DATA": filepath.Join(home,
+	own := map[string]string{"PLUGIN_DIR": p.dir(), "PLUGIN_DATA": filepath.Join(home,
 		dataDir(p.Descriptor)), "HOME": filepath.Clean(home)}
 	text := func(text string) string {
 		return variable().ReplaceAllStringFunc(text, func(use string) string {

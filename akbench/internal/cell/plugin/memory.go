@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
@@ -40,6 +41,13 @@ func installMemory(ctx context.Context, l *Layout, p *placed) (string, error) {
 	}
 	where, err := installInstructions(ctx, l, p)
 	return "memory in " + folder + ", and instructions " + where, err
+}
+
+// usesClaudeMemory reports whether any plugin that is on does, since another version of it may be off.
+func (l *Layout) usesClaudeMemory() bool {
+	return slices.ContainsFunc(l.plugins, func(p *placed) bool {
+		return p.Enabled && l.memoryFolder(p.Descriptor) == claudeMemory
+	})
 }
 
 // configureClaudeMemory switches Claude Code's own memory on or off.

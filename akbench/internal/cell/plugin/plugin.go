@@ -71,6 +71,8 @@ type Layout struct {
 // placed is one plugin in a Layout.
 type placed struct {
 	Choice
+	// top is where the plugin's own files are; see Location.
+	top string
 	// content is the plugin's own files, or else the task's copy of it.
 	content   files
 	installed record.Evidence
@@ -140,7 +142,7 @@ func (l *Layout) clear(ctx context.Context, p *placed) error {
 	if err != nil {
 		return err
 	}
-	p.content = source.content.clone()
+	p.top, p.content = source.Top, source.content.clone()
 	return kindOf(p.Descriptor).clear(ctx, l, p)
 }
 
@@ -178,7 +180,7 @@ func (l *Layout) WriteHome(home string) error {
 		case p.Enabled && len(p.servers) > 0:
 			err = l.registerServers(p, home, homeFiles)
 		case l.memoryFolder(p.Descriptor) == claudeMemory:
-			err = configureClaudeMemory(p.Enabled, homeFiles)
+			err = configureClaudeMemory(l.usesClaudeMemory(), homeFiles)
 		}
 		if err != nil {
 			return fmt.Errorf("plugin %s: %w", p.Descriptor.ID, err)

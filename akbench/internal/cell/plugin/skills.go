@@ -18,7 +18,7 @@ const skillFile = "SKILL.md"
 func clearSkills(_ context.Context, l *Layout, p *placed) error {
 	places := harness.Skills
 	if source := p.Descriptor.Path; source != "" {
-		p.content = nameLoneSkill(p.content, l.library.Project.Path(source))
+		p.content = nameLoneSkill(p.content, p.top)
 		places = nil
 		for name := range skillsIn(p.content) {
 			for _, dir := range harness.Skills {

@@ -28,18 +28,18 @@ const maxFileSize = 4 * textfile.MiB
 // Sources returns the absolute paths of the files and folders that make up a
 // plugin. Its path may be a whole repository, which can hold a task's answer,
 // so of a folder only the parts that suit the plugin's type count.
-func Sources(root string, d *descriptor.Plugin) (sources []string) {
-	if d.Path == "" {
+func (l Location) Sources() (sources []string) {
+	if l.Top == "" {
 		return nil
 	}
-	top := descriptor.ResolvePath(root, d.Path)
+	d, top := l.plugin, l.Top
 	if !fspath.IsDir(top) || d.Type == descriptor.MCPPlugin {
 		return []string{top}
 	}
 	picks := picker(d, top)
 	// What cannot be listed is no part.
 	_ = fs.WalkDir(os.DirFS(top), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
+		if err != nil || entry.IsDir() && slices.Contains(l.project, name) {
 			return fs.SkipDir
 		}
 		picked := picks(name, entry)
@@ -76,14 +76,15 @@ func picker(d *descriptor.Plugin, top string) func(name string, entry fs.DirEntr
 }
 
 // Digest identifies a plugin by its descriptor and its files.
-func Digest(root string, d *descriptor.Plugin) (string, error) {
+func (l Location) Digest() (string, error) {
+	d := l.plugin
 	parts := []string{descriptor.Digest(d)}
-	for _, source := range Sources(root, d) {
+	for _, source := range l.Sources() {
 		digest, err := task.DigestPath(source)
 		if err != nil {
 			return "", missing(d, err)
 		}
-		name, _ := filepath.Rel(descriptor.ResolvePath(root, d.Path), source)
+		name, _ := filepath.Rel(l.Top, source)
 		parts = append(parts, filepath.ToSlash(name), digest)
 	}
 	return manifest.Document(parts)
@@ -116,15 +117,21 @@ func Check(p *project.Project, d *descriptor.Plugin) error {
 }
 
 func checkSources(p *project.Project, d *descriptor.Plugin) error {
-	sources := Sources(p.Root, d)
-	if d.Path != "" && len(sources) == 0 {
-		return missing(d, fmt.Errorf("%s holds nothing for a plugin of type %s", p.Path(d.Path), d.Type))
+	at, err := Locate(p, d)
+	if err != nil {
+		return err
+	}
+	sources := at.Sources()
+	if at.Absent() || d.Path != "" && len(sources) == 0 {
+		return missing(d, fmt.Errorf("%s holds nothing for a plugin of type %s",
+			strings.TrimSuffix(p.Path(d.Path)+"#"+d.Ref, "#"), d.Type))
 	}
 	for _, source := range sources {
 		if _, err := os.Stat(source); err != nil {
 			return missing(d, err)
 		}
-		// The agent can read all of a plugin.
+		// The agent can read all of a plugin. A revision's copy is judged by the place that it stands for.
+		source = p.Path(d.Path) + strings.TrimPrefix(source, at.Top)
 		if p.HoldsAnswers(source) {
 			return exitcode.New("plugin_too_wide",
 				"plugin %s: %s holds the project's tasks or results, which the agent must not see", d.ID, source).
@@ -136,6 +143,7 @@ func checkSources(p *project.Project, d *descriptor.Plugin) error {
 
 // source is a plugin as it was read from the disk.
 type source struct {
+	Location
 	digest  string
 	content files
 }
@@ -151,20 +159,23 @@ func (lib *Library) source(d *descriptor.Plugin) (source, error) {
 		if err := Check(lib.Project, d); err != nil {
 			return s, err
 		}
-		if s.digest, err = Digest(lib.Project.Root, d); err != nil {
+		if s.Location, err = Locate(lib.Project, d); err != nil {
 			return s, err
 		}
-		s.content, err = read(lib.Project, d)
+		if s.digest, err = s.Digest(); err != nil {
+			return s, err
+		}
+		s.content, err = s.read()
 		return s, err
 	})
 }
 
 // read returns a plugin's files: a single one under its name, and a folder's
 // by their paths from it.
-func read(p *project.Project, d *descriptor.Plugin) (files, error) {
+func (l Location) read() (files, error) {
 	content := files{}
-	top := p.Path(d.Path)
-	for _, source := range Sources(p.Root, d) {
+	d, top := l.plugin, l.Top
+	for _, source := range l.Sources() {
 		name, err := filepath.Rel(top, source)
 		if err != nil {
 			return nil, err

@@ -13,6 +13,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
+	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
@@ -35,18 +36,18 @@ func (r *downloader) Document(ctx context.Context, digest string, document any) 
 	return r.read(ctx, digest, func(content io.Reader) error { return json.NewDecoder(content).Decode(document) })
 }
 
-// Config returns the uploaded project's root and descriptors.
-func (r *downloader) Config(ctx context.Context, m *Manifest) (root string, _ *descriptor.Registry, err error) {
+// Config points p at the uploaded project, and returns its descriptors.
+func (r *downloader) Config(ctx context.Context, m *Manifest, p *project.Project) (*descriptor.Registry, error) {
 	dir, err := r.folder(ctx, m.Config, unpack)
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	if !filepath.IsLocal(m.Root) {
-		return "", nil, fmt.Errorf("the root %q leaves the archive", m.Root)
+		return nil, fmt.Errorf("the root %q leaves the archive", m.Root)
 	}
 	registry, err := descriptor.Load(filepath.Join(dir, descriptorsDir))
-	root = filepath.Join(dir, m.Root)
-	return root, registry, errors.Join(err, os.MkdirAll(root, 0o755))
+	p.Root, p.UploadedRevisions = filepath.Join(dir, m.Root), filepath.Join(dir, revisionsDir)
+	return registry, errors.Join(err, os.MkdirAll(p.Root, 0o755))
 }
 
 // Task returns an uploaded task, once it has proved to be the one that was planned.

@@ -22,5 +22,8 @@ type Task struct {
 	Tags   []string `json:"tags,omitempty"`
 }
 
-// descriptorsDir is where the config holds the descriptors, beside the tree that has its Root.
-const descriptorsDir = "descriptors"
+// Beside the tree that has its Root, the config holds the descriptors, and the plugins that come from git.
+const (
+	descriptorsDir = "descriptors"
+	revisionsDir   = "revisions"
+)

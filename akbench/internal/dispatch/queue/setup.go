@@ -72,7 +72,7 @@ func (w *Worker) prepare(ctx context.Context, s *setup) error {
 		return errors.New("the experiment and the worker must both have --no-sandbox, or neither")
 	}
 	project := *w.Project
-	root, registry, err := s.inputs.Config(ctx, &s.order.Manifest)
+	registry, err := s.inputs.Config(ctx, &s.order.Manifest, &project)
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,6 @@ func (w *Worker) prepare(ctx context.Context, s *setup) error {
 	if err != nil {
 		return err
 	}
-	project.Root = root
 	s.plan = bind.WithoutTasks(file, &project, registry)
 	if err := errors.Join(s.plan.Err(), s.plan.CheckMachine(ctx, w.Sandbox)); err != nil {
 		return err

@@ -78,6 +78,10 @@ func (u Uploader) config() (root string, items []item, err error) {
 		items = append(items,
 			item{file, path.Join(descriptorsDir, filepath.Base(filepath.Dir(file)), filepath.Base(file))})
 	}
+	revisions := u.Plan.Revisions()
+	for _, name := range slices.Sorted(maps.Keys(revisions)) {
+		items = append(items, item{revisions[name], path.Join(revisionsDir, name)})
+	}
 	files := u.Plan.Files()
 	top := u.Project.Root
 	for _, file := range files {

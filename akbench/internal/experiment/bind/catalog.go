@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
@@ -18,12 +19,15 @@ import (
 type catalog struct {
 	// Descriptors are snapshots of the pinned ones.
 	Descriptors []history.Descriptor
+	// Versions are the plugins that factors choose among.
+	Versions []history.Version
 
-	project  *project.Project
-	registry *descriptor.Registry
-	screen   *redact.Screen
-	pinned   map[descriptor.Document]bool
-	pinErr   error // from the first that had no snapshot
+	project   *project.Project
+	registry  *descriptor.Registry
+	screen    *redact.Screen
+	pinned    map[descriptor.Document]bool
+	locations map[*descriptor.Plugin]plugin.Location
+	pinErr    error // from the first that had no snapshot
 }
 
 // dimension finds a factor's descriptor. A plugin or an agent's parameter needs none.

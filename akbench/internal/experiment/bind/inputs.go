@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
@@ -48,8 +47,8 @@ func (p *Plan) Files() (files []string) {
 	for d := range p.pinned {
 		switch d := d.(type) {
 		case *descriptor.Plugin:
-			if isRelative(d.Path) {
-				files = append(files, plugin.Sources(p.project.Root, d)...)
+			if isRelative(d.Path) && d.Ref == "" {
+				files = append(files, p.locations[d].Sources()...)
 			}
 		case *descriptor.Agent:
 			add(d.Files...)

@@ -42,12 +42,12 @@ func (b *variantBuilder) labelVariants() {
 		agentName = func(v *Variant) any { return v.agent.Descriptor.UID() }
 	}
 	showAgent := b.varies(agentName) || len(b.Variants) == 1
-	var shown []string
+	var shown []*experiment.Factor
 	for _, f := range b.Factors {
 		inName := f.Effect == experiment.PicksAgent || showAgent && f.Effect == experiment.SetsParameter &&
 			f.Target == "model"
 		if !inName && b.varies(func(v *Variant) any { return v.Values[f.ID] }) {
-			shown = append(shown, f.ID)
+			shown = append(shown, f)
 		}
 	}
 	taken := map[string]bool{}
@@ -56,8 +56,12 @@ func (b *variantBuilder) labelVariants() {
 		if showAgent {
 			parts = append(parts, strings.TrimSuffix(fmt.Sprint(agentName(v), ":", v.agent.Model()), ":"))
 		}
-		for _, id := range shown {
-			parts = append(parts, id+"="+experiment.Label(v.Values[id]))
+		for _, f := range shown {
+			part := experiment.Label(v.Values[f.ID])
+			if f.Effect != experiment.PicksPlugin { // a plugin's id speaks for itself
+				part = f.ID + "=" + part
+			}
+			parts = append(parts, part)
 		}
 		env := experiment.Row(v.Values).RuntimeEnv()
 		for _, name := range slices.Sorted(maps.Keys(env)) {

@@ -58,9 +58,10 @@ func (b *memoryBuilder) resolveMemory() {
 		return
 	}
 	b.pin(descriptor.KindPlugin, d)
+	b.locate(d)
 	b.Memory = &Memory{
 		Plugin: d, Scenarios: map[string]experiment.Scenario{},
-		Gate: memory.Gate{Root: b.project.Root, Plugin: d, AllowUnverified: design.Ungated()},
+		Gate: memory.Gate{Project: b.project, Plugin: d, AllowUnverified: design.Ungated()},
 	}
 	if !d.CanRemember() {
 		b.Fail(atKnowledge+".plugin", "plugin_not_knowledge", "set plugin.memory.folder in "+d.File,

@@ -3,6 +3,7 @@
 package bind
 
 import (
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
@@ -48,13 +49,14 @@ func New(file *experiment.File, proj *project.Project, registry *descriptor.Regi
 func WithoutTasks(file *experiment.File, proj *project.Project, registry *descriptor.Registry) *Plan {
 	c := &catalog{
 		project: proj, registry: registry, screen: redact.ForEnvironment(), pinned: map[descriptor.Document]bool{},
+		locations: map[*descriptor.Plugin]plugin.Location{},
 	}
 	design := experiment.NewDesign(file, func(id string) (experiment.Dimension, error) { return c.dimension(file, id) })
 	b := &memoryBuilder{variantBuilder: &variantBuilder{
 		Design: design, catalog: c, variants: map[string]*Variant{}, pluginDigests: map[*descriptor.Plugin]string{},
 	}}
 	// Each step builds on those before it, whose errors it would only echo.
-	for _, step := range []func(){b.checkMode, b.resolveVariants, b.checkVariants, b.resolveMemory} {
+	for _, step := range []func(){b.checkMode, b.resolveVariants, b.resolveVersions, b.checkVariants, b.resolveMemory} {
 		if design.Findings.Valid() {
 			step()
 		}

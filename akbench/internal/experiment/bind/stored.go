@@ -80,7 +80,7 @@ func (p *Plan) snapshot(ctx context.Context, sources *checkout.Store) (*history.
 		Overview: history.Overview{UID: f.UID(), Title: cmp.Or(f.Title, f.ID), Type: f.Type, CreatedAt: time.Now()},
 		Design: history.Design{
 			Description: f.Description, Digest: p.Digest, Source: f.Source, Seed: p.Seed(),
-			Repetitions: f.Policy.Repetitions, Metrics: f.Metrics, Descriptors: p.Descriptors,
+			Repetitions: f.Policy.Repetitions, Metrics: f.Metrics, Descriptors: p.Descriptors, Versions: p.Versions,
 		},
 		Tasks: make([]history.Task, len(p.Tasks)),
 	}

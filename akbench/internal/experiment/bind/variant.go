@@ -158,12 +158,22 @@ func (b *variantBuilder) setPlugins(v *Variant) {
 	for _, f := range b.FactorsThat(experiment.TogglesPlugin) {
 		choose(experiment.AtDimensions, f.Target, v.Values[f.ID] == true)
 	}
+	// The other versions are off, so that a run shows them to be absent.
+	for _, f := range b.FactorsThat(experiment.PicksPlugin) {
+		for _, value := range f.Values {
+			if d, err := b.registry.Plugins.Find(fmt.Sprint(value)); err == nil && b.locate(d).Absent() {
+				b.pin(descriptor.KindPlugin, d)
+			} else {
+				choose(experiment.AtDimensions, fmt.Sprint(value), v.Values[f.ID] == value)
+			}
+		}
+	}
 }
 
 // pluginDigest hashes each plugin's files once.
 func (b *variantBuilder) pluginDigest(d *descriptor.Plugin) string {
 	if _, known := b.pluginDigests[d]; !known {
-		digest, err := plugin.Digest(b.project.Root, d)
+		digest, err := b.locate(d).Digest()
 		b.Failed("plugins", "plugin_unreadable", err)
 		b.pluginDigests[d] = digest
 	}

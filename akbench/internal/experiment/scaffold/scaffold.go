@@ -4,21 +4,18 @@ package scaffold
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
-	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 	"github.com/rigkit-dev/rigkit/shared/finding"
@@ -32,6 +29,8 @@ type Request struct {
 	Agents []string
 	// Plugins are TYPE:PATH, or the ids of declared ones. Each is switched on and off.
 	Plugins []string
+	// Compare holds versions of a plugin, given in the same way. Each is an arm, and the first is the baseline.
+	Compare []string
 	Runtime string
 	Filters experiment.Filters
 
@@ -52,6 +51,9 @@ type Draft struct {
 	registry *descriptor.Registry
 	arms     []arm
 	plugins  []string
+	// versions are the plugins that versionFactor chooses among.
+	versions      []string
+	versionFactor string
 	// files holds the text of the descriptors that are not yet written, by path.
 	files map[string]string
 }
@@ -71,6 +73,9 @@ func Write(request Request, proj *project.Project, registry *descriptor.Registry
 			return nil, err
 		}
 	}
+	if err := d.addVersions(); err != nil {
+		return nil, err
+	}
 	d.ID = cmp.Or(d.ID, slug(d.title()))
 	if d.TimeoutSeconds == 0 {
 		for _, t := range tasks {
@@ -86,7 +91,13 @@ func Write(request Request, proj *project.Project, registry *descriptor.Registry
 		return nil, err
 	}
 	d.Plan = bind.New(file, proj, registry, tasks)
-	if failures := finding.Errors(d.Plan.Findings); len(failures) > 0 {
+	failures := finding.Errors(d.Plan.Findings)
+	for _, f := range d.Plan.Findings {
+		if f.Code == bind.IdenticalVersions { // far more often a slip than a test of the noise
+			failures = append(failures, f)
+		}
+	}
+	if len(failures) > 0 {
 		f := failures[0]
 		return nil, exitcode.New(f.Code, "%s", f.Message).WithHint("%s", f.Hint)
 	}
@@ -113,75 +124,6 @@ func (d *Draft) addArm(given string) error {
 	}
 	d.arms = append(d.arms, found)
 	return nil
-}
-
-func (d *Draft) addPlugin(given string) error {
-	declared, err := d.registry.Plugins.Find(given)
-	if kind, path, hasPath := strings.Cut(given, ":"); err != nil &&
-		(hasPath || slices.Contains(descriptor.AgentPluginTypes(), kind)) {
-		declared, err = d.declare(kind, path)
-	}
-	if err != nil {
-		return err
-	}
-	if !slices.Contains(d.plugins, declared.ID) {
-		d.plugins = append(d.plugins, declared.ID)
-	}
-	return plugin.Check(d.project, declared)
-}
-
-// declare returns the descriptor of the plugin at path, and makes one if there is none.
-func (d *Draft) declare(kind, path string) (*descriptor.Plugin, error) {
-	if !slices.Contains(descriptor.AgentPluginTypes(), kind) {
-		return nil, exitcode.Unknown("plugin type", kind, descriptor.AgentPluginTypes()).WithStatus(exitcode.WrongUsage)
-	}
-	name, setting := kind, "  # Without a path, this is what each task's repository ships.\n"
-	if path != "" {
-		cwd, err := os.Getwd()
-		if err != nil {
-			return nil, err
-		}
-		path = descriptor.ResolvePath(cwd, path)
-		name = filepath.Base(path)
-		// A repository's name alone would not say what is switched on and off.
-		if kind == descriptor.AgentrigPlugin || fspath.Exists(filepath.Join(path, ".git")) {
-			name += "-" + kind
-		}
-		if rel, err := filepath.Rel(d.project.Root, path); err == nil {
-			path = filepath.ToSlash(rel) // which also reaches workers
-		}
-		setting = "  path: " + scalar(path) + "\n"
-	}
-	for _, p := range d.registry.Plugins.All() {
-		if p.Type == kind && p.Path == path && len(p.Servers) == 0 {
-			return p, nil
-		}
-	}
-	id, file := d.freePluginID(slug(name), kind)
-	d.files[file] = string(d.project.WithSchema(file, "plugin",
-		fmt.Appendf(nil, "id: %s\nversion: \"1.0.0\"\nplugin:\n  type: %s\n%s", scalar(id), kind, setting)))
-	node, err := yamlfile.ParseOne(file, d.files[file])
-	if err != nil {
-		return nil, err
-	}
-	declared := &descriptor.Plugin{}
-	if err := descriptor.Decode(node, declared); err != nil {
-		return nil, err
-	}
-	return declared, d.registry.Plugins.Add(declared)
-}
-
-// freePluginID returns an id that no plugin, dimension or file has, and its file.
-func (d *Draft) freePluginID(name, kind string) (id, file string) {
-	for n := 0; ; n++ {
-		id = []string{name, name + "-" + kind, fmt.Sprint(name, "-", n)}[min(n, 2)]
-		file = filepath.Join(d.project.Paths.Descriptors, descriptor.KindPlugin.Folder(), id+".yaml")
-		_, noPlugin := d.registry.Plugins.Find(id)
-		_, noDimension := d.registry.Dimensions.Find(id)
-		if _, noFile := os.Lstat(file); noPlugin != nil && noDimension != nil && noFile != nil {
-			return id, file
-		}
-	}
 }
 
 func (d *Draft) save(file *experiment.File) error {

@@ -16,6 +16,9 @@ func (d *Draft) title() string {
 		names = append(names, strings.TrimSpace(a.agent+" "+a.model))
 	}
 	title := strings.Join(names, " vs ")
+	if len(d.versions) > 0 {
+		title += ": " + strings.Join(d.versions, " vs ")
+	}
 	if len(d.plugins) > 0 {
 		title += " with " + strings.Join(d.plugins, ", ")
 	}
@@ -72,7 +75,7 @@ func (d *Draft) filters() string {
 }
 
 func (d *Draft) writeFactors(line func(string, ...any), agentsVary, modelsVary bool) {
-	if !agentsVary && !modelsVary && len(d.plugins) == 0 {
+	if !agentsVary && !modelsVary && len(d.plugins)+len(d.versions) == 0 {
 		return
 	}
 	var agents, models, baseline []string
@@ -91,6 +94,10 @@ func (d *Draft) writeFactors(line func(string, ...any), agentsVary, modelsVary b
 	if modelsVary {
 		dimension("model", models)
 	}
+	if len(d.versions) > 0 {
+		line("      - {id: %s, plugins: %s} # one of them in each variant", d.versionFactor, flowList(d.versions))
+		baseline = append(baseline, d.versionFactor+": "+scalar(d.versions[0]))
+	}
 	for _, id := range d.plugins {
 		line("      - {id: %s, values: [false, true]} # a plugin, off and on", scalar(id))
 		baseline = append(baseline, scalar(id)+": false")
@@ -105,27 +112,37 @@ func (d *Draft) writeFactors(line func(string, ...any), agentsVary, modelsVary b
 	}
 }
 
-// combinations crosses the arms with the plugins' settings.
+// combinations crosses the arms with the versions and the plugins' settings.
 func (d *Draft) combinations() (rows []string) {
 	for _, a := range d.arms {
 		rows = append(rows, "agent: "+scalar(a.agent)+", model: "+scalar(a.model))
 	}
-	for _, id := range d.plugins {
+	cross := func(id string, values ...string) {
 		var crossed []string
 		for _, r := range rows[:min(len(rows), experiment.MaxVariants)] { // the plan refuses more
-			crossed = append(crossed, r+", "+scalar(id)+": false", r+", "+scalar(id)+": true")
+			for _, value := range values {
+				crossed = append(crossed, r+", "+scalar(id)+": "+value)
+			}
 		}
 		rows = crossed
+	}
+	if len(d.versions) > 0 {
+		cross(d.versionFactor, scalars(d.versions)...)
+	}
+	for _, id := range d.plugins {
+		cross(id, "false", "true")
 	}
 	return rows
 }
 
-func flowList(values []string) string {
+func flowList(values []string) string { return "[" + strings.Join(scalars(values), ", ") + "]" }
+
+func scalars(values []string) []string {
 	spelled := make([]string, len(values))
 	for i, value := range values {
 		spelled[i] = scalar(value)
 	}
-	return "[" + strings.Join(spelled, ", ") + "]"
+	return spelled
 }
 
 // scalar spells a text in YAML, with quotes only where it needs them. An empty one is null.
