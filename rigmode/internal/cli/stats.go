@@ -31,7 +31,7 @@ func statsCommand() *cli.Command {
 func runStats(c *cli.Context) error {
 	var options journal.StatsOptions
 	if c.IsSet("since") {
-		since, err := journal.ParseSince(c.String("since"), time.Now())
+		since, err := cliapp.ParseSince(c.String("since"), time.Now())
 		if err != nil {
 			return err
 		}

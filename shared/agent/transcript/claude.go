@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 )
+
+// statusUnauthorized is not taken from net/http, which rigmode would then link.
+const statusUnauthorized = 401
 
 // ClaudeCode returns a parser for "claude -p --output-format stream-json".
 func ClaudeCode() *Parser {
@@ -87,7 +89,7 @@ func (r claudeReader) system(e claudeEvent) {
 		}
 		r.retrying(fault)
 		// Claude Code would offer a refused key again for three minutes.
-		if e.ErrorStatus == http.StatusUnauthorized && e.Attempt > 1 {
+		if e.ErrorStatus == statusUnauthorized && e.Attempt > 1 {
 			r.giveUp(InfrastructureError, "the provider refused the credential: "+fault)
 		}
 	}

@@ -47,10 +47,8 @@ type geminiReader struct {
 	totals map[string]geminiTokens
 }
 
-var geminiRetry = anyOf(`^Attempt \d+ failed`)
-
 func (r *geminiReader) readLog(line []byte) {
-	if geminiRetry().Match(line) {
+	if matchesAny(string(line), `^Attempt \d+ failed`) {
 		r.endMessage()
 		r.retrying(oneLine(string(line), 500))
 		r.failedAt = r.now

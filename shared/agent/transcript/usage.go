@@ -30,6 +30,11 @@ func (u Usage) Add(v Usage) Usage {
 	}
 }
 
+// Sub returns the difference of u and v, count by count.
+func (u Usage) Sub(v Usage) Usage {
+	return u.Add(Usage{-v.Input, -v.CacheRead, -v.CacheWrite, -v.Output, -v.Reasoning})
+}
+
 // without returns what is left of u after v.
 func (u Usage) without(v Usage) Usage {
 	return Usage{
