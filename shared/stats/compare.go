@@ -29,15 +29,16 @@ func CompareTasks(pairs []Pair) (Difference, bool) {
 	}
 	differences := make([]float64, len(pairs))
 	counts := make([]int, len(pairs))
-	balanced := true
+	balanced, fewest, most := true, math.MaxInt, 0
 	for i, p := range pairs {
 		differences[i] = p.difference()
 		counts[i] = p.Variant.Passed - p.Baseline.Passed
-		balanced = balanced && p.Variant.Scored == p.Baseline.Scored && p.Variant.Scored == pairs[0].Variant.Scored
+		balanced = balanced && p.Variant.Scored == p.Baseline.Scored
+		fewest, most = min(fewest, p.Variant.Scored), max(most, p.Variant.Scored)
 	}
 	d.Estimate = Mean(differences)
 	d.Interval = differenceInterval(differences)
-	if balanced {
+	if balanced && most-fewest <= 1 { // as in the middle of a repetition
 		d.P = SignFlip(counts)
 	} else {
 		// Flipping signs assumes equal repeats. Shuffling labels does not, but

@@ -14,6 +14,8 @@ const (
 	Better       Verdict = "better"
 	Worse        Verdict = "worse"
 	Inconclusive Verdict = "inconclusive"
+	// Equivalent is neither better nor worse, with a loss beyond a margin ruled out. [Decide] never gives it.
+	Equivalent Verdict = "equivalent"
 )
 
 // Decide turns a p-value into a verdict. A positive gain favours the variant.

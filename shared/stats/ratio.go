@@ -26,6 +26,18 @@ type Ratio struct {
 	// fewer than [FewestTasks] tasks, where the test can reject none.
 	Interval *Interval
 	P        float64 // two-sided, from flipping the signs of the log ratios
+
+	means []float64 // of subsets of the log ratios, sorted
+}
+
+// IntervalAt is Interval at another two-sided level.
+func (r Ratio) IntervalAt(level float64) *Interval {
+	// Hartigan: the sorted subset means cut the line into equally likely parts.
+	outside := int(level / 2 * float64(len(r.means)+1))
+	if outside == 0 {
+		return nil
+	}
+	return &Interval{math.Exp(r.means[outside-1]), math.Exp(r.means[len(r.means)-outside])}
 }
 
 // CompareAmounts compares costs, times or token counts with the task as the
@@ -42,12 +54,9 @@ func CompareAmounts(tasks []Amounts) (Ratio, bool) {
 		return Ratio{}, false
 	}
 	means := subsetMeans(logs)
-	r := Ratio{Estimate: math.Exp(Mean(logs)), P: flipP(means)}
-	// Hartigan: the sorted subset means cut the line into equally likely parts.
-	if outside := int(Alpha / 2 * float64(len(means)+1)); outside > 0 {
-		slices.Sort(means)
-		r.Interval = &Interval{math.Exp(means[outside-1]), math.Exp(means[len(means)-outside])}
-	}
+	slices.Sort(means)
+	r := Ratio{Estimate: math.Exp(Mean(logs)), P: flipP(means), means: means}
+	r.Interval = r.IntervalAt(Alpha)
 	return r, true
 }
 

@@ -15,19 +15,36 @@ import (
 
 func (d *data) conclude(k int) *Result {
 	r := &Result{ExperimentUID: d.experiment.UID, Status: d.experiment.Status(), K: k}
+	r.Stop, r.Chosen = d.stop, d.experiment.Chosen
 	for _, a := range d.arms {
 		a.summarize(k)
 		r.Arms = append(r.Arms, a.Arm)
 		r.Planned += a.Planned
 		r.Scored += a.Scored
 	}
-	// Cells that were never tried mean that someone chose when to stop.
-	early := r.Planned-r.Scored > d.faults || d.experiment.Type == history.Standalone
-	r.Comparisons = d.comparisons(early)
-	r.Lifts = d.lifts(early)
-	r.Warnings = d.warnings(r, early)
+	look := d.look(r)
+	if d.stop != nil {
+		r.Planned = d.experiment.Planned
+	}
+	r.Comparisons = d.comparisons(judge{look, d.margins, len(d.contenders())})
+	r.Lifts = d.lifts(judge{look: look})
+	r.Warnings = d.warnings(r, look.unplanned)
 	r.Answer = r.answer()
 	return r
+}
+
+func (d *data) look(r *Result) look {
+	switch looks := looksOf(d.experiment); {
+	case d.stop != nil:
+		return d.stop.look
+	// Cells that were never tried mean that someone chose when to stop.
+	case r.Planned-r.Scored > d.faults || d.experiment.Type == history.Standalone:
+		return unplannedLook
+	case len(looks) > 1:
+		return plannedLook(looks[len(looks)-1], true)
+	default:
+		return onlyLook
+	}
 }
 
 func (a *arm) summarize(k int) {
@@ -93,21 +110,24 @@ func (d *data) contenders() []*arm {
 	return slices.DeleteFunc(slices.Clone(d.arms), func(a *arm) bool { return a == d.baseline || a.Learning })
 }
 
-// comparisons come in two families: success, which is the experiment's
-// question, and what that success cost.
-func (d *data) comparisons(early bool) []Comparison {
-	var contests []contest
+func (d *data) contests() (contests []contest) {
 	for _, a := range d.contenders() {
 		contests = append(contests, contest{a, d.baseline, func(string) bool { return true }})
 	}
+	return contests
+}
+
+// comparisons come in two families: success, which is the experiment's
+// question, and what that success cost.
+func (d *data) comparisons(j judge) []Comparison {
+	contests := d.contests()
 	var all []Comparison
-	for i, success := range successEffects(contests, early) {
+	for i, success := range j.successEffects(contests) {
 		c := contests[i]
 		a, b := c.variant, c.baseline
 		all = append(all, Comparison{a.Label, a.UID, b.Label, b.UID, metrics.Success, success})
 		for _, amount := range amounts {
-			effect := amount.effect(a, b, c.cells()).unless(doubtBetween(a, b))
-			all = append(all, Comparison{a.Label, a.UID, b.Label, b.UID, amount.metric, effect})
+			all = append(all, Comparison{a.Label, a.UID, b.Label, b.UID, amount.metric, j.amountEffect(amount, c)})
 		}
 	}
 	var spending []*Effect
@@ -116,12 +136,12 @@ func (d *data) comparisons(early bool) []Comparison {
 			spending = append(spending, &c.Effect)
 		}
 	}
-	decide(spending, early)
+	j.decide(spending)
 	return all
 }
 
 // lifts compares each replay arm with the fresh arm of the same configuration.
-func (d *data) lifts(early bool) (lifts []Lift) {
+func (d *data) lifts(j judge) (lifts []Lift) {
 	var contests []contest
 	types := slices.Compact(slices.Sorted(maps.Values(d.scenarioTypes)))
 	for _, v := range d.experiment.Variants {
@@ -143,7 +163,7 @@ func (d *data) lifts(early bool) (lifts []Lift) {
 			lifts = append(lifts, Lift{Variant: v.Label, ScenarioType: scenarioType})
 		}
 	}
-	for i, effect := range successEffects(contests, early) {
+	for i, effect := range j.successEffects(contests) {
 		lifts[i].Effect = effect
 	}
 	return lifts

@@ -44,6 +44,15 @@ var amounts = []amount{
 	{metrics.Time, func(c *cell) mean { return c.seconds }, func(a *arm) Figure { return a.Seconds }},
 }
 
+func (j judge) amountEffect(m amount, c contest) Effect {
+	e := m.effect(c.variant, c.baseline, c.cells()).unless(doubtBetween(c.variant, c.baseline))
+	if interval := e.ratio.IntervalAt(j.amounts); interval != nil {
+		e.Interval = &stats.Interval{Low: interval.Low - 1, High: interval.High - 1}
+	}
+	j.bound(&e, m.metric)
+	return e
+}
+
 func (m amount) effect(variant, baseline *arm, shared []cellPair) Effect {
 	e := Effect{Verdict: stats.Inconclusive, Relative: true}
 	if variant.Control || baseline.Control {
@@ -65,10 +74,7 @@ func (m amount) effect(variant, baseline *arm, shared []cellPair) Effect {
 		e.bySigns(tasks)
 	default:
 		r, _ := stats.CompareAmounts(tasks)
-		e.Difference, e.UnadjustedP, e.gain = new(r.Estimate-1), &r.P, 1-r.Estimate
-		if r.Interval != nil {
-			e.Interval = &stats.Interval{Low: r.Interval.Low - 1, High: r.Interval.High - 1}
-		}
+		e.Difference, e.UnadjustedP, e.gain, e.ratio = new(r.Estimate-1), &r.P, 1-r.Estimate, r
 	}
 	return e
 }
@@ -89,12 +95,12 @@ func (e *Effect) bySigns(tasks []stats.Amounts) {
 }
 
 // decide gives verdicts to a family of effects, with Holm's adjustment. At an
-// early look a small p is not enough, since looking often enough produces one.
-func decide(family []*Effect, early bool) {
+// unplanned look a small p is not enough, since looking often enough produces one.
+func (j judge) decide(family []*Effect) {
 	family = slices.DeleteFunc(family, func(e *Effect) bool { return e.UnadjustedP == nil })
 	ps := make([]float64, len(family))
 	for i, e := range family {
-		ps[i] = *e.UnadjustedP
+		ps[i] = min(1, *e.UnadjustedP*(stats.Alpha/j.level(e)))
 	}
 	for i, p := range stats.Holm(ps) {
 		e := family[i]
@@ -103,21 +109,25 @@ func decide(family []*Effect, early bool) {
 			continue
 		}
 		e.Verdict = stats.Decide(e.gain, p)
-		if e.Verdict != stats.Inconclusive && early && stats.Evidence(e.gains) < float64(len(family))/stats.Alpha {
+		if e.Verdict != stats.Inconclusive && j.unplanned && stats.Evidence(e.gains) < float64(len(family))/stats.Alpha {
 			if e.Verdict == stats.Worse {
 				e.mayBeWorse = "it is worse so far, on evidence that is too weak for a look before the planned end"
 			}
 			e.Verdict, e.Reason = stats.Inconclusive, "the evidence is too weak for a look before the planned end"
-		} else if why := e.surprise(len(family)); why != "" {
+		} else if e.Verdict == stats.Inconclusive && e.Margin != nil && e.Margin.Shown {
+			e.Verdict = stats.Equivalent
+		} else if why := e.surprise(len(family), j.level(e) < stats.Alpha); why != "" {
 			e.Reason = strings.TrimPrefix(e.Reason+"; "+why, "; ")
 		}
 	}
 }
 
 // surprise explains a verdict that the figures beside it would not lead one to expect.
-func (e *Effect) surprise(family int) string {
+func (e *Effect) surprise(family int, severalLooks bool) string {
 	undecided, differing := e.Verdict == stats.Inconclusive, e.Wins+e.Losses
 	switch {
+	case undecided && *e.UnadjustedP <= stats.Alpha && severalLooks:
+		return fmt.Sprintf("p allows for stopping early, and for any other comparisons (%.2g alone)", *e.UnadjustedP)
 	case undecided && *e.UnadjustedP <= stats.Alpha && *e.P > stats.Alpha:
 		return fmt.Sprintf("p is adjusted for %d comparisons (%.2g alone); the interval is not", family, *e.UnadjustedP)
 	case undecided && differing < stats.FewestTasks(1):

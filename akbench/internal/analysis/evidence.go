@@ -37,7 +37,7 @@ func (d *data) readEvidence(ctx context.Context, store *history.Store) error {
 		if err != nil {
 			return err
 		}
-		if a := d.byUID[run.VariantUID]; a != nil && run.State.Scored() {
+		if a := d.byUID[run.VariantUID]; a != nil && run.State.Scored() && !d.late[run.UID] {
 			d.addEvidence(a, run.Run)
 		}
 	}

@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"context"
+	"iter"
 	"maps"
 	"slices"
 
@@ -20,6 +21,8 @@ type Options struct {
 	// Baseline is a variant's label or uid.
 	Baseline string
 	K        int
+	// Margins replace the file's, metric by metric.
+	Margins Margins
 }
 
 // Load compares the variants of a stored experiment.
@@ -28,6 +31,11 @@ func Load(ctx context.Context, store *history.Store, e *history.Experiment, opti
 	if err := d.chooseBaseline(options.Baseline); err != nil {
 		return nil, err
 	}
+	var err error
+	if d.stop, err = findStop(ctx, store, e); err != nil {
+		return nil, err
+	}
+	d.margins = marginsOf(e.Decision, options.Margins)
 	for _, read := range []func(context.Context, *history.Store) error{
 		d.readRuns, d.readMissing, d.readEvidence, d.readUngraded,
 	} {
@@ -46,6 +54,12 @@ type data struct {
 	baseline   *arm
 	// scenarioTypes is keyed by task, in a memory experiment.
 	scenarioTypes map[string]string
+
+	margins Margins
+	// stop is nil unless the experiment stopped early. late then holds the uids of the runs after it, which do not
+	// count.
+	stop *Stop
+	late map[string]bool
 
 	faults, unsandboxed, regraded int
 }
@@ -85,7 +99,7 @@ func (m *mean) add(v float64) { m.sum, m.n = m.sum+v, m.n+1 }
 func (m mean) value() float64 { return m.sum / float64(m.n) }
 
 func newData(e *history.Experiment) *data {
-	d := &data{experiment: e, byUID: map[string]*arm{}, scenarioTypes: map[string]string{}}
+	d := &data{experiment: e, byUID: map[string]*arm{}, scenarioTypes: map[string]string{}, late: map[string]bool{}}
 	for _, v := range e.Variants {
 		a := &arm{
 			Arm:     &Arm{UID: v.UID, Label: v.Label, Control: v.Control, Learning: memoryArm(v) == record.Learning},
@@ -136,23 +150,49 @@ func (a *arm) cell(task string) *cell {
 // taskKeys are sorted, so that sums and samples come out the same every time.
 func (a *arm) taskKeys() []string { return slices.Sorted(maps.Keys(a.tasks)) }
 
-// readRuns reads every try, since the earlier ones of a planned run hold its faults.
+// everyTry includes the earlier tries of a planned run, since those hold its faults.
+func everyTry(ctx context.Context, store *history.Store, e *history.Experiment) iter.Seq2[history.Summary, error] {
+	return store.Runs.Summaries(ctx, history.Filter{Experiment: e.UID, All: true})
+}
+
 func (d *data) readRuns(ctx context.Context, store *history.Store) error {
-	var tries []history.Summary // of one planned run, which come together
-	for run, err := range store.Runs.Summaries(ctx, history.Filter{Experiment: d.experiment.UID, All: true}) {
+	for tries, err := range d.byCell(everyTry(ctx, store, d.experiment)) {
 		if err != nil {
 			return err
 		}
-		if len(tries) > 0 && !d.sameCell(tries[0], run) {
+		if last := tries[len(tries)-1]; d.counts(last.Position) {
 			d.addTries(tries)
-			tries = tries[:0]
+		} else if last.State.Scored() {
+			d.late[last.UID] = true
 		}
-		tries = append(tries, run)
-	}
-	if len(tries) > 0 {
-		d.addTries(tries)
 	}
 	return nil
+}
+
+// counts reports whether the verdicts take in the cell at that position.
+func (d *data) counts(position int) bool { return d.stop == nil || position < d.stop.Runs }
+
+// byCell groups the tries of each planned run, which come together. It reuses the slice.
+func (d *data) byCell(runs iter.Seq2[history.Summary, error]) iter.Seq2[[]history.Summary, error] {
+	return func(yield func([]history.Summary, error) bool) {
+		var tries []history.Summary
+		for run, err := range runs {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if len(tries) > 0 && !d.sameCell(tries[0], run) {
+				if !yield(tries, nil) {
+					return
+				}
+				tries = tries[:0]
+			}
+			tries = append(tries, run)
+		}
+		if len(tries) > 0 {
+			yield(tries, nil)
+		}
+	}
 }
 
 func (d *data) sameCell(a, b history.Summary) bool {
@@ -207,7 +247,9 @@ func (d *data) add(a *arm, run history.Summary) {
 func (d *data) readMissing(ctx context.Context, store *history.Store) error {
 	cells, err := store.Cells.Missing(ctx, d.experiment.UID)
 	for _, c := range cells {
-		d.byUID[c.VariantUID].cell(c.TaskUID).missing++
+		if d.counts(c.Position) {
+			d.byUID[c.VariantUID].cell(c.TaskUID).missing++
+		}
 	}
 	return err
 }

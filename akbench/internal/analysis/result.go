@@ -6,6 +6,7 @@
 package analysis
 
 import (
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
 
@@ -17,10 +18,14 @@ const Unverified stats.Verdict = "unverified"
 type Result struct {
 	ExperimentUID string `json:"experiment_uid"`
 	Status        string `json:"status"`
-	// Answer is the conclusion about success, in one sentence.
+	// Answer is the conclusion about success, in a sentence or a few.
 	Answer  string `json:"answer"`
 	Planned int    `json:"planned"`
 	Scored  int    `json:"scored"`
+	// Stop is nil unless the experiment stopped early. The arms then hold only the runs up to it.
+	Stop *Stop `json:"stopped,omitempty"`
+	// Chosen is nil unless earlier runs chose the tasks.
+	Chosen *experiment.Chosen `json:"chosen_tasks,omitempty"`
 	// K is the number of tries that pass@k and pass^k stand for.
 	K           int          `json:"k"`
 	Arms        []*Arm       `json:"variants"`
@@ -105,9 +110,12 @@ type Effect struct {
 	Relative   bool            `json:"relative"`
 	Interval   *stats.Interval `json:"interval"`
 	// P is adjusted for the other comparisons of its family; the interval is not.
+	// Both allow for the looks of an experiment that may stop early.
 	P           *float64      `json:"p"`
 	UnadjustedP *float64      `json:"p_unadjusted"`
 	Verdict     stats.Verdict `json:"verdict"`
+	// Margin is nil unless the file or the gate gives the metric one.
+	Margin *Margin `json:"margin,omitempty"`
 	// Reason explains a missing figure or a withheld verdict.
 	Reason string `json:"reason,omitempty"`
 	// Tasks counts those that both arms have; the variant did better on Wins of
@@ -120,6 +128,8 @@ type Effect struct {
 	gains []float64
 	// gain is positive if the variant did better overall.
 	gain float64
+	// ratio is the test of a Relative effect.
+	ratio stats.Ratio
 	// mayBeWorse says why a verdict other than worse does not rule that out.
 	mayBeWorse string
 }

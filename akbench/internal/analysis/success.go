@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
 
@@ -26,6 +27,14 @@ func (c contest) cells() (pairs []cellPair) {
 		}
 	}
 	return pairs
+}
+
+// pairedRuns counts the variant's results that have one of the baseline's to go with them.
+func (c contest) pairedRuns() (runs int) {
+	for _, cells := range c.cells() {
+		runs += min(cells.variant.Scored, cells.baseline.Scored)
+	}
+	return runs
 }
 
 // A reading is one way to count a cell's runs.
@@ -55,17 +64,17 @@ func (a *arm) retried() (sum stats.Tally) {
 
 // successEffects gives verdicts to a family of contests, and checks each
 // against what the faults and the missing runs may hide.
-func successEffects(contests []contest, early bool) []Effect {
-	effects := judge(contests, (*cell).asScored, (*cell).asScored, early)
+func (j judge) successEffects(contests []contest) []Effect {
+	effects := j.read(contests, (*cell).asScored, (*cell).asScored)
 	if slices.ContainsFunc(contests, contest.incomplete) {
-		for i, worst := range judge(contests, (*cell).ifMissingFailed, (*cell).ifMissingPassed, false) {
+		for i, worst := range (judge{look: onlyLook}).read(contests, (*cell).ifMissingFailed, (*cell).ifMissingPassed) {
 			if worst.Verdict == stats.Worse && effects[i].Verdict != stats.Worse && contests[i].incomplete() {
 				effects[i].mayBeWorse = "the runs that have no result could make it so"
 			}
 		}
 	}
 	if slices.ContainsFunc(contests, func(c contest) bool { return c.faultier() != nil }) {
-		for i, strict := range judge(contests, (*cell).ifFaultsFailed, (*cell).ifFaultsFailed, early) {
+		for i, strict := range j.read(contests, (*cell).ifFaultsFailed, (*cell).ifFaultsFailed) {
 			if a := contests[i].faultier(); a != nil && effects[i].P != nil {
 				effects[i].mustSurvive(strict, a)
 			}
@@ -74,13 +83,18 @@ func successEffects(contests []contest, early bool) []Effect {
 	return effects
 }
 
-func judge(contests []contest, variant, baseline reading, early bool) []Effect {
+// read judges the contests by one way of counting each side's runs.
+func (j judge) read(contests []contest, variant, baseline reading) []Effect {
 	effects, family := make([]Effect, len(contests)), make([]*Effect, len(contests))
 	for i, c := range contests {
 		doubt := cmp.Or(doubtBetween(c.variant, c.baseline), mixedRules(c.variant, c.baseline))
 		effects[i], family[i] = c.success(variant, baseline).unless(doubt), &effects[i]
+		if e := family[i]; e.Interval != nil {
+			e.Interval = j.interval(e.gains, *e.Interval)
+		}
+		j.bound(family[i], metrics.Success)
 	}
-	decide(family, early)
+	j.decide(family)
 	return effects
 }
 
@@ -130,6 +144,9 @@ func (c contest) faultier() *arm {
 func (e *Effect) mustSurvive(strict Effect, faultier *arm) {
 	if e.Verdict == Unverified {
 		return
+	}
+	if m := e.Margin; m != nil && *strict.Margin.WorstCase < *m.WorstCase {
+		e.Margin = strict.Margin
 	}
 	note := fmt.Sprintf("%s met clearly more faults, and counting faults as failures gives %s (%s, %s)",
 		faultier.inSentence(), strict.Verdict, strict.Change(), strict.Significance())

@@ -42,6 +42,19 @@ func (r *Result) Of(metric string) []Comparison {
 }
 
 func (r *Result) answer() string {
+	sentences := []string{r.verdictSentence()}
+	if r.Chosen != nil {
+		sentences = append(sentences, fmt.Sprintf(
+			"This is about tasks chosen from %d, mostly because earlier runs differed on them, and not about all %[1]d.",
+			r.Chosen.From))
+	}
+	if r.Stop != nil {
+		sentences = append(sentences, r.Stop.sentence(r.Planned))
+	}
+	return strings.Join(sentences, " ")
+}
+
+func (r *Result) verdictSentence() string {
 	switch success := r.Of(metrics.Success); {
 	case r.Scored == 0:
 		return "No run has a result yet."
@@ -63,18 +76,43 @@ func (r *Result) answerForOne(c Comparison) string {
 	}
 	evidence := fmt.Sprintf("%s in success over %s (95%% interval %s, %s)", c.Change(), output.Count(c.Tasks, "task"),
 		c.Range(), c.Significance())
+	if c.Verdict == stats.Equivalent {
+		return fmt.Sprintf("%s is as good as %s within %s%s: %s.", variant, baseline, c.amountOf(c.Margin.Size),
+			r.spendingClause(), evidence)
+	}
+	if c.Verdict == stats.Inconclusive && c.Reason != "" {
+		evidence += "; " + c.Reason
+	}
+	if c.Margin != nil {
+		evidence += "; " + c.marginClause()
+	}
 	if c.Verdict == stats.Inconclusive {
-		if c.Reason != "" {
-			evidence += "; " + c.Reason
-		}
 		return fmt.Sprintf("It is inconclusive whether %s is better or worse than %s: %s.", variant, baseline, evidence)
 	}
 	return fmt.Sprintf("%s is %s than %s: %s.", variant, c.Verdict, baseline, evidence)
 }
 
+// spendingClause gives the only variant's verdict on cost, or on tokens where the cost is unknown.
+func (r *Result) spendingClause() string {
+	c, less, more := r.Of(metrics.Cost)[0], ", and %.0f%% cheaper", ", but costs %.0f%% more"
+	if c.Difference == nil {
+		c, less, more = r.Of(metrics.Tokens)[0], ", and uses %.0f%% fewer tokens", ", but uses %.0f%% more tokens"
+	}
+	switch {
+	case c.Difference == nil || math.Abs(*c.Difference) < 0.005:
+		return ""
+	case c.Verdict == stats.Better:
+		return fmt.Sprintf(less, -100**c.Difference)
+	case c.Verdict == stats.Worse:
+		return fmt.Sprintf(more, 100**c.Difference)
+	default:
+		return ""
+	}
+}
+
 func (r *Result) answerForMany(success []Comparison) string {
 	var clauses []string
-	for _, verdict := range []stats.Verdict{stats.Better, stats.Worse, Unverified, stats.Inconclusive} {
+	for _, verdict := range []stats.Verdict{stats.Better, stats.Equivalent, stats.Worse, Unverified, stats.Inconclusive} {
 		var names []string
 		for _, c := range success {
 			if c.Verdict == verdict {

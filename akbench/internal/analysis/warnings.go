@@ -25,6 +25,7 @@ func (d *data) warnings(r *Result, early bool) []string {
 	warn(early && !standalone,
 		"Only %d of %d planned runs have a result. Until the rest are run, verdicts need stronger evidence.",
 		r.Scored, r.Planned)
+	warn(len(d.late) > 0, "The figures leave out %s from after the stop.", output.Count(len(d.late), "run"))
 	warn(d.faults > 0, "%s ended in a fault that was not the agent's. Such runs count as missing, not as failed.",
 		output.Count(d.faults, "run"))
 	for _, a := range d.arms {

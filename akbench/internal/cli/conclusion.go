@@ -82,7 +82,7 @@ func printTable(out *output.Console, t analysis.Table) {
 
 func styleVerdict(v stats.Verdict) any {
 	switch v {
-	case stats.Better:
+	case stats.Better, stats.Equivalent:
 		return output.Green(string(v))
 	case stats.Worse:
 		return output.Red(string(v))

@@ -18,7 +18,7 @@ import (
 
 // dispatchFlags returns the flags that "experiment run" and "resume" share, after their own.
 func dispatchFlags(own ...cli.Flag) []cli.Flag {
-	return append(own,
+	return append(gateFlags(own...),
 		&cli.IntFlag{Name: "only", Usage: "run only the first `N` cells of the planned order", DefaultText: "all"},
 		&cli.IntFlag{Name: "concurrency", Usage: "run `N` cells at a time", DefaultText: "the file's"},
 		&cli.Float64Flag{
@@ -43,6 +43,12 @@ func checkDispatchFlags(c *cli.Context) error {
 	if cost := c.Float64("max-cost"); !(cost >= 0) || math.IsInf(cost, 0) || c.Int64("max-tokens") < 0 {
 		return exitcode.Usage("a budget must be a number, and not negative").WithHint("give 0 for no limit")
 	}
+	if gate, err := gateOf(c); err != nil {
+		return err
+	} else if gate.Set() && c.Bool("detach") {
+		return exitcode.Usage("with --detach there is no result for a gate to check").
+			WithHint(`leave out --detach, or check later with "akbench experiment compare"`)
+	}
 	if c.Bool("detach") && !c.Bool("distributed") {
 		return exitcode.Usage("only a distributed experiment goes on after --detach").WithHint("add --distributed")
 	}
@@ -56,14 +62,16 @@ func checkDispatchFlags(c *cli.Context) error {
 
 // dispatchPlan runs what the open history lacks of a plan, and reports how the experiment then stands.
 func dispatchPlan(c *cli.Context, e *env, plan *bind.Plan, scratch bool) error {
+	gate, err := gateOf(c)
+	if err != nil {
+		return err
+	}
 	display := &dispatchDisplay{console: e.console, plan: plan, progress: e.console.Progress()}
 	options := dispatch.Options{
 		Plan: plan, Project: e.project, Store: e.store, Scratch: scratch,
 		Only: c.Int("only"), Unsandboxed: c.Bool("no-sandbox"), Observer: display,
+		Gate: gate, MaxCost: optionalFloat(c, "max-cost"),
 		Grading: func() (*checkout.Store, *grade.Grader, error) { return e.grading(c) },
-	}
-	if c.IsSet("max-cost") {
-		options.MaxCost = new(c.Float64("max-cost"))
 	}
 	if c.IsSet("max-tokens") {
 		options.MaxTokens = new(c.Int64("max-tokens"))

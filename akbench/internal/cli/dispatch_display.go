@@ -122,7 +122,9 @@ func printDispatched(out *output.Console, result *dispatch.Result, detached bool
 	out.Printf("%d of %d cells have a result; %s.\n", totals.Finished, totals.Planned, spending(totals))
 	if detached && totals.Status() == "incomplete" {
 		out.Printf("The workers go on. Watch them with \"akbench experiment resume %s\".\n", result.Experiment)
-	} else if result.Failure == nil && totals.Finished < totals.Planned {
+	} else if status := history.Halt(totals.Status()); status == history.Stopped {
+		out.Printf("The rest are not needed.\n")
+	} else if result.Failure == nil && totals.Finished < totals.Planned || status == history.OverBudget {
 		if totals.Halt == history.OverBudget {
 			out.Printf("%s %s. Raise --max-cost or --max-tokens to run the rest.\n", output.Yellow("Stopped:"),
 				totals.HaltReason)

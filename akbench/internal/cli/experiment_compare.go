@@ -15,33 +15,27 @@ func experimentCompareCommand() *cli.Command {
 		Usage:     "say whether each variant is better or worse than the baseline",
 		ArgsUsage: "UID",
 		Description: "Gives a verdict on success, cost, tokens and time: better, worse or inconclusive, or unverified\n" +
-			"where a plugin was never seen to load or the grading rules differ. With --fail-on, exits 1 on a\n" +
-			"verdict that it names, and on a comparison that could not be made.",
+			"where a plugin was never seen to load or the grading rules differ. With --within, exits 0 only if\n" +
+			"a greater loss is ruled out. With --fail-on, exits 1 on a verdict that it names. Both exit 1 on a\n" +
+			"comparison that could not be made.",
 		UsageText: `akbench experiment compare controls
 akbench experiment compare controls --fail-on worse
+akbench experiment compare edit --within 10 --within-cost 20
 akbench experiment compare agents --fail-on worse --metric task_success_rate --metric total_cost`,
-		Flags: []cli.Flag{
+		Flags: append(gateFlags(
 			&cli.StringFlag{
 				Name: "baseline", Usage: "compare with this `VARIANT`, by label or uid, instead of the file's",
 			},
 			&cli.IntFlag{
 				Name: "k", Usage: "give pass@k and pass^k for `N` tries", DefaultText: "the repetitions, up to 10",
 			},
-			&cli.StringSliceFlag{
-				Name: "fail-on", Usage: "exit 1 on this `VERDICT`: worse, inconclusive or unverified (repeatable)",
-			},
-			&cli.StringSliceFlag{
-				Name: "metric", Usage: "apply --fail-on to the metric `ID` (repeatable)",
-				DefaultText: "task_success_rate",
-			},
-			cliapp.JSONFlag(),
-		},
+		), cliapp.JSONFlag()),
 		Action: action(runExperimentCompare),
 	}
 }
 
 func runExperimentCompare(c *cli.Context, e *env) error {
-	gate, err := analysis.NewGate(c.StringSlice("fail-on"), c.StringSlice("metric"))
+	gate, err := gateOf(c)
 	if err != nil {
 		return err
 	}
@@ -57,7 +51,7 @@ func runExperimentCompare(c *cli.Context, e *env) error {
 		return err
 	}
 	result, err := analysis.Load(c.Context, store, experiment,
-		analysis.Options{Baseline: c.String("baseline"), K: c.Int("k")})
+		analysis.Options{Baseline: c.String("baseline"), K: c.Int("k"), Margins: gate.Margins})
 	if err != nil {
 		return err
 	}

@@ -42,6 +42,13 @@ akbench experiment new edit --agent codex --compare instructions:../service#main
 			&cli.StringSliceFlag{
 				Name: "task", Usage: "take only the tasks that match `ID`, which may hold * (repeatable)",
 			},
+			&cli.IntFlag{Name: "sample", Usage: "draw `N` of the tasks at random", DefaultText: "all"},
+			&cli.Float64Flag{
+				Name:        "margin",
+				Usage:       "set out to show that no variant is more than `POINTS` worse; 0 looks only for a difference",
+				DefaultText: "10 with --compare",
+			},
+			&cli.BoolFlag{Name: "full", Usage: "run every cell, even once the answer is in"},
 			&cli.IntFlag{Name: "repetitions", Value: 3, Usage: "run each task `N` times in each variant"},
 			&cli.IntFlag{Name: "concurrency", Value: 2, Usage: "run `N` cells at a time"},
 			&cli.Float64Flag{Name: "timeout", Usage: "stop an agent after `SECONDS`", DefaultText: "1800"},
@@ -55,6 +62,7 @@ akbench experiment new edit --agent codex --compare instructions:../service#main
 func runExperimentNew(c *cli.Context, e *env) error {
 	timeout, err := timeLimit(c, "timeout")
 	if err := cmp.Or(err, checkRange(c, "repetitions", experiment.MaxRepetitions),
+		checkRange(c, "sample", experiment.MaxRuns),
 		checkRange(c, "concurrency", experiment.MaxConcurrency)); err != nil {
 		return err
 	}
@@ -63,7 +71,7 @@ func runExperimentNew(c *cli.Context, e *env) error {
 		Compare: c.StringSlice("compare"), Runtime: c.String("runtime"),
 		Filters:     experiment.Filters{Categories: c.StringSlice("category"), TaskIDs: c.StringSlice("task")},
 		Repetitions: c.Int("repetitions"), Concurrency: c.Int("concurrency"), TimeoutSeconds: timeout.Seconds(),
-		Replace: c.Bool("force"),
+		Sample: c.Int("sample"), Margin: optionalFloat(c, "margin"), Full: c.Bool("full"), Replace: c.Bool("force"),
 	}
 	for _, difficulty := range c.StringSlice("difficulty") {
 		request.Filters.Difficulties = append(request.Filters.Difficulties, descriptor.Difficulty(difficulty))

@@ -16,10 +16,11 @@ func experimentRunCommand() *cli.Command {
 		ArgsUsage: "[FILE]",
 		Description: fileArgument + "\n" +
 			"With --store, running it again runs only the cells that have no result. Exits 1 if a cell that it " +
-			"tried has none.",
+			"tried has none,\nor if the comparison does not meet --within or --fail-on.",
 		UsageText: `akbench experiment run configs/experiments/controls.yaml --store
 akbench experiment run controls --store --only 4
 akbench experiment run controls --store --concurrency 4 --max-cost 20
+akbench experiment run edit --store --within 10
 akbench experiment run controls --store --distributed`,
 		Flags: dispatchFlags(&cli.BoolFlag{
 			Name: "store", Usage: "record the runs in the history, so that the experiment can be resumed and reported",

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/queue"
@@ -30,7 +31,9 @@ type Options struct {
 	MaxCost     *float64
 	MaxTokens   *int64
 	Unsandboxed bool
-	Observer    Observer
+	// Gate checks the comparison. An experiment that may stop early also waits for its margins.
+	Gate     analysis.Gate
+	Observer Observer
 	// Grading returns what regrades stored runs on this machine. It is called only if some need it.
 	Grading func() (*checkout.Store, *grade.Grader, error)
 }
@@ -70,6 +73,9 @@ type Dispatcher struct {
 // New settles the budget and the confinement of the runs to come. It stores nothing yet.
 func New(ctx context.Context, options Options) (*Dispatcher, error) {
 	d := &Dispatcher{Options: options, uid: options.Plan.File.UID()}
+	if err := d.Gate.Admit(d.uid, d.Plan.File.Dataset.Chosen); err != nil {
+		return nil, err
+	}
 	return d, d.chooseSettings(ctx)
 }
 

@@ -24,7 +24,7 @@ type Machine struct {
 func (d *Dispatcher) RunLocal(ctx context.Context, m Machine) error {
 	pool := &local.Pool{
 		Plan: d.Plan, Store: d.Store, Runner: m.Runner, Sandbox: m.Runner.Sandbox, Settings: d.settings,
-		KeepWorkspaces: m.KeepWorkspaces,
+		KeepWorkspaces: m.KeepWorkspaces, Margins: d.Gate.Margins,
 		Worker: history.Worker{Name: m.Runner.Worker, Version: cliapp.Version(), Concurrency: cmp.Or(m.Concurrency,
 			d.Plan.File.Policy.Concurrency)},
 		OnRun: func(run *record.Run, totals history.Progress) {

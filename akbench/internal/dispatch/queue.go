@@ -52,7 +52,7 @@ func (d *Dispatcher) Enqueue(ctx context.Context) (err error) {
 		Plan: d.Plan, Project: d.Project, Store: d.Store, Sources: d.sources(),
 		OnProgress: func(done, total int) { d.Observer.Preparing(done, total, "tasks sent") },
 	}
-	if q.order, err = q.queue.Enqueue(ctx, uploader, cells, d.settings); err != nil {
+	if q.order, err = q.queue.Enqueue(ctx, uploader, cells, d.settings, d.Gate.Margins); err != nil {
 		return err
 	}
 	d.queued = q

@@ -41,7 +41,7 @@ type Result struct {
 	Exports []export.File `json:"exports"`
 
 	Totals history.Progress `json:"-"`
-	// Failure is why cells are left without a result, or nil.
+	// Failure is why cells are left without a result, or else why the gate is shut, or nil.
 	Failure error `json:"-"`
 }
 
@@ -60,11 +60,20 @@ func (d *Dispatcher) Result(ctx context.Context) (*Result, error) {
 
 // Conclude adds the comparison to result, and writes the report, and the exports that the file asks for.
 func (d *Dispatcher) Conclude(ctx context.Context, result *Result, site *report.Site, exportsDir string) error {
+	site.Margins = d.Gate.Margins
 	experiment, err := site.Experiment(ctx, d.uid)
 	if err != nil {
 		return err
 	}
 	result.Result = experiment.Result
+	if result.Failure == nil && d.Gate.Set() {
+		// A result that was screened for display may have lost what the gate needs.
+		whole, err := analysis.Load(ctx, d.Store, experiment.Experiment, analysis.Options{Margins: d.Gate.Margins})
+		if err != nil {
+			return err
+		}
+		result.Failure = d.Gate.Check(whole)
+	}
 	if !d.Scratch {
 		if result.Report, err = site.WriteExperiment(ctx, experiment); err != nil {
 			return err
@@ -106,7 +115,7 @@ func (d *Dispatcher) failure(ctx context.Context, totals history.Progress) error
 	switch {
 	case ctx.Err() != nil:
 		return d.Interrupted(ctx)
-	case totals.Finished == totals.Planned:
+	case totals.Finished == totals.Planned, totals.Halt == history.Stopped:
 		return nil
 	case totals.Halt == history.Cancelled:
 		return exitcode.New("experiment_cancelled", "%s was cancelled", d.uid).WithHint("%s", d.ResumeHint(ctx))

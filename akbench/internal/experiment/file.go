@@ -30,6 +30,7 @@ type Spec struct {
 	Dataset   Dataset    `json:"dataset" doc:"The tasks to run."`
 	Factors   Factors    `json:"factors" doc:"What differs between the variants."`
 	Policy    Policy     `json:"execution_policy" doc:"Repetitions, concurrency, and the limits of one run."`
+	Decision  Decision   `json:"decision,omitzero" doc:"The margins to prove, and whether to stop early."`
 	Isolation Isolation  `json:"isolation" doc:"How runs are kept apart."`
 	Knowledge *Knowledge `json:"knowledge,omitempty" doc:"For type: knowledge_replay."`
 
@@ -79,6 +80,8 @@ type Dataset struct {
 	Version string  `json:"version,omitempty" doc:"The selection's version, shown in the plan."`
 	Path    string  `json:"path,omitempty" doc:"A folder to take the tasks from. Default: the project's datasets."`
 	Filters Filters `json:"filters" doc:"A task must pass all of them."`
+	Sample  int     `json:"sample,omitempty" check:"min=1" doc:"Run only this many of the tasks, drawn at random by the seed."`
+	Chosen  *Chosen `json:"chosen,omitempty" doc:"Says that earlier runs chose the task_ids. Such tasks cannot prove a margin."`
 }
 
 // Filters intersect, and an empty one admits every task.

@@ -28,6 +28,15 @@ func (s *Cells) Missing(ctx context.Context, uid string) ([]experiment.Cell, err
 	return list(ctx, s.db.read(), cellFields, selectCells+` AND NOT done ORDER BY position`, uid)
 }
 
+// Tried reports whether each of the first n cells has had a run, with or without a result.
+func (s *Cells) Tried(ctx context.Context, uid string, n int) (bool, error) {
+	// Cells run in order, so searching backwards ends at once.
+	untried, err := list(ctx, s.db.read(), scalar[int], `
+		SELECT position FROM cells WHERE experiment_uid = $1 AND position < $2 AND attempts = 0
+		ORDER BY position DESC LIMIT 1`, uid, n)
+	return len(untried) == 0, err
+}
+
 // Lease is the right of one run to give a cell its result.
 type Lease struct {
 	ExperimentUID string

@@ -49,6 +49,9 @@ type Design struct {
 	Metrics     []string     `json:"metrics,omitempty"` // those that the file asks for
 	Descriptors []Descriptor `json:"pinned_descriptors"`
 	Versions    []Version    `json:"versions,omitempty"`
+
+	Decision experiment.Decision `json:"decision,omitzero"`
+	Chosen   *experiment.Chosen  `json:"chosen_tasks,omitempty"`
 }
 
 // Version is one of the plugins that a factor chooses among.

@@ -16,6 +16,8 @@ const (
 	Cancelled  Halt = "cancelled"
 	Paused     Halt = "paused"
 	OverBudget Halt = "over_budget"
+	// Stopped means that the runs so far settle the experiment's question.
+	Stopped Halt = "stopped"
 )
 
 // FaultLimit is the number of a variant's runs in a row that may end without a
@@ -47,10 +49,11 @@ func (s *Experiments) Halt(ctx context.Context, uid string, kind Halt, reason st
 	return s.db.write(ctx, func(tx session) error { return halt(ctx, tx, uid, kind, reason) })
 }
 
-// halt keeps the first reason to stop, except that cancelling overrides any.
+// halt keeps the first reason to stop, except that cancelling and an answer override a pause or a spent budget.
 func halt(ctx context.Context, tx session, uid string, kind Halt, reason string) error {
-	return tx.exec(ctx, `UPDATE experiments SET halt = $2, halt_reason = $3 WHERE uid = $1 AND (halt = '' OR $4)`,
-		uid, kind, reason, kind == Cancelled)
+	return tx.exec(ctx, `
+		UPDATE experiments SET halt = $2, halt_reason = $3 WHERE uid = $1 AND (halt = '' OR $4 AND halt IN ($5, $6))`,
+		uid, kind, reason, kind == Cancelled || kind == Stopped, Paused, OverBudget)
 }
 
 // haltIfDue halts the experiment if run was the one too many, and updates p to match.

@@ -23,6 +23,8 @@ type Summary struct {
 	Control       bool   `json:"control"`
 	Sandbox       string `json:"sandbox"`
 	Worker        string `json:"worker"`
+	// Position is that of the run's cell in the planned order, and 0 for a standalone run.
+	Position int `json:"-"`
 	// Retried says that an earlier try of this run ended in an infrastructure error.
 	Retried bool `json:"retried"`
 
@@ -120,10 +122,11 @@ func (s *Runs) Summaries(ctx context.Context, filter Filter) iter.Seq2[Summary, 
 	}
 	fields := func(r *row) []any {
 		return append(r.fields(), &r.regrade.Verdict, &r.regrade.Score, &r.regrade.TestsPassed,
-			&r.regrade.TestsTotal, &r.rules)
+			&r.regrade.TestsTotal, &r.rules, &r.Position)
 	}
 	where, args := filter.where()
-	query := `SELECT ` + summaryColumns + `, new_verdict, new_score, new_passed, new_total, new_rules FROM runs r
+	query := `SELECT ` + summaryColumns + `, new_verdict, new_score, new_passed, new_total, new_rules,
+			COALESCE(r.cell, 0) FROM runs r
 		LEFT JOIN (
 			SELECT run_uid, number, verdict AS new_verdict, score AS new_score, tests_passed AS new_passed, tests_total AS new_total,
 				grading_rules AS new_rules FROM regrades

@@ -36,6 +36,8 @@ type Reader struct {
 	// Withheld lists what is kept back, and Redactions counts the secrets replaced so far.
 	Withheld   []Material
 	Redactions redact.Counts
+	// Margins replace those of each experiment's file.
+	Margins analysis.Margins
 	// OnRun, if set, is called for each run that is read. Calls do not overlap.
 	OnRun func()
 
@@ -68,7 +70,7 @@ func (r *Reader) Experiment(ctx context.Context, ref string) (*Experiment, error
 	if err != nil {
 		return nil, err
 	}
-	result, err := analysis.Load(ctx, r.store, stored, analysis.Options{})
+	result, err := analysis.Load(ctx, r.store, stored, analysis.Options{Margins: r.Margins})
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
@@ -36,12 +37,15 @@ type Pool struct {
 	// Worker is who holds the leases. Its Concurrency is the pool's.
 	Worker   history.Worker
 	Settings history.Settings
+	// Margins are those of a gate, which an early stop waits for.
+	Margins analysis.Margins
 	// KeepWorkspaces keeps them even if the file does not.
 	KeepWorkspaces bool
 	// OnRun gets each run once it is stored, with the experiment's totals. Calls do not overlap.
 	OnRun func(*record.Run, history.Progress)
 
 	recalls map[string]recall // by variant uid
+	stopper *analysis.Stopper
 }
 
 func (p *Pool) spec(c experiment.Cell) cell.Spec {
@@ -90,8 +94,11 @@ func (p *Pool) Check(ctx context.Context, cells []experiment.Cell, onProgress fu
 
 // Run runs the cells in order, until they are done, the experiment halts, or
 // ctx ends. It returns an error only if a run could not be written or stored.
-func (p *Pool) Run(ctx context.Context, cells []experiment.Cell) error {
-	if err := p.Store.Experiments.Start(ctx, p.Plan.File.UID(), p.Settings); err != nil {
+func (p *Pool) Run(ctx context.Context, cells []experiment.Cell) (err error) {
+	if p.stopper, err = analysis.NewStopper(ctx, p.Store, p.Plan.File.UID(), p.Margins); err != nil {
+		return err
+	}
+	if err := p.stopper.Start(ctx, p.Settings); err != nil {
 		return err
 	}
 	heartbeat, err := p.Store.Workers.StartHeartbeat(ctx, p.Worker)
@@ -168,7 +175,7 @@ func (b *batch) run(ctx context.Context, lease history.Lease) error {
 		return err
 	}
 	// A run that may halt the experiment is counted before the next one starts.
-	if !run.State.Scored() || b.Settings.MaxCost > 0 || b.Settings.MaxTokens > 0 {
+	if !run.State.Scored() || b.Settings.MaxCost > 0 || b.Settings.MaxTokens > 0 || b.Plan.File.Decision.StopEarly {
 		return b.store(ctx, lease, run)
 	}
 	b.storing.Go(func() error { return b.stopOn(b.store(ctx, lease, run)) })
@@ -183,7 +190,7 @@ func (b *batch) store(ctx context.Context, lease history.Lease, run *record.Run)
 		return fmt.Errorf("storing %s: %w", run.UID, err)
 	}
 	b.report.Lock()
-	defer b.report.Unlock()
 	b.OnRun(run, progress)
-	return nil
+	b.report.Unlock()
+	return b.stopper.Check(ctx)
 }

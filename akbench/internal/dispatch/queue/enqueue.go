@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
@@ -18,6 +19,8 @@ type Order struct {
 	Manifest
 	// Needs is keyed by the kind of its jobs.
 	Needs map[string]Need `json:"needs"`
+	// Margins are those of a gate, which an early stop waits for.
+	Margins analysis.Margins `json:"margins,omitempty"`
 }
 
 // A Need is what some cells ask of a worker: one variant's agent, and one
@@ -44,7 +47,7 @@ func toolchain(t *task.Task) string {
 
 // Enqueue uploads a stored experiment, and queues the cells in place of any that were waiting.
 func (q *Queue) Enqueue(
-	ctx context.Context, uploader Uploader, cells []experiment.Cell, settings history.Settings,
+	ctx context.Context, uploader Uploader, cells []experiment.Cell, settings history.Settings, margins analysis.Margins,
 ) (*Order, error) {
 	stored, err := q.store.Experiments.Get(ctx, uploader.Plan.File.UID())
 	if err != nil {
@@ -54,7 +57,7 @@ func (q *Queue) Enqueue(
 	if err != nil {
 		return nil, err
 	}
-	order := &Order{Manifest: *uploaded, Needs: map[string]Need{}}
+	order := &Order{Manifest: *uploaded, Needs: map[string]Need{}, Margins: margins}
 	kinds := map[[2]string]string{}
 	for _, t := range uploader.Plan.Tasks {
 		tools := toolchain(t)
@@ -70,7 +73,11 @@ func (q *Queue) Enqueue(
 	if settings.Order, err = uploader.SendDocument(ctx, order); err != nil {
 		return nil, err
 	}
-	if err := q.store.Experiments.Start(ctx, stored.UID, settings); err != nil {
+	stopper, err := analysis.NewStopper(ctx, q.store, stored.UID, margins)
+	if err != nil {
+		return nil, err
+	}
+	if err := stopper.Start(ctx, settings); err != nil {
 		return nil, err
 	}
 
@@ -98,5 +105,5 @@ func (q *Queue) Enqueue(
 	if _, err := q.store.DB().ExecContext(ctx, `ANALYZE river_job, cells`); err != nil {
 		return nil, err
 	}
-	return order, Withdraw(ctx, q.store, stored.UID) // in case the budget was already spent
+	return order, Withdraw(ctx, q.store, stored.UID) // in case it halted at once
 }

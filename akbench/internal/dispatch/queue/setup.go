@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
@@ -31,6 +32,7 @@ type setup struct {
 	order    Order
 	plan     *bind.Plan
 	runner   *cell.Runner
+	stopper  *analysis.Stopper
 	// unusable says why the worker can run nothing of the experiment.
 	unusable error
 
@@ -82,6 +84,9 @@ func (w *Worker) prepare(ctx context.Context, s *setup) error {
 	}
 	s.plan = bind.WithoutTasks(file, &project, registry)
 	if err := errors.Join(s.plan.Err(), s.plan.CheckMachine(ctx, w.Sandbox)); err != nil {
+		return err
+	}
+	if s.stopper, err = analysis.NewStopper(ctx, w.Store, s.order.Experiment, s.order.Margins); err != nil {
 		return err
 	}
 	s.runner, err = cell.NewRunner(cell.Options{

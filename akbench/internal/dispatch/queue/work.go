@@ -48,7 +48,8 @@ func (w *Worker) begin(j *river.Job[job]) (prepared *setup, end func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.jobs[j.ID] = true
-	if prepared = w.setups[j.Args.Experiment]; prepared != nil && prepared.unusable == nil && prepared.order.Needs[j.Kind] != (Need{}) {
+	if prepared = w.setups[j.Args.Experiment]; prepared != nil && prepared.unusable == nil &&
+		prepared.order.Needs[j.Kind] != (Need{}) {
 		prepared.inUse.Add(1)
 	} else {
 		prepared = nil
@@ -100,5 +101,5 @@ func (w *Worker) runCell(prepared *setup, j job) error {
 	if run.State == record.Cancelled {
 		return errGiveBack
 	}
-	return nil
+	return prepared.stopper.Check(w.running)
 }

@@ -16,8 +16,8 @@ type Plan struct {
 	*experiment.Design
 	*catalog
 	Variants []*Variant
-	// Tasks are those of the Candidates that the filters admit.
-	Tasks, Candidates task.Set
+	// Admitted holds those of the Candidates that the filters admit. Tasks are all of those, or the file's sample.
+	Tasks, Admitted, Candidates task.Set
 	// Memory is nil unless this is a knowledge_replay experiment.
 	Memory *Memory
 
@@ -36,9 +36,12 @@ func New(file *experiment.File, proj *project.Project, registry *descriptor.Regi
 		selector.selectTasks(p.Candidates)
 	}
 	selector.checkTasks()
-	p.Tasks, p.tasks = selector.Tasks, map[string]*task.Task{}
-	for _, t := range p.Tasks {
+	p.Tasks, p.Admitted, p.tasks = selector.Tasks, selector.Tasks, map[string]*task.Task{}
+	for _, t := range p.Admitted {
 		p.tasks[t.UID()] = t
+	}
+	if n := file.Dataset.Sample; n > 0 && p.Memory == nil {
+		p.Tasks = experiment.Draw(p.Admitted, n, p.Seed())
 	}
 	p.Failed("", "descriptor_invalid", p.pinErr)
 	p.CheckSize(p.Matrix(), len(p.Tasks), len(p.Variants))
@@ -64,6 +67,7 @@ func WithoutTasks(file *experiment.File, proj *project.Project, registry *descri
 	p := &Plan{Design: design, catalog: c, Variants: b.Variants, variants: b.variants, Memory: b.Memory}
 	p.resolveEnvironment()
 	p.checkSettings()
+	p.CheckDecision()
 	p.checkCredentials()
 	return p
 }

@@ -65,9 +65,9 @@ func (p *Plan) dropNewTasks(stored *history.Experiment) {
 	for _, t := range stored.Tasks {
 		kept[t.UID] = true
 	}
-	selected := len(p.Tasks)
-	p.Tasks = slices.DeleteFunc(p.Tasks, func(t *task.Task) bool { return !kept[t.UID()] })
-	if added := selected - len(p.Tasks); added > 0 {
+	// A sample drawn from more tasks would be another, so the stored one is taken.
+	p.Tasks = slices.DeleteFunc(slices.Clone(p.Admitted), func(t *task.Task) bool { return !kept[t.UID()] })
+	if added := len(p.Admitted) - len(p.Tasks); added > 0 && p.File.Dataset.Sample == 0 {
 		p.Warn("dataset", "tasks_added", "raise the experiment's version to include them",
 			"%d of the matching tasks came after %s was stored, and are left out", added, stored.UID)
 	}
@@ -81,6 +81,7 @@ func (p *Plan) snapshot(ctx context.Context, sources *checkout.Store) (*history.
 		Design: history.Design{
 			Description: f.Description, Digest: p.Digest, Source: f.Source, Seed: p.Seed(),
 			Repetitions: f.Policy.Repetitions, Metrics: f.Metrics, Descriptors: p.Descriptors, Versions: p.Versions,
+			Decision: f.Decision, Chosen: f.Dataset.Chosen,
 		},
 		Tasks: make([]history.Task, len(p.Tasks)),
 	}

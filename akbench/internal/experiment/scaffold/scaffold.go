@@ -36,6 +36,12 @@ type Request struct {
 
 	Repetitions, Concurrency int
 	TimeoutSeconds           float64
+	// Sample, unless 0, is how many of the tasks to draw.
+	Sample int
+	// Margin is in points, and 0 is none. If it is nil, a comparison of versions has the default one.
+	Margin *float64
+	// Full runs every cell, even once the answer is in.
+	Full bool
 	// Replace overwrites an experiment's file, after a backup.
 	Replace bool
 }

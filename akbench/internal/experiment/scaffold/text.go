@@ -52,13 +52,38 @@ func (d *Draft) text() string {
 	}
 	line("  dataset:")
 	line("    filters: {%s} # categories, difficulties and task_ids narrow the tasks", d.filters())
-	d.writeFactors(line, agentsVary, modelsVary)
+	if d.Sample > 0 {
+		line("    sample: %d # drawn at random", d.Sample)
+	}
+	if agentsVary || modelsVary || len(d.plugins)+len(d.versions) > 0 {
+		d.writeFactors(line, agentsVary, modelsVary)
+		d.writeDecision(line)
+	}
 	line("  execution_policy:")
 	line("    repetitions: %d # more tasks sharpen a verdict more than repetitions do", d.Repetitions)
 	line("    concurrency: %d", d.Concurrency)
 	line("    timeout_seconds: %s # a run that takes longer counts as a failure",
 		strconv.FormatFloat(d.TimeoutSeconds, 'f', -1, 64))
 	return b.String()
+}
+
+func (d *Draft) margin() float64 {
+	switch {
+	case d.Margin != nil:
+		return *d.Margin
+	case len(d.Compare) > 0:
+		return experiment.DefaultMargin
+	default:
+		return 0
+	}
+}
+
+func (d *Draft) writeDecision(line func(string, ...any)) {
+	line("  decision:")
+	line("    stop_early: %t # true ends it once the answer is in, or none will come", !d.Full)
+	if margin := d.margin(); margin != 0 {
+		line("    margin_points: %s # the loss in success to rule out", strconv.FormatFloat(margin, 'f', -1, 64))
+	}
 }
 
 func (d *Draft) filters() string {
@@ -75,9 +100,6 @@ func (d *Draft) filters() string {
 }
 
 func (d *Draft) writeFactors(line func(string, ...any), agentsVary, modelsVary bool) {
-	if !agentsVary && !modelsVary && len(d.plugins)+len(d.versions) == 0 {
-		return
-	}
 	var agents, models, baseline []string
 	for _, a := range d.arms {
 		agents, models = append(agents, a.agent), append(models, a.model)
