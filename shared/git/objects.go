@@ -24,9 +24,23 @@ func ReadObjects(ctx context.Context, repo string, names []string, each func(i i
 
 // Committed returns files, named from dir, as they are in the last commit. One that is not there is nil.
 func Committed(ctx context.Context, dir string, paths ...string) map[string][]byte {
+	return At(ctx, dir, "HEAD", paths...)
+}
+
+// LastChange returns the last commit that changed a file, named from dir. Failing that it is the last of all.
+func LastChange(ctx context.Context, dir, path string) string {
+	commit, err := Text(New(ctx, dir, "--literal-pathspecs", "rev-list", "-1", "HEAD", "--", path))
+	if err != nil || commit == "" {
+		return "HEAD"
+	}
+	return commit
+}
+
+// At is [Committed] for any commit.
+func At(ctx context.Context, dir, commit string, paths ...string) map[string][]byte {
 	files := map[string][]byte{}
 	var names []string
-	const prefix = "HEAD:./"
+	prefix := commit + ":./"
 	for _, path := range paths {
 		if _, seen := files[path]; !seen && !strings.ContainsAny(path, "\r\n") {
 			names = append(names, prefix+path)

@@ -48,9 +48,14 @@ func (b *Build) takes(block Block) bool {
 func (b *Build) surveyBlocks(ctx context.Context) error {
 	b.instructions = b.Sources.Instructions
 	b.findImports(ctx)
-	for _, block := range []Block{{Name: InventoryBlock, Want: b.inventory()}, {Name: RulesBlock, Want: b.alwaysOn()}, {
-		Name: IndexBlock, Want: b.index(),
-	}} {
+	blocks := []Block{
+		{Name: InventoryBlock, Want: b.inventory()}, {Name: RulesBlock, Want: b.alwaysOn()},
+		{Name: IndexBlock, Want: b.index()},
+	}
+	if err := b.settleAcrossBlocks(ctx, blocks); err != nil {
+		return err
+	}
+	for _, block := range blocks {
 		if markdown.HasBrokenBlock(b.instructions, block.Name) {
 			return exitcode.New("broken_marker", "%s has only one of the two markers of its %s block",
 				source.InstructionsFile, block.Name).
@@ -86,7 +91,7 @@ func (b *Build) blockStatus(ctx context.Context, block Block) Status {
 	if status >= Edited && block.Name == InventoryBlock && len(block.AddedLines()) == 0 {
 		return Stale
 	}
-	if status == Edited && block.Name == RulesBlock && b.rulesRepeatLastCommit(ctx, block) {
+	if status == Edited && (block.Name == RulesBlock && b.rulesRepeatLastCommit(ctx, block) || b.isMerge(ctx, block)) {
 		return Stale
 	}
 	// The npm package listed descriptions too, and kept no record.
@@ -208,7 +213,8 @@ func (b *Build) instructionBytes() ([]byte, error) {
 }
 
 func (b *Build) stageBlocks() error {
-	change := plan.Change{Path: source.InstructionsFile, Reason: "its compiled blocks", Cosmetic: true}
+	change := plan.Change{Path: source.InstructionsFile, Reason: "its compiled blocks"}
+	change.Cosmetic = !source.ConflictsAcrossBlocks(b.Sources.Instructions)
 	for _, block := range b.Blocks {
 		if block.Status >= Edited && !b.force {
 			b.conflict(block.Key(), source.InstructionsFile, "has edits in its "+block.Name+" block, which is compiled")

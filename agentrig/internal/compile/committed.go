@@ -18,16 +18,20 @@ import (
 
 // repeatsLastCommit reports whether an output has the text that its source had in the last commit.
 func (b *Build) repeatsLastCommit(ctx context.Context, output *Output) bool {
+	return output.Source != "" && b.repeats(output, b.lastCommitted(ctx, output.Source))
+}
+
+// repeats reports whether an output has the header that is wanted, and the text of a version of its source.
+func (b *Build) repeats(output *Output, version []byte) bool {
 	switch {
 	case output.Kind.isVerbatim():
-		committed, ok := b.lastCommitted(ctx, output.Source)
-		return ok && state.SameButForLayout(output.Path, committed, output.Present.Data)
+		return version != nil && state.SameButForLayout(output.Path, version, output.Present.Data)
 	case bytes.Contains(output.Data, []byte(bannerStart)):
-		have, _ := b.p.Text(output.Path) // what is not text repeats nothing
+		have, _ := textfile.Decode(output.Path, output.Present.Data) // what is not text repeats nothing
 		haveHeader, body := source.SplitHeader(have)
 		wantHeader, _ := source.SplitHeader(string(output.Data))
 		return haveHeader != "" && markdown.Normalize(haveHeader) == markdown.Normalize(wantHeader) &&
-			b.wasCommitted(ctx, output.Source, output.Path, WithoutBanner(body))
+			b.isBodyOf(version, output.Source, output.Path, WithoutBanner(body))
 	default:
 		return false
 	}
@@ -41,24 +45,23 @@ func (b *Build) rulesRepeatLastCommit(ctx context.Context, block Block) bool {
 	}
 	for name, text := range present {
 		if markdown.Normalize(text) != markdown.Normalize(wanted[name]) &&
-			(name == "" || !b.wasCommitted(ctx, name, source.InstructionsFile, text)) {
+			(name == "" || !b.isBodyOf(b.lastCommitted(ctx, name), name, source.InstructionsFile, text)) {
 			return false
 		}
 	}
 	return true
 }
 
-// wasCommitted reports whether body, which stands in the file at, is that of the source from in the last commit.
-func (b *Build) wasCommitted(ctx context.Context, from, at, body string) bool {
-	data, ok := b.lastCommitted(ctx, from)
+// isBodyOf reports whether body, which stands in the file at, is that of data, a version of the source from.
+func (b *Build) isBodyOf(data []byte, from, at, body string) bool {
 	text, err := textfile.Decode(from, data)
 	_, committed := source.SplitHeader(text)
-	return ok && err == nil && markdown.Normalize(b.moved(committed, from, at)) == markdown.Normalize(body)
+	return data != nil && err == nil && markdown.Normalize(b.moved(committed, from, at)) == markdown.Normalize(body)
 }
 
 // lastCommitted returns a source as it is in the last commit, if it is there. The first
 // question also fetches the source of each output that differs, since starting git is slow.
-func (b *Build) lastCommitted(ctx context.Context, name string) ([]byte, bool) {
+func (b *Build) lastCommitted(ctx context.Context, name string) []byte {
 	if _, asked := b.committed[name]; !asked {
 		names := []string{name}
 		if b.committed == nil {
@@ -72,5 +75,5 @@ func (b *Build) lastCommitted(ctx context.Context, name string) ([]byte, bool) {
 		}
 		maps.Copy(b.committed, git.Committed(ctx, b.p.Root(), names...))
 	}
-	return b.committed[name], b.committed[name] != nil
+	return b.committed[name]
 }

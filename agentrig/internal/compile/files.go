@@ -77,6 +77,7 @@ func (b *Build) surveyFiles(ctx context.Context, wanted []*Output) error {
 			return err
 		}
 	}
+	b.vouchForMerges(ctx)
 	return nil
 }
 

@@ -2,7 +2,6 @@
 package install
 
 import (
-	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
@@ -20,7 +19,6 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
-	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -188,7 +186,7 @@ func (in *install) lastDecision(name string) (state.Decision, bool) {
 	return state.Decision{}, false
 }
 
-// save stages the records. Their time moves only if something else does.
+// save stages the records.
 func (in *install) save() error {
 	var data strings.Builder
 	if err := output.WriteJSON(&data, baseFile{baseVersion, in.base}); err != nil {
@@ -197,11 +195,7 @@ func (in *install) save() error {
 	if err := in.p.WriteText(plan.Change{Path: basePath, Phase: plan.Record}, data.String()); err != nil {
 		return err
 	}
-	in.state.CreatedAt = cmp.Or(in.state.CreatedAt, in.now)
-	if err := in.state.Save(in.p); err != nil || !in.p.IsStaged(state.Path) && !in.p.IsStaged(basePath) {
-		return err
-	}
-	in.state.AgentrigVersion, in.state.UpdatedAt = cliapp.Version(), in.now
+	in.state.Upgrade()
 	return in.state.Save(in.p)
 }
 

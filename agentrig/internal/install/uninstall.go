@@ -41,12 +41,10 @@ func Uninstall(ctx context.Context, p *plan.Plan) error {
 	if rules, _ := p.Walk(source.RulesDir); p.Exists(state.Path) && slices.ContainsFunc(rules, source.IsRuleFile) {
 		p.Note(plan.Note{Path: source.RulesDir, Message: "keeps your rules, but no agent reads this folder by itself"})
 	}
-	for _, name := range []string{basePath, state.Path} {
-		if err := p.Remove(plan.Change{Path: name, Phase: plan.Record}); err != nil {
-			return err
-		}
+	if err := p.Remove(plan.Change{Path: basePath, Phase: plan.Record}); err != nil {
+		return err
 	}
-	return state.RemoveLocal(p)
+	return state.Remove(p)
 }
 
 // adoptedCopies returns the copies of AGENTS.md that were the user's own files before import, and are unedited.

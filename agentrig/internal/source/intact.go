@@ -23,8 +23,21 @@ const (
 const conflictStart = "<<<<<<<"
 
 // OwnInstructions returns AGENTS.md without the blocks that compile maintains.
-func (s *Set) OwnInstructions() string {
-	return markdown.RemoveBlock(markdown.RemoveBlock(markdown.RemoveBlock(s.Instructions, IndexBlock), RulesBlock), InventoryBlock)
+func (s *Set) OwnInstructions() string { return withoutBlocks(s.Instructions) }
+
+func withoutBlocks(text string) string {
+	return markdown.RemoveBlock(markdown.RemoveBlock(markdown.RemoveBlock(text, IndexBlock), RulesBlock), InventoryBlock)
+}
+
+// ConflictsAcrossBlocks reports whether AGENTS.md has a merge conflict that reaches past the markers of the
+// compiled blocks, and whose two sides differ in those blocks alone. Compile resolves it.
+func ConflictsAcrossBlocks(text string) bool {
+	if !strings.Contains(text, conflictStart) || !strings.Contains(withoutConflictsInBlocks(text), conflictStart) {
+		return false
+	}
+	ours, theirs, conflicted := markdown.ConflictSides(text)
+	return conflicted && ours != theirs &&
+		strings.TrimSpace(withoutBlocks(ours)) == strings.TrimSpace(withoutBlocks(theirs))
 }
 
 // IsPlainName reports whether a path can be written in a line of AGENTS.md and in the state, and read back the same.
@@ -64,6 +77,9 @@ func conflictIn(ctx context.Context, p *plan.Plan, file string) int {
 	}
 	text, _ := p.Text(file)
 	if file == InstructionsFile {
+		if ConflictsAcrossBlocks(text) {
+			return 0
+		}
 		text = withoutConflictsInBlocks(text)
 	}
 	if _, _, conflicted := markdown.ConflictSides(text); !conflicted {

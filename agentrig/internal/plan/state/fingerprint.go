@@ -31,7 +31,15 @@ func FingerprintOf(name string, data []byte) Fingerprint {
 
 // Is reports whether f is the fingerprint of exactly that data and no other.
 func (f Fingerprint) Is(data []byte) bool {
-	return !strings.Contains(string(f), " ") && f.Wrote(data)
+	return !f.IsMerged() && f.Wrote(data)
+}
+
+// IsMerged reports whether f holds what several branches wrote.
+func (f Fingerprint) IsMerged() bool { return strings.Contains(string(f), " ") }
+
+// includes reports whether f covers all that other does.
+func (f Fingerprint) includes(other Fingerprint) bool {
+	return f == other || other != dropped && f != "" && f.Or(other) == f
 }
 
 // Wrote reports whether data is, line endings aside, what agentrig wrote.

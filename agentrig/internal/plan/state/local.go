@@ -26,8 +26,8 @@ func (s *State) loadLocal(p *plan.Plan) error {
 	if err != nil || json.Unmarshal(file.Data, &local) != nil {
 		return err
 	}
-	if local.Version > version {
-		return plan.NewerFormat(localPath, local.Version, version)
+	if local.Version > singleFile {
+		return plan.NewerFormat(localPath, local.Version, singleFile)
 	}
 	s.local = map[string]bool{}
 	for _, key := range slices.AppendSeq(slices.Clone(local.Adopted), maps.Keys(local.Outputs)) {

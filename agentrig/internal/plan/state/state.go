@@ -1,10 +1,11 @@
-// Package state reads and stages .agentrig/state.json, the committed record of
-// what agentrig installed and wrote.
+// Package state reads and stages .agentrig/state.json and .agentrig/records, the
+// committed record of what agentrig installed and wrote.
 package state
 
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -17,10 +18,21 @@ import (
 // Path is where the state is kept.
 const Path = ".agentrig/state.json"
 
-// version is that of the file's format. The npm package's files have none.
-const version = 1
+// The versions of the format. The npm package's files have none.
+const (
+	// singleFile has all the records in state.json. It is read and written until [State.Upgrade].
+	singleFile = 1
+	version    = 2
+)
 
-// State is the content of state.json.
+// The keys of the records that are not outputs start with one of these, as no path from the root does.
+const (
+	adoptedKey  = "/adopted/"
+	templateKey = "/template/"
+)
+
+// State is the content of state.json and of the records. Two branches that change one field of state.json
+// conflict, so all that comes with everyday work belongs in Adopted, Outputs or Templates.
 type State struct {
 	Version          int         `json:"version"`
 	AgentrigVersion  string      `json:"agentrigVersion,omitempty"`
@@ -36,6 +48,8 @@ type State struct {
 	Adopted []string `json:"adopted,omitempty"`
 	// Outputs is keyed by path, or by PATH#PART for a block or a server in a shared file.
 	Outputs map[string]Fingerprint `json:"outputs,omitempty"`
+	// Templates holds, by path, the template that each installed file descends from. It takes the place of Installed.
+	Templates map[string]Fingerprint `json:"-"`
 
 	// Damaged is set when the file had merge conflicts or could not be read.
 	Damaged bool `json:"-"`
@@ -45,7 +59,7 @@ type State struct {
 	local map[string]bool
 }
 
-// Installed is a template that was installed. The npm package also lists folders.
+// Installed is a template that was installed, in the single file. The npm package also lists folders.
 type Installed struct {
 	ID               string `json:"id,omitempty"`
 	Dest             string `json:"dest"`
@@ -69,7 +83,7 @@ type Decision struct {
 	KnowledgeVersion string `json:"knowledgeVersion"`
 	Decision         Choice `json:"decision"`
 	CanonicalHash    string `json:"canonicalHash"`
-	DecidedAt        string `json:"decidedAt"`
+	DecidedAt        string `json:"decidedAt,omitempty"`
 }
 
 // Timestamp spells a time as every file that agentrig stores does.
@@ -90,8 +104,11 @@ func Load(p *plan.Plan) (*State, error) {
 	if loaded.Version > version {
 		return nil, plan.NewerFormat(Path, loaded.Version, version)
 	}
-	if loaded.Outputs == nil {
-		loaded.Outputs = map[string]Fingerprint{}
+	if !file.Exists || loaded.unreadable {
+		loaded.Version = version
+	}
+	if err := loaded.loadRecords(p); err != nil {
+		return nil, err
 	}
 	if loaded.unreadable {
 		p.Note(plan.Note{
@@ -101,6 +118,39 @@ func Load(p *plan.Plan) (*State, error) {
 	}
 	return loaded, loaded.loadLocal(p)
 }
+
+// loadRecords adds the records to any that state.json has, as it may after a merge with a branch from before Upgrade.
+func (s *State) loadRecords(p *plan.Plan) error {
+	sheets, err := loadSheets(p)
+	outputs := inForce(sheets)
+	s.Templates = map[string]Fingerprint{}
+	for key, value := range outputs {
+		if name, ok := strings.CutPrefix(key, adoptedKey); ok {
+			s.Adopted = append(s.Adopted, name)
+			delete(outputs, key)
+		} else if name, ok := strings.CutPrefix(key, templateKey); ok {
+			s.Templates[name] = value
+			delete(outputs, key)
+		}
+	}
+	slices.Sort(s.Adopted)
+	s.Outputs = union(outputs, s.Outputs)
+	return err
+}
+
+func (s *State) records() records {
+	all := union(s.Outputs, nil)
+	for _, name := range s.Adopted {
+		all[adoptedKey+name] = "yes"
+	}
+	for name, template := range s.Templates {
+		all[templateKey+name] = template
+	}
+	return all
+}
+
+// Upgrade has the state saved in the present format, which earlier releases cannot read.
+func (s *State) Upgrade() { s.Version = version }
 
 func salvage(text string) *State {
 	ourText, theirText, conflicted := markdown.ConflictSides(text)
@@ -156,6 +206,12 @@ func (s *State) save(p *plan.Plan, cosmetic bool) error {
 	if err := saveLocal(p, local); err != nil {
 		return err
 	}
+	if committed.Version == version {
+		if err := saveRecords(p, committed.records(), cosmetic); err != nil {
+			return err
+		}
+		committed = committed.withoutRecords()
+	}
 	data, err := committed.encode()
 	if err != nil {
 		return err
@@ -167,8 +223,23 @@ func (s *State) save(p *plan.Plan, cosmetic bool) error {
 	return p.WriteText(change, string(data))
 }
 
+// withoutRecords returns what state.json holds beside the records. It has no time that a later run would change.
+func (s *State) withoutRecords() *State {
+	rest := new(*s)
+	rest.Adopted, rest.Outputs, rest.AgentrigVersion, rest.UpdatedAt = nil, nil, "", ""
+	return rest
+}
+
+// Remove stages the removal of the state.
+func Remove(p *plan.Plan) error {
+	if err := errors.Join(saveRecords(p, nil, false), RemoveLocal(p)); err != nil {
+		return err
+	}
+	return p.Remove(plan.Change{Path: Path, Phase: plan.Record})
+}
+
 func (s *State) encode() ([]byte, error) {
-	s.Version = version
+	s.Version = max(s.Version, singleFile)
 	s.Installed = lastOfEach(s.Installed, func(i Installed) string { return i.Dest })
 	s.Reconciled = lastOfEach(s.Reconciled, func(d Decision) string { return d.Dest })
 	s.Adopted = lastOfEach(s.Adopted, func(key string) string { return key })
