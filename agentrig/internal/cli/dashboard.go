@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -43,9 +44,10 @@ func runDashboard(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	home, _ := os.UserHomeDir() // without one, no agent has saved a session
 	progress := cliapp.Console(c).Progress()
 	progress.Update(0, 0, "reading the harness and its tasks")
-	d, err := dashboard.Gather(c.Context, root, !c.Bool("no-tasks"), time.Now())
+	d, err := dashboard.Gather(c.Context, root, home, !c.Bool("no-tasks"), time.Now())
 	progress.Done()
 	if err != nil {
 		return err
@@ -106,6 +108,8 @@ func printDashboard(out *output.Console, d *dashboard.Dashboard) {
 		overheads.Add(overhead.Name, textfile.Size(int64(overhead.Bytes)), overhead.Sources())
 	}
 	out.Table(overheads)
+	section("Usage")
+	printUsage(out, d.Usage, false)
 	section("Tasks")
 	printTasks(out, d.Tasks)
 	section("Evaluations")

@@ -9,10 +9,12 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/usage"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/shared/agent/transcript/saved"
 )
 
 // DefaultFile is where the page goes, from the root of the repository.
@@ -30,6 +32,7 @@ type Dashboard struct {
 	Findings            lint.Findings          `json:"findings"`
 	Roster              []Role                 `json:"roster"`
 	Overheads           []lint.Overhead        `json:"loads"`
+	Usage               *usage.Report          `json:"usage"`
 	Tasks               Tasks                  `json:"tasks"`
 	Evals               results.Report         `json:"evals"`
 	// Comparison is nil until a variant and the baseline have both run.
@@ -46,8 +49,8 @@ type Role struct {
 	Tier  string `json:"tier"`
 }
 
-// Gather reads the repository at root and, with withTasks, asks GitHub.
-func Gather(ctx context.Context, root string, withTasks bool, now time.Time) (*Dashboard, error) {
+// Gather reads the repository at root and its sessions under home. With withTasks, it asks GitHub.
+func Gather(ctx context.Context, root, home string, withTasks bool, now time.Time) (*Dashboard, error) {
 	report, err := audit.Run(ctx, root)
 	if err != nil {
 		return nil, err
@@ -57,6 +60,9 @@ func Gather(ctx context.Context, root string, withTasks bool, now time.Time) (*D
 		InstallCompleteness: report.HarnessScore, QualityProbes: report.QualityScore, Principles: report.ByPrinciple,
 		FailedChecks: report.Shortfalls(), Findings: report.Findings, Overheads: report.Overheads,
 		Tasks: noTasks("skipped by --no-tasks"), Limits: map[string]any{},
+	}
+	if d.Usage, err = usage.Measure(ctx, saved.Query{Home: home, Root: root}); err != nil {
+		return nil, err
 	}
 	records, skipped, err := results.Load(root)
 	if err != nil {

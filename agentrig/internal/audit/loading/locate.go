@@ -18,7 +18,7 @@ func Locate(name string) (root, file string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	root, found := fspath.Nearest(absolute, isRoot)
+	root, found := fspath.Nearest(absolute, IsRoot)
 	if !found {
 		root = fallbackRoot(absolute)
 	}
@@ -52,6 +52,7 @@ func fallbackRoot(absolute string) string {
 	return filepath.Dir(absolute)
 }
 
-func isRoot(dir string) bool {
+// IsRoot reports whether dir has a harness or a .git.
+func IsRoot(dir string) bool {
 	return fspath.Taken(filepath.Join(dir, state.Path)) || fspath.Taken(filepath.Join(dir, ".git"))
 }

@@ -58,6 +58,9 @@ func Read(ctx context.Context, q Query, visit func(Session)) (Summary, error) {
 		within.dirs = append(git.WorkTrees(ctx, q.Root), q.Root, fspath.Real(q.Root))
 	}
 	counted := newLedger(q.Since, visit)
+	if q.Home == "" { // else the agents' folders would be sought in the working directory
+		return counted.summary, nil
+	}
 	files, problems := findFiles(q.Home, q.Since)
 	for _, err := range problems {
 		counted.leaveOut(err)
