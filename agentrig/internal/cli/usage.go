@@ -92,9 +92,9 @@ func printUsage(out *output.Console, r *usage.Report, all bool) {
 	}
 	out.Printf("%s\n", r.Totals())
 	for _, section := range r.Sections() {
-		table := output.NewTable(strings.ToUpper(section.Title), "SESSIONS", "TOKENS", "USES")
+		table := output.NewTable(strings.ToUpper(section.Title), "SESSIONS", "TOKENS", "USES", "FILE")
 		for _, item := range section.Items[:shown(len(section.Items))] {
-			table.Add(item.Name, item.SessionsText(), item.TokensText(), item.CallsText())
+			table.Add(item.Name, item.SessionsText(), item.TokensText(), item.CallsText(), output.Dim(item.Path))
 		}
 		out.Printf("\n")
 		printTable(table, len(section.Items))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
@@ -86,7 +87,7 @@ func (all setups) of(s saved.Session) *setup {
 	}
 	at := &setup{root: k.root, defined: all.personal[t.ID]}
 	if p, err := plan.Open(k.root); err == nil && k.root != "" {
-		at.defined = slices.Concat(definitions(p, t), projectServers(p, t), at.defined)
+		at.defined = slices.Concat(definitions(p, k.root, t), projectServers(p, k.root, t), at.defined)
 	}
 	all.known[k] = at
 	return at
@@ -98,24 +99,29 @@ func personalDefinitions(t *target.Target, home string) []definition {
 	if err != nil {
 		return nil
 	}
-	found := slices.DeleteFunc(definitions(p, t), func(d definition) bool {
+	found := slices.DeleteFunc(definitions(p, home, t), func(d definition) bool {
 		return d.kind == saved.Rule && !strings.HasPrefix(d.name, ".") // ~/AGENTS.md is no agent's
 	})
 	for i, d := range found {
 		if d.kind == saved.Rule {
-			found[i].name = d.path
+			found[i].name = filepath.Join(home, d.name)
 		}
 	}
-	return append(found, servers(p, (*mcp.Dialect)(t.Client.ServersDialect), t.Client.ServersFile)...)
+	return append(found, servers(p, home, (*mcp.Dialect)(t.Client.ServersDialect), t.Client.ServersFile)...)
 }
 
-// definitions returns all but the servers.
-func definitions(p *plan.Plan, t *target.Target) []definition {
+// definitions returns all but the servers. top is the root of p as sessions spell it, with its links unresolved.
+func definitions(p *plan.Plan, top string, t *target.Target) []definition {
+	st, err := state.Load(p)
+	if err != nil {
+		st = &state.State{} // then each file is its own source
+	}
+	pathOf := func(file string) string { return filepath.Join(top, loading.SourceOf(p, st, file)) }
 	var found []definition
 	loaded := map[string]bool{}
 	for _, item := range loading.NewSurvey(p).For(t, "").Items {
 		d := definition{
-			kind: saved.Rule, name: item.Path, path: filepath.Join(p.Root(), item.Path),
+			kind: saved.Rule, name: item.Path, path: pathOf(item.Path),
 			size: cmp.Or(item.CutAt, item.Bytes), onDemand: item.When != loading.Always,
 		}
 		if kind, isListed := listedKind(item.Kind); isListed {
@@ -127,7 +133,7 @@ func definitions(p *plan.Plan, t *target.Target) []definition {
 	walk := func(dir string, add func(file string, d definition)) {
 		files, _ := p.Walk(dir) // as many as can be found
 		for _, file := range files {
-			add(file, definition{name: file, path: filepath.Join(p.Root(), file)})
+			add(file, definition{name: file, path: pathOf(file)})
 		}
 	}
 	if form := t.Rules; form != nil {
@@ -159,16 +165,16 @@ func listedKind(kind loading.Kind) (_ saved.Kind, isListed bool) {
 	}
 }
 
-func projectServers(p *plan.Plan, t *target.Target) []definition {
+func projectServers(p *plan.Plan, top string, t *target.Target) []definition {
 	dialect := t.Servers
 	if t.ReadsServers {
 		dialect = mcp.Source
 	}
-	return servers(p, dialect, target.ServerFile(p, dialect))
+	return servers(p, top, dialect, target.ServerFile(p, dialect))
 }
 
 // servers returns those in a file. Their size is unknown, since only a running server tells its tools.
-func servers(p *plan.Plan, dialect *mcp.Dialect, file string) []definition {
+func servers(p *plan.Plan, top string, dialect *mcp.Dialect, file string) []definition {
 	text, err := p.Text(file)
 	if err != nil {
 		return nil
@@ -179,7 +185,7 @@ func servers(p *plan.Plan, dialect *mcp.Dialect, file string) []definition {
 	}
 	var found []definition
 	for _, name := range doc.Names() {
-		found = append(found, definition{kind: saved.Server, name: name, path: filepath.Join(p.Root(), file)})
+		found = append(found, definition{kind: saved.Server, name: name, path: filepath.Join(top, file)})
 	}
 	return found
 }

@@ -28,7 +28,7 @@ type entry struct {
 	size int
 
 	assumed bool
-	// always marks a rule that is loaded from the start, and watched one whose loading a transcript would show.
+	// always marks a rule that is loaded from the start, and watched a thing whose use a transcript would show.
 	always, watched bool
 	// current is set if the latest session somewhere carried it.
 	current bool
@@ -36,11 +36,11 @@ type entry struct {
 
 func (e *entry) item() Item {
 	item := Item{Name: e.name, Path: e.path, Sessions: len(e.sessions), Estimated: e.sent > 0, Assumed: e.assumed}
-	if e.kind != saved.Rule || e.calls > 0 || e.watched && !e.always {
+	hidden := e.kind == saved.Rule && (e.always || !e.watched) || e.kind == saved.Command && !e.watched
+	if e.calls > 0 || !hidden {
 		item.Calls = &e.calls
 	}
-	// Of the others, what was neither listed nor found may still have been carried.
-	if e.size > 0 || e.path != "" && e.kind != saved.Server {
+	if neverCarried := e.watched && len(e.sessions) == 0; e.size > 0 || neverCarried {
 		item.Tokens = new(e.sent / bytesPerToken)
 	}
 	return item
@@ -97,7 +97,8 @@ func (t *tally) add(s saved.Session) {
 			e.name = d.name // as its owner spells it
 		}
 		listed := slices.Contains(s.Listed, d.kind)
-		if e.watched = e.watched || listed; !listed && !carried[e] && !d.onDemand {
+		e.watched = e.watched || listed || d.kind == saved.Command && s.SavesCommands
+		if !listed && !carried[e] && !d.onDemand {
 			e.carry(s, d.size, s.Requests)
 			e.assumed, e.always, carried[e] = true, true, true
 		}

@@ -29,6 +29,9 @@ func (r *Report) Legend() []string {
 	if slices.ContainsFunc(items, func(i Item) bool { return i.Assumed }) {
 		notes = append(notes, "* Assumed from today's files, where a transcript does not list what it carried.")
 	}
+	if slices.ContainsFunc(items, func(i Item) bool { return i.Path == "" }) {
+		notes = append(notes, "What has no file is built into its agent, comes from a plugin, or is gone.")
+	}
 	return append(notes, r.Notes()...)
 }
 

@@ -35,7 +35,7 @@ type Item struct {
 	Path string `json:"path,omitempty"`
 	// Sessions counts those that carried it or used it.
 	Sessions int `json:"sessions"`
-	// Calls is nil for a rule whose use no transcript shows, such as one that is always loaded.
+	// Calls is nil if no transcript would show a use, as of a rule that is always loaded.
 	Calls *int `json:"calls"`
 	// Tokens is its size times the requests that carried it, and nil if its size is unknown.
 	Tokens *int64 `json:"tokens"`

@@ -25,6 +25,7 @@ type claude struct {
 }
 
 func newClaude(l *log, _ string) parser {
+	l.savesCommands = true
 	return &claude{log: l, serverText: map[string]map[string]int{}}
 }
 
@@ -207,6 +208,7 @@ func (c *claude) attachment(record gjson.Result) {
 			c.typed(record, strings.Join(texts(a.Get("prompt")), "\n"))
 		}
 	case "skill_listing":
+		c.lists(Subagent) // clients that save one list save the other, unless it is empty, as for a subagent
 		c.carryList(Skill, a.Get("content").Str)
 	case "agent_listing_delta":
 		for _, line := range a.Get("addedLines").Array() {

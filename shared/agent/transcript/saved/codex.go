@@ -102,15 +102,25 @@ func (c *codex) item(item gjson.Result, at time.Time) {
 		c.use(c.origin+id, at, Use{Kind: Server, Name: item.Get("server").Str})
 	case "CommandExecution": // it has no tool for skills, and reads their files
 		for _, read := range item.Get(`parsed_cmd.#(type=="read")#.path`).Array() {
-			if dir, name := path.Split(filepath.ToSlash(read.Str)); name == "SKILL.md" && dir != "" {
-				c.use(c.origin+id+dir, at, Use{Kind: Skill, Name: path.Base(dir)})
-			}
+			c.readFile(id, read.Str, at)
 		}
+	}
+}
+
+func (c *codex) readFile(call, file string, at time.Time) {
+	if dir, name := path.Split(filepath.ToSlash(file)); name == "SKILL.md" && dir != "" {
+		c.use(c.origin+call+dir, at, Use{Kind: Skill, Name: path.Base(dir)})
 	}
 }
 
 // responseItem reads what the client put before the model.
 func (c *codex) responseItem(item gjson.Result, at time.Time) {
+	if item.Get("type").Str == "function_call" && !c.hasItems && !c.isSubagent {
+		isBreak := func(r rune) bool { return strings.ContainsRune(" \"'\\;", r) }
+		for word := range strings.FieldsFuncSeq(item.Get("arguments").Str, isBreak) {
+			c.readFile(item.Get("call_id").Str, word, at)
+		}
+	}
 	if item.Get("type").Str != "message" || item.Get("role").Str == "assistant" {
 		return
 	}

@@ -22,6 +22,7 @@ func newGemini(l *log, path string) parser {
 	path = filepath.ToSlash(path)
 	cut := strings.LastIndex(path, geminiChats)
 	l.dir = geminiFolder(filepath.FromSlash(path[:cut]))
+	l.savesCommands = true
 	g := &gemini{log: l}
 	if parent, _, nested := strings.Cut(path[cut+len(geminiChats):], "/"); nested {
 		g.parent, l.id = parent, parent

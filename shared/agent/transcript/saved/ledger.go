@@ -34,7 +34,7 @@ func (g *ledger) add(l *log) {
 	if l.err != nil {
 		g.leaveOut(l.err)
 	}
-	s := Session{Agent: l.agent, ID: l.id, Dir: l.dir, Listed: l.listed}
+	s := Session{Agent: l.agent, ID: l.id, Dir: l.dir, Listed: l.listed, SavesCommands: l.savesCommands}
 	var loaded loadings
 	for _, e := range l.events {
 		switch {

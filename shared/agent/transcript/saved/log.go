@@ -19,6 +19,8 @@ type log struct {
 	events  []event
 	listed  []Kind
 
+	savesCommands bool
+
 	damaged, unknown int
 	err              error
 }

@@ -21,6 +21,8 @@ type Session struct {
 	Requests int
 	Tokens   transcript.Usage
 	Uses     []Use
+	// SavesCommands is set if the client saves which commands were used.
+	SavesCommands bool
 
 	// Context is what the requests carried. It is complete for the kinds in Listed; of the
 	// others, the client saves little or nothing.
