@@ -52,6 +52,8 @@ reads 'eval --compare --saved --baseline v0'
 mkdir ../without-go && ln -s "$(command -v git)" ../without-go
 PATH=$BIN:$story/without-go reads 'doctor --skip-agent, without Go'
 timed 'doctor --skip-agent, has Go look up the latest version'
+each $((20 * N)) "$HOME/.claude/projects/shop/@.jsonl" "{\"type\": \"assistant\", \"cwd\": \"$PWD\", \"message\": {\"id\": \"@\", \"usage\": {\"input_tokens\": 9}}}"
+reads 'usage' && printed 'remove skill job-'
 reads 'dashboard --no-tasks'
 timed 'dashboard --no-tasks --html' ../page.html
 

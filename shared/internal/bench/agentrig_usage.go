@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
+	tokens "github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 )
@@ -53,7 +53,7 @@ func benchUsage(l *lab) error {
 // agreeOnTokens compares the totals. ccusage keeps the first record of a reply, and so counts less output.
 func agreeOnTokens(ours, peer command) error {
 	var report struct {
-		Tokens transcript.Usage
+		Tokens tokens.Usage
 		Totals struct{ InputTokens, CacheReadTokens, CacheCreationTokens, OutputTokens int64 }
 	}
 	for _, c := range []command{ours, peer} {

@@ -32,6 +32,7 @@ var suites = []suite{
 	{"akbench-workers", benchWorkers},
 	{"akbench-meter", benchMeter},
 	{"agentrig", benchAgentrig},
+	{"agentrig-usage", benchUsage},
 	{"agentrig-commands", surveyOf("agentrig")},
 }
 

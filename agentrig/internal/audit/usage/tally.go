@@ -40,7 +40,8 @@ func (e *entry) item() Item {
 	if e.calls > 0 || !hidden {
 		item.Calls = &e.calls
 	}
-	if neverCarried := e.watched && len(e.sessions) == 0; e.size > 0 || neverCarried {
+	// A command that no transcript lists is loaded only when it is used.
+	if free := e.watched && len(e.sessions) == 0 || e.kind == saved.Command && e.path != ""; e.size > 0 || free {
 		item.Tokens = new(e.sent / bytesPerToken)
 	}
 	return item
