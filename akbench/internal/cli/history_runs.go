@@ -2,13 +2,17 @@ package cli
 
 import (
 	"iter"
+	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -19,9 +23,14 @@ func historyRunsCommand() *cli.Command {
 		ArgsUsage:   "[EXPERIMENT]",
 		Description: "Shows one run for each cell: its result, or else its latest try.",
 		UsageText: `akbench history runs
-akbench history runs controls --task invoice-split-001 --json`,
+akbench history runs controls --task invoice-split-001 --json
+akbench history runs controls --variant noop --kind no_change`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "task", Usage: "list only the runs of `TASK`"},
+			&cli.StringFlag{Name: "variant", Usage: "list only the runs of `VARIANT`, by label or uid"},
+			&cli.StringFlag{
+				Name: "kind", Usage: "list only the failures of one `KIND`: " + strings.Join(failureKinds(), ", "),
+			},
 			&cli.BoolFlag{Name: "all", Usage: "add each cell's earlier tries: those cancelled, or lost to a fault"},
 			cliapp.JSONFlag(),
 		},
@@ -29,12 +38,23 @@ akbench history runs controls --task invoice-split-001 --json`,
 	}
 }
 
+func failureKinds() (names []string) {
+	for _, kind := range record.FailureKinds() {
+		names = append(names, string(kind))
+	}
+	return names
+}
+
 func runHistoryRuns(c *cli.Context, e *env) error {
+	kind := strings.NewReplacer(" ", "_", "-", "_").Replace(c.String("kind")) // as tables spell it, too
+	if c.IsSet("kind") && !slices.Contains(failureKinds(), kind) {
+		return exitcode.Unknown("kind of failure", kind, failureKinds()).WithStatus(exitcode.WrongUsage)
+	}
 	store, err := e.history(c)
 	if err != nil {
 		return err
 	}
-	filter := history.Filter{All: c.Bool("all")}
+	filter := history.Filter{All: c.Bool("all"), Failure: record.FailureKind(kind)}
 	if c.Args().Present() {
 		if filter.Experiment, err = store.Experiments.Resolve(c.Context, c.Args().First()); err != nil {
 			return err
@@ -47,6 +67,11 @@ func runHistoryRuns(c *cli.Context, e *env) error {
 		}
 		filter.Task = task.UID
 	}
+	if c.IsSet("variant") {
+		if filter.Variants, err = store.Experiments.VariantsNamed(c.Context, filter.Experiment, c.String("variant")); err != nil {
+			return err
+		}
+	}
 	runs := store.Runs.Summaries(c.Context, filter)
 	if cliapp.WantsJSON(c) {
 		return output.JSONList(e.console, "runs", runs)
@@ -55,21 +80,25 @@ func runHistoryRuns(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	return printRuns(e.console, runs, labels)
+	none := "There are no runs. Record some with --store."
+	if c.IsSet("task") || c.IsSet("variant") || c.IsSet("kind") {
+		none = "No run matches."
+	}
+	return printRuns(e.console, runs, labels, none)
 }
 
-func printRuns(out *output.Console, runs iter.Seq2[history.Summary, error], labels map[string]string) error {
-	table, empty := output.NewTable("RUN", "EXPERIMENT", "TASK", "VARIANT", "REP", "OUTCOME", "TIME"), true
+func printRuns(out *output.Console, runs iter.Seq2[history.Summary, error], labels map[string]string, none string) error {
+	table, empty := output.NewTable("RUN", "EXPERIMENT", "TASK", "VARIANT", "REP", "OUTCOME", "TIME", "FAILURE"), true
 	for r, err := range runs {
 		if err != nil {
 			return err
 		}
 		table.Add(r.UID, r.ExperimentUID, r.TaskUID, analysis.Name(labels[r.VariantUID], r.Control), r.Repetition,
-			outcome(r), metrics.Format("seconds", &r.AgentSeconds))
+			outcome(r), metrics.Format("seconds", &r.AgentSeconds), r.Failure.Words())
 		empty = false
 	}
 	if empty {
-		out.Printf("There are no runs. Record some with --store.\n")
+		out.Printf("%s\n", none)
 	} else {
 		out.Table(table)
 	}

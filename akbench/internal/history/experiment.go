@@ -276,3 +276,28 @@ func (s *Experiments) Labels(ctx context.Context) (map[string]string, error) {
 	}
 	return labels, err
 }
+
+// VariantsNamed returns the uids of the variants that have a label or uid, in one experiment or, for "", in any.
+func (s *Experiments) VariantsNamed(ctx context.Context, experimentUID, name string) (uids []string, _ error) {
+	variants, err := list(ctx, s.db.read(), decoded[Variant],
+		`SELECT document FROM variants WHERE $1 IN ('', experiment_uid) ORDER BY experiment_uid, position`, experimentUID)
+	if err != nil {
+		return nil, err
+	}
+	var labels []string
+	for _, v := range variants {
+		if labels = append(labels, v.Label); v.Label == name || v.UID == name {
+			uids = append(uids, v.UID)
+		}
+	}
+	if len(uids) == 0 {
+		return nil, exitcode.Unknown("variant", name, experiment.Distinct(labels))
+	}
+	return experiment.Distinct(uids), nil
+}
+
+// WithTask returns the uids of the experiments that have a task, newest first.
+func (s *Experiments) WithTask(ctx context.Context, taskUID string) ([]string, error) {
+	return list(ctx, s.db.read(), scalar[string], `SELECT uid FROM experiments
+		WHERE uid IN (SELECT experiment_uid FROM tasks WHERE uid = $1) ORDER BY created_at DESC, uid`, taskUID)
+}

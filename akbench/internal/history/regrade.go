@@ -22,15 +22,17 @@ type Regrade struct {
 type storedRegrade struct {
 	taskDigest, checksum *string
 	verdict              *record.Verdict
+	failure              *record.FailureKind
 	score                *float64
 	passed, total, rules *int
 	text                 []byte
 }
 
-const regradeColumns = `g.task_digest, g.verdict, g.score, g.tests_passed, g.tests_total, g.grading_rules, g.checksum, g.document`
+const regradeColumns = `g.task_digest, g.verdict, g.score, g.tests_passed, g.tests_total, g.grading_rules,
+	g.failure, g.checksum, g.document`
 
 func (r *storedRegrade) fields() []any {
-	return []any{&r.taskDigest, &r.verdict, &r.score, &r.passed, &r.total, &r.rules, &r.checksum, &r.text}
+	return []any{&r.taskDigest, &r.verdict, &r.score, &r.passed, &r.total, &r.rules, &r.failure, &r.checksum, &r.text}
 }
 
 func (r *storedRegrade) decode() (regrade Regrade, err error) {
@@ -57,10 +59,11 @@ func (s *Runs) AddRegrade(ctx context.Context, run Run, regrade Regrade) error {
 		e := regrade.Evaluation
 		// The number makes two regrades at once collide, rather than count twice.
 		err := tx.exec(ctx, `
-			INSERT INTO regrades (run_uid, number, task_digest, verdict, score, tests_passed, tests_total, grading_rules, document, checksum)
-			VALUES `+placeholders(0, 10),
+			INSERT INTO regrades (run_uid, number, task_digest, verdict, score, tests_passed, tests_total, grading_rules,
+				failure, document, checksum)
+			VALUES `+placeholders(0, 11),
 			run.UID, len(run.Regrades)+1, regrade.TaskDigest, e.Verdict, e.Score, e.Passed, e.Total, regrade.GradingRules,
-			string(text), manifest.Bytes(text))
+			run.FailureBy(&e), string(text), manifest.Bytes(text))
 		if err != nil {
 			return err
 		}

@@ -91,7 +91,7 @@ func (s *Runs) rows(ctx context.Context, filter Filter) iter.Seq2[*storedRun, er
 	query := `SELECT r.*, d.document, ` + regradeColumns + `
 		FROM (SELECT ` + summaryColumns + `, cell, attempt, is_result, record_checksum FROM runs) r
 		LEFT JOIN records d ON d.run_uid = r.uid
-		LEFT JOIN regrades g ON g.run_uid = r.uid` + where + runOrder + `, g.number`
+		LEFT JOIN regrades g ON g.run_uid = r.uid` + where + filter.order() + `, g.number`
 	return func(yield func(*storedRun, error) bool) {
 		var current *storedRun
 		for r, err := range stream(ctx, s.db.read(), fields, query, args...) {

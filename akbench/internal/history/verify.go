@@ -106,7 +106,7 @@ func (s verifier) verify(ctx context.Context, row *storedRun, plan *storedPlan) 
 		return Verification{}, err
 	}
 	a.checkColumns(run)
-	a.checkRegrades()
+	a.checkRegrades(run)
 	plan.check(a, run)
 	err = s.checkFiles(ctx, a, run)
 	return a.Verification, err
@@ -134,7 +134,7 @@ func (a *audit) checkColumns(run *record.Run) {
 	a.agree("database", "runs.is_result", a.row.isResult, "the record", run.State.Scored())
 }
 
-func (a *audit) checkRegrades() {
+func (a *audit) checkRegrades(run *record.Run) {
 	for _, stored := range a.row.regrades {
 		regrade, err := stored.decode()
 		if err != nil || manifest.Bytes(stored.text) != valueOf(stored.checksum) {
@@ -146,6 +146,7 @@ func (a *audit) checkRegrades() {
 		a.agree("database", "regrades.task_digest", stored.taskDigest, source, regrade.TaskDigest)
 		a.agree("database", "regrades.grading_rules", stored.rules, source, regrade.GradingRules)
 		a.agree("database", "regrades.verdict", stored.verdict, source, e.Verdict)
+		a.agree("database", "regrades.failure", stored.failure, source, run.FailureBy(&e))
 		a.agree("database", "regrades.score", stored.score, source, e.Score)
 		a.agree("database", "regrades.tests_passed", stored.passed, source, e.Passed)
 		a.agree("database", "regrades.tests_total", stored.total, source, e.Total)

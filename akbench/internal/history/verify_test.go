@@ -57,7 +57,7 @@ func TestVerifyFindsEditedRows(t *testing.T) {
 		`UPDATE records SET document = replace(document, '"adapter": ""', '"adapter": "x"')`: {
 			"records.document", "manifest_digest",
 		},
-		`INSERT INTO regrades SELECT uid, 1, '', 'passed', 1, 1, 1, '{}', '', 1 FROM runs`: {
+		`INSERT INTO regrades SELECT uid, 1, '', 'passed', 1, 1, 1, '{}', '', 1, '' FROM runs`: {
 			"experiments.passed", "regrades.document",
 		},
 	} {

@@ -27,8 +27,8 @@ type tick struct {
 type point struct {
 	armView
 	X, Y, Top, Bottom float64
-	// Shift moves a point aside, in pixels, from those that it would cover.
-	Shift int
+	// KeyX and KeyY are where the arm's letter stands: on the point, or else on the nearest free spot.
+	KeyX, KeyY float64
 }
 
 // newChart plots cost or, where that is unknown, tokens or time. It returns nil
@@ -54,7 +54,12 @@ func newChart(arms []armView) *chart {
 		if unknown == "" && largest > 0 {
 			c := &chart{Title: axis.title + " against success", Axis: "mean " + axis.name +
 				" of a run", Instead: instead, Points: points}
-			c.scale(largest, axis.unit)
+			var end float64
+			c.Ticks, end = ticksUpTo(largest, axis.unit)
+			for i := range points {
+				points[i].X /= end
+			}
+			placeKeys(points)
 			return c
 		}
 		if instead == "" && unknown != "" {
@@ -80,8 +85,8 @@ func plot(arms []armView, figure func(armView) analysis.Figure) (points []point,
 	return points, ""
 }
 
-// scale ends the axis at a round number, about four ticks from zero.
-func (c *chart) scale(largest float64, unit string) {
+// ticksUpTo ends an axis at a round number, about four ticks from zero.
+func ticksUpTo(largest float64, unit string) (ticks []tick, end float64) {
 	step := math.Pow(10, math.Floor(math.Log10(largest/4)))
 	for _, factor := range []float64{1, 2, 5, 10} {
 		if largest/(step*factor) <= 4 {
@@ -89,23 +94,47 @@ func (c *chart) scale(largest float64, unit string) {
 			break
 		}
 	}
-	ticks := math.Ceil(largest / step)
-	for i := 0.0; i <= ticks; i++ {
-		c.Ticks = append(c.Ticks, tick{i / ticks, metrics.Format(unit, new(i*step))})
+	steps := math.Ceil(largest / step)
+	for i := 0.0; i <= steps; i++ {
+		ticks = append(ticks, tick{i / steps, metrics.Format(unit, new(i*step))})
 	}
-	for i := range c.Points {
-		p := &c.Points[i]
-		p.X /= ticks * step
-		for _, earlier := range c.Points[:i] {
-			if math.Abs(earlier.X-p.X) < 0.015 && math.Abs(earlier.Y-p.Y) < 0.05 {
-				p.Shift += int(math.Copysign(17, 0.5-p.X))
+	return ticks, steps * step
+}
+
+// keySpan is the room that an arm's letter takes, as a share of the plot on the narrowest phone, where that is square.
+const keySpan = 0.12
+
+// placeKeys finds each letter a spot that covers neither another letter nor another point. The points never move.
+func placeKeys(points []point) {
+	for i := range points {
+		p := &points[i]
+		p.KeyX, p.KeyY = p.X, p.Y
+		nearest := math.Inf(1)
+		for dx := -1.0; dx <= 1; dx += 1.0 / 32 {
+			for dy := -1.0; dy <= 1; dy += 1.0 / 32 {
+				x, y, distance := p.X+dx, p.Y+dy, math.Hypot(dx, dy)
+				if distance < nearest && min(x, y) >= 0 && max(x, y) <= 1 && isFree(x, y, points, i) {
+					p.KeyX, p.KeyY, nearest = x, y, distance
+				}
 			}
 		}
 	}
 }
 
+// isFree reports whether the letter of points[own] fits at x and y, once those before it are placed.
+func isFree(x, y float64, points []point, own int) bool {
+	for i, p := range points {
+		if i != own && math.Hypot(p.X-x, p.Y-y) < 0.7*keySpan || i < own && math.Hypot(p.KeyX-x, p.KeyY-y) < keySpan {
+			return false
+		}
+	}
+	return true
+}
+
 // Levels are the lines of the success axis.
-func (c *chart) Levels() []tick {
+func (*chart) Levels() []tick { return successLevels() }
+
+func successLevels() []tick {
 	return []tick{{0, "100%"}, {0.25, "75%"}, {0.5, "50%"}, {0.75, "25%"}, {1, "0%"}}
 }
 

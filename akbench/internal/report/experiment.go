@@ -10,12 +10,8 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
-	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
-
-// maxListed bounds the list of runs that did not pass. The grid has them all.
-const maxListed = 100
 
 type experimentPage struct {
 	frame
@@ -26,8 +22,8 @@ type experimentPage struct {
 	Chart        *chart
 	Grid         []*gridGroup
 	Difficulties []*gridGroup
-	NotPassed    []failure
-	Failures     int
+	Differing    []differingTask
+	Failed       failedRuns
 	Metrics      analysis.Table
 }
 
@@ -42,13 +38,19 @@ type armView struct {
 const colours = 8
 
 func armViews(e *Experiment) []armView {
-	views := make([]armView, len(e.Result.Arms))
+	views := variantViews(e.Experiment)
 	for i, arm := range e.Result.Arms {
-		v := e.Variants[i]
-		views[i] = armView{arm, string(rune('A' + i)), i % colours, v.Agent}
-		if len(views) > 'Z'-'A'+1 {
-			views[i].Key = fmt.Sprint(i + 1)
-		}
+		views[i].Arm = arm
+	}
+	return views
+}
+
+// variantViews is armViews without the results.
+func variantViews(e *history.Experiment) []armView {
+	views := make([]armView, len(e.Variants))
+	for i, v := range e.Variants {
+		arm := &analysis.Arm{UID: v.UID, Label: v.Label, Control: v.Control}
+		views[i] = armView{arm, armKey(i, len(views)), i % colours, v.Agent}
 		if len(v.AgentConfig) > 0 {
 			views[i].Settings += " with " + settings(v.AgentConfig)
 		}
@@ -56,50 +58,60 @@ func armViews(e *Experiment) []armView {
 	return views
 }
 
+func armKey(i, arms int) string {
+	if arms > 'Z'-'A'+1 {
+		return fmt.Sprint(i + 1)
+	}
+	return string(rune('A' + i))
+}
+
+// Spending is what a run cost or, where that is unknown, the tokens that it took.
+func (a armView) Spending() string {
+	switch {
+	case a.Cost.Value != nil:
+		return metrics.Format("usd", a.Cost.Value) + " a run"
+	case a.Tokens.Value != nil:
+		return metrics.Format("tokens", a.Tokens.Value) + " tokens a run"
+	default:
+		return "cost unknown"
+	}
+}
+
 type contender struct {
 	Arm, Baseline armView
 	Comparisons   []analysis.Comparison
 }
 
-type failure struct {
-	mark
-	Task, Variant, Why string
-}
-
 // WritePage writes an experiment's page to file, with no links to other pages.
 func (r *Reader) WritePage(ctx context.Context, e *Experiment, file string) error {
-	_, err := r.writePage(ctx, e, file, "")
+	_, err := r.writePage(ctx, e, file, links{})
 	return err
 }
 
-func (r *Reader) writePage(ctx context.Context, e *Experiment, file, root string) ([]mark, error) {
+func (r *Reader) writePage(ctx context.Context, e *Experiment, file string, to links) ([]mark, error) {
 	page := &experimentPage{frame: newFrame(r, title(e.Experiment)), Experiment: e, Arms: armViews(e)}
-	page.Root = root
-	tasks := map[string]history.Task{}
-	for _, t := range e.Tasks {
-		tasks[t.UID] = t
-	}
+	page.links = to
 	pager, totals := newPager(r, file), metrics.Catalog().AskedBy(e.Experiment).ByVariant(e.Experiment)
 	var marks []mark
-	for a, err := range readRuns(ctx, r, history.Filter{Experiment: e.UID}, func(run history.Run) (article, error) {
-		return r.article(ctx, run, tasks[run.TaskUID], variantName(e.Experiment, run.VariantUID))
-	}) {
+	for group, err := range r.groups(ctx, e.Experiment, "") {
 		if err != nil {
 			return nil, err
 		}
-		m, err := pager.add(a)
+		group.Home, group.TaskHref = rowID(group.Task.UID), to.TaskHref(group.Task.UID)
+		added, err := pager.add(group)
 		if err != nil {
 			return nil, err
 		}
-		marks = append(marks, m)
-		totals.Add(a.Run.Run)
-		if !a.Passed() {
-			if page.Failures++; page.Failures <= maxListed {
-				page.NotPassed = append(page.NotPassed,
-					failure{m, cmp.Or(tasks[a.TaskUID].Title, a.TaskUID), a.variant, whyNotPassed(a.Run)})
-			}
+		for i, a := range group.Articles {
+			totals.Add(a.run.Run)
+			page.Failed.add(added[i], a.run)
 		}
+		if pair := group.Pair(); pair != nil {
+			page.Differing = append(page.Differing, newDifferingTask(group, added[pair.First]))
+		}
+		marks = append(marks, added...)
 	}
+	page.Differing = largestFirst(page.Differing)
 	page.Contenders = contenders(e.Result, page.Arms)
 	page.Changes = versionViews(e.Versions)
 	page.Chart = newChart(page.Arms)
@@ -118,23 +130,6 @@ func title(e *history.Experiment) string {
 		return e.Title + ": " + e.UID
 	}
 	return cmp.Or(e.Title, e.UID)
-}
-
-func variantName(e *history.Experiment, uid string) string {
-	for _, v := range e.Variants {
-		if v.UID == uid {
-			return analysis.Name(v.Label, v.Control)
-		}
-	}
-	return uid
-}
-
-func whyNotPassed(run history.Run) string {
-	why := run.Error
-	if why == "" && run.Evaluation != nil {
-		why = run.Evaluation.Details
-	}
-	return output.Clean(output.Clip(why, 200))
 }
 
 func contenders(result *analysis.Result, arms []armView) []contender {
@@ -168,7 +163,7 @@ func (e *Experiment) Tone() string {
 
 func tone(v stats.Verdict) string {
 	switch v {
-	case stats.Better:
+	case stats.Better, stats.Equivalent:
 		return "good"
 	case stats.Worse:
 		return "bad"

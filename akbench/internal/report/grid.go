@@ -38,7 +38,7 @@ func newGrid(e *history.Experiment, marks []mark, groupOf func(history.Task) str
 		columns[v.UID] = i
 	}
 	for _, m := range marks {
-		if column, ok := columns[m.variant]; ok && rows[m.task] != nil {
+		if column, ok := columns[m.Arm.UID]; ok && rows[m.task] != nil {
 			cell := &rows[m.task].Cells[column]
 			*cell = append(*cell, m)
 		}

@@ -10,6 +10,7 @@ import (
 type indexPage struct {
 	frame
 	Experiments []indexEntry
+	Trends      []trend
 	Tasks       []*taskPage
 	RunCount    int
 	Outcomes    []outcomeCount
@@ -21,6 +22,9 @@ type indexEntry struct {
 	*Experiment
 	Href string
 	Arms []armView
+
+	// setups names the versions and models that each arm ran with, by its uid.
+	setups map[string]string
 }
 
 type outcomeCount struct {
@@ -29,7 +33,7 @@ type outcomeCount struct {
 }
 
 func (p *indexPage) add(e *Experiment, marks []mark) {
-	p.Experiments = append(p.Experiments, indexEntry{e, pageOf(experimentsDir, e.UID), armViews(e)})
+	p.Experiments = append(p.Experiments, indexEntry{e, pageOf(experimentsDir, e.UID), armViews(e), setupsOf(marks)})
 	p.RunCount += len(marks)
 	p.KnownCost, p.KnownTokens = addKnown(p.KnownCost, e.Cost), addKnown(p.KnownTokens, float64(e.Tokens))
 	for _, m := range marks {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"html/template"
@@ -10,8 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 )
 
 // partSize is how much HTML of runs a file takes before the next is begun.
@@ -31,50 +28,22 @@ func newPager(reader *Reader, file string) *pager {
 	return &pager{reader: reader, file: file, number: 1}
 }
 
-// mark is a run as a grid shows it.
-type mark struct {
-	UID     string
-	Outcome outcome
-
-	page          string // empty for the page that shows the mark
-	task, variant string
-	taskDigest    string
-}
-
-// Href leads to the run.
-func (m mark) Href() string { return m.page + "#" + m.UID }
-
-// An article is a run as a pager shows it.
-type article struct {
-	history.Run
-	variant string
-	body    []byte
-}
-
-func (r *Reader) article(ctx context.Context, run history.Run, task history.Task, variant string) (article, error) {
-	var body bytes.Buffer
-	body.Grow(4 << 10)
-	err := templates().ExecuteTemplate(&body, "run", newRunView(ctx, r, run, task, variant))
-	return article{run, variant, body.Bytes()}, err
-}
-
-func (p *pager) add(a article) (mark, error) {
+// add writes a group's runs, which stay in one file, and returns their marks.
+func (p *pager) add(g *runGroup) ([]mark, error) {
 	if p.part.Len() > partSize {
 		if err := p.closePart(); err != nil {
-			return mark{}, err
+			return nil, err
 		}
 	}
-	m := mark{
-		UID: a.UID, Outcome: outcomeOf(a.Run.Run), task: a.TaskUID, variant: a.VariantUID,
-		taskDigest: a.Manifest.Task.Digest,
-	}
-	back := ""
+	sheet := ""
 	if p.number > 1 {
-		m.page, back = filepath.Base(partFile(p.file, p.number)), filepath.Base(p.file)
+		sheet, g.Page = filepath.Base(partFile(p.file, p.number)), filepath.Base(p.file)
 	}
-	fmt.Fprintf(&p.part, `<article class="run" id="%s"><nav><a href="%s#runs">← Back</a></nav>%s</article>`,
-		escape(a.UID), escape(back), a.body)
-	return m, nil
+	marks := g.marks()
+	for i := range marks {
+		marks[i].page = sheet
+	}
+	return marks, templates().ExecuteTemplate(&p.part, "runs", g)
 }
 
 func (p *pager) closePart() (err error) {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -25,28 +26,30 @@ var (
 	templateFiles embed.FS
 	//go:embed templates/report.css
 	style string
+	//go:embed templates/report.js
+	script string
 )
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"head":     func() template.HTML { return page.Head(style) },
-		"count":    output.Count,
-		"format":   metrics.Format,
-		"words":    func(id string) string { return strings.ReplaceAll(id, "_", " ") },
-		"date":     func(t time.Time) string { return t.UTC().Format("2 January 2006") },
-		"marks":    marksHTML,
-		"title":    title,
-		"tone":     tone,
-		"percent":  percent,
-		"taskPage": func(uid string) string { return pageOf(tasksDir, uid) },
+		"head":    func() template.HTML { return page.HeadWithScript(style+choiceStyle(), script) },
+		"count":   output.Count,
+		"format":  metrics.Format,
+		"words":   func(id string) string { return strings.ReplaceAll(id, "_", " ") },
+		"date":    func(t time.Time) string { return t.UTC().Format("2 January 2006") },
+		"marks":   marksHTML,
+		"title":   title,
+		"tone":    tone,
+		"percent": percent,
+		"kinds":   record.FailureKinds,
+		"row":     rowID,
 	}).ParseFS(templateFiles, "templates/*.html"))
 })
 
 // frame is what every page has.
 type frame struct {
 	PageTitle string
-	// Root leads to the site's folder. It is empty for a page that stands alone.
-	Root     string
+	links
 	Runs     template.HTML
 	Written  time.Time
 	Withheld string
@@ -86,16 +89,6 @@ func WriteFile(file string, write func(io.Writer) error) error {
 		return unwritable(err)
 	}
 	return err
-}
-
-// marksHTML is written by hand because a grid may hold 100,000 marks.
-func marksHTML(marks []mark) template.HTML {
-	var b strings.Builder
-	for _, m := range marks {
-		b.WriteString(`<a class="mark ` + m.Outcome.Tone() + `" href="` + escape(m.Href()) + `" title="` +
-			escape(m.Outcome.Name) + `"></a>`)
-	}
-	return template.HTML(b.String())
 }
 
 func escape(text string) string { return template.HTMLEscapeString(text) }

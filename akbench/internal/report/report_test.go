@@ -104,7 +104,7 @@ func TestAReaderGoesFromTheIndexToARun(t *testing.T) {
 	b.Check("experiment")
 	wantText(t, b, "#answer", "Against the baseline bare, success is better for with-guide; inconclusive for small-model")
 	wantText(t, b, "#warnings", "small-model has 35 of 36 results")
-	if marks, points := b.Count(".grid a.mark"), b.Count(".chart circle"); marks != 108 || points != 3 {
+	if marks, points := b.Count(".grid a.mark"), b.Count(".chart .marker"); marks != 108 || points != 3 {
 		t.Errorf("%d marks and %d points, want 108 and 3", marks, points)
 	}
 	if strings.Contains(b.Text("body"), "allocate.go") {
@@ -120,8 +120,7 @@ func TestAReaderGoesFromTheIndexToARun(t *testing.T) {
 			"should show:\n%s", text)
 	}
 
-	b.Follow(".run:target nav a")
-	b.Follow(".grid tbody th a")
+	b.Follow(".runs:has(:target) h1 a")
 	b.Check("task")
 	wantText(t, b, "main", "Instalments lose a cent", markup, "changed on disk")
 	b.Follow("a.mark")
@@ -148,8 +147,8 @@ func TestRunsThatOutgrowThePageGoToSheets(t *testing.T) {
 	}
 	b.Open(page)
 	b.Follow(".grid tbody:last-child tr:last-child a.mark")
-	wantText(t, b, ".run:target", "Task 11")
-	b.Follow(".run:target nav a")
+	wantText(t, b, ".runs:has(:target)", "Task 11")
+	b.Follow(".runs:has(:target) .back")
 	wantText(t, b, "main", "Every run")
 
 	if _, files = write(partSize); len(files) != 1 {

@@ -27,24 +27,26 @@ const (
 	maxTests = 200
 )
 
-// outcome is how a run ended, in a word.
+// outcome is how a run ended, in a few words.
 type outcome struct {
 	Name           string
+	Kind           record.FailureKind
 	scored, passed bool
 }
 
 func outcomeOf(run *record.Run) outcome {
-	o := outcome{strings.ReplaceAll(string(run.State), "_", " "), run.State.Scored(), run.Passed()}
-	switch run.State {
-	case record.Completed:
-		o.Name = string(run.Verdict())
-	case record.Failed:
-		o.Name = "crashed"
-	case record.Timeout:
-		o.Name = "timed out"
-	default:
+	o := outcome{strings.ReplaceAll(string(run.State), "_", " "), run.Failure(), run.State.Scored(), run.Passed()}
+	if o.Kind != "" {
+		o.Name = o.Kind.Words()
+	} else if o.passed {
+		o.Name = "passed"
 	}
 	return o
+}
+
+// graded reports whether the agent came to its end, and its work was judged.
+func (o outcome) graded() bool {
+	return o.scored && o.Kind != record.TimedOut && o.Kind != record.Crashed
 }
 
 // Tone is the outcome's class in the style sheet.
@@ -61,18 +63,20 @@ func (o outcome) Tone() string {
 
 type runView struct {
 	history.Run
-	Title, Variant string
-	Outcome        outcome
+	Arm     armView
+	Outcome outcome
+	// Reason says why the run did not pass.
+	Reason string
 
-	Problems  []string
-	Graded    *record.Evaluation
-	Tests     []record.TestOutcome
-	MoreTests int
-	Diff      template.HTML
-	NoDiff    string // why there is none
-	Steps     []step
-	Log       string
-	Facts     template.HTML
+	Problems      []string
+	Graded        *record.Evaluation
+	Tests, Passes []record.TestOutcome
+	MoreTests     int
+	Diff          template.HTML
+	NoDiff        string // why there is none
+	Steps         []step
+	Log           string
+	Facts         template.HTML
 }
 
 type step struct {
@@ -81,12 +85,9 @@ type step struct {
 	Summary string
 }
 
-func newRunView(ctx context.Context, r *Reader, run history.Run, task history.Task, variant string) *runView {
-	v := &runView{Run: run, Title: cmp.Or(task.Title,
-		run.TaskUID), Variant: variant, Outcome: outcomeOf(run.Run), Facts: factsHTML(run)}
-	if run.Error != "" {
-		v.Problems = append(v.Problems, clip(run.Error, maxText))
-	}
+func newRunView(ctx context.Context, r *Reader, run history.Run, arm armView) *runView {
+	v := &runView{Run: run, Arm: arm, Outcome: outcomeOf(run.Run), Facts: factsHTML(run)}
+	v.Reason = clip(reason(run), maxText)
 	for _, caveat := range analysis.Caveats(run.Run) {
 		v.Problems = append(v.Problems, clip("In this run, "+caveat+".", maxText))
 	}
@@ -115,7 +116,7 @@ func newRunView(ctx context.Context, r *Reader, run history.Run, task history.Ta
 		v.Log = clip(string(read(record.StderrFile)), maxText)
 	}
 	if v.Graded = cmp.Or(run.Evaluation, run.LateEvaluation); v.Graded != nil {
-		v.Tests, v.MoreTests = testsOf(v.Graded)
+		v.Tests, v.Passes, v.MoreTests = testsOf(v.Graded)
 	}
 	return v
 }
@@ -128,23 +129,38 @@ func (v *runView) Tokens() *float64 {
 	return new(float64(v.Observations.TokenUsage.Total()))
 }
 
-// testsOf lists the tests, those that did not pass first.
-func testsOf(e *record.Evaluation) (tests []record.TestOutcome, more int) {
+// reason says why a run did not pass, or is empty.
+func reason(run history.Run) string {
+	switch {
+	case run.Passed():
+		return ""
+	case run.Error != "" || run.Evaluation == nil:
+		return run.Error
+	case run.Failure() == record.NoChange:
+		return strings.TrimSpace("The agent changed nothing.\n" + run.Evaluation.Details)
+	default:
+		return run.Evaluation.Details
+	}
+}
+
+// testsOf lists the tests. Where they are too many, those that passed give way.
+func testsOf(e *record.Evaluation) (others, passes []record.TestOutcome, more int) {
 	all := e.Tests
 	if len(all) == 0 {
 		for _, part := range e.Parts {
 			all = append(all, part.Tests...)
 		}
 	}
-	for _, passed := range []bool{false, true} {
-		for _, t := range all {
-			if (t.Status == record.TestPassed) == passed && len(tests) < maxTests {
-				t.Message = clip(t.Message, maxText)
-				tests = append(tests, t)
-			}
+	for _, t := range all {
+		if t.Message = clip(t.Message, maxText); t.Status == record.TestPassed {
+			passes = append(passes, t)
+		} else {
+			others = append(others, t)
 		}
 	}
-	return tests, len(all) - len(tests)
+	others = others[:min(len(others), maxTests)]
+	passes = passes[:min(len(passes), maxTests-len(others))]
+	return others, passes, len(all) - len(others) - len(passes)
 }
 
 func stepsOf(trajectory []byte) []step {
@@ -210,30 +226,4 @@ func clip(text string, limit int) string {
 		text = fmt.Sprintf("%s\n[%s left out]\n%s", text[:limit*3/4], textfile.Size(int64(cut)), text[len(text)-limit/4:])
 	}
 	return output.Clean(strings.ToValidUTF8(strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), "\uFFFD"))
-}
-
-func diffHTML(diff string) template.HTML {
-	var b strings.Builder
-	inHeader := false
-	for line := range strings.Lines(diff) {
-		class := ""
-		switch {
-		case strings.HasPrefix(line, "diff "):
-			class, inHeader = "file", true
-			if _, name, ok := strings.Cut(line, " b/"); ok {
-				line = name
-			}
-		case strings.HasPrefix(line, "@@"):
-			class, inHeader = "hunk", false
-		case inHeader &&
-			(strings.HasPrefix(line, "index ") || strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ")):
-			continue
-		case line[0] == '+':
-			class = "add"
-		case line[0] == '-':
-			class = "del"
-		}
-		b.WriteString(`<span class="` + class + `">` + escape(line) + `</span>`)
-	}
-	return template.HTML(b.String())
 }

@@ -36,7 +36,8 @@ type Site struct {
 // WriteExperiment writes one experiment's page, and returns its path.
 func (s *Site) WriteExperiment(ctx context.Context, e *Experiment) (string, error) {
 	file := s.file(pageOf(experimentsDir, e.UID))
-	return file, s.WritePage(ctx, e, file)
+	_, err := s.writePage(ctx, e, file, s.existingLinks())
+	return file, err
 }
 
 // WriteTask writes one task's page, with its runs, and returns its path.
@@ -51,36 +52,43 @@ func (s *Site) WriteTask(ctx context.Context, ref string) (string, error) {
 	}
 	file := s.file(pageOf(tasksDir, task.UID))
 	pager := newPager(s.Reader, file)
-	var e *history.Experiment
-	for run, err := range s.Runs(ctx, history.Filter{Task: task.UID}) {
-		if err != nil {
+	page.links = s.existingLinks()
+	uids, err := s.store.Experiments.WithTask(ctx, task.UID)
+	if err != nil {
+		return "", err
+	}
+	for _, uid := range uids {
+		if err := s.addRuns(ctx, page, pager, uid); err != nil {
 			return "", err
 		}
-		if e == nil || e.UID != run.ExperimentUID {
-			if e, err = s.design(ctx, run.ExperimentUID); err != nil {
-				return "", err
-			}
-		}
-		a, err := s.article(ctx, run, page.Task, variantName(e, run.VariantUID))
-		if err != nil {
-			return "", err
-		}
-		mark, err := pager.add(a)
-		if err != nil {
-			return "", err
-		}
-		page.add(e, mark)
 	}
 	return file, pager.finish("task", &page.frame, page)
 }
 
-func (s *Site) design(ctx context.Context, uid string) (*history.Experiment, error) {
-	e, err := s.store.Experiments.Get(ctx, uid)
+// addRuns puts the task's runs in one experiment on its page.
+func (s *Site) addRuns(ctx context.Context, page *taskPage, pager *pager, experimentUID string) error {
+	e, err := s.store.Experiments.Get(ctx, experimentUID)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	e.Tasks = nil
-	return screened(s.Reader, e)
+	e.Tasks = []history.Task{page.Task}
+	if e, err = screened(s.Reader, e); err != nil {
+		return err
+	}
+	for group, err := range s.groups(ctx, e, page.Task.UID) {
+		if err != nil {
+			return err
+		}
+		group.Home, group.OnTaskPage, group.ExperimentHref = "runs", true, page.ExperimentHref(e.UID)
+		marks, err := pager.add(group)
+		if err != nil {
+			return err
+		}
+		for _, m := range marks {
+			page.add(e, m)
+		}
+	}
+	return nil
 }
 
 // WriteAll writes the page of every experiment and task, and an index, whose path it returns.
@@ -100,6 +108,7 @@ func (s *Site) WriteAll(ctx context.Context) (string, error) {
 			return "", err
 		}
 	}
+	index.Trends = trendsOf(index.Experiments)
 	index.Tasks = slices.SortedFunc(maps.Values(tasks), func(a, b *taskPage) int {
 		return cmp.Or(cmp.Compare(a.Task.Category, b.Task.Category), cmp.Compare(a.Task.UID, b.Task.UID))
 	})
@@ -122,11 +131,11 @@ func (s *Site) writeLinked(ctx context.Context, e *Experiment, index *indexPage,
 			if tasks[task.UID], err = s.newTaskPage(task); err != nil {
 				return err
 			}
-			tasks[task.UID].Root = toRoot
+			tasks[task.UID].links = wholeSite()
 		}
 	}
 	href := pageOf(experimentsDir, e.UID)
-	marks, err := s.writePage(ctx, e, s.file(href), toRoot)
+	marks, err := s.writePage(ctx, e, s.file(href), wholeSite())
 	for _, m := range marks {
 		m.page = toRoot + path.Join(path.Dir(href), cmp.Or(m.page, indexFile))
 		if page := tasks[m.task]; page != nil {
@@ -136,9 +145,6 @@ func (s *Site) writeLinked(ctx context.Context, e *Experiment, index *indexPage,
 	index.add(e, marks)
 	return err
 }
-
-// toRoot leads from an experiment's or task's page to the site's folder.
-const toRoot = "../../"
 
 func (s *Site) file(href string) string { return filepath.Join(s.Dir, filepath.FromSlash(href)) }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
@@ -19,12 +20,10 @@ type taskPage struct {
 
 // taskGroup is the task's runs in one experiment.
 type taskGroup struct {
-	Title, Href string
+	Title, UID string
 	// Earlier is set when some of them saw other content than the page shows.
 	Earlier bool
 	Rows    []*taskRow
-
-	uid string
 }
 
 type taskRow struct {
@@ -48,16 +47,16 @@ func (p *taskPage) Href() string { return pageOf(tasksDir, p.Task.UID) }
 
 // add enters a run. The runs of one experiment must come together.
 func (p *taskPage) add(e *history.Experiment, m mark) {
-	if n := len(p.Groups); n == 0 || p.Groups[n-1].uid != e.UID {
-		group := &taskGroup{Title: title(e), Href: pageOf(experimentsDir, e.UID), uid: e.UID}
+	if n := len(p.Groups); n == 0 || p.Groups[n-1].UID != e.UID {
+		group := &taskGroup{Title: title(e), UID: e.UID}
 		for _, v := range e.Variants {
-			group.Rows = append(group.Rows, &taskRow{Variant: variantName(e, v.UID), uid: v.UID})
+			group.Rows = append(group.Rows, &taskRow{Variant: analysis.Name(v.Label, v.Control), uid: v.UID})
 		}
 		p.Groups = append(p.Groups, group)
 	}
 	group := p.Groups[len(p.Groups)-1]
 	group.Earlier = group.Earlier || m.taskDigest != p.Task.Digest
-	if i := slices.IndexFunc(group.Rows, func(row *taskRow) bool { return row.uid == m.variant }); i >= 0 {
+	if i := slices.IndexFunc(group.Rows, func(row *taskRow) bool { return row.uid == m.Arm.UID }); i >= 0 {
 		group.Rows[i].Marks = append(group.Rows[i].Marks, m)
 		p.RunCount++
 	}

@@ -58,6 +58,45 @@ func (b *Browser) Follow(selector string) {
 	run(b, chromedp.Navigate(Eval[string](b, fmt.Sprintf("document.querySelector(%q).href", selector))))
 }
 
+// Click focuses and clicks the first element that selector matches, which must be visible.
+func (b *Browser) Click(selector string) {
+	b.t.Helper()
+	if !Eval[bool](b, fmt.Sprintf("(e => e.checkVisibility() && (e.focus(), e.click(), true))(document.querySelector(%q))",
+		selector)) {
+		b.t.Fatalf("%s cannot be seen", selector)
+	}
+}
+
+// Await waits until a JavaScript expression is true, also across the loading of another page.
+func (b *Browser) Await(expression string) {
+	b.t.Helper()
+	for {
+		if done, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](expression)); err == nil && done {
+			return
+		}
+		select {
+		case <-b.ctx.Done():
+			b.t.Fatalf("browser: never true: %s", expression)
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+}
+
+// DisableScripts keeps the pages that are opened from now on from running theirs. Eval still works.
+func (b *Browser) DisableScripts() {
+	b.t.Helper()
+	if _, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled,
+		emulation.SetScriptExecutionDisabledParams{Value: true}); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+// Resize gives the window a width.
+func (b *Browser) Resize(width int64) {
+	b.t.Helper()
+	run(b, chromedp.EmulateViewport(width, 800))
+}
+
 // Text returns the visible text of the first element that selector matches.
 func (b *Browser) Text(selector string) string {
 	b.t.Helper()
@@ -76,18 +115,18 @@ func Eval[T any](b *Browser, expression string) T {
 	return run(b, chromedp.Evaluate[T](expression))
 }
 
-// Check demands what every page owes its reader: it needs no script or other
+// Check demands what every page owes its reader: it needs no other
 // file, follows the light or dark setting, and fits a phone's width.
 func (b *Browser) Check(name string) {
 	b.t.Helper()
-	if n := b.Count("script, iframe, object, [src], link:not([href^='data:'])"); n > 0 {
+	if n := b.Count("body script, iframe, object, [src], link:not([href^='data:'])"); n > 0 {
 		b.t.Errorf("%s: %d elements run or load something", name, n)
 	}
 	for _, view := range []struct {
 		name, scheme string
 		width        int64
 	}{{"phone", "light", 390}, {"dark", "dark", 1200}, {"light", "light", 1200}} {
-		run(b, chromedp.EmulateViewport(view.width, 800))
+		b.Resize(view.width)
 		if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},
 		}); err != nil {

@@ -115,6 +115,30 @@ func Fail(r *Run) {
 	r.Evaluation = &record.Evaluation{Verdict: record.VerdictFailed, Score: new(0.0), Failed: 1, Total: 1}
 }
 
+// FailAs returns a change that leaves the evidence of a kind of failure, or for "" does nothing.
+func FailAs(kind record.FailureKind) func(*Run) {
+	return func(r *Run) {
+		if kind == "" {
+			return
+		}
+		Fail(r)
+		switch kind {
+		case record.NoChange:
+			delete(r.Files, record.DiffFile)
+		case record.DoesNotBuild:
+			r.Evaluation.Details = "0 of 1 required test passed; " + record.LoadFailure + "undefined: total"
+		case record.WrongResult:
+			r.Evaluation.Details = "0 of 1 required test passed"
+		case record.BrokeOtherTests:
+			r.Evaluation.Verdict, r.Evaluation.Details = record.VerdictRegression, "a test passed before and now fails"
+		case record.TimedOut:
+			r.State, r.Evaluation, r.Error = record.Timeout, nil, "the agent ran past 600 s"
+		case record.Crashed:
+			r.State, r.Evaluation, r.Error = record.Failed, nil, "the agent exited with status 1"
+		}
+	}
+}
+
 // Fault makes r a run that the provider broke.
 func Fault(r *Run) {
 	r.State, r.Evaluation, r.Error = record.InfrastructureError, nil, "the provider answered 503"

@@ -11,3 +11,24 @@ UPDATE runs SET retried = TRUE WHERE uid IN (SELECT run_uid FROM records WHERE d
 -- The few runs that a comparison must warn of. HasFlaggedRuns repeats these conditions.
 CREATE INDEX flagged_records ON records (run_uid) WHERE document LIKE '%"model_fallback"%' OR document LIKE '%"touches_runner"%';
 CREATE INDEX flagged_regrades ON regrades (run_uid) WHERE document LIKE '%"touches_runner"%';
+
+-- The kind of each failure, by the rules of record.Run.Failure.
+ALTER TABLE runs ADD COLUMN failure TEXT NOT NULL DEFAULT '';
+ALTER TABLE regrades ADD COLUMN failure TEXT NOT NULL DEFAULT '';
+UPDATE runs SET failure = 'timeout' WHERE state = 'timeout';
+UPDATE runs SET failure = 'crash' WHERE state = 'failed';
+UPDATE runs SET failure = CASE
+    WHEN uid NOT IN (SELECT run_uid FROM records WHERE document LIKE '%"path": "diff.patch"%') THEN 'no_change'
+    WHEN uid IN (SELECT run_uid FROM records WHERE document LIKE '%the tests do not compile or load: %') THEN 'does_not_build'
+    WHEN verdict = 'regression' THEN 'broke_other_tests'
+    ELSE 'wrong_result'
+END WHERE state = 'completed' AND verdict <> 'passed';
+UPDATE regrades SET failure = CASE
+    WHEN run_uid NOT IN (SELECT run_uid FROM records WHERE document LIKE '%"path": "diff.patch"%') THEN 'no_change'
+    WHEN document LIKE '%the tests do not compile or load: %' THEN 'does_not_build'
+    WHEN verdict = 'regression' THEN 'broke_other_tests'
+    ELSE 'wrong_result'
+END WHERE verdict <> 'passed';
+
+-- A report reads the runs of each task together.
+CREATE INDEX runs_by_experiment_and_task ON runs (experiment_uid, task_uid, cell, attempt);

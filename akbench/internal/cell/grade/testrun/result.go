@@ -79,7 +79,7 @@ func (r *Result) Problem() string {
 	case r.Ended.Exceeded != "":
 		return "the tests " + r.Ended.String()
 	case len(r.LoadErrors) > 0:
-		return "the tests do not compile or load: " + r.LoadErrors[0]
+		return record.LoadFailure + r.LoadErrors[0]
 	case len(r.Tests) == 0:
 		return strings.TrimSuffix("no test was reported, and the command "+r.Ended.String()+": "+LastLines(r.Log), ": ")
 	}
