@@ -26,7 +26,7 @@ func (d *data) conclude(k int) *Result {
 	if d.stop != nil {
 		r.Planned = d.experiment.Planned
 	}
-	r.Comparisons = d.comparisons(judge{look, d.margins, len(d.contenders())})
+	r.Comparisons = judge{look, d.margins, len(d.contenders())}.compare(d.contests())
 	r.Lifts = d.lifts(judge{look: look})
 	r.Warnings = d.warnings(r, look.unplanned)
 	r.Answer = r.answer()
@@ -117,10 +117,9 @@ func (d *data) contests() (contests []contest) {
 	return contests
 }
 
-// comparisons come in two families: success, which is the experiment's
+// compare gives verdicts in two families: success, which is the experiment's
 // question, and what that success cost.
-func (d *data) comparisons(j judge) []Comparison {
-	contests := d.contests()
+func (j judge) compare(contests []contest) []Comparison {
 	var all []Comparison
 	for i, success := range j.successEffects(contests) {
 		c := contests[i]

@@ -27,6 +27,16 @@ type Options struct {
 
 // Load compares the variants of a stored experiment.
 func Load(ctx context.Context, store *history.Store, e *history.Experiment, options Options) (*Result, error) {
+	d, err := read(ctx, store, e, options)
+	if err != nil {
+		return nil, err
+	}
+	return d.conclude(cmp.Or(options.K, defaultK(e))), nil
+}
+
+func defaultK(e *history.Experiment) int { return min(max(1, e.Repetitions), largestDefaultK) }
+
+func read(ctx context.Context, store *history.Store, e *history.Experiment, options Options) (*data, error) {
 	d := newData(e)
 	if err := d.chooseBaseline(options.Baseline); err != nil {
 		return nil, err
@@ -43,7 +53,7 @@ func Load(ctx context.Context, store *history.Store, e *history.Experiment, opti
 			return nil, err
 		}
 	}
-	return d.conclude(cmp.Or(options.K, min(max(1, e.Repetitions), largestDefaultK))), nil
+	return d, nil
 }
 
 // data is an experiment's runs, added up by arm and task.
@@ -107,6 +117,7 @@ func newData(e *history.Experiment) *data {
 			caveats: map[string]int{},
 			rules:   rulesUsed{graded: map[int]int{}},
 		}
+		a.Failures = map[record.FailureKind]int{}
 		if v.Baseline || d.baseline == nil {
 			d.baseline = a
 		}
@@ -238,6 +249,9 @@ func (d *data) add(a *arm, run history.Summary) {
 		a.AgentVersions = append(a.AgentVersions, run.AgentVersion)
 	}
 	a.rules.add(run)
+	if run.Failure != "" {
+		a.Failures[run.Failure]++
+	}
 	a.Timeouts += count(run.State == record.Timeout)
 	a.Crashes += count(run.State == record.Failed)
 	d.unsandboxed += count(run.Sandbox == record.NoSandbox && !run.Control)

@@ -7,6 +7,7 @@ package analysis
 
 import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
 
@@ -17,7 +18,9 @@ const Unverified stats.Verdict = "unverified"
 // Result is all that can be concluded from an experiment.
 type Result struct {
 	ExperimentUID string `json:"experiment_uid"`
-	Status        string `json:"status"`
+	// Against is the earlier round or version that holds the baselines, if one does.
+	Against string `json:"against,omitempty"`
+	Status  string `json:"status"`
 	// Answer is the conclusion about success, in a sentence or a few.
 	Answer  string `json:"answer"`
 	Planned int    `json:"planned"`
@@ -49,6 +52,8 @@ type Arm struct {
 	Passed   int `json:"passed"`
 	Timeouts int `json:"timeouts"`
 	Crashes  int `json:"crashes"`
+	// Failures counts the scored runs that did not pass, by kind.
+	Failures map[record.FailureKind]int `json:"failures"`
 	// Faults counts the runs that met a fault, also those that a later try gave a result.
 	Faults int `json:"faults"`
 

@@ -1,10 +1,13 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 )
 
 // Table is part of a result as plain text, for a terminal, a page or Markdown.
@@ -17,7 +20,9 @@ type Table struct {
 // Tables returns those of the result's tables that have rows.
 func (r *Result) Tables() []Table {
 	var tables []Table
-	for _, t := range []Table{r.SuccessTable(), r.SpendingTable(), r.verdictTable(), r.liftTable(), r.PluginTable()} {
+	for _, t := range []Table{
+		r.SuccessTable(), r.SpendingTable(), r.verdictTable(), r.liftTable(), r.failureTable(), r.PluginTable(),
+	} {
 		if len(t.Rows) > 0 {
 			tables = append(tables, t)
 		}
@@ -83,7 +88,7 @@ func (e Effect) cells() []string {
 func (r *Result) verdictTable() Table {
 	t := Table{Header: append([]string{"variant", "metric"}, effectHeader...)}
 	for _, c := range r.Shown() {
-		t.Title = "Against " + r.Arm(c.BaselineUID).Name()
+		t.Title = "Against " + cmp.Or(r.Against, r.Arm(c.BaselineUID).Name())
 		t.Rows = append(t.Rows, append([]string{r.Arm(c.VariantUID).Name(), c.Subject()}, c.cells()...))
 	}
 	return t
@@ -93,6 +98,28 @@ func (r *Result) liftTable() Table {
 	t := Table{Title: "Lift from memory", Header: append([]string{"variant", "scenario", "tasks"}, effectHeader...)}
 	for _, l := range r.Lifts {
 		t.Rows = append(t.Rows, append([]string{l.Variant, l.ScenarioType, fmt.Sprint(l.Tasks)}, l.cells()...))
+	}
+	return t
+}
+
+// failureTable counts each arm's failures, of the kinds that some arm has.
+func (r *Result) failureTable() Table {
+	kinds := slices.DeleteFunc(record.FailureKinds(), func(kind record.FailureKind) bool {
+		return !slices.ContainsFunc(r.Arms, func(a *Arm) bool { return a.Failures[kind] > 0 })
+	})
+	if len(kinds) == 0 {
+		return Table{}
+	}
+	t := Table{Title: "Failures", Header: []string{"variant"}}
+	for _, kind := range kinds {
+		t.Header = append(t.Header, kind.Words())
+	}
+	for _, a := range r.Arms {
+		row := []string{a.Name()}
+		for _, kind := range kinds {
+			row = append(row, fmt.Sprint(a.Failures[kind]))
+		}
+		t.Rows = append(t.Rows, row)
 	}
 	return t
 }

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -121,6 +122,8 @@ func (r *Result) answerForMany(success []Comparison) string {
 		}
 		switch n := len(names); {
 		case n == 0:
+		case n == len(success) && r.Against != "":
+			clauses = append(clauses, fmt.Sprintf("%s for every variant", verdict))
 		case n == len(success):
 			clauses = append(clauses, fmt.Sprintf("%s for each of the %d other variants", verdict, n))
 		case n > mostNamed, n > 1 && verdict == stats.Inconclusive:
@@ -129,8 +132,8 @@ func (r *Result) answerForMany(success []Comparison) string {
 			clauses = append(clauses, fmt.Sprintf("%s for %s", verdict, and(names)))
 		}
 	}
-	return fmt.Sprintf("Against the baseline %s, success is %s.", r.Arm(success[0].BaselineUID).inSentence(),
-		strings.Join(clauses, "; "))
+	against := cmp.Or(r.Against, "the baseline "+r.Arm(success[0].BaselineUID).inSentence())
+	return fmt.Sprintf("Against %s, success is %s.", against, strings.Join(clauses, "; "))
 }
 
 // inSentence is the arm's name, in quotes if it has commas of its own.

@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -21,10 +22,15 @@ func experimentCompareCommand() *cli.Command {
 		UsageText: `akbench experiment compare controls
 akbench experiment compare controls --fail-on worse
 akbench experiment compare edit --within 10 --within-cost 20
+akbench experiment compare controls --against previous
 akbench experiment compare agents --fail-on worse --metric task_success_rate --metric total_cost`,
 		Flags: append(gateFlags(
 			&cli.StringFlag{
 				Name: "baseline", Usage: "compare with this `VARIANT`, by label or uid, instead of the file's",
+			},
+			&cli.StringFlag{
+				Name:  "against",
+				Usage: "compare each variant with itself in an earlier round or version: its `UID`, or previous",
 			},
 			&cli.IntFlag{
 				Name: "k", Usage: "give pass@k and pass^k for `N` tries", DefaultText: "the repetitions, up to 10",
@@ -42,6 +48,10 @@ func runExperimentCompare(c *cli.Context, e *env) error {
 	if c.IsSet("k") && c.Int("k") < 1 {
 		return exitcode.Usage("--k is %d", c.Int("k")).WithHint("give 1 or more")
 	}
+	if c.IsSet("against") && c.IsSet("baseline") {
+		return exitcode.Usage("with --against, each variant's baseline is its earlier self").
+			WithHint("leave out --baseline")
+	}
 	store, err := e.history(c)
 	if err != nil {
 		return err
@@ -50,7 +60,7 @@ func runExperimentCompare(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	result, err := analysis.Load(c.Context, store, experiment,
+	result, err := loadComparison(c, store, experiment,
 		analysis.Options{Baseline: c.String("baseline"), K: c.Int("k"), Margins: gate.Margins})
 	if err != nil {
 		return err
@@ -61,4 +71,17 @@ func runExperimentCompare(c *cli.Context, e *env) error {
 		*analysis.Result
 	}{output.OutcomeOf(failure), result}
 	return cliapp.Finish(c, document, failure, func(out *output.Console) { printResult(out, result) })
+}
+
+func loadComparison(
+	c *cli.Context, store *history.Store, e *history.Experiment, options analysis.Options,
+) (*analysis.Result, error) {
+	if !c.IsSet("against") {
+		return analysis.Load(c.Context, store, e, options)
+	}
+	earlier, err := store.Experiments.Earlier(c.Context, e.UID, c.String("against"))
+	if err != nil {
+		return nil, err
+	}
+	return analysis.LoadAgainst(c.Context, store, e, earlier, options)
 }

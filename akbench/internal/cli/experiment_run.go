@@ -21,10 +21,11 @@ func experimentRunCommand() *cli.Command {
 akbench experiment run controls --store --only 4
 akbench experiment run controls --store --concurrency 4 --max-cost 20
 akbench experiment run edit --store --within 10
+akbench experiment run controls --store --again
 akbench experiment run controls --store --distributed`,
 		Flags: dispatchFlags(&cli.BoolFlag{
 			Name: "store", Usage: "record the runs in the history, so that the experiment can be resumed and reported",
-		}),
+		}, &cli.BoolFlag{Name: "again", Usage: "start a new round of an experiment that is stored, and unchanged"}),
 		Action: action(runExperimentRun),
 	}
 }
@@ -35,6 +36,9 @@ func runExperimentRun(c *cli.Context, e *env) error {
 	}
 	if c.Bool("distributed") && !c.Bool("store") {
 		return exitcode.Usage("workers share their results through the history").WithHint("add --store")
+	}
+	if c.Bool("again") && !c.Bool("store") {
+		return exitcode.Usage("rounds are kept in the history").WithHint("add --store")
 	}
 	plan, err := e.planNamed(c.Args().First())
 	if err != nil {
@@ -50,6 +54,9 @@ func runExperimentRun(c *cli.Context, e *env) error {
 		e.store, err = history.OpenScratch(c.Context, e.project.Paths.Artifacts)
 	}
 	if err != nil {
+		return err
+	}
+	if err := plan.ChooseRound(c.Context, e.store, c.Bool("again")); err != nil {
 		return err
 	}
 	return dispatchPlan(c, e, plan, !c.Bool("store"))

@@ -68,7 +68,8 @@ func runHistoryRuns(c *cli.Context, e *env) error {
 		filter.Task = task.UID
 	}
 	if c.IsSet("variant") {
-		if filter.Variants, err = store.Experiments.VariantsNamed(c.Context, filter.Experiment, c.String("variant")); err != nil {
+		if filter.Variants, err = store.Experiments.VariantsNamed(c.Context, filter.Experiment,
+			c.String("variant")); err != nil {
 			return err
 		}
 	}

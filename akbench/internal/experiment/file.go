@@ -18,7 +18,9 @@ type File struct {
 
 	// Source is the file's text.
 	Source string `json:"-"`
-	node   *yamlfile.Node
+	// Round counts from 1 how often the unchanged file has been run. 0 is the first too.
+	Round int `json:"-"`
+	node  *yamlfile.Node
 }
 
 // Spec is the body of an experiment.

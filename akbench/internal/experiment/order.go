@@ -27,14 +27,14 @@ func (d *Design) Matrix(tasks, variants []string) Matrix {
 	return Matrix{Tasks: tasks, Variants: variants, Repetitions: d.File.Policy.Repetitions, Seed: d.Seed()}
 }
 
-// Seed returns the number that decides the order of the cells.
+// Seed returns the number that decides the order of the cells. Unless the file sets it, each round has its own.
 func (d *Design) Seed() uint64 {
 	if seed := d.File.Policy.Seed; seed != nil {
 		return uint64(*seed)
 	}
 	hash := fnv.New32a()
 	hash.Write([]byte(d.Digest))
-	return uint64(hash.Sum32())
+	return uint64(hash.Sum32()) + uint64(max(0, d.File.Round-1))
 }
 
 // Runs returns the number of cells.

@@ -185,18 +185,24 @@ func (s *Experiments) Has(ctx context.Context, uid string) (bool, error) {
 	return found, err
 }
 
-// Resolve returns the uid that ref names: a uid, or an id for the version that was stored last.
+// Resolve returns the uid that ref names: a uid, or an id for the version or round that was stored last.
 func (s *Experiments) Resolve(ctx context.Context, ref string) (string, error) {
-	uids, err := list(ctx, s.db.read(), scalar[string], `SELECT uid FROM experiments ORDER BY created_at DESC, uid DESC`)
+	uids, err := s.newestFirst(ctx)
 	if err != nil {
 		return "", err
 	}
 	return resolve("experiment", ref, uids)
 }
 
+func (s *Experiments) newestFirst(ctx context.Context) ([]string, error) {
+	return list(ctx, s.db.read(), scalar[string], `SELECT uid FROM experiments ORDER BY created_at DESC, uid DESC`)
+}
+
 func resolve(kind, ref string, newestFirst []string) (string, error) {
-	if slices.Contains(newestFirst, ref) {
-		return ref, nil
+	for _, uid := range []string{ref, strings.TrimSuffix(ref, "#1")} { // the first round's uid has no number
+		if slices.Contains(newestFirst, uid) {
+			return uid, nil
+		}
 	}
 	for _, uid := range newestFirst {
 		if strings.HasPrefix(uid, ref+"@") {

@@ -25,7 +25,8 @@ func diffHTML(diff string) template.HTML {
 		if f.lines <= room {
 			open, room = " open", room-f.lines
 		}
-		fmt.Fprintf(&b, `<details class="diff card"%s><summary>%s <ins>+%d</ins> <del>−%d</del></summary><pre>%s</pre></details>`,
+		fmt.Fprintf(&b,
+			`<details class="diff card"%s><summary>%s <ins>+%d</ins> <del>−%d</del></summary><pre>%s</pre></details>`,
 			open, escape(f.name), f.added, f.removed, f.body.String())
 	}
 	return template.HTML(b.String())

@@ -19,8 +19,8 @@ const maxGroup = 100
 // runGroup is the runs of one task in one experiment. They are shown in place of the page, one or two at a time.
 type runGroup struct {
 	Experiment, ExperimentUID string
-	Task       history.Task
-	Articles   []article
+	Task                      history.Task
+	Articles                  []article
 	// Page is the file that the group belongs to, unless it is in that file. Home is the id of its place there.
 	Page, Home string
 	OnTaskPage bool

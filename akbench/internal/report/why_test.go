@@ -83,7 +83,8 @@ func TestFailuresAreCountedAndFilteredFromTheTop(t *testing.T) {
 		field, value string
 		want         int
 	}{{"variant", "v-after", 12}, {"task", "TASK 4", 2}, {"kind", "crash", 0}} {
-		browsertest.Eval[bool](b, fmt.Sprintf(`(e => (e.value = %q, e.dispatchEvent(new Event("input", {bubbles: true}))))(
+		browsertest.Eval[bool](b,
+			fmt.Sprintf(`(e => (e.value = %q, e.dispatchEvent(new Event("input", {bubbles: true}))))(
 			document.querySelector("#filter [name=%s]"))`, step.value, step.field))
 		if n := visible(b, "#failed tbody tr"); n != step.want {
 			t.Errorf("%+v: %d runs are listed", step, n)
@@ -130,7 +131,8 @@ func TestBackReturnsToTheLinkThatOpenedARun(t *testing.T) {
 	} {
 		for _, back := range []string{`document.querySelector(".runs:has(:target) .back").click()`, "history.back()"} {
 			b.Open(from.page)
-			y := browsertest.Eval[int](b, fmt.Sprintf("document.querySelector(%q).focus(), Math.round(scrollY)", from.link))
+			y := browsertest.Eval[int](b,
+				fmt.Sprintf("document.querySelector(%q).focus(), Math.round(scrollY)", from.link))
 			b.Click(from.link)
 			b.Await(`document.readyState == "complete" && document.activeElement.matches(".run")`)
 			b.Click(".runs:has(:target) .a2")

@@ -61,8 +61,9 @@ func (b *Browser) Follow(selector string) {
 // Click focuses and clicks the first element that selector matches, which must be visible.
 func (b *Browser) Click(selector string) {
 	b.t.Helper()
-	if !Eval[bool](b, fmt.Sprintf("(e => e.checkVisibility() && (e.focus(), e.click(), true))(document.querySelector(%q))",
-		selector)) {
+	if !Eval[bool](b,
+		fmt.Sprintf("(e => e.checkVisibility() && (e.focus(), e.click(), true))(document.querySelector(%q))",
+			selector)) {
 		b.t.Fatalf("%s cannot be seen", selector)
 	}
 }

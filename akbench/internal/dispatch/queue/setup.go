@@ -78,7 +78,7 @@ func (w *Worker) prepare(ctx context.Context, s *setup) error {
 	if err != nil {
 		return err
 	}
-	file, err := experiment.Parse(s.order.Experiment, s.order.Source)
+	file, err := experiment.ParseStored(s.order.Experiment, s.order.Source)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/redact"
@@ -20,6 +21,8 @@ type Plan struct {
 	Tasks, Admitted, Candidates task.Set
 	// Memory is nil unless this is a knowledge_replay experiment.
 	Memory *Memory
+	// Previous is the round before, when the plan starts a new one.
+	Previous *history.Experiment
 
 	environment *descriptor.Environment
 	variants    map[string]*Variant   // by uid

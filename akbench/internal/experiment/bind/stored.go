@@ -22,7 +22,7 @@ func Recall(stored *history.Experiment) (*experiment.File, error) {
 		return nil, exitcode.New("experiment_standalone", "%s only files standalone runs, and has no plan", stored.UID).
 			WithHint(`add to it with "akbench run single --store"`)
 	}
-	return experiment.Parse(stored.UID, stored.Source)
+	return experiment.ParseStored(stored.UID, stored.Source)
 }
 
 // Register stores the plan, or checks that it is the one already stored. Tasks
@@ -32,6 +32,11 @@ func (p *Plan) Register(ctx context.Context, store *history.Store, sources *chec
 	found, err := store.Experiments.Has(ctx, uid)
 	if err != nil {
 		return nil, err
+	}
+	if !found && p.Previous != nil {
+		if err := p.match(ctx, p.Previous, sources); err != nil {
+			return nil, err
+		}
 	}
 	if !found {
 		current, err := p.snapshot(ctx, sources)
@@ -47,17 +52,22 @@ func (p *Plan) Register(ctx context.Context, store *history.Store, sources *chec
 	if err != nil {
 		return nil, err
 	}
+	return stored, p.match(ctx, stored, sources)
+}
+
+// match gives the plan the tasks of a stored experiment, and checks that nothing else sets the two apart.
+func (p *Plan) match(ctx context.Context, stored *history.Experiment, sources *checkout.Store) error {
 	p.dropNewTasks(stored)
 	current, err := p.snapshot(ctx, sources)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if change := history.Difference(stored, current); change != "" {
-		return nil, exitcode.New("experiment_changed",
-			"%s since %s was stored, so new runs could not be compared with its results", change, uid).
-			WithHint(`undo the change, raise the experiment's version to start afresh, or remove the stored one with "akbench history delete %s"`, uid)
+		return exitcode.New("experiment_changed",
+			"%s since %s was stored, so new runs could not be compared with its results", change, stored.UID).
+			WithHint(`undo the change, raise the experiment's version to start afresh, or remove the stored one with "akbench history delete %s"`, stored.UID)
 	}
-	return stored, nil
+	return nil
 }
 
 func (p *Plan) dropNewTasks(stored *history.Experiment) {
@@ -66,8 +76,9 @@ func (p *Plan) dropNewTasks(stored *history.Experiment) {
 		kept[t.UID] = true
 	}
 	// A sample drawn from more tasks would be another, so the stored one is taken.
+	selected := len(p.Tasks)
 	p.Tasks = slices.DeleteFunc(slices.Clone(p.Admitted), func(t *task.Task) bool { return !kept[t.UID()] })
-	if added := len(p.Admitted) - len(p.Tasks); added > 0 && p.File.Dataset.Sample == 0 {
+	if added := selected - len(p.Tasks); added > 0 && p.File.Dataset.Sample == 0 {
 		p.Warn("dataset", "tasks_added", "raise the experiment's version to include them",
 			"%d of the matching tasks came after %s was stored, and are left out", added, stored.UID)
 	}
