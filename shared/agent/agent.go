@@ -55,8 +55,9 @@ type Agent struct {
 	Roles *RoleForm
 	// AlsoRoles is another form of subagent that it lists too. Of two namesakes its own wins.
 	AlsoRoles *RoleForm
-	// CommandDirs hold its slash commands.
-	CommandDirs []string
+
+	// Commands is its form of a slash command. AlsoCommands is one that it reads too, and that is not written.
+	Commands, AlsoCommands *CommandForm
 
 	// Servers is the form of its MCP file. ReadsServers is set if it reads .mcp.json.
 	Servers      *Dialect

@@ -25,7 +25,7 @@ var ClaudeCode = &Agent{
 	Rules:     claudeRules,
 	SkillDirs: []string{".claude/skills"}, SkillCopy: ".claude/skills", ManualSkills: ManualSkills{ByKey: true},
 	Roles:        claudeRoles,
-	CommandDirs:  []string{".claude/commands"},
+	Commands:     claudeCommands,
 	ReadsServers: true,
 	Hooks:        claudeHooks,
 }
@@ -37,6 +37,11 @@ var claudeRules = &RuleForm{
 		{Key: "paths", Holds: GlobList},
 		{Key: "applyTo", Default: NoFile}, // Copilot reads this folder too, and has its own copy
 	},
+}
+
+var claudeCommands = &CommandForm{
+	Dirs: []string{".claude/commands"}, Extension: ".md", Hint: true, OwnsKeys: true,
+	All: "$ARGUMENTS", Numbered: true, FromZero: true, ShellOpen: "!`", ShellClose: "`",
 }
 
 var claudeRoles = &RoleForm{

@@ -18,9 +18,10 @@ var Codex = &Agent{
 		NestedAtStart: true, MaxBytes: 32768,
 	},
 	SkillDirs: []string{SkillsDir, ".codex/skills"}, RepeatsSkills: true, ManualSkills: ManualSkills{ByPolicy: true},
-	Roles:   &RoleForm{Dir: ".codex/agents", Extension: ".toml"},
-	Servers: codexServers,
-	Hooks:   codexHooks,
+	Roles:    &RoleForm{Dir: ".codex/agents", Extension: ".toml"},
+	Commands: &CommandForm{Dirs: []string{".codex/skills"}, Extension: "/SKILL.md", Skill: true},
+	Servers:  codexServers,
+	Hooks:    codexHooks,
 }
 
 var codexServers = &Dialect{

@@ -39,8 +39,11 @@ var Copilot = &Agent{
 			Write: []string{"edit"}, Bash: []string{"execute"}, Web: []string{"web"},
 		},
 	},
-	AlsoRoles:    claudeRoles,
-	CommandDirs:  []string{".github/prompts"},
+	AlsoRoles: claudeRoles,
+	Commands:  &CommandForm{Dirs: []string{".github/skills"}, Extension: "/SKILL.md", Skill: true, Hint: true},
+	AlsoCommands: &CommandForm{ // only VS Code reads these
+		Dirs: []string{".github/prompts"}, Extension: ".prompt.md", Flat: true, Variable: "${",
+	},
 	ReadsServers: true,
 	Servers: &Dialect{
 		Files: []string{".vscode/mcp.json"}, Top: "servers", LocalType: "stdio", TransportKey: "type",

@@ -23,6 +23,7 @@ var Cursor = &Agent{
 	ManualSkills: ManualSkills{ByKey: true},
 	Roles:        &RoleForm{Dir: ".cursor/agents", Extension: ".md", Restriction: ReadOnly},
 	AlsoRoles:    claudeRoles,
+	Commands:     &CommandForm{Dirs: []string{".cursor/commands"}, Extension: ".md", Flat: true, Bare: true},
 	Servers: &Dialect{
 		Files: []string{".cursor/mcp.json"}, Top: "mcpServers", LocalType: "stdio", Transports: []Transport{SSE},
 		Variable: "${env:", Expands: everywhere, Builtins: []string{"workspaceFolder", "userHome", "pathSeparator"},

@@ -30,6 +30,9 @@ var Gemini = &Agent{
 			Web: []string{"web_fetch", "google_web_search"},
 		},
 	},
+	Commands: &CommandForm{
+		Dirs: []string{".gemini/commands"}, Extension: ".toml", All: "{{args}}", ShellOpen: "!{", ShellClose: "}",
+	},
 	Servers: geminiServers,
 	Hooks:   geminiHooks,
 }

@@ -42,7 +42,11 @@ func HarnessFiles() Harness {
 			h.Hooks = addNew(h.Hooks, place, a.Hooks.ScriptsDir)
 		}
 		h.Skills = addNew(h.Skills, a.SkillDirs...)
-		h.Commands = addNew(h.Commands, a.CommandDirs...)
+		for _, form := range []*CommandForm{a.Commands, a.AlsoCommands} {
+			if form != nil && !form.Skill {
+				h.Commands = addNew(h.Commands, form.Dirs...)
+			}
+		}
 		h.Servers = addNew(h.Servers, a.Servers, a.HiddenServers)
 	}
 	return h

@@ -17,9 +17,15 @@ var OpenCode = &Agent{
 	},
 	SkillDirs:    []string{".opencode/skills", SkillsDir, ".claude/skills"},
 	ManualSkills: ManualSkills{BySetting: &Setting{Keys: []string{"permission", "skill"}, Value: "deny"}},
-	Roles:        &RoleForm{Dir: ".opencode/agents", Extension: ".md", Fixed: "mode: subagent\n", Restriction: Permissions},
-	Servers:      openCodeServers,
-	Hooks:        openCodeHooks,
+	Roles: &RoleForm{
+		Dir: ".opencode/agents", Extension: ".md", Fixed: "mode: subagent\n", Restriction: Permissions,
+	},
+	Commands: &CommandForm{
+		Dirs: []string{".opencode/commands", ".opencode/command"}, Extension: ".md",
+		All: "$ARGUMENTS", Numbered: true, ShellOpen: "!`", ShellClose: "`",
+	},
+	Servers: openCodeServers,
+	Hooks:   openCodeHooks,
 }
 
 var openCodeServers = &Dialect{

@@ -28,6 +28,7 @@ var Windsurf = &Agent{
 			Write: []string{"edit"}, Bash: []string{"exec"},
 		},
 	},
+	Commands: &CommandForm{Dirs: []string{".devin/workflows", ".windsurf/workflows"}, Extension: ".md", Flat: true},
 	Servers: &Dialect{
 		Files: []string{".devin/mcp_config.json"}, Top: "mcpServers", TransportKey: "transport",
 		Transports: []Transport{SSE}, Variable: "${env:", Expands: []Place{InArgs, InEnv, InURL, InHeaders},

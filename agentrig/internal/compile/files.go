@@ -172,6 +172,9 @@ func (b *Build) stageFile(output *Output) error {
 	case output.Status == Foreign && output.Kind == RoleFile:
 		b.note(output.Path, output.Agent, "keeps your own subagent in place of the role of that name")
 		return nil
+	case output.Status == Foreign && output.Kind == CommandFile && b.isUsersOwn(output.Path):
+		b.note(output.Path, output.Agent, "keeps your own file in place of the command of that name")
+		return nil
 	case theirs:
 		b.conflict(output.Path, output.Path, output.conflictReason())
 		return nil

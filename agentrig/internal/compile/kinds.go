@@ -18,6 +18,7 @@ const (
 	NestedPointer             // an import of a subfolder's AGENTS.md
 	RuleFile
 	SkillFile
+	CommandFile
 	RoleFile
 	Workflow
 	Orphan // nothing any more
@@ -32,7 +33,9 @@ func (k Kind) isVerbatim() bool { return k == Copy || k == SkillFile }
 type renderer func(*Build, *target.Target) ([]*Output, error)
 
 // renderers make the files that are agentrig's as a whole, for each configured agent.
-var renderers = []renderer{(*Build).renderRules, (*Build).renderSkills, (*Build).renderRoles, (*Build).renderWorkflow}
+var renderers = []renderer{
+	(*Build).renderRules, (*Build).renderSkills, (*Build).renderCommands, (*Build).renderRoles, (*Build).renderWorkflow,
+}
 
 // editors stage agentrig's parts of the files that people edit too. [Withdraw] takes those parts out again.
 var editors = []func(*Build, context.Context) error{(*Build).stageServers, (*Build).stageSettings, (*Build).stagePolicies}

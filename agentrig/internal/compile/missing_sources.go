@@ -147,6 +147,9 @@ func (b *Build) formerSources() []string {
 
 // formerSource returns the file that an orphan was compiled from, if its place or its banner tells.
 func (output *Output) formerSource() string {
+	if _, from := cutCommentBanner(string(output.Present.Data)); from != "" {
+		return from
+	}
 	for _, agent := range target.All {
 		if file, ok := strings.CutPrefix(output.Path, agent.SkillCopy+"/"); ok {
 			return source.SkillsDir + "/" + file

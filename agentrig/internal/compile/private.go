@@ -73,7 +73,7 @@ func (output *Output) home() string {
 	switch output.Kind {
 	case SkillFile:
 		return output.Agent.SkillCopy
-	case RuleFile, RoleFile:
+	case RuleFile, CommandFile, RoleFile:
 		return path.Dir(output.Path)
 	default:
 		return output.Path

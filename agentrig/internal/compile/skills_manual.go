@@ -13,7 +13,9 @@ import (
 // policyLines open the policy file of a manual skill. Codex looks for that file only in the skill's own folder,
 // among the sources, so it is by these very lines that agentrig knows its part of it.
 const policyLines = "# Compiled by agentrig from " + source.ManualKey +
-	" in SKILL.md.\npolicy:\n  allow_implicit_invocation: false\n"
+	" in SKILL.md.\n" + manualPolicy
+
+const manualPolicy = "policy:\n  allow_implicit_invocation: false\n"
 
 // skillsToHide returns the manual skills that an agent's settings may name.
 func (b *Build) skillsToHide(agent *target.Target) []string {

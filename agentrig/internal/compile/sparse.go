@@ -19,7 +19,7 @@ import (
 
 // needed are the paths of which a sparse checkout may leave nothing out. It may lack packages and the agents' folders.
 var needed = []string{
-	source.InstructionsFile, source.RulesDir, source.SkillsDir, source.RolesDir, source.ServersFile,
+	source.InstructionsFile, source.RulesDir, source.SkillsDir, source.CommandsDir, source.RolesDir, source.ServersFile,
 	source.ConfigFile, state.Path, state.RecordsDir,
 }
 

@@ -69,6 +69,9 @@ func Withdraw(ctx context.Context, p *plan.Plan, st *state.State) error {
 // dropBanner hands a compiled rule back, since edits to its source will no longer reach it.
 func dropBanner(p *plan.Plan, name string) error {
 	text, _ := p.Text(name) // what is not text has no banner
+	if rest, from := cutCommentBanner(text); from != "" {
+		return p.WriteText(plan.Change{Path: name, Reason: "yours again"}, rest)
+	}
 	header, body := source.SplitHeader(text)
 	if !strings.HasPrefix(strings.TrimSpace(body), bannerStart+source.RulesDir) {
 		return nil

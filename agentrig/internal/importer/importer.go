@@ -94,7 +94,8 @@ func Stage(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
 	m.recordOurs()
 	m.findSubfolders()
 	for _, step := range []func() error{
-		m.importInstructions, m.importBlocks, m.importRules, m.importSkills, m.unlinkSkills, m.importRoles,
+		m.importInstructions, m.importBlocks, m.importRules, m.importCommands, m.importSkills,
+		m.unlinkSkills, m.importRoles,
 		m.importServers, m.saveShared, m.followMoves,
 	} {
 		if err := step(); err != nil {

@@ -26,6 +26,9 @@ func (s *Set) Files() []string {
 	for _, skill := range s.Skills {
 		files = append(files, skill.Files...)
 	}
+	for _, command := range s.Commands {
+		files = append(files, command.Path)
+	}
 	for _, role := range s.Roles {
 		files = append(files, role.Path, role.PromptPath)
 	}

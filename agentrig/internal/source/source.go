@@ -27,12 +27,13 @@ type Set struct {
 	// Instructions is the text of the root AGENTS.md.
 	Instructions string
 	// Nested holds the AGENTS.md files of subfolders, each as a rule that always applies there.
-	Nested  []Rule
-	Rules   []Rule // by priority, then name
-	Skills  []Skill
-	Roles   []Role
-	Servers []mcp.Server
-	Guards  guard.Set
+	Nested   []Rule
+	Rules    []Rule // by priority, then name
+	Skills   []Skill
+	Commands []Command
+	Roles    []Role
+	Servers  []mcp.Server
+	Guards   guard.Set
 	// Problems are the files that could not be read, and so are missing above.
 	Problems []Problem
 }
@@ -54,6 +55,7 @@ func Load(ctx context.Context, p *plan.Plan) *Set {
 	noteMisspelled(p)
 	set.loadRules(p)
 	set.loadSkills(p)
+	set.loadCommands(p)
 	set.loadRoles(p)
 	set.loadServers(p)
 	set.loadGuards(p)
@@ -91,5 +93,5 @@ func (s *Set) Err() error {
 // IsEmpty reports whether there is nothing to compile.
 func (s *Set) IsEmpty() bool {
 	return s.Instructions == "" && s.Guards.IsEmpty() &&
-		len(s.Nested)+len(s.Rules)+len(s.Skills)+len(s.Roles)+len(s.Servers) == 0
+		len(s.Nested)+len(s.Rules)+len(s.Skills)+len(s.Commands)+len(s.Roles)+len(s.Servers) == 0
 }

@@ -115,7 +115,7 @@ func Writes(file string) bool {
 		nested := func(name string) bool { return name != "" && strings.HasSuffix(file, "/"+name) }
 		return file == a.Copy || file == a.Workflow || nested(a.NestedRule) || nested(a.NestedPointer) ||
 			below(a.SkillCopy) || below(a.FormerRules) || a.Rules != nil && below(a.Rules.Dirs[0]) ||
-			a.Roles != nil && below(a.Roles.Dir)
+			a.Roles != nil && below(a.Roles.Dir) || a.Commands != nil && below(a.Commands.Dirs[0])
 	})
 }
 

@@ -3,7 +3,6 @@ package usage
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -143,13 +142,14 @@ func definitions(p *plan.Plan, top string, t *target.Target) []definition {
 			}
 		})
 	}
-	for _, dir := range t.CommandDirs {
-		walk(dir, func(file string, d definition) {
-			name := strings.TrimSuffix(strings.TrimSuffix(file[len(dir)+1:], path.Ext(file)), ".prompt")
-			if d.kind, d.name = saved.Command, strings.ReplaceAll(name, "/", ":"); !plan.IsBackup(file) && name != "" {
-				found = append(found, d)
-			}
-		})
+	for _, form := range t.CommandForms() {
+		if dir := form.Dirs[0]; !form.Skill { // a skill has been listed as one
+			walk(dir, func(file string, d definition) {
+				if d.kind, d.name = saved.Command, strings.ReplaceAll(form.NameOf(dir, file), "/", ":"); d.name != "" {
+					found = append(found, d)
+				}
+			})
+		}
 	}
 	return found
 }
