@@ -30,6 +30,15 @@ func TestReadme(t *testing.T) {
 	}
 }
 
+// savedPrompts gives the reader a past, as Claude Code would have saved it.
+const savedPrompts = `dir=~/.claude/projects/$(pwd -P | tr -c 'a-zA-Z0-9\n' -); mkdir -p "$dir"; n=0
+for text in 'can you add a discount field?' "that's not it, use cents" 'the checkout test fails' 'commit this' \
+	'add a migration for the field' 'ok, commit this and push'; do
+	n=$((n + 1))
+	printf '{"type":"user","uuid":"%s","sessionId":"s","cwd":"%s","timestamp":"2026-03-02T12:00:0%sZ",' $n "$(pwd -P)" $n
+	printf '"message":{"role":"user","content":"%s"}}\n' "$text"
+done > "$dir/s.jsonl"`
+
 func TestExamples(t *testing.T) {
 	t.Parallel()
 	clitest.Examples{
@@ -40,6 +49,7 @@ func TestExamples(t *testing.T) {
 			if strings.HasPrefix(page, "docs/reference/") {
 				shell.Run(t, "rigmode init; rigmode hook install claude-code")
 			}
+			shell.Run(t, savedPrompts)
 			return shell
 		},
 		Edits: map[string]string{"go install ./rigmode": ":"},

@@ -9,6 +9,7 @@ import (
 	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/journal"
+	"github.com/rigkit-dev/rigkit/rigmode/internal/match"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/mode"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
@@ -34,32 +35,33 @@ func Run(slot hook.Slot, modesDirs []string, in io.Reader, out io.Writer) error 
 	}
 
 	settings, _ := config.Load(at.ConfigFile())
-	text := mode.Prose(prompt.Text)
-	modes := mode.LoadWanted(mode.Folders(at, modesDirs, settings.ModesDirs), func(m *mode.Mode) bool {
-		_, ok := callsFor(text, m)
-		return ok
-	})
+	matcher := newMatcher(match.NewPrompt(prompt.Text))
+	modes := mode.LoadWanted(mode.Folders(at, modesDirs, settings.ModesDirs), matcher.callsFor)
 	records := journal.Journal{Dir: at.DataDir()}
 	cooling := records.Cooldowns(prompt.SessionID)
-	plan := NewPlan(Match(text, modes, cooling), prompt.Host.Hooks.Prompt.Limit)
+	plan := NewPlan(matcher.choose(modes, cooling), prompt.Host.Hooks.Prompt.Limit)
 	if plan.Text != "" {
 		if err := hook.Reply(out, prompt.Host, plan.Text); err != nil {
 			return err
 		}
 	}
 	return errors.Join(
-		recordGate(records, prompt, settings.Markers), // first, since it names the attach before this one
+		recordGate(records, prompt, matcher.prompt, &settings.Markers), // first, since it names the attach before this one
 		recordAttach(records, prompt, plan),
-		records.CountPrompt(prompt.SessionID, cooling, plan.cooldowns()),
+		records.CountPrompt(prompt.SessionID, cooling, plan.Cooldowns()),
 	)
 }
 
-// findMarker returns the first of markers that the prompt's first line holds.
-func findMarker(prompt string, markers []string) (string, bool) {
-	if len(markers) == 0 {
-		return "", false
+// FindMarker returns the marker that makes the prompt's first line a pushback.
+func FindMarker(prompt *match.Prompt, markers *match.Terms) (string, bool) {
+	if line := firstLine(prompt.Text()); line != prompt.Text() {
+		prompt = match.NewPrompt(line)
 	}
-	return mode.Prose(firstLine(prompt)).First(markers)
+	hit, ok := prompt.Find(&match.Terms{Triggers: markers.Triggers})
+	if !ok {
+		hit, ok = prompt.Find(&match.Terms{Openers: markers.Openers, Words: markers.Words})
+	}
+	return hit.Term, ok
 }
 
 func firstLine(prompt string) string {
@@ -69,8 +71,8 @@ func firstLine(prompt string) string {
 	return prompt
 }
 
-func recordGate(records journal.Journal, prompt hook.Prompt, markers []string) error {
-	marker, isPushback := findMarker(prompt.Text, markers)
+func recordGate(records journal.Journal, prompt hook.Prompt, text *match.Prompt, markers *match.Terms) error {
+	marker, isPushback := FindMarker(text, markers)
 	if !isPushback || prompt.SessionID == "" {
 		return nil
 	}
@@ -95,6 +97,7 @@ func recordAttach(records journal.Journal, prompt hook.Prompt, plan Plan) error 
 		Agent:          prompt.Host.ID,
 		TranscriptPath: journal.Nullable(prompt.TranscriptPath),
 		Dir:            journal.Nullable(prompt.Dir),
+		Terms:          plan.terms(),
 		ByReference:    plan.Names(ByReference),
 		Omitted:        plan.Names(Omitted),
 	})

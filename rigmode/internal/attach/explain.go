@@ -3,6 +3,7 @@ package attach
 import (
 	"github.com/rigkit-dev/rigkit/rigmode/internal/hook"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/journal"
+	"github.com/rigkit-dev/rigkit/rigmode/internal/match"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/mode"
 	"github.com/rigkit-dev/rigkit/shared/agent"
 )
@@ -25,24 +26,31 @@ type ExplainedMode struct {
 	*mode.Mode
 	Outcome Outcome `json:"outcome"`
 	Term    *string `json:"term"`
-	Veto    *string `json:"veto"`
-	Size    int     `json:"size"`
+	// Key names the list that Term is from.
+	Key  *string `json:"key"`
+	Veto *string `json:"veto"`
+	// Winner is the mode of its group that matches better.
+	Winner *string `json:"outranked_by"`
+	Size   int     `json:"size"`
 }
 
 // Explain does what [Run] does with a conversation's first prompt, short of replying and recording.
-func Explain(prompt string, a *agent.Agent, modes []*mode.Mode, markers []string) Explanation {
+func Explain(prompt string, a *agent.Agent, modes []*mode.Mode, markers *match.Terms) Explanation {
 	prompt = hook.Typed(prompt)
 	limit := a.Hooks.Prompt.Limit
 	e := Explanation{Agent: a.ID, Limit: limit, Ignored: prompt == ""}
 	if e.Ignored {
 		return e
 	}
-	plan := NewPlan(Match(mode.Prose(prompt), modes, nil), limit)
+	text := match.NewPrompt(prompt)
+	plan := NewPlan(Match(text, modes, nil), limit)
 	for _, c := range plan.Choices {
-		e.Modes = append(e.Modes,
-			ExplainedMode{c.Mode, c.Outcome, journal.Nullable(c.Term), journal.Nullable(c.Veto), limit.Size(c.Body)})
+		e.Modes = append(e.Modes, ExplainedMode{
+			Mode: c.Mode, Outcome: c.Outcome, Term: journal.Nullable(c.Term), Key: journal.Nullable(string(c.Key)),
+			Veto: journal.Nullable(c.Veto), Winner: journal.Nullable(c.Winner), Size: limit.Size(c.Body),
+		})
 	}
-	marker, _ := findMarker(prompt, markers)
+	marker, _ := FindMarker(text, markers)
 	e.Marker, e.Size, e.Text = journal.Nullable(marker), limit.Size(plan.Text), plan.Text
 	return e
 }

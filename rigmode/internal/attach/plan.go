@@ -108,12 +108,26 @@ func (p Plan) Names(outcomes ...Outcome) []string {
 	return names
 }
 
-// cooldowns returns those that the reply starts.
-func (p Plan) cooldowns() journal.Cooldowns {
+// IsSent reports whether the agent gets the mode, whole or by its path.
+func (c Choice) IsSent() bool { return c.Outcome == Inline || c.Outcome == ByReference }
+
+// terms returns, by mode, the term for which it is sent.
+func (p Plan) terms() map[string]string {
+	terms := map[string]string{}
+	for _, c := range p.Choices {
+		if c.IsSent() && c.Term != "" {
+			terms[c.Name] = c.Term
+		}
+	}
+	return terms
+}
+
+// Cooldowns returns those that the reply starts. One of no prompts still ends the others of its group.
+func (p Plan) Cooldowns() journal.Cooldowns {
 	started := journal.Cooldowns{}
 	for _, c := range p.Choices {
-		if c.Cooldown > 0 && (c.Outcome == Inline || c.Outcome == ByReference) {
-			started[c.Name] = c.Cooldown
+		if c.IsSent() && (c.Cooldown > 0 || c.Group != "") {
+			started[c.Name] = journal.Cooldown{Left: c.Cooldown, Group: c.Group}
 		}
 	}
 	return started

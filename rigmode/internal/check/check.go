@@ -19,11 +19,13 @@ import (
 
 // Report is the state of a set-up.
 type Report struct {
-	OK       bool              `json:"ok"`
-	Errors   int               `json:"errors"`
-	Warnings int               `json:"warnings"`
-	Folders  []mode.Folder     `json:"modes_dirs"`
-	Modes    []*mode.Mode      `json:"modes"`
+	OK       bool          `json:"ok"`
+	Errors   int           `json:"errors"`
+	Warnings int           `json:"warnings"`
+	Folders  []mode.Folder `json:"modes_dirs"`
+	Modes    []*mode.Mode  `json:"modes"`
+	// Examples counts the examples and counterexamples that were tried.
+	Examples int               `json:"examples"`
 	Markers  []string          `json:"markers"`
 	Agents   []AgentStatus     `json:"agents"`
 	Findings []finding.Finding `json:"findings"`
@@ -32,12 +34,14 @@ type Report struct {
 // Run examines the set-up as it is for prompts typed at the given place.
 func Run(at config.Place, modesDirs []string) Report {
 	settings, configFindings := config.Load(at.ConfigFile())
-	r := Report{Folders: mode.Folders(at, modesDirs, settings.ModesDirs), Markers: settings.Markers}
+	r := Report{Folders: mode.Folders(at, modesDirs, settings.ModesDirs), Markers: settings.Markers.Triggers}
 	modes, modeFindings := mode.Load(r.Folders)
 	if r.Modes = modes; len(modes) == 0 {
 		modeFindings = append(modeFindings,
 			finding.Warning("no_modes", "there are no modes").WithHint(`run "rigmode init" for starter modes`))
 	}
+	tried, failedExamples := checkExamples(modes)
+	r.Examples, modeFindings = tried, slices.Concat(modeFindings, failedExamples, mode.Upgrades(at, modes))
 	agents, inUse, hookFindings := checkAgents(at)
 	r.Agents = agents
 
@@ -80,7 +84,7 @@ func checkSizes(modes []*mode.Mode, agents []*agent.Agent) (findings []finding.F
 				room(a)).At(m.Path, 0).WithHint("shorten or split it"))
 		}
 	}
-	if a, left := overflow(agents, fitting...); a != nil {
+	if a, left := overflow(agents, longestOfGroups(fitting)...); a != nil {
 		const maxNamed = 5
 		if len(left) > maxNamed {
 			left = append(left[:maxNamed], "and more")
@@ -91,6 +95,17 @@ func checkSizes(modes []*mode.Mode, agents []*agent.Agent) (findings []finding.F
 			WithHint(`shorten those that match together; "rigmode explain PROMPT" shows their sizes`))
 	}
 	return findings
+}
+
+// longestOfGroups leaves one mode of each group, since no more attach together.
+func longestOfGroups(modes []*mode.Mode) []*mode.Mode {
+	longest := map[string]*mode.Mode{}
+	for _, m := range modes {
+		if other := longest[m.Group]; other == nil || len(m.Body) > len(other.Body) {
+			longest[m.Group] = m
+		}
+	}
+	return slices.DeleteFunc(modes, func(m *mode.Mode) bool { return m.Group != "" && longest[m.Group] != m })
 }
 
 func room(a *agent.Agent) string {

@@ -22,7 +22,7 @@ import (
 func App() *cliapp.App {
 	return appWith(
 		initCommand(), hookCommand(), checkCommand(), explainCommand(),
-		logCommand(), gateCommand(), statsCommand(), attachCommand(),
+		logCommand(), gateCommand(), statsCommand(), replayCommand(), attachCommand(),
 	)
 }
 
@@ -31,7 +31,7 @@ func appWith(commands ...*cli.Command) *cliapp.App {
 		Name:  "rigmode",
 		Usage: "attach work modes to the prompts of coding agents",
 		Description: "A mode is a Markdown file of instructions for one kind of work. A hook adds it to\n" +
-			"each prompt that holds one of its triggers.",
+			"each prompt that matches one of its terms.",
 		Examples: "rigmode init\nrigmode hook install claude-code\nrigmode explain \"review this change\"",
 		Commands: commands,
 	}

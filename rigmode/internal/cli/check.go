@@ -17,7 +17,7 @@ func checkCommand() *cli.Command {
 		Name:  "check",
 		Usage: "validate the configuration, modes, hooks and logs",
 		Description: "Says for each installed agent whether the hook will fire in this folder.\n" +
-			"Exits 1 on errors; warnings alone exit 0.",
+			"Tries each mode's examples and counterexamples. Exits 1 on errors; warnings alone exit 0.",
 		UsageText: "rigmode check\nrigmode check --modes-dir ./modes",
 		Flags:     []cli.Flag{modesDirFlag(), cliapp.JSONFlag()},
 		Action:    runCheck,
@@ -96,6 +96,9 @@ func printFindings(console *output.Console, report check.Report) {
 	verdict := output.Green("check passed")
 	if !report.OK {
 		verdict = output.Red("check failed")
+	}
+	if report.Examples > 0 {
+		console.Printf("Tried %s.\n", output.Count(report.Examples, "example"))
 	}
 	console.Printf("%s: %s, %s\n", verdict, output.Count(report.Errors, "error"),
 		output.Count(report.Warnings, "warning"))

@@ -45,7 +45,7 @@ func runExplain(c *cli.Context) error {
 		return err
 	}
 	settings, modes := loadModes(c, at)
-	explanation := attach.Explain(prompt, a, modes, settings.Markers)
+	explanation := attach.Explain(prompt, a, modes, &settings.Markers)
 	return cliapp.Render(c, explanation, func(console *output.Console) {
 		printExplanation(console, explanation, len(modes))
 	})
@@ -65,7 +65,7 @@ func printExplanation(console *output.Console, e attach.Explanation, loaded int)
 	case loaded == 0:
 		console.Printf("Nothing attaches: there are no modes. Run \"rigmode init\" for some.\n")
 	case len(e.Modes) == 0:
-		console.Printf("Nothing attaches: no trigger of %s is in the prompt, outside code blocks.\n",
+		console.Printf("Nothing attaches: no trigger of %s is in the prompt, and no other term is in its request.\n",
 			output.Count(loaded, "mode"))
 	default:
 		table := output.NewTable("MODE", "TERM", "SIZE", "RESULT")
@@ -88,6 +88,8 @@ func describeOutcome(m attach.ExplainedMode) output.Styled {
 	switch {
 	case m.Veto != nil:
 		return output.Dim(fmt.Sprintf("vetoed by %q", *m.Veto))
+	case m.Winner != nil:
+		return output.Dim(*m.Winner + " matches better")
 	case m.Outcome == attach.ByReference:
 		return output.Yellow("does not fit; the agent is told to read " + m.Path)
 	case m.Outcome == attach.Omitted:

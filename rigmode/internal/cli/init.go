@@ -11,10 +11,11 @@ import (
 
 func initCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "init",
-		Usage:       "write a commented configuration and four starter modes",
-		Description: "The modes are implement, review, debug and plan. A file that exists is never replaced.",
-		UsageText:   "rigmode init\nrigmode init --project",
+		Name:  "init",
+		Usage: "write a commented configuration and four starter modes",
+		Description: "The modes are implement, review, debug and plan. The starter files of an earlier release are\n" +
+			"upgraded. A file that you wrote or edited is never replaced.",
+		UsageText: "rigmode init\nrigmode init --project",
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "project", Usage: "write only the modes, into the repository's .agents/modes"},
 			cliapp.JSONFlag(),
@@ -44,9 +45,12 @@ func runInit(c *cli.Context) error {
 	return cliapp.Render(c, initResult{true, files}, func(console *output.Console) {
 		table := &output.Table{}
 		for _, file := range files {
-			if file.Created {
+			switch {
+			case file.Created:
 				table.Add(output.Green("created"), file.Path)
-			} else {
+			case file.Upgraded:
+				table.Add(output.Green("upgraded"), file.Path)
+			default:
 				table.Add(output.Dim("kept"), file.Path)
 			}
 		}

@@ -42,7 +42,7 @@ func runStats(c *cli.Context) error {
 		return err
 	}
 	settings, modes := loadModes(c, at)
-	options.HasMarkers = len(settings.Markers) > 0
+	options.HasMarkers = settings.Markers.CanMatch()
 	for _, m := range modes {
 		options.Known = append(options.Known, m.Name)
 	}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/rigmode/internal/match"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/rawfile"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
@@ -24,7 +25,7 @@ type Config struct {
 	// ModesDirs replaces the default folder of the user's modes.
 	ModesDirs []string
 	// Markers are the terms that make a prompt's first line a pushback.
-	Markers []string
+	Markers match.Terms
 }
 
 // Load reads the file at path, which need not exist.
@@ -59,7 +60,11 @@ func parse(text string) (Config, []finding.Finding) {
 		case "modes_dirs":
 			config.ModesDirs, problems = s.list()
 		case "gate.markers":
-			config.Markers, problems = s.list()
+			config.Markers.Triggers, problems = s.list()
+		case "gate.openers":
+			config.Markers.Openers, problems = s.phrases()
+		case "gate.words":
+			config.Markers.Words, problems = s.phrases()
 		case "version":
 			if fmt.Sprint(s.value) != fmt.Sprint(formatVersion) { // "1" and 1.0 mean the same
 				return Config{}, []finding.Finding{
@@ -69,19 +74,29 @@ func parse(text string) (Config, []finding.Finding) {
 						At("", s.line).WithHint("upgrade rigmode"),
 				}
 			}
-		case "markers":
-			problems = append(problems, finding.Warning("unknown_key", "markers is ignored outside [gate]").
+		case "markers", "openers", "words":
+			problems = append(problems, finding.Warning("unknown_key", "%s is ignored outside [gate]", s.key).
 				At("", s.line).WithHint("put a line [gate] above it"))
 		case "gate.modes_dirs":
 			problems = append(problems, finding.Warning("unknown_key", "modes_dirs is ignored inside [gate]").
 				At("", s.line).WithHint("move it above [gate]"))
 		default:
-			problems = append(problems,
-				finding.UnknownKey(s.key, []string{"version", "modes_dirs", "gate.markers"}).At("", s.line))
+			valid := []string{"version", "modes_dirs", "gate.markers", "gate.openers", "gate.words"}
+			problems = append(problems, finding.UnknownKey(s.key, valid).At("", s.line))
 		}
 		findings = append(findings, problems...)
 	}
 	return config, findings
+}
+
+func (s setting) phrases() ([]string, []finding.Finding) {
+	texts, findings := s.list()
+	phrases, err := match.ValidPhrases(texts)
+	if err != nil {
+		findings = append(findings,
+			finding.Error("bad_value", "%v", err).At("", s.line).WithHint("correct it; until then it is ignored"))
+	}
+	return phrases, findings
 }
 
 // list returns the strings of a list, and a finding if it holds anything else.

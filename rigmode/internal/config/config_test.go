@@ -6,11 +6,13 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/rigkit-dev/rigkit/rigmode/internal/match"
 )
 
 func TestOneSlipLosesOneSetting(t *testing.T) {
 	const dirs, markers = "modes_dirs = ['m']\n", "[gate]\nmarkers = [\n  'wrong',\n]\n"
-	both := Config{ModesDirs: []string{"m"}, Markers: []string{"wrong"}}
+	both := Config{ModesDirs: []string{"m"}, Markers: match.Terms{Triggers: []string{"wrong"}}}
 	onlyDirs, onlyMarkers := Config{ModesDirs: both.ModesDirs}, Config{Markers: both.Markers}
 	for _, test := range []struct {
 		name, text string

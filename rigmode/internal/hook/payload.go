@@ -99,7 +99,10 @@ var ownMessages = []string{
 }
 
 // contextTags mark what agents and editors put in front of a person's words.
-var contextTags = []string{"system-reminder", "system_reminder", "hook_context", "ide_opened_file", "ide_selection"}
+var contextTags = []string{
+	"system-reminder", "system_reminder", "system-instruction", "system_instruction", "hook_context",
+	"ide_opened_file", "ide_selection",
+}
 
 // Typed returns the part of a message that a person wrote.
 func Typed(message string) string {

@@ -16,10 +16,15 @@ import (
 // maxBrackets bounds the nesting of a line, which gjson follows by recursion.
 const maxBrackets = 1000
 
+func isJSON(text string) bool {
+	isShallow := len(text) <= maxBrackets || strings.Count(text, "[")+strings.Count(text, "{") <= maxBrackets
+	return isShallow && gjson.Valid(text)
+}
+
 // decode reads one line of a log.
 func decode[R Record](line []byte) (record R, err error) {
 	text := string(line)
-	if len(text) > maxBrackets && strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets || !gjson.Valid(text) {
+	if !isJSON(text) {
 		return record, errors.New("it is not valid JSON")
 	}
 	gjson.Parse(text).ForEach(func(key, value gjson.Result) bool {
@@ -61,6 +66,11 @@ func (a *Attach) set(key string, value gjson.Result) {
 		a.TranscriptPath = Nullable(value.Str)
 	case "cwd":
 		a.Dir = Nullable(value.Str)
+	case "terms":
+		a.Terms = map[string]string{}
+		for mode, term := range value.ForEach {
+			a.Terms[mode.Str] = term.Str
+		}
 	case "by_reference":
 		a.ByReference = texts(value)
 	case "omitted":
@@ -105,6 +115,13 @@ func (e Entry) encode() object {
 
 func (a Attach) line() []byte {
 	o := a.encode().text("agent", &a.Agent).text("transcript_path", a.TranscriptPath).text("cwd", a.Dir)
+	if len(a.Terms) > 0 {
+		terms := object("{")
+		for mode, term := range a.Terms {
+			terms = terms.text(mode, &term)
+		}
+		o = o.nested("terms", terms)
+	}
 	if len(a.ByReference) > 0 {
 		o = o.list("by_reference", a.ByReference)
 	}
@@ -118,7 +135,16 @@ func (g Gate) line() []byte {
 	return append(g.encode().text("marker", &g.Marker).text("note", &g.Note), "}\n"...)
 }
 
-func (o object) key(name string) object { return append(append(o, ',').quote(name), ':') }
+func (o object) key(name string) object {
+	if len(o) > len("{") {
+		o = append(o, ',')
+	}
+	return append(o.quote(name), ':')
+}
+
+func (o object) nested(name string, inner object) object {
+	return append(append(o.key(name), inner...), '}')
+}
 
 func (o object) quote(text string) object { return gjson.AppendJSONString(o, text) }
 

@@ -61,6 +61,8 @@ type Attach struct {
 	Agent          string  `json:"agent"`
 	TranscriptPath *string `json:"transcript_path"`
 	Dir            *string `json:"cwd"`
+	// Terms holds, by mode, the configured term that fired.
+	Terms map[string]string `json:"terms,omitempty"`
 	// ByReference names those of Modes that did not fit, and that the agent was told to read.
 	ByReference []string `json:"by_reference,omitempty"`
 	// Omitted names the matching modes for which not even that line had room.

@@ -26,7 +26,8 @@ func TestCodecAgreesWithEncodingJSON(t *testing.T) {
 		text := func() string { return anyText.Draw(t, "text") }
 		entry := anyEntry.Draw(t, "entry")
 		checkCodec(t, Attach{
-			entry, text(), Nullable(text()), Nullable(text()), anyList.Draw(t, "referred"), anyList.Draw(t, "omitted"),
+			entry, text(), Nullable(text()), Nullable(text()), map[string]string{text(): text(), text(): text()},
+			anyList.Draw(t, "referred"), anyList.Draw(t, "omitted"),
 		})
 		checkCodec(t, Attach{Entry: entry})
 		checkCodec(t, Gate{entry, text(), text()})
@@ -98,13 +99,15 @@ func TestCooldownFilesDoNotPileUp(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	count("abandoned", Cooldowns{"m": 5})
-	if err := os.Chtimes(j.cooldownPath("abandoned"), time.Time{}, time.Now().Add(-2*cooldownLife)); err != nil {
-		t.Fatal(err)
+	count("abandoned", Cooldowns{"m": {Left: 5}})
+	for _, path := range []string{j.cooldownPath("abandoned"), j.Dir + "/cooldowns/" + sweepMark} {
+		if err := os.Chtimes(path, time.Time{}, time.Now().Add(-2*cooldownLife)); err != nil {
+			t.Fatal(err)
+		}
 	}
-	count("finished", Cooldowns{"m": 1})
+	count("finished", Cooldowns{"m": {Left: 1}})
 	count("finished", nil)
-	if left, err := os.ReadDir(j.Dir + "/cooldowns"); len(left) > 0 || err != nil {
+	if left, err := os.ReadDir(j.Dir + "/cooldowns"); err != nil || len(left) != 1 || left[0].Name() != sweepMark {
 		t.Errorf("left over: %v, %v", left, err)
 	}
 }

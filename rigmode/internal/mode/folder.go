@@ -1,10 +1,12 @@
 package mode
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 )
 
@@ -50,6 +52,16 @@ func Folders(at config.Place, given, configured []string) []Folder {
 		return folders
 	}
 	return append(folders, project)
+}
+
+// Alone returns a folder named on the command line, to be loaded without any other.
+func Alone(at config.Place, path string) ([]Folder, error) {
+	folder := userFolder(at, at.Expand(path), false)
+	if info, err := os.Stat(folder.Path); err != nil || !info.IsDir() {
+		return nil, exitcode.New("missing_folder", "%s is not a folder", folder.Path).
+			WithHint("name a folder of mode files")
+	}
+	return []Folder{folder}, nil
 }
 
 // userFolder locates a folder that the user named. A relative path in the

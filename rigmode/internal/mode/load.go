@@ -2,7 +2,6 @@ package mode
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -14,6 +13,7 @@ import (
 	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/rawfile"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/finding"
 )
@@ -24,7 +24,7 @@ const (
 )
 
 // Load returns the modes in folders, in order, each folder's by file name. Of
-// two with the same name the first wins.
+// two with the same name the first wins, unless it is an unedited starter and the second is the team's.
 func Load(folders []Folder) ([]*Mode, []finding.Finding) {
 	return new(loader).load(folders)
 }
@@ -127,55 +127,72 @@ func (l *loader) loadFile(folder Folder, dir *os.File, entry fs.DirEntry) (size 
 }
 
 func (l *loader) loadMode(path string, source Source, data []byte) error {
-	if l.wanted != nil && l.passOver(path, data) {
+	m := l.readHeader(path, data)
+	if m != nil && !l.wanted(m) {
+		m.Source = source
+		l.claimName(m)
 		return nil
 	}
 	text, err := textfile.Decode(path, data)
 	if err != nil {
 		return err
 	}
-	m, findings := parse(path, text)
-	l.report(findings...)
 	if m != nil {
-		m.Source = source
+		doc, _ := frontmatter.Parse(text)
+		m.Body = strings.TrimSpace(doc.Body)
+	} else {
+		var findings []finding.Finding
+		m, findings = parse(path, text)
+		l.report(findings...)
+	}
+	if m == nil {
+		return nil
+	}
+	m.Source = source
+	if l.wanted == nil {
 		l.report(m.lint()...)
-		l.add(m)
+	}
+	if l.claimName(m) {
+		l.modes = append(l.modes, m)
 	}
 	return nil
 }
 
-// passOver reports whether a plainly saved file is not wanted, without copying
-// its body. Its name is taken all the same.
-func (l *loader) passOver(path string, data []byte) bool {
+// readHeader lets the hook judge a plainly saved file without copying its body. For others it returns nil.
+func (l *loader) readHeader(path string, data []byte) *Mode {
 	const fence = "\n---\n"
 	end := bytes.Index(data, []byte(fence))
-	if end < 0 || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
-		return false
+	if l.wanted == nil || end < 0 || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+		return nil
 	}
 	header, err := textfile.Decode(path, data[:end+len(fence)])
 	if err != nil {
-		return false
+		return nil
 	}
-	m, _ := parse(path, header)
-	if m == nil || !m.CanAttach() || l.wanted(m) {
-		return false
+	if m, _ := parse(path, header); m != nil && m.CanAttach() {
+		return m
 	}
-	l.byName[m.Name] = cmp.Or(l.byName[m.Name], m)
-	return true
+	return nil
 }
 
-func (l *loader) add(m *Mode) {
+// claimName reports whether m is the mode that goes by its name.
+func (l *loader) claimName(m *Mode) bool {
 	first, taken := l.byName[m.Name]
 	switch {
 	case !taken:
-		l.byName[m.Name], l.modes = m, append(l.modes, m)
-	case first.Source == User && m.Source == Project && first.sameAs(m): // such as both sets of starter modes
-	case first.Source == User && m.Source == Project:
+	case first.Source != User || m.Source != Project:
+		l.report(finding.Warning("duplicate_name", "skipped: %s already has the name %q", first.Path, m.Name).
+			At(m.Path, 0).WithHint("rename one of them"))
+		return false
+	case first.givesWayTo(m):
+		l.modes = slices.DeleteFunc(l.modes, func(other *Mode) bool { return other == first })
+	case l.wanted == nil && !first.sameAs(m) && !first.IsStarter():
 		l.report(finding.Warning("overridden_mode", "your own %s is used instead", first.Path).At(m.Path, 0).
 			WithHint("rename or remove yours to use the repository's"))
+		return false
 	default:
-		l.report(finding.Warning("duplicate_name", "skipped: %s already has the name %q", first.Path, m.Name).
-			At(m.Path, 0).
-			WithHint("rename one of them"))
+		return false
 	}
+	l.byName[m.Name] = m
+	return true
 }

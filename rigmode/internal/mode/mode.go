@@ -1,13 +1,14 @@
 // Package mode loads work modes, which are Markdown files whose front matter says which prompts
-// their text belongs with, and finds their terms in a prompt. It also holds the starter modes.
+// their text belongs with. It also holds the starter modes.
 package mode
 
 import (
 	"errors"
 	"path/filepath"
-	"slices"
+	"reflect"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/rigmode/internal/match"
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/finding"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -15,18 +16,21 @@ import (
 
 // Mode is one mode file.
 type Mode struct {
-	Name        string   `json:"name"`
-	Description string   `json:"description"`
-	Path        string   `json:"path"`
-	Source      Source   `json:"source"`
-	Triggers    []string `json:"triggers"`
-	// Excludes are the terms that veto the mode.
-	Excludes []string `json:"excludes"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Path        string `json:"path"`
+	Source      Source `json:"source"`
+	match.Terms
+	// Group names the modes of which only the best match attaches.
+	Group string `json:"group"`
 	// Always attaches the mode without a trigger.
 	Always bool `json:"always"`
 	// Cooldown is the number of prompts that skip the mode once it has attached.
-	Cooldown int    `json:"cooldown"`
-	Body     string `json:"-"`
+	Cooldown int `json:"cooldown"`
+	// Examples are prompts that must get the mode, and Counterexamples must not.
+	Examples        []string `json:"examples"`
+	Counterexamples []string `json:"counterexamples"`
+	Body            string   `json:"-"`
 }
 
 // parse reads the text of a mode file. The mode is nil if the file is none.
@@ -57,31 +61,7 @@ func stemOf(path string) string {
 }
 
 // CanAttach reports whether any prompt could call for the mode.
-func (m *Mode) CanAttach() bool { return m.Always || len(m.Triggers) > 0 }
-
-// lint returns what is amiss with the mode as a whole.
-func (m *Mode) lint() (findings []finding.Finding) {
-	report := func(f finding.Finding) { findings = append(findings, f.At(m.Path, 0)) }
-	if !m.CanAttach() {
-		report(finding.Error("no_trigger", "the mode has no usable trigger").
-			WithHint(`put "triggers: one, another" or "always: true" between two --- lines at the top`))
-	}
-	if m.Name != stemOf(m.Path) {
-		report(finding.Warning("name_mismatch", "the name %q differs from the file's", m.Name).
-			WithHint("rename the file, or drop the name key"))
-	}
-	if m.Body == "" {
-		report(finding.Warning("empty_mode", "the mode has no text").
-			WithHint("write its instructions below the front matter"))
-	}
-	for _, term := range slices.Concat(m.Triggers, m.Excludes) {
-		if strings.ContainsAny(term, "|、，") {
-			report(finding.Warning("joined_terms", "%q is one literal term, not a choice", term).
-				WithHint(`separate terms with ","`))
-		}
-	}
-	return findings
-}
+func (m *Mode) CanAttach() bool { return m.Always || m.CanMatch() }
 
 func (m *Mode) set(field frontmatter.Field) []finding.Finding {
 	var err error
@@ -96,6 +76,24 @@ func (m *Mode) set(field frontmatter.Field) []finding.Finding {
 		m.Triggers = field.List()
 	case "excludes":
 		m.Excludes = field.List()
+	case "openers":
+		m.Openers, err = match.ValidPhrases(field.List())
+	case "words":
+		m.Words, err = match.ValidPhrases(field.List())
+	case "ignores":
+		m.Ignores, err = match.ValidPhrases(field.List())
+	case "unless":
+		m.Unless, err = match.ValidPhrases(field.List())
+	case "patterns":
+		m.Patterns, err = match.ValidPatterns(field.List())
+	case "pasted":
+		m.Pasted = field.List()
+	case "group":
+		m.Group = strings.ToLower(field.Text())
+	case "examples":
+		m.Examples = field.List()
+	case "counterexamples":
+		m.Counterexamples = field.List()
 	case "always":
 		m.Always, err = field.Bool()
 	case "cooldown":
@@ -103,12 +101,14 @@ func (m *Mode) set(field frontmatter.Field) []finding.Finding {
 			m.Cooldown, err = 0, errors.New("cooldown cannot be negative")
 		}
 	default:
-		return []finding.Finding{finding.UnknownKey(field.Key,
-			[]string{"name", "description", "triggers", "excludes", "always", "cooldown"})}
+		return []finding.Finding{finding.UnknownKey(field.Key, []string{
+			"name", "description", "triggers", "openers", "words", "patterns", "pasted", "ignores", "excludes",
+			"unless", "group", "always", "cooldown", "examples", "counterexamples",
+		})}
 	}
 	if err != nil {
 		return []finding.Finding{
-			finding.Error("bad_value", "%v", err).WithHint("correct it; until then the key is ignored"),
+			finding.Error("bad_value", "%v", err).WithHint("correct it; until then it is ignored"),
 		}
 	}
 	return nil
@@ -117,5 +117,5 @@ func (m *Mode) set(field frontmatter.Field) []finding.Finding {
 // sameAs reports whether two modes attach the same text to the same prompts.
 func (m *Mode) sameAs(other *Mode) bool {
 	return m.Body == other.Body && m.Always == other.Always && m.Cooldown == other.Cooldown &&
-		slices.Equal(m.Triggers, other.Triggers) && slices.Equal(m.Excludes, other.Excludes)
+		m.Group == other.Group && reflect.DeepEqual(m.Terms, other.Terms)
 }

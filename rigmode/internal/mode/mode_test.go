@@ -11,6 +11,8 @@ import (
 	"unicode/utf16"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/rigkit-dev/rigkit/rigmode/internal/match"
 )
 
 func folderOf(t *testing.T, files map[string]string) []Folder {
@@ -46,7 +48,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			folders := folderOf(t, map[string]string{"review.MD": content, "._review.md": "\x00", "notes.txt": ""})
 			want := []*Mode{{
 				Name: "review", Path: filepath.Join(folders[0].Path, "review.MD"), Source: User,
-				Triggers: []string{"c#", "that's it"}, Body: "Find\nfaults.",
+				Terms: match.Terms{Triggers: []string{"c#", "that's it"}}, Body: "Find\nfaults.",
 			}}
 			got, findings := Load(folders)
 			if diff := cmp.Diff(want, got); diff != "" || len(findings) > 0 {

@@ -1,4 +1,4 @@
-package mode
+package match
 
 import (
 	"regexp"
@@ -7,7 +7,7 @@ import (
 )
 
 func matches(term, prompt string) bool {
-	_, ok := Prose(prompt).First([]string{term})
+	_, ok := NewPrompt(prompt).Find(&Terms{Triggers: []string{term}})
 	return ok
 }
 
@@ -90,7 +90,8 @@ func FuzzMatch(f *testing.F) {
 		if last := pattern[len(pattern)-1]; 'a' <= last && last <= 'z' {
 			pattern += "([^a-z]|$)"
 		}
-		if got, want := matches(term, prompt), regexp.MustCompile(pattern).MatchString(Prose(prompt).folded); got != want {
+		if got, want := matches(term, prompt), regexp.MustCompile(pattern).
+			MatchString(NewPrompt(prompt).literal()); got != want {
 			t.Errorf("%q in %q = %v, want %v", term, prompt, got, want)
 		}
 	})

@@ -1,4 +1,4 @@
-package mode
+package match
 
 import "strings"
 
@@ -17,7 +17,7 @@ func withoutFences(prompt string) string {
 	var offset, openedAt int
 	for line := range strings.Lines(prompt) {
 		if open.marker == "" {
-			open, openedAt = opening(line), offset
+			open, openedAt = openingFence(line), offset
 			prose.WriteString(line[:open.column])
 		} else if rest, ok := open.closedBy(line); ok {
 			open = fence{}
@@ -37,7 +37,7 @@ type fence struct {
 	afterText bool
 }
 
-func opening(line string) fence {
+func openingFence(line string) fence {
 	marker, column := "~~~", len(line)-len(strings.TrimLeft(line, " \t"))
 	if !strings.HasPrefix(line[column:], marker) {
 		marker, column = "```", strings.Index(line, "```")

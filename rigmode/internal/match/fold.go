@@ -1,4 +1,4 @@
-package mode
+package match
 
 import (
 	"strings"
@@ -10,6 +10,9 @@ import (
 
 // fold gives one spelling to all the ways of typing the same words.
 func fold(s string) string {
+	if isFolded(s) {
+		return s
+	}
 	if strings.Contains(s, "\r\n") {
 		s = strings.ReplaceAll(s, "\r\n", "\n")
 	}
@@ -31,6 +34,16 @@ func fold(s string) string {
 		}
 	}
 	return folded.String()
+}
+
+// isFolded is true of most terms, which are then spared the rest.
+func isFolded(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c >= utf8.RuneSelf || 'A' <= c && c <= 'Z' {
+			return false
+		}
+	}
+	return true
 }
 
 func isASCII(s string) bool {
