@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/shared/testkit/pgtest"
 )
 
@@ -91,4 +92,48 @@ func TestAGatePassesOnlyOnceTheMarginIsShown(t *testing.T) {
 	for _, margin := range []string{"-1", "100", "NaN"} {
 		b.conclude(2, "compare", "e", "--within", margin)
 	}
+}
+
+func TestEarlierRunsChooseTheTasksOfASearchButNotOfAGate(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, variable func(testing.TB) string) {
+		b := newContest(t, 16, variable(t))
+		b.write(`-- descriptors/agents/some.yaml --
+{id: some, version: "1", agent: {adapter: command, command: [sh, -c, "grep -q 'task-t1[0-9]' && echo solved > answer; true"]}}`)
+		b.run(0, "experiment", "new", "pilot", "-a", "bad", "-a", "some", "--repetitions", "1", "--full")
+		b.run(0, "experiment", "run", "pilot", "--store", "--no-sandbox")
+
+		// Seven tasks told the arms apart, and a third of the other nine stay.
+		wantText(t, b.run(0, "experiment", "new", "gain", "-a", "bad", "-a", "some", "--repetitions", "1"),
+			"= 10 tasks", "from 16")
+		wantText(t, b.conclude(1, "run", "gain", "--store", "--no-sandbox", "--within", "10").Error.Code, "tasks_chosen")
+		wantText(t, b.conclude(0, "run", "gain", "--store", "--no-sandbox").Answer, "better", "tasks chosen from 16")
+		wantText(t, b.conclude(1, "compare", "gain", "--within", "10").Error.Code, "tasks_chosen")
+		wantText(t, b.run(0, "experiment", "new", "all", "-a", "bad", "-a", "some", "--all-tasks"), "= 16 tasks")
+		wantText(t, b.run(0, "experiment", "new", "gate", "-a", "bad", "-a", "some", "--margin", "10"),
+			"= 16 tasks", "(from past runs)", "which is 20 more", "--store --within 10")
+	})
+}
+
+func TestAPlanSaysWhatABudgetCanAnswer(t *testing.T) {
+	t.Parallel()
+	b := newContest(t, 120)
+	b.run(0, "experiment", "new", "e", "-a", "good", "-a", "twin", "--sample", "3", "--repetitions", "1")
+	var plan struct {
+		Detectable *float64 `json:"detectable_difference"`
+		Tasks      []string
+		Proposal   experiment.Proposal
+	}
+	b.json(&plan, 0, "experiment", "plan", "e", "--detect", "20", "--max-cost", "300")
+	if p := plan.Proposal; plan.Detectable != nil || !p.CanAnswer || p.CostUSD > 300 || *p.Difference > 0.2 {
+		t.Errorf("three tasks detect %v, and the proposal is %+v", plan.Detectable, p)
+	}
+	wantText(t, b.run(0, "experiment", "plan", "e", "--detect", "20", "--max-cost", "300", "--run-cost", "10"),
+		"$300.00 cannot find a difference of 20 points", "dataset.sample: 15", "in cost or tokens")
+	wantText(t, b.run(0, "experiment", "plan", "e", "--detect", "5"), "These 120 tasks cannot", "mine ")
+	b.run(2, "experiment", "plan", "e", "--detect", "0.1")
+
+	// A stored sample stays as it was when there are more tasks to draw from.
+	b.run(0, "experiment", "run", "e", "--store", "--no-sandbox", "--only", "2")
+	b.write(tinyTasks("", "later-1", "later-2"))
+	wantText(t, b.conclude(0, "resume", "e").Status, "complete")
 }

@@ -37,8 +37,8 @@ func TestAModelThatTheClientSwapsIsFlaggedAndPricedAsItself(t *testing.T) {
 	}
 	price("gemini-3.5-flash", 1000)
 	seen, swapped := observe(), model.First(t).Model
-	if !strings.HasSuffix(seen.ModelFallback, "gemini-3.5-flash to "+swapped) || seen.Cost.USD != nil ||
-		!strings.Contains(seen.Cost.Reason, swapped) {
+	if !strings.HasSuffix(seen.ModelFallback, "gemini-3.5-flash to "+swapped) ||
+		seen.Cost.Source != record.CostFromPrices || *seen.Cost.USD > 0.01 { // by its bundled prices
 		t.Errorf("%s answered, and the run has %+v", swapped, seen)
 	}
 	price(swapped, 2500)

@@ -80,7 +80,7 @@ func (s sample) varianceAt(null float64) float64 {
 
 // bisect returns the point between from and to at which holds turns false.
 func bisect(from, to float64, holds func(float64) bool) float64 {
-	for range 40 {
+	for range 24 {
 		if middle := (from + to) / 2; holds(middle) {
 			from = middle
 		} else {

@@ -37,7 +37,7 @@ func (d Design) Detectable(tasks int) (float64, bool) { return smallest(tasks, d
 
 // TasksToProve is how many tasks it takes to show that an equal variant loses less than margin, in (0, 1].
 func (d Design) TasksToProve(margin float64) int {
-	ifAllTie := math.Log(d.tail()) / math.Log1p(-margin)
+	ifAllTie := max(math.Log(d.tail())/math.Log1p(-margin), math.Pow(critical(d.tail()), 2)*(1-margin)/margin)
 	if d.Noise == 0 {
 		return max(1, int(math.Ceil(ifAllTie)))
 	}

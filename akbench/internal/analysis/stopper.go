@@ -3,6 +3,7 @@ package analysis
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"sync"
 
@@ -56,7 +57,9 @@ func (s *Stopper) takeLooks(ctx context.Context) error {
 	if due, err := s.store.Cells.Tried(ctx, e.UID, s.ahead[0].Blocks*len(e.Variants)); err != nil || !due {
 		return err
 	}
-	stop, err := s.firstSettled(ctx)
+	stop, err := newData(e).firstSettled(everyTry(ctx, s.store, e), s.gate, func(passed Stop) {
+		s.ahead = slices.DeleteFunc(s.ahead, func(l stats.Look) bool { return l.Blocks*len(e.Variants) <= passed.Runs })
+	})
 	if err != nil || stop == nil {
 		return err
 	}
@@ -64,17 +67,17 @@ func (s *Stopper) takeLooks(ctx context.Context) error {
 		fmt.Sprintf("after %d runs, %s", stop.Runs, stop.Reason()))
 }
 
-func (s *Stopper) firstSettled(ctx context.Context) (*Stop, error) {
-	d, decision := newData(s.experiment), s.experiment.Decision
-	for stop, err := range d.interimLooks(everyTry(ctx, s.store, s.experiment)) {
+// firstSettled returns the first look that settles both the file's margins and the gate's, and reports those before it.
+func (d *data) firstSettled(runs iter.Seq2[history.Summary, error], gate Margins, passed func(Stop)) (*Stop, error) {
+	decision := d.experiment.Decision
+	for stop, err := range d.interimLooks(runs) {
 		if err != nil {
 			return nil, err
 		}
-		if d.settles(&stop, marginsOf(decision, nil)) &&
-			(len(s.gate) == 0 || d.settles(&stop, marginsOf(decision, s.gate))) {
+		if d.settles(&stop, marginsOf(decision, nil)) && (len(gate) == 0 || d.settles(&stop, marginsOf(decision, gate))) {
 			return &stop, nil
 		}
-		s.ahead = slices.DeleteFunc(s.ahead, func(l stats.Look) bool { return l.Blocks*len(d.arms) <= stop.Runs })
+		passed(stop)
 	}
 	return nil, nil
 }

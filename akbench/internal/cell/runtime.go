@@ -64,7 +64,7 @@ func (r *Runner) connect(ctx context.Context, spec Spec, a *agents.Instance) (c 
 		return c, nil
 	}
 	model := r.Registry.Model(a.Model())
-	if spec.Caps.CostUSD > 0 && (model == nil || model.Prices == nil) {
+	if spec.Caps.CostUSD > 0 && !r.Registry.HasPrices(a.Model()) {
 		return c, exitcode.New("cost_unknown", "a cost cap needs the prices of the model %q", a.Model()).
 			WithHint("name a model, and give it a descriptor with prices in descriptors/models")
 	}

@@ -42,6 +42,9 @@ akbench experiment new edit --agent codex --compare instructions:../service#main
 			&cli.StringSliceFlag{
 				Name: "task", Usage: "take only the tasks that match `ID`, which may hold * (repeatable)",
 			},
+			&cli.BoolFlag{
+				Name: "all-tasks", Usage: "keep the tasks on which all earlier runs ended alike; a margin does so too",
+			},
 			&cli.IntFlag{Name: "sample", Usage: "draw `N` of the tasks at random", DefaultText: "all"},
 			&cli.Float64Flag{
 				Name:        "margin",
@@ -72,6 +75,7 @@ func runExperimentNew(c *cli.Context, e *env) error {
 		Filters:     experiment.Filters{Categories: c.StringSlice("category"), TaskIDs: c.StringSlice("task")},
 		Repetitions: c.Int("repetitions"), Concurrency: c.Int("concurrency"), TimeoutSeconds: timeout.Seconds(),
 		Sample: c.Int("sample"), Margin: optionalFloat(c, "margin"), Full: c.Bool("full"), Replace: c.Bool("force"),
+		AllTasks: c.Bool("all-tasks"),
 	}
 	for _, difficulty := range c.StringSlice("difficulty") {
 		request.Filters.Difficulties = append(request.Filters.Difficulties, descriptor.Difficulty(difficulty))
@@ -81,7 +85,8 @@ func runExperimentNew(c *cli.Context, e *env) error {
 	if err := cmp.Or(registryErr, tasksErr); err != nil {
 		return err
 	}
-	draft, err := scaffold.Write(request, e.project, registry, tasks)
+	request.History, _ = e.history(c) // the plan says why there is none
+	draft, err := scaffold.Write(c.Context, request, e.project, registry, tasks)
 	if err != nil {
 		return err
 	}
@@ -99,6 +104,10 @@ func runExperimentNew(c *cli.Context, e *env) error {
 		for _, path := range draft.Written {
 			out.Printf("Wrote %s\n", e.project.Rel(path))
 		}
-		out.Printf("Next: akbench experiment run %s --store\n", draft.ID)
+		out.Printf("Next: akbench experiment run %s --store", draft.ID)
+		if margin := draft.Plan.File.Decision.Margin; margin > 0 {
+			out.Printf(" --within %g", margin)
+		}
+		out.Printf("\n")
 	})
 }

@@ -22,22 +22,27 @@ const fileArgument = "FILE may also be the id of an experiment in configs/experi
 
 func experimentPlanCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "plan",
-		Usage:       "show what an experiment would run, and what that should cost",
-		ArgsUsage:   "[FILE]",
-		Description: fileArgument,
+		Name:      "plan",
+		Usage:     "show what an experiment would run, what that should cost, and what it can show",
+		ArgsUsage: "[FILE]",
+		Description: fileArgument + "\n" +
+			"With --max-cost or --detect, it proposes tasks and repetitions, or says that they cannot answer.",
 		UsageText: `akbench experiment plan configs/experiments/controls.yaml
-akbench experiment plan controls --variants`,
-		Flags: []cli.Flag{
+akbench experiment plan controls --variants
+akbench experiment plan controls --max-cost 300 --detect 15`,
+		Flags: append(goalFlags(),
 			&cli.BoolFlag{Name: "variants", Usage: "show each variant's settings, and the pinned descriptors"},
 			&cli.BoolFlag{Name: "store", Usage: `record the plan in the history, for "experiment resume"`},
 			cliapp.JSONFlag(),
-		},
+		),
 		Action: action(runExperimentPlan),
 	}
 }
 
 func runExperimentPlan(c *cli.Context, e *env) error {
+	if err := checkGoalFlags(c); err != nil {
+		return err
+	}
 	plan, err := e.planNamed(c.Args().First())
 	if err != nil {
 		return err
@@ -52,6 +57,9 @@ func runExperimentPlan(c *cli.Context, e *env) error {
 		}
 	}
 	view, err := viewPlan(c, e, plan)
+	if err == nil && view.OK {
+		err = view.propose(c)
+	}
 	if err != nil {
 		return err
 	}
@@ -73,6 +81,7 @@ type planView struct {
 	Descriptors []history.Descriptor `json:"pinned_descriptors"`
 	Ceiling     float64              `json:"time_ceiling_seconds"`
 	Estimate    experiment.Estimate  `json:"estimate"`
+	powerView
 }
 
 func viewPlan(c *cli.Context, e *env, p *bind.Plan) (*planView, error) {
@@ -91,17 +100,19 @@ func viewPlan(c *cli.Context, e *env, p *bind.Plan) (*planView, error) {
 		view.Estimate.Reason = "the experiment is invalid"
 		return view, nil
 	}
-	store, err := e.history(c)
+	// A plan is of use without a history, too.
+	store, noHistory := e.history(c)
+	pasts, err := p.Pasts(c.Context, store, nil)
 	if err != nil {
-		// A plan is of use without a history, too.
-		view.Estimate.Reason = err.Error()
-		if errors.Is(err, history.ErrNoHistory) {
-			view.Estimate.Reason = "no runs are stored yet; --only 10 --store would give some"
-		}
-		return view, nil
+		return nil, err
 	}
-	view.Estimate, err = p.Estimate(c.Context, store)
-	return view, err
+	view.Estimate, view.powerView = p.Estimate(pasts), viewPower(p.Planner(pasts), f, len(p.Matrix().Tasks))
+	if errors.Is(noHistory, history.ErrNoHistory) {
+		view.Estimate.Reason = "no runs are stored yet; --only 10 --store would give some"
+	} else if noHistory != nil {
+		view.Estimate.Reason = noHistory.Error()
+	}
+	return view, nil
 }
 
 func (v *planView) print(out *output.Console, detailed bool) {
@@ -120,6 +131,10 @@ func (v *planView) print(out *output.Console, detailed bool) {
 		out.Printf("\n")
 		out.Table(table)
 	}
+	if v.Proposal != nil {
+		out.Printf("\n")
+		v.printProposal(out)
+	}
 	if len(v.Findings) > 0 {
 		out.Printf("\n")
 		printFindings(out, v.Findings)
@@ -136,6 +151,10 @@ func (v *planView) overview() *output.Table {
 		output.Count(v.Tasks, "task"), output.Count(v.Variants, "variant"),
 		output.Count(v.Repetitions, "repetition"), v.Concurrency))
 	table.Add("tasks", tasks)
+	if v.Chosen != nil {
+		table.Add("chosen", fmt.Sprintf("from %d, leaving out most of those on which earlier runs all ended alike",
+			v.Chosen.From))
+	}
 	for _, f := range v.Factors {
 		table.Add("factor", f)
 	}
@@ -150,6 +169,7 @@ func (v *planView) overview() *output.Table {
 	}
 	table.Add("cost", cost)
 	table.Add("time", duration)
+	v.addRows(&table)
 	return &table
 }
 

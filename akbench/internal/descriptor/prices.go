@@ -42,12 +42,14 @@ func (r Rates) cost(c transcript.Charge) float64 {
 }
 
 // Cost returns a charge's price in US dollars. If its model has no prices, those
-// of otherName apply. An error says why the price is unknown, and comes with the least that it can be.
+// of otherName apply. The project's descriptors go before the bundled prices.
+// An error says why the price is unknown, and comes with the least that it can be.
 func (r *Registry) Cost(c transcript.Charge, otherName string) (float64, error) {
 	prices, name := cmp.Or(r.prices(c.Model), r.prices(otherName),
-		r.pricesSpeltOtherwise(c.Model)), cmp.Or(c.Model, otherName)
+		r.pricesSpeltOtherwise(c.Model), listPrice(cmp.Or(c.Model, otherName))), cmp.Or(c.Model, otherName)
 	if prices == nil {
-		return 0, fmt.Errorf("no model descriptor has prices for %s", name)
+		return 0, fmt.Errorf("no model descriptor has prices for %s, nor has the bundled table of %s", name,
+			ListPricesDate)
 	}
 	long, threshold := prices.LongContext, longPrompt
 	if long != nil {
@@ -66,6 +68,11 @@ func (r *Registry) Cost(c transcript.Charge, otherName string) (float64, error) 
 	default:
 		return long.cost(c), nil
 	}
+}
+
+// HasPrices reports whether a descriptor or the bundled table has the prices of the model with this name.
+func (r *Registry) HasPrices(name string) bool {
+	return cmp.Or(r.prices(name), r.pricesSpeltOtherwise(name), listPrice(name)) != nil
 }
 
 func (r *Registry) prices(name string) *Prices {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/queue"
@@ -76,6 +77,7 @@ func New(ctx context.Context, options Options) (*Dispatcher, error) {
 	if err := d.Gate.Admit(d.uid, d.Plan.File.Dataset.Chosen); err != nil {
 		return nil, err
 	}
+	d.Plan.CheckMargin(d.Gate.Margins[metrics.Success], d.Plan.Matrix())
 	return d, d.chooseSettings(ctx)
 }
 

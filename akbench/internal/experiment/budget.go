@@ -53,6 +53,7 @@ func (d *Design) CheckSize(m Matrix, taskCount, variantCount int) {
 		d.Fail("execution_policy.repetitions", "limit_runs", "split the experiment",
 			"the plan has %d runs, and akbench takes up to %d", m.Runs(), MaxRuns)
 	}
+	d.CheckMargin(d.File.Decision.Margin/100, m)
 	tasks, variants := m.Tasks, m.Variants
 	if others := len(variants) - 1; others > 0 && len(tasks) > 0 && len(tasks) < stats.FewestTasks(others) {
 		d.Warn("dataset", "design_too_small", "add tasks; more repetitions cannot make up for them",

@@ -48,31 +48,36 @@ func NewEstimate(workloads []Workload, concurrency int) Estimate {
 
 // Sample sums the results of one agent and model on one task, in one experiment.
 type Sample struct {
-	Model, TaskUID string
-	Runs           int
-	Seconds        float64 // set-up and grading included
-	// Cost is that of the Priced runs.
-	Priced int
-	Cost   float64
+	Experiment, Model, TaskUID string
+	Runs, Passed               int
+	Seconds                    float64 // set-up and grading included
+	// Cost is that of the Priced runs, and CostSquares sums the square of each.
+	Priced            int
+	Cost, CostSquares float64
+}
+
+func (s Sample) plus(other Sample) Sample {
+	return Sample{
+		Runs: s.Runs + other.Runs, Passed: s.Passed + other.Passed, Seconds: s.Seconds + other.Seconds,
+		Priced: s.Priced + other.Priced, Cost: s.Cost + other.Cost, CostSquares: s.CostSquares + other.CostSquares,
+	}
 }
 
 // Past is the record of one agent with one model.
 type Past struct {
 	overall Sample
 	byTask  map[string]Sample
+	// experiments holds the uids of those that the samples come from.
+	experiments map[string]bool
 }
 
 // NewPast gathers the samples of one model.
 func NewPast(model string, samples []Sample) *Past {
-	add := func(a, b Sample) Sample {
-		return Sample{
-			Runs: a.Runs + b.Runs, Seconds: a.Seconds + b.Seconds, Priced: a.Priced + b.Priced, Cost: a.Cost + b.Cost,
-		}
-	}
-	p := &Past{byTask: map[string]Sample{}}
+	p := &Past{byTask: map[string]Sample{}, experiments: map[string]bool{}}
 	for _, s := range samples {
 		if s.Model == model {
-			p.overall, p.byTask[s.TaskUID] = add(p.overall, s), add(p.byTask[s.TaskUID], s)
+			p.overall, p.byTask[s.TaskUID] = p.overall.plus(s), p.byTask[s.TaskUID].plus(s)
+			p.experiments[s.Experiment] = true
 		}
 	}
 	return p

@@ -70,7 +70,7 @@ run=$(akbench history runs | grep -oE 'run-[0-9a-f-]+')
 echo 1 >"data/workspaces/task-workspace/src/value1.sh"
 timed 'evaluate task large' --workspace data/workspaces/task-workspace
 timed 'plugin verify notes-1 --agent claude-code, starts the agent' --task large
-timed 'experiment new e' --agent noop --agent solver --task 'task-*' --repetitions 1
+timed 'experiment new e' --agent noop --agent solver --task 'task-*' --repetitions 1 --full
 reads 'experiment plan e' && printed "$((20 * N)) = "
 timed 'experiment run e --store, half of the cells' --only $((10 * N))
 timed 'experiment cancel e'

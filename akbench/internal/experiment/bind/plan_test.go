@@ -161,7 +161,9 @@ func TestEstimate(t *testing.T) {
 	}
 	plan := planner(t)
 	estimate := func(body string) experiment.Estimate {
-		e, err := valid(t, plan, body).Estimate(t.Context(), h.Store)
+		p := valid(t, plan, body)
+		pasts, err := p.Pasts(t.Context(), h.Store, nil)
+		e := p.Estimate(pasts)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -3,6 +3,7 @@ package scaffold
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -36,6 +38,9 @@ type Request struct {
 
 	Repetitions, Concurrency int
 	TimeoutSeconds           float64
+	// History, if there is one, chooses the tasks of an experiment without a margin, unless AllTasks is set.
+	History  *history.Store
+	AllTasks bool
 	// Sample, unless 0, is how many of the tasks to draw.
 	Sample int
 	// Margin is in points, and 0 is none. If it is nil, a comparison of versions has the default one.
@@ -60,6 +65,7 @@ type Draft struct {
 	// versions are the plugins that versionFactor chooses among.
 	versions      []string
 	versionFactor string
+	chosen        *experiment.Chosen
 	// files holds the text of the descriptors that are not yet written, by path.
 	files map[string]string
 }
@@ -67,7 +73,9 @@ type Draft struct {
 type arm struct{ agent, model string }
 
 // Write writes an experiment and the descriptors that it needs. Unless it would be valid, nothing is written.
-func Write(request Request, proj *project.Project, registry *descriptor.Registry, tasks task.Set) (*Draft, error) {
+func Write(
+	ctx context.Context, request Request, proj *project.Project, registry *descriptor.Registry, tasks task.Set,
+) (*Draft, error) {
 	d := &Draft{Request: request, project: proj, registry: registry, files: map[string]string{}}
 	for _, given := range request.Agents {
 		if err := d.addArm(given); err != nil {
@@ -89,14 +97,25 @@ func Write(request Request, proj *project.Project, registry *descriptor.Registry
 		}
 		d.TimeoutSeconds = cmp.Or(d.TimeoutSeconds, cell.DefaultTimeout.Seconds())
 	}
-	path := filepath.Join(proj.Path(project.ExperimentsDir), slug(d.ID)+".yaml")
-	file, err := experiment.Parse(path, string(proj.WithSchema(path, "experiment", []byte(d.text()))))
-	if at, ok := errors.AsType[*yamlfile.Error](err); ok {
-		return nil, exitcode.Usage("%s", at.Message).WithHint("%s", cmp.Or(at.Hint, "correct the arguments"))
-	} else if err != nil {
+	if err := d.bind(tasks); err != nil {
 		return nil, err
 	}
-	d.Plan = bind.New(file, proj, registry, tasks)
+	if err := d.chooseTasks(ctx, tasks); err != nil {
+		return nil, err
+	}
+	return d, d.save(d.Plan.File)
+}
+
+// bind plans the draft's text, as if it were read from its file.
+func (d *Draft) bind(tasks task.Set) error {
+	path := filepath.Join(d.project.Path(project.ExperimentsDir), slug(d.ID)+".yaml")
+	file, err := experiment.Parse(path, string(d.project.WithSchema(path, "experiment", []byte(d.text()))))
+	if at, ok := errors.AsType[*yamlfile.Error](err); ok {
+		return exitcode.Usage("%s", at.Message).WithHint("%s", cmp.Or(at.Hint, "correct the arguments"))
+	} else if err != nil {
+		return err
+	}
+	d.Plan = bind.New(file, d.project, d.registry, tasks)
 	failures := finding.Errors(d.Plan.Findings)
 	for _, f := range d.Plan.Findings {
 		if f.Code == bind.IdenticalVersions { // far more often a slip than a test of the noise
@@ -105,9 +124,30 @@ func Write(request Request, proj *project.Project, registry *descriptor.Registry
 	}
 	if len(failures) > 0 {
 		f := failures[0]
-		return nil, exitcode.New(f.Code, "%s", f.Message).WithHint("%s", f.Hint)
+		return exitcode.New(f.Code, "%s", f.Message).WithHint("%s", f.Hint)
 	}
-	return d, d.save(file)
+	return nil
+}
+
+// chooseTasks narrows a search for a gain to the tasks where one may show. Writing them into
+// the file fixes them before the first run, so that no run both chooses tasks and counts.
+func (d *Draft) chooseTasks(ctx context.Context, tasks task.Set) error {
+	if d.AllTasks || d.margin() != 0 || len(d.Plan.Variants) < 2 {
+		return nil
+	}
+	own := d.Plan.File.UID()
+	pasts, err := d.Plan.Pasts(ctx, d.History, func(uid string) bool {
+		return uid == own || strings.HasPrefix(uid, own+"#")
+	})
+	if err != nil {
+		return err
+	}
+	uids, chosen := d.Plan.Choose(pasts)
+	if chosen == nil {
+		return nil
+	}
+	d.Filters.TaskIDs, d.chosen = uids, chosen
+	return d.bind(tasks)
 }
 
 // addArm splits at the first colon that follows an agent's name, since both ids and models may hold more.

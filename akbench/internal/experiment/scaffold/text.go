@@ -52,6 +52,9 @@ func (d *Draft) text() string {
 	}
 	line("  dataset:")
 	line("    filters: {%s} # categories, difficulties and task_ids narrow the tasks", d.filters())
+	if c := d.chosen; c != nil {
+		line("    chosen: {from: %d, by: %s} # their runs chose the task_ids", c.From, flowList(c.By))
+	}
 	if d.Sample > 0 {
 		line("    sample: %d # drawn at random", d.Sample)
 	}
