@@ -1,6 +1,8 @@
 package main
 
 import (
+	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -23,10 +25,11 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// TestStories runs the scripts, which have three more commands:
+// TestStories runs the scripts, which have more commands:
 //
 //	append FILE LINE...     add lines to a file, making it if need be
 //	replace FILE OLD NEW    change text that has to be there; \n stands for a line break
+//	asbase FILE...          take the files as they are for the templates that they were installed from
 //	snapshot, unchanged     nothing in the working directory changes between the two
 func TestStories(t *testing.T) {
 	t.Parallel()
@@ -52,6 +55,14 @@ func TestStories(t *testing.T) {
 			ts.Fatalf("%s lacks %q:\n%s", args[0], old, text)
 		}
 		ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, old, unescape(args[2]))), 0o666))
+	}
+	params.Cmds["asbase"] = func(ts *testscript.TestScript, _ bool, args []string) {
+		files := map[string]string{}
+		for _, name := range args {
+			files[name] = ts.ReadFile(name)
+		}
+		data, err := json.Marshal(map[string]any{"version": 1, "files": files})
+		ts.Check(errors.Join(err, os.WriteFile(ts.MkAbs(".agentrig/base.json"), data, 0o666)))
 	}
 	testscript.Run(t, params)
 }

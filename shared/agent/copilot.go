@@ -7,7 +7,11 @@ const copilotMD = ".github/copilot-instructions.md"
 // Copilot is GitHub's agent: the CLI, and VS Code where the two agree.
 var Copilot = &Agent{
 	ID: "copilot", Name: "GitHub Copilot", Aliases: []string{"github-copilot", "vscode"}, Program: "copilot",
-	Default: true, Signs: []string{".github"},
+	Default: true,
+	Signs: []string{
+		".github/instructions", ".github/agents", ".github/chatmodes", ".github/prompts", ".github/skills", ".github/hooks",
+		".github/workflows/copilot-setup-steps.yml",
+	},
 	UserDir: UserDir{Variable: "COPILOT_HOME", Default: ".copilot"},
 	Client: &Client{
 		NPMPackage:  "@github/copilot",

@@ -4,7 +4,7 @@ import "time"
 
 // Cursor is the agent of the Cursor editor.
 var Cursor = &Agent{
-	ID: "cursor", Name: "Cursor", Program: "cursor", Default: true, Signs: []string{".cursor"},
+	ID: "cursor", Name: "Cursor", Program: "cursor", Default: true, Signs: []string{".cursor", ".cursorrules"},
 	UserDir: UserDir{Default: ".cursor"},
 
 	Instructions: Instructions{

@@ -27,13 +27,10 @@ func Committed(ctx context.Context, dir string, paths ...string) map[string][]by
 	return At(ctx, dir, "HEAD", paths...)
 }
 
-// LastChange returns the last commit that changed a file, named from dir. Failing that it is the last of all.
-func LastChange(ctx context.Context, dir, path string) string {
-	commit, err := Text(New(ctx, dir, "--literal-pathspecs", "rev-list", "-1", "HEAD", "--", path))
-	if err != nil || commit == "" {
-		return "HEAD"
-	}
-	return commit
+// LastChanges returns the last n commits that changed a file, named from dir, the newest first.
+func LastChanges(ctx context.Context, dir, path string, n int) []string {
+	commits, _ := Text(New(ctx, dir, "--literal-pathspecs", "rev-list", "-n", strconv.Itoa(n), "HEAD", "--", path))
+	return strings.Fields(commits) // outside a repository there are none
 }
 
 // At is [Committed] for any commit.

@@ -13,7 +13,9 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
 
@@ -82,9 +84,10 @@ func Run(ctx context.Context, root string) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := auditor{p, found}
+	a := auditor{Plan: p, found: found, leftOut: install.Complete(p)}
+	compiledOnly := !found.Installed && p.Exists(state.Path)
 	for _, c := range checks {
-		if c.Target != "" && !slices.Contains(found.Targets, c.Target) {
+		if c.Target != "" && !slices.Contains(found.Targets, c.Target) || compiledOnly && c.needsHarness() {
 			continue
 		}
 		score, evidence := a.check(c)

@@ -66,10 +66,15 @@ type Check struct {
 
 func (c Check) layer() Layer { return cmp.Or(c.Layer, Completeness) }
 
+// needsHarness reports whether the check is about what init installs, which import alone does not.
+func (c Check) needsHarness() bool { return c.layer() == Completeness || !lint.IsRule(c.Probe) }
+
 // An auditor applies checks to one repository.
 type auditor struct {
 	*plan.Plan
 	found *lint.Report
+	// leftOut lists the blocks and rules that init left out, because the repository has its own.
+	leftOut []string
 }
 
 type checkFunc func(auditor, Check) (score float64, evidence string)
@@ -90,6 +95,9 @@ func checkTypes() map[string]checkFunc {
 }
 
 func (a auditor) check(c Check) (float64, string) {
+	if slices.Contains(a.leftOut, c.Path+"#"+c.Marker) {
+		return Pass, "the repository's own text stands in for the " + c.Marker + " block"
+	}
 	if run := checkTypes()[c.Type]; run != nil {
 		return run(a, c)
 	}
@@ -98,8 +106,10 @@ func (a auditor) check(c Check) (float64, string) {
 
 func (a auditor) pathExists(c Check) (float64, string) {
 	switch {
-	case legacy.IsScript(c.Path):
+	case legacy.IsScript(c.Path) || a.IsStaged(c.Path):
 		return Pass, "built into agentrig"
+	case c.Path == target.CopilotWorkflow && a.found.Installed && !a.Exists(c.Path):
+		return a.unlessStale(c.Path, "the configuration wants no "+c.Path)
 	case !a.Exists(c.Path):
 		return Fail, c.Path + " is missing"
 	case a.isEmpty(c.Path):

@@ -27,6 +27,10 @@ func evalRubric(c *cli.Context, root string) error {
 		return err
 	}
 	set := scenario.LoadAll(root, r)
+	if err := set.AddBundled(r); err != nil {
+		return err
+	}
+	defer set.Close()
 	var rows []scenarioRow
 	for _, s := range set.All {
 		rows = append(rows, scenarioRow{s.ID, s.Type, s.Scope, s.Bundled, s.Description})

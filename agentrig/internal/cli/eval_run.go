@@ -79,6 +79,7 @@ func runTrials(c *cli.Context, root string, variants ...results.Name) (*eval.Run
 	if err != nil {
 		return nil, err
 	}
+	defer plan.Close()
 	plan.Trials, plan.Seed = trials, int64(rand.Int32())
 	if c.IsSet("seed") {
 		plan.Seed = c.Int64("seed")

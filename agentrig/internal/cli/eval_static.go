@@ -78,7 +78,9 @@ func printAudit(out *output.Console, r *audit.Report, all bool) {
 
 func printScores(out *output.Console, completeness, quality *float64, installed bool) {
 	out.Printf("Install Completeness  %s\nQuality Probes        %s\n", percent(completeness), percent(quality))
-	if !installed {
+	if !installed && completeness == nil {
+		out.Printf("The agents' files are compiled without the rest of the harness, so there is no install to score.\n")
+	} else if !installed {
 		out.Printf("No harness is installed, so the scores are low; \"agentrig init\" installs one.\n")
 	}
 }

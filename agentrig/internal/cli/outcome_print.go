@@ -127,7 +127,7 @@ func (o *outcome) printNotes(console *output.Console) {
 		}
 		console.Notef("note: %s: %s", strings.Join(listed, ", "), strings.TrimSpace(key.Agent+" "+key.Message))
 	}
-	if repeated > 0 {
+	if repeated > 0 && len(o.Changes) > 0 {
 		console.Notef("%s",
 			output.Dim("--verbose repeats "+output.Count(repeated, "note")+" on what agents cannot express"))
 	}

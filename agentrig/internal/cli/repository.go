@@ -43,14 +43,18 @@ func rootOf(c *cli.Context) (string, error) {
 // openPlan starts a plan for the PATH argument, which the caller closes. Unless it is a preview, it waits for other
 // runs.
 func openPlan(c *cli.Context) (*plan.Plan, error) {
-	if isPreview(c) {
-		return readPlan(c)
-	}
 	if err := refuseSubfolder(c); err != nil {
 		return nil, err
 	}
+	return openPlanAt(c, repository(c))
+}
+
+func openPlanAt(c *cli.Context, root string) (*plan.Plan, error) {
+	if isPreview(c) {
+		return plan.Open(root)
+	}
 	workspace.SweepScratch(os.TempDir(), "agentrig")
-	return plan.OpenLocked(c.Context, repository(c), func() {
+	return plan.OpenLocked(c.Context, root, func() {
 		cliapp.Console(c).Notef("waiting for another agentrig to finish in this repository")
 	})
 }

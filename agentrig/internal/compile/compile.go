@@ -16,6 +16,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
@@ -63,6 +64,8 @@ type Build struct {
 	partKeys []string
 	// committed holds the sources that git was asked for.
 	committed map[string][]byte
+	// committedServers returns the servers of the last commit.
+	committedServers func() []mcp.Server
 }
 
 // Stage compiles the sources as the plan has them, and stages the result.
@@ -172,6 +175,7 @@ func (b *Build) stage(ctx context.Context) error {
 	b.State.Adopted = slices.DeleteFunc(b.State.Adopted, func(key string) bool {
 		return b.records[key] == "" && !b.isRuleSource(key)
 	})
+	b.postponeRecords(ctx)
 	return b.State.SaveOutputs(b.p, b.records, b.privateKeys())
 }
 

@@ -1,15 +1,20 @@
 package compile
 
 import (
+	"bytes"
 	"context"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/git"
@@ -21,21 +26,23 @@ import (
 // maxLookups is for how many outputs that were not merged git is asked, which takes three runs of it for each.
 const maxLookups = 50
 
-// past is a file as the last commit to change it left it.
-type past struct {
-	data []byte
-	// source returns another file of that commit, and nil if it had none.
-	source func(name string) []byte
-}
+// maxBlockAge is how many changes to the rest of AGENTS.md may have followed the merge of a block.
+const maxBlockAge = 20
 
-func (b *Build) lastChange(ctx context.Context, name string) past {
-	commit := git.LastChange(ctx, b.p.Root(), name)
-	at := func(name string) []byte { return git.At(ctx, b.p.Root(), commit, name)[name] }
-	return past{at(name), at}
+// past returns a file of one commit, and nil if it had none.
+type past func(name string) []byte
+
+// lastChanges returns the last n commits that changed a file.
+func (b *Build) lastChanges(ctx context.Context, name string, n int) (commits []past) {
+	for _, commit := range git.LastChanges(ctx, b.p.Root(), name, n) {
+		commits = append(commits, func(name string) []byte { return git.At(ctx, b.p.Root(), commit, name)[name] })
+	}
+	return commits
 }
 
 // vouchForMerges looks again at the outputs that seem to have been edited.
 func (b *Build) vouchForMerges(ctx context.Context) {
+	b.committedServers = committedServers(ctx, b.p)
 	lookups := 0
 	for _, output := range b.Outputs {
 		if output.Status != Edited {
@@ -50,21 +57,25 @@ func (b *Build) vouchForMerges(ctx context.Context) {
 // vouchFor adds the committed text of an output to its record, if that text is agentrig's.
 func (b *Build) vouchFor(ctx context.Context, output *Output) bool {
 	record := b.State.Outputs[output.Path]
-	then := b.lastChange(ctx, output.Path)
+	commits := b.lastChanges(ctx, output.Path, 1)
+	if len(commits) == 0 {
+		return false
+	}
+	then, data := commits[0], commits[0](output.Path)
 	was := Output{Kind: output.Kind, Path: output.Path, Source: output.Source, Agent: output.Agent, Data: output.Data}
-	if was.Present.Data = then.data; output.Kind == Orphan {
+	if was.Present.Data = data; output.Kind == Orphan {
 		was.inferOrigin()
 	}
-	from := then.source(was.Source)
+	from := then(was.Source)
 	if text, err := textfile.Decode(was.Source, from); err == nil && was.Kind == RuleFile {
 		if rule, err := source.ParseRule(was.Source, text, agent.Reading{}); err == nil {
 			was.Data = b.ruleData(was.Agent.Rules, b.forOwnFile(&rule), was.Path)
 		}
 	}
-	if record.Covers(output.Path, then.data) || !b.repeats(&was, from) {
+	if record.Covers(output.Path, data) || !b.repeats(&was, from) {
 		return false
 	}
-	b.State.Outputs[output.Path] = record.Or(state.FingerprintOf(output.Path, then.data))
+	b.State.Outputs[output.Path] = record.Or(state.FingerprintOf(output.Path, data))
 	return true
 }
 
@@ -89,7 +100,10 @@ func (b *Build) isMerge(ctx context.Context, block Block) bool {
 	record := b.State.Outputs[block.Key()]
 	return !slices.ContainsFunc(slices.Compact([]string{ours, theirs}), func(side string) bool {
 		block.Present = source.TrimBody(side)
-		return !record.Covers(source.InstructionsFile, []byte(block.Present)) && !b.holdsOnlyMerged(ctx, block)
+		return !record.Covers(source.InstructionsFile, []byte(block.Present)) &&
+			!slices.ContainsFunc(b.lastChanges(ctx, source.InstructionsFile, maxBlockAge), func(then past) bool {
+				return b.holdsOnlyMerged(block, then)
+			})
 	})
 }
 
@@ -114,19 +128,15 @@ func (b *Build) settleAcrossBlocks(ctx context.Context, blocks []Block) error {
 }
 
 // holdsOnlyMerged reports whether a block that git merged, cleanly or not, has nothing but what its sources
-// say now, or said when AGENTS.md was last committed.
-func (b *Build) holdsOnlyMerged(ctx context.Context, block Block) bool {
-	then := b.lastChange(ctx, source.InstructionsFile)
-	if then.data == nil {
-		return false
-	}
+// say now, or said in a commit.
+func (b *Build) holdsOnlyMerged(block Block, then past) bool {
 	if block.Name != RulesBlock {
 		return !slices.ContainsFunc(block.AddedLines(), func(line string) bool { return !wasIndexed(line, then) })
 	}
 	wanted := SplitRules(block.Want)
 	for name, text := range SplitRules(block.Present) {
 		if markdown.Normalize(text) != markdown.Normalize(wanted[name]) &&
-			(name == "" || !b.isBodyOf(then.source(name), name, source.InstructionsFile, text)) {
+			(name == "" || !b.isBodyOf(then(name), name, source.InstructionsFile, text)) {
 			return false
 		}
 	}
@@ -140,7 +150,7 @@ func wasIndexed(line string, then past) bool {
 		return false
 	}
 	name, scope := entry[0].name, entry[0].scope
-	data := then.source(name)
+	data := then(name)
 	if !strings.HasPrefix(name, source.RulesDir+"/") {
 		return data != nil && (scope == alwaysScope || strings.HasSuffix(scope, "/**`") && strings.Count(scope, "`") == 2)
 	}
@@ -148,4 +158,50 @@ func wasIndexed(line string, then past) bool {
 	rule, err := source.ParseRule(name, text, agent.Reading{})
 	return err == nil && (scope == ": `"+strings.Join(rule.Globs, "`, `")+"`" ||
 		scope == ": "+strings.Join(strings.Fields(rule.Description), " "))
+}
+
+// postponeRecords keeps the old records of committed files if there is nothing else to do,
+// so that a compile after a pull leaves the checkout clean. The commit vouches for those files.
+func (b *Build) postponeRecords(ctx context.Context) {
+	files := map[string]string{}
+	for key, record := range b.records {
+		if old := b.State.Outputs[key]; old != "" && old != record {
+			files[key], _, _ = strings.Cut(key, "#")
+		}
+	}
+	if len(files) == 0 || len(b.p.Changes()) > 0 {
+		return
+	}
+	committed := git.Committed(ctx, b.p.Root(), slices.Collect(maps.Values(files))...)
+	for key, name := range files {
+		if file, err := b.p.Read(name); err == nil && state.SameButForLayout(name, file.Data, committed[name]) {
+			b.keepRecord(key)
+		}
+	}
+}
+
+// serverWasCommitted reports whether an agent's entry is that of a server in the last commit's .mcp.json.
+func (b *Build) serverWasCommitted(dialect *mcp.Dialect, have mcp.Entry) bool {
+	return slices.ContainsFunc(b.committedServers(), func(server mcp.Server) bool {
+		entry, _, err := dialect.Encode(server)
+		return err == nil && bytes.Equal(entry.Canonical(), have.Canonical())
+	})
+}
+
+// committedServers returns a function that reads the servers of the last commit when they are first needed.
+func committedServers(ctx context.Context, p *plan.Plan) func() []mcp.Server {
+	return sync.OnceValue(func() (servers []mcp.Server) {
+		text, _ := textfile.Decode("", git.Committed(ctx, p.Root(), source.ServersFile)[source.ServersFile])
+		doc, err := mcp.Source.Parse(source.ServersFile, text)
+		if err != nil {
+			return nil
+		}
+		for _, name := range doc.Names() {
+			entry, _ := doc.Entry(name) // what cannot be read is no server
+			if server, err := mcp.Source.Decode(name, entry); err == nil {
+				servers = append(servers, server)
+			}
+		}
+		return servers
+	})
 }

@@ -33,6 +33,9 @@ func (b *Build) ServerStatus(dialect *mcp.Dialect, doc *mcp.Document, name strin
 	if status < Edited {
 		return status
 	}
+	if status == Edited && b.serverWasCommitted(dialect, have) {
+		return Stale
+	}
 	// The same server, spelled another way, holds nothing that rewriting it would lose.
 	if server, err := dialect.Decode(name, have); err == nil {
 		if again, _, err := dialect.Encode(server); err == nil && bytes.Equal(again.Canonical(), wanted) {

@@ -2,8 +2,10 @@ package compile
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 )
 
@@ -26,8 +28,19 @@ jobs:
       - uses: actions/checkout@v4
 `
 
+// wantsWorkflow reports whether the repository uses an agent, as opposed to getting its files by default.
+// After the first compile, those files are no sign of use.
+func (b *Build) wantsWorkflow(agent *target.Target) bool {
+	if wanted := b.Sources.Config.SetupWorkflow; wanted != nil {
+		return *wanted
+	}
+	return len(b.Sources.Config.Targets) > 0 || b.narrowed && b.writesFor(agent) ||
+		b.State.Outputs[agent.Workflow] != "" || b.p.InRepository(agent.Workflow) ||
+		!b.p.InRepository(state.Path) && slices.Contains(target.Found(b.p), agent)
+}
+
 func (b *Build) renderWorkflow(agent *target.Target) ([]*Output, error) {
-	if wanted := b.Sources.Config.SetupWorkflow; agent.Workflow == "" || wanted != nil && !*wanted {
+	if agent.Workflow == "" || !b.wantsWorkflow(agent) {
 		return nil, nil
 	}
 	var text strings.Builder

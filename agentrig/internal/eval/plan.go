@@ -34,17 +34,30 @@ type Plan struct {
 	// Progress and Finished are told of each trial that ends, by one goroutine at a time.
 	Progress func(done, total int)
 	Finished func(r *results.Record)
+
+	set scenario.Set
 }
+
+// Close removes the files of the bundled scenarios.
+func (p *Plan) Close() { p.set.Close() }
 
 // NewPlan reads what a run needs from the repository at root, which fills in
 // the fields up to Variants. An empty id selects all its own scenarios.
-func NewPlan(ctx context.Context, root, id string, includeBundled bool, variants []results.Name) (*Plan, error) {
+func NewPlan(ctx context.Context, root, id string, includeBundled bool, variants []results.Name) (_ *Plan, err error) {
 	p := &Plan{Root: root, Variants: variants}
-	var err error
+	defer func() {
+		if err != nil {
+			p.Close()
+		}
+	}()
 	if p.Rubric, err = evaldir.LoadRubric(root); err != nil {
 		return nil, err
 	}
-	if p.Scenarios, err = scenario.LoadAll(root, p.Rubric).Select(id, includeBundled); err != nil {
+	p.set = scenario.LoadAll(root, p.Rubric)
+	if err := p.set.AddBundled(p.Rubric); err != nil {
+		return nil, err
+	}
+	if p.Scenarios, err = p.set.Select(id, includeBundled); err != nil {
 		return nil, err
 	}
 	repo, err := plan.Open(root)

@@ -62,7 +62,11 @@ type importer struct {
 
 // StageAndCompile stages the import and the compile that follows it. Finding nothing at all is no error.
 func StageAndCompile(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
+	adoption := BeginAdoption(p)
 	items, err := Stage(ctx, p, options)
+	if err == nil && len(items) > 0 && len(options.Targets) == 0 {
+		err = adoption.SaveAgents(p, items)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,8 @@ func Drifted(p *plan.Plan) ([]Drift, error) {
 	var drifts []Drift
 	for _, t := range templates() {
 		local, err := p.Text(t.path)
-		if !p.Exists(t.path) || err == nil && sameText(t.path, local, t.text) {
+		if !p.Exists(t.path) || err == nil && sameText(t.path, local, t.text) ||
+			t.isSeed() && in.isUntouched(t.path) {
 			continue
 		}
 		drift := Drift{

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -33,7 +34,7 @@ type InitResult struct {
 // Init stages an install: it imports the agents' existing files, adds each
 // template that is missing, and compiles.
 func Init(ctx context.Context, p *plan.Plan, options InitOptions) (*InitResult, error) {
-	result := &InitResult{}
+	result, adoption := &InitResult{}, importer.BeginAdoption(p)
 	for _, name := range installedPaths() {
 		if p.Exists(name) && !options.Force {
 			result.Preserved = append(result.Preserved, name)
@@ -47,21 +48,50 @@ func Init(ctx context.Context, p *plan.Plan, options InitOptions) (*InitResult, 
 	if err != nil {
 		return nil, err
 	}
-	if err := in.addInstructions(ctx); err != nil {
+	if err := in.addMissing(ctx); err != nil {
 		return nil, err
 	}
-	for _, t := range templates() {
-		if err := in.add(t); err != nil {
-			return nil, err
-		}
-	}
-	in.state.KnowledgeVersion = KnowledgeVersion
+	in.state.KnowledgeVersion = cmp.Or(in.state.KnowledgeVersion, KnowledgeVersion) // only update moves it on
 	if err := in.save(); err != nil {
+		return nil, err
+	}
+	if err := adoption.SaveAgents(p, result.Imported); err != nil {
 		return nil, err
 	}
 	result.Build, err = compile.Stage(ctx, p, compile.Options{Force: options.Force})
 	noteIgnored(ctx, p)
 	return result, err
+}
+
+// addMissing adds the blocks and the templates that are not built in, but none whose topic the repository has.
+func (in *install) addMissing(ctx context.Context) error {
+	text, err := in.p.Text(source.InstructionsFile)
+	if err != nil {
+		return err
+	}
+	own := in.readOwnText(ctx, text)
+	if err := in.addInstructions(ctx, text, own); err != nil {
+		return err
+	}
+	for _, t := range templates() {
+		switch exists := in.p.Exists(t.path); {
+		case !exists && t.isBuiltIn():
+		case !exists && own.covers(t.path):
+			in.decline(t.path)
+		default:
+			if err := in.add(t); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (in *install) decline(key string) {
+	if in.state.Templates[key] != declined {
+		in.p.Note(plan.Note{Path: key, Message: "left out, because your own instructions have the topic"})
+	}
+	in.state.Templates[key] = declined
 }
 
 // noteIgnored names the new files of the harness that a commit would leave out. People ignore .mcp.json on purpose.
@@ -131,7 +161,8 @@ func (in *install) reset(ctx context.Context) error {
 	present, _ := in.p.Text(source.InstructionsFile) // what is not text is replaced whole
 	fresh := template{source.InstructionsFile, in.freshInstructions(ctx, present)}
 	for _, t := range append([]template{fresh}, templates()...) {
-		if text, err := in.p.Text(t.path); !in.p.Exists(t.path) || err == nil && sameText(t.path, text, t.text) {
+		if text, err := in.p.Text(t.path); !in.p.Exists(t.path) || err == nil && sameText(t.path, text, t.text) ||
+			t.isSeed() && in.isUntouched(t.path) {
 			continue
 		}
 		change := t.change("replaced by the template")
@@ -159,10 +190,8 @@ func (in *install) add(t template) error {
 		in.follow(t)
 		return in.p.WriteText(t.change(""), t.text)
 	}
-	switch text, _ := in.p.Text(t.path); { // what is not text is not the template
-	case t.isSeed() && !in.wasInstalled(t.path):
-		in.base[t.path] = t.text
-	case sameText(t.path, text, t.text):
+	// A seed that equals the template may be the user's own. What is not text is not the template.
+	if text, _ := in.p.Text(t.path); sameText(t.path, text, t.text) && (!t.isSeed() || in.wasInstalled(t.path)) {
 		in.follow(t)
 	}
 	return nil

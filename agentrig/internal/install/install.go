@@ -2,91 +2,42 @@
 package install
 
 import (
+	"cmp"
 	"context"
-	"embed"
 	"encoding/json"
-	"io/fs"
-	"path"
+	"maps"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"golang.org/x/mod/semver"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/legacy"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
 // KnowledgeVersion is the version of the templates. Those of the npm package start with 0.
-const KnowledgeVersion = "1.0.0"
+const KnowledgeVersion = "1.1.0"
 
-// basePath holds each template as it was installed: the base of a later three-way merge.
+// firstSlimVersion is the first whose init leaves the built-in files in the binary.
+const firstSlimVersion = "1.1.0"
+
+// basePath holds the templates that files descend from and that this agentrig does not have.
+// Each is the base of a later three-way merge. Most repositories need none.
 const basePath = ".agentrig/base.json"
 
 const baseVersion = 1
 
-// The templates stand at the paths where they are installed. A name ending
-// in .tmpl, which hides a file from the Go tools, loses that ending.
-//
-//go:embed all:templates
-var embedded embed.FS
-
-// Templates returns the files of the harness.
-func Templates() fs.FS {
-	files, _ := fs.Sub(embedded, "templates") // the name is valid
-	return files
-}
-
-// template is one file of the harness.
-type template struct{ path, text string }
-
-// isSeed reports whether the template only gives the user's own file a start.
-func (t template) isSeed() bool { return t.path == source.ServersFile || t.path == source.ConfigFile }
-
-func (t template) change(reason string) plan.Change {
-	return plan.Change{Path: t.path, Executable: path.Ext(t.path) == ".sh", Reason: reason}
-}
-
-var templates = sync.OnceValue(func() (all []template) {
-	files := Templates()
-	_ = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, _ error) error { // embedded files cannot fail
-		if !entry.IsDir() {
-			data, _ := fs.ReadFile(files, name)
-			all = append(all, template{strings.TrimSuffix(name, ".tmpl"), string(data)})
-		}
-		return nil
-	})
-	return all
-})
-
-func templatePaths() []string {
-	var paths []string
-	for _, t := range templates() {
-		paths = append(paths, t.path)
-	}
-	return paths
-}
-
-func findTemplate(name string) (template, bool) {
-	at := slices.IndexFunc(templates(), func(t template) bool { return t.path == name })
-	if at < 0 {
-		return template{}, false
-	}
-	return templates()[at], true
-}
-
-// IsTemplate reports whether text is, layout aside, the template of the named file.
-func IsTemplate(name, text string) bool {
-	t, ok := findTemplate(name)
-	return ok && sameText(name, text, t.text)
-}
+// These stand in the state in place of a template's fingerprint.
+const (
+	unknownBase state.Fingerprint = "unknown"  // the npm package installed it
+	declined    state.Fingerprint = "left-out" // the repository's own text has its topic
+)
 
 // baseFile is the format of basePath. Blocks of AGENTS.md stand under AGENTS.md#NAME.
 type baseFile struct {
@@ -98,8 +49,8 @@ type baseFile struct {
 type install struct {
 	p     *plan.Plan
 	state *state.State
-	base  map[string]string
-	now   string
+	// stored is the content of basePath.
+	stored map[string]string
 	// restored is set once fix has put a template back.
 	restored bool
 }
@@ -123,10 +74,20 @@ func open(p *plan.Plan) (*install, error) {
 	if base.Version > baseVersion {
 		return nil, plan.NewerFormat(basePath, base.Version, baseVersion)
 	}
-	if base.Files == nil {
-		base.Files = map[string]string{}
+	in := &install{p: p, state: st, stored: base.Files}
+	if st.IsLegacy() {
+		st.Installed = legacy.InstalledFiles(st.Installed, templatePaths())
 	}
-	return &install{p: p, state: st, base: base.Files, now: state.Timestamp(time.Now())}, nil
+	for _, entry := range st.Installed {
+		st.Templates[entry.Dest] = cmp.Or(st.Templates[entry.Dest], unknownBase)
+	}
+	st.Installed = nil
+	for name, text := range base.Files {
+		if t := (template{name, text}); !t.isSeed() || in.wasInstalled(name) {
+			in.follow(t)
+		}
+	}
+	return in, nil
 }
 
 // openInstalled is open for the commands that need a harness.
@@ -149,18 +110,27 @@ func (in *install) refuseNewer() error {
 		WithHint("install a newer agentrig")
 }
 
-func (in *install) wasInstalled(name string) bool {
-	return slices.ContainsFunc(in.state.Installed, func(entry state.Installed) bool { return entry.Dest == name })
+func (in *install) wasInstalled(name string) bool { return in.state.Templates[name] != "" }
+
+// follow records that a file or block now descends from a template.
+func (in *install) follow(t template) {
+	if fileOf(t.path) != t.path { // compile fills the inventory in
+		t.text = markdown.RemoveBlock(t.text, compile.InventoryBlock)
+	}
+	in.state.Templates[t.path] = t.fingerprint()
 }
 
-// follow records that a file now descends from the present template.
-func (in *install) follow(t template) {
-	if base, ok := in.base[t.path]; ok && base == t.text && in.wasInstalled(t.path) {
-		return
+// descendsFrom reports whether text is, layout aside, the template that a file or block was installed from.
+func (in *install) descendsFrom(name, text string) bool {
+	return in.state.Templates[name].Covers(fileOf(name), []byte(text))
+}
+
+// base returns the template that a file descends from, if it is known.
+func (in *install) base(name string) (string, bool) {
+	if text, ok := in.stored[name]; ok && in.state.Templates[name].Wrote([]byte(text)) {
+		return text, true
 	}
-	in.base[t.path] = t.text
-	in.state.Installed = append(in.state.Installed,
-		state.Installed{Dest: t.path, KnowledgeVersion: KnowledgeVersion, InstalledAt: in.now})
+	return bundledText(name, in.state.Templates[name])
 }
 
 func canonicalHash(t template) string { return manifest.Name(t.text) }
@@ -169,7 +139,6 @@ func (in *install) decide(t template, choice state.Choice) {
 	in.follow(t)
 	decision := state.Decision{
 		Dest: t.path, KnowledgeVersion: KnowledgeVersion, Decision: choice, CanonicalHash: canonicalHash(t),
-		DecidedAt: in.now,
 	}
 	if last, ok := in.lastDecision(t.path); !ok || last.Decision != choice ||
 		last.CanonicalHash != decision.CanonicalHash {
@@ -186,17 +155,26 @@ func (in *install) lastDecision(name string) (state.Decision, bool) {
 	return state.Decision{}, false
 }
 
-// save stages the records.
+// save stages the records, in the present format.
 func (in *install) save() error {
-	var data strings.Builder
-	if err := output.WriteJSON(&data, baseFile{baseVersion, in.base}); err != nil {
-		return err
-	}
-	if err := in.p.WriteText(plan.Change{Path: basePath, Phase: plan.Record}, data.String()); err != nil {
-		return err
-	}
+	maps.DeleteFunc(in.stored, func(name, text string) bool {
+		t, isTemplate := findTemplate(name)
+		_, bundled := bundledText(name, in.state.Templates[name])
+		return !isTemplate || t.isSeed() || bundled || !in.state.Templates[name].Wrote([]byte(text)) || !in.p.Exists(name)
+	})
 	in.state.Upgrade()
-	return in.state.Save(in.p)
+	if err := in.state.Save(in.p); err != nil {
+		return err
+	}
+	change := plan.Change{Path: basePath, Phase: plan.Record}
+	if len(in.stored) == 0 {
+		return in.p.Remove(change)
+	}
+	var data strings.Builder
+	if err := output.WriteJSON(&data, baseFile{baseVersion, in.stored}); err != nil {
+		return err
+	}
+	return in.p.WriteText(change, data.String())
 }
 
 // sameText reports whether two versions of a file differ in layout at most.
@@ -209,14 +187,13 @@ func (in *install) takeOver(ctx context.Context) error {
 	describe := func() legacy.Project {
 		f := gatherFacts(ctx, in.p)
 		return legacy.Project{
-			Name: f.name, Summary: f.summary, Folders: f.folders,
+			Name: f.name, Summary: f.described(), Folders: f.folders,
 			Install: f.commands.Install, Build: f.commands.Build, Test: f.commands.Test, Lint: f.commands.Lint,
 		}
 	}
 	if err := legacy.TakeOver(ctx, in.p, describe); err != nil {
 		return err
 	}
-	in.state.Installed = legacy.InstalledFiles(in.state.Installed, templatePaths())
 	in.state.KnowledgeVersion = KnowledgeVersion
 	return nil
 }

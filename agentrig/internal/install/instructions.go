@@ -19,17 +19,19 @@ const (
 	criticalRules = `## Critical Rules
 
 1. These rules outrank existing code.
-2. Run the commands below; report real results.
+2. Report only results that you saw.
 3. Ask before anything hard to undo. Never bypass a check.
 4. After three failed attempts, stop and report.`
 
-	harnessPointers = "Edit `AGENTS.md` or `.agents/`, then run `agentrig compile`. Help: `.agents/wiki/`."
+	noCommands = "None yet."
+
+	harnessPointers = "Edit `AGENTS.md` or `.agents/`, then run `agentrig compile`."
 )
 
 // sectionNames are the blocks that init adds to AGENTS.md. From then on they are the user's to edit.
 var sectionNames = []string{"critical-rules", "context", "commands", "dirmap", "harness"}
 
-// titleKey holds, in the base, the title of an AGENTS.md that init made.
+// titleKey holds, in the state, the title of an AGENTS.md that init made.
 const titleKey = source.InstructionsFile + "#title"
 
 func sectionKey(name string) string { return source.InstructionsFile + "#" + name }
@@ -43,7 +45,7 @@ type facts struct {
 func gatherFacts(ctx context.Context, p *plan.Plan) facts {
 	stacks := p.Project().Stacks()
 	f := facts{name: filepath.Base(p.Root()), commands: p.Project().Commands(stacks)}
-	f.summary = markdown.EscapeMarkers(cmp.Or(summarize(ctx, p, stacks), "The "+f.name+" repository."))
+	f.summary = markdown.EscapeMarkers(summarize(ctx, p, stacks))
 	if folders, more := topFolders(ctx, p); more {
 		f.folders = "`" + strings.Join(folders, "/`, `") + "/` etc"
 	} else if len(folders) > 0 {
@@ -51,6 +53,11 @@ func gatherFacts(ctx context.Context, p *plan.Plan) facts {
 	}
 	return f
 }
+
+func (f facts) hasSummary() bool { return f.summary != "" && !strings.HasPrefix(f.summary, stackLabel) }
+
+// described returns the summary, or a sentence to hold its place.
+func (f facts) described() string { return cmp.Or(f.summary, "The "+f.name+" repository.") }
 
 // sectionsBudget is the size, in bytes, up to which the title and the blocks leave the whole harness under 4 KB in
 // Cursor.
@@ -80,20 +87,19 @@ func (f facts) sections(withInventory bool, leftOut []string) map[string]string 
 	}{{"Install", f.commands.Install}, {"Build", f.commands.Build}, {"Test", f.commands.Test}, {
 		"Lint", f.commands.Lint,
 	}} {
-		spelled := "(none)"
-		if len(line.commands) > 0 {
-			spelled = "`" + strings.Join(line.commands, "`, `") + "`"
+		if len(line.commands) > 0 && !slices.Contains(leftOut, line.label) {
+			commands = append(commands, "- "+line.label+": `"+strings.Join(line.commands, "`, `")+"`")
 		}
-		if !slices.Contains(leftOut, line.label) {
-			commands = append(commands, "- "+line.label+": "+spelled)
-		}
+	}
+	if len(commands) == 1 {
+		commands = append(commands, noCommands)
 	}
 	if slices.Contains(leftOut, "summary") {
 		f.summary = "See the manifests at the root."
 	}
 	sections := map[string]string{
 		"critical-rules": criticalRules,
-		"context":        "## What this repository is\n\n" + f.summary,
+		"context":        "## What this repository is\n\n" + f.described(),
 		"commands":       strings.Join(commands, "\n"),
 		"harness":        harnessPointers,
 	}
@@ -107,11 +113,13 @@ func (f facts) sections(withInventory bool, leftOut []string) map[string]string 
 }
 
 // withSections returns text with init's blocks added, and records them.
-func (in *install) withSections(ctx context.Context, text string) string {
+func (in *install) withSections(ctx context.Context, text string, own ownText) string {
 	f := gatherFacts(ctx, in.p)
-	if strings.TrimSpace(text[:markdown.TrailingBlocks(text)]) == "" {
-		in.base[titleKey] = "# " + f.name + "\n"
-		text = strings.TrimSpace(in.base[titleKey]+"\n"+text) + "\n"
+	isNew := strings.TrimSpace(text[:markdown.TrailingBlocks(text)]) == ""
+	if isNew {
+		title := template{titleKey, "# " + f.name + "\n"}
+		in.follow(title)
+		text = strings.TrimSpace(title.text+"\n"+text) + "\n"
 	}
 	_, hasInventory := markdown.FindBlock(text, compile.InventoryBlock)
 	sections, leftOut := f.fittedSections(!hasInventory)
@@ -119,9 +127,20 @@ func (in *install) withSections(ctx context.Context, text string) string {
 		in.p.Note(plan.Note{Path: source.InstructionsFile, Message: "leaves out " + strings.Join(leftOut, ", ") +
 			" to keep every prompt small; add what agents need"})
 	}
+	// A block without facts is a place to fill in, which a file that people have written does not need.
+	hollow := map[string]bool{
+		"context":  !f.hasSummary() || slices.Contains(leftOut, "summary"),
+		"commands": strings.HasSuffix(sections["commands"], noCommands),
+	}
 	for _, name := range sectionNames {
-		if sections[name] != "" {
-			in.base[sectionKey(name)] = sections[name]
+		switch key := sectionKey(name); {
+		case sections[name] == "":
+		case hollow[name] && !isNew:
+			in.state.Templates[key] = declined
+		case own.covers(key):
+			in.decline(key)
+		default:
+			in.follow(template{key, sections[name]})
 			text = markdown.SetBlock(text, name, sections[name])
 		}
 	}
@@ -130,7 +149,7 @@ func (in *install) withSections(ctx context.Context, text string) string {
 
 // freshInstructions returns AGENTS.md as init would write it, with the compiled blocks of the present one.
 func (in *install) freshInstructions(ctx context.Context, present string) string {
-	text := in.withSections(ctx, "")
+	text := in.withSections(ctx, "", ownText{})
 	for _, name := range []string{compile.InventoryBlock, compile.RulesBlock, compile.IndexBlock} {
 		if block, ok := markdown.FindBlock(present, name); ok &&
 			in.state.Outputs[sectionKey(name)].Covers(source.InstructionsFile, []byte(block.Content)) {
@@ -141,18 +160,14 @@ func (in *install) freshInstructions(ctx context.Context, present string) string
 }
 
 // addInstructions writes AGENTS.md, or adds the blocks to one that has never had them.
-func (in *install) addInstructions(ctx context.Context) error {
-	text, err := in.p.Text(source.InstructionsFile)
-	if err != nil {
-		return err
-	}
+func (in *install) addInstructions(ctx context.Context, text string, own ownText) error {
 	hadSections := slices.ContainsFunc(sectionNames, func(name string) bool {
 		_, present := markdown.FindBlock(text, name)
-		return present || markdown.HasBrokenBlock(text, name) || in.base[sectionKey(name)] != "" && text != ""
+		return present || markdown.HasBrokenBlock(text, name) || in.wasInstalled(sectionKey(name)) && text != ""
 	})
 	if hadSections {
 		return nil
 	}
 	return in.p.WriteText(plan.Change{Path: source.InstructionsFile, Reason: "agentrig's blocks added"},
-		in.withSections(ctx, text))
+		in.withSections(ctx, text, own))
 }

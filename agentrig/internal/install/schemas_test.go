@@ -39,7 +39,12 @@ func TestTemplatesMatchTheirSchemas(t *testing.T) {
 			text := string(must.Value(fs.ReadFile(install.Templates(), name)))
 			first, _, _ := strings.Cut(text, "\n")
 			_, target, _ := strings.Cut(first, "$schema=")
-			if err := validate(path.Join(path.Dir(name), target), text); err != nil {
+			schema := path.Join(path.Dir(name), target)
+			if target == "" { // init installs no schema for these to name
+				schema = map[string]string{".agentrig": "config", source.RolesDir: "role"}[path.Dir(name)]
+				schema = ".agentrig/schemas/" + schema + ".json"
+			}
+			if err := validate(schema, text); err != nil {
 				t.Errorf("%s: %v", name, err)
 			}
 		}

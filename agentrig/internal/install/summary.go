@@ -21,6 +21,25 @@ const (
 
 var inlineLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[([^\]]*)\](\([^)]*\)|\[[^\]]*\])`) })
 
+const stackLabel = "Stack: "
+
+// salesTalk matches the words of a slogan, a greeting or a project generator, none of which help an agent.
+var salesTalk = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)[!?\p{So}]|:\w+:|https?://|\b(you|your|we|our|welcome|best|ultimate|powerful|blazing\w*|` +
+		`lightning|fastest|easiest|beautiful\w*|amazing|awesome|effortless\w*|seamless\w*|supercharg\w+|delightful|` +
+		`revolution\w+|next[- ]gen\w*|cutting[- ]edge|world[- ]class|state[- ]of[- ]the[- ]art|all[- ]in[- ]one|unleash|` +
+		`unlock|empower\w*|magic\w*|loved|trusted|leading|sponsor\w*|discord|bootstrapped|add a description)\b|#1\b`)
+})
+
+// factual returns the first whole sentences of a description, or nothing if they sell more than they tell.
+func factual(description string) string {
+	const fewestWords = 4
+	if text := shorten(description); len(strings.Fields(text)) >= fewestWords && !salesTalk().MatchString(text) {
+		return text
+	}
+	return ""
+}
+
 // summarize says in a sentence or two what the repository is, in its own words if it has any.
 // It quotes no file that git ignores.
 func summarize(ctx context.Context, p *plan.Plan, stacks []toolchain.Stack) string {
@@ -37,15 +56,14 @@ func summarize(ctx context.Context, p *plan.Plan, stacks []toolchain.Stack) stri
 	for _, stack := range stacks {
 		names = append(names, stack.Name)
 		if summary == "" && !ignored[stack.Manifest] {
-			summary = stack.Description
+			summary = factual(stack.Description)
 		}
 	}
 	if summary == "" && !ignored[readme] {
-		summary = firstParagraph(p.Project().Read(readme))
+		summary = factual(firstParagraph(p.Project().Read(readme)))
 	}
-	summary = shorten(summary)
 	if len(names) > 0 {
-		summary = strings.TrimSpace(summary + " Stack: " + strings.Join(names, ", ") + ".")
+		summary = strings.TrimSpace(summary + " " + stackLabel + strings.Join(names, ", ") + ".")
 	}
 	return summary
 }
@@ -76,7 +94,7 @@ func shorten(text string) string {
 		if end := strings.LastIndex(text, ". "); end > 0 {
 			return text[:end+1]
 		}
-		return text[:max(strings.LastIndex(text, " "), 0)] + "…"
+		return ""
 	}
 	if text = strings.TrimRight(text, ".:"); text != "" {
 		text += "."

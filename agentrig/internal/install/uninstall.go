@@ -87,8 +87,7 @@ func (in *install) removeSections() error {
 	text := before
 	for _, name := range slices.Backward(sectionNames) {
 		block, present := markdown.FindBlock(text, name)
-		base := markdown.RemoveBlock(in.base[sectionKey(name)], compile.InventoryBlock)
-		if present && sameText(source.InstructionsFile, block.Content, base) {
+		if present && in.descendsFrom(sectionKey(name), block.Content) {
 			text = markdown.RemoveBlock(text, name)
 		} else if present {
 			in.p.Note(plan.Note{
@@ -100,21 +99,18 @@ func (in *install) removeSections() error {
 	switch {
 	case text == before && !in.p.IsStaged(source.InstructionsFile):
 		return nil
-	case strings.TrimSpace(strings.TrimPrefix(text, in.base[titleKey])) == "" && !in.p.IsLink(source.InstructionsFile):
+	case (strings.TrimSpace(text) == "" || in.descendsFrom(titleKey, text)) && !in.p.IsLink(source.InstructionsFile):
 		return in.p.Remove(change)
 	}
 	return in.p.WriteText(change, text)
 }
 
 func (in *install) removeTemplates() error {
-	for _, entry := range in.state.Installed {
-		if _, hasBase := in.base[entry.Dest]; !hasBase && in.p.Exists(entry.Dest) {
-			in.p.Note(plan.Note{Path: entry.Dest, Message: "kept, because there is no record of how it was installed"})
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(in.base)) {
+	for _, name := range slices.Sorted(maps.Keys(in.state.Templates)) {
 		switch {
-		case !isHarnessPath(name) || !in.wasInstalled(name) || !in.p.Exists(name):
+		case !isHarnessPath(name) || !in.p.Exists(name) || in.state.Templates[name] == declined:
+		case in.state.Templates[name] == unknownBase:
+			in.p.Note(plan.Note{Path: name, Message: "kept, because there is no record of how it was installed"})
 		case in.isUntouched(name):
 			if err := in.p.Remove(plan.Change{Path: name}); err != nil {
 				return err

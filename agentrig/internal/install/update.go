@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/semver"
+
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/legacy"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
@@ -30,6 +32,7 @@ const (
 	Refreshed  Outcome = "refreshed"
 	Merged     Outcome = "merged"
 	Retired    Outcome = "retired"    // its template is gone, and nobody had changed it
+	BuiltIn    Outcome = "built-in"   // nobody had changed it, and the binary has it
 	Deleted    Outcome = "deleted"    // by the user, and it stays so
 	Customised Outcome = "customised" // and its template has not changed since
 	Conflict   Outcome = "conflict"
@@ -67,7 +70,9 @@ type UpdateResult struct {
 // Update stages the move to this agentrig's templates, validates the result and compiles it.
 func Update(ctx context.Context, p *plan.Plan, options UpdateOptions) (*UpdateResult, error) {
 	in, err := openInstalled(p)
-	if err != nil {
+	if err != nil && in != nil && p.Exists(state.Path) && !in.state.Damaged {
+		return &UpdateResult{}, in.upgradeState(ctx)
+	} else if err != nil {
 		return nil, err
 	}
 	if err := errors.Join(in.refuseNewer(),
@@ -102,6 +107,15 @@ func Update(ctx context.Context, p *plan.Plan, options UpdateOptions) (*UpdateRe
 	return result, err
 }
 
+// upgradeState is all that there is to update where import or compile has run without init.
+func (in *install) upgradeState(ctx context.Context) error {
+	if err := in.save(); err != nil {
+		return err
+	}
+	_, err := compile.Stage(ctx, in.p, compile.Options{})
+	return err
+}
+
 func checkPatterns(patterns []string) error {
 	for _, pattern := range patterns {
 		if !slices.ContainsFunc(templates(), func(t template) bool { return glob.Match([]string{pattern}, t.path) }) {
@@ -114,11 +128,18 @@ func checkPatterns(patterns []string) error {
 
 func (in *install) updateAll(ctx context.Context, options UpdateOptions) ([]File, error) {
 	var files []File
+	if semver.Compare("v"+in.state.KnowledgeVersion, "v"+firstSlimVersion) < 0 {
+		var err error
+		if files, err = in.slim(); err != nil {
+			return nil, err
+		}
+	}
 	for _, t := range templates() {
 		if _, err := in.p.Resolve(t.path); errors.Is(err, plan.ErrOutside) {
 			continue
 		}
-		file := File{Path: t.path, Base: in.base[t.path], Template: t.text}
+		file := File{Path: t.path, Template: t.text}
+		file.Base, _ = in.base(t.path)
 		var err error
 		if file.Outcome, err = in.update(ctx, t, options); err != nil {
 			return nil, err
@@ -135,16 +156,20 @@ func (in *install) updateAll(ctx context.Context, options UpdateOptions) ([]File
 func (in *install) update(ctx context.Context, t template, options UpdateOptions) (Outcome, error) {
 	local, err := in.p.Text(t.path)
 	isText := err == nil
-	base, hasBase := in.base[t.path]
+	base, hasBase := in.base(t.path)
 	take := glob.Match(options.TakeTemplate, t.path) && (!t.isSeed() || slices.Contains(options.TakeTemplate, t.path))
 	switch {
-	case !in.p.Exists(t.path) && (in.wasInstalled(t.path) || hasBase) && !take:
+	case !in.p.Exists(t.path) && (t.isBuiltIn() || in.state.Templates[t.path] == declined) && !take:
+		return Current, nil
+	case !in.p.Exists(t.path) && (in.wasInstalled(t.path) || t.isSeed()) && !take:
 		return Deleted, nil
 	case !in.p.Exists(t.path):
 		return Added, in.add(t)
 	case sameText(t.path, local, t.text):
 		return Current, in.add(t)
-	case hasBase && isText && sameText(t.path, local, base):
+	case t.isSeed() && in.isUntouched(t.path) && !take:
+		return Current, nil
+	case isText && in.descendsFrom(t.path, local):
 		in.follow(t)
 		return Refreshed, in.p.WriteText(t.change("new template"), t.text)
 	case take:
@@ -190,7 +215,7 @@ func IsBroken(name, text string) bool {
 // retire removes the untouched files whose templates are gone.
 func (in *install) retire() ([]File, error) {
 	var files []File
-	for _, name := range slices.Sorted(maps.Keys(in.base)) {
+	for _, name := range slices.Sorted(maps.Keys(in.state.Templates)) {
 		if _, exists := findTemplate(name); exists || !isHarnessPath(name) {
 			continue
 		}
@@ -200,10 +225,7 @@ func (in *install) retire() ([]File, error) {
 				return nil, err
 			}
 		}
-		delete(in.base, name)
-		in.state.Installed = slices.DeleteFunc(in.state.Installed, func(entry state.Installed) bool {
-			return entry.Dest == name
-		})
+		delete(in.state.Templates, name)
 	}
 	return files, nil
 }
@@ -217,10 +239,8 @@ func isHarnessPath(name string) bool {
 
 // isUntouched reports whether a file is one that agentrig installed and nobody changed.
 func (in *install) isUntouched(name string) bool {
-	base, hasBase := in.base[name]
 	text, err := in.p.Text(name)
-	return hasBase && err == nil && in.wasInstalled(name) && in.p.Exists(name) && !in.p.IsLink(name) &&
-		sameText(name, text, base)
+	return err == nil && in.p.Exists(name) && !in.p.IsLink(name) && in.descendsFrom(name, text)
 }
 
 // Decide records how files were reconciled with their templates, so that update leaves

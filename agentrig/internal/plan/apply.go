@@ -30,6 +30,9 @@ func (p *Plan) Apply(ctx context.Context) error {
 	if p.Fault != nil {
 		return p.Fault
 	}
+	if p.index != nil {
+		return errIndexPlan
+	}
 	changes := p.Changes()
 	j, err := p.newJournal(changes)
 	if err != nil {

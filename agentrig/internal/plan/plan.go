@@ -85,6 +85,7 @@ type Plan struct {
 	folders   []string // to make even if they stay empty
 	leftovers []string // temporary files of a run that was killed
 	skipped   []string // sorted; see SetSkipped
+	index     *index   // set by UseIndex
 	noted     map[Note]bool
 	unlock    func()
 }

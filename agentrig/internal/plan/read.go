@@ -127,6 +127,9 @@ func (p *Plan) onDisk(found *node) (File, error) {
 }
 
 func (p *Plan) load(name string) (File, error) {
+	if file, found, err := p.fromIndex(name); found {
+		return file, err
+	}
 	// Without O_NONBLOCK, Go spends four more system calls on each file.
 	file, err := os.OpenFile(p.abs(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 func (p *Plan) SetSkipped(paths []string) { p.skipped = slices.Sorted(slices.Values(paths)) }
 
 // IsSparse reports whether the checkout skips anything.
-func (p *Plan) IsSparse() bool { return len(p.skipped) > 0 }
+func (p *Plan) IsSparse() bool { return len(p.skipped) > 0 && p.index == nil }
 
 // LeftOut returns a file at or below name that the repository has and the checkout lacks, or "".
 func (p *Plan) LeftOut(name string) string {

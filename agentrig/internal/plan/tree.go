@@ -178,6 +178,9 @@ func leavesTree(name string) bool {
 // linkTarget returns where a link points, as a path from the root that may still hold links.
 func (p *Plan) linkTarget(link *node) (string, error) {
 	target, err := os.Readlink(p.abs(link.path))
+	if staged, found, readErr := p.fromIndex(link.path); found {
+		target, err = string(staged.Data), readErr
+	}
 	if err != nil {
 		return "", err
 	}

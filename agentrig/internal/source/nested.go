@@ -8,11 +8,10 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 func (s *Set) loadNested(ctx context.Context, p *plan.Plan) {
-	files := workspace.FindNested(p.Root(), []string{InstructionsFile}, s.Config.Ignore)
+	files := p.FindNested([]string{InstructionsFile}, s.Config.Ignore)
 	ignored := p.Ignored(ctx, files)
 	for _, file := range p.Staged() {
 		if strings.HasSuffix(file, "/"+InstructionsFile) && file[0] != '.' {

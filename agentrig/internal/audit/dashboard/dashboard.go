@@ -11,6 +11,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/usage"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -76,6 +77,7 @@ func Gather(ctx context.Context, root, home string, withTasks bool, now time.Tim
 		return nil, err
 	}
 	d.readRoster(p)
+	install.Complete(p)
 	machine, err := source.LoadStateMachine(p, source.StateMachineFile)
 	if err != nil && d.Installed {
 		d.Warnings = append(d.Warnings, err.Error())

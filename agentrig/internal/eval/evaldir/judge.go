@@ -22,15 +22,28 @@ func LoadRubric(root string) (*judge.Rubric, error) {
 	return r, nil
 }
 
-// LoadCalibrationSet reads the calibration set of the repository at root, and refuses one that proves nothing.
+// LoadCalibrationSet reads the calibration set of the repository at root, or the bundled one if it has none.
+// It refuses one that proves nothing.
 func LoadCalibrationSet(root string, r *judge.Rubric) ([]judge.CalibrationTrial, error) {
 	set, err := judge.LoadCalibrationSet(filepath.Join(root, Calibration), r)
+	if err == nil && len(set) == 0 {
+		set, err = bundledCalibrationSet(r)
+	}
 	if err == nil && !judge.CanCalibrate(set) {
 		return nil, exitcode.New("invalid_calibration",
 			"%s needs at least %d labels, with two or more different scores", Calibration, judge.MinLabels).
-			WithHint(`add labelled trials there; "agentrig init" installs a starter set`)
+			WithHint(`add labelled trials there; "agentrig eject calibration" writes out a starter set`)
 	}
 	return set, err
+}
+
+func bundledCalibrationSet(r *judge.Rubric) ([]judge.CalibrationTrial, error) {
+	scratch, err := Unpack(Calibration)
+	if err != nil {
+		return nil, err
+	}
+	defer scratch.Close() //nolint:errcheck // a later run tries again
+	return judge.LoadCalibrationSet(filepath.Join(scratch.Dir, Calibration), r)
 }
 
 // SaveCalibration stores the results of one run.

@@ -18,6 +18,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 const settingsFile = "scenario.yml"
@@ -156,6 +157,9 @@ func Folders(root string) []string {
 type Set struct {
 	All    []*Scenario
 	Broken map[string]error
+
+	// bundled holds the files of the scenarios that came from the binary.
+	bundled *workspace.Scratch
 }
 
 // LoadAll reads the scenarios of the repository at root.
@@ -173,6 +177,30 @@ func LoadAll(root string, r *judge.Rubric) Set {
 		set.All = append(set.All, s)
 	}
 	return set
+}
+
+// AddBundled adds the bundled scenarios for which the repository has neither a folder nor an id of its own,
+// and which fit its rubric. Their files last until Close.
+func (set *Set) AddBundled(r *judge.Rubric) (err error) {
+	if set.bundled, err = evaldir.Unpack(evaldir.Scenarios); err != nil {
+		return err
+	}
+	for _, s := range LoadAll(set.bundled.Dir, r).All {
+		name := filepath.Base(s.Dir)
+		if set.Broken[name] == nil && set.find(s.ID) == nil &&
+			!slices.ContainsFunc(set.All, func(own *Scenario) bool { return filepath.Base(own.Dir) == name }) {
+			set.All = append(set.All, s)
+		}
+	}
+	slices.SortFunc(set.All, func(a, b *Scenario) int { return strings.Compare(filepath.Base(a.Dir), filepath.Base(b.Dir)) })
+	return nil
+}
+
+// Close removes the files of the bundled scenarios.
+func (set Set) Close() {
+	if set.bundled != nil {
+		_ = set.bundled.Close() // a later run tries again
+	}
 }
 
 func (set Set) find(id string) *Scenario {

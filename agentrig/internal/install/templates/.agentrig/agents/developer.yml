@@ -1,6 +1,5 @@
-# yaml-language-server: $schema=../schemas/role.json
 role: developer
-description: Implements one task.
+description: Use to implement one scoped task, with tests.
 model: claude-opus-4.8
 model_tier: premium
 allowed_tools: [read, grep, glob, edit, write, bash]

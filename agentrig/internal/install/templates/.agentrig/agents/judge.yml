@@ -1,6 +1,5 @@
-# yaml-language-server: $schema=../schemas/role.json
 role: judge
-description: Scores finished work.
+description: Use only when asked to score work by the rubric.
 model: claude-opus-4.8
 model_tier: premium
 allowed_tools: [read, grep, glob, bash]

@@ -1,6 +1,5 @@
-# yaml-language-server: $schema=../schemas/role.json
 role: reviewer
-description: Finds defects in a change.
+description: Use after a change, to find defects before merging.
 model: gpt-5.5
 model_tier: premium
 allowed_tools: [read, grep, glob, bash]

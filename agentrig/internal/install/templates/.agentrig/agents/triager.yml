@@ -1,6 +1,5 @@
-# yaml-language-server: $schema=../schemas/role.json
 role: triager
-description: Scopes a request.
+description: Use to turn a vague request or bug into a task.
 model: gpt-5.4
 model_tier: standard
 allowed_tools: [read, grep, glob, bash]

@@ -1,0 +1,56 @@
+package importer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+)
+
+// An Adoption is a repository as it is before agentrig's first run, which is the only
+// time at which the agents in use can be told from those that agentrig has written for.
+type Adoption struct {
+	first bool
+	found []*target.Target
+}
+
+// BeginAdoption looks at the repository. Nothing may have been staged yet.
+func BeginAdoption(p *plan.Plan) Adoption { return Adoption{!p.InRepository(state.Path), target.Found(p)} }
+
+// SaveAgents stages, on the first run, a configuration that names the agents in use, unless it names some already.
+func (a Adoption) SaveAgents(p *plan.Plan, imported []Item) error {
+	config, err := source.LoadConfig(p)
+	if err != nil || !a.first || len(config.Targets) > 0 {
+		return err
+	}
+	var paths []string
+	for _, item := range imported {
+		paths = append(paths, item.From)
+	}
+	agents, _ := target.Named(target.IDs(slices.Concat(a.found, target.Owners(paths)))) // ids are valid names
+	file := p.AsSpelled(source.ConfigFile)
+	isNew := !p.Exists(file) || p.IsStaged(file)
+	text, _ := p.Text(file) // LoadConfig has read it
+	if text == "" {
+		text = "version: 1\n"
+	}
+	if len(agents) == 0 {
+		if agents = target.Defaults(); config.SetupWorkflow == nil {
+			text = strings.TrimSuffix(text, "\n") + "\n\nsetup_workflow: false\n"
+		}
+	}
+	if err := source.StageSetting(p, text, "targets", target.IDs(agents)); err != nil || !isNew {
+		return err
+	}
+	st, err := state.Load(p)
+	if err != nil {
+		return err
+	}
+	// Uninstall removes the file for as long as it is just this.
+	text, _ = p.Text(file)
+	st.Templates[file] = state.FingerprintOf(file, []byte(text))
+	return st.Save(p)
+}

@@ -1,0 +1,81 @@
+package install
+
+import (
+	"context"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+)
+
+// A topic is what one of init's blocks or rules is about. Where the repository's own text has it,
+// ours could only repeat or contradict that text.
+type topic struct {
+	// heading matches a heading or the name of a rule, and sentence anything in the text.
+	heading, sentence string
+}
+
+// topics is keyed by the path of a rule or the key of a block.
+var topics = map[string]topic{
+	sectionKey("critical-rules"): {
+		`rules|critical|important|guidelines|principles|constraints|boundaries|guardrails|do not|don't`,
+		`\b(never|must|always|do not|don't)\b`,
+	},
+	sectionKey("context"): {`overview|about|purpose|summary|introduction|what (this|is)|context|architecture|stack`, ``},
+	sectionKey("commands"): {
+		`commands?|scripts|build(ing)?|test(s|ing)?|set ?up|getting started|quick ?start`,
+		`\b((npm|pnpm|yarn|bun|cargo|go|dotnet|mvn|gradlew?|uv|poetry|composer|bundle) (run|test|build|install|lint)|pytest)\b|` +
+			"`(make|just|task) " + `|\b(never|not|don't) (\w+ )?(run|build)\b`,
+	},
+	sectionKey("dirmap"):                     {`structure|layout|director(y|ies)|folders?|architecture|organi[sz]ation|map`, "`[\\w.-]+/`"},
+	source.RulesDir + "/security.md":         {`security|secrets?`, `\b(secrets|credentials)\b`},
+	source.RulesDir + "/code-review.md":      {`review(s|ing)?`, ``},
+	source.RulesDir + "/coding-standards.md": {`style|conventions?|standards?|coding|guidelines|best practices|patterns`, ``},
+	source.RulesDir + "/no-debug-logging.md": {`logging|logs?|debug(ging)?`, `console\.log|debug (log|print|output|statement)`},
+}
+
+var headingLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(#+ .*|\*\*[^*]+\*\*:?\s*)$`) })
+
+// ownText is what the repository tells its agents already.
+type ownText struct {
+	headings, all string
+	// introduced is set if AGENTS.md opens with a paragraph, which says what the repository is more often than not.
+	introduced bool
+}
+
+func (in *install) readOwnText(ctx context.Context, instructions string) ownText {
+	for _, name := range sectionNames {
+		instructions = markdown.RemoveBlock(instructions, name)
+	}
+	instructions = (&source.Set{Instructions: instructions}).OwnInstructions()
+	texts := []string{instructions}
+	for _, name := range markdown.Imports(instructions) {
+		texts = append(texts, in.p.Project().Read(name))
+	}
+	sources := source.Load(ctx, in.p) // the compile that follows reports its problems
+	for _, rule := range sources.Rules {
+		if !in.wasInstalled(rule.Path) {
+			texts = append(texts, "# "+rule.Name+"\n"+rule.Body)
+		}
+	}
+	own := ownText{all: strings.Join(texts, "\n")}
+	var headings strings.Builder
+	for line := range markdown.Lines(own.all) {
+		if text := strings.TrimRight(line.Text, "\n"); !line.Code && headingLine().MatchString(text) {
+			headings.WriteString(text + "\n")
+		}
+	}
+	opening, _, _ := strings.Cut(instructions, "\n## ")
+	own.headings, own.introduced = headings.String(), firstParagraph(opening) != ""
+	return own
+}
+
+// covers reports whether the text has the topic of a block or a template.
+func (own ownText) covers(key string) bool {
+	t, ok := topics[key]
+	return ok && (key == sectionKey("context") && own.introduced ||
+		regexp.MustCompile(`(?i)\b(`+t.heading+`)\b`).MatchString(own.headings) ||
+		t.sentence != "" && regexp.MustCompile(`(?i)`+t.sentence).MatchString(own.all))
+}
