@@ -60,7 +60,8 @@ func newTeam(t *testing.T, seed uint64) *team {
 		}
 	}
 	slices.Sort(people.unedited)
-	files[".mcp.json"] = `{"mcpServers": {"db": {` + "\n" + `"command": "word0",` + "\n\n\n" + `"args": ["-x"],` + "\n\n\n" +
+	files[".mcp.json"] = `{"mcpServers": {"db": {` + "\n" + `"command": "word0",` + "\n\n\n" +
+		`"args": ["-x"],` + "\n\n\n" +
 		`"env": {"MODE": "word1"}}}}` + "\n"
 	people.unedited = append(people.unedited, ".mcp.json:word0", ".mcp.json:word1")
 	people.dir = newRepo(t, files)

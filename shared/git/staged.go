@@ -36,7 +36,8 @@ func Staged(ctx context.Context, root string) ([]IndexEntry, error) {
 	}
 	lines, err := Records(command("ls-files", "-z", "--stage", "-v"))
 	if err != nil {
-		return nil, exitcode.New("git_failed", "the index cannot be read: %w", err).WithHint("run this in a git repository")
+		return nil, exitcode.New("git_failed", "the index cannot be read: %w", err).
+			WithHint("run this in a git repository")
 	}
 	changed, err := Records(command("diff", "-z", "--name-only", "--relative", "--no-renames", "--ignore-submodules"))
 	if err != nil {
@@ -53,7 +54,9 @@ func Staged(ctx context.Context, root string) ([]IndexEntry, error) {
 		if len(fields) != 4 || fields[3] != "0" {
 			return nil, exitcode.New("merge_conflict", "%s is not merged", path).WithHint(`resolve it, then "git add" it`)
 		}
-		entries[i] = IndexEntry{Path: path, Mode: fields[1], Object: fields[2], Differs: differs[path] || fields[0] != "H"}
+		entries[i] = IndexEntry{
+			Path: path, Mode: fields[1], Object: fields[2], Differs: differs[path] || fields[0] != "H",
+		}
 	}
 	return entries, nil
 }

@@ -16,7 +16,7 @@ import (
 // proofs holds, for each file that the docs show, a script that passes only if the file took effect.
 // Where pages differ on a file, the key starts with the page's name.
 var proofs = map[string]string{
-	".agents/rules/migrations.md": "agentrig compile --diff | grep '^+applyTo: .db/migrations/'",
+	".agents/rules/migrations.md": "agentrig compile --diff | grep '^+globs: db/migrations/'",
 	".agents/rules/types.md": "agentrig compile; agentrig explain src/app.ts | grep 'with the " +
 		"file.*claude/rules/types.md'",
 	".agentrig/agents/reviewer.yml": "agentrig compile; grep 'that someone else wrote' .claude/agents/reviewer.md",
@@ -82,7 +82,8 @@ func startPage(t *testing.T, page string) *clitest.Shell {
 	switch page {
 	case "README.md", "docs/guide.md":
 	default:
-		shell.Run(t, "agentrig init --skip-agent; cd .agentrig/eval/calibration; rm -r spec review run/[bu]*")
+		shell.Run(t, "agentrig init --skip-agent; agentrig eject calibration; "+
+			"cd .agentrig/eval/calibration; rm -r spec review run/[bu]*")
 	}
 	return shell
 }

@@ -25,10 +25,11 @@ const stackLabel = "Stack: "
 
 // salesTalk matches the words of a slogan, a greeting or a project generator, none of which help an agent.
 var salesTalk = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)[!?\p{So}]|:\w+:|https?://|\b(you|your|we|our|welcome|best|ultimate|powerful|blazing\w*|` +
-		`lightning|fastest|easiest|beautiful\w*|amazing|awesome|effortless\w*|seamless\w*|supercharg\w+|delightful|` +
-		`revolution\w+|next[- ]gen\w*|cutting[- ]edge|world[- ]class|state[- ]of[- ]the[- ]art|all[- ]in[- ]one|unleash|` +
-		`unlock|empower\w*|magic\w*|loved|trusted|leading|sponsor\w*|discord|bootstrapped|add a description)\b|#1\b`)
+	return regexp.MustCompile(
+		`(?i)[!?\p{So}]|:\w+:|https?://|\b(you|your|we|our|welcome|best|ultimate|powerful|blazing\w*|` +
+			`lightning|fastest|easiest|beautiful\w*|amazing|awesome|effortless\w*|seamless\w*|supercharg\w+|delightful|` +
+			`revolution\w+|next[- ]gen\w*|cutting[- ]edge|world[- ]class|state[- ]of[- ]the[- ]art|all[- ]in[- ]one|unleash|` +
+			`unlock|empower\w*|magic\w*|loved|trusted|leading|sponsor\w*|discord|bootstrapped|add a description)\b|#1\b`)
 })
 
 // factual returns the first whole sentences of a description, or nothing if they sell more than they tell.

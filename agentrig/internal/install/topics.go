@@ -29,11 +29,17 @@ var topics = map[string]topic{
 		`\b((npm|pnpm|yarn|bun|cargo|go|dotnet|mvn|gradlew?|uv|poetry|composer|bundle) (run|test|build|install|lint)|pytest)\b|` +
 			"`(make|just|task) " + `|\b(never|not|don't) (\w+ )?(run|build)\b`,
 	},
-	sectionKey("dirmap"):                     {`structure|layout|director(y|ies)|folders?|architecture|organi[sz]ation|map`, "`[\\w.-]+/`"},
-	source.RulesDir + "/security.md":         {`security|secrets?`, `\b(secrets|credentials)\b`},
-	source.RulesDir + "/code-review.md":      {`review(s|ing)?`, ``},
-	source.RulesDir + "/coding-standards.md": {`style|conventions?|standards?|coding|guidelines|best practices|patterns`, ``},
-	source.RulesDir + "/no-debug-logging.md": {`logging|logs?|debug(ging)?`, `console\.log|debug (log|print|output|statement)`},
+	sectionKey("dirmap"): {
+		`structure|layout|director(y|ies)|folders?|architecture|organi[sz]ation|map`, "`[\\w.-]+/`",
+	},
+	source.RulesDir + "/security.md":    {`security|secrets?`, `\b(secrets|credentials)\b`},
+	source.RulesDir + "/code-review.md": {`review(s|ing)?`, ``},
+	source.RulesDir + "/coding-standards.md": {
+		`style|conventions?|standards?|coding|guidelines|best practices|patterns`, ``,
+	},
+	source.RulesDir + "/no-debug-logging.md": {
+		`logging|logs?|debug(ging)?`, `console\.log|debug (log|print|output|statement)`,
+	},
 }
 
 var headingLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(#+ .*|\*\*[^*]+\*\*:?\s*)$`) })

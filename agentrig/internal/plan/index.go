@@ -82,7 +82,8 @@ func (p *Plan) FindNested(names, ignore []string) []string {
 			if dir != "" && slices.Contains(names, name) {
 				found[path.Join(dir, name)] = true
 			}
-			if dir = path.Join(dir, name); !workspace.IsOwnFolder(name) || glob.Match(ignore, dir) || glob.Match(ignore, dir+"/") {
+			if dir = path.Join(dir, name); !workspace.IsOwnFolder(name) || glob.Match(ignore, dir) ||
+				glob.Match(ignore, dir+"/") {
 				break
 			}
 		}

@@ -20,7 +20,9 @@ func Owners(paths []string) []*Target {
 	return where(func(a *Target) bool {
 		return slices.ContainsFunc(paths, func(name string) bool {
 			return path.Base(name) == a.Copy ||
-				slices.ContainsFunc(a.Signs, func(sign string) bool { return strings.Contains("/"+name+"/", "/"+sign+"/") })
+				slices.ContainsFunc(a.Signs, func(sign string) bool {
+					return strings.Contains("/"+name+"/", "/"+sign+"/")
+				})
 		})
 	})
 }

@@ -26,6 +26,7 @@ test -f ".agents/rules/area-$((20 * N)).md"
 commit harness
 timed 'compile, no change'
 reads 'compile --check'
+reads 'compile --check --staged --strict'
 sed -i 's/small/short/' .agents/rules/area-*.md
 reads 'compile --diff, every rule changed' && printed "area $((20 * N)) short"
 timed 'compile, every rule changed'
@@ -36,6 +37,7 @@ grep -q brief ".agents/rules/area-$((20 * N)).md"
 reads 'explain src/area1/file20.ts' && printed area-1
 reads 'update --diff'
 timed 'update --skip-agent'
+timed 'eject all'
 echo 'model: [unclosed' >>.agentrig/agents/developer.yml
 reads 'fix --dry-run'
 timed 'fix' && printed developer.yml

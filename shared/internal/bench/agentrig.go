@@ -88,7 +88,7 @@ func (b compileBench) peerWithRules(repo string, n int) (command, error) {
 func (b compileBench) fromScratch(c command) command {
 	c.before = func() error {
 		aside, err := os.MkdirTemp(b.dir, "aside")
-		for _, name := range []string{".claude", ".cursor", ".github", "CLAUDE.md", ".agentrig/state.json"} {
+		for _, name := range []string{".claude", ".cursor", ".github", "CLAUDE.md", ".agentrig/state.json", ".agentrig/records"} {
 			if moveErr := os.Rename(filepath.Join(c.dir, name),
 				filepath.Join(aside, filepath.Base(name))); !os.IsNotExist(moveErr) {
 				err = errors.Join(err, moveErr)

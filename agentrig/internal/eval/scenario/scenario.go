@@ -192,7 +192,9 @@ func (set *Set) AddBundled(r *judge.Rubric) (err error) {
 			set.All = append(set.All, s)
 		}
 	}
-	slices.SortFunc(set.All, func(a, b *Scenario) int { return strings.Compare(filepath.Base(a.Dir), filepath.Base(b.Dir)) })
+	slices.SortFunc(set.All, func(a, b *Scenario) int {
+		return strings.Compare(filepath.Base(a.Dir), filepath.Base(b.Dir))
+	})
 	return nil
 }
 
