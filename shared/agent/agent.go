@@ -39,7 +39,7 @@ type Agent struct {
 
 	// Rules is the agent's form of a scoped rule. Without one it gets an index in AGENTS.md.
 	Rules *RuleForm
-	// AlsoReads holds the rule forms that it loads too, and that are not written for it.
+	// AlsoReads holds the rule forms that it loads too, besides its form of a scoped rule.
 	AlsoReads []*RuleForm
 	// FormerRules is a folder that earlier releases wrote its rules to.
 	FormerRules string
@@ -51,6 +51,8 @@ type Agent struct {
 	// RepeatsSkills is set if a skill that stands in two of its folders is, or may be, listed twice.
 	RepeatsSkills bool
 	ManualSkills  ManualSkills
+	// SkillsOff names the skills that it is not to load from another agent's folder.
+	SkillsOff *Setting
 
 	Roles *RoleForm
 	// AlsoRoles is another form of subagent that it lists too. Of two namesakes its own wins.
@@ -62,6 +64,8 @@ type Agent struct {
 	// Servers is the form of its MCP file. ReadsServers is set if it reads .mcp.json.
 	Servers      *Dialect
 	ReadsServers bool
+	// ServersOff names the servers of .mcp.json that it is not to start.
+	ServersOff *Setting
 	// HiddenServers is a file that the agent stops reading once there is a .mcp.json.
 	HiddenServers *Dialect
 
@@ -72,6 +76,16 @@ type Agent struct {
 	Workflow string
 	// Caveat is a duplicate or gap that agentrig's layout cannot avoid.
 	Caveat string
+}
+
+// OwnSkillDir returns the folder for the skills that are meant for this agent and not for all, or "" if it has none.
+func (a *Agent) OwnSkillDir() string {
+	for _, dir := range a.SkillDirs {
+		if dir != SkillsDir {
+			return dir
+		}
+	}
+	return ""
 }
 
 // Client is what it takes to install an agent and to set it up for a run.

@@ -27,6 +27,7 @@ var ClaudeCode = &Agent{
 	Roles:        claudeRoles,
 	Commands:     claudeCommands,
 	ReadsServers: true,
+	ServersOff:   &Setting{File: ".claude/settings.json", Keys: []string{"disabledMcpjsonServers"}},
 	Hooks:        claudeHooks,
 }
 

@@ -5,7 +5,7 @@ var Cline = &Agent{
 	ID: "cline", Name: "Cline", Signs: []string{".cline", ".clinerules"},
 
 	Instructions: Instructions{Root: [][]string{{InstructionsFile, ".clinerules"}}},
-	// It loads a scoped rule on every prompt, so none is written for it.
+	// It loads a scoped rule on every prompt, so only always-on ones are written for it.
 	AlsoReads: []*RuleForm{{
 		Dirs: []string{".clinerules", ".cline/rules"}, Extension: ".md", Flat: true,
 		Reading: Reading{ScopeKey: "paths", Switch: true}, IgnoresScope: true,

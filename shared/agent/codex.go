@@ -15,7 +15,7 @@ var Codex = &Agent{
 	Instructions: Instructions{
 		Root:          [][]string{{"AGENTS.override.md"}, {InstructionsFile}},
 		Nested:        [][]string{{"AGENTS.override.md"}, {InstructionsFile}},
-		NestedAtStart: true, MaxBytes: 32768,
+		NestedAtStart: true, MaxBytes: 32768, RulesKey: "developer_instructions",
 	},
 	SkillDirs: []string{SkillsDir, ".codex/skills"}, RepeatsSkills: true, ManualSkills: ManualSkills{ByPolicy: true},
 	Roles:    &RoleForm{Dir: ".codex/agents", Extension: ".toml"},

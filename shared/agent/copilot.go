@@ -30,7 +30,7 @@ var Copilot = &Agent{
 		Reading: Reading{ScopeKey: "applyTo", OptIn: true}, Scoped: true, OnRequest: true,
 		Header: []Field{
 			{Key: "description", Holds: Trigger},
-			{Key: "applyTo", Holds: GlobLine, Default: NoFile}, // without it the CLI loads the rule on every prompt
+			{Key: "applyTo", Holds: GlobLine, Default: NoFile, Always: "**"}, // without it the CLI always loads the rule
 		},
 		Passes: []string{"name", "excludeAgent"},
 	},
@@ -49,6 +49,7 @@ var Copilot = &Agent{
 		Dirs: []string{".github/prompts"}, Extension: ".prompt.md", Flat: true, Variable: "${",
 	},
 	ReadsServers: true,
+	ServersOff:   &Setting{File: ".github/copilot/settings.json", Keys: []string{"disabledMcpServers"}},
 	Servers: &Dialect{
 		Files: []string{".vscode/mcp.json"}, Top: "servers", LocalType: "stdio", TransportKey: "type",
 		Transports: []Transport{SSE}, Cwd: true,

@@ -16,7 +16,7 @@ var Cursor = &Agent{
 		Header: []Field{ // this is not YAML
 			{Key: "description", Holds: Trigger, Unquoted: true},
 			{Key: "globs", Holds: GlobLine, Unquoted: true},
-			{Key: "alwaysApply", Default: "false", Unquoted: true},
+			{Key: "alwaysApply", Default: "false", Always: "true", Unquoted: true},
 		},
 	},
 	SkillDirs: []string{SkillsDir, ".cursor/skills", ".claude/skills", ".codex/skills"}, RepeatsSkills: true,

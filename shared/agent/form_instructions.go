@@ -26,6 +26,10 @@ type Instructions struct {
 	ImportsIn []string
 	// ImportsBy is the setting through which an agent that expands none can be given the files.
 	ImportsBy *Setting
+	// RulesBy is the setting through which an agent without rule files can be given an always-on rule.
+	RulesBy *Setting
+	// RulesKey is the key of its TOML settings that can hold the text of always-on rules.
+	RulesKey string
 	// Setting holds the keys that lead to a list of further files in its settings.
 	Setting []string
 	// SettingNests is set if those files are names that count in every folder.
@@ -57,9 +61,13 @@ type ManualSkills struct {
 	AlsoFromUser bool
 }
 
-// Setting is a set of names in an agent's JSON settings, which are in the same file as its MCP servers.
+// Setting is a set of names in an agent's JSON settings.
 type Setting struct {
+	// File is set unless the setting is in the same file as the agent's MCP servers.
+	File string
 	Keys []string
+	// First is a name that has to lead the list, once there is one.
+	First string
 	// Value is what each name maps to. Without one, the names are a list.
 	Value string
 }

@@ -44,6 +44,8 @@ type Field struct {
 	Holds Content
 	// Default is the value if the rule gives none.
 	Default string
+	// Always is the value for a rule that loads on every prompt, if that is another.
+	Always string
 	// Words are the values of a field that holds the Activation.
 	Words ActivationWords
 	// Unquoted is set if the agent would take quotes as part of the value.

@@ -19,6 +19,7 @@ var Gemini = &Agent{
 	Instructions: Instructions{
 		Root: [][]string{{geminiMD}}, Nested: [][]string{{geminiMD}}, ImportsIn: []string{geminiMD, InstructionsFile},
 		Setting: []string{"context", "fileName"}, SettingNests: true,
+		RulesBy: &Setting{Keys: []string{"context", "fileName"}, First: geminiMD}, // it saves memories under the first
 	},
 	SkillDirs:    []string{SkillsDir, ".gemini/skills"},
 	ManualSkills: ManualSkills{BySetting: &Setting{Keys: []string{"skills", "disabled"}}, AlsoFromUser: true},

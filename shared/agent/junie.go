@@ -7,7 +7,7 @@ var Junie = &Agent{
 	Instructions: Instructions{
 		Root: [][]string{{".junie/AGENTS.md"}, {InstructionsFile, ".junie/playbook.md"}, {".junie/guidelines.md"}},
 	},
-	// Its rules always apply, so none is written for it.
+	// Its rules always apply, so no scoped one is written for it.
 	AlsoReads: []*RuleForm{{
 		Dirs: []string{".junie/rules"}, Extension: ".md", Flat: true, Reading: Reading{ScopeKey: "none"},
 	}},

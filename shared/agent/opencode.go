@@ -13,10 +13,11 @@ var OpenCode = &Agent{
 
 	Instructions: Instructions{
 		Root: [][]string{{InstructionsFile}, {claudeMD}}, Nested: [][]string{{InstructionsFile}, {claudeMD}},
-		Setting: []string{"instructions"}, ImportsBy: &Setting{Keys: []string{"instructions"}},
+		Setting: []string{"instructions"}, ImportsBy: openCodeInstructions, RulesBy: openCodeInstructions,
 	},
 	SkillDirs:    []string{".opencode/skills", SkillsDir, ".claude/skills"},
-	ManualSkills: ManualSkills{BySetting: &Setting{Keys: []string{"permission", "skill"}, Value: "deny"}},
+	ManualSkills: ManualSkills{BySetting: openCodeDeniedSkills},
+	SkillsOff:    openCodeDeniedSkills,
 	Roles: &RoleForm{
 		Dir: ".opencode/agents", Extension: ".md", Fixed: "mode: subagent\n", Restriction: Permissions,
 	},
@@ -27,6 +28,11 @@ var OpenCode = &Agent{
 	Servers: openCodeServers,
 	Hooks:   openCodeHooks,
 }
+
+var (
+	openCodeInstructions = &Setting{Keys: []string{"instructions"}}
+	openCodeDeniedSkills = &Setting{Keys: []string{"permission", "skill"}, Value: "deny"}
+)
 
 var openCodeServers = &Dialect{
 	Files: []string{"opencode.json", "opencode.jsonc"}, Top: "mcp", LocalType: "local", RemoteType: "remote",

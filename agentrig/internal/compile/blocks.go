@@ -115,7 +115,7 @@ const noSkills = "(none)"
 func (b *Build) inventory() string {
 	var lines []string
 	for _, skill := range b.Sources.Skills {
-		if !skill.Manual && b.fitsInstructions(skill.Path) {
+		if !skill.Manual && skill.Targets == nil && b.fitsInstructions(skill.Path) {
 			lines = append(lines, "- `"+skill.Name+"`")
 		}
 	}
@@ -128,7 +128,7 @@ func (b *Build) inventory() string {
 func (b *Build) alwaysOn() string {
 	var parts []string
 	for _, rule := range b.Sources.Rules {
-		if rule.Activation == source.Always && rule.Body != "" && b.fitsInstructions(rule.Path) {
+		if b.isInlined(&rule) && rule.Body != "" {
 			parts = append(parts, ruleLabel+rule.Path+" -->\n\n"+b.inlined(rule))
 		}
 	}
@@ -165,17 +165,9 @@ func (b *Build) index() string {
 	someLack := func(has func(*target.Target) bool) bool {
 		return slices.ContainsFunc(b.reached, func(agent *target.Target) bool { return !has(agent) })
 	}
-	listsScoped := someLack(func(a *target.Target) bool { return a.Rules.Expresses(source.Files) })
-	listsAuto := someLack(func(a *target.Target) bool { return a.Rules.Expresses(source.Auto) })
 	var lines strings.Builder
-	for _, rule := range b.Sources.Rules {
-		switch {
-		case !b.fitsInstructions(rule.Path):
-		case rule.Activation == source.Files && listsScoped:
-			fmt.Fprintf(&lines, "\n- `%s`: `%s`", rule.Path, strings.Join(rule.Globs, "`, `"))
-		case rule.Activation == source.Auto && listsAuto:
-			fmt.Fprintf(&lines, "\n- `%s`: %s", rule.Path, strings.Join(strings.Fields(rule.Description), " "))
-		}
+	for i := range b.Sources.Rules {
+		lines.WriteString(b.indexLine(&b.Sources.Rules[i]))
 	}
 	if someLack(func(a *target.Target) bool { return a.Instructions.Nested != nil && !a.Instructions.NestedAtStart }) {
 		for _, nested := range b.indexedNested() {

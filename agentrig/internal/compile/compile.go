@@ -104,6 +104,7 @@ func Survey(ctx context.Context, p *plan.Plan, options Options) (*Build, error) 
 	if err := b.chooseAgents(options.Targets); err != nil {
 		return nil, err
 	}
+	b.dropCompiledServers()
 	b.findSources()
 	b.findPrivate(ctx)
 	if err := b.surveyBlocks(ctx); err != nil {
@@ -169,6 +170,7 @@ func (b *Build) stage(ctx context.Context) error {
 		}
 	}
 	b.noteManualSkills()
+	b.noteTargets()
 	b.spareLeftOut()
 	b.noteLimits()
 	b.stageNotes()

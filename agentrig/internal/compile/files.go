@@ -31,6 +31,7 @@ func (b *Build) findSources() {
 	}
 	for _, name := range []string{
 		path.Dir(source.RulesDir), source.RulesDir, source.SkillsDir, path.Dir(source.RolesDir), source.RolesDir,
+		source.TargetedSkillsDir,
 	} {
 		if resolved, err := b.p.Resolve(name); err == nil {
 			b.sourceDirs = append(b.sourceDirs, resolved+"/")

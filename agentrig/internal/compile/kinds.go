@@ -38,7 +38,7 @@ var renderers = []renderer{
 }
 
 // editors stage agentrig's parts of the files that people edit too. [Withdraw] takes those parts out again.
-var editors = []func(*Build, context.Context) error{(*Build).stageServers, (*Build).stageSettings, (*Build).stagePolicies}
+var editors = []func(*Build, context.Context) error{(*Build).stageServers, (*Build).stageSettings, (*Build).stageRulesInSettings, (*Build).stagePolicies}
 
 // render returns every file that the kept agents need, and the instruction files of the reached ones.
 func (b *Build) render() ([]*Output, error) {

@@ -69,7 +69,7 @@ func (b *Build) vouchFor(ctx context.Context, output *Output) bool {
 	from := then(was.Source)
 	if text, err := textfile.Decode(was.Source, from); err == nil && was.Kind == RuleFile {
 		if rule, err := source.ParseRule(was.Source, text, agent.Reading{}); err == nil {
-			was.Data = b.ruleData(was.Agent.Rules, b.forOwnFile(&rule), was.Path)
+			was.Data = b.ruleData(was.Agent.AlwaysForm(), &rule, was.Path)
 		}
 	}
 	if record.Covers(output.Path, data) || !b.repeats(&was, from) {
@@ -86,9 +86,9 @@ func (output *Output) inferOrigin() {
 		switch {
 		case output.Path == agent.Copy:
 			output.Kind, output.Source = Copy, source.InstructionsFile
-		case strings.HasPrefix(output.Path, agent.SkillCopy+"/"):
+		case strings.HasPrefix(output.Path, agent.OwnSkillDir()+"/"):
 			output.Kind = SkillFile
-		case agent.Rules != nil && strings.HasPrefix(output.Path, agent.Rules.Dirs[0]+"/"):
+		case agent.AlwaysForm() != nil && strings.HasPrefix(output.Path, agent.AlwaysForm().Dirs[0]+"/"):
 			output.Kind, output.Agent = RuleFile, agent
 		}
 	}

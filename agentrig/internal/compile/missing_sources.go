@@ -154,6 +154,9 @@ func (output *Output) formerSource() string {
 		if file, ok := strings.CutPrefix(output.Path, agent.SkillCopy+"/"); ok {
 			return source.SkillsDir + "/" + file
 		}
+		if file, ok := strings.CutPrefix(output.Path, agent.OwnSkillDir()+"/"); ok {
+			return source.TargetedSkillsDir + "/" + file
+		}
 	}
 	_, rest, _ := bytes.Cut(output.Present.Data, []byte(bannerStart))
 	name, _, _ := bytes.Cut(rest, []byte(bannerEnd))

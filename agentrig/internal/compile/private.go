@@ -28,17 +28,6 @@ func (b *Build) fitsInstructions(name string) bool {
 	return !b.private[name] || b.private[source.InstructionsFile]
 }
 
-// forOwnFile returns a rule as an agent's rule file has it. An always-on rule that
-// AGENTS.md may not hold is given a scope of all files, which every form can express.
-func (b *Build) forOwnFile(rule *source.Rule) *source.Rule {
-	if rule.Activation != source.Always || b.fitsInstructions(rule.Path) {
-		return rule
-	}
-	scoped := *rule
-	scoped.Activation, scoped.Globs = source.Files, []string{"**"}
-	return &scoped
-}
-
 // withoutExposed drops the outputs that would take a private source to where git would stage it.
 func (b *Build) withoutExposed(ctx context.Context, outputs []*Output) []*Output {
 	if len(b.private) == 0 {
@@ -52,7 +41,7 @@ func (b *Build) withoutExposed(ctx context.Context, outputs []*Output) []*Output
 	}
 	private := b.Sources.Config.Private(ctx, b.p, doubtful...)
 	for _, rule := range b.Sources.Rules {
-		if !b.fitsInstructions(rule.Path) && rule.Activation != source.Manual {
+		if !b.fitsInstructions(rule.Path) && rule.Activation != source.Manual && rule.Targets == nil {
 			b.noteOnce(rule.Path, rule.Path, nil, "stays out of AGENTS.md, because git ignores it"+howToShare)
 		}
 	}
@@ -72,7 +61,7 @@ const howToShare = "; include_ignored in " + source.ConfigFile + " shares it"
 func (output *Output) home() string {
 	switch output.Kind {
 	case SkillFile:
-		return output.Agent.SkillCopy
+		return output.Agent.OwnSkillDir()
 	case RuleFile, CommandFile, RoleFile:
 		return path.Dir(output.Path)
 	default:
@@ -90,7 +79,7 @@ func (b *Build) privateKeys() map[string]bool {
 		case file == source.InstructionsFile:
 			keys[key] = b.private[source.InstructionsFile]
 		case !strings.HasPrefix(part, settingMark): // a server
-			keys[key] = b.private[source.ServersFile]
+			keys[key] = b.private[b.serverSource(part)]
 		}
 	}
 	for _, output := range b.Outputs {

@@ -11,6 +11,8 @@ func (b *Build) renderRoles(agent *target.Target) ([]*Output, error) {
 	for i := range b.Sources.Roles {
 		role := &b.Sources.Roles[i]
 		switch {
+		case !role.Targets.Has(agent.ID):
+			continue
 		case role.Body == "":
 			b.note(role.Path, nil, "gives no subagent, because "+role.PromptPath+" is missing or empty")
 			continue

@@ -2,6 +2,7 @@ package compile
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -72,59 +73,107 @@ func (b *Build) findParts() {
 	slices.Sort(b.partKeys)
 }
 
+// dropCompiledServers takes from the sources those servers of .mcp.json that were compiled into it.
+func (b *Build) dropCompiledServers() {
+	b.Sources.Servers = slices.DeleteFunc(b.Sources.Servers, func(server mcp.Server) bool {
+		return !b.Sources.ServerOrigins[server.Name].IsApart() &&
+			b.State.Outputs[ServerKey(source.ServersFile, server.Name)] != ""
+	})
+}
+
+// serverSource returns the file that defines the server of that name.
+func (b *Build) serverSource(name string) string {
+	return cmp.Or(b.Sources.ServerOrigins[name].Path, source.ServersFile)
+}
+
+func (b *Build) serversWhere(keep func(source.ServerOrigin) bool) []mcp.Server {
+	return slices.DeleteFunc(slices.Clone(b.Sources.Servers), func(server mcp.Server) bool {
+		return !keep(b.Sources.ServerOrigins[server.Name])
+	})
+}
+
+// serverFile is a file that servers are compiled into. That of .mcp.json has no agent, since several read it.
+type serverFile struct {
+	path    string
+	dialect *mcp.Dialect
+	agent   *target.Target
+}
+
+func serverFiles(p *plan.Plan) []serverFile {
+	files := []serverFile{{path: source.ServersFile, dialect: mcp.Source}}
+	for _, agent := range target.All {
+		if agent.Servers != nil {
+			files = append(files, serverFile{target.ServerFile(p, agent.Servers), agent.Servers, agent})
+		}
+	}
+	return files
+}
+
 func (b *Build) stageServers(ctx context.Context) error {
 	b.findParts()
+	files := serverFiles(b.p)
 	var ignored map[string]bool
-	if len(b.Sources.Servers) > 0 && b.private[source.ServersFile] ||
-		slices.ContainsFunc(b.Sources.Servers, target.HasSecret) {
-		ignored = ignoredServerFiles(ctx, b.p)
+	if slices.ContainsFunc(b.Sources.Servers, func(server mcp.Server) bool {
+		return b.private[b.serverSource(server.Name)] || target.HasSecret(server)
+	}) {
+		var paths []string
+		for _, file := range files {
+			paths = append(paths, file.path)
+		}
+		ignored = b.p.Ignored(ctx, paths)
 	}
-	for _, agent := range target.All {
-		kept := slices.Contains(b.kept, agent)
-		if agent.Servers == nil {
-			if kept && !agent.ReadsServers && len(b.Sources.Servers) > 0 {
-				b.note(source.ServersFile, agent, "has no MCP file for a project; add the servers in its own settings")
+	for _, agent := range b.kept {
+		if servers := b.serversFor(agent); agent.Servers == nil && !agent.ReadsServers && len(servers) > 0 {
+			b.note(b.serverSource(servers[0].Name), agent,
+				"has no MCP file for a project; add the servers in its own settings")
+		}
+	}
+	for _, file := range files {
+		if slices.Contains(b.kept, file.agent) && !b.writesFor(file.agent) {
+			for _, name := range b.recordedServers(file.path) {
+				b.keepRecord(ServerKey(file.path, name))
 			}
 			continue
 		}
-		file := target.ServerFile(b.p, agent.Servers)
-		var servers []mcp.Server
-		switch {
-		case kept && !b.writesFor(agent):
-			for _, name := range b.recordedServers(file) {
-				b.keepRecord(ServerKey(file, name))
-			}
-			continue
-		case kept && len(b.Sources.Servers) > 0 && b.private[source.ServersFile] && !ignored[file]:
-			b.note(source.ServersFile, agent,
-				"gets no servers, because git ignores .mcp.json, which may hold secrets, and would not ignore "+file)
-		case kept:
-			servers = b.Sources.Servers
+		servers := b.serversFor(file.agent)
+		if !ignored[file.path] {
+			servers = b.withoutPrivate(file, servers)
 		}
-		if err := b.stageServerFile(agent, file, servers, ignored[file]); err != nil {
+		if err := b.stageServerFile(file, servers, ignored[file.path]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// ignoredServerFiles returns the MCP files that git ignores.
-func ignoredServerFiles(ctx context.Context, p *plan.Plan) map[string]bool {
-	var files []string
-	for _, agent := range target.All {
-		if agent.Servers != nil {
-			files = append(files, target.ServerFile(p, agent.Servers))
+// serversFor returns the servers that are compiled for an agent, or into .mcp.json if that is nil.
+func (b *Build) serversFor(agent *target.Target) []mcp.Server {
+	return b.serversWhere(func(origin source.ServerOrigin) bool {
+		if agent == nil {
+			return origin.IsApart() && b.inSharedFile(origin)
 		}
-	}
-	return p.Ignored(ctx, files)
+		return origin.Targets.Has(agent.ID) && slices.Contains(b.kept, agent)
+	})
 }
 
-func (b *Build) stageServerFile(agent *target.Target, file string, servers []mcp.Server, ignored bool) error {
-	recorded := b.recordedServers(file)
-	if len(servers)+len(recorded) == 0 || !b.mayEdit(agent, file) {
+// withoutPrivate drops the servers whose source git ignores.
+func (b *Build) withoutPrivate(file serverFile, servers []mcp.Server) []mcp.Server {
+	return slices.DeleteFunc(servers, func(server mcp.Server) bool {
+		from := b.serverSource(server.Name)
+		if b.private[from] {
+			b.note(from, file.agent,
+				"gets no servers, because git ignores "+from+", which may hold secrets, and would not ignore "+file.path)
+		}
+		return b.private[from]
+	})
+}
+
+func (b *Build) stageServerFile(file serverFile, servers []mcp.Server, ignored bool) error {
+	recorded := b.recordedServers(file.path)
+	if len(servers)+len(recorded) == 0 || !b.mayEdit(file.agent, file.path) {
 		return nil
 	}
-	doc, err := target.OpenServerFile(b.p, agent.Servers)
+	doc, err := target.OpenServerFile(b.p, file.dialect)
 	if err != nil {
 		return err
 	}
@@ -132,17 +181,17 @@ func (b *Build) stageServerFile(agent *target.Target, file string, servers []mcp
 	if ignored {
 		change.OwnerOnly = slices.ContainsFunc(servers, target.HasSecret)
 	} else {
-		servers = b.withoutNewSecrets(agent.Servers, doc, servers)
+		servers = b.withoutNewSecrets(file.dialect, doc, servers)
 	}
-	names, wanted := b.encodeServers(agent, servers)
+	names, wanted := b.encodeServers(file, servers)
 	for _, name := range recorded {
 		if wanted[name] == nil {
 			names = append(names, name)
 		}
 	}
 	for _, name := range names {
-		if err := b.stageServer(agent, doc, name, wanted[name], &change); err != nil {
-			return fmt.Errorf("%s: server %q: %w", file, name, err)
+		if err := b.stageServer(file, doc, name, wanted[name], &change); err != nil {
+			return fmt.Errorf("%s: server %q: %w", file.path, name, err)
 		}
 	}
 	return target.StageServerFile(b.p, doc, change)
@@ -155,7 +204,7 @@ func (b *Build) withoutNewSecrets(dialect *mcp.Dialect, doc *mcp.Document, serve
 		have, _ := doc.Entry(spelled[server.Name]) // what cannot be read holds no known secret
 		secret, spreads := target.NewSecret(server, have)
 		if spreads && !server.Disabled {
-			b.note(source.ServersFile, nil,
+			b.note(b.serverSource(server.Name), nil,
 				fmt.Sprintf("the server %q goes to no file that git would stage, because %s", server.Name,
 					secret.Advice()))
 		}
@@ -168,7 +217,7 @@ func (b *Build) mayEdit(agent *target.Target, file string) bool {
 	if _, err := b.p.Resolve(file); errors.Is(err, plan.ErrOutside) {
 		b.note(file, agent, leadsOutside)
 		return false
-	} else if b.IsSource(file) {
+	} else if b.IsSource(file) && file != source.ServersFile {
 		b.note(file, agent, leadsToSources)
 		return false
 	}
@@ -176,25 +225,26 @@ func (b *Build) mayEdit(agent *target.Target, file string) bool {
 }
 
 // encodeServers spells the servers for an agent, and reports what it cannot express.
-func (b *Build) encodeServers(agent *target.Target, servers []mcp.Server) (names []string, entries map[string]mcp.Entry) {
+func (b *Build) encodeServers(file serverFile, servers []mcp.Server) (names []string, entries map[string]mcp.Entry) {
 	entries = map[string]mcp.Entry{}
-	spelled := agent.Servers.Names(b.Sources.Servers)
+	spelled := file.dialect.Names(b.Sources.Servers)
 	for _, server := range servers {
 		if server.Disabled {
 			continue
 		}
-		entry, lost, err := agent.Servers.Encode(server)
+		from := b.serverSource(server.Name)
+		entry, lost, err := file.dialect.Encode(server)
 		if err != nil {
-			b.note(source.ServersFile, agent, fmt.Sprintf("does not get the server %q: %v", server.Name, err))
+			b.note(from, file.agent, fmt.Sprintf("does not get the server %q: %v", server.Name, err))
 			continue
 		}
 		if len(lost) > 0 {
-			b.note(source.ServersFile, agent,
+			b.note(from, file.agent,
 				fmt.Sprintf("gets the server %q without %s", server.Name, strings.Join(lost, " and ")))
 		}
 		name := spelled[server.Name]
 		if name != server.Name {
-			b.note(source.ServersFile, agent,
+			b.note(from, file.agent,
 				fmt.Sprintf("gets the server %q as %q, because it starts none with such a name", server.Name, name))
 		}
 		names, entries[name] = append(names, name), entry
@@ -203,20 +253,20 @@ func (b *Build) encodeServers(agent *target.Target, servers []mcp.Server) (names
 }
 
 func (b *Build) stageServer(
-	agent *target.Target, doc *mcp.Document, name string, want mcp.Entry, change *plan.Change,
+	file serverFile, doc *mcp.Document, name string, want mcp.Entry, change *plan.Change,
 ) error {
 	key := ServerKey(doc.Path, name)
-	status := b.ServerStatus(agent.Servers, doc, name, want)
+	status := b.ServerStatus(file.dialect, doc, name, want)
 	switch {
 	case status >= Edited && b.force:
 		change.Keep = plan.Beside
 	case status == Edited:
 		b.conflict(key, doc.Path,
-			fmt.Sprintf("has edits to the server %q, which is compiled from %s", name, source.ServersFile))
+			fmt.Sprintf("has edits to the server %q, which is compiled from %s", name, b.serverSource(name)))
 		return nil
 	case status == Foreign:
-		b.note(doc.Path, agent,
-			fmt.Sprintf("keeps your own server %q, which differs from the one in %s", name, source.ServersFile))
+		b.note(doc.Path, file.agent,
+			fmt.Sprintf("keeps your own server %q, which differs from the one in %s", name, b.serverSource(name)))
 		return nil
 	case status != Absent && b.State.Outputs[key] == "":
 		b.State.Adopted = append(b.State.Adopted, key)

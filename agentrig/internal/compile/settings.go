@@ -9,6 +9,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	catalogue "github.com/rigkit-dev/rigkit/shared/agent"
 )
 
 // settingMark starts the part of a key in the state that stands for a setting, and not for a server.
@@ -17,21 +18,48 @@ const settingMark = "/"
 // stageSettings keeps the names that agentrig puts in the agents' own settings up to date.
 func (b *Build) stageSettings(context.Context) error {
 	for _, agent := range target.All {
-		var hidden, imported []string
-		if slices.Contains(b.kept, agent) && agent.ManualSkills.BySetting != nil {
-			hidden = b.skillsToHide(agent)
-		}
-		if slices.Contains(b.kept, agent) && !b.private[source.InstructionsFile] {
-			imported = b.alwaysImported()
-		}
-		if err := b.stageSetting(agent, (*target.Setting)(agent.ManualSkills.BySetting), hidden); err != nil {
-			return err
-		}
-		if err := b.stageSetting(agent, (*target.Setting)(agent.Instructions.ImportsBy), imported); err != nil {
-			return err
+		wanted := b.wantedSettings(agent)
+		var done []*catalogue.Setting
+		for _, setting := range []*catalogue.Setting{
+			agent.ManualSkills.BySetting, agent.SkillsOff, agent.ServersOff,
+			agent.Instructions.ImportsBy, agent.Instructions.RulesBy,
+		} {
+			if slices.Contains(done, setting) { // one setting may serve two ends
+				continue
+			}
+			done = append(done, setting)
+			if err := b.stageSetting(agent, (*target.Setting)(setting), wanted[setting]); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// wantedSettings returns the names that each of an agent's settings has to hold.
+func (b *Build) wantedSettings(agent *target.Target) map[*catalogue.Setting][]string {
+	if !slices.Contains(b.kept, agent) {
+		return nil
+	}
+	wanted := map[*catalogue.Setting][]string{}
+	want := func(setting *catalogue.Setting, names ...string) {
+		if setting != nil && setting.First != "" && wanted[setting] == nil {
+			wanted[setting] = []string{setting.First}
+		}
+		wanted[setting] = append(wanted[setting], names...)
+	}
+	if setting := agent.ManualSkills.BySetting; setting != nil {
+		want(setting, b.skillsToHide(agent)...)
+	}
+	want(agent.SkillsOff, b.skillsOfOthers(agent)...)
+	want(agent.ServersOff, b.serversOfOthers(agent)...)
+	if !b.private[source.InstructionsFile] {
+		want(agent.Instructions.ImportsBy, b.alwaysImported()...)
+	}
+	for _, rule := range b.ownAlwaysOn(agent) {
+		want(agent.Instructions.RulesBy, rule.Path)
+	}
+	return wanted
 }
 
 // stageSetting makes a setting hold the wanted names. Of the others, it takes out only those that agentrig put in.
@@ -39,7 +67,7 @@ func (b *Build) stageSetting(agent *target.Target, setting *target.Setting, want
 	if setting == nil {
 		return nil
 	}
-	file := target.ServerFile(b.p, agent.Servers)
+	file := agent.FileOf(b.p, setting)
 	prefix := file + "#" + settingMark + strings.Join(setting.Path(), "/") + "/"
 	recorded := b.recordedAfter(prefix)
 	if slices.Contains(b.kept, agent) && !b.writesFor(agent) {
@@ -51,7 +79,7 @@ func (b *Build) stageSetting(agent *target.Target, setting *target.Setting, want
 	if len(wanted)+len(recorded) == 0 || !b.mayEdit(agent, file) {
 		return nil
 	}
-	doc, err := agent.Settings(b.p)
+	doc, err := target.ReadSettings(b.p, file)
 	if err != nil {
 		return err
 	}

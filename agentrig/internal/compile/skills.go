@@ -3,6 +3,7 @@ package compile
 import (
 	"bytes"
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -13,11 +14,15 @@ import (
 )
 
 func (b *Build) renderSkills(agent *target.Target) ([]*Output, error) {
-	if agent.SkillCopy == "" {
-		return nil, nil
-	}
 	var outputs []*Output
 	for _, skill := range b.Sources.Skills {
+		dir := b.skillDirFor(agent, &skill)
+		if dir == "" {
+			if skill.IsApart() && skill.Targets.Has(agent.ID) && agent.OwnSkillDir() == "" {
+				b.note(skill.Path, agent, "does not get this skill, because it reads only "+source.SkillsDir)
+			}
+			continue
+		}
 		b.p.Preload(skill.Files)
 		for _, name := range skill.Files {
 			file, err := b.p.Read(name)
@@ -31,7 +36,7 @@ func (b *Build) renderSkills(agent *target.Target) ([]*Output, error) {
 				}
 			}
 			output := &Output{
-				Kind: SkillFile, Path: agent.SkillCopy + strings.TrimPrefix(name, source.SkillsDir), Agent: agent,
+				Kind: SkillFile, Path: dir + strings.TrimPrefix(name, path.Dir(skill.Dir)), Agent: agent,
 				Source: name, Data: file.Data, Executable: file.Executable,
 				OwnerOnly: b.private[name] && file.IsOwnerOnly(),
 			}
@@ -45,8 +50,26 @@ func (b *Build) renderSkills(agent *target.Target) ([]*Output, error) {
 			}
 			outputs = append(outputs, output)
 		}
+		if skill.Manual && agent.ManualSkills.ByPolicy {
+			outputs = withPolicy(outputs, agent, &skill, dir)
+		}
 	}
 	return outputs, nil
+}
+
+// skillDirFor returns the folder in which an agent needs a copy of a skill, or "" if it needs none.
+func (b *Build) skillDirFor(agent *target.Target, skill *source.Skill) string {
+	switch {
+	case !skill.Targets.Has(agent.ID):
+		return ""
+	case !skill.IsApart():
+		return agent.SkillCopy
+	case slices.ContainsFunc(b.addressees(skill.Targets), func(other *target.Target) bool {
+		return other != agent && slices.Contains(agent.SkillDirs, other.OwnSkillDir())
+	}):
+		return "" // it reads that agent's copy
+	}
+	return agent.OwnSkillDir()
 }
 
 // standardise gives the copy of a SKILL.md the name and encoding that agents insist on.
@@ -58,6 +81,9 @@ func (b *Build) standardise(output *Output) {
 	}
 	if !plain || path.Base(output.Path) != source.SkillFile {
 		output.Path = path.Dir(output.Path) + "/" + source.SkillFile
+		if strings.HasPrefix(output.Source, source.TargetedSkillsDir+"/") {
+			return
+		}
 		b.note(output.Source, nil,
 			"some agents read this folder directly, and need SKILL.md in capitals, as UTF-8 without a byte order mark")
 	}

@@ -2,6 +2,7 @@ package compile
 
 import (
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ func (b *Build) skillsToHide(agent *target.Target) []string {
 	var titles []string
 	for _, skill := range b.Sources.Skills {
 		switch {
-		case !skill.Manual:
+		case !skill.Manual || !skill.Targets.Has(agent.ID):
 		case b.private[skill.Path]:
 			b.note(skill.Path, agent,
 				"offers this skill to the model, because git ignores it and so the shared settings may not name it")
@@ -51,7 +52,7 @@ func (b *Build) stagePolicies(context.Context) error {
 		case forbids && !skill.Manual:
 			b.noteOnce(skill.Path, skill.Path, nil,
 				"only Codex keeps this skill from the model; add "+source.ManualKey+": true for the others")
-		case forbids || !skill.Manual || at < 0:
+		case forbids || !skill.Manual || at < 0 || skill.IsApart():
 		case source.ForbidsImplicitUse(policyLines + text):
 			text = policyLines + text
 		default:
@@ -71,6 +72,21 @@ func (b *Build) stagePolicies(context.Context) error {
 		}
 	}
 	return nil
+}
+
+// withPolicy gives the copy of a manual skill in dir the policy that hides it.
+func withPolicy(outputs []*Output, agent *target.Target, skill *source.Skill, dir string) []*Output {
+	at := slices.IndexFunc(outputs, func(output *Output) bool { return output.Source == skill.PolicyPath() })
+	if at < 0 {
+		return append(outputs, &Output{
+			Kind: SkillFile, Path: dir + strings.TrimPrefix(skill.PolicyPath(), path.Dir(skill.Dir)), Agent: agent,
+			Source: skill.Path, Data: []byte(policyLines),
+		})
+	}
+	if own := string(outputs[at].Data); !source.ForbidsImplicitUse(own) && source.ForbidsImplicitUse(policyLines+own) {
+		outputs[at].Data = []byte(policyLines + own)
+	}
+	return outputs
 }
 
 // withoutPolicy returns a skill's policy file as the user wrote it, and whether that leaves anything to copy.
@@ -101,11 +117,12 @@ func (b *Build) noteManualSkills() {
 		if !skill.Manual {
 			continue
 		}
+		open := slices.DeleteFunc(slices.Clone(open), func(id string) bool { return !skill.Targets.Has(id) })
 		if len(open) > 0 {
 			b.noteOnce(skill.Path, skill.Path, nil,
 				"may be offered to the model, despite "+source.ManualKey+", by "+strings.Join(open, ", "))
 		}
-		for _, agent := range closed {
+		for _, agent := range agentsWhere(closed, func(agent *target.Target) bool { return skill.Targets.Has(agent.ID) }) {
 			b.noteOnce(skill.Path, skill.Path, agent,
 				"has no manual skills, so this one is turned off; name the file in a prompt to use it")
 		}

@@ -20,7 +20,7 @@ import (
 // needed are the paths of which a sparse checkout may leave nothing out. It may lack packages and the agents' folders.
 var needed = []string{
 	source.InstructionsFile, source.RulesDir, source.SkillsDir, source.CommandsDir, source.RolesDir, source.ServersFile,
-	source.ConfigFile, state.Path, state.RecordsDir,
+	source.TargetedSkillsDir, source.TargetedServersFile, source.ConfigFile, state.Path, state.RecordsDir,
 }
 
 // surveyCheckout tells the plan what a sparse checkout leaves out, and fails if compile cannot do without it.

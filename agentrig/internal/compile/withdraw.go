@@ -10,7 +10,6 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 )
 
 // Withdraw stages the removal of all that compile wrote and nobody changed, as if every
@@ -45,18 +44,15 @@ func Withdraw(ctx context.Context, p *plan.Plan, st *state.State) error {
 		}
 	}
 	b.findParts()
-	for _, agent := range target.All {
-		if agent.Servers == nil {
-			continue
-		}
-		if err := b.stageServerFile(agent, target.ServerFile(p, agent.Servers), nil, false); err != nil {
+	for _, file := range serverFiles(p) {
+		if err := b.stageServerFile(file, nil, false); err != nil {
 			return err
 		}
 	}
 	for i := range b.Sources.Skills {
 		b.Sources.Skills[i].Manual = false
 	}
-	if err := errors.Join(b.stageSettings(ctx), b.stagePolicies(ctx)); err != nil {
+	if err := errors.Join(b.stageSettings(ctx), b.stageRulesInSettings(ctx), b.stagePolicies(ctx)); err != nil {
 		return err
 	}
 	for _, conflict := range p.Conflicts {
@@ -113,7 +109,7 @@ func (b *Build) withAdoptedRules(text string) (string, error) {
 		text = strings.TrimLeft(strings.TrimRight(text, "\n")+"\n\n", "\n") + passage + "\n"
 	}
 	for _, rule := range b.Sources.Rules {
-		if rule.Body == "" || !b.fitsInstructions(rule.Path) || !slices.Contains(b.State.Adopted, rule.Path) {
+		if rule.Body == "" || rule.Targets != nil || !b.fitsInstructions(rule.Path) || !slices.Contains(b.State.Adopted, rule.Path) {
 			continue
 		}
 		if rule.Activation == source.Files {

@@ -88,6 +88,9 @@ func skillSource(name string) string { return source.SkillsDir + "/" + strings.S
 
 func (m *importer) importSkill(skill source.Skill, files map[string]found) error {
 	home := source.SkillsDir + "/" + skill.Name
+	if m.isTargeted(skill) {
+		home = source.TargetedSkillsDir + "/" + skill.Name
+	}
 	main, importsMain := files[skill.Path]
 	if importsMain && main.edited == nil {
 		home = m.homeOfSkill(skill, files)
@@ -119,6 +122,12 @@ func (m *importer) importSkill(skill source.Skill, files map[string]found) error
 		m.items = append(m.items, item)
 	}
 	return nil
+}
+
+// isTargeted reports whether a skill in an agent's folder is a copy of one that only some agents get.
+func (m *importer) isTargeted(skill source.Skill) bool {
+	output := m.outputs[skill.Path]
+	return output != nil && strings.HasPrefix(output.Source, source.TargetedSkillsDir+"/")
 }
 
 // removeSkillFile removes an imported file, and archives it unless the source now has the very same bytes.

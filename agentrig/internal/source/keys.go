@@ -11,11 +11,11 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
-var roleKeys = []string{"role", "description", "model", "model_tier", "allowed_tools", "prompt"}
+var roleKeys = []string{"role", "description", "model", "model_tier", "allowed_tools", "prompt", TargetsKey}
 
 // A rule may use any agent's front matter, so each list holds our words and then the catalogue's.
 var (
-	ruleKeys              = []string{"globs", "glob", "description", "activation", "priority"}
+	ruleKeys              = []string{"globs", "glob", "description", "activation", "priority", TargetsKey}
 	scopeKeys             = []string{"globs", "glob"}
 	foreignActivationKeys []string
 	// activations has its words in lower case.
@@ -71,9 +71,12 @@ func noteIgnoredKey(p *plan.Plan, file, key string) {
 	p.Note(plan.Note{Path: file, Message: fmt.Sprintf("the key %q is unknown, and has no effect", key)})
 }
 
-// Typo returns an error if the front matter misspells a key, or a word for when the rule loads.
+// Typo returns an error if the front matter misspells a key, an agent, or a word for when the rule loads.
 // Without its condition, the rule would go into every prompt.
 func (r *Rule) Typo() error {
+	if r.badTargets != nil {
+		return r.badTargets
+	}
 	for _, field := range r.Extra {
 		if err := unknownKey(r.Path, field.Line, field.Key, ruleKeys); err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
 )
 
@@ -20,6 +21,9 @@ func (c Config) Private(ctx context.Context, p *plan.Plan, paths ...string) map[
 // Files returns the paths of the sources, and of AGENTS.md and .mcp.json even if they are missing.
 func (s *Set) Files() []string {
 	files := []string{InstructionsFile, ServersFile}
+	if slices.ContainsFunc(s.Servers, func(server mcp.Server) bool { return s.ServerOrigins[server.Name].IsApart() }) {
+		files = append(files, TargetedServersFile)
+	}
 	for _, rule := range slices.Concat(s.Rules, s.Nested) {
 		files = append(files, rule.Path)
 	}

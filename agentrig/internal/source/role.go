@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"strings"
 
@@ -18,7 +19,9 @@ type Role struct {
 	Tier        string        `json:"model_tier" doc:"A tier of the state machine's model_tiers."`
 	Tools       yamlfile.List `json:"allowed_tools" doc:"Any of read, grep, glob, edit, write, bash and web. By default, all tools."`
 	Prompt      string        `json:"prompt" doc:"The file with the role's instructions, relative to .agentrig. By default, agents/NAME.md."`
+	TargetNames yamlfile.List `json:"targets" doc:"The agents that get this role. By default, all."`
 
+	Targets Targets `json:"-"`
 	// Path is that of the YAML file, and PromptPath that of the prompt.
 	Path       string `json:"-"`
 	PromptPath string `json:"-"`
@@ -67,6 +70,11 @@ func readRole(p *plan.Plan, file string) (Role, error) {
 		}
 		listed := documents[0].Get("allowed_tools")
 		role.Restricted = listed != nil && listed.Kind != yamlfile.Null
+		if key := documents[0].Get(TargetsKey); key != nil {
+			if role.Targets, err = ReadTargets(fmt.Sprintf("%s:%d", file, key.Line), role.TargetNames); err != nil {
+				return Role{}, err
+			}
+		}
 	}
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	role.Path, role.Name = file, cmp.Or(role.Name, stem)

@@ -40,10 +40,13 @@ type Rule struct {
 	GlobsLine  int
 	Activation Activation
 	Priority   int
+	Targets    Targets
 	// Extra holds the front matter that says nothing about activation, priority included.
 	Extra []frontmatter.Field
 	// Body has no blank lines around it, and no final line break.
 	Body string
+
+	badTargets error
 }
 
 // ParseRule reads a rule in any agent's front matter, valid YAML or not.
@@ -54,6 +57,7 @@ func ParseRule(file, text string, reading agent.Reading) (Rule, error) {
 			WithHint(`end the front matter with a line of "---"`)
 	}
 	rule := Rule{Path: file, Description: doc.Text("description"), Priority: defaultPriority, Body: TrimBody(doc.Body)}
+	rule.Targets, rule.badTargets = FrontMatterTargets(file, doc)
 	heeded := rule.readGlobs(doc, reading)
 	var declared Activation
 	for _, field := range doc.Fields {
@@ -103,7 +107,7 @@ func (r *Rule) readGlobs(doc frontmatter.Document, reading agent.Reading) (heede
 // readField takes in one field, and returns the activation that it declares, if any.
 func (r *Rule) readField(field frontmatter.Field) (Activation, error) {
 	switch key := strings.ToLower(field.Key); {
-	case key == "description" || isAmong(scopeKeys, key):
+	case key == "description" || key == TargetsKey || isAmong(scopeKeys, key):
 		return "", nil
 	case key == "alwaysapply":
 		if always, err := field.Bool(); !always {
@@ -171,10 +175,11 @@ func (r *Rule) Text() string {
 			implied = Files
 		}
 	}
-	if r.Activation != implied || header.Len() == 0 && len(r.Extra) == 0 &&
+	if r.Activation != implied || header.Len() == 0 && len(r.Extra)+len(r.Targets) == 0 &&
 		strings.HasPrefix(strings.TrimSpace(r.Body), "---") {
 		fmt.Fprintf(&header, "activation: %s\n", r.Activation)
 	}
+	header.WriteString(r.Targets.Line())
 	for _, field := range r.Extra {
 		header.WriteString(strings.TrimLeft(field.Source, " \t"))
 	}

@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -29,11 +30,15 @@ type Skill struct {
 	// Title is what the agents call it: the name in its front matter, or else Name.
 	Title string
 	// Manual is set if only the user may start it. Typo says why that cannot be told.
-	Manual bool
-	Typo   error
+	Manual  bool
+	Typo    error
+	Targets Targets
 	// Files holds the paths of all its files, SKILL.md too.
 	Files []string
 }
+
+// IsApart reports whether the skill stands where no agent reads it directly.
+func (s *Skill) IsApart() bool { return path.Dir(s.Dir) == TargetedSkillsDir }
 
 // SkillsIn reads the skills of any skills folder. Folders that start with "." or "_" are drafts.
 func SkillsIn(p *plan.Plan, dir string) ([]Skill, []Problem) {
@@ -44,6 +49,7 @@ func SkillsIn(p *plan.Plan, dir string) ([]Skill, []Problem) {
 
 func (s *Set) loadSkills(p *plan.Plan) {
 	s.loadSkillsIn(p, SkillsDir)
+	s.loadSkillsIn(p, TargetedSkillsDir)
 	for _, skill := range s.Skills {
 		s.report(skill.Path, skill.Typo)
 	}
@@ -75,7 +81,23 @@ func (s *Set) loadSkillsIn(p *plan.Plan, dir string) {
 		doc, _ := frontmatter.Parse(text) // agents load such a skill too, without its description
 		skill.Title, skill.Description = cmp.Or(doc.Text("name"), name), doc.Text("description")
 		skill.Manual, skill.Typo = isManual(skill.Path, doc)
+		skill.readTargets(p, doc)
 		s.Skills = append(s.Skills, skill)
+	}
+}
+
+// readTargets is strict only in agentrig's own folder. Elsewhere the key may be another program's.
+func (s *Skill) readTargets(p *plan.Plan, doc frontmatter.Document) {
+	var err error
+	s.Targets, err = FrontMatterTargets(s.Path, doc)
+	switch {
+	case s.IsApart():
+		for _, field := range doc.Fields {
+			err = cmp.Or(err, unknownKey(s.Path, field.Line, field.Key, []string{TargetsKey}))
+		}
+		s.Typo = cmp.Or(s.Typo, err)
+	case err != nil && path.Dir(s.Dir) == SkillsDir:
+		p.Note(plan.Note{Path: s.Path, Message: "goes to every agent, because its targets are not a list of agents"})
 	}
 }
 

@@ -21,6 +21,12 @@ const (
 	ConfigFile       = ".agentrig/config.yml"
 )
 
+// Where the skills and servers are that only some agents get, since several read SkillsDir and ServersFile directly.
+const (
+	TargetedSkillsDir   = ".agentrig/skills"
+	TargetedServersFile = ".agentrig/mcp.json"
+)
+
 // Set is the sources of one repository.
 type Set struct {
 	Config Config
@@ -34,6 +40,8 @@ type Set struct {
 	Roles    []Role
 	Servers  []mcp.Server
 	Guards   guard.Set
+	// ServerOrigins holds the file and the targets of each server, by its name.
+	ServerOrigins map[string]ServerOrigin
 	// Problems are the files that could not be read, and so are missing above.
 	Problems []Problem
 }
@@ -66,7 +74,7 @@ func Load(ctx context.Context, p *plan.Plan) *Set {
 
 // noteMisspelled points out the sources that agents read too, and by their exact names only.
 func noteMisspelled(p *plan.Plan) {
-	for _, name := range []string{InstructionsFile, ServersFile} {
+	for _, name := range []string{InstructionsFile, ServersFile, TargetedServersFile} {
 		if spelled := p.AsSpelled(name); spelled != name {
 			p.Note(plan.Note{Path: spelled, Message: "not read, because agents look for " + name + "; rename it"})
 		}

@@ -27,6 +27,31 @@ func (a *Target) RuleForms() []*RuleForm {
 	return forms
 }
 
+// AlwaysForm returns the form of a rule that this agent alone is to load on every prompt, or nil.
+func (a *Target) AlwaysForm() *RuleForm {
+	if a.Rules == nil && len(a.AlsoReads) > 0 {
+		return (*RuleForm)(a.AlsoReads[0])
+	}
+	return a.Rules
+}
+
+// FormFor returns the agent's own form for a rule that loads under that condition, or nil.
+func (a *Target) FormFor(activation source.Activation) *RuleForm {
+	switch {
+	case activation == source.Always:
+		return a.AlwaysForm()
+	case a.Rules.Expresses(activation):
+		return a.Rules
+	}
+	return nil
+}
+
+// Loads reports whether the agent has a way of its own to load a rule under that condition.
+func (a *Target) Loads(activation source.Activation) bool {
+	return a.FormFor(activation) != nil ||
+		activation == source.Always && (a.Instructions.RulesBy != nil || a.Instructions.RulesKey != "")
+}
+
 // Expresses reports whether the form can make a rule load under that condition only.
 func (f *RuleForm) Expresses(activation source.Activation) bool {
 	if f == nil {
@@ -51,10 +76,17 @@ func (f *RuleForm) Holds(dir, file string) bool {
 
 // FrontMatter returns the front matter for a rule, fences included.
 func (f *RuleForm) FrontMatter(rule *source.Rule) string {
+	if f.Header == nil {
+		return ""
+	}
 	var h header
 	for _, field := range f.Header {
 		switch {
 		case field.AutoOnly && rule.Activation != source.Auto:
+		case field.Always != "" && rule.Activation == source.Always && field.Unquoted:
+			h.bare(field.Key, field.Always)
+		case field.Always != "" && rule.Activation == source.Always:
+			h.quoted(field.Key, field.Always)
 		case field.Holds == agent.GlobList && f.Excludes:
 			h.list(field.Key, scope(rule))
 		case field.Holds == agent.GlobList:

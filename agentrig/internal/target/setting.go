@@ -9,6 +9,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
+	"github.com/rigkit-dev/rigkit/shared/file/tomlfile"
 )
 
 // Setting edits a set of names in an agent's JSON settings.
@@ -40,6 +41,10 @@ func (s *Setting) find(doc *safefile.JSON, name string) safefile.Path {
 // Add puts in a name, and reports whether it could without replacing something that the user set.
 func (s *Setting) Add(doc *safefile.JSON, name string) bool {
 	if s.Value == "" {
+		var only string
+		if found, err := doc.Get(s.Path(), &only); found && err == nil && s.First != "" {
+			return doc.Set(s.Path(), []string{only, name}) == nil // such a list may be given as its one name
+		}
 		return doc.Append(s.Path(), name) == nil
 	}
 	return !slices.Contains(doc.Keys(s.Path()), name) && doc.Set(s.Path().Child(name), s.Value) == nil
@@ -58,9 +63,25 @@ func (s *Setting) Remove(doc *safefile.JSON, name string) error {
 	return nil
 }
 
-// Settings reads the agent's JSON settings. A missing file holds none.
-func (a *Target) Settings(p *plan.Plan) (*safefile.JSON, error) {
-	file := ServerFile(p, a.Servers)
+// FileOf returns the file that holds one of the agent's settings.
+func (a *Target) FileOf(p *plan.Plan, s *Setting) string {
+	if s.File != "" {
+		return s.File
+	}
+	return ServerFile(p, a.Servers)
+}
+
+// Sets reports whether one of the agent's settings, which may be nil, holds a name.
+func (a *Target) Sets(p *plan.Plan, setting *agent.Setting, name string) bool {
+	if setting == nil {
+		return false
+	}
+	doc, err := ReadSettings(p, a.FileOf(p, (*Setting)(setting)))
+	return err == nil && (*Setting)(setting).Has(doc, name)
+}
+
+// ReadSettings reads a file of JSON settings. A missing file holds none.
+func ReadSettings(p *plan.Plan, file string) (*safefile.JSON, error) {
 	text, err := p.Text(file)
 	if err != nil {
 		return nil, err
@@ -79,7 +100,7 @@ func (a *Target) ExtraInstructions(p *plan.Plan) []string {
 	if setting == nil {
 		return nil
 	}
-	doc, err := a.Settings(p)
+	doc, err := ReadSettings(p, ServerFile(p, a.Servers))
 	if err != nil {
 		return nil // the agent ignores settings that it cannot read, too
 	}
@@ -92,17 +113,25 @@ func (a *Target) ExtraInstructions(p *plan.Plan) []string {
 	return many
 }
 
+// SettingsText returns the text that the agent's TOML settings add to every prompt.
+func (a *Target) SettingsText(settings string) string {
+	var keys map[string]any
+	_ = tomlfile.Unmarshal([]byte(settings), &keys) // the agent ignores settings that it cannot read, too
+	text, _ := keys[a.Instructions.RulesKey].(string)
+	return text
+}
+
 // HidesSkill reports whether the agent leaves a skill out of what it offers the model, with the files as they are.
 func (a *Target) HidesSkill(p *plan.Plan, skill *source.Skill) bool {
 	switch how := a.ManualSkills; {
+	case a.Sets(p, a.SkillsOff, skill.Title):
+		return true
 	case how.ByKey:
 		return skill.Manual
 	case how.ByPolicy:
 		text, _ := p.Text(skill.PolicyPath()) // what cannot be read forbids nothing
 		return source.ForbidsImplicitUse(text)
-	case how.BySetting != nil:
-		doc, err := a.Settings(p)
-		return err == nil && (*Setting)(how.BySetting).Has(doc, skill.Title)
+	default:
+		return a.Sets(p, how.BySetting, skill.Title)
 	}
-	return false
 }

@@ -44,18 +44,11 @@ const MaxImportDepth = 4
 
 // Find returns the agent with that id or alias.
 func Find(name string) (*Target, error) {
-	name = strings.ToLower(strings.TrimSpace(name))
-	if found := agent.Find(name); found != nil {
-		return All[slices.Index(agent.All, found)], nil
+	found, err := source.FindAgent(name)
+	if err != nil {
+		return nil, err
 	}
-	known := IDs(All)
-	for _, a := range All {
-		known = append(known, a.Aliases...)
-	}
-	if _, near := exitcode.Nearest(name, known); !near {
-		known = IDs(All) // which the hint then lists
-	}
-	return nil, exitcode.Unknown("agent", name, known)
+	return All[slices.Index(agent.All, found)], nil
 }
 
 // IDs returns the ids of agents.
@@ -70,19 +63,11 @@ func IDs(agents []*Target) []string {
 // Named returns the agents that names stand for, in the catalogue's order. A name may be a comma-separated list, or
 // "all".
 func Named(names []string) ([]*Target, error) {
-	var chosen []*Target
-	for name := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(names, " "), ",", " ")) {
-		if strings.EqualFold(name, "all") {
-			chosen = append(chosen, All...)
-			continue
-		}
-		a, err := Find(name)
-		if err != nil {
-			return nil, err
-		}
-		chosen = append(chosen, a)
+	chosen, err := source.ParseTargets(names)
+	if err != nil {
+		return nil, err
 	}
-	return where(func(a *Target) bool { return slices.Contains(chosen, a) }), nil
+	return where(func(a *Target) bool { return chosen.Has(a.ID) }), nil
 }
 
 // inUse returns the default agents and those that the repository shows signs of.
@@ -114,7 +99,7 @@ func Writes(file string) bool {
 		below := func(dir string) bool { return dir != "" && strings.HasPrefix(file, dir+"/") }
 		nested := func(name string) bool { return name != "" && strings.HasSuffix(file, "/"+name) }
 		return file == a.Copy || file == a.Workflow || nested(a.NestedRule) || nested(a.NestedPointer) ||
-			below(a.SkillCopy) || below(a.FormerRules) || a.Rules != nil && below(a.Rules.Dirs[0]) ||
+			below(a.OwnSkillDir()) || below(a.FormerRules) || a.AlwaysForm() != nil && below(a.AlwaysForm().Dirs[0]) ||
 			a.Roles != nil && below(a.Roles.Dir) || a.Commands != nil && below(a.Commands.Dirs[0])
 	})
 }

@@ -24,7 +24,19 @@ func (r *reader) readRules() {
 			}
 		}
 	}
+	r.readRulesInSettings()
 	r.readIndexedRules()
+}
+
+func (r *reader) readRulesInSettings() {
+	if r.agent.Instructions.RulesKey == "" {
+		return
+	}
+	file := target.ServerFile(r.p, r.agent.Servers)
+	settings, _ := r.text(file)
+	if text := r.agent.SettingsText(settings); text != "" {
+		r.add(Item{Path: file, Kind: Rule, When: Always, Text: text})
+	}
 }
 
 func (r *reader) readRuleDir(form *target.RuleForm, base, dir string) {
@@ -95,10 +107,10 @@ func (r *reader) readIndexedRules() {
 			return resultOf(source.ReadRule(r.p, source.RulesDir+"/"+name))
 		})
 		rule := read.value
-		if read.err != nil || r.agent.Rules.Expresses(rule.Activation) {
+		if read.err != nil || !rule.Targets.Has(r.agent.ID) || r.agent.Loads(rule.Activation) {
 			continue
 		}
-		if when, loaded := r.moment(rule, "."); loaded && when != Always {
+		if _, loaded := r.moment(rule, "."); loaded {
 			r.add(Item{Path: rule.Path, Kind: Rule, When: OnRequest, Text: rule.Body})
 		}
 	}
