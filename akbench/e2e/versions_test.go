@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/pgtest"
@@ -78,4 +79,27 @@ All is solved.`)
 	if got := fmt.Sprint(result.Scored, result.Arms[0].Passed, result.Arms[1].Passed); got != "2 0 1" {
 		t.Errorf("scored, and passed in each arm: %s", got)
 	}
+}
+
+func TestABranchThatEditsTheInstructionsGetsAGatedVerdict(t *testing.T) {
+	t.Parallel()
+	b := newEditBench(t)
+	b.shell(".", "echo 'Know that "+secret+".' >>AGENTS.md; git commit -qam Tell; git branch -f main; "+
+		"git revert --no-edit HEAD")
+	b.run(0, "experiment", "new", "edit", "--agent", "claude-code", "--repetitions", "1",
+		"--compare", "instructions:.#main", "--compare", "instructions:.#edit")
+	var result struct {
+		analysis.Result
+		Error struct{ Code string }
+	}
+	b.json(&result, 1, "experiment", "run", "edit", "--store", "--within", "10")
+	if result.Error.Code != "margin_not_shown" || result.Comparisons[0].Verdict != "worse" ||
+		result.Arms[1].Failures[record.NoChange] != len(sixTasks) {
+		t.Errorf("%s: %s %v", result.Error.Code, result.Answer, result.Arms[1].Failures)
+	}
+	if page := b.read("reports/experiments/edit@1.0.0/index.html"); !strings.Contains(page, `"del">-Know that `+secret) {
+		t.Error("the report lacks the line that was taken out")
+	}
+	// The other way round, the same runs show a gain, which passes.
+	b.run(0, "experiment", "compare", "edit", "--within", "10", "--baseline", result.Arms[1].Label)
 }

@@ -83,6 +83,9 @@ func storedSessions(c *cli.Context, e *env) (gate memory.Gate, sessions []*memor
 	if err != nil {
 		return gate, nil, err
 	}
+	if err := plan.ChooseRound(c.Context, store, false); err != nil {
+		return gate, nil, err
+	}
 	sessions, err = plan.Sessions(c.Context, store)
 	return plan.Memory.Gate, sessions, err
 }

@@ -24,6 +24,7 @@ func (b *variantBuilder) resolveVersions() {
 	baseline := b.Variants[slices.IndexFunc(b.Variants, func(v *Variant) bool { return v.Baseline })]
 	for _, f := range b.FactorsThat(experiment.PicksPlugin) {
 		first, _ := b.registry.Plugins.Find(fmt.Sprint(baseline.Values[f.ID])) // the variants have found them all
+		found := false
 		for _, value := range f.Values {
 			d, _ := b.registry.Plugins.Find(fmt.Sprint(value))
 			at := b.locate(d)
@@ -34,7 +35,11 @@ func (b *variantBuilder) resolveVersions() {
 			if d != first && !shipped(d) && !shipped(first) {
 				version.Against, version.Diff = first.ID, b.diff(first, d)
 			}
-			b.Versions = append(b.Versions, version)
+			b.Versions, found = append(b.Versions, version), found || !version.Absent
+		}
+		if !found {
+			b.Fail(experiment.AtDimensions, "plugin_missing", "correct the path, or commit the files",
+				"%s holds nothing for a plugin of type %s, at any of the revisions", first.Path, first.Type)
 		}
 	}
 }
