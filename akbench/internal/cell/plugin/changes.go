@@ -55,6 +55,11 @@ func (l Location) everything() (files, error) {
 	if err == nil && l.plugin.Type == descriptor.MCPPlugin && fspath.IsDir(l.Top) {
 		err = content.readCode(l.Top)
 	}
+	for name, file := range content {
+		if text := textOf(file); text != "" { // a checkout's line endings are no change
+			content[name] = regular([]byte(text))
+		}
+	}
 	if d := l.plugin; err == nil && (len(d.Servers) > 0 || len(d.Hosts) > 0 || d.Memory != nil) {
 		var text []byte
 		text, err = json.MarshalIndent(descriptor.PluginSpec{
