@@ -54,8 +54,11 @@ func TestExamples(t *testing.T) {
 	}
 	maps.Copy(edits, needs)
 	clitest.Examples{
-		Tool:  "akbench",
-		Skip:  []string{"docs/reference/commands.md"}, // TestEveryCommandPrintsOneDocument calls these
+		Tool: "akbench",
+		Skip: []string{
+			"docs/reference/commands.md",      // TestEveryCommandPrintsOneDocument calls these
+			"docs/reference/github-action.md", // TestTheActionGatesAPullRequest runs the action
+		},
 		Start: startPage,
 		Edits: edits,
 		Load:  loadExample,
@@ -126,6 +129,9 @@ func solveAnything() agenttest.Script {
 	return func(r agenttest.Request) agenttest.Step {
 		script := "echo solved >answer; [ ! -d money ] || cat >money/allocate.go <<'END'\n" +
 			string(solved.Data) + "END\n"
+		if r.Count("Keep changes small") > 0 && r.Count("before you finish") == 0 {
+			script = "true\n" // so the guide's edit helps
+		}
 		if folder := memory.FindString(r.Text); folder != "" {
 			script += "echo The answer is always the word solved. >" + folder + "MEMORY.md"
 		}

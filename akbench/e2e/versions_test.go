@@ -79,6 +79,11 @@ All is solved.`)
 	if got := fmt.Sprint(result.Scored, result.Arms[0].Passed, result.Arms[1].Passed); got != "2 0 1" {
 		t.Errorf("scored, and passed in each arm: %s", got)
 	}
+	b.json(&result, 0, "experiment", "run", "edit", "--store", "--distributed", "--again")
+	if result.ExperimentUID != "edit@1.0.0#2" || result.Scored != 2 {
+		t.Errorf("the second round is %+v", result)
+	}
+	b.run(0, "history", "verify")
 }
 
 func TestABranchThatEditsTheInstructionsGetsAGatedVerdict(t *testing.T) {

@@ -14,6 +14,8 @@ func (d *Dispatcher) chooseSettings(ctx context.Context) error {
 	found, err := d.Store.Experiments.Has(ctx, d.uid)
 	if found {
 		sofar, err = d.Store.Experiments.Progress(ctx, d.uid)
+	} else if previous := d.Plan.Previous; previous != nil {
+		sofar.Budget = previous.Budget // which a new round has afresh
 	}
 	if err != nil {
 		return err
