@@ -34,7 +34,7 @@ func (p Project) HasNpmLock() bool { return p.hasAny("package-lock.json", "npm-s
 func nodeStack(p Project) *Stack {
 	manifest := p.NodePackage()
 	declared, _, _ := strings.Cut(manifest.PackageManager, "@")
-	manager := nodeManager(p, declared)
+	manager := append(p.NodeManagers(), "npm")[0]
 	script := func(names ...string) string {
 		for _, name := range names {
 			if body := manifest.Scripts[name]; body != "" && !strings.Contains(body, "no test specified") {
@@ -69,15 +69,20 @@ func nodeStack(p Project) *Stack {
 	return stack
 }
 
-func nodeManager(p Project, declared string) string {
-	locked := "npm"
-	switch {
-	case p.hasAny("pnpm-lock.yaml", "pnpm-workspace.yaml"):
-		locked = "pnpm"
-	case p.Has("yarn.lock"):
-		locked = "yarn"
-	case p.hasAny("bun.lock", "bun.lockb"):
-		locked = "bun"
+// NodeManagers returns the package manager that package.json declares, or else each one that has a lock file here.
+func (p Project) NodeManagers() []string {
+	declared, _, _ := strings.Cut(p.NodePackage().PackageManager, "@")
+	var locked []string
+	for _, manager := range [][]string{
+		{"pnpm", "pnpm-lock.yaml", "pnpm-workspace.yaml"}, {"yarn", "yarn.lock"}, {"bun", "bun.lock", "bun.lockb"},
+		{"npm", "package-lock.json", "npm-shrinkwrap.json"},
+	} {
+		if manager[0] == declared {
+			return []string{declared}
+		}
+		if p.hasAny(manager[1:]...) {
+			locked = append(locked, manager[0])
+		}
 	}
-	return cmp.Or(map[string]string{"npm": "npm", "pnpm": "pnpm", "yarn": "yarn", "bun": "bun"}[declared], locked)
+	return locked
 }

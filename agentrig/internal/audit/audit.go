@@ -59,8 +59,12 @@ type Result struct {
 	Score     float64 `json:"score"`
 	Evidence  string  `json:"evidence"`
 	Layer     Layer   `json:"layer"`
+	// Fix is the remedy of a check that was not passed.
+	Fix string `json:"fix,omitempty"`
 
 	weight float64
+	// explained is set if a finding says why it was not passed.
+	explained bool
 }
 
 // A PrincipleScore is the mean of one principle's checks.
@@ -90,9 +94,14 @@ func Run(ctx context.Context, root string) (*Report, error) {
 		if c.Target != "" && !slices.Contains(found.Targets, c.Target) || compiledOnly && c.needsHarness() {
 			continue
 		}
-		score, evidence := a.check(c)
-		r.Results = append(r.Results,
-			Result{c.ID, c.Principle, c.Title, score, evidence, c.layer(), *cmp.Or(c.Weight, new(1.0))})
+		result := Result{
+			ID: c.ID, Principle: c.Principle, Title: c.Title, Layer: c.layer(), weight: *cmp.Or(c.Weight, new(1.0)),
+		}
+		if result.Score, result.Evidence = a.check(c); result.Score < Pass {
+			result.Fix = a.remedy(c)
+			_, result.explained = a.cause(c)
+		}
+		r.Results = append(r.Results, result)
 	}
 	r.HarnessScore, r.Aggregate = r.score(Completeness)
 	r.QualityScore, r.QualityAggregate = r.score(Quality)
@@ -111,7 +120,7 @@ func (r *Report) loadChecks(root string) ([]Check, error) {
 	case errors.Is(err, evaldir.ErrNewer):
 		return nil, err
 	case err != nil:
-		r.Findings = slices.Insert(r.Findings, 0, lint.Unreadable(evaldir.Checks.Path, err))
+		r.Add(lint.Unreadable(evaldir.Checks.Path, err))
 		own, file, r.ChecksErr = false, checksFile{}, err
 		err = evaldir.Checks.LoadBundled(&file)
 	}
@@ -165,11 +174,4 @@ func BandOf(percent float64) Band {
 		return Fair
 	}
 	return Poor
-}
-
-// Shortfalls returns the checks that did not pass. Without an install, they say nothing.
-func (r *Report) Shortfalls() []Result {
-	return slices.DeleteFunc(slices.Clone(r.Results), func(result Result) bool {
-		return result.Score == Pass || !r.Installed
-	})
 }

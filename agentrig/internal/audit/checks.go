@@ -46,6 +46,8 @@ type Check struct {
 	Type      string   `json:"type"`
 	Layer     Layer    `json:"layer"`
 	Weight    *float64 `json:"weight"`
+	// Fix replaces the remedy that the type would give.
+	Fix string `json:"fix"`
 	// Target limits the check to repositories that compile for that agent.
 	Target string `json:"target"`
 
@@ -184,7 +186,7 @@ func (a auditor) needsNoRules(dir string) bool {
 		return f.Code == lint.StaleOutput && (f.Path == state.Path || strings.HasPrefix(f.Path, dir+"/"))
 	}
 	return a.found.Installed && slices.ContainsFunc(target.All, holdsRules) && len(a.entries(dir)) == 0 &&
-		!slices.ContainsFunc(a.found.Findings, isDue)
+		!slices.ContainsFunc(a.found.WithSymptoms(), isDue)
 }
 
 func (a auditor) dirMin(c Check) (float64, string) {

@@ -35,8 +35,8 @@ func (a auditor) qualityProbe(c Check) (float64, string) {
 
 func (a auditor) findings(rule string) (float64, string) {
 	count := 0
-	for _, f := range a.found.Findings {
-		if f.Code == rule {
+	for _, f := range a.found.WithSymptoms() {
+		if lint.CountsFor(rule, f) {
 			count++
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
+	"github.com/rigkit-dev/rigkit/shared/finding"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -87,8 +88,12 @@ func printScores(out *output.Console, completeness, quality *float64, installed 
 
 func printFindings(out *output.Console, findings lint.Findings) {
 	for _, f := range findings {
+		style := output.Dim
+		if f.Severity == finding.SeverityError {
+			style = output.Red
+		}
 		out.Printf("%s %s %s\n    fix: %s\n", output.Bold(fmt.Sprintf("%s:%d:", output.CleanLine(f.Path), f.Line)),
-			output.CleanLine(f.Message), output.Dim("["+f.Code+"]"), output.CleanLine(f.Hint))
+			output.CleanLine(f.Message), style("["+f.Code+"]"), output.CleanLine(f.Hint))
 	}
 }
 
@@ -96,6 +101,9 @@ func printChecks(out *output.Console, checks []audit.Result) {
 	table := &output.Table{}
 	for _, result := range checks {
 		table.Add(checkMark(result.Score), result.ID, result.Evidence)
+		if result.Fix != "" {
+			table.Add("", "", "fix: "+result.Fix)
+		}
 	}
 	out.Table(table)
 }

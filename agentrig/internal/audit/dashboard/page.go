@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -29,6 +30,7 @@ func (d *Dashboard) Page() ([]byte, error) {
 		"head":    func() template.HTML { return page.Head(pageStyle) },
 		"chart":   newChart,
 		"band":    audit.BandOf,
+		"harm":    lint.HarmOf,
 		"size":    func(bytes int) string { return textfile.Size(int64(bytes)) },
 		"share":   d.shareOfLargest,
 		"number":  number,

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"encoding/json"
 	"maps"
 	"path"
 	"regexp"
@@ -21,6 +22,9 @@ type commandSet struct {
 	patterns []string          // make's pattern rules, as globs
 	nearest  map[string]string // the suggestions made so far, by the missing name
 	open     bool              // more are defined where they cannot be seen
+
+	// packages names the repository's own. programHints holds its dependencies, programs and scripts' bodies.
+	packages, programHints []string
 }
 
 var runnerNouns = map[runner]string{
@@ -30,7 +34,8 @@ var runnerNouns = map[runner]string{
 func (p *prober) command(m reference) (f finding.Finding, missing bool) {
 	set := p.commandsOf(m.Runner)
 	matches := func(pattern string) bool { ok, _ := path.Match(pattern, m.Target); return ok }
-	if set.open || set.names[m.Target] || slices.ContainsFunc(set.patterns, matches) {
+	if set.open || set.names[m.Target] || slices.ContainsFunc(set.patterns, matches) ||
+		m.mayBeProgram && p.mayBeProgram(set, m.Target) {
 		return f, false
 	}
 	f = newFinding(MissingCommand, "", 0, "there is no "+runnerNouns[m.Runner]+" named "+m.Target,
@@ -85,11 +90,17 @@ func commandReader(program runner, name string) func(*commandSet, string) {
 
 func (set *commandSet) addScripts(text string) {
 	var manifest struct {
+		Name            string            `json:"name"`
+		Bin             json.RawMessage   `json:"bin"`
 		Scripts         map[string]string `json:"scripts"`
 		Dependencies    map[string]string `json:"dependencies"`
 		DevDependencies map[string]string `json:"devDependencies"`
 	}
 	_ = safefile.DecodeJSON(text, &manifest) // test fixtures hold broken manifests, which define nothing
+	set.packages = append(set.packages, manifest.Name)
+	set.programHints = append(set.programHints, strings.Join(slices.Concat(
+		[]string{manifest.Name, string(manifest.Bin)}, slices.Collect(maps.Values(manifest.Scripts)),
+		slices.Collect(maps.Keys(manifest.Dependencies)), slices.Collect(maps.Keys(manifest.DevDependencies))), " "))
 	// Other runners than npm also start a dependency's program by its name.
 	for _, names := range []map[string]string{manifest.Scripts, manifest.Dependencies, manifest.DevDependencies} {
 		for name := range names {

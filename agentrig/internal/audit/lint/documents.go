@@ -25,6 +25,7 @@ const (
 	imported
 	ruleFile
 	skill
+	prompt // a command or a subagent
 )
 
 // A document is one file of instructions that a person maintains.
@@ -50,7 +51,7 @@ type library struct {
 	holders map[string]string // the first path with each text
 }
 
-// documents returns the instruction files, rules and skills of every agent, sources first.
+// documents returns the instruction files, rules, skills, commands and subagents of every agent, sources first.
 func (p *prober) documents() []document {
 	l := &library{prober: p, seen: map[string]bool{}, holders: map[string]string{}}
 	l.instructions(source.InstructionsFile, instructions)
@@ -69,6 +70,11 @@ func (p *prober) documents() []document {
 		for _, dir := range agent.SkillDirs {
 			l.skills(dir)
 		}
+	}
+	harness := agent.HarnessFiles()
+	for _, dir := range slices.Concat([]string{source.RolesDir, source.CommandsDir}, harness.Subagents,
+		harness.Commands) {
+		l.prompts(dir)
 	}
 	for _, file := range p.tree.Files {
 		if slices.Contains(nestedNames, path.Base(file)) && p.isOwnFolder(path.Dir(file)) {
@@ -94,8 +100,10 @@ func (l *library) nestedRule(file string) {
 	}
 }
 
-// exampleFolders hold agent files that are written for some other project.
-var exampleFolders = []string{"template", "templates", "example", "examples", "samples"}
+// exampleFolders hold agent files that are written for some other project, or for a past or future state of this one.
+var exampleFolders = []string{
+	"template", "templates", "_templates", "example", "examples", "samples", "specs", "archive", "archived",
+}
 
 func (p *prober) isOwnFolder(dir string) bool {
 	for ; dir != "."; dir = path.Dir(dir) {
@@ -184,6 +192,21 @@ func (l *library) rule(base, file string, reading agent.Reading) {
 	}
 	doc.base = base
 	l.docs = append(l.docs, doc)
+}
+
+func (l *library) prompts(dir string) {
+	if path.Base(dir) == "skills" { // some agents take commands as skills, which have been read as such
+		return
+	}
+	files, _ := l.plan.Walk(dir) // as many as can be found
+	for _, file := range files {
+		if extension := path.Ext(file); extension != ".md" && extension != ".toml" || path.Base(file) == "README.md" {
+			continue
+		}
+		if doc, ok := l.read(file, prompt); ok {
+			l.docs = append(l.docs, doc)
+		}
+	}
 }
 
 func (l *library) skills(dir string) {

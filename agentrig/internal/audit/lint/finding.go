@@ -18,6 +18,8 @@ import (
 const (
 	MissingPath      = "missing-path"
 	MissingCommand   = "missing-command"
+	MissingHook      = "missing-hook"
+	WrongManager     = "wrong-package-manager"
 	BrokenLink       = "broken-link"
 	DeadGlob         = "dead-glob"
 	InvalidSkill     = "invalid-skill"
@@ -31,28 +33,55 @@ const (
 	Secret           = "secret"
 )
 
+// Harm says how much a finding matters.
+type Harm string
+
+// The degrees of harm.
+const (
+	Critical Harm = "critical" // it does damage outside the agent
+	High     Harm = "high"     // something that was set up does not work
+	Medium   Harm = "medium"   // an agent is misled
+	Low      Harm = "low"      // tokens are wasted
+)
+
 // A RuleInfo describes a rule.
 type RuleInfo struct {
-	Rule     string
-	Summary  string
-	Severity finding.Severity
+	Rule    string
+	Summary string
+	Harm    Harm
 }
 
-// Rules describes every rule.
+// Rules describes every rule, the most harmful first.
 var Rules = []RuleInfo{
-	{MissingPath, "Instructions name a path that does not exist", finding.SeverityWarning},
-	{MissingCommand, "Instructions name a script or target that does not exist", finding.SeverityWarning},
-	{BrokenLink, "A link or import leads nowhere", finding.SeverityWarning},
-	{DeadGlob, "A rule's glob matches no file", finding.SeverityWarning},
-	{InvalidSkill, "A skill is invalid", finding.SeverityError},
-	{InvalidMCP, "An MCP entry is invalid", finding.SeverityError},
-	{InvalidFile, "An agent file cannot be read", finding.SeverityError},
-	{DuplicateText, "An agent loads the same text twice", finding.SeverityWarning},
-	{OverLimit, "Text lies past an agent's limit", finding.SeverityError},
-	{AlwaysLoadedSize, "Much text is added to every prompt", finding.SeverityWarning},
-	{StaleOutput, "A compiled file differs from its source", finding.SeverityWarning},
-	{EmptyFile, "An agent file has no text", finding.SeverityWarning},
-	{Secret, "An agent file holds a secret", finding.SeverityError},
+	{Secret, "An agent file holds a secret", Critical},
+	{InvalidFile, "An agent file cannot be read", High},
+	{MissingHook, "A hook runs a script that does not exist", High},
+	{InvalidMCP, "An MCP entry is invalid", High},
+	{OverLimit, "Text lies past an agent's limit", High},
+	{InvalidSkill, "A skill is invalid", High},
+	{WrongManager, "Instructions install with another package manager than the repository's", Medium},
+	{MissingCommand, "Instructions name a script or target that does not exist", Medium},
+	{StaleOutput, "A compiled file differs from its source", Medium},
+	{DeadGlob, "A rule's glob matches no file", Medium},
+	{MissingPath, "Instructions name a path that does not exist", Medium},
+	{BrokenLink, "A link or import leads nowhere", Medium},
+	{AlwaysLoadedSize, "Much text is added to every prompt", Low},
+	{DuplicateText, "An agent loads the same text twice", Low},
+	{EmptyFile, "An agent file has no text", Low},
+}
+
+func rank(rule string) int {
+	return slices.IndexFunc(Rules, func(info RuleInfo) bool { return info.Rule == rule })
+}
+
+// HarmOf returns the harm of a rule's findings.
+func HarmOf(rule string) Harm { return Rules[rank(rule)].Harm }
+
+// CountsFor reports whether a finding fails the probe that is named after a rule.
+// The wider rules stand for the narrower too, which a repository's checks.json need not name.
+func CountsFor(probe string, f finding.Finding) bool {
+	return f.Code == probe || probe == MissingPath && f.Code == MissingHook ||
+		probe == MissingCommand && f.Code == WrongManager
 }
 
 func ruleNames() []string {
@@ -64,10 +93,13 @@ func ruleNames() []string {
 }
 
 // IsRule reports whether name is that of a rule.
-func IsRule(name string) bool { return slices.Contains(ruleNames(), name) }
+func IsRule(name string) bool { return rank(name) >= 0 }
 
 func newFinding(rule, path string, line int, message, fix string) finding.Finding {
-	severity := Rules[slices.IndexFunc(Rules, func(info RuleInfo) bool { return info.Rule == rule })].Severity
+	severity := finding.SeverityWarning
+	if harm := HarmOf(rule); harm == Critical || harm == High {
+		severity = finding.SeverityError
+	}
 	return finding.Finding{Severity: severity, Code: rule, Path: path, Line: line, Message: message, Hint: fix}
 }
 
@@ -78,6 +110,7 @@ type Findings []finding.Finding
 func (list Findings) MarshalJSON() ([]byte, error) {
 	type reported struct {
 		Rule    string `json:"rule"`
+		Harm    Harm   `json:"harm"`
 		Path    string `json:"path"`
 		Line    int    `json:"line"`
 		Message string `json:"message"`
@@ -85,7 +118,7 @@ func (list Findings) MarshalJSON() ([]byte, error) {
 	}
 	rows := make([]reported, len(list))
 	for i, f := range list {
-		rows[i] = reported{f.Code, f.Path, f.Line, f.Message, f.Hint}
+		rows[i] = reported{f.Code, HarmOf(f.Code), f.Path, f.Line, f.Message, f.Hint}
 	}
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)

@@ -13,6 +13,8 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 )
 
+const doesNotCompile = "the sources do not compile: "
+
 var staleMessages = map[plan.Action]string{
 	plan.Create: "the file has not been compiled yet",
 	plan.Update: "the file is older than its source",
@@ -37,7 +39,7 @@ func Stale(ctx context.Context, root string, needAll bool) Findings {
 	if _, err := compile.Stage(ctx, p, compile.Options{}); err != nil && !errors.Is(err, compile.ErrNoSources) {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
 		return Findings{
-			newFinding(StaleOutput, state.Path, 1, "the sources do not compile: "+cause,
+			newFinding(StaleOutput, state.Path, 1, doesNotCompile+cause,
 				`correct that, and run "agentrig compile"`),
 		}
 	}

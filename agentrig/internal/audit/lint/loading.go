@@ -51,6 +51,9 @@ func (l Overhead) Sources() string {
 func (p *prober) loading(docs []document) []Overhead {
 	var all, judged []Overhead
 	found := repeats{}
+	p.alwaysOn = slices.DeleteFunc(slices.Clone(docs), func(doc document) bool {
+		return doc.rule.Activation != source.Always || !strings.HasPrefix(doc.path, source.RulesDir)
+	})
 	files := p.filesWhereTextsMeet(docs)
 	for _, agent := range p.agents {
 		start := p.survey.For(agent, "")
@@ -117,22 +120,7 @@ func (p *prober) size(all []Overhead) {
 
 func size(bytes int) string { return textfile.Size(int64(bytes)) }
 
-// sourceOf returns an AGENTS.md for one of its compiled copies, and any other path as it is.
-func (p *prober) sourceOf(name string) string {
-	if p.state.Outputs[name] != "" &&
-		slices.ContainsFunc(target.All, func(a *target.Target) bool { return a.Copy == name }) {
-		return source.InstructionsFile
-	}
-	for _, agent := range target.All {
-		if dir, nested := strings.CutSuffix(name, "/"+agent.NestedRule); nested && p.state.Outputs[name] != "" {
-			return dir + "/" + source.InstructionsFile
-		}
-	}
-	if resolved, err := p.plan.Resolve(name); err == nil {
-		return resolved
-	}
-	return name
-}
+func (p *prober) sourceOf(name string) string { return loading.SourceOf(p.plan, p.state, name) }
 
 // chainLimit reports where an agent stops reading its instruction files. Any
 // agent may open the repository, unless the configuration names some.

@@ -38,6 +38,7 @@ type lineReader struct {
 	number                    int
 	inComment                 bool
 	heading, leadIn, previous string
+	lastRow                   string
 }
 
 func (r *lineReader) next(raw markdown.Line) (line, bool) {
@@ -60,7 +61,10 @@ func (r *lineReader) next(raw markdown.Line) (line, bool) {
 	if strings.HasSuffix(strings.TrimRight(prose, "* "), ":") {
 		r.leadIn = prose
 	}
-	r.previous = prose
+	if isTableRule := strings.HasPrefix(text, "|") && strings.Trim(text, "|-: ") == ""; isTableRule {
+		r.leadIn += " " + r.lastRow // the header says what the rows are
+	}
+	r.previous, r.lastRow = prose, prose
 	return l, text != ""
 }
 

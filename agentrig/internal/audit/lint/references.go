@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/finding"
 )
 
@@ -21,36 +22,76 @@ type suspect struct {
 }
 
 // references checks all that the documents tell an agent to open or run.
-func (p *prober) references(ctx context.Context, docs []document) {
-	var suspects []suspect
-	var places []string
+func (p *prober) references(docs []document) {
+	const reach = 8 // references to either side, among which another way to install is sought
+	inPrompts, excused := map[string][]suspect{}, map[string]bool{}
 	for _, doc := range docs {
-		for _, m := range findReferences(doc.text) {
-			if s, ok := p.suspect(doc, m); ok && !m.mayBeAbsent() {
-				s.Path, s.Line = doc.path, m.Line
-				suspects, places = append(suspects, s), append(places, s.places...)
+		all := findReferences(doc.text)
+		for i, m := range all {
+			s, ok := p.suspect(doc, m, all[max(0, i-reach):min(len(all), i+reach)])
+			switch s.Path, s.Line = doc.path, m.Line; {
+			case !ok:
+			case m.mayBeAbsent():
+				excused[m.Target] = excused[m.Target] || m.says(asMadeLater)
+			case doc.kind == prompt && m.Runner == "" && m.Kind != installReference:
+				inPrompts[m.Target] = append(inPrompts[m.Target], s)
+			default:
+				p.suspects = append(p.suspects, s)
 			}
 		}
 	}
+	// One command or subagent often reads the file that another is told to write.
+	for target, suspects := range inPrompts {
+		if !excused[target] {
+			p.suspects = append(p.suspects, suspects...)
+		}
+	}
+}
+
+// confirmSuspects asks git about them all at once.
+func (p *prober) confirmSuspects(ctx context.Context) {
+	var places []string
+	for _, s := range p.suspects {
+		places = append(places, s.places...)
+	}
 	ignored := p.plan.Ignored(ctx, places)
-	for _, s := range suspects {
+	for _, s := range p.suspects {
 		if !slices.ContainsFunc(s.places, func(place string) bool { return ignored[place] }) {
 			p.findings = append(p.findings, s.Finding)
 		}
 	}
 }
 
-func (p *prober) suspect(doc document, m reference) (suspect, bool) {
+func (p *prober) suspect(doc document, m reference, neighbours []reference) (suspect, bool) {
 	switch {
+	case doc.kind == prompt && (m.hasLine || isWorkingFile(m.Target)): // with a line, it is from a sample report
+		return suspect{}, false
 	case m.Kind == linkReference || m.Kind == importReference:
 		return p.link(doc, m)
 	case m.Kind == pathReference:
-		return p.path(doc, m.Target)
+		// In another script the words that would excuse it cannot be read, so it takes a sign that it moved.
+		s, missing := p.path(doc, m.Target)
+		return s, missing && (!m.says(inOtherScript) || len(p.tree.Namesakes(m.Target)) > 0)
 	case doc.kind == skill: // skills are often written for any project
 		return suspect{}, false
+	case doc.kind == prompt && m.Kind == commandReference && len(p.commandsOf(m.Runner).names) == 0:
+		return suspect{}, false // so is a prompt that names a runner which this one lacks
+	case m.Kind == installReference:
+		f, wrong := p.install(m, neighbours)
+		return suspect{Finding: f}, wrong
 	}
 	f, missing := p.command(m)
 	return suspect{Finding: f}, missing
+}
+
+// isWorkingFile reports whether a path is of the kind in which commands and subagents keep their
+// notes and state: a hidden or personal file, or one in a hidden folder that is no agent's.
+func isWorkingFile(name string) bool {
+	first, _, _ := strings.Cut(path.Clean(name), "/")
+	isAgents := first == ".agents" || first == ".agentrig" || first == ".." ||
+		slices.ContainsFunc(agent.All, func(a *agent.Agent) bool { return slices.Contains(a.Signs, first) })
+	return strings.HasPrefix(first, ".") && !isAgents || strings.HasPrefix(path.Base(name), ".") ||
+		strings.Contains(name, ".local.")
 }
 
 // places returns where target could be, if none of those places holds it:
@@ -89,10 +130,20 @@ func (p *prober) link(doc document, m reference) (suspect, bool) {
 
 func (p *prober) path(doc document, target string) (suspect, bool) {
 	places, missing := p.places(doc, target)
-	if !missing || !p.anchored(doc, target) || p.endsSomePath(target) {
+	if !missing || isOutput(target) || !p.anchored(doc, target) || p.endsSomePath(target) {
 		return suspect{}, false
 	}
 	return suspect{newFinding(MissingPath, "", 0, target+" does not exist", p.pathFix(target)), places}, true
+}
+
+var outputFolders = []string{"reports", "results", "screenshots", "logs", "output", "tmp", "memory", "sessions"}
+
+// isOutput reports whether a path is where runs leave their results. Code in such a folder is not.
+func isOutput(name string) bool {
+	return slices.Contains([]string{"", ".md", ".json", ".log", ".png", ".html"}, path.Ext(name)) &&
+		slices.ContainsFunc(strings.Split(name, "/"), func(folder string) bool {
+			return slices.Contains(outputFolders, folder)
+		})
 }
 
 // anchored reports whether target is surely meant as a path in this

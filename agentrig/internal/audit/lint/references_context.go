@@ -9,15 +9,21 @@ import (
 
 // The words with which people name a thing that need not exist.
 var (
-	asExample = words(`e\.g|eg|examples?|such as|like|for instance`, `例如|示例|예시`)
+	asExample = words(`e\.g|eg|examples?|such as|like|for instance|ejemplo|exemplos?|exemple|beispiel`, `例如|示例|예시`)
 	asAbsent  = words(`never|not|no|don['’]t|doesn['’]t|avoid|instead|wrong|bad|incorrect|`+
-		`removed|deleted|renamed|moved|former(?:ly)?|previously|old|legacy|deprecated|was|were|`+
-		`planned|future|proposed|would|todo|if (?:present|available|defined|it exists)|upstream|sibling|repo['’]s`,
+		`removed|deleted|renamed|replaced|moved|former(?:ly)?|previously|old|legacy|deprecated|was|were|`+
+		`planned|coming soon|future|proposed|would|todo|upstream|sibling|repo['’]s|`+
+		`(?:if|when|where) (?:present|available|defined|configured|installed|applicable|any|(?:it )?exists)|or equivalent`,
 		`❌|不要|禁止`)
 	asMadeLater = words(`creat(?:e|es|ed|ing)|add(?:s|ing)?|new|generat(?:e|es|ed|ing)|writ(?:e|es|ten)|sav(?:e|es|ed)|`+
-		`outputs?|produce[sd]?|emit(?:s|ted)?|if|will|optional(?:ly)?|(?:git-?)?ignored|untracked|branch(?:es)?`,
+		`outputs?|produce[sd]?|emit(?:s|ted)?|if|will|optional(?:ly)?|(?:git-?)?ignored|untracked|branch(?:es)?|`+
+		`exists|cr[ée]er|cr[ei]ar?|crie|erstellen?|stored?|sauvegarder|stock[ée]s|guardar?|salvar|speichern`,
 		`创建|新建|生成|생성|作成`)
 )
+
+var inOtherScript = &wordSet{sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}\p{Cyrillic}\p{Arabic}\p{Hebrew}\p{Thai}]`)
+})}
 
 // longestContext is how much of a line is searched for such words.
 const longestContext = 1000
@@ -54,17 +60,18 @@ func (s searches) finds(set *wordSet, text string) bool {
 // mayBeAbsent reports whether the words around the reference excuse its absence: an
 // example excuses anything, a denial a path or command, and talk of making files a path.
 func (m reference) mayBeAbsent() bool {
-	says := func(set *wordSet) bool {
-		return slices.ContainsFunc(m.context[:], func(text string) bool { return m.searches.finds(set, text) })
-	}
 	switch m.Kind {
 	case pathReference:
-		return says(asExample) || says(asAbsent) || says(asMadeLater)
-	case commandReference:
-		return says(asExample) || says(asAbsent)
+		return m.says(asExample) || m.says(asAbsent) || m.says(asMadeLater)
+	case commandReference, installReference:
+		return m.says(asExample) || m.says(asAbsent)
 	default:
 		return m.searches.finds(asExample, m.context[0])
 	}
+}
+
+func (m reference) says(set *wordSet) bool {
+	return slices.ContainsFunc(m.context[:], func(text string) bool { return m.searches.finds(set, text) })
 }
 
 // surroundings returns the line's own words, then its context.

@@ -16,6 +16,7 @@ const (
 	commandReference                      // a package script, make target or just recipe
 	linkReference                         // the local target of a Markdown link
 	importReference                       // an @path that agents replace with the file's text
+	installReference                      // a package manager that is told to install
 )
 
 // A reference names something in the repository.
@@ -25,6 +26,10 @@ type reference struct {
 	Target string
 	Runner runner // set for commands only
 
+	hasLine      bool     // the path ends in a line number
+	mayBeProgram bool     // the command is a script, or else a dependency's program
+	packages     []string // what follows the word that installs
+
 	context  [4]string
 	searches searches // shared by the references of one text
 }
@@ -33,6 +38,7 @@ var (
 	linkPattern = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\]\(\s*(<[^<>]+>|(?:[^()\s]|\([^()\s]*\))+)(?:\s+"[^"]*")?\s*\)`)
 	})
+	lineSuffix    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`:\d[\d:-]*$`) })
 	importPattern = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?:^|\s)@((?:[\w.-]+/)*[\w.-]+\.(?:md|mdc|txt))(?:$|[\s,;:)]|\.(?:$|\s))`)
 	})
@@ -76,7 +82,7 @@ func inProse(l line) []reference {
 		if strings.ContainsAny(code, " \t") {
 			found = append(found, inCommandLine(code)...)
 		} else if p, ok := asPath(code); ok {
-			found = append(found, reference{Kind: pathReference, Target: p})
+			found = append(found, reference{Kind: pathReference, Target: p, hasLine: lineSuffix().MatchString(code)})
 		}
 	}
 	if strings.Contains(l.text, "](") {
@@ -101,6 +107,11 @@ func localLink(destination string) (string, bool) {
 	if rest, ok := strings.CutPrefix(destination, "mdc:"); ok && !strings.Contains(rest, ":") {
 		destination = "/" + rest
 	}
+	// Windsurf writes them as @path, and editors add a line to either.
+	if rest, ok := strings.CutPrefix(destination, "@"); ok {
+		destination = "/" + strings.TrimPrefix(rest, "/")
+	}
+	destination = lineSuffix().ReplaceAllString(destination, "")
 	u, err := url.Parse(strings.Trim(destination, "<>"))
 	if err != nil || u.Scheme != "" || u.Host != "" {
 		return "", false

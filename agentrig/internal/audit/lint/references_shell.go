@@ -26,7 +26,7 @@ var (
 	})
 	placeholders = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(
-			`\.\.\.|XX|NNN|YYYY|(?i:\b(?:foo|bar|baz|xxx+|xyz|x|n|path/to|name|file(?:name)?|target|script|command|feature)\b(?:$|[./])|\b(?:my|your|some|example|new)[-_]|[-_]name\b)|\b(?:My|Your)[A-Z]|[a-z]Name\b`)
+			`\.\.\.|XX|NNN|YYYY|(?i:\b(?:foo|bar|baz|xxx+|xyz|x|n|path/to|name|file(?:name)?|target|script|command|feature)\b(?:$|[./])|\b(?:my|your|some|example|new)[-_]|[-_]name\b)|\b(?:My|Your|Name|Nome?|Nombre)[A-Z]|[a-z]Name\b`)
 	})
 )
 
@@ -66,22 +66,10 @@ func inCommand(words []string) (reference, bool) {
 		return m, ok && !elsewhere
 	case program == "just":
 		return projectCommand(justRunner, words[1])
-	case program == "npm" || program == "pnpm" || program == "yarn" || program == "bun":
-		return packageScript(program, words[1:])
+	case slices.Contains(packageManagers, program):
+		return inPackageCommand(program, words[1:])
 	case slices.Contains(interpreters, program):
 		return script(words[1])
-	}
-	return reference{}, false
-}
-
-// packageScript recognises only the forms that cannot mean anything but a
-// script: `yarn tsc` and `bun run main.ts` run other things.
-func packageScript(program string, args []string) (reference, bool) {
-	switch {
-	case args[0] == "run" && len(args) > 1 && !strings.Contains(args[1], "."):
-		return projectCommand(npmRunner, args[1])
-	case program == "npm" && args[0] == "test", program != "npm" && strings.Contains(args[0], ":"):
-		return projectCommand(npmRunner, args[0])
 	}
 	return reference{}, false
 }

@@ -30,8 +30,8 @@ func TestFindReferences(t *testing.T) {
 			run(1, makeRunner, "lint"), run(1, npmRunner, "test:unit"), run(1, justRunner, "docs"),
 		}},
 		"not commands": {
-			"`yarn tsc` `bun run main.ts` `make -C docs html` `make html -C docs` `npm run <task>` `npm " +
-				"install` make sure", nil,
+			"`yarn why` `bun run main.ts` `make -C docs html` `make html -C docs` `npm run <task>` `npm " +
+				"install -g a` `bun test` `pnpm 9` make sure", nil,
 		},
 		"shell block": {"```sh\n$ ./scripts/up.sh --fast\nuv run python tools/gen.py\n./app\n```", []reference{
 			file(2, "./scripts/up.sh"), file(3, "tools/gen.py"),
@@ -59,7 +59,9 @@ func TestFindReferences(t *testing.T) {
 
 func TestMayBeAbsent(t *testing.T) {
 	for text, want := range map[string]bool{
-		"Edit `a/b`.":                                         false,
+		"Edit `a/b`.": false,
+		"| Kind | Example |\n|---|---|\n| Test | `a/b` |": true,
+		"| Kind | Place |\n|---|---|\n| Test | `a/b` |":   false,
 		"Never edit `a/b`.":                                   true,
 		"Create the\nfile `a/b`.":                             true,
 		"For example:\n\n- `a/b`":                             true,

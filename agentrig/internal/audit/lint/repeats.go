@@ -36,6 +36,13 @@ func passages(text string) iter.Seq[string] {
 	}
 }
 
+func firstPassage(text string) string {
+	for passage := range passages(text) {
+		return passage
+	}
+	return ""
+}
+
 // filesWhereTextsMeet returns a file in the scope of each rule or subfolder
 // whose text also stands elsewhere. Only there can it load twice.
 func (p *prober) filesWhereTextsMeet(docs []document) []string {
@@ -80,6 +87,7 @@ type repeat struct {
 	sample   string // where it starts
 	whole    bool
 	imported bool // the other file is read, and imported too
+	linked   bool // one of the two is reached through a link to the rules, which no agent reads by itself
 	agents   []string
 }
 
@@ -92,7 +100,7 @@ func (all repeats) find(p *prober, agent *target.Target, items []loading.Item) {
 	for i, item := range items {
 		later, found := item.Path, map[string]*repeat{}
 		if item.DuplicateOf != "" {
-			found[item.DuplicateOf] = &repeat{bytes: item.Bytes, whole: true}
+			found[item.DuplicateOf] = &repeat{bytes: item.Bytes, whole: true, sample: firstPassage(item.Text)}
 		}
 		if importer, spelled := importerOf(item, items[:i]); importer != "" && item.DuplicateOf == item.Path {
 			later, found[item.Path].sample, found[item.Path].imported = importer, "@"+spelled, true
@@ -107,9 +115,31 @@ func (all repeats) find(p *prober, agent *target.Target, items []loading.Item) {
 			}
 		}
 		for earlier, r := range found {
-			all.note([2]string{p.sourceOf(later), p.sourceOf(earlier)}, r, agent.Name)
+			r.linked = p.leadsToRules(later) || p.leadsToRules(earlier)
+			all.note([2]string{p.authorOf(later, r.sample), p.authorOf(earlier, r.sample)}, r, agent.Name)
 		}
 	}
+}
+
+func (p *prober) leadsToRules(file string) bool {
+	rules, _ := p.plan.Resolve(source.RulesDir)
+	resolved, _ := p.plan.Resolve(file)
+	return path.Dir(resolved) == rules
+}
+
+// authorOf returns the source of a passage in a file. That of one in a compiled block of AGENTS.md is its rule.
+func (p *prober) authorOf(file, passage string) string {
+	if file = p.sourceOf(file); file != source.InstructionsFile || passage == "" {
+		return file
+	}
+	if text, _ := p.plan.Text(file); !strings.Contains(withoutCompiledBlocks(text), passage) {
+		for _, rule := range p.alwaysOn {
+			if strings.Contains(rule.text, passage) {
+				return rule.path
+			}
+		}
+	}
+	return file
 }
 
 // importerOf returns the file that imports item, if one does, and how it spells the path.
@@ -141,14 +171,13 @@ func (all repeats) note(key [2]string, r *repeat, agent string) {
 }
 
 func (all repeats) report(p *prober) {
-	rules, _ := p.plan.Resolve(source.RulesDir) // no agent reads it, unless through a link
 	for key, r := range all {
 		later, earlier, who := key[0], key[1], strings.Join(r.agents, ", ")
 		fix := "keep the text in one place"
 		if !p.state.IsInstalled() {
 			fix += `; "agentrig init" lays the files out so that each loads once`
 		}
-		if !r.imported && (later == earlier || path.Dir(later) == rules || path.Dir(earlier) == rules) {
+		if !r.imported && (later == earlier || r.linked) {
 			fix = `remove the link that leads the agent there, and run "agentrig compile"`
 		}
 		text, _ := p.plan.Text(later) // it has been read

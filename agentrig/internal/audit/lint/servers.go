@@ -3,7 +3,6 @@ package lint
 import (
 	"encoding/json"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -32,8 +31,7 @@ func (p *prober) serverFile(dialect *mcp.Dialect, file string) {
 		p.findings = append(p.findings, Unreadable(file, err))
 		return
 	}
-	// A key in a file that git ignores is where it belongs.
-	if _, shared := slices.BinarySearch(p.tree.Files, file); shared {
+	if p.isShared(file) {
 		p.secrets(file, text)
 	}
 	doc, err := dialect.Parse(file, text)

@@ -48,6 +48,9 @@ func possibleSources(t *target.Target, name string) []string {
 	if t.Rules != nil {
 		in(t.Rules.Dirs[0], t.Rules.Extension, source.RulesDir, ".md", ".mdc")
 	}
+	for _, form := range t.CommandForms() {
+		in(form.Dirs[0], form.Extension, source.CommandsDir, ".md")
+	}
 	if t.Roles != nil {
 		in(t.Roles.Dir, t.Roles.Extension, source.RolesDir, ".md", ".yml", ".yaml")
 	}
