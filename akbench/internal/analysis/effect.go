@@ -50,6 +50,7 @@ func (j judge) amountEffect(m amount, c contest) Effect {
 		e.Interval = &stats.Interval{Low: interval.Low - 1, High: interval.High - 1}
 	}
 	j.bound(&e, m.metric)
+	e.ratio = stats.Ratio{} // it is large, and an experiment may have thousands
 	return e
 }
 

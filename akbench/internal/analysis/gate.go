@@ -8,6 +8,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
@@ -141,7 +142,10 @@ func (r *Result) marginHint(c Comparison) string {
 	switch {
 	case harm >= size:
 		return fmt.Sprintf(`see the runs behind it with "akbench report experiment %s"`, r.ExperimentUID)
-	case r.Status != "complete":
+	case r.Status == string(history.OverBudget):
+		return fmt.Sprintf(`the budget ran out first; raise it with "akbench experiment resume %s --max-cost USD"`,
+			r.ExperimentUID)
+	case r.Status != "complete" && (r.Stop == nil || !c.marginOutOfReach(float64(r.Scored)/float64(r.Planned))):
 		return fmt.Sprintf(`more runs may show it: give the same margin to "akbench experiment resume %s"`,
 			r.ExperimentUID)
 	case !c.Relative && size > 0:

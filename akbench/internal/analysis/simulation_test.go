@@ -135,6 +135,31 @@ func TestSimulatedLossOfExactlyTheMargin(t *testing.T) {
 	}
 }
 
+func TestSimulatedIntervalsAllowForStopping(t *testing.T) {
+	for _, effect := range []float64{0, 0.15, 0.3} {
+		covered, _ := trial{world: halfTie, effect: effect, tasks: 116, decision: stopping}.measure(func(r *Result) bool {
+			interval := r.Comparisons[0].Interval
+			return interval.Low <= effect && effect <= interval.High
+		})
+		t.Logf("an effect of %g is covered %.1f%% of the time", effect, 100*covered)
+		if covered < 1-stats.Alpha-slack(stats.Alpha) {
+			t.Errorf("an effect of %g is covered %.1f%% of the time", effect, 100*covered)
+		}
+	}
+}
+
+func TestSimulatedRiseOfExactlyTheCostMargin(t *testing.T) {
+	dearer := trial{
+		world: turning(0.5), tasks: 14, repetitions: 3, priced: true, surcharge: 0.2,
+		decision: experiment.Decision{StopEarly: true, CostMargin: 20},
+	}
+	share, _ := dearer.measure(func(r *Result) bool { return Gate{Margins: Margins{metrics.Cost: 0.2}}.Check(r) == nil })
+	t.Logf("%.1f%% pass the gate", 100*share)
+	if share > stats.Alpha+slack(stats.Alpha) {
+		t.Errorf("%.1f%% pass the gate", 100*share)
+	}
+}
+
 func TestSimulatedPlansKeepTheirPromise(t *testing.T) {
 	for _, noise := range []float64{0, 0.2} {
 		for _, repetitions := range []int{1, 3} {

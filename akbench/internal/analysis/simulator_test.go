@@ -56,6 +56,8 @@ type trial struct {
 	// faults is the chance that a run has no result. If priced, failures cost much more than passes.
 	faults float64
 	priced bool
+	// surcharge is the share by which a variant's runs cost more.
+	surcharge float64
 }
 
 func (t trial) run(seed uint64) *Result {
@@ -84,11 +86,12 @@ func (t trial) run(seed uint64) *Result {
 			TaskUID: c.TaskUID, VariantUID: c.VariantUID, Repetition: c.Repetition, Position: c.Position,
 			State: record.Completed, Verdict: new(record.VerdictFailed),
 		}
-		if passes(c.TaskUID, count(c.VariantUID != m.Variants[0])) {
+		arm := count(c.VariantUID != m.Variants[0])
+		if passes(c.TaskUID, arm) {
 			*run.Verdict = record.VerdictPassed
 		}
 		if t.priced {
-			run.Cost = new(3 - 2*float64(count(run.Passed())) + random.Float64()/5)
+			run.Cost = new((3 - 2*float64(count(run.Passed())) + random.Float64()/5) * (1 + t.surcharge*float64(arm)))
 		}
 		if random.Float64() < t.faults {
 			run.State = record.InfrastructureError
