@@ -17,11 +17,11 @@ func TestEveryCommandPrintsOneDocument(t *testing.T) {
 		Places: clitest.PlacesAfter("agentrig", map[string]string{
 			"empty":     ":",
 			"installed": install,
-			"edited":    install + "echo More. >> CLAUDE.md; rm .agentrig/base.json",
+			"edited":    install + "echo More. >> CLAUDE.md; rm -r .agentrig/records",
 			"broken sources": install +
-				"for file in .mcp.json .agentrig/*/*.yml .agentrig/eval/*.json; do echo '[{: ]' > $file; done",
+				"agentrig eject all; for file in .mcp.json .agentrig/*/*.yml .agentrig/eval/*.json; do echo '[{: ]' > $file; done",
 			"broken records": install +
-				"for file in .agentrig/*.json .agentrig/config.yml; do echo '[{: ]' > $file; done",
+				"for file in .agentrig/*.json .agentrig/records/* .agentrig/config.yml; do echo '[{: ]' > $file; done",
 			"files in place of folders": "touch .agents .agentrig .claude .github .cursor; echo Hello. > AGENTS.md",
 			"folders in place of files": "mkdir -p AGENTS.md CLAUDE.md .mcp.json .agentrig/state.json harness.html " +
 				"agentrig.sarif",

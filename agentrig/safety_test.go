@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
@@ -74,7 +75,7 @@ func TestAKilledRunLeavesWholeFilesAndTheNextFinishes(t *testing.T) {
 	mustRun(t, dir, "compile")
 	// Each round changes the sources again, so the next run meets files that equal neither its old nor its new output.
 	for round, trigger := range []string{
-		".agentrig/state.json", ".claude/rules/r000.md", ".claude/rules/r100.md",
+		".agentrig/records", ".claude/rules/r000.md", ".claude/rules/r100.md",
 		".github/instructions/r050.instructions.md",
 	} {
 		rewriteRules(t, dir, fmt.Sprint(round+2))
@@ -87,7 +88,9 @@ func TestAKilledRunLeavesWholeFilesAndTheNextFinishes(t *testing.T) {
 	}
 	rewriteRules(t, dir, "last")
 	mustRun(t, dir, "compile")
-	if diff := cmp.Diff(compiledAt(t, "last"), contents(t, dir)); diff != "" {
+	// How the records are split into files depends on the runs before.
+	records := cmpopts.IgnoreMapEntries(func(name, _ string) bool { return strings.HasPrefix(name, ".agentrig/records/") })
+	if diff := cmp.Diff(compiledAt(t, "last"), contents(t, dir), records); diff != "" {
 		t.Errorf("(-undisturbed +after the kills)\n%s", diff)
 	}
 }
@@ -100,9 +103,7 @@ func TestAKilledInitIsFinishedByTheNext(t *testing.T) {
 	initialised := func(dir string) map[string]string {
 		mustRun(t, dir, "init", "--skip-agent")
 		mustRun(t, dir, "compile", "--check")
-		got := contents(t, dir)
-		delete(got, ".agentrig/state.json") // it has times in it
-		return got
+		return contents(t, dir)
 	}
 	want := initialised(newRepo(t, files))
 	for _, trigger := range []string{"AGENTS.md", "CLAUDE.md"} {

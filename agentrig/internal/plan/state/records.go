@@ -75,7 +75,7 @@ func parseSheet(id, text string) (s sheet, format int) {
 		case value == overrides:
 			s.earlier = append(s.earlier, key)
 		case value != "" && key != "":
-			if unquoted, err := strconv.Unquote(key); err == nil && key[0] == '"' {
+			if unquoted, err := strconv.Unquote(key); err == nil && key[0] == '"' && unquoted != "" {
 				key = unquoted
 			}
 			s.records[key] = Fingerprint(strings.ReplaceAll(value, ",", " "))
