@@ -18,6 +18,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
+const appName = "rigmode"
+
 // App returns the tool.
 func App() *cliapp.App {
 	return appWith(
@@ -28,7 +30,7 @@ func App() *cliapp.App {
 
 func appWith(commands ...*cli.Command) *cliapp.App {
 	return &cliapp.App{
-		Name:  "rigmode",
+		Name:  appName,
 		Usage: "attach work modes to the prompts of coding agents",
 		Description: "A mode is a Markdown file of instructions for one kind of work. A hook adds it to\n" +
 			"each prompt that matches one of its terms.",
@@ -43,7 +45,7 @@ func appWith(commands ...*cli.Command) *cliapp.App {
 func Main(args []string) int {
 	console := output.Stdio()
 	if isAttach(args) {
-		runHook(attachCommand(), args, console)
+		survive(console, func() error { return runHook(args, console) })
 		return exitcode.Done // agents take another status for an order to block the prompt
 	}
 	if len(args) == 0 && isPiped(os.Stdin) {
@@ -99,8 +101,12 @@ func agentChoice() string {
 
 // chosenSlot reads the AGENT argument and the --project flag.
 func chosenSlot(c *cli.Context) (hook.Slot, error) {
-	a, err := hook.FindAgent(c.Args().First())
-	if c.Bool("project") {
+	return findSlot(c.Args().First(), c.Bool("project"))
+}
+
+func findSlot(agentID string, isProject bool) (hook.Slot, error) {
+	a, err := hook.FindAgent(agentID)
+	if isProject {
 		return hook.Slot{Agent: a, Scope: agent.Project}, err
 	}
 	return hook.Slot{Agent: a, Scope: agent.User}, err

@@ -40,8 +40,8 @@ func attachCommand() *cli.Command {
 	}
 }
 
-// runHook runs command alone. It tells of any failure on stderr, even a panic, and returns.
-func runHook(command *cli.Command, args []string, console *output.Console) {
+// survive runs the hook. It tells of any failure on stderr, even a panic, and returns.
+func survive(console *output.Console, run func() error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			console.Errorf("rigmode: internal error: %v", cause)
@@ -49,14 +49,27 @@ func runHook(command *cli.Command, args []string, console *output.Console) {
 	}()
 	signal.Ignore(syscall.SIGPIPE)
 	debug.SetTraceback("crash") // a fatal error would exit 2, which blocks the prompt; a signal does not
-	app := appWith(command)
-	if !slices.ContainsFunc(args, isFlag) {
-		command.Flags = nil // none has a default, and setting them up is slow
-	} else if err := app.Check(args); err != nil {
-		console.Fail(app.Name, err, false) // even if the wrong flag is --json
-		return
+	if err := run(); err != nil {
+		console.Fail(appName, err, false) // even if the wrong flag is --json
+	}
+}
+
+// runHook answers the calls that "hook install" registers without setting up the flag parser, which is slow.
+func runHook(args []string, console *output.Console) error {
+	isProject := len(args) == 3 && args[2] == "--project"
+	if (len(args) == 2 || isProject) && args[0] == attachName && !isFlag(args[1]) {
+		slot, err := findSlot(args[1], isProject)
+		if err != nil {
+			return err
+		}
+		return attach.Run(slot, nil, console.In, console.Out)
+	}
+	app := appWith(attachCommand())
+	if err := app.Check(args); err != nil {
+		return err
 	}
 	app.Run(context.Background(), args, console)
+	return nil
 }
 
 // isAttach also knows a call that opens with a flag, which may be a wrong one.

@@ -66,7 +66,8 @@ func parse(text string) (Config, []finding.Finding) {
 		case "gate.words":
 			config.Markers.Words, problems = s.phrases()
 		case "version":
-			if fmt.Sprint(s.value) != fmt.Sprint(formatVersion) { // "1" and 1.0 mean the same
+			// "1" and 1.0 mean the same. The usual spelling comes first, since fmt is slow to start.
+			if s.value != int64(formatVersion) && fmt.Sprint(s.value) != fmt.Sprint(formatVersion) {
 				return Config{}, []finding.Finding{
 					finding.Error("newer_format",
 						"the file is ignored: it has version %v, and this rigmode reads version %d",

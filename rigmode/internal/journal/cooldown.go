@@ -108,7 +108,10 @@ func (j Journal) CountPrompt(sessionID string, running, started Cooldowns) error
 	if len(running) == 0 {
 		removeStale(filepath.Dir(path))
 	}
-	return errors.Join(err, file.Truncate(int64(size)), file.Close())
+	if len(running) == 0 || size < len(running.encode()) {
+		err = errors.Join(err, file.Truncate(int64(size)))
+	}
+	return errors.Join(err, file.Close())
 }
 
 // cooldownPath hashes the id, which comes from outside and may be no file name.

@@ -3,6 +3,7 @@ package match
 import (
 	"cmp"
 	"iter"
+	"math"
 	"strings"
 	"unicode/utf8"
 )
@@ -138,8 +139,8 @@ func (r *request) find(terms *Terms) (best Hit) {
 		}
 	}
 	for _, term := range terms.Openers {
-		phrase, ok := r.mayHold(term)
-		for i := 0; ok && i < len(r.openings); i++ {
+		phrase, initials := r.mayHold(term)
+		for i := 0; initials != 0 && i < len(r.openings); i++ {
 			o := r.openings[i]
 			if end, found := matchPhrase(r.text, o.at, phrase, exact); found {
 				consider(r.hit(Openers, term, span{o.clause, end}), o.at)
@@ -176,9 +177,12 @@ func (r *request) isIgnored(match span, ignores []string) bool {
 // occurrences yields the places of a phrase, in any of its forms.
 func (r *request) occurrences(term string) iter.Seq[span] {
 	return func(yield func(span) bool) {
-		phrase, ok := r.mayHold(term)
-		for i := 0; ok && i < len(r.starts); i++ {
+		phrase, initials := r.mayHold(term)
+		for i := 0; initials != 0 && i < len(r.starts); i++ {
 			start := r.starts[i]
+			if initials&initial(r.text[start]) == 0 {
+				continue
+			}
 			if end, found := matchPhrase(r.text, start, phrase, anyForm); found && !yield(span{start, end}) {
 				return
 			}
@@ -186,16 +190,25 @@ func (r *request) occurrences(term string) iter.Seq[span] {
 	}
 }
 
-// mayHold folds a term, and reports whether some word of the request begins as the term does.
-func (r *request) mayHold(term string) (phrase string, ok bool) {
-	phrase = fold(term)
-	for i := 0; i < len(phrase) && phrase[i] != ' '; i++ {
-		if (i == 0 || phrase[i-1] == '|') && r.initials.mayHave(phrase[i:]) {
-			return phrase, true
+// mayHold returns the initials of the request's words that begin as the term does. If there are
+// any, it also folds the term.
+func (r *request) mayHold(term string) (phrase string, initials uint32) {
+	for i, isFirst := 0, true; i < len(term) && term[i] != ' '; i++ {
+		if isFirst && r.initials.mayHave(term[i:]) {
+			if initials |= initial(term[i]); !isLower(term[i]) {
+				initials = math.MaxUint32 // folding may change it
+			}
 		}
+		isFirst = term[i] == '|'
 	}
-	return phrase, false
+	if initials == 0 {
+		return "", 0
+	}
+	return fold(term), initials
 }
+
+// initial returns the bit that stands for a word's first byte.
+func initial(c byte) uint32 { return 1 << (c % 32) }
 
 func (r *request) firstWords(count int) string {
 	if len(r.openings) == 0 {

@@ -30,17 +30,26 @@ func Load(folders []Folder) ([]*Mode, []finding.Finding) {
 }
 
 // LoadWanted is [Load] for the hook, which has no use for findings or for most
-// modes. It may leave out those whose front matter wanted refuses.
+// modes. It may leave out those whose front matter wanted refuses, and wanted must not keep those.
 func LoadWanted(folders []Folder, wanted func(*Mode) bool) []*Mode {
 	modes, _ := (&loader{wanted: wanted}).load(folders)
 	return modes
 }
 
 type loader struct {
-	wanted   func(*Mode) bool // nil for all
-	modes    []*Mode
-	byName   map[string]*Mode
+	wanted func(*Mode) bool // nil for all
+	modes  []*Mode
+	byName map[string]owner
+	// spare takes the next header. Only a wanted mode keeps its own, since fresh memory is slow to touch.
+	spare    *Mode
 	findings []finding.Finding
+}
+
+// An owner is the file that has a name. Its mode is nil if it is not wanted.
+type owner struct {
+	path   string
+	source Source
+	mode   *Mode
 }
 
 func (l *loader) load(folders []Folder) ([]*Mode, []finding.Finding) {
@@ -77,7 +86,7 @@ func (l *loader) loadFiles(folder Folder, dir *os.File) error {
 	entries, err := dir.ReadDir(0)
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	if l.byName == nil {
-		l.byName = make(map[string]*Mode, len(entries))
+		l.byName = make(map[string]owner, len(entries))
 	}
 	size := 0
 	for _, entry := range entries {
@@ -129,8 +138,7 @@ func (l *loader) loadFile(folder Folder, dir *os.File, entry fs.DirEntry) (size 
 func (l *loader) loadMode(path string, source Source, data []byte) error {
 	m := l.readHeader(path, data)
 	if m != nil && !l.wanted(m) {
-		m.Source = source
-		l.claimName(m)
+		l.claimName(m.Name, owner{path, source, nil})
 		return nil
 	}
 	text, err := textfile.Decode(path, data)
@@ -138,11 +146,12 @@ func (l *loader) loadMode(path string, source Source, data []byte) error {
 		return err
 	}
 	if m != nil {
+		l.spare = nil
 		doc, _ := frontmatter.Parse(text)
 		m.Body = strings.TrimSpace(doc.Body)
 	} else {
 		var findings []finding.Finding
-		m, findings = parse(path, text)
+		m, findings = new(Mode).read(path, text, l.wanted == nil)
 		l.report(findings...)
 	}
 	if m == nil {
@@ -152,7 +161,7 @@ func (l *loader) loadMode(path string, source Source, data []byte) error {
 	if l.wanted == nil {
 		l.report(m.lint()...)
 	}
-	if l.claimName(m) {
+	if l.claimName(m.Name, owner{path, source, m}) {
 		l.modes = append(l.modes, m)
 	}
 	return nil
@@ -169,30 +178,33 @@ func (l *loader) readHeader(path string, data []byte) *Mode {
 	if err != nil {
 		return nil
 	}
-	if m, _ := parse(path, header); m != nil && m.CanAttach() {
+	if l.spare == nil {
+		l.spare = new(Mode)
+	}
+	if m, _ := l.spare.read(path, header, false); m != nil && m.CanAttach() {
 		return m
 	}
 	return nil
 }
 
-// claimName reports whether m is the mode that goes by its name.
-func (l *loader) claimName(m *Mode) bool {
-	first, taken := l.byName[m.Name]
+// claimName reports whether next is the file that goes by the name.
+func (l *loader) claimName(name string, next owner) bool {
+	first, taken := l.byName[name]
 	switch {
 	case !taken:
-	case first.Source != User || m.Source != Project:
-		l.report(finding.Warning("duplicate_name", "skipped: %s already has the name %q", first.Path, m.Name).
-			At(m.Path, 0).WithHint("rename one of them"))
+	case first.source != User || next.source != Project:
+		l.report(finding.Warning("duplicate_name", "skipped: %s already has the name %q", first.path, name).
+			At(next.path, 0).WithHint("rename one of them"))
 		return false
-	case first.givesWayTo(m):
-		l.modes = slices.DeleteFunc(l.modes, func(other *Mode) bool { return other == first })
-	case l.wanted == nil && !first.sameAs(m) && !first.IsStarter():
-		l.report(finding.Warning("overridden_mode", "your own %s is used instead", first.Path).At(m.Path, 0).
+	case givesWay(name, first.path, next.path):
+		l.modes = slices.DeleteFunc(l.modes, func(m *Mode) bool { return m == first.mode })
+	case l.wanted == nil && !first.mode.sameAs(next.mode) && !first.mode.IsStarter():
+		l.report(finding.Warning("overridden_mode", "your own %s is used instead", first.path).At(next.path, 0).
 			WithHint("rename or remove yours to use the repository's"))
 		return false
 	default:
 		return false
 	}
-	l.byName[m.Name] = m
+	l.byName[name] = next
 	return true
 }

@@ -33,8 +33,9 @@ type Mode struct {
 	Body            string   `json:"-"`
 }
 
-// parse reads the text of a mode file. The mode is nil if the file is none.
-func parse(path, text string) (*Mode, []finding.Finding) {
+// read fills m from the text of a mode file, and returns it, or nil if the file is no mode.
+// The hook has no use for the examples.
+func (m *Mode) read(path, text string, withExamples bool) (*Mode, []finding.Finding) {
 	stem := stemOf(path)
 	doc, err := frontmatter.Parse(text)
 	if err != nil {
@@ -46,9 +47,12 @@ func parse(path, text string) (*Mode, []finding.Finding) {
 		return nil, nil
 	}
 
-	m := &Mode{Name: stem, Path: path, Body: strings.TrimSpace(doc.Body)}
+	*m = Mode{Name: stem, Path: path, Body: strings.TrimSpace(doc.Body)}
 	var findings []finding.Finding
 	for _, field := range doc.Fields {
+		if !withExamples && strings.HasSuffix(field.Key, "examples") {
+			continue
+		}
 		for _, f := range m.set(field) {
 			findings = append(findings, f.At(path, field.Line))
 		}

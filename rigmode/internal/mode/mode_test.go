@@ -11,6 +11,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/rigkit-dev/rigkit/rigmode/internal/match"
 )
@@ -78,11 +79,12 @@ func FuzzLoadWanted(f *testing.F) {
 	f.Fuzz(func(t *testing.T, a, b string) {
 		wanted := func(m *Mode) bool { return slices.Contains(m.Triggers, "yes") }
 		load := func(l loader) []*Mode {
-			l.byName = map[string]*Mode{}
+			l.byName = map[string]owner{}
 			_, _ = l.loadMode("a.md", User, []byte(a)), l.loadMode("b.md", User, []byte(b))
 			return append([]*Mode{}, slices.DeleteFunc(l.modes, func(m *Mode) bool { return !wanted(m) })...)
 		}
-		if diff := cmp.Diff(load(loader{}), load(loader{wanted: wanted})); diff != "" {
+		if diff := cmp.Diff(load(loader{}), load(loader{wanted: wanted}),
+			cmpopts.IgnoreFields(Mode{}, "Examples", "Counterexamples")); diff != "" {
 			t.Error(diff)
 		}
 	})

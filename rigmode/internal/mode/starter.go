@@ -58,15 +58,17 @@ func originOf(path, name string) origin {
 	return edited
 }
 
-func (m *Mode) origin() origin { return originOf(m.Path, "modes/"+m.Name+".md") }
+func starterMode(name string) string { return "modes/" + name + ".md" }
+
+func (m *Mode) origin() origin { return originOf(m.Path, starterMode(m.Name)) }
 
 // IsStarter reports whether the mode's file is one that init wrote, and that nobody has edited.
 func (m *Mode) IsStarter() bool { return m.origin() != edited }
 
-// givesWayTo reports whether the user's mode is only a starter, and the team's is not an older one.
-func (m *Mode) givesWayTo(teams *Mode) bool {
-	own := m.origin()
-	return own == outdatedStarter || own == currentStarter && teams.origin() != outdatedStarter
+// givesWay reports whether the user's file for a mode is only a starter, and the team's is not an older one.
+func givesWay(name, usersPath, teamsPath string) bool {
+	own := originOf(usersPath, starterMode(name))
+	return own == outdatedStarter || own == currentStarter && originOf(teamsPath, starterMode(name)) != outdatedStarter
 }
 
 // Upgrades names the files that init would upgrade.

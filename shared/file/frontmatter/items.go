@@ -32,6 +32,38 @@ func splitItems(text string) []string {
 	return appendItem(items, text[start:])
 }
 
+// plainItems reads a list over several lines in one pass and without copying it, since a hook reads
+// long ones on every prompt. It gives up at a comment, a bracket or a quoted item.
+func plainItems(lines string) (items []string, ok bool) {
+	if strings.Contains(lines, "#") || strings.Contains(lines, "[") || strings.Contains(lines, "{") {
+		return nil, false
+	}
+	isBlock := strings.HasPrefix(strings.TrimSpace(lines), "-")
+	items = make([]string, 0, strings.Count(lines, ",")+strings.Count(lines, "\n"))
+	for line := range strings.Lines(lines) {
+		if isBlock {
+			if line, ok = strings.CutPrefix(strings.TrimSpace(line), "- "); !ok {
+				return nil, false
+			}
+		}
+		for line != "" {
+			end := strings.IndexByte(line, ',')
+			if end < 0 || isBlock {
+				end = len(line)
+			}
+			item := strings.TrimSpace(line[:end])
+			if line = line[min(end+1, len(line)):]; item == "" {
+				continue
+			}
+			if isQuote(item[0]) || isNull(item) {
+				return nil, false
+			}
+			items = append(items, item)
+		}
+	}
+	return items, len(items) > 0
+}
+
 func appendItem(items []string, item string) []string {
 	item = strings.TrimSpace(item)
 	if quoted, rest, ok := cutQuoted(item); ok && rest == "" {

@@ -51,6 +51,15 @@ func (f Field) Int() (int, error) {
 // List returns the items of a value typed as `a, b`, `"a, b"`, `[a, b]` or a
 // block of "- a" lines. Commas inside braces, as in *.{ts,tsx}, do not split.
 func (f Field) List() []string {
+	if f.inline == "" {
+		if items, ok := plainItems(f.nested); ok {
+			return items
+		}
+	}
+	return f.anyList()
+}
+
+func (f Field) anyList() []string {
 	if f.isBlock() {
 		return splitItems(f.block())
 	}

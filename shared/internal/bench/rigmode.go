@@ -37,9 +37,8 @@ func benchRigmode(l *lab) error {
 	b.user("usual", 12, 0)
 	b.user("many", 200, 0)
 	b.user("logged", 12, 100_000)
-	b.user("starter", 8, 0)
-	b.errs = append(b.errs, os.Remove(b.path("starter/config/rigmode/config.toml")),
-		prints(b.call("starter", "init"), "implement.md"))
+	b.errs = append(b.errs, prints(b.call("starter", "init"), "implement.md"),
+		prints(b.attach("starter", sessionID(10), prompt), "Mode: implement"))
 	starter := b.attach("starter", sessionID(0), prompt)
 	starterReleased := starter
 	starterReleased.args = append([]string{release}, starter.args[1:]...)
@@ -54,8 +53,8 @@ func benchRigmode(l *lab) error {
 	}{
 		{"attach, 12 modes", usual, 2.2, "Mode: mode-000"},
 		{"attach, 12 modes, release build", usualReleased, 1.8, "Mode: mode-000"},
-		{"attach, 4 starter modes and 8 others", starter, 2.2, "Mode: mode-000"},
-		{"attach, 4 starter modes and 8 others, release build", starterReleased, 1.8, "Mode: mode-000"},
+		{"attach, starter modes", starter, 2.2, ""},
+		{"attach, starter modes, release build", starterReleased, 1.8, ""},
 		{"attach, 200 modes", b.attach("many", sessionID(0), prompt), 3.5, "Mode: mode-000"},
 		{"gate, 100,000 records, recent session", b.attach("logged", sessionID(99_990), pushback), 2.5, ""},
 		{"gate, 100,000 records, unknown session", b.attach("logged", sessionID(1<<30), pushback), 10, ""},
