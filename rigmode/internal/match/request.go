@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -133,8 +134,15 @@ func (r *request) hit(key Key, term string, at span) Hit {
 }
 
 func (r *request) find(terms *Terms) (best Hit) {
+	var ignored []bool
 	consider := func(h Hit, start int) {
-		if h.Beats(best) && !r.isIgnored(span{start, h.end}, terms.Ignores) {
+		if !h.Beats(best) {
+			return
+		}
+		if ignored == nil {
+			ignored = r.covered(terms.Ignores)
+		}
+		if !slices.Contains(ignored[start:h.end], true) {
 			best = h
 		}
 	}
@@ -163,15 +171,17 @@ func (r *request) find(terms *Terms) (best Hit) {
 	return best
 }
 
-func (r *request) isIgnored(match span, ignores []string) bool {
-	for _, term := range ignores {
-		for at := range r.occurrences(term) {
-			if at.start < match.end && match.start < at.end {
-				return true
+// covered tells for each byte of the request whether it is within one of phrases.
+func (r *request) covered(phrases []string) []bool {
+	within := make([]bool, len(r.text))
+	for _, phrase := range phrases {
+		for at := range r.occurrences(phrase) {
+			for i := at.start; i < at.end; i++ {
+				within[i] = true
 			}
 		}
 	}
-	return false
+	return within
 }
 
 // occurrences yields the places of a phrase, in any of its forms.

@@ -4,6 +4,7 @@ package mode
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -89,15 +90,15 @@ func (m *Mode) set(field frontmatter.Field) []finding.Finding {
 	case "unless":
 		m.Unless, err = match.ValidPhrases(field.List())
 	case "patterns":
-		m.Patterns, err = match.ValidPatterns(field.List())
+		m.Patterns, err = match.ValidPatterns(wholeItems(field))
 	case "pasted":
 		m.Pasted = field.List()
 	case "group":
 		m.Group = strings.ToLower(field.Text())
 	case "examples":
-		m.Examples = field.List()
+		m.Examples, err = examples(field)
 	case "counterexamples":
-		m.Counterexamples = field.List()
+		m.Counterexamples, err = examples(field)
 	case "always":
 		m.Always, err = field.Bool()
 	case "cooldown":
@@ -116,6 +117,25 @@ func (m *Mode) set(field frontmatter.Field) []finding.Finding {
 		}
 	}
 	return nil
+}
+
+// wholeItems is [frontmatter.Field.List] for items that often hold a comma, so a quoted value is one item.
+func wholeItems(field frontmatter.Field) []string {
+	isQuoted := func(text string) bool { return strings.IndexAny(strings.TrimSpace(text), `"'`) == 0 }
+	_, typed, _ := strings.Cut(field.Source, ":")
+	if text := field.Text(); isQuoted(typed) && text != "" && !isQuoted(text) {
+		return []string{text}
+	}
+	return field.List()
+}
+
+func examples(field frontmatter.Field) ([]string, error) {
+	const limit = 1000
+	prompts := wholeItems(field)
+	if len(prompts) > limit {
+		return nil, fmt.Errorf("%s has more than the limit of %d prompts", field.Key, limit)
+	}
+	return prompts, nil
 }
 
 // sameAs reports whether two modes attach the same text to the same prompts.
