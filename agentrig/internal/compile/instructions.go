@@ -19,7 +19,9 @@ func (b *Build) renderInstructions(agent *target.Target) ([]*Output, error) {
 		return nil, err
 	}
 	var outputs []*Output
-	if data != nil {
+	if pointer := b.ownPointer(agent); data != nil && pointer != nil {
+		outputs = append(outputs, pointer)
+	} else if data != nil {
 		outputs = append(outputs,
 			&Output{Kind: Copy, Path: agent.Copy, Agent: agent, Source: source.InstructionsFile, Data: data})
 	}
@@ -38,6 +40,18 @@ func (b *Build) renderInstructions(agent *target.Target) ([]*Output, error) {
 		outputs = append(outputs, output)
 	}
 	return outputs, nil
+}
+
+// ownPointer returns the user's instruction file as it is, if it only imports AGENTS.md and that serves.
+func (b *Build) ownPointer(agent *target.Target) *Output {
+	file, _ := b.p.Read(agent.Copy) // comparing it with a copy reports the error
+	if !target.IsPointer(string(file.Data)) || !agent.TakesPointer(b.kept) || b.p.IsLink(agent.Copy) {
+		return nil
+	}
+	if b.State.Outputs[agent.Copy] == "" {
+		b.State.Adopted = append(b.State.Adopted, agent.Copy)
+	}
+	return &Output{Kind: NestedPointer, Path: agent.Copy, Agent: agent, Source: source.InstructionsFile, Data: file.Data}
 }
 
 // readsInstructions reports whether an agent's settings have it read AGENTS.md itself.

@@ -18,14 +18,45 @@ type Adoption struct {
 }
 
 // BeginAdoption looks at the repository. Nothing may have been staged yet.
-func BeginAdoption(p *plan.Plan) Adoption { return Adoption{!p.InRepository(state.Path), target.Found(p)} }
+func BeginAdoption(p *plan.Plan) Adoption {
+	return Adoption{!p.InRepository(state.Path), target.Found(p)}
+}
 
 // SaveAgents stages, on the first run, a configuration that names the agents in use, unless it names some already.
 func (a Adoption) SaveAgents(p *plan.Plan, imported []Item) error {
 	config, err := source.LoadConfig(p)
-	if err != nil || !a.first || len(config.Targets) > 0 {
+	if err != nil || !a.first {
 		return err
 	}
+	if len(config.Targets) == 0 {
+		if err := a.saveFound(p, config, imported); err != nil {
+			return err
+		}
+	}
+	return keepPointers(p)
+}
+
+// keepPointers puts back each instruction file that only imported AGENTS.md, now that the agents are known.
+func keepPointers(p *plan.Plan) error {
+	config, _ := source.LoadConfig(p) // the compile that follows reports any error
+	agents, _ := target.Configured(p, config.Targets)
+	for _, change := range p.Changes() {
+		before := change.Before()
+		if change.Action == plan.Remove && target.IsPointer(string(before.Data)) &&
+			slices.ContainsFunc(agents, func(a *target.Target) bool {
+				return a.Copy == change.Path && a.TakesPointer(agents)
+			}) {
+			if err := p.Write(plan.Change{
+				Path: change.Path, Data: before.Data, Executable: before.Executable,
+			}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (a Adoption) saveFound(p *plan.Plan, config source.Config, imported []Item) error {
 	var paths []string
 	for _, item := range imported {
 		paths = append(paths, item.From)

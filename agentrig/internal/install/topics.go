@@ -13,7 +13,7 @@ import (
 // A topic is what one of init's blocks or rules is about. Where the repository's own text has it,
 // ours could only repeat or contradict that text.
 type topic struct {
-	// heading matches a heading or the name of a rule, and sentence anything in the text.
+	// heading matches a heading or the name of a rule, skill or command, and sentence anything in the text.
 	heading, sentence string
 }
 
@@ -65,6 +65,14 @@ func (in *install) readOwnText(ctx context.Context, instructions string) ownText
 		if !in.wasInstalled(rule.Path) {
 			texts = append(texts, "# "+rule.Name+"\n"+rule.Body)
 		}
+	}
+	for _, skill := range sources.Skills {
+		if !in.wasInstalled(skill.Path) {
+			texts = append(texts, "# "+skill.Name)
+		}
+	}
+	for _, command := range sources.Commands {
+		texts = append(texts, "# "+command.Name)
 	}
 	own := ownText{all: strings.Join(texts, "\n")}
 	var headings strings.Builder

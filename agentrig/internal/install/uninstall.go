@@ -52,7 +52,7 @@ func (in *install) adoptedCopies() []string {
 	var copies []string
 	for _, agent := range target.All {
 		file, err := in.p.Read(agent.Copy)
-		if err == nil && slices.Contains(in.state.Adopted, agent.Copy) &&
+		if err == nil && slices.Contains(in.state.Adopted, agent.Copy) && !target.IsPointer(string(file.Data)) &&
 			in.state.Outputs[agent.Copy].Covers(agent.Copy, file.Data) {
 			copies = append(copies, agent.Copy)
 		}
