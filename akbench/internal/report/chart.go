@@ -104,11 +104,17 @@ func ticksUpTo(largest float64, unit string) (ticks []tick, end float64) {
 // keySpan is the room that an arm's letter takes, as a share of the plot on the narrowest phone, where that is square.
 const keySpan = 0.12
 
+// mostPlaced is more letters than a plot has room for.
+const mostPlaced = 100
+
 // placeKeys finds each letter a spot that covers neither another letter nor another point. The points never move.
 func placeKeys(points []point) {
 	for i := range points {
 		p := &points[i]
 		p.KeyX, p.KeyY = p.X, p.Y
+		if len(points) > mostPlaced {
+			continue
+		}
 		nearest := math.Inf(1)
 		for dx := -1.0; dx <= 1; dx += 1.0 / 32 {
 			for dy := -1.0; dy <= 1; dy += 1.0 / 32 {

@@ -22,7 +22,7 @@ type experimentPage struct {
 	Chart        *chart
 	Grid         []*gridGroup
 	Difficulties []*gridGroup
-	Differing    []differingTask
+	Differing    []*taskResult
 	Failed       failedRuns
 	Metrics      analysis.Table
 }
@@ -93,6 +93,7 @@ func (r *Reader) writePage(ctx context.Context, e *Experiment, file string, to l
 	page.links = to
 	pager, totals := newPager(r, file), metrics.Catalog().AskedBy(e.Experiment).ByVariant(e.Experiment)
 	var marks []mark
+	var results taskResults
 	for group, err := range r.groups(ctx, e.Experiment, "") {
 		if err != nil {
 			return nil, err
@@ -106,12 +107,10 @@ func (r *Reader) writePage(ctx context.Context, e *Experiment, file string, to l
 			totals.Add(a.run.Run)
 			page.Failed.add(added[i], a.run)
 		}
-		if pair := group.Pair(); pair != nil {
-			page.Differing = append(page.Differing, newDifferingTask(group, added[pair.First]))
-		}
+		results.add(group, added)
 		marks = append(marks, added...)
 	}
-	page.Differing = largestFirst(page.Differing)
+	page.Differing = results.differing()
 	page.Contenders = contenders(e.Result, page.Arms)
 	page.Changes = versionViews(e.Versions)
 	page.Chart = newChart(page.Arms)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"html/template"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
@@ -109,8 +110,6 @@ type armRuns struct {
 	Runs  []*article
 }
 
-func (a armRuns) rate() float64 { return float64(a.Tally.Passed) / float64(a.Tally.Scored) }
-
 // ByArm sorts the group's runs by their arms, of which some may have none.
 func (g *runGroup) ByArm() []armRuns {
 	rows := make([]armRuns, len(g.arms))
@@ -128,26 +127,26 @@ func (g *runGroup) ByArm() []armRuns {
 }
 
 // pair is a failure of the arm that did worst and a pass of the one that did best, by their numbers.
-type pair struct {
-	First, Second int
-	gap           float64 // between the two arms' rates
-}
+type pair struct{ First, Second int }
 
 // Pair returns the two runs that best show how the arms differ, or nil if they all did alike.
 func (g *runGroup) Pair() *pair {
-	var worst, best *armRuns
-	for _, row := range g.ByArm() {
-		if row.Tally.Scored > 0 && (worst == nil || row.rate() < worst.rate()) {
-			worst = &row
-		}
-		if row.Tally.Scored > 0 && (best == nil || row.rate() > best.rate()) {
-			best = &row
-		}
-	}
-	if worst == nil || worst.rate() == best.rate() {
+	worst, best, gap := extremes(g.ByArm())
+	if gap == 0 {
 		return nil
 	}
-	return &pair{worst.first(false), best.first(true), best.rate() - worst.rate()}
+	return &pair{worst.first(false), best.first(true)}
+}
+
+// extremes returns the arms with the lowest and the highest rate, among those that have results.
+func extremes(arms []armRuns) (worst, best armRuns, gap float64) {
+	arms = slices.DeleteFunc(slices.Clone(arms), func(a armRuns) bool { return a.Tally.Scored == 0 })
+	if len(arms) == 0 {
+		return worst, best, 0
+	}
+	byRate := func(a, b armRuns) int { return cmp.Compare(a.Tally.Rate(), b.Tally.Rate()) }
+	worst, best = slices.MinFunc(arms, byRate), slices.MaxFunc(arms, byRate)
+	return worst, best, best.Tally.Rate() - worst.Tally.Rate()
 }
 
 // first returns the number of the arm's first pass, or of its first failure.

@@ -54,8 +54,8 @@ func (f failedRuns) Count(variantUID string, kind record.FailureKind) (total int
 	return total
 }
 
-// differingTask is a task at which some arm did better than another.
-type differingTask struct {
+// taskResult is how each arm did at a task.
+type taskResult struct {
 	Task history.Task
 	Arms []armRuns
 	// Href opens a failure beside a pass.
@@ -64,15 +64,29 @@ type differingTask struct {
 	gap float64
 }
 
-func newDifferingTask(g *runGroup, first mark) differingTask {
+// taskResults sums up each task's groups, which come together.
+type taskResults []*taskResult
+
+func (all *taskResults) add(g *runGroup, marks []mark) {
 	arms := g.ByArm()
-	for i := range arms {
-		arms[i].Runs = nil // which would keep every run in memory
+	if n := len(*all); n == 0 || (*all)[n-1].Task.UID != g.Task.UID {
+		*all = append(*all, &taskResult{Task: g.Task, Arms: make([]armRuns, len(arms)), Href: marks[0].Href()})
 	}
-	return differingTask{g.Task, arms, first.Href() + "-pair", g.Pair().gap}
+	task := (*all)[len(*all)-1]
+	for i, arm := range arms {
+		sum := &task.Arms[i] // without the runs, which would then all stay in memory
+		sum.armView = arm.armView
+		sum.Tally.Passed, sum.Tally.Scored = sum.Tally.Passed+arm.Tally.Passed, sum.Tally.Scored+arm.Tally.Scored
+	}
+	if pair := g.Pair(); pair != nil {
+		task.Href = marks[pair.First].Href() + "-pair"
+	}
+	_, _, task.gap = extremes(task.Arms)
 }
 
-func largestFirst(tasks []differingTask) []differingTask {
-	slices.SortStableFunc(tasks, func(a, b differingTask) int { return cmp.Compare(b.gap, a.gap) })
+// differing returns the tasks on which the arms differ, the largest gap first.
+func (all *taskResults) differing() []*taskResult {
+	tasks := slices.DeleteFunc(*all, func(t *taskResult) bool { return t.gap == 0 })
+	slices.SortStableFunc(tasks, func(a, b *taskResult) int { return cmp.Compare(b.gap, a.gap) })
 	return tasks
 }

@@ -157,6 +157,36 @@ func TestAPageThatIsWrittenAgainKeepsItsLinks(t *testing.T) {
 	}
 }
 
+func TestATaskWithManyRunsIsListedOnce(t *testing.T) {
+	h := historytest.Open(t, history.SQLite)
+	e, cells := historytest.Plan("many@1", 1, maxGroup/2+1, "a", "b")
+	must.OK(t, h.Experiments.Register(t.Context(), e, cells))
+	for _, c := range cells {
+		must.Value(h.Finish(t.Context(), e.UID, c.Position, func(r *historytest.Run) {
+			if r.AgentID == "b" {
+				historytest.Fail(r)
+			}
+		}))
+	}
+	site := &Site{Reader: NewReader(h.Store, redact.New(nil)), Dir: t.TempDir()}
+	file := must.Value(site.WriteExperiment(t.Context(), must.Value(site.Experiment(t.Context(), e.UID))))
+	page := string(must.Value(os.ReadFile(file)))
+	if !strings.Contains(page, "differ: 1 task<") || !strings.Contains(page, `data-label="B">0 of 51<`) ||
+		strings.Count(page, `<section class="runs">`) != 2 {
+		t.Error("the task's two sets of runs are not summed up in one row")
+	}
+}
+
+func TestTheVersionsDiffIsWithheldWithPromptsOrDiffs(t *testing.T) {
+	site, _ := edited(t)
+	for _, material := range []Material{Prompts, Diffs} {
+		e := must.Value(NewReader(site.store, redact.New(nil), material).Experiment(t.Context(), "edit"))
+		if e.Versions[1].Diff != "" {
+			t.Errorf("it shows without %s", material)
+		}
+	}
+}
+
 func TestLettersOnAChartCoverNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		place := rapid.SampledFrom([]float64{0, 0.02, 0.06, 0.5, 0.97, 1})
