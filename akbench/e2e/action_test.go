@@ -40,7 +40,7 @@ func (b *bench) runAction(inputs map[string]string) job {
 	cmd.Env = append(cmd.Env, "GITHUB_ACTION_PATH="+dir, "RUNNER_TEMP="+temp, "GITHUB_BASE_REF=main",
 		"GITHUB_RUN_ID="+filepath.Base(temp), "GITHUB_RUN_ATTEMPT=1",
 		"GITHUB_OUTPUT="+temp+"/outputs", "GITHUB_STEP_SUMMARY="+temp+"/summary")
-	script := `PATH=` + filepath.Dir(cmd.Path) + ":$PATH\n"
+	var script string
 	for _, step := range action.Runs.Steps {
 		run, _ := step["run"].(string)
 		if strings.Contains(run, "${{") {
@@ -49,7 +49,7 @@ func (b *bench) runAction(inputs map[string]string) job {
 		if step["id"] != "compare" {
 			continue
 		}
-		script += run
+		script = "PATH=" + filepath.Dir(cmd.Path) + ":$PATH\n" + run
 		for variable, expression := range step["env"].(map[string]any) {
 			name := regexp.MustCompile(`^\$\{\{ inputs\.(\S+) }}$`).FindStringSubmatch(expression.(string))[1]
 			fallback, _ := action.Inputs[name].(map[string]any)["default"].(string)

@@ -38,7 +38,7 @@ func TestTwoRevisionsOfEachTypeOfPluginAreToldApart(t *testing.T) {
 		"skills:plugins/skills/password": {agenttest.UseSkill("password")},
 		"mcp:plugins/server":             {agenttest.CallMCP("notes", "recall", map[string]any{})},
 	} {
-		t.Run(plugin[:strings.Index(plugin, ":")], func(t *testing.T) {
+		t.Run(strings.Split(plugin, ":")[0], func(t *testing.T) {
 			t.Parallel()
 			b := newPluginBench(t, agenttest.Claude, solveIfTold(first...), "")
 			b.write(server)

@@ -98,7 +98,7 @@ func findRevision(ctx context.Context, file, ref string) (revision, error) {
 }
 
 // copyOut makes dir, whole or not at all. The entire commit is exported first, since a link may lead anywhere in it.
-func (r revision) copyOut(ctx context.Context, d *descriptor.Plugin, project []string, dir string) error {
+func (r revision) copyOut(ctx context.Context, d *descriptor.Plugin, project []string, dir string) (err error) {
 	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (r revision) copyOut(ctx context.Context, d *descriptor.Plugin, project []s
 	if err != nil {
 		return err
 	}
-	defer scratch.Close()
+	defer func() { err = errors.Join(err, scratch.Close()) }()
 	tree, kept := filepath.Join(scratch.Dir, "tree"), filepath.Join(scratch.Dir, "kept")
 	// With .git, the copy is picked from as a repository is.
 	if err := errors.Join(os.MkdirAll(filepath.Join(tree, ".git"), 0o755), os.Mkdir(kept, 0o755),
