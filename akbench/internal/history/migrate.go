@@ -65,8 +65,8 @@ func (db *database) migratePostgres(ctx context.Context) error {
 	if _, err := turn.ExecContext(ctx, `SELECT pg_advisory_lock(hashtext($1))`, versionTable); err != nil {
 		return err
 	}
-	defer turn.ExecContext(context.WithoutCancel(ctx),
-		`SELECT pg_advisory_unlock_all()`) //nolint:errcheck // a broken connection unlocks it too
+	//nolint:errcheck // a broken connection unlocks it too
+	defer turn.ExecContext(context.WithoutCancel(ctx), `SELECT pg_advisory_unlock_all()`)
 	if err := db.createSchema(ctx); err != nil {
 		return err
 	}
