@@ -10,8 +10,8 @@ import (
 func TestEveryKindOfFile(t *testing.T) {
 	t.Parallel()
 	const (
-		mode  = "---\ntriggers: [café, review]\ncooldown: 2\ngroup: task\nopeners: look * over\n" +
-"patterns:\n  - 'pr #\\d+'\nexamples:\n  - ok, look it over\n---\nRead it all.\n"
+		mode = "---\ntriggers: [café, review]\ncooldown: 2\ngroup: task\nopeners: look * over\n" +
+			"patterns:\n  - 'pr #\\d+'\nexamples:\n  - ok, look it over\n---\nRead it all.\n"
 		check = "check --json"
 	)
 	hook := func(agent string) string {

@@ -31,7 +31,7 @@ func matchPhrase(text string, offset int, phrase string, f forms) (end int, ok b
 	if offset >= len(text) {
 		return 0, false
 	}
-	for from := 0; from < len(choices); from++ {
+	for from := range len(choices) {
 		if choices[from] != text[offset] || from > 0 && choices[from-1] != '|' {
 			continue
 		}
