@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"fmt"
 	"html/template"
+	"path"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit"
@@ -60,6 +61,12 @@ func WriteDefault(ctx context.Context, root string, html []byte) error {
 	}
 	if err := p.Write(plan.Change{Path: DefaultFile, Data: html}); err != nil {
 		return err
+	}
+	// The page tells of one person's sessions, so it is not to be committed by accident.
+	if ignore := path.Dir(DefaultFile) + "/.gitignore"; !p.Exists(ignore) && !p.IsLink(ignore) {
+		if err := p.Write(plan.Change{Path: ignore, Data: []byte("/.gitignore\n/dashboard.html\n")}); err != nil {
+			return err
+		}
 	}
 	return p.Apply(ctx)
 }
