@@ -17,7 +17,7 @@ func TestEveryKindOfFileThatOnlyTheAuditReads(t *testing.T) {
 		{
 			Path: ".claude/commands/ship.md", Text: "Read `src/gone.ts`.\n", Command: command, Varies: `:\d+:`,
 			// These hold no command, and agents pass over them too.
-			Skipped: []string{"folder", "pipe", "dangling link"}, Floods: inputtest.Markdown(),
+			Skipped: []string{"folder", "pipe", "dangling link", "link loop"},
 		},
 	}
 	inputtest.New(t, "agentrig", kinds).Try(t, kinds)

@@ -141,9 +141,9 @@ func (l *library) read(name string, k kind) (document, bool) {
 	return doc, true
 }
 
-func (l *library) danglingLink(name string) {
-	if _, err := l.plan.Resolve(name); err == nil {
-		l.add(BrokenLink, name, 1, "point it to a file that exists, or delete it", "this symbolic link leads nowhere")
+func (p *prober) danglingLink(name string) {
+	if _, err := p.plan.Resolve(name); err == nil {
+		p.add(BrokenLink, name, 1, "point it to a file that exists, or delete it", "this symbolic link leads nowhere")
 	}
 }
 

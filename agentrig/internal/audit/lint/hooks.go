@@ -11,6 +11,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/agent"
@@ -50,6 +51,9 @@ func (p *prober) settingsFile(form *agent.HookForm, file string) {
 	var content struct {
 		Env   map[string]any
 		Hooks map[string]any
+	}
+	if p.plan.Kind(file) == plan.Missing && p.plan.IsLink(file) {
+		p.danglingLink(file)
 	}
 	text, err := p.plan.Text(file)
 	if p.isShared(file) {

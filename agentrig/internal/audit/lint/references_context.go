@@ -9,7 +9,7 @@ import (
 
 // The words with which people name a thing that need not exist.
 var (
-	asExample = words(`e\.g|eg|examples?|such as|like|for instance|ejemplo|exemplos?|exemple|beispiel`, `例如|示例|예시`)
+	asExample = words(`e\.g|eg|examples?|such as|like|for instance|ejemplo|exempl(?:os?|es?)|beispiel`, `例如|示例|예시`)
 	asAbsent  = words(`never|not|no|don['’]t|doesn['’]t|avoid|instead|wrong|bad|incorrect|`+
 		`removed|deleted|renamed|replaced|moved|former(?:ly)?|previously|old|legacy|deprecated|was|were|`+
 		`planned|coming soon|future|proposed|would|todo|upstream|sibling|repo['’]s|`+
