@@ -60,6 +60,8 @@ type Agent struct {
 
 	// Commands is its form of a slash command. AlsoCommands is one that it reads too, and that is not written.
 	Commands, AlsoCommands *CommandForm
+	// ListsCommands is another agent's form, whose commands it lists as skills. Of two namesakes its own wins.
+	ListsCommands *CommandForm
 
 	// Servers is the form of its MCP file. ReadsServers is set if it reads .mcp.json.
 	Servers      *Dialect

@@ -9,7 +9,8 @@ var Copilot = &Agent{
 	ID: "copilot", Name: "GitHub Copilot", Aliases: []string{"github-copilot", "vscode"}, Program: "copilot",
 	Default: true,
 	Signs: []string{
-		".github/instructions", ".github/agents", ".github/chatmodes", ".github/prompts", ".github/skills", ".github/hooks",
+		".github/instructions", ".github/agents", ".github/chatmodes", ".github/prompts", ".github/skills",
+		".github/hooks",
 		".github/workflows/copilot-setup-steps.yml",
 	},
 	UserDir: UserDir{Variable: "COPILOT_HOME", Default: ".copilot"},
@@ -44,7 +45,11 @@ var Copilot = &Agent{
 		},
 	},
 	AlsoRoles: claudeRoles,
-	Commands:  &CommandForm{Dirs: []string{".github/skills"}, Extension: "/SKILL.md", Skill: true, Hint: true},
+	Commands: &CommandForm{
+		Dirs: []string{".github/skills"}, Extension: "/SKILL.md", Skill: true, Hint: true,
+		All: "$ARGUMENTS", Numbered: true, FromZero: true,
+	},
+	ListsCommands: claudeCommands,
 	AlsoCommands: &CommandForm{ // only VS Code reads these
 		Dirs: []string{".github/prompts"}, Extension: ".prompt.md", Flat: true, Variable: "${",
 	},

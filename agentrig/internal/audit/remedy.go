@@ -28,7 +28,7 @@ func (a auditor) remedy(c Check) string {
 		return `run "agentrig init" with an agent, or write ` + cmp.Or(c.Path, "the file") + " yourself"
 	case missing && isInstalledByInit(c.Path):
 		return `run "agentrig init", which adds what is missing`
-	case missing && (c.Target != "" || target.Writes(c.Path)):
+	case missing && (c.Target != "" || target.Writes(target.All, c.Path)):
 		return `run "agentrig compile"`
 	case missing:
 		return "create " + c.Path

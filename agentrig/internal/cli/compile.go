@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/pack"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
@@ -16,7 +17,7 @@ import (
 func compileCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "compile",
-		Usage:     "write each agent's files from AGENTS.md, rules, skills, roles and .mcp.json",
+		Usage:     "write each agent's files from AGENTS.md, rules, skills, commands, roles and .mcp.json",
 		ArgsUsage: "[PATH]",
 		Description: `A file that someone edited, or that agentrig did not write, is never replaced:
 compile names it, writes the others, and exits 1.`,
@@ -29,6 +30,7 @@ agentrig compile --targets codex,gemini --diff`,
 			&cli.BoolFlag{Name: "check", Usage: "write nothing, and exit 1 if anything is out of date"},
 			&cli.BoolFlag{Name: "strict", Usage: "with --check, also fail on agent files that were added by hand"},
 			&cli.BoolFlag{Name: "staged", Usage: "with --check, look at what git would commit"},
+			globalFlag(),
 			dryRunFlag(),
 			diffFlag(),
 			&cli.BoolFlag{Name: "force", Usage: "replace edited and foreign files too, after a backup"},
@@ -75,11 +77,14 @@ func runCompile(c *cli.Context) error {
 	}
 	if c.Bool("check") {
 		result.Unmanaged = build.Unmanaged(c.Context)
+	} else {
+		pack.NoteEdits(c.Context, p)
 	}
 	if result.outcome, err = carryOut(c, p); err != nil {
 		return err
 	}
 	if c.Bool("check") {
+		result.fail(pack.Check(c.Context, p))
 		result.Changes = compile.Drift(c.Context, p)
 		result.fail(compile.DriftError(result.Changes))
 	}

@@ -20,6 +20,7 @@ agentrig import`,
 		Flags: []cli.Flag{
 			targetsFlag("import from, and write for, these `AGENTS` only"),
 			&cli.BoolFlag{Name: "include-ignored", Usage: "also import the files that git ignores"},
+			globalFlag(),
 			dryRunFlag(),
 			diffFlag(),
 			cliapp.JSONFlag(),

@@ -19,6 +19,7 @@ type outcome struct {
 	Diff      string          `json:"diff,omitempty"`
 
 	verbose bool
+	global  bool
 	failure error
 }
 
@@ -26,7 +27,7 @@ type outcome struct {
 func carryOut(c *cli.Context, p *plan.Plan) (*outcome, error) {
 	o := &outcome{
 		Outcome: output.OutcomeOf(nil), DryRun: isPreview(c), Changes: p.Changes(), Conflicts: p.Conflicts,
-		Notes: p.Notes, verbose: c.Bool("verbose"),
+		Notes: p.Notes, verbose: c.Bool("verbose"), global: p.IsPersonal(),
 	}
 	if c.Bool("diff") {
 		o.Diff = plan.Diff(o.Changes)
@@ -41,6 +42,9 @@ func carryOut(c *cli.Context, p *plan.Plan) (*outcome, error) {
 // fail makes the command end with err, if that is one, unless it already fails.
 func (o *outcome) fail(err error) {
 	if o.OK && err != nil {
+		if o.global {
+			err = withGlobalHint(err)
+		}
 		o.Outcome, o.failure = output.OutcomeOf(err), err
 	}
 }

@@ -32,9 +32,9 @@ func (o *outcome) printChanges(console *output.Console) {
 
 func (o *outcome) printSummary(console *output.Console) {
 	switch {
-	case len(o.Changes) == 0 && len(o.Conflicts) == 0:
+	case len(o.Changes) == 0 && o.OK:
 		console.Printf("Everything is up to date.\n")
-	case len(o.Changes) == 0: // the error names the conflicts
+	case len(o.Changes) == 0: // the error says what is wrong
 	case o.DryRun:
 		console.Printf("%s would change. Nothing was written.\n", output.Count(len(o.Changes), "file"))
 	default:

@@ -43,6 +43,9 @@ func rootOf(c *cli.Context) (string, error) {
 // openPlan starts a plan for the PATH argument, which the caller closes. Unless it is a preview, it waits for other
 // runs.
 func openPlan(c *cli.Context) (*plan.Plan, error) {
+	if c.Bool("global") {
+		return openHome(c)
+	}
 	if err := refuseSubfolder(c); err != nil {
 		return nil, err
 	}

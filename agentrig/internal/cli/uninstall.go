@@ -16,7 +16,7 @@ func uninstallCommand() *cli.Command {
 		Description: "Your own text, your edits, and the agent files that were there before agentrig all stay.",
 		UsageText: `agentrig uninstall --dry-run
 agentrig uninstall --yes`,
-		Flags:  []cli.Flag{yesFlag("ask no questions"), dryRunFlag(), diffFlag(), cliapp.JSONFlag()},
+		Flags:  []cli.Flag{yesFlag("ask no questions"), globalFlag(), dryRunFlag(), diffFlag(), cliapp.JSONFlag()},
 		Action: runUninstall,
 	}
 }

@@ -8,25 +8,29 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 )
 
-// commentStart opens a command's banner. That is a comment in the header, since a model would obey it in the prompt.
+// commentStart opens a command's banner. It is in the header and asks for no edit, since a model could obey that.
 const commentStart = "# Compiled by agentrig from "
 
-func commentBanner(from string) string { return commentStart + from + ". Edit that file.\n" }
+func commentBanner(from string) string { return commentStart + from + "\n" }
 
 // cutCommentBanner returns a compiled command without its banner, and the source that the banner names.
 func cutCommentBanner(text string) (rest, from string) {
 	_, after, _ := strings.Cut(text, commentStart)
-	from, _, found := strings.Cut(after, ". Edit that file.")
+	from, _, found := strings.Cut(after, "\n")
 	if !found {
 		return text, ""
 	}
-	return strings.Replace(text, commentBanner(from), "", 1), from
+	return strings.Replace(text, commentBanner(from), "", 1), strings.TrimSpace(from)
 }
 
 func (b *Build) renderCommands(agent *target.Target) ([]*Output, error) {
 	var outputs []*Output
 	forms := agent.CommandForms()
 	for _, command := range b.Sources.Commands {
+		if !command.Targets.Has(agent.ID) {
+			b.noteCommandOfOthers(agent, &command)
+			continue
+		}
 		if obstacle := b.commandObstacle(&command, forms); obstacle != "" {
 			b.noteOnce(command.Path, command.Path, agent, obstacle)
 			continue
@@ -44,6 +48,16 @@ func (b *Build) renderCommands(agent *target.Target) ([]*Output, error) {
 		}
 	}
 	return outputs, nil
+}
+
+// noteCommandOfOthers reports an agent that finds a command which is not for it in the folder of another.
+func (b *Build) noteCommandOfOthers(agent *target.Target, command *source.Command) {
+	for _, other := range b.addressees(command.Targets) {
+		if other.Commands != nil &&
+			(slices.Contains(agent.SkillDirs, other.Commands.Dirs[0]) || agent.ListsCommands == other.Commands) {
+			b.noteOnce(command.Path, command.Path, agent, "also sees this command, in "+other.Commands.Dirs[0])
+		}
+	}
 }
 
 // commandObstacle says why an agent with those forms does not get a command, if so.

@@ -46,6 +46,8 @@ type Build struct {
 	force bool
 	// narrowed is set when the options name the agents.
 	narrowed bool
+	// all holds every agent, with the paths that it has in the plan.
+	all []*target.Target
 	// kept are the agents whose files stay: those of this run and the configured ones.
 	kept []*target.Target
 	// reached are those that AGENTS.md has to serve: all of them, unless the user chose.
@@ -70,6 +72,9 @@ type Build struct {
 
 // Stage compiles the sources as the plan has them, and stages the result.
 func Stage(ctx context.Context, p *plan.Plan, options Options) (*Build, error) {
+	if err := refuseHome(p); err != nil {
+		return nil, err
+	}
 	if err := legacy.RetireOutputs(p, options.Force); err != nil {
 		return nil, err
 	}
@@ -78,6 +83,11 @@ func Stage(ctx context.Context, p *plan.Plan, options Options) (*Build, error) {
 		return nil, err
 	}
 	if build.Sources.IsEmpty() && len(build.State.Outputs) == 0 && !build.State.IsInstalled() {
+		if p.IsPersonal() {
+			return nil, exitcode.New("no_sources", "%w in %s/.agents", ErrNoSources, p.Root()).
+				WithHint(`write ~/%s, or bring in your agents' files with "agentrig import --global"`,
+					source.PersonalInstructionsFile)
+		}
 		return nil, exitcode.New("no_sources", "%w in %s", ErrNoSources, p.Root()).
 			WithHint(`set it up with "agentrig init", or bring in existing agent files with "agentrig import"`)
 	}
@@ -93,7 +103,7 @@ func Survey(ctx context.Context, p *plan.Plan, options Options) (*Build, error) 
 	if err != nil {
 		return nil, err
 	}
-	b := &Build{p: p, force: options.Force}
+	b := &Build{p: p, all: target.In(p), force: options.Force}
 	if b.State, err = state.Load(p); err != nil {
 		return nil, err
 	}
@@ -136,7 +146,9 @@ func (b *Build) chooseAgents(names []string) error {
 	if len(b.Sources.Config.Targets) == 0 {
 		b.reached = target.All
 	}
-	b.narrowed = len(names) > 0
+	if b.narrowed = len(names) > 0; b.p.IsPersonal() {
+		return b.choosePersonalAgents()
+	}
 	return nil
 }
 
@@ -172,6 +184,7 @@ func (b *Build) stage(ctx context.Context) error {
 	b.noteManualSkills()
 	b.noteTargets()
 	b.spareLeftOut()
+	b.keepOtherProfiles()
 	b.noteLimits()
 	b.stageNotes()
 	b.State.Adopted = slices.DeleteFunc(b.State.Adopted, func(key string) bool {

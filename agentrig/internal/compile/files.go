@@ -101,7 +101,7 @@ func (b *Build) claim(output *Output, claims map[string]*Output) error {
 			b.note(output.Source, output.Agent, "does not get this, because "+resolved+" is taken by "+earlier.Source)
 		}
 	case b.p.IsLink(output.Path) &&
-		(output.Kind != Copy || !slices.Contains(target.InstructionFiles(target.All, false), resolved)):
+		(output.Kind != Copy || !slices.Contains(target.InstructionFiles(b.all, false), resolved)):
 		b.note(output.Path, output.Agent, "reads what your link leads to, and not "+output.Source)
 	default:
 		claims[resolved] = output
@@ -113,7 +113,7 @@ func (b *Build) claim(output *Output, claims map[string]*Output) error {
 func (b *Build) addOrphans(claims map[string]*Output) {
 	var orphans []string
 	for key := range b.State.Outputs {
-		if claimed := claims[key]; claimed != nil || !target.Writes(key) {
+		if claimed := claims[key]; claimed != nil || !target.Writes(b.all, key) {
 			continue
 		}
 		resolved, err := b.p.Resolve(key)
@@ -181,7 +181,7 @@ func (b *Build) stageFile(output *Output) error {
 		return nil
 	}
 	if b.Sources.Instructions == "" &&
-		slices.ContainsFunc(target.All, func(agent *target.Target) bool { return agent.Copy == output.Path }) {
+		slices.ContainsFunc(b.all, func(agent *target.Target) bool { return agent.Copy == output.Path }) {
 		change.Keep = max(change.Keep, plan.Archived) // with AGENTS.md gone, this may be all that is left of it
 	}
 	if output.Kind == Orphan {

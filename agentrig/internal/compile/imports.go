@@ -20,6 +20,9 @@ type imported struct {
 
 // findImports follows the imports of each AGENTS.md, those of the always-on rules included.
 func (b *Build) findImports(ctx context.Context) {
+	if b.p.IsPersonal() {
+		return // its imports start from ~/, which any model can read
+	}
 	skipped := append(target.InstructionFiles(target.All, false), source.InstructionsFile) // their text is there already
 	var follow func(text, from, dir string, depth int)
 	follow = func(text, from, dir string, depth int) {

@@ -47,7 +47,7 @@ func WithoutBanner(body string) string {
 
 // locator finds link targets in the plan.
 func locator(p *plan.Plan) markdown.Locate {
-	return func(name string) (string, bool) { return name, p.InRepository(name) }
+	return func(name string) (string, bool) { return p.Mention(name), p.InRepository(name) }
 }
 
 // moved returns a source's text as it has to read in another file.

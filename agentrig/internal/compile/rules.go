@@ -72,7 +72,7 @@ func (b *Build) indexLine(rule *source.Rule) string {
 	if len(agents) == 0 {
 		return ""
 	}
-	line := "\n- `" + rule.Path + "`"
+	line := "\n- `" + b.p.Mention(rule.Path) + "`"
 	switch rule.Activation {
 	case source.Files:
 		line += ": `" + strings.Join(rule.Globs, "`, `") + "`"

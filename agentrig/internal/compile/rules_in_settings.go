@@ -20,7 +20,7 @@ const (
 
 // stageRulesInSettings gives Codex the always-on rules that are for it alone, since all agents read its AGENTS.md.
 func (b *Build) stageRulesInSettings(context.Context) error {
-	for _, agent := range target.All {
+	for _, agent := range b.all {
 		if agent.Instructions.RulesKey == "" {
 			continue
 		}

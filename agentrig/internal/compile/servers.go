@@ -110,7 +110,9 @@ func serverFiles(p *plan.Plan) []serverFile {
 }
 
 func (b *Build) stageServers(ctx context.Context) error {
-	b.findParts()
+	if b.findParts(); b.p.IsPersonal() {
+		return nil
+	}
 	files := serverFiles(b.p)
 	var ignored map[string]bool
 	if slices.ContainsFunc(b.Sources.Servers, func(server mcp.Server) bool {

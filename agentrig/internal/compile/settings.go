@@ -17,7 +17,7 @@ const settingMark = "/"
 
 // stageSettings keeps the names that agentrig puts in the agents' own settings up to date.
 func (b *Build) stageSettings(context.Context) error {
-	for _, agent := range target.All {
+	for _, agent := range b.all {
 		wanted := b.wantedSettings(agent)
 		var done []*catalogue.Setting
 		for _, setting := range []*catalogue.Setting{

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"bytes"
 	"context"
 	"path"
 	"slices"
@@ -17,6 +18,9 @@ const policyLines = "# Compiled by agentrig from " + source.ManualKey +
 	" in SKILL.md.\n" + manualPolicy
 
 const manualPolicy = "policy:\n  allow_implicit_invocation: false\n"
+
+// WithoutPolicy returns a file without the lines that compile adds to the policy of a manual skill.
+func WithoutPolicy(data []byte) []byte { return bytes.Replace(data, []byte(policyLines), nil, 1) }
 
 // skillsToHide returns the manual skills that an agent's settings may name.
 func (b *Build) skillsToHide(agent *target.Target) []string {
@@ -122,7 +126,9 @@ func (b *Build) noteManualSkills() {
 			b.noteOnce(skill.Path, skill.Path, nil,
 				"may be offered to the model, despite "+source.ManualKey+", by "+strings.Join(open, ", "))
 		}
-		for _, agent := range agentsWhere(closed, func(agent *target.Target) bool { return skill.Targets.Has(agent.ID) }) {
+		for _, agent := range agentsWhere(closed, func(agent *target.Target) bool {
+			return skill.Targets.Has(agent.ID)
+		}) {
 			b.noteOnce(skill.Path, skill.Path, agent,
 				"has no manual skills, so this one is turned off; name the file in a prompt to use it")
 		}

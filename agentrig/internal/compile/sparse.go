@@ -25,6 +25,9 @@ var needed = []string{
 
 // surveyCheckout tells the plan what a sparse checkout leaves out, and fails if compile cannot do without it.
 func surveyCheckout(ctx context.Context, p *plan.Plan) error {
+	if p.IsPersonal() {
+		return nil
+	}
 	skipped, err := git.Skipped(ctx, p.Root())
 	if err != nil {
 		return cmp.Or(git.CheckReadable(ctx, p.Root()), err)

@@ -14,7 +14,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
-// Unmanaged notes and returns the instructions, rules and skills that were put by hand where only some
+// Unmanaged notes and returns the instructions, rules, skills and commands that were put by hand where only some
 // agents read them. Files that git ignores are personal, and those under the ignore setting are meant to be there.
 func (b *Build) Unmanaged(ctx context.Context) []string {
 	compiled := make(map[string]bool, len(b.Outputs))
@@ -47,16 +47,23 @@ func UnmanagedError(files []string) error {
 		WithHint(`run "agentrig import --targets all", or list what is to stay under ignore in %s`, source.ConfigFile)
 }
 
-// agentFiles returns the paths at which any agent may find instructions, rules or skills.
+// agentFiles returns the paths at which any agent may find instructions, rules, skills or commands.
 func (b *Build) agentFiles() []string {
-	nested := target.InstructionFiles(target.All, true)
-	files := target.InstructionFiles(target.All, false)
+	nested := target.InstructionFiles(b.all, true)
+	files := target.InstructionFiles(b.all, false)
 	var nestedDirs []string
-	for _, agent := range target.All {
+	for _, agent := range b.all {
 		for _, dir := range agent.SkillDirs {
 			names, _ := b.p.List(dir) // what cannot be listed, no agent loads
 			for _, name := range names {
 				files = append(files, path.Join(dir, name, source.SkillFile))
+			}
+		}
+		for _, form := range agent.CommandForms() {
+			for _, dir := range form.Dirs {
+				found, _ := b.p.Walk(dir) // what cannot be listed, no agent loads
+				files = append(files,
+					slices.DeleteFunc(found, func(name string) bool { return form.NameOf(dir, name) == "" })...)
 			}
 		}
 		for _, form := range agent.AlsoReads {

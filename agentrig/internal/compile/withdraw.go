@@ -10,6 +10,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 )
 
 // Withdraw stages the removal of all that compile wrote and nobody changed, as if every
@@ -21,7 +22,7 @@ func Withdraw(ctx context.Context, p *plan.Plan, st *state.State) error {
 	if err := requireInCheckout(p, recordedFiles(st)); err != nil {
 		return err
 	}
-	b := &Build{p: p, State: st, Sources: source.Load(ctx, p), records: map[string]state.Fingerprint{}}
+	b := &Build{p: p, all: target.In(p), State: st, Sources: source.Load(ctx, p), records: map[string]state.Fingerprint{}}
 	b.findSources()
 	b.findPrivate(ctx)
 	if err := b.withdrawBlocks(ctx); err != nil {
@@ -109,11 +110,12 @@ func (b *Build) withAdoptedRules(text string) (string, error) {
 		text = strings.TrimLeft(strings.TrimRight(text, "\n")+"\n\n", "\n") + passage + "\n"
 	}
 	for _, rule := range b.Sources.Rules {
-		if rule.Body == "" || rule.Targets != nil || !b.fitsInstructions(rule.Path) || !slices.Contains(b.State.Adopted, rule.Path) {
+		if rule.Body == "" || rule.Targets != nil || !b.fitsInstructions(rule.Path) ||
+			!slices.Contains(b.State.Adopted, rule.Path) {
 			continue
 		}
 		if rule.Activation == source.Files {
-			add("Read `" + rule.Path + "` before you work on `" + strings.Join(rule.Globs, "`, `") + "`.")
+			add("Read `" + b.p.Mention(rule.Path) + "` before you work on `" + strings.Join(rule.Globs, "`, `") + "`.")
 		}
 		if rule.Activation != source.Always || blockKept {
 			continue

@@ -95,7 +95,7 @@ func (m *importer) addCommand(file found, home commandHome, command source.Comma
 		}
 		text = target.CommandText(&known)
 	}
-	if home.form.FromZero && strings.Contains(command.Body, "$2") && !strings.Contains(command.Body, "$1") {
+	if home.form.SkipsFirstArgument(&command) {
 		m.note(to, "has $2 where "+file.path+" had $1, which its agent takes for the second argument; "+
 			"here $1 is the first")
 	}

@@ -84,9 +84,9 @@ func (m *importer) moved(body, from, to string) string {
 // locate finds a link's target, which may itself be moving into the sources.
 func (m *importer) locate(name string) (string, bool) {
 	if to, ok := m.moves[name]; ok {
-		return to, true
+		return m.p.Mention(to), true
 	}
-	return name, m.p.Exists(name)
+	return m.p.Mention(name), m.p.Exists(name)
 }
 
 // text reads a file to import. One that is not text, or that git left in conflict, is noted and left alone.

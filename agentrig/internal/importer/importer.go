@@ -64,7 +64,7 @@ type importer struct {
 func StageAndCompile(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
 	adoption := BeginAdoption(p)
 	items, err := Stage(ctx, p, options)
-	if err == nil && len(items) > 0 && len(options.Targets) == 0 {
+	if err == nil && len(items) > 0 && len(options.Targets) == 0 && !p.IsPersonal() {
 		err = adoption.SaveAgents(p, items)
 	}
 	if err != nil {

@@ -126,12 +126,13 @@ func (m *importer) keepInUse(name string) error {
 
 // pointsToItself reports whether a line of an AGENTS.md only imports that file, or one that has become part of it.
 func (m *importer) pointsToItself(line, name string) bool {
-	return pointsTo(line, name, name) || line != "" && line[0] == '@' &&
-		slices.ContainsFunc(target.InstructionFiles(m.agents, false), func(other string) bool {
-			other = path.Join(path.Dir(name), other)
-			return pointsTo(line, name, other) &&
-				(m.merged[other] || m.outputs[other] != nil && m.outputs[other].Status < compile.Edited)
-		})
+	return pointsTo(line, name, name) || line == "@"+m.p.Mention(name) && m.p.IsPersonal() ||
+		line != "" && line[0] == '@' &&
+			slices.ContainsFunc(target.InstructionFiles(m.agents, false), func(other string) bool {
+				other = path.Join(path.Dir(name), other)
+				return pointsTo(line, name, other) &&
+					(m.merged[other] || m.outputs[other] != nil && m.outputs[other].Status < compile.Edited)
+			})
 }
 
 // pointsTo reports whether a line of the file in does nothing but import a file, or is a link checked out as text.

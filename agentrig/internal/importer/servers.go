@@ -28,6 +28,9 @@ type serverFile struct {
 }
 
 func (m *importer) importServers() error {
+	if m.p.IsPersonal() {
+		return nil
+	}
 	sources, err := target.OpenServerFile(m.p, mcp.Source)
 	if err != nil {
 		return err
@@ -35,7 +38,8 @@ func (m *importer) importServers() error {
 	taken := map[string]bool{}
 	for _, agent := range m.agents {
 		for _, dialect := range []*mcp.Dialect{agent.Servers, agent.HiddenServers} {
-			if dialect == nil || !m.p.Exists(target.ServerFile(m.p, dialect)) || m.build.IsSource(target.ServerFile(m.p, dialect)) {
+			if dialect == nil || !m.p.Exists(target.ServerFile(m.p, dialect)) ||
+				m.build.IsSource(target.ServerFile(m.p, dialect)) {
 				continue
 			}
 			doc, err := target.OpenServerFile(m.p, dialect)

@@ -67,7 +67,7 @@ func (m *importer) skillFiles(paths []string) map[string]found {
 	var linked []found
 	paths = slices.DeleteFunc(paths, func(name string) bool {
 		resolved, _ := m.p.Resolve(name)
-		home, _ := m.p.Resolve(strings.Join(strings.SplitN(name, "/", 4)[:3], "/"))
+		home, _ := m.p.Resolve(skillFolder(name))
 		isLinked := m.p.IsLink(name) || !strings.HasPrefix(resolved, home+"/")
 		if isLinked && !m.build.IsSource(name) {
 			linked = append(linked, found{path: name, resolved: resolved})
@@ -84,7 +84,15 @@ func (m *importer) skillFiles(paths []string) map[string]found {
 }
 
 // skillSource returns the source for a file of an agent's skills folder, such as .claude/skills.
-func skillSource(name string) string { return source.SkillsDir + "/" + strings.SplitN(name, "/", 3)[2] }
+func skillSource(name string) string {
+	return source.SkillsDir + strings.TrimPrefix(name, path.Dir(skillFolder(name)))
+}
+
+// skillFolder returns the folder of the skill that such a file belongs to.
+func skillFolder(name string) string {
+	above, below, _ := strings.Cut(name, "/skills/")
+	return above + "/skills/" + topOf(below)
+}
 
 func (m *importer) importSkill(skill source.Skill, files map[string]found) error {
 	home := source.SkillsDir + "/" + skill.Name

@@ -10,6 +10,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/legacy"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/pack"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -27,6 +28,9 @@ func Uninstall(ctx context.Context, p *plan.Plan) error {
 		return err
 	}
 	if err := compile.Withdraw(ctx, p, in.state); err != nil {
+		return err
+	}
+	if err := pack.RemoveAll(ctx, p); err != nil {
 		return err
 	}
 	if err := in.removeSections(); err != nil {
@@ -50,7 +54,7 @@ func Uninstall(ctx context.Context, p *plan.Plan) error {
 // adoptedCopies returns the copies of AGENTS.md that were the user's own files before import, and are unedited.
 func (in *install) adoptedCopies() []string {
 	var copies []string
-	for _, agent := range target.All {
+	for _, agent := range target.In(in.p) {
 		file, err := in.p.Read(agent.Copy)
 		if err == nil && slices.Contains(in.state.Adopted, agent.Copy) && !target.IsPointer(string(file.Data)) &&
 			in.state.Outputs[agent.Copy].Covers(agent.Copy, file.Data) {

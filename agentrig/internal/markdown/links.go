@@ -126,6 +126,9 @@ func rebaseTarget(target, from, to string, locate Locate) string {
 	if !ok || found == path.Join(to, name) {
 		return target
 	}
+	if strings.HasPrefix(found, "~/") || filepath.IsAbs(found) {
+		return strings.ReplaceAll(found, " ", "%20") + suffix
+	}
 	relative, err := filepath.Rel(to, found)
 	if err != nil {
 		return target

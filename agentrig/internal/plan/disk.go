@@ -81,7 +81,11 @@ func (p *Plan) ensureFolder(name string, known folderSet) error {
 	if fspath.IsPlainDir(p.abs(name)) {
 		return nil
 	}
-	return blame("make", name, p.mutate(func() error { return os.Mkdir(p.abs(name), 0o777) }))
+	mkdir := os.Mkdir
+	if p.home != nil && p.home.Mounts[name] != "" {
+		mkdir = os.MkdirAll
+	}
+	return blame("make", name, p.mutate(func() error { return mkdir(p.abs(name), 0o777) }))
 }
 
 // removeEmpty removes a folder if it is empty, and reports whether it is gone.
@@ -95,7 +99,7 @@ func (p *Plan) removeEmpty(name string) bool {
 
 // prune removes a folder and those above it, as far as they are empty.
 func (p *Plan) prune(dir string) {
-	for dir != "." && p.removeEmpty(dir) {
+	for dir != "." && !p.isKept(dir) && p.removeEmpty(dir) {
 		dir = path.Dir(dir)
 	}
 }

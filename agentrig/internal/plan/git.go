@@ -11,6 +11,9 @@ import (
 // Ignored returns those of the paths that git ignores. Outside a repository there are none.
 // Tracked files are never ignored. If git cannot read the repository, that becomes the plan's Fault.
 func (p *Plan) Ignored(ctx context.Context, paths []string) map[string]bool {
+	if p.IsPersonal() { // all of a home folder is private alike, even if git keeps some of it
+		return map[string]bool{}
+	}
 	// git refuses the whole list if one path passes through a link.
 	askedFor := map[string][]string{}
 	for _, path := range paths {

@@ -72,6 +72,9 @@ func (p *Plan) fromIndex(name string) (file File, found bool, err error) {
 
 // FindNested is [workspace.FindNested] for the files that the plan started from.
 func (p *Plan) FindNested(names, ignore []string) []string {
+	if p.IsPersonal() {
+		return nil // the folders of a home are no packages
+	}
 	if p.index == nil {
 		return workspace.FindNested(p.root, names, ignore)
 	}

@@ -19,7 +19,11 @@ const lockRetry = 10 * time.Millisecond
 // is changing the repository, calling waiting first if it has to. Close ends its turn.
 // The plan starts once the transaction of any killed run has been finished or undone.
 func OpenLocked(ctx context.Context, root string, waiting func()) (*Plan, error) {
-	p, err := open(root)
+	return openLocked(ctx, root, nil, waiting)
+}
+
+func openLocked(ctx context.Context, root string, home *Home, waiting func()) (*Plan, error) {
+	p, err := open(root, home)
 	if err != nil {
 		return nil, err
 	}

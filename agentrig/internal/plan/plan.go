@@ -80,6 +80,7 @@ type Plan struct {
 	Fault error
 
 	root      string
+	home      *Home // nil for a repository
 	top       *node
 	staged    []*node
 	folders   []string // to make even if they stay empty
@@ -91,8 +92,9 @@ type Plan struct {
 }
 
 // Open starts an empty plan for the folder at root. A plan that will be applied comes from OpenLocked.
-func Open(root string) (*Plan, error) {
-	p, err := open(root)
+func Open(root string) (*Plan, error) { return noteInterrupted(open(root, nil)) }
+
+func noteInterrupted(p *Plan, err error) (*Plan, error) {
 	if err == nil && p.hasJournal() {
 		p.Note(Note{
 			Path: PendingDir,
@@ -103,7 +105,7 @@ func Open(root string) (*Plan, error) {
 	return p, err
 }
 
-func open(root string) (*Plan, error) {
+func open(root string, home *Home) (*Plan, error) {
 	absolute, err := filepath.Abs(root)
 	if err == nil {
 		absolute, err = filepath.EvalSymlinks(absolute)
@@ -111,11 +113,11 @@ func open(root string) (*Plan, error) {
 	if err != nil || !fspath.IsDir(absolute) {
 		return nil, exitcode.New("not_a_folder", "%s is not a folder", root).WithHint("give the path of a repository")
 	}
-	return newPlan(absolute), nil
+	return newPlan(absolute, home), nil
 }
 
-func newPlan(root string) *Plan {
-	return &Plan{root: root, top: &node{path: ".", kind: Folder, onDisk: Folder}, noted: map[Note]bool{}}
+func newPlan(root string, home *Home) *Plan {
+	return &Plan{root: root, home: home, top: &node{path: ".", kind: Folder, onDisk: Folder}, noted: map[Note]bool{}}
 }
 
 // Root returns the absolute path of the repository.

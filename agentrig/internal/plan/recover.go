@@ -70,7 +70,7 @@ func (p *Plan) settle(j *journal) (outcome string, err error) {
 
 // inspect finds how each step stands.
 func (p *Plan) inspect(j *journal) ([]progress, error) {
-	disk := newPlan(p.root)
+	disk := newPlan(p.root, p.home)
 	states := make([]progress, len(j.Steps))
 	for i, s := range j.Steps {
 		now, err := disk.digestAt(s.path())

@@ -52,7 +52,12 @@ type node struct {
 	change   *Change
 }
 
-func (p *Plan) abs(name string) string { return filepath.Join(p.root, filepath.FromSlash(name)) }
+func (p *Plan) abs(name string) string {
+	if absolute, ok := p.mounted(name); ok {
+		return absolute
+	}
+	return filepath.Join(p.root, filepath.FromSlash(name))
+}
 
 func (p *Plan) list(dir *node) error {
 	if dir.children != nil {
@@ -75,6 +80,7 @@ func (p *Plan) list(dir *node) error {
 		}
 		dir.children[entry.Name()] = child
 	}
+	p.mount(dir)
 	return nil
 }
 
@@ -133,7 +139,7 @@ func (p *Plan) otherCase(dir *node, name string) *node {
 
 // find walks to a path, following each link on the way, and the last one if asked.
 func (p *Plan) find(name string, followLast bool) (*node, error) {
-	at, rest, links := p.top, name, 0
+	at, rest, links := p.top, p.unaliased(name), 0
 	for rest != "" {
 		var step string
 		step, rest, _ = strings.Cut(rest, "/")
@@ -184,16 +190,19 @@ func (p *Plan) linkTarget(link *node) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if _, inMount := p.mounted(link.path); inMount && !filepath.IsAbs(target) {
+		target = filepath.Join(p.abs(link.parent.path), target) // above a mount is not the root
+	}
 	if !filepath.IsAbs(target) {
 		return link.parent.path + "/" + filepath.ToSlash(target), nil
 	}
 	if resolved, err := filepath.EvalSymlinks(target); err == nil {
 		target = resolved
 	}
-	if target, err = filepath.Rel(p.root, target); err != nil {
+	if target, err = p.NameOf(target); err != nil {
 		return "", ErrOutside
 	}
-	return filepath.ToSlash(target), nil
+	return target, nil
 }
 
 // Resolve returns the path that name stands for once links are followed. It need not exist.

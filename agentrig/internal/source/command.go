@@ -18,7 +18,7 @@ const CommandsDir = ".agents/commands"
 // HintKey is the front matter that tells the user which arguments a command takes.
 const HintKey = "argument-hint"
 
-var commandKeys = []string{"description", HintKey}
+var commandKeys = []string{"description", HintKey, TargetsKey}
 
 // Command is a prompt that the user starts by its name.
 type Command struct {
@@ -27,7 +27,8 @@ type Command struct {
 	Name        string
 	Description string
 	// Hint is the value of argument-hint as typed, since "[a] [b]" is customary and is not YAML.
-	Hint string
+	Hint    string
+	Targets Targets
 	// Extra holds the other front matter: Claude Code's keys, and a block for any other agent under its id.
 	Extra []frontmatter.Field
 	// Body has $ARGUMENTS for all the arguments, $1 for the first, and !`COMMAND` for a command's output.
@@ -48,6 +49,10 @@ func ParseCommand(file, text string) (Command, error) {
 			command.Description = field.Text()
 		case HintKey:
 			command.Hint = field.Text()
+		case TargetsKey:
+			if command.Targets, err = FrontMatterTargets(file, doc); err != nil {
+				return Command{}, err
+			}
 		default:
 			if err := unknownKey(file, field.Line, field.Key, commandKeys); err != nil {
 				return Command{}, err
@@ -71,7 +76,7 @@ func (c *Command) KeysFor(a *agent.Agent) string {
 	var lines strings.Builder
 	for _, field := range c.Extra {
 		switch owner := agent.Find(strings.ToLower(field.Key)); {
-		case owner == a:
+		case owner != nil && owner.ID == a.ID:
 			_, block, _ := strings.Cut(field.Source, "\n")
 			lines.WriteString(outdented(block))
 		case owner == nil && a.Commands.OwnsKeys:

@@ -14,11 +14,13 @@ import (
 // Where the sources are.
 const (
 	InstructionsFile = "AGENTS.md"
-	RulesDir         = ".agents/rules"
-	SkillsDir        = ".agents/skills"
-	RolesDir         = ".agentrig/agents"
-	ServersFile      = ".mcp.json"
-	ConfigFile       = ".agentrig/config.yml"
+	// PersonalInstructionsFile stands for InstructionsFile in a home folder.
+	PersonalInstructionsFile = ".agents/AGENTS.md"
+	RulesDir                 = ".agents/rules"
+	SkillsDir                = ".agents/skills"
+	RolesDir                 = ".agentrig/agents"
+	ServersFile              = ".mcp.json"
+	ConfigFile               = ".agentrig/config.yml"
 )
 
 // Where the skills and servers are that only some agents get, since several read SkillsDir and ServersFile directly.
@@ -60,12 +62,16 @@ func Load(ctx context.Context, p *plan.Plan) *Set {
 	set.report(ConfigFile, err)
 	set.Instructions, err = p.Source(InstructionsFile)
 	set.report(InstructionsFile, err)
-	noteMisspelled(p)
+	if !p.IsPersonal() {
+		noteMisspelled(p)
+	}
 	set.loadRules(p)
 	set.loadSkills(p)
 	set.loadCommands(p)
 	set.loadRoles(p)
-	set.loadServers(p)
+	if !p.IsPersonal() {
+		set.loadServers(p)
+	}
 	set.loadGuards(p)
 	set.loadNested(ctx, p)
 	set.checkIntact(ctx, p)

@@ -62,7 +62,7 @@ type tomlCommand struct {
 
 // Render returns a command's file. The comment goes where it is no part of the prompt.
 func (f *CommandForm) Render(command *source.Command, comment string) string {
-	prompt := f.spell(command.Body) + "\n"
+	prompt := f.spell(command) + "\n"
 	switch {
 	case f.Bare:
 		return prompt
@@ -93,7 +93,7 @@ func (f *CommandForm) Parse(file, text string) (source.Command, error) {
 	if err != nil {
 		return command, err
 	}
-	command.Body = source.TrimBody(f.unspell(command.Body))
+	command.Body = source.TrimBody(f.unspell(&command))
 	if f.Variable != "" && strings.Contains(command.Body, f.Variable) {
 		return command, errors.New("no other agent has its " + f.Variable + "…} variables")
 	}
@@ -141,11 +141,18 @@ func blockOf(key string, fields []frontmatter.Field) frontmatter.Field {
 	return frontmatter.Field{Key: key, Source: key + ":\n" + block.String()}
 }
 
+// SkipsFirstArgument reports whether a command that was read in this form uses numbers and not the first, as
+// happens when its author counted from 1 and the agent counts from 0.
+func (f *CommandForm) SkipsFirstArgument(command *source.Command) bool {
+	return f.FromZero && takesNumbered(command, 1) && !strings.Contains(command.Body, "$1")
+}
+
 // CommandText returns a command as a source file.
 func CommandText(command *source.Command) string {
 	var h header
 	h.quoted("description", command.Description)
 	h.quoted(source.HintKey, command.Hint)
+	h.WriteString(command.Targets.Line())
 	for _, field := range command.Extra {
 		h.WriteString(strings.TrimLeft(field.Source, " \t"))
 	}

@@ -13,7 +13,7 @@ func TestACommandComesBackFromEachForm(t *testing.T) {
 	t.Parallel()
 	words := rapid.SampledFrom([]string{
 		"$ARGUMENTS", "$1", "$2", "$9", "$10", "$5.00", "!`git log $1`", "!`ls $ARGUMENTS`", "awk '{print $1}'",
-		`"""`, `\`, "naïve", "\n\nIn the text above, x.", "\n- item", "`code`", "wow!`no`",
+		`"""`, `\`, "naïve", "\n\nIn the text above, x.", "\n- item", "`code`", "wow!`no`", "\n```sql\nLIMIT $1\n```",
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		command := source.Command{
@@ -32,6 +32,21 @@ func TestACommandComesBackFromEachForm(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestANumberInACodeSampleIsNoArgument(t *testing.T) {
+	t.Parallel()
+	const sample = "\n```sql\nLIMIT $1\n```"
+	for want, command := range map[string]source.Command{
+		"Use $ARGUMENTS" + sample:   {Hint: "TABLE", Body: "Use $ARGUMENTS" + sample},
+		"Query" + sample:            {Body: "Query" + sample},
+		"Take $0\n```sql\nLIMIT $0": {Body: "Take $1" + sample},
+		"Query\n```sql\nLIMIT $0":   {Hint: "N", Body: "Query" + sample},
+	} {
+		if got := All[0].CommandForms()[0].Render(&command, ""); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q in it", got, want)
+		}
+	}
 }
 
 func FuzzCommand(f *testing.F) {

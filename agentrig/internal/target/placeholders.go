@@ -5,6 +5,9 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 )
 
 // allArguments is the sources' placeholder for all that follows a command's name.
@@ -35,8 +38,19 @@ func renumber(text string, first, by int) string {
 	})
 }
 
-// hasNumbered reports whether a source's text uses an argument by its number.
-func hasNumbered(text string) bool { return renumber(text, 1, 1) != text }
+func hasNumbered(text string, first int) bool { return renumber(text, first, 1) != text }
+
+// takesNumbered reports whether a command uses arguments by their numbers. A $1 that stands
+// only in code blocks is mostly part of a sample of SQL, of a script or of a substitution.
+func takesNumbered(command *source.Command, first int) bool {
+	hinted := command.Hint != "" && !strings.Contains(command.Body, allArguments)
+	for line := range markdown.Lines(command.Body) {
+		if (hinted || !line.Code) && hasNumbered(line.Text, first) {
+			return true
+		}
+	}
+	return false
+}
 
 // ShellCommands returns the commands that an agent runs when it loads a command or a skill with this text.
 func ShellCommands(text string) []string {
@@ -50,19 +64,20 @@ func ShellCommands(text string) []string {
 }
 
 // spell returns a source's text with the agent's placeholders, and a legend for those that it lacks.
-func (f *CommandForm) spell(text string) string {
+func (f *CommandForm) spell(command *source.Command) string {
+	text, numbers := command.Body, takesNumbered(command, 1)
 	if f.ShellOpen != "" {
 		text = shellOutput().ReplaceAllStringFunc(text, func(match string) string {
-			if !f.Numbered && hasNumbered(match) {
+			if !f.Numbered && hasNumbered(match, 1) {
 				return match // the shell would get an empty $1
 			}
 			return f.ShellOpen + match[len("!`"):len(match)-1] + f.ShellClose
 		})
 	}
-	if legend := f.legend(text); legend != "" {
+	if legend := f.legend(text, numbers); legend != "" {
 		text += legendStart + legend + "."
 	}
-	if f.FromZero {
+	if f.FromZero && numbers {
 		text = renumber(text, 1, -1)
 	}
 	if f.All != "" {
@@ -71,17 +86,17 @@ func (f *CommandForm) spell(text string) string {
 	return text
 }
 
-func (f *CommandForm) legend(text string) string {
+func (f *CommandForm) legend(text string, numbers bool) string {
 	const typed = "what the user wrote after this command's name"
 	var parts []string
 	if f.All == "" && strings.Contains(text, allArguments) {
 		parts = append(parts, allArguments+" stands for "+typed)
 	}
-	if !f.Numbered && shellOutput().MatchString(text) {
+	if (f.ShellOpen == "" || !f.Numbered) && shellOutput().MatchString(text) {
 		parts = append(parts, "a shell command in backquotes after a ! stands for its output, so run it first")
 	}
 	switch {
-	case f.Numbered || !hasNumbered(text):
+	case f.Numbered || !numbers:
 	case f.All == "":
 		parts = append(parts, "$1, $2 and so on stand for the words of "+typed)
 	default:
@@ -91,15 +106,18 @@ func (f *CommandForm) legend(text string) string {
 }
 
 // unspell is the reverse of spell.
-func (f *CommandForm) unspell(text string) string {
+func (f *CommandForm) unspell(command *source.Command) string {
+	text := command.Body
 	if f.All != "" {
 		text = strings.ReplaceAll(text, f.All, allArguments)
 	}
-	if f.FromZero {
+	if f.FromZero && takesNumbered(command, 0) {
 		text = renumber(text, 0, 1)
 	}
 	if at := strings.LastIndex(text, legendStart); at >= 0 {
-		text = strings.Replace(text, legendStart+f.legend(text[:at])+".", "", 1)
+		for _, numbers := range []bool{true, false} {
+			text = strings.Replace(text, legendStart+f.legend(text[:min(at, len(text))], numbers)+".", "", 1)
+		}
 	}
 	if f.ShellOpen == "!{" {
 		text = bracedShell().ReplaceAllString(text, "!`$1`")

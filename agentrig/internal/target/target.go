@@ -27,13 +27,17 @@ var All = fromCatalogue()
 func fromCatalogue() []*Target {
 	all := make([]*Target, len(agent.All))
 	for i, a := range agent.All {
-		all[i] = &Target{
-			Agent: a, Rules: (*RuleForm)(a.Rules),
-			Roles: roleForm(a.Roles, a.Models), AlsoRoles: roleForm(a.AlsoRoles, nil),
-			Servers: mcp.For(a.Servers), HiddenServers: mcp.For(a.HiddenServers),
-		}
+		all[i] = targetOf(a)
 	}
 	return all
+}
+
+func targetOf(a *agent.Agent) *Target {
+	return &Target{
+		Agent: a, Rules: (*RuleForm)(a.Rules),
+		Roles: roleForm(a.Roles, a.Models), AlsoRoles: roleForm(a.AlsoRoles, nil),
+		Servers: mcp.For(a.Servers), HiddenServers: mcp.For(a.HiddenServers),
+	}
 }
 
 // CopilotWorkflow prepares the machine of Copilot's cloud agent.
@@ -94,8 +98,8 @@ func where(keep func(*Target) bool) []*Target {
 
 // Writes reports whether a path is one that agentrig could have written for some agent.
 // It keeps a wrong line in the state from ever removing another file.
-func Writes(file string) bool {
-	return fs.ValidPath(file) && slices.ContainsFunc(All, func(a *Target) bool {
+func Writes(agents []*Target, file string) bool {
+	return fs.ValidPath(file) && slices.ContainsFunc(agents, func(a *Target) bool {
 		below := func(dir string) bool { return dir != "" && strings.HasPrefix(file, dir+"/") }
 		nested := func(name string) bool { return name != "" && strings.HasSuffix(file, "/"+name) }
 		return file == a.Copy || file == a.Workflow || nested(a.NestedRule) || nested(a.NestedPointer) ||

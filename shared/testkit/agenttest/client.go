@@ -103,6 +103,7 @@ type Session struct {
 	Continue bool
 	// Untrusted leaves the folder and its hooks untrusted, as they are until a user approves them.
 	Untrusted bool
+	Args      []string // further arguments
 	Path      []string // directories to put first on PATH
 	Env       []string // further variables, which win
 }
@@ -194,7 +195,7 @@ func (c Client) invocation(model *Server, s Session) (args, env []string) {
 	if s.Continue {
 		args = append(args, resume...)
 	}
-	return args, env
+	return append(args, s.Args...), env
 }
 
 // selectGeminiKey adds to the user's settings the one that Gemini takes from no

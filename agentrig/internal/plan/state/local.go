@@ -11,9 +11,10 @@ import (
 // The records of what was made from private sources are kept out of git. They
 // would give away those files' names, and every other clone would drop them.
 const (
-	localDir    = ".agentrig/local"
-	localPath   = localDir + "/state.json"
-	localIgnore = localDir + "/.gitignore"
+	// LocalDir holds them.
+	LocalDir    = ".agentrig/local"
+	localPath   = LocalDir + "/state.json"
+	localIgnore = LocalDir + "/.gitignore"
 )
 
 // IsLocal reports whether a key's record is kept out of git.
