@@ -25,6 +25,7 @@ func parseHeader(t failer, header string) frontmatter.Document {
 
 func TestList(t *testing.T) {
 	for header, want := range map[string][]string{
+		"k:\n  -\u00a0a, b":                {"a, b"},
 		"k: a, b":                          {"a", "b"},
 		`K : "a, b"`:                       {"a", "b"},
 		`k: "a", 'b' # why`:                {"a", "b"},

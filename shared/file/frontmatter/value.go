@@ -64,7 +64,8 @@ func (f Field) anyList() []string {
 		return splitItems(f.block())
 	}
 	text := f.joined("\n")
-	if strings.HasPrefix(text, "- ") || strings.HasPrefix(text, "-\n") {
+	// Text copied from a page may have a no-break space after its dashes.
+	if strings.HasPrefix(text, "- ") || strings.HasPrefix(text, "-\n") || strings.HasPrefix(text, "-\u00a0") {
 		return blockItems(text)
 	}
 	if quoted, rest, ok := cutQuoted(text); ok && (rest == "" || rest[0] == '#') {
