@@ -58,6 +58,7 @@ func (p *prober) documents() []document {
 	l.instructions(evaldir.Context, imported)
 	l.rules(source.RulesDir, agent.Reading{}, source.IsRuleFile)
 	l.skills(source.SkillsDir)
+	l.skills(source.TargetedSkillsDir)
 	for _, agent := range target.All {
 		for _, name := range slices.Concat(agent.Instructions.Root...) {
 			l.instructions(name, instructions)

@@ -23,6 +23,10 @@ func (p *prober) servers() {
 			p.serverFile(dialect, file)
 		}
 	}
+	// No agent reads this one, and compile reports its other faults.
+	if text, err := p.plan.Text(source.TargetedServersFile); err == nil && p.isShared(source.TargetedServersFile) {
+		p.secrets(source.TargetedServersFile, text)
+	}
 }
 
 func (p *prober) serverFile(dialect *mcp.Dialect, file string) {

@@ -44,6 +44,7 @@ func possibleSources(t *target.Target, name string) []string {
 	}
 	for _, dir := range t.SkillDirs {
 		in(dir, "", source.SkillsDir, "")
+		in(dir, "", source.TargetedSkillsDir, "")
 	}
 	if t.Rules != nil {
 		in(t.Rules.Dirs[0], t.Rules.Extension, source.RulesDir, ".md", ".mdc")
