@@ -101,6 +101,8 @@ type Session struct {
 	Prompt string
 	// Continue adds the prompt to the latest conversation in Home and Dir.
 	Continue bool
+	// Fork adds it to a copy of that conversation instead. Only Claude and OpenCode can, without its id.
+	Fork bool
 	// Untrusted leaves the folder and its hooks untrusted, as they are until a user approves them.
 	Untrusted bool
 	Args      []string // further arguments
@@ -194,6 +196,9 @@ func (c Client) invocation(model *Server, s Session) (args, env []string) {
 	}
 	if s.Continue {
 		args = append(args, resume...)
+	}
+	if s.Fork {
+		args = append(args, "--continue", map[Client]string{Claude: "--fork-session", OpenCode: "--fork"}[c])
 	}
 	return append(args, s.Args...), env
 }

@@ -100,6 +100,23 @@ func TestWhatTheRealClientsSaveOfAResumedSession(t *testing.T) {
 	})
 }
 
+func TestAForkAddsOnlyItsOwnTurn(t *testing.T) {
+	for _, c := range []agenttest.Client{agenttest.Claude, agenttest.OpenCode} { // the two that copy the history
+		t.Run(string(c), func(t *testing.T) {
+			t.Parallel()
+			session := agenttest.Session{Dir: t.TempDir(), Home: t.TempDir(), Prompt: "first"}
+			model := agenttest.NewServer(t, agenttest.Steps(agenttest.Say("done")))
+			c.Run(t, model, session)
+			session.Prompt, session.Fork = "second", true
+			c.Run(t, model, session)
+			got := read(t, saved.Query{Home: session.Home})
+			if got.Sessions != 2 || got.Requests != 2 || !slices.Equal(got.Prompts, []string{"first", "second"}) {
+				t.Errorf("got %+v", got)
+			}
+		})
+	}
+}
+
 func TestTheReaderIsLightEnoughForAHook(t *testing.T) {
 	imports := strings.Fields(string(must.Value(exec.Command("go", "list", "-deps", ".").Output())))
 	for _, heavy := range []string{"net", "os/user", "database/sql"} {
