@@ -60,6 +60,14 @@ func TestEveryKindOfSource(t *testing.T) {
 			Floods: append(inputtest.JSON(), servers("many servers", "", 200),
 				servers("too many servers", "limit", 15_000)),
 		},
+		{
+			Path: ".agentrig/mcp.json", Text: `{"mcpServers": {"t": {"command": "t", "targets": ["codex"]}}}` + "\n",
+			Command: compile, Floods: []inputtest.Flood{servers("too many servers", "limit", 15_000)},
+		},
+		{
+			Path: ".agentrig/skills/t/SKILL.md", Text: "---\nname: t\ndescription: d\ntargets: [codex]\n---\nDo.\n",
+			Command: compile, Skipped: append(copied, "folder"),
+		},
 	}
 	inputtest.New(t, "agentrig", kinds).Try(t, kinds)
 }
@@ -76,6 +84,22 @@ func TestEveryKindOfImportedFile(t *testing.T) {
 			"upper-case keys"), Floods: inputtest.TOML()},
 		{Path: ".cursor/mcp.json", Text: `{"mcpServers": {"b": {"command": "b"}}}` +
 			"\n", Command: command, Skipped: empty},
+	}
+	inputtest.New(t, "agentrig", kinds).Try(t, kinds)
+}
+
+func TestEveryKindOfGeneratorFile(t *testing.T) {
+	t.Parallel()
+	const command = "import --dry-run --verbose"
+	empty := []string{"dangling link", "folder"}
+	kinds := []inputtest.Kind{
+		{Path: "rulesync.jsonc", Text: `{"targets": ["cursor", "codexcli"]}` + "\n", Command: command, Skipped: empty},
+		{
+			Path: ".rulesync/rules/a.md", Text: "---\ntargets: [cursor]\nglobs: [\"*.go\"]\n---\nNaïve.\n", Command: command,
+			Skipped: empty,
+		},
+		{Path: ".ruler/ruler.toml", Text: "default_agents = ['claude']\n", Command: command, Skipped: empty},
+		{Path: ".ruler/style.md", Text: "Café.\n", Command: command, Skipped: empty},
 	}
 	inputtest.New(t, "agentrig", kinds).Try(t, kinds)
 }

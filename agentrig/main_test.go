@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -28,6 +29,7 @@ func TestMain(m *testing.M) {
 // TestStories runs the scripts, which have more commands:
 //
 //	append FILE LINE...     add lines to a file, making it if need be
+//	pad FILE BYTES          add a line of that length
 //	replace FILE OLD NEW    change text that has to be there; \n stands for a line break
 //	asbase FILE...          take the files as they are for the templates that they were installed from
 //	snapshot, unchanged     nothing in the working directory changes between the two
@@ -47,6 +49,11 @@ func TestStories(t *testing.T) {
 	}
 	params.Cmds["append"] = func(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Check(appendTo(ts.MkAbs(args[0]), strings.Join(args[1:], "\n")+"\n"))
+	}
+	params.Cmds["pad"] = func(ts *testscript.TestScript, _ bool, args []string) {
+		size, err := strconv.Atoi(args[1])
+		ts.Check(err)
+		ts.Check(appendTo(ts.MkAbs(args[0]), strings.Repeat("x", size)+"\n"))
 	}
 	params.Cmds["replace"] = func(ts *testscript.TestScript, _ bool, args []string) {
 		unescape := strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t").Replace
@@ -93,7 +100,7 @@ func newRepo(t *testing.T, files map[string]string) string {
 func agentrig(t *testing.T, dir string, args ...string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.Command(clitest.Binary(t, "agentrig"), args...)
-	cmd.Dir = dir
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "HOME="+t.TempDir()) // explain reads personal files
 	return cmd
 }
 

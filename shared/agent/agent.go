@@ -26,6 +26,8 @@ type Agent struct {
 	Signs []string
 	// UserDir is known for the agents that have Hooks.
 	UserDir UserDir
+	// Personal is what it loads from the user's own folders, in every repository.
+	Personal *Personal
 	// Models is how it names a model. It is nil if a file cannot choose one.
 	Models *Models
 

@@ -8,7 +8,8 @@ const claudeMD = "CLAUDE.md"
 var ClaudeCode = &Agent{
 	ID: "claude-code", Name: "Claude Code", Aliases: []string{"claude", "claudecode"}, Program: "claude",
 	Default: true, Signs: []string{".claude"},
-	UserDir: UserDir{Variable: "CLAUDE_CONFIG_DIR", Default: ".claude"},
+	UserDir:  UserDir{Variable: "CLAUDE_CONFIG_DIR", Default: ".claude"},
+	Personal: &Personal{Instructions: []string{claudeMD}, Rules: "rules"},
 	Client: &Client{
 		NPMPackage:  "@anthropic-ai/claude-code",
 		ServersFile: ".claude.json", ServersDialect: MCPJSON, ServerTool: "mcp__%s__",

@@ -5,7 +5,8 @@ import "time"
 // Codex is OpenAI's agent.
 var Codex = &Agent{
 	ID: "codex", Name: "Codex", Aliases: []string{"codexcli"}, Program: "codex", Signs: []string{".codex"},
-	UserDir: UserDir{Variable: "CODEX_HOME", Default: ".codex"},
+	UserDir:  UserDir{Variable: "CODEX_HOME", Default: ".codex"},
+	Personal: &Personal{Instructions: []string{"AGENTS.override.md", InstructionsFile}, SharesSkills: true},
 	Client: &Client{
 		NPMPackage:  "@openai/codex",
 		ServersFile: ".codex/config.toml", ServersDialect: codexServers, ServerTool: "mcp__%s__",

@@ -13,7 +13,8 @@ var Copilot = &Agent{
 		".github/hooks",
 		".github/workflows/copilot-setup-steps.yml",
 	},
-	UserDir: UserDir{Variable: "COPILOT_HOME", Default: ".copilot"},
+	UserDir:  UserDir{Variable: "COPILOT_HOME", Default: ".copilot"},
+	Personal: &Personal{Instructions: []string{"copilot-instructions.md"}, Rules: "instructions", SharesSkills: true},
 	Client: &Client{
 		NPMPackage:  "@github/copilot",
 		ServersFile: ".copilot/mcp-config.json", ServersDialect: MCPJSON, ServerTool: "%s-",

@@ -43,9 +43,12 @@ type Instructions struct {
 
 // SharedFiles returns the names in groups of instruction files, without those that are meant for one person.
 func SharedFiles(groups [][]string) []string {
-	return slices.DeleteFunc(slices.Concat(groups...), func(name string) bool {
-		return strings.Contains(name, ".local.") || strings.Contains(name, ".override.")
-	})
+	return slices.DeleteFunc(slices.Concat(groups...), IsPersonalFile)
+}
+
+// IsPersonalFile reports whether an instruction file in a repository is meant for one person.
+func IsPersonalFile(name string) bool {
+	return strings.Contains(name, ".local.") || strings.Contains(name, ".override.")
 }
 
 // ManualSkills is how an agent is kept from offering the model a skill that only the user may start.
@@ -70,4 +73,16 @@ type Setting struct {
 	First string
 	// Value is what each name maps to. Without one, the names are a list.
 	Value string
+}
+
+// Personal is where an agent finds the user's own instructions. Paths start at its UserDir.
+type Personal struct {
+	// Instructions holds names, of which the agent loads the first that exists.
+	Instructions []string
+	// Fallback is the agent whose personal instructions it loads if it has none, and whose skills it always lists.
+	Fallback *Agent
+	// Rules is a folder of rules in the agent's own form.
+	Rules string
+	// SharesSkills is set if it reads SkillsDir in the home folder, besides its own "skills".
+	SharesSkills bool
 }

@@ -7,8 +7,9 @@ const geminiMD = "GEMINI.md"
 // Gemini is Google's agent.
 var Gemini = &Agent{
 	ID: "gemini", Name: "Gemini CLI", Aliases: []string{"gemini-cli", "geminicli"}, Program: "gemini",
-	Signs:   []string{".gemini"},
-	UserDir: UserDir{Variable: "GEMINI_CLI_HOME", Subfolder: ".gemini"},
+	Signs:    []string{".gemini"},
+	UserDir:  UserDir{Variable: "GEMINI_CLI_HOME", Subfolder: ".gemini"},
+	Personal: &Personal{Instructions: []string{geminiMD}, SharesSkills: true},
 	Client: &Client{
 		NPMPackage:  "@google/gemini-cli",
 		ServersFile: ".gemini/settings.json", ServersDialect: geminiServers, ServerTool: "mcp_%s_",

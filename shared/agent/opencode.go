@@ -3,8 +3,9 @@ package agent
 // OpenCode is an open-source agent for any vendor's models.
 var OpenCode = &Agent{
 	ID: "opencode", Name: "OpenCode", Program: "opencode",
-	Signs:   []string{".opencode", "opencode.json", "opencode.jsonc"},
-	UserDir: UserDir{Variable: "XDG_CONFIG_HOME", Default: ".config", Subfolder: "opencode"},
+	Signs:    []string{".opencode", "opencode.json", "opencode.jsonc"},
+	UserDir:  UserDir{Variable: "XDG_CONFIG_HOME", Default: ".config", Subfolder: "opencode"},
+	Personal: &Personal{Instructions: []string{InstructionsFile}, Fallback: ClaudeCode, SharesSkills: true},
 	Client: &Client{
 		NPMPackage:  "opencode-ai",
 		ServersFile: ".config/opencode/opencode.json", ServersDialect: openCodeServers, ServerTool: "%s_",

@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/pack"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
@@ -80,13 +81,14 @@ func runCompile(c *cli.Context) error {
 	} else {
 		pack.NoteEdits(c.Context, p)
 	}
-	if result.outcome, err = carryOut(c, p); err != nil {
+	if result.outcome, err = previewOrCarryOut(c, p); err != nil {
 		return err
 	}
 	if c.Bool("check") {
 		result.fail(pack.Check(c.Context, p))
 		result.Changes = compile.Drift(c.Context, p)
 		result.fail(compile.DriftError(result.Changes))
+		result.fail(loading.CheckBudget(p))
 	}
 	if c.Bool("strict") {
 		result.fail(compile.UnmanagedError(result.Unmanaged))

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -21,7 +22,8 @@ func explainCommand() *cli.Command {
 		Usage:     "show what each agent loads, from where, and its size",
 		ArgsUsage: "[FILE]",
 		Description: `With FILE, which need not exist, it adds what an agent loads to work on that file.
-It reads the agents' files as they are, so it works in any repository.`,
+It reads the agents' files as they are, so it works in any repository. Your personal
+instructions, rules and skills count too.`,
 		UsageText: `agentrig explain
 agentrig explain src/app.ts --agent copilot`,
 		Flags: []cli.Flag{
@@ -57,7 +59,7 @@ func runExplain(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	result, survey := explainResult{OK: true, File: file}, loading.NewSurvey(p)
+	result, survey := explainResult{OK: true, File: file}, loading.NewSurvey(p).WithPersonal()
 	for _, agent := range agents {
 		result.Agents = append(result.Agents, survey.For(agent, file))
 	}
@@ -85,6 +87,9 @@ func explainedAgents(c *cli.Context, p *plan.Plan) ([]*target.Target, error) {
 func printContext(console *output.Console, context loading.Context, file string, verbose bool) {
 	console.Printf("%s (%s): %s on every prompt", output.Bold(context.Name), context.Agent,
 		textfile.Size(int64(context.AlwaysBytes)))
+	if context.PersonalBytes > 0 {
+		console.Printf(", %s of it personal", textfile.Size(int64(context.PersonalBytes)))
+	}
 	if file != "" {
 		console.Printf(", %s more for %s", textfile.Size(int64(context.FileBytes)), file)
 	}
@@ -109,9 +114,11 @@ func foldListings(items []loading.Item) []loading.Item {
 	var names [][]string
 	for _, item := range items {
 		name := ""
-		steps := strings.SplitN(item.Path, "/", 4)
-		if (item.Kind == loading.Skill || item.Kind == loading.Subagent) && len(steps) > 2 {
-			item.Path, name = steps[0]+"/"+steps[1]+"/", steps[2]
+		if item.Kind == loading.Skill {
+			item.Path = path.Dir(item.Path)
+		}
+		if item.Kind == loading.Skill || item.Kind == loading.Subagent {
+			item.Path, name = path.Split(item.Path)
 			item.DuplicateOf = item.DuplicateOf[:strings.Index(item.DuplicateOf, "/"+name+"/")+1]
 			if last := len(folded) - 1; last >= 0 && folded[last].Path == item.Path &&
 				remarkOn(folded[last]) == remarkOn(item) {

@@ -38,7 +38,7 @@ func runFix(c *cli.Context) error {
 	if result.Repairs, err = install.Fix(p); err != nil {
 		return err
 	}
-	if result.outcome, err = carryOut(c, p); err != nil {
+	if result.outcome, err = previewOrCarryOut(c, p); err != nil {
 		return err
 	}
 	result.fail(result.Repairs.Err())

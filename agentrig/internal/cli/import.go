@@ -31,7 +31,8 @@ agentrig import`,
 
 type importResult struct {
 	*outcome
-	Imported []importer.Item `json:"imported"`
+	Imported  []importer.Item `json:"imported"`
+	LeftAlone []importer.Left `json:"leftAlone"`
 }
 
 func runImport(c *cli.Context) error {
@@ -45,7 +46,13 @@ func runImport(c *cli.Context) error {
 	if result.Imported, err = importer.StageAndCompile(c.Context, p, options); err != nil {
 		return err
 	}
-	if result.outcome, err = carryOut(c, p); err != nil {
+	if result.LeftAlone, err = importer.LeftAlone(p); err != nil {
+		return err
+	}
+	if err := announceNested(c, result.Imported, true); err != nil {
+		return err
+	}
+	if result.outcome, err = measureAndCarryOut(c, p); err != nil {
 		return err
 	}
 	return result.render(c, result, func(console *output.Console) {
@@ -56,5 +63,6 @@ func runImport(c *cli.Context) error {
 			result.printChanges(console)
 		}
 		result.printImported(console, result.Imported)
+		result.printLeft(console, result.LeftAlone)
 	})
 }

@@ -47,6 +47,7 @@ type initResult struct {
 	*outcome
 	Agents    []string        `json:"agents"`
 	Imported  []importer.Item `json:"imported"`
+	LeftAlone []importer.Left `json:"leftAlone"`
 	Preserved []string        `json:"preserved"`
 	Agent     propose.Step    `json:"agent"`
 }
@@ -71,13 +72,19 @@ func installFiles(c *cli.Context) (*initResult, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := announceNested(c, staged.Imported, false); err != nil { // the question below covers them
+		return nil, err
+	}
 	replaced := slices.DeleteFunc(p.Changes(), func(change plan.Change) bool { return change.Backup == "" })
 	if err := confirm(c, replaced, "Back these files up and go on?"); err != nil {
 		return nil, err
 	}
 	result := &initResult{Agents: target.IDs(staged.Build.Agents), Imported: staged.Imported, Preserved: staged.Preserved}
 	result.Agent = propose.AfterInit(p, c.Bool("force"))
-	result.outcome, err = carryOut(c, p)
+	if result.LeftAlone, err = importer.LeftAlone(p); err != nil {
+		return nil, err
+	}
+	result.outcome, err = measureAndCarryOut(c, p)
 	return result, err
 }
 
@@ -85,10 +92,12 @@ func (r *initResult) print(console *output.Console) {
 	if r.DryRun && r.Diff == "" {
 		r.printFates(console)
 		r.printSummary(console)
+		r.printLeft(console, r.LeftAlone)
 		return
 	}
 	r.printChanges(console)
 	r.printImported(console, r.Imported)
+	r.printLeft(console, r.LeftAlone)
 	if !r.DryRun && len(r.Changes) > 0 {
 		console.Printf("Set up for %s; --targets chooses the agents.\n", strings.Join(r.Agents, ", "))
 		console.Printf("Read AGENTS.md over, then commit. \"agentrig explain\" shows what each agent loads.\n")

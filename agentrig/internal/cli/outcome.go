@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -17,6 +18,8 @@ type outcome struct {
 	Conflicts []plan.Conflict `json:"conflicts"`
 	Notes     []plan.Note     `json:"notes"`
 	Diff      string          `json:"diff,omitempty"`
+	// Context is what each agent loads on every prompt, before and after.
+	Context []loading.Size `json:"context,omitempty"`
 
 	verbose bool
 	global  bool
@@ -54,8 +57,11 @@ func (o *outcome) render(c *cli.Context, document any, forPeople func(*output.Co
 	return cliapp.Finish(c, document, o.failure, func(console *output.Console) {
 		forPeople(console)
 		o.printNotes(console)
+		o.printSizes(console)
 	})
 }
+
+var errDeclined = exitcode.New("declined", "nothing was changed").WithHint("--diff shows what would change")
 
 // confirm shows changes and asks a question, if there is a person to answer it.
 func confirm(c *cli.Context, changes []plan.Change, question string) error {
@@ -65,7 +71,7 @@ func confirm(c *cli.Context, changes []plan.Change, question string) error {
 	}
 	printByFolder(console, changes)
 	if !console.Confirm(question) {
-		return exitcode.New("declined", "nothing was changed").WithHint("--diff shows what would change")
+		return errDeclined
 	}
 	return nil
 }

@@ -10,13 +10,18 @@ import (
 
 func uninstallCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "uninstall",
-		Usage:       "remove what agentrig wrote and nobody changed",
-		ArgsUsage:   "[PATH]",
-		Description: "Your own text, your edits, and the agent files that were there before agentrig all stay.",
+		Name:      "uninstall",
+		Usage:     "remove what agentrig wrote and nobody changed",
+		ArgsUsage: "[PATH]",
+		Description: `Your own text, your edits, and the agent files that were there before agentrig all stay.
+With --restore, the files that the first import replaced come back from git's history.`,
 		UsageText: `agentrig uninstall --dry-run
-agentrig uninstall --yes`,
-		Flags:  []cli.Flag{yesFlag("ask no questions"), globalFlag(), dryRunFlag(), diffFlag(), cliapp.JSONFlag()},
+agentrig uninstall --yes
+agentrig uninstall --restore`,
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "restore", Usage: "also undo the import, but for files that have changed since"},
+			yesFlag("ask no questions"), globalFlag(), dryRunFlag(), diffFlag(), cliapp.JSONFlag(),
+		},
 		Action: runUninstall,
 	}
 }
@@ -27,13 +32,17 @@ func runUninstall(c *cli.Context) error {
 		return err
 	}
 	defer p.Close()
-	if err := install.Uninstall(c.Context, p); err != nil {
+	stage := install.Uninstall
+	if c.Bool("restore") {
+		stage = install.Restore
+	}
+	if err := stage(c.Context, p); err != nil {
 		return err
 	}
 	if err := confirm(c, p.Changes(), "Uninstall?"); err != nil {
 		return err
 	}
-	result, err := carryOut(c, p)
+	result, err := previewOrCarryOut(c, p)
 	if err != nil {
 		return err
 	}

@@ -75,7 +75,7 @@ func refresh(c *cli.Context) (*updateResult, error) {
 		return nil, err
 	}
 	result := &updateResult{Files: staged.Files, Repairs: staged.Repairs, Agent: propose.AfterUpdate(staged.Files)}
-	result.outcome, err = carryOut(c, p)
+	result.outcome, err = measureAndCarryOut(c, p)
 	return result, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/importer/generator"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -19,7 +20,9 @@ type Adoption struct {
 
 // BeginAdoption looks at the repository. Nothing may have been staged yet.
 func BeginAdoption(p *plan.Plan) Adoption {
-	return Adoption{!p.InRepository(state.Path), target.Found(p)}
+	// A generator's outputs may be ignored, which leaves its settings as the only sign of an agent.
+	generated, _ := target.Named(generator.Agents(p)) // ids are valid names
+	return Adoption{!p.InRepository(state.Path), slices.Concat(target.Found(p), generated)}
 }
 
 // SaveAgents stages, on the first run, a configuration that names the agents in use, unless it names some already.

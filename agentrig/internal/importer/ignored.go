@@ -10,6 +10,9 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
 )
 
+const personalNote = `not imported, because git ignores it and it may be personal; ` +
+	`"agentrig import --include-ignored" takes it`
+
 // destination returns the source that a file would be imported into.
 type destination func(name string) string
 
@@ -48,8 +51,7 @@ func (m *importer) admits(from, to string, private map[string]bool) bool {
 		}
 		return true
 	case private[from]:
-		m.note(from,
-			`not imported, because git ignores it and it may be personal; "agentrig import --include-ignored" takes it`)
+		m.note(from, personalNote)
 	default:
 		m.noteIgnoredSource(from, to)
 	}

@@ -13,13 +13,13 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install/origin"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/legacy"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
-	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // Options are the choices for one import.
@@ -72,8 +72,19 @@ func StageAndCompile(ctx context.Context, p *plan.Plan, options Options) ([]Item
 	}
 	if _, err = compile.Stage(ctx, p, compile.Options{Targets: options.Targets}); errors.Is(err, compile.ErrNoSources) {
 		return items, nil
+	} else if err != nil {
+		return nil, err
 	}
-	return items, err
+	return items, RecordOrigin(ctx, p, items)
+}
+
+// RecordOrigin stages what it takes to undo the first import. It comes after all else.
+func RecordOrigin(ctx context.Context, p *plan.Plan, items []Item) error {
+	moves := make([]origin.Move, len(items))
+	for i, item := range items {
+		moves[i] = origin.Move{From: item.From, To: item.To}
+	}
+	return origin.Record(ctx, p, moves)
 }
 
 // Stage stages the import. A compile has to follow it.
@@ -82,6 +93,14 @@ func Stage(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := ignoreShipped(p); err != nil {
+		return nil, err
+	}
+	generated, err := stageGenerators(ctx, p, options)
+	if err != nil {
+		return nil, err
+	}
+	items = append(items, generated...)
 	build, err := compile.Survey(ctx, p, compile.Options{Targets: options.Targets})
 	if err != nil {
 		return nil, err
@@ -96,7 +115,7 @@ func Stage(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
 		m.outputs[resolved] = output
 	}
 	m.recordOurs()
-	m.findSubfolders()
+	m.subfolders = nestedFolders(p, build.Sources.Config, nestedNames(m.agents)...)
 	for _, step := range []func() error{
 		m.importInstructions, m.importBlocks, m.importRules, m.importCommands, m.importSkills,
 		m.unlinkSkills, m.importRoles,
@@ -144,24 +163,6 @@ func (m *importer) recordOurs() {
 			record(block.Key(), source.InstructionsFile, []byte(block.Present))
 		}
 	}
-}
-
-func (m *importer) findSubfolders() {
-	var names []string
-	for _, name := range target.InstructionFiles(m.agents, true) {
-		names = append(names, topOf(name))
-	}
-	for _, agent := range m.agents {
-		if agent.Rules != nil && agent.Rules.InSubfolders {
-			names = append(names, topOf(agent.Rules.Dirs[0]))
-		}
-	}
-	slices.Sort(names)
-	for _, found := range workspace.FindNested(m.p.Root(), slices.Compact(names), m.build.Sources.Config.Ignore) {
-		m.subfolders = append(m.subfolders, path.Dir(found))
-	}
-	slices.Sort(m.subfolders)
-	m.subfolders = slices.Compact(m.subfolders)
 }
 
 func topOf(name string) string {

@@ -3,6 +3,7 @@ package importer
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
@@ -13,7 +14,7 @@ import (
 func (m *importer) followMoves() error {
 	gone := map[string]string{}
 	for _, item := range m.items {
-		if !item.Edit && item.To != source.ServersFile && !m.p.Exists(item.From) {
+		if !item.Edit && !strings.Contains(item.From, "#") && !m.p.Exists(item.From) {
 			gone[item.From] = item.To
 		}
 	}
@@ -24,8 +25,14 @@ func (m *importer) followMoves() error {
 	if err != nil {
 		return err
 	}
+	// An import of a compiled file would not be found until that is written, so it follows the text too.
+	imports := markdown.Imports(build.Sources.Instructions)
 	for _, output := range build.Outputs {
-		delete(gone, output.Path)
+		if output.Kind != compile.RuleFile || !slices.ContainsFunc(imports, func(name string) bool {
+			return path.Clean(name) == output.Path
+		}) {
+			delete(gone, output.Path)
+		}
 	}
 	names := []string{source.InstructionsFile}
 	for _, rule := range slices.Concat(build.Sources.Nested, build.Sources.Rules) {

@@ -19,17 +19,19 @@ import (
 
 // ruleHome is where a rule file stands: in dir, one of a form's folders, below the subfolder base.
 type ruleHome struct {
+	agent     *target.Target
 	form      *target.RuleForm
 	base, dir string
 }
 
 // incoming is a foreign rule with the source that it goes to, which is "" if AGENTS.md has it all.
 type incoming struct {
-	file found
-	form *target.RuleForm
-	base string
-	rule source.Rule
-	to   string
+	file  found
+	agent *target.Target
+	form  *target.RuleForm
+	base  string
+	rule  source.Rule
+	to    string
 }
 
 func (m *importer) importRules() error {
@@ -66,7 +68,8 @@ func (m *importer) importRules() error {
 				!m.mayMove(file.path, source.InstructionsFile) {
 				continue
 			}
-			foreign = append(foreign, incoming{file: file, form: home.form, base: home.base, rule: rule})
+			foreign = append(foreign,
+				incoming{file: file, agent: home.agent, form: home.form, base: home.base, rule: rule})
 		}
 	}
 	return m.addRules(foreign)
@@ -106,7 +109,7 @@ func (m *importer) ruleHomes() []ruleHome {
 			}
 			for _, base := range bases {
 				for _, dir := range form.Dirs {
-					homes = append(homes, ruleHome{form, base, path.Join(base, dir)})
+					homes = append(homes, ruleHome{agent, form, base, path.Join(base, dir)})
 				}
 			}
 		}
@@ -139,11 +142,15 @@ func (home ruleHome) read(file, text string) source.Rule {
 
 func (home ruleHome) nameOf(file string) string {
 	name := strings.TrimPrefix(file, home.dir+"/")
-	name = name[:len(name)-len(home.form.Extension)]
-	if !source.IsRuleFile(name + ".md") {
-		name = path.Join(path.Dir(name), "rule-"+strings.ToLower(strings.TrimLeft(path.Base(name), ".")))
+	return path.Join(home.base, ruleName(name[:len(name)-len(home.form.Extension)]))
+}
+
+// ruleName changes a name that would not be read as a rule's, such as README.
+func ruleName(name string) string {
+	if source.IsRuleFile(name + ".md") {
+		return name
 	}
-	return path.Join(home.base, name)
+	return path.Join(path.Dir(name), "rule-"+strings.ToLower(strings.TrimLeft(path.Base(name), ".")))
 }
 
 func (m *importer) takeRuleBack(file found, text string, form *target.RuleForm) error {
@@ -202,6 +209,7 @@ func (m *importer) addRules(foreign []incoming) error {
 		return err
 	}
 	places := newRulePlaces(m.build.Sources.Rules, markdown.RemoveBlock(instructions, compile.RulesBlock))
+	m.keepAlwaysOnApart(foreign, places)
 	for i := range foreign {
 		in := &foreign[i]
 		in.to = places.assign(&in.rule, m.moved(in.rule.Body, in.file.path, source.InstructionsFile), m.p.Exists)
@@ -242,7 +250,8 @@ func (m *importer) adoptRule(in incoming) {
 	if in.to == source.InstructionsFile {
 		return
 	}
-	if in.rule.Activation == source.Always || !in.form.Expresses(source.Files) {
+	isOwnFile := in.rule.Activation == source.Always && in.rule.Targets != nil
+	if !isOwnFile && (in.rule.Activation == source.Always || !in.form.Expresses(source.Files)) {
 		m.adopt(in.to)
 		return
 	}
@@ -262,6 +271,7 @@ func (m *importer) addRule(in incoming) error {
 	}
 	unchanged := rule.Text()
 	rule.Body = source.TrimBody(rule.Body + "\n\n" + markdown.NewPassages(rule.Body, in.rule.Body))
+	rule.Targets = rule.Targets.With(in.rule.Targets)
 	rule.Description = cmp.Or(rule.Description, in.rule.Description)
 	if in.rule.Description != "" && !strings.Contains(rule.Description, in.rule.Description) {
 		rule.Description += " " + in.rule.Description
@@ -299,8 +309,16 @@ func (r *rulePlaces) add(rule source.Rule, normalized string) {
 	r.byText[normalized] = append(r.byText[normalized], rule)
 }
 
+// isShared reports whether every agent has a text on every prompt already.
+func (r *rulePlaces) isShared(text string) bool {
+	return markdown.NewPassages(r.instructions, text) == "" ||
+		slices.ContainsFunc(r.byText[markdown.Normalize(text)], func(rule source.Rule) bool {
+			return rule.Activation == source.Always && rule.Targets == nil
+		})
+}
+
 // assign returns the place for a rule, whose text is given as AGENTS.md would have it. Rules
-// are merged only if they load under the same conditions, and have the same text or name.
+// are merged only if they load under the same conditions, and have the same text, or the same name and no targets.
 func (r *rulePlaces) assign(rule *source.Rule, text string, exists func(string) bool) string {
 	normalized := markdown.Normalize(text)
 	if rule.Activation == source.Always && normalized != "" && markdown.NewPassages(r.instructions, text) == "" {
@@ -313,7 +331,7 @@ func (r *rulePlaces) assign(rule *source.Rule, text string, exists func(string) 
 		file := fmt.Sprintf("%s/%s.md", source.RulesDir, name)
 		other, taken := r.byName[strings.ToLower(name)]
 		switch {
-		case taken && rule.SameScope(other):
+		case taken && rule.SameScope(other) && rule.Targets == nil && other.Targets == nil:
 			return other.Path
 		case !taken && !exists(file):
 			rule.Name, rule.Path = name, file

@@ -22,6 +22,7 @@ import (
 type serverFile struct {
 	*mcp.Document
 	dialect *mcp.Dialect
+	// sources is the file to import into. A server that belongs in the other one is passed over.
 	sources *mcp.Document
 	// taken holds the servers that another file has already changed in sources.
 	taken map[string]bool
@@ -35,7 +36,15 @@ func (m *importer) importServers() error {
 	if err != nil {
 		return err
 	}
+	targeted, err := m.openTargetedServers()
+	if err != nil {
+		return err
+	}
 	taken := map[string]bool{}
+	shared, _ := target.OpenServerFile(m.p, mcp.Source) // it has just been read
+	if err := m.importServerFile(serverFile{shared, mcp.Source, targeted, taken}); err != nil {
+		return err
+	}
 	for _, agent := range m.agents {
 		for _, dialect := range []*mcp.Dialect{agent.Servers, agent.HiddenServers} {
 			if dialect == nil || !m.p.Exists(target.ServerFile(m.p, dialect)) ||
@@ -47,8 +56,10 @@ func (m *importer) importServers() error {
 				m.note(target.ServerFile(m.p, dialect), "not imported: "+err.Error())
 				continue
 			}
-			if err := m.importServerFile(serverFile{doc, dialect, sources, taken}); err != nil {
-				return err
+			for _, into := range []*mcp.Document{sources, targeted} {
+				if err := m.importServerFile(serverFile{doc, dialect, into, taken}); err != nil {
+					return err
+				}
 			}
 		}
 	}
@@ -56,28 +67,41 @@ func (m *importer) importServers() error {
 	if slices.ContainsFunc(m.items, func(item Item) bool { return item.To == source.ServersFile && item.Edit }) {
 		change.Keep = plan.Archived
 	}
-	return target.StageServerFile(m.p, sources, change)
+	return errors.Join(target.StageServerFile(m.p, sources, change),
+		target.StageServerFile(m.p, targeted, plan.Change{Reason: "imported", Keep: plan.Archived}))
+}
+
+func (m *importer) openTargetedServers() (*mcp.Document, error) {
+	text, err := m.p.Text(source.TargetedServersFile)
+	if err != nil {
+		return nil, err
+	}
+	return mcp.Source.Parse(source.TargetedServersFile, text)
 }
 
 func (m *importer) importServerFile(file serverFile) error {
-	askGit := sync.OnceValue(func() map[string]bool { return m.private(file.Path, source.ServersFile) })
+	to := file.sources.Path
+	askGit := sync.OnceValue(func() map[string]bool { return m.private(file.Path, to) })
 	ownNames := map[string]string{}
 	for own, spelled := range file.dialect.Names(m.build.Sources.Servers) {
 		ownNames[spelled] = own
 	}
 	for _, name := range file.Names() {
 		own := cmp.Or(ownNames[name], name) // as .mcp.json has it
+		if m.build.Sources.ServerOrigins[own].IsApart() != (to == source.TargetedServersFile) {
+			continue
+		}
 		want := m.wantedServer(file.dialect, own)
 		status := m.build.ServerStatus(file.dialect, file.Document, name, want)
 		if status < compile.Edited {
 			continue
 		}
 		ignored := askGit()
-		private := ignored[file.Path] && !ignored[source.ServersFile] && !m.options.IncludeIgnored
+		private := ignored[file.Path] && !ignored[to] && !m.options.IncludeIgnored
 		key := compile.ServerKey(file.Path, name)
 		record := m.state.Outputs[key]
-		if record == "" && !ignored[file.Path] && ignored[source.ServersFile] && !m.options.IncludeIgnored {
-			m.noteIgnoredSource(file.Path, source.ServersFile)
+		if record == "" && !ignored[file.Path] && ignored[to] && !m.options.IncludeIgnored {
+			m.noteIgnoredSource(file.Path, to)
 			continue
 		}
 		m.release(key) // unless it is taken back, it is the user's own from now on
@@ -103,14 +127,14 @@ func (m *importer) importServerFile(file serverFile) error {
 			m.release(key)
 			continue
 		}
-		if !ignored[file.Path] && ignored[source.ServersFile] && !m.p.Exists(source.ServersFile) {
-			m.shared = append(m.shared, source.ServersFile)
+		if !ignored[file.Path] && ignored[to] && !m.p.Exists(to) {
+			m.shared = append(m.shared, to)
 		}
 		if err := file.sources.Put(own, theirs); err != nil {
 			return err
 		}
 		file.taken[own] = true
-		m.items = append(m.items, Item{From: key, To: source.ServersFile, Edit: ours != nil})
+		m.items = append(m.items, Item{From: key, To: to, Edit: ours != nil})
 	}
 	return nil
 }

@@ -59,8 +59,11 @@ func Init(ctx context.Context, p *plan.Plan, options InitOptions) (*InitResult, 
 		return nil, err
 	}
 	result.Build, err = compile.Stage(ctx, p, compile.Options{Force: options.Force})
+	if err != nil {
+		return nil, err
+	}
 	noteIgnored(ctx, p)
-	return result, err
+	return result, importer.RecordOrigin(ctx, p, result.Imported)
 }
 
 // addMissing adds the blocks and the templates that are not built in, but none whose topic the repository has.

@@ -55,7 +55,7 @@ func TestTemplatesMatchTheirSchemas(t *testing.T) {
 func TestTheDocsExamplesMatchTheirSchemas(t *testing.T) {
 	byFirstKey := map[string]string{
 		"targets": "config", "ignore": "config", "silence": "config", "id": "scenario", "checks": "oracle",
-		"include_ignored": "config", "role": "role", "states": "state-machine",
+		"include_ignored": "config", "budget": "config", "role": "role", "states": "state-machine",
 	}
 	examples := 0
 	for _, page := range clitest.Pages("agentrig") {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install/origin"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/legacy"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/pack"
@@ -45,10 +46,24 @@ func Uninstall(ctx context.Context, p *plan.Plan) error {
 	if rules, _ := p.Walk(source.RulesDir); p.Exists(state.Path) && slices.ContainsFunc(rules, source.IsRuleFile) {
 		p.Note(plan.Note{Path: source.RulesDir, Message: "keeps your rules, but no agent reads this folder by itself"})
 	}
+	if err := origin.Remove(p); err != nil {
+		return err
+	}
 	if err := p.Remove(plan.Change{Path: basePath, Phase: plan.Record}); err != nil {
 		return err
 	}
 	return state.Remove(p)
+}
+
+// Restore is Uninstall, and also undoes the first import.
+func Restore(ctx context.Context, p *plan.Plan) error {
+	if err := origin.Restore(ctx, p, func() error { return Uninstall(ctx, p) }); err != nil {
+		return err
+	}
+	if rules, _ := p.Walk(source.RulesDir); !slices.ContainsFunc(rules, source.IsRuleFile) {
+		p.Notes = slices.DeleteFunc(p.Notes, func(note plan.Note) bool { return note.Path == source.RulesDir })
+	}
+	return nil
 }
 
 // adoptedCopies returns the copies of AGENTS.md that were the user's own files before import, and are unedited.

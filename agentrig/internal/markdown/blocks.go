@@ -96,7 +96,8 @@ func RemoveBlock(text, name string) string {
 // IsMarker reports whether a line consists of a marker.
 func IsMarker(line string) bool {
 	rest, ok := strings.CutPrefix(strings.TrimSpace(line), "<!--")
-	return ok && strings.HasPrefix(strings.TrimSpace(rest), markerTag) && strings.Index(rest, "-->") == len(rest)-len("-->")
+	return ok && strings.HasPrefix(strings.TrimSpace(rest), markerTag) &&
+		strings.Index(rest, "-->") == len(rest)-len("-->")
 }
 
 // EscapeMarkers keeps markers quoted in a text from ending the block that the text is put in.
@@ -123,4 +124,14 @@ func TrailingBlocks(text string) int {
 		}
 		text = text[:block.start]
 	}
+}
+
+// WithoutBlocks deletes every complete block.
+func WithoutBlocks(text string) string {
+	for _, rest := range strings.Split(text, markerTag)[1:] {
+		if name, _, ok := strings.Cut(rest, ":start"); ok {
+			text = RemoveBlock(text, name)
+		}
+	}
+	return text
 }

@@ -21,6 +21,8 @@ type write struct {
 	path string
 	data []byte
 	swap safefile.Swap
+	// isLink is set if data is where a link leads.
+	isLink bool
 }
 
 // Apply carries the plan out as one transaction. The new files are written aside, a journal
@@ -102,7 +104,7 @@ func (p *Plan) checkUntouched(change Change) error {
 	case before.Exists:
 		now, err := p.load(change.Path)
 		untouched = err == nil && bytes.Equal(now.Data, before.Data)
-	case change.Action == Create && change.node.parent.onDisk == Folder:
+	case change.Action == Create && change.node.parent.onDisk == Folder && change.node.onDisk != Folder:
 		untouched = !fspath.Taken(p.abs(change.Path))
 	}
 	if untouched {
@@ -130,5 +132,5 @@ func (c Change) write(movesText bool) write {
 	if c.OwnerOnly {
 		swap.Perm &^= othersPerm
 	}
-	return write{c.Path, c.Data, swap}
+	return write{c.Path, c.Data, swap, c.isLink}
 }

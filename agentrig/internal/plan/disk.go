@@ -31,6 +31,9 @@ func (p *Plan) mutate(operation func() error) error {
 
 // create writes a new file in PendingDir.
 func (p *Plan) create(name string, w write) error {
+	if w.isLink {
+		return blame("link", w.path, p.mutate(func() error { return os.Symlink(string(w.data), p.abs(name)) }))
+	}
 	return blame("write", w.path, p.mutate(func() error { return w.swap.Create(p.abs(name), w.data) }))
 }
 

@@ -8,6 +8,9 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
+// IgnoreFile holds the rules by which git ignores files. Those of the root count as the plan has them.
+const IgnoreFile = ignoreFile
+
 // Ignored returns those of the paths that git ignores. Outside a repository there are none.
 // Tracked files are never ignored. If git cannot read the repository, that becomes the plan's Fault.
 func (p *Plan) Ignored(ctx context.Context, paths []string) map[string]bool {
@@ -21,7 +24,7 @@ func (p *Plan) Ignored(ctx context.Context, paths []string) map[string]bool {
 			askedFor[resolved] = append(askedFor[resolved], path)
 		}
 	}
-	candidates, err := git.Ignored(ctx, p.Root(), slices.Collect(maps.Keys(askedFor)))
+	candidates, err := p.askIgnored(ctx, slices.Collect(maps.Keys(askedFor)))
 	if p.Fault == nil {
 		p.Fault = err
 	}
@@ -32,6 +35,17 @@ func (p *Plan) Ignored(ctx context.Context, paths []string) map[string]bool {
 		}
 	}
 	return ignored
+}
+
+func (p *Plan) askIgnored(ctx context.Context, paths []string) ([]string, error) {
+	if len(paths) == 0 || !p.IsStaged(IgnoreFile) {
+		return git.Ignored(ctx, p.Root(), paths)
+	}
+	rules, err := p.Read(IgnoreFile)
+	if err != nil {
+		return nil, err
+	}
+	return git.IgnoredWith(ctx, p.Root(), rules.Data, paths)
 }
 
 // IsUnmerged reports whether git waits for a conflict in a file to be resolved.

@@ -128,6 +128,9 @@ func (c Change) stage() stage {
 
 func writeStep(w write, at stage, before File) step {
 	s := step{Path: rawPath(w.path), Action: Create, Stage: at, After: manifest.Bytes(w.data), content: w}
+	if w.isLink {
+		s.After = linkDigest(string(w.data))
+	}
 	if before.Exists {
 		s.Action, s.Before, s.Old, s.OldPerm = Update, manifest.Bytes(before.Data), before.Data, before.perm
 	}
@@ -168,7 +171,7 @@ func (p *Plan) digest(found *node) (string, error) {
 		return "", nil
 	case Link:
 		target, err := os.Readlink(p.abs(found.path))
-		return "link:" + manifest.Name(target), err
+		return linkDigest(target), err
 	case Special:
 		return "special", nil
 	default:
@@ -176,6 +179,8 @@ func (p *Plan) digest(found *node) (string, error) {
 		return manifest.Bytes(file.Data), err
 	}
 }
+
+func linkDigest(target string) string { return "link:" + manifest.Name(target) }
 
 // readJournal returns the journal in PendingDir, or nil if no transaction got as far as a whole one.
 func (p *Plan) readJournal() (*journal, error) {

@@ -57,10 +57,14 @@ type Change struct {
 	OwnerOnly bool  `json:"-"`
 	Phase     Phase `json:"-"`
 	Keep      Keep  `json:"-"`
+	// Derived is set if a program made the file on disk, so that nobody will miss it.
+	Derived bool `json:"-"`
 
 	node *node
 	// perm is that of the file which this one is a copy of.
 	perm fs.FileMode
+	// isLink is set if Data is where a link leads.
+	isLink bool
 }
 
 // Note is something that the user should know and that stops nothing.
@@ -183,6 +187,31 @@ func (p *Plan) Copy(from string, change Change) error {
 	return p.Write(change)
 }
 
+// Link stages a link in place of a file, or of a folder that the plan empties. A link that is there stays.
+func (p *Plan) Link(change Change, to string) error {
+	link, err := p.find(change.Path, false)
+	if err != nil || link.kind == Link {
+		return err
+	}
+	if left, _ := p.Walk(change.Path); len(left) > 0 || link.kind == Special {
+		p.Note(Note{Path: change.Path, Message: "is not made a link to " + to + ", because there are other files in it"})
+		return nil
+	}
+	if err := p.makeFolder(link.parent); err != nil {
+		return err
+	}
+	change.Action, change.Data, change.isLink = Create, []byte(to), true
+	if link.onDisk == Regular {
+		change.Action = Update
+	}
+	link.kind, link.target = Link, link.parent.path+"/"+to
+	if err := p.stage(link, change); err != nil {
+		return err
+	}
+	link.change.Phase = Output // once what is in its way is gone
+	return nil
+}
+
 // Remove stages the removal of a file, or of a link and not its target.
 func (p *Plan) Remove(change Change) error {
 	target, err := p.find(change.Path, false)
@@ -235,6 +264,7 @@ func (p *Plan) stage(target *node, change Change) error {
 		}
 		change.Reason = cmp.Or(earlier.Reason, change.Reason)
 		change.Keep = max(change.Keep, earlier.Keep)
+		change.Derived = change.Derived || earlier.Derived
 		change.Cosmetic = change.Cosmetic && earlier.Cosmetic
 	}
 	target.change = &change
@@ -259,7 +289,7 @@ func (c Change) isIdle() bool {
 		return c.node.onDisk == Missing
 	}
 	before := c.Before()
-	return before.Exists && bytes.Equal(before.Data, c.Data) && before.HasMode(c.Executable)
+	return before.Exists && !c.isLink && bytes.Equal(before.Data, c.Data) && before.HasMode(c.Executable)
 }
 
 // Before returns the file as it is on disk.

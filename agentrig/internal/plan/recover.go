@@ -155,7 +155,7 @@ func (p *Plan) undoStep(s step) error {
 		return err
 	}
 	swap := safefile.Swap{Perm: s.OldPerm.Perm(), Unmasked: true, Durable: s.Stage < removing}
-	if err := p.create(old, write{s.path(), s.Old, swap}); err != nil {
+	if err := p.create(old, write{path: s.path(), data: s.Old, swap: swap}); err != nil {
 		return err
 	}
 	return p.move(old, s.path())

@@ -77,13 +77,18 @@ func (c *Command) KeysFor(a *agent.Agent) string {
 	for _, field := range c.Extra {
 		switch owner := agent.Find(strings.ToLower(field.Key)); {
 		case owner != nil && owner.ID == a.ID:
-			_, block, _ := strings.Cut(field.Source, "\n")
-			lines.WriteString(outdented(block))
+			lines.WriteString(Block(field))
 		case owner == nil && a.Commands.OwnsKeys:
 			lines.WriteString(outdented(field.Source))
 		}
 	}
 	return lines.String()
+}
+
+// Block returns the lines below a field's key, as front matter of their own.
+func Block(field frontmatter.Field) string {
+	_, block, _ := strings.Cut(field.Source, "\n")
+	return outdented(block)
 }
 
 // outdented takes the indent of the first line from every line.

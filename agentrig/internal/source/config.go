@@ -20,8 +20,11 @@ type Config struct {
 	// IncludeIgnored is how the user asks for ignored text to reach committed files.
 	IncludeIgnored yamlfile.List `json:"include_ignored" doc:"Globs of files that git ignores and whose text may go into committed files all the same."`
 	// SetupWorkflow is nil when the key is absent, which means true.
-	SetupWorkflow *bool     `json:"setup_workflow" doc:"Whether to write the setup workflow of Copilot's cloud agent. True by default."`
-	Silence       []Silence `json:"silence" doc:"Findings of eval --static that are not reported."`
+	SetupWorkflow *bool          `json:"setup_workflow" doc:"Whether to write the setup workflow of Copilot's cloud agent. True by default."`
+	Silence       []Silence      `json:"silence" doc:"Findings of eval --static that are not reported."`
+	Budget        *yamlfile.Node `json:"budget" doc:"The most that an agent may load on every prompt, such as 24 KiB, or such a size for each agent."`
+
+	budgets map[string]int
 }
 
 // Silence selects findings by their rule and path.
@@ -66,7 +69,10 @@ func LoadConfig(p *plan.Plan) (Config, error) {
 		return Config{}, plan.NewerFormat(file, head.Version, configVersion)
 	}
 	var config Config
-	err = document.Decode(&config)
+	if err := document.Decode(&config); err != nil {
+		return config, err
+	}
+	config.budgets, err = readBudgets(config.Budget)
 	return config, err
 }
 

@@ -31,6 +31,19 @@ type Role struct {
 	Body string `json:"-"`
 }
 
+// Text returns the role's YAML file, whose name gives the role its own.
+func (r *Role) Text() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "description: %q\n", r.Description)
+	if r.Model != "" {
+		fmt.Fprintf(&text, "model: %q\n", r.Model)
+	}
+	if r.Restricted {
+		fmt.Fprintf(&text, "allowed_tools: [%s]\n", strings.Join(r.Tools, ", "))
+	}
+	return text.String() + r.Targets.Line()
+}
+
 // Roles reads the roles alone.
 func Roles(p *plan.Plan) ([]Role, []Problem) {
 	var set Set

@@ -26,10 +26,10 @@ func roleForm(form *agent.RoleForm, models *agent.Models) *RoleForm {
 	return &RoleForm{form, models}
 }
 
-// roleTools are the tools that a role can name.
-var roleTools = []string{"read", "grep", "glob", "edit", "write", "bash", "web"}
+// RoleTools are the tools that a role can name.
+var RoleTools = []string{"read", "grep", "glob", "edit", "write", "bash", "web"}
 
-// namesOf returns the agent's names for one of roleTools.
+// namesOf returns the agent's names for one of RoleTools.
 func (f *RoleForm) namesOf(tool string) []string {
 	t := f.Tools
 	return map[string][]string{
@@ -157,7 +157,7 @@ func (f *RoleForm) Surplus(role *source.Role) []string {
 		return nil
 	}
 	names := f.toolNames(tools)
-	return slices.DeleteFunc(slices.Clone(roleTools), func(tool string) bool {
+	return slices.DeleteFunc(slices.Clone(RoleTools), func(tool string) bool {
 		asEdit := (f.Restriction == agent.Permissions || f.Restriction == agent.ReadOnly) &&
 			edits(tools) && edits([]string{tool})
 		return slices.Contains(tools, tool) || !f.grants(names, tool) && !asEdit

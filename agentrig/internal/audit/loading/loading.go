@@ -13,6 +13,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 )
 
 // Kind is what an item is.
@@ -47,6 +48,8 @@ type Item struct {
 	DuplicateOf string `json:"duplicateOf,omitempty"`
 	// Forced marks a duplicate that comes of serving several agents, and that the user cannot avoid.
 	Forced bool `json:"forced,omitempty"`
+	// Personal marks a file that is the user's own, and not the team's.
+	Personal bool `json:"personal,omitempty"`
 	// CutAt is the number of bytes or characters that the agent reads, if that is not all.
 	CutAt int `json:"cutAt,omitempty"`
 
@@ -60,9 +63,11 @@ type Context struct {
 	Name  string `json:"name"`
 	Items []Item `json:"items"`
 	// AlwaysBytes goes into every prompt, and FileBytes is added for the file.
-	AlwaysBytes int      `json:"alwaysBytes"`
-	FileBytes   int      `json:"fileBytes"`
-	Notes       []string `json:"notes"`
+	AlwaysBytes int `json:"alwaysBytes"`
+	FileBytes   int `json:"fileBytes"`
+	// PersonalBytes is the part of AlwaysBytes that comes from personal files.
+	PersonalBytes int      `json:"personalBytes"`
+	Notes         []string `json:"notes"`
 }
 
 // reader gathers one agent's context.
@@ -84,6 +89,7 @@ func (s *Survey) For(agent *target.Target, file string) Context {
 		Context: Context{Agent: agent.ID, Name: agent.Name}, Survey: s, agent: agent, file: file,
 		texts: map[string]int{}, sent: map[string]bool{},
 	}
+	r.readPersonal()
 	r.readInstructions()
 	r.readRules()
 	r.readSkills()
@@ -91,7 +97,9 @@ func (s *Survey) For(agent *target.Target, file string) Context {
 	for _, item := range r.Items {
 		switch size := cmp.Or(item.CutAt, item.Bytes); item.When {
 		case Always:
-			r.AlwaysBytes += size
+			if r.AlwaysBytes += size; item.Personal {
+				r.PersonalBytes += size
+			}
 		case WithFile:
 			r.FileBytes += size
 		case OnRequest:
@@ -106,6 +114,7 @@ func (s *Survey) For(agent *target.Target, file string) Context {
 // add appends an item, and marks it if its text was there before.
 func (r *reader) add(item Item) {
 	item.Bytes = len(item.Text)
+	item.Personal = item.Personal || item.Kind == Instructions && agent.IsPersonalFile(item.Path)
 	normalized := r.normalized.get(item.Text, func() string { return markdown.Normalize(r.withoutComments(item.Text)) })
 	if at, seen := r.texts[normalized]; seen && normalized != "" {
 		first := r.Items[at]

@@ -11,6 +11,8 @@ import (
 // that they load only once. Its plan must not change meanwhile.
 type Survey struct {
 	p *plan.Plan
+	// home is set if personal files count.
+	home string
 
 	// By text:
 	uncommented, normalized memo[string, string]

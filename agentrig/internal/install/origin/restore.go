@@ -1,0 +1,102 @@
+package origin
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/git"
+)
+
+// Restore stages an uninstall, and then each recorded file as it was. One that has changed since is not put back.
+func Restore(ctx context.Context, p *plan.Plan, uninstall func() error) error {
+	r, err := load(p)
+	if err != nil {
+		return err
+	}
+	st, err := state.Load(p)
+	if err != nil {
+		return err
+	}
+	if r.Files == nil && len(st.Adopted) > 0 {
+		return exitcode.New("no_origin", "there is no %s, which says what the import replaced", Path).
+			WithHint(`revert the commit that added agentrig, or run "agentrig uninstall" without --restore`)
+	}
+	names := slices.Sorted(maps.Keys(r.Files))
+	before := map[string]plan.File{}
+	for _, name := range names {
+		before[name], _ = p.Read(name) // a folder in its place is no edit
+	}
+	if err := uninstall(); err != nil {
+		return err
+	}
+	slices.Reverse(names) // a link may take the place of a folder, once that is empty
+	for _, name := range names {
+		e, file := r.Files[name], before[name]
+		switch {
+		case e.Uncommitted:
+			p.Note(plan.Note{
+				Path: name, Message: "not restored, because it has text that was not committed at the import",
+			})
+		case e.isEdited(name, file) && !st.Outputs[name].Covers(name, file.Data) || keepsBlock(p, name):
+			err = keep(p, name, file)
+		default:
+			p.Notes = slices.DeleteFunc(p.Notes, func(note plan.Note) bool { return note.Path == name })
+			err = r.putBack(ctx, p, name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e entry) isEdited(name string, file plan.File) bool {
+	return file.Exists && !e.After.Covers(name, ownText(name, file.Data))
+}
+
+// keepsBlock reports whether the uninstall found edits in a block of AGENTS.md.
+func keepsBlock(p *plan.Plan, name string) bool {
+	if name != source.InstructionsFile {
+		return false
+	}
+	text, _ := p.Text(name) // what is not text has no blocks
+	return markdown.WithoutBlocks(text) != text
+}
+
+// keep leaves an edited file, even a rule that the uninstall has moved into the AGENTS.md that is being restored.
+func keep(p *plan.Plan, name string, file plan.File) error {
+	if strings.HasPrefix(name, source.RulesDir+"/") && !p.Exists(name) {
+		if err := p.Write(plan.Change{Path: name, Data: file.Data, Executable: file.Executable}); err != nil {
+			return err
+		}
+	}
+	if p.Exists(name) {
+		p.Note(plan.Note{Path: name, Message: "not restored, because it has changed since the import"})
+	}
+	return nil
+}
+
+func (r record) putBack(ctx context.Context, p *plan.Plan, name string) error {
+	e, change := r.Files[name], plan.Change{Path: name, Reason: "as before the import"}
+	if e.Object == "" {
+		return p.Remove(change)
+	}
+	data, err := git.CheckedOut(ctx, p.Root(), name, git.Tracked{Mode: e.Mode, Object: e.Object})
+	if err != nil {
+		return exitcode.New("no_origin", "%s cannot be restored, because this clone lacks the commit %.12s",
+			name, r.Commit).
+			WithHint(`fetch it, with "git fetch --unshallow" in a shallow clone`)
+	}
+	if e.Mode == git.LinkMode {
+		return p.Link(change, string(data))
+	}
+	change.Data, change.Executable = data, e.Mode == git.ExecutableMode
+	return p.Write(change)
+}
