@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"hash/fnv"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -105,11 +106,11 @@ func (j Journal) CountPrompt(sessionID string, running, started Cooldowns) error
 		return err
 	}
 	size, err := file.Write(next.encode())
+	if end, _ := file.Seek(0, io.SeekEnd); end > int64(size) {
+		err = errors.Join(err, file.Truncate(int64(size)))
+	}
 	if len(running) == 0 {
 		removeStale(filepath.Dir(path))
-	}
-	if len(running) == 0 || size < len(running.encode()) {
-		err = errors.Join(err, file.Truncate(int64(size)))
 	}
 	return errors.Join(err, file.Close())
 }
