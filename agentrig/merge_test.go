@@ -167,6 +167,12 @@ func (p *team) wantOwnershipKept() {
 		}
 		p.git("reset", "-q", "--hard", "HEAD~")
 	}
+	p.replace("AGENTS.md", "- `.agents/rules/m.md`: `*.m`\n", "")
+	if log, err := agentrig(p.T, p.dir, "compile").CombinedOutput(); err == nil {
+		p.Fatalf("a line that was deleted from the index is no edit:\n%s", log)
+	}
+	p.git("reset", "-q", "--hard")
+	p.git("clean", "-fdq")
 	// The sources change in a commit of their own, as they do in a web editor.
 	p.replace("AGENTS.md", "# Shop", "# Store")
 	p.replace(".agents/rules/scoped.md", "*.go", "*.rs")

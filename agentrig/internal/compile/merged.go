@@ -96,7 +96,13 @@ func (output *Output) inferOrigin() {
 
 // isMerge reports whether a block is what git made of two that agentrig wrote, with or without a conflict.
 func (b *Build) isMerge(ctx context.Context, block Block) bool {
-	ours, theirs, _ := markdown.ConflictSides(block.Present)
+	ours, theirs, conflicted := markdown.ConflictSides(block.Present)
+	if !conflicted && !source.ConflictsAcrossBlocks(b.Sources.Instructions) {
+		committed, _ := textfile.Decode("", b.lastCommitted(ctx, source.InstructionsFile)) // nothing, if it is not text
+		if found, _ := markdown.FindBlock(committed, block.Name); source.TrimBody(found.Content) != block.Present {
+			return false // someone has changed it since, if only by deleting lines
+		}
+	}
 	record := b.State.Outputs[block.Key()]
 	return !slices.ContainsFunc(slices.Compact([]string{ours, theirs}), func(side string) bool {
 		block.Present = source.TrimBody(side)
