@@ -24,7 +24,7 @@ func compileCommand() *cli.Command {
 compile names it, writes the others, and exits 1.`,
 		UsageText: `agentrig compile
 agentrig compile --check
-agentrig compile --check --staged --strict
+agentrig compile --check --strict
 agentrig compile --targets codex,gemini --diff`,
 		Flags: []cli.Flag{
 			targetsFlag("write for these `AGENTS` only, or for all"),

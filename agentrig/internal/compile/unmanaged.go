@@ -112,6 +112,5 @@ func (b *Build) isIgnored(name string) bool {
 // onlyPointsToInstructions reports whether a file holds nothing, or nothing but an import of AGENTS.md.
 func (b *Build) onlyPointsToInstructions(name string) bool {
 	text, err := b.p.Text(name)
-	text = strings.TrimSpace(text)
-	return err == nil && (text == "" || text[0] == '@' && path.Clean(text[1:]) == source.InstructionsFile)
+	return err == nil && (strings.TrimSpace(text) == "" || target.IsPointer(text))
 }

@@ -20,12 +20,16 @@ var proofs = map[string]string{
 	".agents/rules/types.md": "agentrig compile; agentrig explain src/app.ts | grep 'with the " +
 		"file.*claude/rules/types.md'",
 	".agentrig/agents/reviewer.yml": "agentrig compile; grep 'that someone else wrote' .claude/agents/reviewer.md",
+	".agents/commands/fix.md":       "agentrig compile; test -s .claude/commands/fix.md",
 	".mcp.json":                     "agentrig compile; grep 'env:DOCS_TOKEN' .cursor/mcp.json",
 	"audit.md .agentrig/config.yml": "echo 'See `src/gone.ts`.' > docs/AGENTS.md; " +
 		"agentrig eval --static | grep '1 silenced'",
 	"safety.md .agentrig/config.yml": "echo company/ >>.gitignore; mkdir .agents/rules/company; " +
 		"echo 'Sign off.' >.agents/rules/company/a.md; agentrig compile; grep 'Sign off' AGENTS.md",
-	".agentrig/eval/checks.json": "agentrig eval --static | grep 'FAIL  *runbook'",
+	// The test of the recipes runs what these two name.
+	".github/workflows/agents.yml": "grep 'rigkit/.github/actions/agentrig@' .github/workflows/agents.yml",
+	".pre-commit-config.yaml":      "grep 'id: agentrig$' .pre-commit-config.yaml",
+	".agentrig/eval/checks.json":   "agentrig eval --static | grep 'FAIL  *runbook'",
 
 	".agentrig/eval/scenarios/add-discount/scenario.yml": "agentrig eval --rubric | grep 'add-discount.*rule on money'",
 	".agentrig/eval/scenarios/add-discount/oracle.yml":   "agentrig eval --rubric",

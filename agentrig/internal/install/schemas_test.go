@@ -63,6 +63,9 @@ func TestTheDocsExamplesMatchTheirSchemas(t *testing.T) {
 			_, block, _ = strings.Cut(block, "\n") // past the title
 			text, _, _ := strings.Cut(block, "```")
 			key := must.Value(yamlfile.ParseOne(page, text)).Keys[0].Text
+			if key == "on" || key == "repos" { // the files of GitHub and of pre-commit
+				continue
+			}
 			if err := validate(".agentrig/schemas/"+byFirstKey[key]+".json", text); err != nil {
 				t.Errorf("%s: the example that starts with %q: %v", page, key, err)
 			}
