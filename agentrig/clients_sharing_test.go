@@ -68,9 +68,13 @@ func TestEachClientGetsACommandAPackAndPersonalRules(t *testing.T) {
 		} else {
 			client.Run(t, model, session)
 		}
+		skills := []string{"ZZ_PACK_SKILL", "ZZ_MY_SKILL"}
+		if client == agenttest.Codex {
+			skills = []string{"zzpack/SKILL.md", "zzmine/SKILL.md"} // it lists skills by name and path
+		}
 		checkCounts(t, "at the start", model.First(t), map[string]int{
 			text: 1, "ZZ_PACK\n": 1, "ZZ_MINE": 1, "ZZ_TONE": 1, "ZZ_SCOPED": 0,
-			"ZZ_PACK_SKILL": 1, "ZZ_MY_SKILL": 1, "`~/.agents/rules/go.md`": 1,
+			skills[0]: 1, skills[1]: 1, "`~/.agents/rules/go.md`": 1,
 		})
 	})
 }

@@ -1,7 +1,7 @@
 package pack
 
 import (
-	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -10,8 +10,8 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
-	"github.com/rigkit-dev/rigkit/shared/manifest"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
+	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
 // Program is something of a pack's that an agent starts without the model's choosing to.
@@ -28,49 +28,101 @@ type Program struct {
 
 // programsIn returns the programs among a pack's items.
 func programsIn(pack string, items []item) ([]Program, error) {
-	// What a skill's hook does also depends on the scripts beside it.
+	// What a program does also depends on the scripts of its skill, and of any skill that it names.
 	scripts := map[string]string{}
 	for _, it := range items {
-		if !isMarkdown(it.key) {
-			scripts[unitOf(pack, it.key)] += digest(it.data)
+		if isBelowAny(skillDirs, it.key) && !strings.EqualFold(path.Ext(it.key), ".md") {
+			scripts[it.skillName()] += digest(it.data)
 		}
 	}
-	var programs []Program
+	skills := slices.Sorted(maps.Keys(scripts))
+	var all []Program
 	for _, it := range items {
-		add := func(kind, text, depends string) {
-			programs = append(programs,
-				Program{pack, kind, it.key, text, manifest.Bytes([]byte(it.key + text + depends))})
+		programs, err := it.programs(pack)
+		if err != nil {
+			return nil, err
 		}
-		switch {
-		case it.server != nil:
-			add("server", string(it.data), "")
-		case it.key == source.PackGuardsFile(pack):
-			guards, err := guard.Parse("the pack's "+it.from, it.text())
-			if err != nil {
-				return nil, err
-			}
-			for _, hook := range guards.Hooks {
-				add("hook", hook.String(), fmt.Sprint(hook.Globs))
-			}
-		case isBelowAny([]string{hooksDir}, it.key):
-			add("script", strings.TrimSpace(it.text()), digest(it.data))
-		case isBelowAny([]string{source.CommandsDir}, it.key) || strings.EqualFold(path.Base(it.key), source.SkillFile):
-			doc, _ := frontmatter.Parse(it.text()) // an unclosed header declares nothing
-			for _, field := range doc.Fields {
-				if strings.EqualFold(field.Key, "hooks") || strings.Contains(field.Source, "hooks:") ||
-					strings.Contains(field.Source, `hooks":`) {
-					add("hook", strings.TrimSpace(field.Source), scripts[unitOf(pack, it.key)])
+		for _, program := range programs {
+			parts := []string{it.key, program.Text}
+			for _, skill := range skills {
+				if skill == it.skillName() || strings.Contains(program.Text, "skills/"+skill) {
+					parts = append(parts, scripts[skill])
 				}
 			}
-			for _, command := range target.ShellCommands(doc.Body) {
-				add("shell", command, scripts[unitOf(pack, it.key)])
-			}
+			program.Pack, program.Path, program.digest = pack, it.key, digest([]byte(strings.Join(parts, "\n")))
+			all = append(all, program)
+		}
+	}
+	return all, nil
+}
+
+// skillName returns the folder of the skill that an item is part of, or "".
+func (it item) skillName() string {
+	if !isBelowAny(skillDirs, it.key) {
+		return ""
+	}
+	return strings.Split(it.key, "/")[2]
+}
+
+// pluginFiles can make a skill's folder a plugin, with hooks and servers of its own.
+var pluginFiles = []string{"plugin.json", "hooks.json", ".mcp.json", ".lsp.json"}
+
+// programs returns the kind and the text of each program in an item.
+func (it item) programs(pack string) ([]Program, error) {
+	var programs []Program
+	add := func(kind, text string) {
+		programs = append(programs, Program{Kind: kind, Text: strings.TrimSpace(text)})
+	}
+	switch base := path.Base(it.key); {
+	case it.server != nil:
+		add("server", string(it.data))
+	case it.key == source.PackGuardsFile(pack):
+		guards, err := guard.Parse("the pack's "+it.from, it.text())
+		if err != nil {
+			return nil, err
+		}
+		for _, hook := range guards.Hooks {
+			add("hook", hook.String())
+		}
+	case isBelowAny([]string{hooksDir}, it.key):
+		if _, err := textfile.Decode(it.from, it.data); err != nil {
+			add("script", "a binary file, "+digest(it.data))
+		} else {
+			add("script", it.text())
+		}
+	case slices.Contains(pluginFiles, strings.ToLower(base)):
+		add("hook", it.text())
+	case isBelowAny([]string{source.CommandsDir}, it.key) || strings.EqualFold(base, source.SkillFile):
+		if header := headerOf(it.text()); declaresHooks(header) {
+			add("hook", header)
+		}
+		for _, command := range target.ShellCommands(it.text()) {
+			add("shell", command)
 		}
 	}
 	return programs, nil
 }
 
-func isMarkdown(name string) bool { return strings.EqualFold(path.Ext(name), ".md") }
+// headerOf returns whatever some agent could take for front matter.
+func headerOf(text string) string {
+	rest, opens := strings.CutPrefix(strings.TrimSpace(text), "---")
+	header, _, closes := strings.Cut(rest, "\n---")
+	if !opens || !closes {
+		return ""
+	}
+	return header
+}
+
+// declaresHooks reads a header both as YAML and by line, since agents do either.
+func declaresHooks(header string) bool {
+	if document, err := yamlfile.ParseOne("", header); err == nil && document.Get("hooks") != nil {
+		return true
+	}
+	return slices.ContainsFunc(strings.Split(header, "\n"), func(line string) bool {
+		key, _, isField := strings.Cut(line, ":")
+		return isField && strings.EqualFold(strings.Trim(key, " \t\"'"), "hooks")
+	})
+}
 
 // approve records the programs in the lock, and returns those that it did not have.
 func (l *Lock) approve(programs []Program) (fresh []Program) {

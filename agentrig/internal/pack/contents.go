@@ -17,6 +17,7 @@ import (
 const (
 	maxFiles     = 10_000
 	maxBytes     = 64 * textfile.MiB
+	maxListing   = 32 * textfile.MiB // of all the paths in the repository
 	maxLinks     = 40
 	maxLinkBytes = 4096
 )

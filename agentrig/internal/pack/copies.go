@@ -142,9 +142,8 @@ func (c *copies) namesake(pack string, it item) (string, error) {
 	stem := strings.TrimSuffix(it.key, path.Ext(it.key))
 	switch kind, _, _ := strings.Cut(unitOf(pack, it.key), " "); kind {
 	case "skill":
-		name := strings.Split(it.key, "/")[2]
 		for _, dir := range skillDirs {
-			if folder := c.p.AsSpelled(dir + "/" + name); c.p.IsLink(folder) {
+			if folder := c.p.AsSpelled(dir + "/" + it.skillName()); c.p.IsLink(folder) {
 				return folder, nil
 			} else if main := c.p.AsSpelled(folder + "/" + source.SkillFile); c.p.Exists(main) {
 				return folder, nil

@@ -3,6 +3,7 @@ package pack
 import (
 	"cmp"
 	"context"
+	"io"
 	"net/url"
 	"os"
 	"path"
@@ -145,19 +146,37 @@ func (s *snapshot) download(ctx context.Context, origin Origin) error {
 }
 
 func (s *snapshot) list(ctx context.Context, origin Origin) error {
-	records, err := git.Records(git.New(ctx, s.Dir, "ls-tree", "-r", "-l", "-z", s.commit+":"+origin.Path))
-	if err != nil {
+	// A small repository can hold a huge tree, by naming one folder over and over.
+	listing := boundedText{limit: maxListing}
+	cmd := git.New(ctx, s.Dir, "ls-tree", "-r", "-l", "-z", s.commit+":"+origin.Path)
+	cmd.Stdout = &listing
+	if err := cmd.Run(); listing.text.Len() > maxListing {
+		return tooLarge()
+	} else if err != nil {
 		return exitcode.New("not_a_pack", "%s has no folder %s", origin.URL, origin.Path).
 			WithHint("give --path a folder of that repository")
 	}
-	s.entries = make(map[string]entry, len(records))
-	for _, record := range records {
+	s.entries = map[string]entry{}
+	for record := range strings.FieldsFuncSeq(listing.text.String(), func(r rune) bool { return r == 0 }) {
 		head, name, _ := strings.Cut(record, "\t")
 		fields := strings.Fields(head)                 // mode, type, object and size
 		size, _ := strconv.ParseInt(fields[3], 10, 64) // a submodule has none
 		s.entries[name] = entry{fields[0], fields[2], size}
 	}
 	return nil
+}
+
+// boundedText is a writer that fails once it holds more than its limit.
+type boundedText struct {
+	text  strings.Builder
+	limit int
+}
+
+func (b *boundedText) Write(data []byte) (int, error) {
+	if b.text.Len() > b.limit {
+		return 0, io.ErrShortWrite
+	}
+	return b.text.Write(data)
 }
 
 // read returns the content of entries, in order.

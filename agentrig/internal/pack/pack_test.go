@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
@@ -87,6 +89,52 @@ func TestASkillsHookNeedsConsentAgainWhenItsScriptChanges(t *testing.T) {
 		if got := lock.approve(programs); len(got) != step.want {
 			t.Errorf("step %d asks for %v", i, got)
 		}
+	}
+}
+
+func TestEveryWayToStartAProgramNeedsConsent(t *testing.T) {
+	t.Parallel()
+	const skill = ".agents/skills/s/SKILL.md"
+	for _, test := range []struct{ key, text, want string }{
+		{skill, "---\n{name: s, hooks: {Stop: []}}\n---\n", "hook"},
+		{skill, "---\ndescription: not: YAML\n'Hooks' :\n---\n", "hook"},
+		{skill, "Look:\n```!\nls\n```\n", "shell"},
+		{skill, "---\ndescription: \"About hooks: all\"\n---\nType `#REF!`, then `ls`.", ""},
+		{".agents/skills/s/hooks/hooks.json", "{}", "hook"},
+		{".agents/commands/c.md", "See !{ls}", "shell"},
+		{".agentrig/hooks/tool", "\x00\x01\xff", "script"},
+	} {
+		var kinds strings.Builder
+		for _, program := range must.Value(programsIn("p", []item{{key: test.key, data: []byte(test.text)}})) {
+			kinds.WriteString(program.Kind)
+		}
+		if kinds.String() != test.want {
+			t.Errorf("%q: got %q, want %q", test.text, &kinds, test.want)
+		}
+	}
+}
+
+func TestAHugeTreeIsRefused(t *testing.T) {
+	t.Parallel()
+	origin := newPack(t, map[string]string{"s/SKILL.md": "Skill."})
+	run := func(input string, args ...string) string {
+		cmd := git.New(t.Context(), origin.URL, args...)
+		cmd.Stdin, cmd.Env = strings.NewReader(input), append(cmd.Env, clitest.GitEnv()...)
+		return must.Value(git.Text(cmd))
+	}
+	tree := run("", "rev-parse", "HEAD^{tree}")
+	for range 5 {
+		var entries strings.Builder
+		for i := range 10 {
+			fmt.Fprintf(&entries, "040000 tree %s\t%0200d\n", tree, i)
+		}
+		tree = run(entries.String(), "mktree")
+	}
+	origin.Ref = "huge"
+	run("", "branch", origin.Ref, run("huge", "commit-tree", tree))
+	_, err := Add(t.Context(), must.Value(plan.Open(t.TempDir())), origin, "p")
+	if err == nil || !strings.Contains(err.Error(), "past the limit") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -34,6 +34,20 @@ sed -i 's/short/brief/' .claude/rules/area-*.md
 reads 'import --dry-run'
 timed 'import, every rule edited'
 grep -q brief ".agents/rules/area-$((20 * N)).md"
+git init -q ../pack
+each $((20 * N)) '../pack/.agents/rules/shared-@.md' "$rule"
+each $((5 * N)) '../pack/.agents/commands/task-@.md' 'Do task @.'
+(cd ../pack && commit rules)
+timed 'pack add' ../pack
+reads 'pack list' && printed "$((20 * N)) rules"
+sed -i 's/small/tidy/' ../pack/.agents/rules/*.md
+(cd ../pack && commit tidier)
+timed 'pack update, every rule changed' && printed tidy
+timed 'pack remove' pack
+mkdir -p ../me/.claude ../me/.codex
+cp -r ../pack/.agents ../me
+HOME=$story/me timed 'compile --global'
+test -f "../me/.claude/rules/shared-$((20 * N)).md"
 reads 'explain src/area1/file20.ts' && printed area-1
 reads 'update --diff'
 timed 'update --skip-agent'
