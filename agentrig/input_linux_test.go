@@ -42,6 +42,10 @@ func TestEveryKindOfSource(t *testing.T) {
 			Command: compile, Alias: "go.MD", Skipped: inAFolder, Floods: append(globs, inputtest.Markdown()...),
 		},
 		{
+			Path: ".agents/commands/c.md", Text: "---\ndescription: Café: go\nargument-hint: [a] [b]\n---\nDo $1.\n",
+			Command: compile, Alias: "c.MD", Skipped: inAFolder, Floods: inputtest.Markdown(),
+		},
+		{
 			Path: ".agents/skills/s/SKILL.md", Text: "---\nname: s\ndescription: d\n---\nDo.\n", Command: compile,
 			Skipped: append(copied, "folder"),
 		},
@@ -95,7 +99,8 @@ func TestEveryKindOfGeneratorFile(t *testing.T) {
 	kinds := []inputtest.Kind{
 		{Path: "rulesync.jsonc", Text: `{"targets": ["cursor", "codexcli"]}` + "\n", Command: command, Skipped: empty},
 		{
-			Path: ".rulesync/rules/a.md", Text: "---\ntargets: [cursor]\nglobs: [\"*.go\"]\n---\nNaïve.\n", Command: command,
+			Path: ".rulesync/rules/a.md", Text: "---\ntargets: [cursor]\nglobs: [\"*.go\"]\n---\nNaïve.\n",
+			Command: command,
 			Skipped: empty,
 		},
 		{Path: ".ruler/ruler.toml", Text: "default_agents = ['claude']\n", Command: command, Skipped: empty},

@@ -112,7 +112,7 @@ func changePacks(c *cli.Context, stage func(*plan.Plan) (pack.Result, error)) er
 		}{output.OutcomeOf(pack.ErrNoConsent), result.Result}
 		return cliapp.Finish(c, refused, pack.ErrNoConsent, func(*output.Console) {})
 	}
-	if result.outcome, err = carryOut(c, p); err != nil {
+	if result.outcome, err = measureAndCarryOut(c, p); err != nil {
 		return err
 	}
 	if result.IsUpdate() && result.Diff == "" {

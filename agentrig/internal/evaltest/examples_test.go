@@ -85,6 +85,11 @@ func startPage(t *testing.T, page string) *clitest.Shell {
 	shell.Run(t, "git init -q; mkdir -p ../service ~/.local/share/bash-completion/completions")
 	switch page {
 	case "README.md", "docs/guide.md":
+	case "docs/reference/packs.md":
+		shell.Run(t, `git config --global "url.$HOME/.insteadOf" https://example.com/acme/; git init -q ~/agent-rules.git
+			(cd ~/agent-rules.git; mkdir s; echo Skill. >s/SKILL.md; git add .; git commit -qm one; git tag v2)`)
+	case "docs/reference/personal.md":
+		shell.Run(t, "mkdir -p ~/.claude; echo 'Be brief.' >~/.claude/CLAUDE.md")
 	default:
 		shell.Run(t, "agentrig init --skip-agent; agentrig eject calibration; "+
 			"cd .agentrig/eval/calibration; rm -r spec review run/[bu]*")

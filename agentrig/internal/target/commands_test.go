@@ -13,7 +13,8 @@ func TestACommandComesBackFromEachForm(t *testing.T) {
 	t.Parallel()
 	words := rapid.SampledFrom([]string{
 		"$ARGUMENTS", "$1", "$2", "$9", "$10", "$5.00", "!`git log $1`", "!`ls $ARGUMENTS`", "awk '{print $1}'",
-		`"""`, `\`, "naïve", "\n\nIn the text above, x.", "\n- item", "`code`", "wow!`no`", "\n```sql\nLIMIT $1\n```",
+		`"""`, `\`, "naïve", "\n\nIn the text above, x.", "\n- item", "`code`", "wow!`no`", "`!` or `x`",
+		"\n```sql\nLIMIT $1\n```",
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		command := source.Command{

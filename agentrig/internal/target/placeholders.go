@@ -19,10 +19,10 @@ var numbered = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // shellOutput matches the sources' placeholder for what a shell command prints.
-var shellOutput = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\\B!`([^`\n]+)`") })
+var shellOutput = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(^|\\s)!`([^`\n]+)`") })
 
 // bracedShell matches the same in Gemini's form, as far as backquotes can hold it.
-var bracedShell = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\\B!\\{([^`{}\n]+)\\}") })
+var bracedShell = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(^|\\s)!\\{([^`{}\n]+)\\}") })
 
 // legendStart opens the paragraph that explains to a model the placeholders that its agent leaves as they are.
 const legendStart = "\n\nIn the text above, "
@@ -71,7 +71,8 @@ func (f *CommandForm) spell(command *source.Command) string {
 			if !f.Numbered && hasNumbered(match, 1) {
 				return match // the shell would get an empty $1
 			}
-			return f.ShellOpen + match[len("!`"):len(match)-1] + f.ShellClose
+			groups := shellOutput().FindStringSubmatch(match)
+			return groups[1] + f.ShellOpen + groups[2] + f.ShellClose
 		})
 	}
 	if legend := f.legend(text, numbers); legend != "" {
@@ -120,7 +121,7 @@ func (f *CommandForm) unspell(command *source.Command) string {
 		}
 	}
 	if f.ShellOpen == "!{" {
-		text = bracedShell().ReplaceAllString(text, "!`$1`")
+		text = bracedShell().ReplaceAllString(text, "$1!`$2`")
 	}
 	return text
 }
