@@ -49,7 +49,6 @@ func UnmanagedError(files []string) error {
 
 // agentFiles returns the paths at which any agent may find instructions, rules, skills or commands.
 func (b *Build) agentFiles() []string {
-	nested := target.InstructionFiles(b.all, true)
 	files := target.InstructionFiles(b.all, false)
 	var nestedDirs []string
 	for _, agent := range b.all {
@@ -75,6 +74,12 @@ func (b *Build) agentFiles() []string {
 			}
 		}
 	}
+	return append(files, b.nestedAgentFiles(nestedDirs)...)
+}
+
+// nestedAgentFiles returns the instruction files in subfolders, and the rules in those folders of theirs.
+func (b *Build) nestedAgentFiles(nestedDirs []string) (files []string) {
+	nested := target.InstructionFiles(b.all, true)
 	var tops []string
 	for _, name := range slices.Concat(nested, nestedDirs) {
 		if top, _, _ := strings.Cut(name, "/"); !slices.Contains(tops, top) {

@@ -28,15 +28,18 @@ jobs:
       - uses: actions/checkout@v4
 `
 
-// wantsWorkflow reports whether the repository uses an agent, as opposed to getting its files by default.
-// After the first compile, those files are no sign of use.
+// wantsWorkflow reports whether there is something to set up, for an agent that the repository uses and does
+// not just get by default. After the first compile, the agent's files are no sign of use.
 func (b *Build) wantsWorkflow(agent *target.Target) bool {
 	if wanted := b.Sources.Config.SetupWorkflow; wanted != nil {
 		return *wanted
 	}
-	return len(b.Sources.Config.Targets) > 0 || b.narrowed && b.writesFor(agent) ||
-		b.State.Outputs[agent.Workflow] != "" || b.p.InRepository(agent.Workflow) ||
+	if b.State.Outputs[agent.Workflow] != "" || b.p.InRepository(agent.Workflow) {
+		return true
+	}
+	inUse := len(b.Sources.Config.Targets) > 0 || b.narrowed && b.writesFor(agent) ||
 		!b.p.InRepository(state.Path) && slices.Contains(target.Found(b.p), agent)
+	return inUse && len(b.p.Project().Stacks()) > 0
 }
 
 func (b *Build) renderWorkflow(agent *target.Target) ([]*Output, error) {
