@@ -58,13 +58,7 @@ func (b *Build) agentFiles() []string {
 				files = append(files, path.Join(dir, name, source.SkillFile))
 			}
 		}
-		for _, form := range agent.CommandForms() {
-			for _, dir := range form.Dirs {
-				found, _ := b.p.Walk(dir) // what cannot be listed, no agent loads
-				files = append(files,
-					slices.DeleteFunc(found, func(name string) bool { return form.NameOf(dir, name) == "" })...)
-			}
-		}
+		files = append(files, b.commandFilesOf(agent)...)
 		for _, form := range agent.AlsoReads {
 			files = append(files, b.ruleFilesIn(form.Dirs...)...)
 		}
@@ -92,6 +86,17 @@ func (b *Build) nestedAgentFiles(nestedDirs []string) (files []string) {
 		}
 		for _, dir := range nestedDirs {
 			files = append(files, b.ruleFilesIn(path.Join(path.Dir(found), dir))...)
+		}
+	}
+	return files
+}
+
+func (b *Build) commandFilesOf(agent *target.Target) (files []string) {
+	for _, form := range agent.CommandForms() {
+		for _, dir := range form.Dirs {
+			found, _ := b.p.Walk(dir) // what cannot be listed, no agent loads
+			found = slices.DeleteFunc(found, func(name string) bool { return form.NameOf(dir, name) == "" })
+			files = append(files, found...)
 		}
 	}
 	return files

@@ -206,7 +206,7 @@ func download(ctx context.Context, p *plan.Plan, lock *Lock) (commit string, ite
 	if err != nil {
 		return "", nil, err
 	}
-	defer s.Close()
+	defer func() { _ = s.Close() }() // the next run sweeps up what is left
 	if items, err = s.contents(ctx, lock.Name); err == nil && len(items) == 0 {
 		err = exitcode.New("not_a_pack", "%s has no rules, skills, commands, roles, guards or servers", lock.Origin).
 			WithHint("a pack has folders such as %s, or folders with a %s; --path names a subfolder",

@@ -106,11 +106,13 @@ func personal(p *plan.Plan, shared *agent.Agent, dir string) *Target {
 		return moved
 	}
 	a := &agent.Agent{
-		ID: shared.ID, Name: shared.Name, Program: shared.Program, Models: shared.Models, Hooks: shared.Hooks,
+		ID: shared.ID, Name: shared.Name, Program: shared.Program, Models: shared.Models,
 		Default: true, Signs: []string{dir}, ManualSkills: shared.ManualSkills,
 		Copy: move(source.InstructionsFile), SkillDirs: []string{move(source.SkillsDir)},
 		Instructions: agent.Instructions{MaxBytes: shared.Instructions.MaxBytes},
 	}
+	a.Hooks = new(*shared.Hooks)
+	a.Hooks.ProjectFile, a.Hooks.AlsoRuns = dir+"/"+shared.Hooks.UserFile, nil
 	if shared.Copy != "" {
 		a.Copy = move(shared.Copy)
 	}
