@@ -7,6 +7,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
 )
 
 // Agents read each other's folders, so a source with targets may reach more of them than it names.
@@ -103,6 +104,20 @@ func (b *Build) noteTargets() {
 					return other.Roles != nil && other.Roles.Dir == agent.AlsoRoles.Dir
 				})
 		})
+	}
+	b.noteServerTargets()
+}
+
+func (b *Build) noteServerTargets() {
+	apart := b.serversWhere(func(origin source.ServerOrigin) bool { return !b.inSharedFile(origin) })
+	if len(apart) > 0 {
+		shared, err := target.OpenServerFile(b.p, mcp.Source)
+		for _, server := range apart {
+			if err == nil && slices.Contains(shared.Names(), server.Name) {
+				b.noteSeen(source.ServersFile, "", fmt.Sprintf("the server %q, until it is removed here,", server.Name),
+					func(agent *target.Target) bool { return agent.ReadsServers })
+			}
+		}
 	}
 	for _, server := range b.Sources.Servers {
 		origin, what := b.Sources.ServerOrigins[server.Name], fmt.Sprintf("the server %q", server.Name)

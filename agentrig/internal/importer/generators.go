@@ -44,6 +44,12 @@ func stageGenerators(ctx context.Context, p *plan.Plan, options Options) ([]Item
 		if err := t.stage(); err != nil {
 			return nil, err
 		}
+		if !m.stateChanged {
+			continue
+		}
+		if err := m.state.Save(p); err != nil {
+			return nil, err
+		}
 	}
 	return m.items, nil
 }
@@ -130,6 +136,9 @@ func (t *takeover) takeTexts() error {
 		}
 	}
 	for _, rule := range t.Rules {
+		if rule.Activation == source.Always && rule.Targets == nil {
+			t.adopt(t.moves[rule.Path])
+		}
 		rule.Body = t.moved(rule.Body, rule.Path, t.moves[rule.Path])
 		if err := t.writeSource(t.moves[rule.Path], rule.Text()); err != nil {
 			return err

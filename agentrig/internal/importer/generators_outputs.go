@@ -34,6 +34,7 @@ func (t *takeover) removeOutputs() error {
 			strings.HasPrefix(resolved, t.Dir+"/") || !t.p.Exists(name) {
 			continue
 		}
+		t.adopt(name)
 		if _, unknown := t.countLines(name, lines); unknown > 0 && strings.HasPrefix(path.Ext(name), ".md") {
 			t.note(name, fmt.Sprintf("had lines that %s lacks, and which are not imported; see its copy in %s", t.Dir,
 				plan.ArchiveDir))
@@ -155,22 +156,25 @@ func (t *takeover) isOfLeftSource(name string) bool {
 // namesakes returns the agents' rules, skills, subagents and commands that have the name of one that is imported.
 func (t *takeover) namesakes() []string {
 	harness := agent.HarnessFiles()
-	rules, roles, commands := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, rule := range t.Rules {
-		rules[stemOf(rule.Path)] = !t.Concatenates
-	}
-	for _, text := range t.Instructions {
-		rules[stemOf(text.Path)] = !t.Concatenates
+	rules, roles, commands := targetsByStem{}, targetsByStem{}, targetsByStem{}
+	if !t.Concatenates {
+		for _, rule := range t.Rules {
+			rules[stemOf(rule.Path)] = rule.Targets
+		}
+		for _, text := range t.Instructions {
+			rules[stemOf(text.Path)] = nil
+		}
 	}
 	for _, role := range t.Roles {
-		roles[stemOf(role.Path)] = true
+		roles[stemOf(role.Path)] = role.Targets
 	}
 	for _, command := range t.Commands {
-		commands[stemOf(command.Path)] = true
+		commands[stemOf(command.Path)] = command.Targets
 	}
-	among := func(dirs []string, stems map[string]bool) []string {
+	among := func(dirs []string, sources targetsByStem) []string {
 		return slices.DeleteFunc(t.filesIn(dirs), func(name string) bool {
-			return !stems[stemOf(name)] || slices.Contains(dirs, name) ||
+			targets, found := sources[stemOf(name)]
+			return !found || !t.writesAt(name, targets) || slices.Contains(dirs, name) ||
 				strings.HasPrefix(name, source.RulesDir+"/") || strings.HasPrefix(name, source.CommandsDir+"/")
 		})
 	}
@@ -182,10 +186,22 @@ func (t *takeover) namesakes() []string {
 	return found
 }
 
+type targetsByStem map[string]source.Targets
+
+// writesAt reports whether the generator would put a source with those targets into the folder that holds name.
+func (t *takeover) writesAt(name string, targets source.Targets) bool {
+	owners := target.Owners([]string{name})
+	return len(owners) == 0 || slices.ContainsFunc(owners, func(owner *target.Target) bool {
+		return t.Agents.Has(owner.ID) && targets.Has(owner.ID)
+	})
+}
+
 func (t *takeover) copiesOf(skill generator.Skill, dirs []string) []string {
 	var files []string
 	for _, dir := range dirs {
-		if dir != source.SkillsDir || len(t.state.Outputs) == 0 { // afterwards that folder holds sources
+		// Once agentrig has compiled, the shared folder holds sources. ruler also fills Claude Code's for others.
+		isSources, isShared := dir == source.SkillsDir && len(t.state.Outputs) > 0, dir == agent.ClaudeCode.SkillCopy
+		if !isSources && (isShared && t.Concatenates || t.writesAt(dir, skill.Targets)) {
 			files = append(files, t.filesIn([]string{dir + "/" + skill.Name})...)
 		}
 	}

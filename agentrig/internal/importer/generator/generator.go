@@ -49,7 +49,10 @@ type Skill struct {
 }
 
 // Command is a command with the text that it has as a source.
-type Command struct{ Path, Name, Text string }
+type Command struct {
+	Path, Name, Text string
+	Targets          source.Targets
+}
 
 // Server is an MCP server, as .mcp.json would have it.
 type Server struct {
