@@ -54,7 +54,8 @@ type world struct {
 	tb      testing.TB
 }
 
-func TestNoSequenceOfEditsAndCommandsLosesText(t *testing.T) {
+// quickAndSeeded sets rapid's flags, unless the command line has.
+func quickAndSeeded() {
 	for name, value := range map[string]string{
 		"rapid.checks": "30", "rapid.shrinktime": "10s", "rapid.steps": "16", "rapid.seed": "1",
 		"rapid.nofailfile": "true",
@@ -63,8 +64,48 @@ func TestNoSequenceOfEditsAndCommandsLosesText(t *testing.T) {
 			_ = flag.Set(name, value)
 		}
 	}
+}
+
+func newWorld(t *testing.T) *world {
+	return &world{dir: t.TempDir(), lines: map[string]bool{}, givenUp: map[string]bool{}, tb: t}
+}
+
+func TestRestoreUndoesAnyFirstImport(t *testing.T) {
+	quickAndSeeded()
 	rapid.Check(t, func(rt *rapid.T) {
-		w := &world{dir: t.TempDir(), lines: map[string]bool{}, givenUp: map[string]bool{}, tb: t}
+		w := newWorld(t)
+		rt.Repeat(map[string]func(*rapid.T){
+			"write": w.write, "write again": w.write, "server": w.addServer, "crlf": w.saveWithCRLF, "link": w.link,
+		})
+		if w.hasStraySkillFile() {
+			rt.Skip("only a second import would take it")
+		}
+		repo := &team{T: t, dir: w.dir}
+		commit := func() {
+			repo.git("add", "-A")
+			repo.git("commit", "-q", "--allow-empty", "-m", "change")
+		}
+		repo.git("init", "-q")
+		commit()
+		for _, call := range rapid.SampledFrom([][]string{
+			{"import"}, {"import --targets all"}, {"init --skip-agent"}, {"import", "init --skip-agent"},
+		}).Draw(rt, "commands") {
+			w.agentrig(rt, call)
+		}
+		commit()
+		repo.git("clean", "-qfdx")
+		w.agentrig(rt, "uninstall --restore --yes")
+		repo.git("add", "-A")
+		if diff := repo.git("diff", "--cached", "HEAD~"); diff != "" {
+			rt.Fatal(diff)
+		}
+	})
+}
+
+func TestNoSequenceOfEditsAndCommandsLosesText(t *testing.T) {
+	quickAndSeeded()
+	rapid.Check(t, func(rt *rapid.T) {
+		w := newWorld(t)
 		rt.Repeat(map[string]func(*rapid.T){
 			"write": w.write, "write again": w.write, "insert": w.insert, "server": w.addServer,
 			"delete": w.deleteFile, "crlf": w.saveWithCRLF, "link": w.link, "run": w.run, "run again": w.run,
@@ -214,11 +255,15 @@ func (w *world) check(t *rapid.T) {
 	}
 }
 
+// hasStraySkillFile reports whether a file is no part of a skill until the import has put a SKILL.md beside it.
+func (w *world) hasStraySkillFile() bool {
+	files := contents(w.tb, w.dir)
+	return files[".claude/skills/s/run.sh"] != "" && files[".claude/skills/s/SKILL.md"] == ""
+}
+
 // settle demands that one import ends every conflict, and leaves nothing more to do.
 func (w *world) settle(t *rapid.T) {
-	// A file in a folder without SKILL.md is no part of a skill until the import has put one there.
-	files := contents(w.tb, w.dir)
-	stray := files[".claude/skills/s/run.sh"] != "" && files[".claude/skills/s/SKILL.md"] == ""
+	stray := w.hasStraySkillFile()
 	if w.agentrig(t, "import") != 0 {
 		t.Fatal("import left a conflict")
 	}

@@ -49,7 +49,7 @@ func runEject(c *cli.Context) error {
 	if result.Preserved, err = install.Eject(p, c.Args().First()); err != nil {
 		return err
 	}
-	if result.outcome, err = carryOut(c, p); err != nil {
+	if result.outcome, err = previewOrCarryOut(c, p); err != nil {
 		return err
 	}
 	return result.render(c, result, result.printChanges)

@@ -67,7 +67,8 @@ func (b *Build) seesServerOfOthers(agent *target.Target, origin source.ServerOri
 func (b *Build) serversOfOthers(agent *target.Target) []string {
 	var names []string
 	for _, server := range b.Sources.Servers {
-		if origin := b.Sources.ServerOrigins[server.Name]; b.seesServerOfOthers(agent, origin) && !b.private[origin.Path] {
+		if origin := b.Sources.ServerOrigins[server.Name]; b.seesServerOfOthers(agent, origin) &&
+			!b.private[origin.Path] {
 			names = append(names, server.Name)
 		}
 	}

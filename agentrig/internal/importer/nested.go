@@ -20,6 +20,9 @@ var shippedWords = []string{
 	"scaffold", "scaffolds", "starter", "starters", "boilerplate", "skeleton", "stubs",
 }
 
+// dataFolders hold what a program serves or copies, unless one is a package of its own.
+var dataFolders = []string{"assets", "public", "static"}
+
 // shippedManifests mark a folder that is installed into an agent, with the instructions beside them.
 var shippedManifests = []string{"gemini-extension.json", ".claude-plugin/plugin.json", "cookiecutter.json", "copier.yml"}
 
@@ -31,6 +34,7 @@ func shippedRoot(p *plan.Plan, dir string) string {
 		words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' })
 		// "email-templates" holds templates, while "template-engine" is a package.
 		if len(words) > 0 && slices.Contains(shippedWords, words[len(words)-1]) || strings.Contains(name, "{{") ||
+			slices.Contains(dataFolders, name) && !p.Exists(at+"/package.json") ||
 			slices.ContainsFunc(shippedManifests, func(manifest string) bool { return p.Exists(at + "/" + manifest) }) {
 			return at
 		}

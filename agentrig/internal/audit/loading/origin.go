@@ -46,8 +46,8 @@ func possibleSources(t *target.Target, name string) []string {
 		in(dir, "", source.SkillsDir, "")
 		in(dir, "", source.TargetedSkillsDir, "")
 	}
-	if t.Rules != nil {
-		in(t.Rules.Dirs[0], t.Rules.Extension, source.RulesDir, ".md", ".mdc")
+	if form := t.AlwaysForm(); form != nil {
+		in(form.Dirs[0], form.Extension, source.RulesDir, ".md", ".mdc")
 	}
 	for _, form := range t.CommandForms() {
 		in(form.Dirs[0], form.Extension, source.CommandsDir, ".md")

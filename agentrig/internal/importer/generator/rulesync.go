@@ -38,7 +38,8 @@ func readRulesync(p *plan.Plan) *Project {
 	g.readRoles(rulesyncDir + "/subagents")
 	for _, file := range g.markdownIn(rulesyncDir + "/commands") {
 		if page, ok := g.page(file); ok {
-			g.Commands = append(g.Commands, Command{file, nameBelow(rulesyncDir+"/commands", file), page.text(), page.targets})
+			g.Commands = append(g.Commands,
+				Command{file, nameBelow(rulesyncDir+"/commands", file), page.text(), page.targets})
 		}
 	}
 	servers := []string{rulesyncDir + "/mcp.jsonc", rulesyncDir + "/mcp.json", rulesyncDir + "/.mcp.json"}
