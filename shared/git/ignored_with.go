@@ -23,7 +23,7 @@ func IgnoredWith(ctx context.Context, root string, rules []byte, paths []string)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(tree)
+	defer func() { _ = os.RemoveAll(tree) }() // the system clears what is left
 	files := map[string][]byte{path.Clean(prefix): rules}
 	for _, name := range paths {
 		for dir := prefix + name; dir != "."; {

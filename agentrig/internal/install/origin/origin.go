@@ -14,7 +14,6 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
@@ -64,11 +63,8 @@ func load(p *plan.Plan) (record, error) {
 	return r, nil
 }
 
-// ownText returns a file without the parts that later runs of agentrig add and change.
-func ownText(name string, data []byte) []byte {
-	if name != source.InstructionsFile {
-		return data
-	}
+// ownText returns a file without the blocks that later runs of agentrig add and change. A link may put those anywhere.
+func ownText(data []byte) []byte {
 	return []byte(markdown.WithoutBlocks(strings.ReplaceAll(string(data), "\r\n", "\n")))
 }
 

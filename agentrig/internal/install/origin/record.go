@@ -71,7 +71,7 @@ func outlastsUninstall(st *state.State, change plan.Change) bool {
 func entryOf(p *plan.Plan, name string, was git.Tracked) entry {
 	e := entry{Mode: was.Mode, Object: was.Object}
 	if file, _ := p.Read(name); file.Exists && source.IsPlainName(name) { // what cannot be read counts as gone
-		e.After = state.FingerprintOf(name, ownText(name, file.Data))
+		e.After = state.FingerprintOf(name, ownText(file.Data))
 	}
 	return e
 }

@@ -58,12 +58,12 @@ func Restore(ctx context.Context, p *plan.Plan, uninstall func() error) error {
 }
 
 func (e entry) isEdited(name string, file plan.File) bool {
-	return file.Exists && !e.After.Covers(name, ownText(name, file.Data))
+	return file.Exists && !e.After.Covers(name, ownText(file.Data))
 }
 
 // keepsBlock reports whether the uninstall found edits in a block of AGENTS.md.
 func keepsBlock(p *plan.Plan, name string) bool {
-	if name != source.InstructionsFile {
+	if instructions, _ := p.Resolve(source.InstructionsFile); name != instructions {
 		return false
 	}
 	text, _ := p.Text(name) // what is not text has no blocks
