@@ -23,36 +23,46 @@ func (b *Build) renderSkills(agent *target.Target) ([]*Output, error) {
 			}
 			continue
 		}
-		b.p.Preload(skill.Files)
-		for _, name := range skill.Files {
-			file, err := b.p.Read(name)
-			if err != nil {
-				return nil, err
-			}
-			if name == skill.PolicyPath() {
-				var isUsers bool
-				if file, isUsers = b.withoutPolicy(name, file); !isUsers {
-					continue
-				}
-			}
-			output := &Output{
-				Kind: SkillFile, Path: dir + strings.TrimPrefix(name, path.Dir(skill.Dir)), Agent: agent,
-				Source: name, Data: file.Data, Executable: file.Executable,
-				OwnerOnly: b.private[name] && file.IsOwnerOnly(),
-			}
-			if name == skill.Path {
-				b.standardise(output)
-			}
-			if strings.EqualFold(path.Ext(name), ".md") && bytes.Contains(output.Data, []byte("../")) &&
-				utf8.Valid(output.Data) {
-				output.Data = []byte(markdown.Rebase(string(output.Data), path.Dir(name), path.Dir(output.Path),
-					BesideSkills(b.p)))
-			}
-			outputs = append(outputs, output)
+		copies, err := b.copySkill(agent, &skill, dir)
+		if err != nil {
+			return nil, err
 		}
-		if skill.Manual && agent.ManualSkills.ByPolicy {
-			outputs = withPolicy(outputs, agent, &skill, dir)
+		outputs = append(outputs, copies...)
+	}
+	return outputs, nil
+}
+
+func (b *Build) copySkill(agent *target.Target, skill *source.Skill, dir string) ([]*Output, error) {
+	var outputs []*Output
+	b.p.Preload(skill.Files)
+	for _, name := range skill.Files {
+		file, err := b.p.Read(name)
+		if err != nil {
+			return nil, err
 		}
+		if name == skill.PolicyPath() {
+			var isUsers bool
+			if file, isUsers = b.withoutPolicy(name, file); !isUsers {
+				continue
+			}
+		}
+		output := &Output{
+			Kind: SkillFile, Path: dir + strings.TrimPrefix(name, path.Dir(skill.Dir)), Agent: agent,
+			Source: name, Data: file.Data, Executable: file.Executable,
+			OwnerOnly: b.private[name] && file.IsOwnerOnly(),
+		}
+		if name == skill.Path {
+			b.standardise(output)
+		}
+		if strings.EqualFold(path.Ext(name), ".md") && bytes.Contains(output.Data, []byte("../")) &&
+			utf8.Valid(output.Data) {
+			output.Data = []byte(markdown.Rebase(string(output.Data), path.Dir(name), path.Dir(output.Path),
+				BesideSkills(b.p)))
+		}
+		outputs = append(outputs, output)
+	}
+	if skill.Manual && agent.ManualSkills.ByPolicy {
+		outputs = withPolicy(outputs, agent, skill, dir)
 	}
 	return outputs, nil
 }
