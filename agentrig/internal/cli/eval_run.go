@@ -94,6 +94,9 @@ func runTrials(c *cli.Context, root string, variants ...results.Name) (*eval.Run
 	if err != nil {
 		return nil, err
 	}
+	if err := plan.RequireReaches(options.Provider.Name); err != nil {
+		return nil, err
+	}
 	if plan.Agents, err = options.Start(c.Context, plan.NeedsJudge()); err != nil {
 		return nil, err
 	}

@@ -11,6 +11,8 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/scenario"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
@@ -35,7 +37,8 @@ type Plan struct {
 	Progress func(done, total int)
 	Finished func(r *results.Record)
 
-	set scenario.Set
+	set  scenario.Set
+	repo *plan.Plan
 }
 
 // Close removes the files of the bundled scenarios.
@@ -64,6 +67,7 @@ func NewPlan(ctx context.Context, root, id string, includeBundled bool, variants
 	if err != nil {
 		return nil, err
 	}
+	p.repo = repo
 	if p.Harness, err = readHarness(repo); err != nil {
 		return nil, err
 	}
@@ -89,6 +93,19 @@ func requireCompiled(ctx context.Context, repo *plan.Plan) error {
 			WithHint("%s", stale[0].Hint)
 	}
 	return nil
+}
+
+// RequireReaches keeps tokens from being spent on an agent that would not get the instructions.
+func (p *Plan) RequireReaches(producer string) error {
+	agent, err := target.Find(producer)
+	if err != nil || p.Variants[0] == results.Baseline || !p.repo.Exists(source.InstructionsFile) ||
+		slices.ContainsFunc(slices.Concat(slices.Concat(agent.Instructions.Root...), agent.ExtraInstructions(p.repo)),
+			p.repo.Exists) {
+		return err
+	}
+	return exitcode.New("not_a_target", "%s does not read %s, and has no copy of it", agent.Name,
+		source.InstructionsFile).
+		WithHint(`add %s to targets in %s, and run "agentrig compile"`, agent.ID, source.ConfigFile)
 }
 
 // NeedsJudge reports whether any scenario has judged axes.

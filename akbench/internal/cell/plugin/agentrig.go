@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"slices"
 )
@@ -55,6 +56,8 @@ func installAgentrig(ctx context.Context, l *Layout, p *placed) (string, error) 
 		where = "compiled from the repository's own harness"
 	default:
 		command, where = []string{"agentrig", "init", "--skip-agent", "--yes"}, `by "agentrig init"`
+		// Left to itself, init writes only for the agents that the task's repository uses.
+		command = append(command, "--targets", cmp.Or(l.client.ID, "all"))
 	}
 	if err := l.runInTree(ctx, command); err != nil {
 		return "", err
