@@ -189,7 +189,7 @@ func TestRealLlamaCpp(t *testing.T) {
 	t.Run("refuses a long prompt", func(t *testing.T) {
 		report := converse(r.Upstream, model, "/v1/chat/completions", true,
 			[]message{{"user", strings.Repeat("word ", 1000)}})
-		if !strings.Contains(report.Fault, "context size") {
+		if !strings.Contains(report.Overflow, "context size") || report.Fault != "" {
 			t.Errorf("%+v", report)
 		}
 	})
