@@ -7,7 +7,6 @@ package main
 import (
 	"os"
 
-	_ "github.com/rigkit-dev/rigkit/rigmode/internal/bigstack"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/cli"
 )
 
