@@ -82,7 +82,8 @@ func TestEveryKindOfImportedFile(t *testing.T) {
 	// A link to nothing holds nothing to import.
 	empty := []string{"dangling link", "folder"}
 	kinds := []inputtest.Kind{
-		{Path: "CLAUDE.md", Text: "Naïve is fine.\n", Command: command, Skipped: empty},
+		// The size before the import is that of the file as it was saved.
+		{Path: "CLAUDE.md", Text: "Naïve is fine.\n", Command: command, Skipped: empty, Varies: `\d+ B +->`},
 		{Path: ".cursor/rules/a.mdc", Text: "---\nglobs: *.go\n---\nGo.\n", Command: command, Skipped: empty},
 		{Path: ".codex/config.toml", Text: "[mcp_servers.a]\ncommand = 'a'\n", Command: command, Skipped: append(empty,
 			"upper-case keys"), Floods: inputtest.TOML()},
