@@ -45,6 +45,9 @@ func TestExamples(t *testing.T) {
 		Start: startPage,
 		Edits: map[string]string{
 			"go install ./agentrig": ":",
+			// Packs come from a folder.
+			"https://example.com/acme/":      "../",
+			"git@example.com:acme/tools.git": "../agent-rules.git",
 			// Each trial starts an agent, so there are fewer.
 			"eval --compare\n":                   "eval --compare --n 1\n",
 			"--compare --n 8":                    "--compare --n 1",
@@ -83,11 +86,12 @@ func startPage(t *testing.T, page string) *clitest.Shell {
 	}
 	shell.Env = append(shell.Env, "AGENTRIG_PROVIDER=claude", "GOPROXY=off")
 	shell.Run(t, "git init -q; mkdir -p ../service ~/.local/share/bash-completion/completions")
+	if page == "docs/reference/packs.md" || page == "docs/reference/commands.md" {
+		shell.Run(t, `(git init -q ../agent-rules.git; cd ../agent-rules.git; mkdir -p skills/review
+			echo Review. >skills/review/SKILL.md; git add .; git commit -qm one; git tag v2; git tag v3)`)
+	}
 	switch page {
 	case "README.md", "docs/guide.md":
-	case "docs/reference/packs.md":
-		shell.Run(t, `git config --global "url.$HOME/.insteadOf" https://example.com/acme/; git init -q ~/agent-rules.git
-			(cd ~/agent-rules.git; mkdir s; echo Skill. >s/SKILL.md; git add .; git commit -qm one; git tag v2)`)
 	case "docs/reference/personal.md":
 		shell.Run(t, "mkdir -p ~/.claude; echo 'Be brief.' >~/.claude/CLAUDE.md")
 	default:
