@@ -147,7 +147,7 @@ func TestClientsStartedInASubfolder(t *testing.T) {
 	agenttest.Each(t, func(t *testing.T, client agenttest.Client) {
 		client.Require(t)
 		dir := newRepo(t, clientSources)
-		mustRun(t, dir, "compile") // the default agents, which leave out three of the five
+		mustRun(t, dir, "init", "--skip-agent", "--targets", "claude,copilot,cursor,gemini") // two of the five are left out
 		model := agenttest.NewServer(t, agenttest.Steps(agenttest.Say("done")))
 		client.Run(t, model, agenttest.Session{Dir: filepath.Join(dir, "web"), Prompt: "look"})
 		checkCounts(t, "at the start", model.First(t),
