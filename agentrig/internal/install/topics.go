@@ -61,21 +61,22 @@ func (in *install) readOwnText(ctx context.Context, instructions string) ownText
 		texts = append(texts, in.p.Project().Read(name))
 	}
 	sources := source.Load(ctx, in.p) // the compile that follows reports its problems
+	var headings strings.Builder
 	for _, rule := range sources.Rules {
 		if !in.wasInstalled(rule.Path) {
-			texts = append(texts, "# "+rule.Name+"\n"+rule.Body)
+			texts = append(texts, rule.Body)
+			headings.WriteString(rule.Name + "\n")
 		}
 	}
 	for _, skill := range sources.Skills {
 		if !in.wasInstalled(skill.Path) {
-			texts = append(texts, "# "+skill.Name)
+			headings.WriteString(skill.Name + "\n")
 		}
 	}
 	for _, command := range sources.Commands {
-		texts = append(texts, "# "+command.Name)
+		headings.WriteString(command.Name + "\n")
 	}
 	own := ownText{all: strings.Join(texts, "\n")}
-	var headings strings.Builder
 	for line := range markdown.Lines(own.all) {
 		if text := strings.TrimRight(line.Text, "\n"); !line.Code && headingLine().MatchString(text) {
 			headings.WriteString(text + "\n")
