@@ -16,7 +16,8 @@ import (
 // proofs holds, for each file that the docs show, a script that passes only if the file took effect.
 // Where pages differ on a file, the key starts with the page's name.
 var proofs = map[string]string{
-	".agents/rules/migrations.md": "agentrig compile --diff | grep '^+globs: db/migrations/'",
+	"context.md .agentrig/config.yml": "agentrig compile --dry-run --json | grep 'budgetBytes.: 24576'",
+	".agents/rules/migrations.md":     "agentrig compile --diff | grep '^+globs: db/migrations/'",
 	".agents/rules/types.md": "agentrig compile; agentrig explain src/app.ts | grep 'with the " +
 		"file.*claude/rules/types.md'",
 	".agentrig/agents/reviewer.yml": "agentrig compile; grep 'that someone else wrote' .claude/agents/reviewer.md",
