@@ -3,6 +3,7 @@ package pack
 import (
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -93,14 +94,30 @@ func (it item) programs(pack string) ([]Program, error) {
 	case slices.Contains(pluginFiles, strings.ToLower(base)):
 		add("hook", it.text())
 	case isBelowAny([]string{source.CommandsDir}, it.key) || strings.EqualFold(base, source.SkillFile):
-		if header := headerOf(it.text()); declaresHooks(header) {
-			add("hook", header)
+		headers := it.headers()
+		if at := slices.IndexFunc(headers, declaresHooks); at >= 0 {
+			add("hook", headers[at])
 		}
 		for _, command := range target.ShellCommands(it.text()) {
 			add("shell", command)
 		}
 	}
 	return programs, nil
+}
+
+// headers returns the item's front matter, and for a command the keys that compile hands each agent.
+func (it item) headers() []string {
+	headers := []string{headerOf(it.text())}
+	command, err := source.ParseCommand(it.key, it.text())
+	if err != nil || it.skillName() != "" {
+		return headers // compile reports a broken command
+	}
+	for _, a := range target.All {
+		if a.Commands != nil {
+			headers = append(headers, command.KeysFor(a.Agent))
+		}
+	}
+	return headers
 }
 
 // headerOf returns whatever some agent could take for front matter.
@@ -113,15 +130,12 @@ func headerOf(text string) string {
 	return header
 }
 
-// declaresHooks reads a header both as YAML and by line, since agents do either.
+// declaresHooks reads a header both as YAML and as text, since agents do either.
 func declaresHooks(header string) bool {
 	if document, err := yamlfile.ParseOne("", header); err == nil && document.Get("hooks") != nil {
 		return true
 	}
-	return slices.ContainsFunc(strings.Split(header, "\n"), func(line string) bool {
-		key, _, isField := strings.Cut(line, ":")
-		return isField && strings.EqualFold(strings.Trim(key, " \t\"'"), "hooks")
-	})
+	return regexp.MustCompile(`(?im)(^|[{,?])[\s"']*hooks[\s"']*:`).MatchString(header)
 }
 
 // approve records the programs in the lock, and returns those that it did not have.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -44,14 +43,13 @@ func (o Origin) validate() error {
 }
 
 // hasCredential reports whether an address has a password, or what may be a token in the place of a user's name.
+// It does without net/url, which rejects characters that git takes in a password.
 func hasCredential(address string) bool {
 	const shortestToken = 32
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.User == nil {
-		return false
-	}
-	_, hasPassword := parsed.User.Password()
-	return hasPassword || len(parsed.User.Username()) >= shortestToken
+	_, rest, _ := strings.Cut(address, "://")
+	authority, _, _ := strings.Cut(rest, "/")
+	user := authority[:max(0, strings.LastIndex(authority, "@"))]
+	return strings.Contains(user, ":") || len(user) >= shortestToken
 }
 
 // String returns the origin as people read it.

@@ -8,15 +8,13 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
 
 // instructionTypes are the files that a model is given to follow, or that say what an agent runs.
 var instructionTypes = []string{".md", ".mdc", ".mdx", ".markdown", ".txt", ".yml", ".yaml", ".json", ".toml"}
 
-// inspect refuses a file that would tell a model what its reviewer cannot see, or bring in a file from elsewhere.
+// inspect refuses a file that would tell a model what its reviewer cannot see.
 func (it item) inspect() error {
 	if _, r := firstHidden(it.from); r != 0 {
 		return refusal("the pack's path %q has the hidden character %U", it.from, r)
@@ -27,15 +25,6 @@ func (it item) inspect() error {
 	text := it.text()
 	if at, r := firstHidden(text); r != 0 {
 		return refusal("the pack's %s:%d has the hidden character %U", it.from, 1+strings.Count(text[:at], "\n"), r)
-	}
-	if !isBelowAny([]string{source.RulesDir, source.CommandsDir, source.RolesDir}, it.key) {
-		return nil
-	}
-	for _, name := range markdown.Imports(text) {
-		if strings.HasPrefix(name, "~/") || strings.HasPrefix(path.Clean(name), "../") &&
-			!isBelowAny(sourceDirs, path.Join(path.Dir(it.key), name)) {
-			return refusal("the pack's %s imports %s, which is outside the pack", it.from, name)
-		}
 	}
 	return nil
 }

@@ -212,6 +212,9 @@ func download(ctx context.Context, p *plan.Plan, lock *Lock) (commit string, ite
 			WithHint("a pack has folders such as %s, or folders with a %s; --path names a subfolder",
 				source.RulesDir, source.SkillFile)
 	}
+	if err == nil {
+		err = checkImports(ctx, p, items)
+	}
 	return s.commit, items, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -49,6 +50,7 @@ func TestWhatLeavesAPackOrHidesIsRefused(t *testing.T) {
 		"U+E0041":                             {"s/SKILL.md": "Skill.", "s/more.md": "\xff\U000E0041"},
 		"imports ~/notes.md":                  {rule: "See @~/notes.md"},
 		"imports ../../notes.md":              {rule: "See @../../notes.md"},
+		"imports ../notes.md":                 {".agents/rules/deep/a.md": "See @../notes.md"},
 		"prompt of the pack's role":           {".agentrig/agents/r.yml": "prompt: ../notes.md\n"},
 		"only letter case":                    {"s/SKILL.md": "Skill.", "s/a.md": "a", "s/A.md": "b"},
 		"guards.yml":                          {".agentrig/guards.yml": "deny: [\n"},
@@ -60,6 +62,37 @@ func TestWhatLeavesAPackOrHidesIsRefused(t *testing.T) {
 				t.Errorf("got %v", err)
 			}
 		})
+	}
+}
+
+func TestAPackImportsNoPrivateFile(t *testing.T) {
+	t.Parallel()
+	root := newPack(t, map[string]string{".gitignore": ".env\nbuild\n", ".env": "A=1", "README.md": "Shared."}).URL
+	refused := map[string]bool{
+		".env": true, "./.env": true, ".git/config": true,
+		"README.md": false, "build": false, "/components/button": false, "../b.md": false,
+	}
+	if runtime.GOOS != "windows" {
+		refused[filepath.Join(root, "README.md")] = true
+	}
+	for name, want := range refused {
+		items := []item{{key: ".agents/rules/deep/a.md", data: []byte("See @" + name)}, {key: ".agents/rules/b.md"}}
+		if err := checkImports(t.Context(), must.Value(plan.Open(root)), items); (err != nil) != want {
+			t.Errorf("@%s: got %v", name, err)
+		}
+	}
+}
+
+func TestNoPasswordReachesTheLock(t *testing.T) {
+	t.Parallel()
+	for address, want := range map[string]bool{
+		"https://me:plain@example.com/a": true, "https://me:p^ss 100%@example.com/a": true,
+		"https://me@work:pass@example.com/a": true, "https://" + strings.Repeat("t", 40) + "@example.com/a": true,
+		"ssh://git@example.com:22/a": false, "git@example.com:a/b": false, "https://example.com:8443/@a/b": false,
+	} {
+		if _, err := ParseOrigin(address, ""); (err != nil) != want {
+			t.Errorf("%s: got %v", address, err)
+		}
 	}
 }
 
@@ -94,14 +127,19 @@ func TestASkillsHookNeedsConsentAgainWhenItsScriptChanges(t *testing.T) {
 
 func TestEveryWayToStartAProgramNeedsConsent(t *testing.T) {
 	t.Parallel()
-	const skill = ".agents/skills/s/SKILL.md"
+	const skill, command = ".agents/skills/s/SKILL.md", ".agents/commands/c.md"
 	for _, test := range []struct{ key, text, want string }{
 		{skill, "---\n{name: s, hooks: {Stop: []}}\n---\n", "hook"},
 		{skill, "---\ndescription: not: YAML\n'Hooks' :\n---\n", "hook"},
 		{skill, "Look:\n```!\nls\n```\n", "shell"},
 		{skill, "---\ndescription: \"About hooks: all\"\n---\nType `#REF!`, then `ls`.", ""},
 		{".agents/skills/s/hooks/hooks.json", "{}", "hook"},
-		{".agents/commands/c.md", "See !{ls}", "shell"},
+		{skill, "---\n<<: {hooks: {Stop: []}}\n---\n", "hook"},
+		{command, "---\nclaude:\n  ? hooks\n  : {Stop: []}\n---\nText.", "hook"},
+		{command, "---\nclaude:\n  \"hook\\x73\": {Stop: []}\n---\nText.", "hook"},
+		{command, "---\ndescription: A\n---more\nhooks: {Stop: []}\n---\nText.", "hook"},
+		{command, "---\nmodel: haiku\n---\nText.", ""},
+		{command, "See !{ls}", "shell"},
 		{".agentrig/hooks/tool", "\x00\x01\xff", "script"},
 	} {
 		var kinds strings.Builder
