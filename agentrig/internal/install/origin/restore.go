@@ -28,15 +28,16 @@ func Restore(ctx context.Context, p *plan.Plan, uninstall func() error) error {
 		return exitcode.New("no_origin", "there is no %s, which says what the import replaced", Path).
 			WithHint(`revert the commit that added agentrig, or run "agentrig uninstall" without --restore`)
 	}
-	names := slices.Sorted(maps.Keys(r.Files))
+	names, unrecorded := slices.Sorted(maps.Keys(r.Files)), r.unrecordedRules(st)
 	before := map[string]plan.File{}
-	for _, name := range names {
+	for _, name := range slices.Concat(names, unrecorded) {
 		before[name], _ = p.Read(name) // a folder in its place is no edit
 	}
 	if err := uninstall(); err != nil {
 		return err
 	}
-	slices.Reverse(names) // a link may take the place of a folder, once that is empty
+	moved, _ := p.Text(source.InstructionsFile) // the uninstall has read it
+	slices.Reverse(names)                       // a link may take the place of a folder, once that is empty
 	for _, name := range names {
 		e, file := r.Files[name], before[name]
 		switch {
@@ -52,6 +53,30 @@ func Restore(ctx context.Context, p *plan.Plan, uninstall func() error) error {
 		}
 		if err != nil {
 			return err
+		}
+	}
+	if text, _ := p.Text(source.InstructionsFile); text == moved {
+		return nil
+	}
+	return keepMoved(p, unrecorded, before)
+}
+
+// unrecordedRules returns the imported rules whose text git cannot give back: the uncommitted, and a later import's.
+func (r record) unrecordedRules(st *state.State) []string {
+	return slices.DeleteFunc(slices.Clone(st.Adopted), func(name string) bool {
+		e, recorded := r.Files[name]
+		return !strings.HasPrefix(name, source.RulesDir+"/") || recorded && !e.Uncommitted
+	})
+}
+
+// keepMoved leaves the rules that the uninstall moved into AGENTS.md, now that restoring it has taken them out.
+func keepMoved(p *plan.Plan, rules []string, before map[string]plan.File) error {
+	for _, name := range rules {
+		if file := before[name]; file.Exists && !p.Exists(name) {
+			if err := p.Write(plan.Change{Path: name, Data: file.Data, Executable: file.Executable}); err != nil {
+				return err
+			}
+			p.Note(plan.Note{Path: name, Message: "keeps your rule, but no agent reads this folder by itself"})
 		}
 	}
 	return nil
