@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/match"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/mode"
 )
@@ -57,6 +58,30 @@ func TestStarterModes(t *testing.T) {
 		for _, prompt := range list {
 			if got := applying(prompt); got != want {
 				t.Errorf("%.80q gets %q, want %q", prompt, got, want)
+			}
+		}
+	}
+}
+
+func TestStarterMarkers(t *testing.T) {
+	settings, findings := config.Load("../mode/starter/config.toml")
+	if len(findings) > 0 {
+		t.Fatal(findings)
+	}
+	for want, prompts := range map[bool][]string{
+		true: {
+			"no, keep the old name", "I already told you to leave the schema alone", "that is not the file I named",
+			"the total is incorrect", "why did u drop the index?", "the spinner is still there", "that won't work offline",
+			"don't use a global for it", "the spacing looks not right", "there is no such flag", "not how we name tables",
+		},
+		false: {
+			"add a retry, but don't change the timeout", "do the old clients still exist?", "looks good, commit it",
+			"would a queue have the same issue?", "there is no hurry", "rename the column",
+		},
+	} {
+		for _, prompt := range prompts {
+			if marker, got := FindMarker(match.NewPrompt(prompt), &settings.Markers); got != want {
+				t.Errorf("%q: pushback is %t, by %q", prompt, got, marker)
 			}
 		}
 	}
