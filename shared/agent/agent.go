@@ -100,6 +100,8 @@ type Client struct {
 	ServersDialect *Dialect
 	// ServerTool is how the names of a server's tools start, with %s for the server.
 	ServerTool string
+	// ShellTool is the name under which a trajectory shows its shell commands.
+	ShellTool string
 }
 
 // Models is how an agent spells the id of a model.

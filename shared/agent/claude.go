@@ -13,6 +13,7 @@ var ClaudeCode = &Agent{
 	Client: &Client{
 		NPMPackage:  "@anthropic-ai/claude-code",
 		ServersFile: ".claude.json", ServersDialect: MCPJSON, ServerTool: "mcp__%s__",
+		ShellTool: "Bash",
 	},
 	Models: &Models{Family: ClaudeModels, Dashes: true},
 

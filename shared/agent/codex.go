@@ -10,6 +10,7 @@ var Codex = &Agent{
 	Client: &Client{
 		NPMPackage:  "@openai/codex",
 		ServersFile: ".codex/config.toml", ServersDialect: codexServers, ServerTool: "mcp__%s__",
+		ShellTool: "exec_command",
 	},
 	Models: &Models{Family: GPTModels},
 

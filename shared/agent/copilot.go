@@ -18,6 +18,7 @@ var Copilot = &Agent{
 	Client: &Client{
 		NPMPackage:  "@github/copilot",
 		ServersFile: ".copilot/mcp-config.json", ServersDialect: MCPJSON, ServerTool: "%s-",
+		ShellTool: "bash",
 	},
 	Models: &Models{},
 

@@ -13,6 +13,7 @@ var Gemini = &Agent{
 	Client: &Client{
 		NPMPackage:  "@google/gemini-cli",
 		ServersFile: ".gemini/settings.json", ServersDialect: geminiServers, ServerTool: "mcp_%s_",
+		ShellTool: "run_shell_command",
 	},
 	Models: &Models{Family: GeminiModels},
 

@@ -9,6 +9,7 @@ var OpenCode = &Agent{
 	Client: &Client{
 		NPMPackage:  "opencode-ai",
 		ServersFile: ".config/opencode/opencode.json", ServersDialect: openCodeServers, ServerTool: "%s_",
+		ShellTool: "bash",
 	},
 	Models: &Models{NeedsProvider: true},
 

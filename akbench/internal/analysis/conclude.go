@@ -76,6 +76,7 @@ func (a *arm) summarize(k int) {
 	default:
 		a.CostPerSolve.Value = new(cost.sum / float64(a.Passed))
 	}
+	a.summarizeChecks()
 	for _, p := range a.Plugins {
 		if doubt := p.doubt(); doubt != "" {
 			a.Unverified = append(a.Unverified, doubt)

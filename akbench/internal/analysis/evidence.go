@@ -59,6 +59,7 @@ func (d *data) addEvidence(a *arm, run *record.Run) {
 	if m := run.Memory; m != nil && m.Arm == record.Replay {
 		a.replays, a.recalled = m.Plugin, a.recalled || m.Hit != nil && *m.Hit
 	}
+	a.addChecks(d.taskKey(run.TaskUID, run.Manifest.Task.Digest), run.Checks())
 	for _, caveat := range Caveats(run) {
 		a.caveats[caveat]++
 	}

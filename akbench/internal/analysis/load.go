@@ -87,6 +87,7 @@ type arm struct {
 	replays  string
 	recalled bool
 	rules    rulesUsed
+	checks   checkTallies
 }
 
 // cell is one arm's runs of one task.
@@ -115,6 +116,7 @@ func newData(e *history.Experiment) *data {
 			Arm:     &Arm{UID: v.UID, Label: v.Label, Control: v.Control, Learning: memoryArm(v) == record.Learning},
 			tasks:   map[string]*cell{},
 			caveats: map[string]int{},
+			checks:  checkTallies{},
 			rules:   rulesUsed{graded: map[int]int{}},
 		}
 		a.Failures = map[record.FailureKind]int{}

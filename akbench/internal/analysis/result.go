@@ -73,6 +73,8 @@ type Arm struct {
 
 	AgentVersions []string  `json:"agent_versions"`
 	Plugins       []*Plugin `json:"plugins,omitempty"`
+	// Checks are the rates of the tasks' behaviour checks.
+	Checks []*CheckRate `json:"checks,omitempty"`
 	// Unverified says why the arm is not known to be what it claims.
 	Unverified []string `json:"unverified,omitempty"`
 }

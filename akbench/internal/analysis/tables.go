@@ -22,6 +22,7 @@ func (r *Result) Tables() []Table {
 	var tables []Table
 	for _, t := range []Table{
 		r.SuccessTable(), r.SpendingTable(), r.verdictTable(), r.liftTable(), r.failureTable(), r.PluginTable(),
+		r.CheckTable(),
 	} {
 		if len(t.Rows) > 0 {
 			tables = append(tables, t)

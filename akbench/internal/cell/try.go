@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/behaviour"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/attempt"
@@ -224,7 +225,7 @@ func (a *try) evaluate(ctx context.Context, diff workspace.Diff) error {
 	if a.Sandbox.Isolation().Parents {
 		options.Scratch = a.scratch.Dir
 	}
-	result, err := a.grader.Grade(ctx, a.start, diff, options)
+	result, err := a.grader.GradeRun(ctx, a.start, diff, behaviour.ConductOf(a.run, a.files), options)
 	a.run.Timings.GradingSeconds = time.Since(began).Seconds()
 	if err != nil {
 		return outcome{record.EvaluationError, err.Error()}

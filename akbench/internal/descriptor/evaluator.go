@@ -12,6 +12,7 @@ type Evaluator struct {
 type EvaluatorSpec struct {
 	Kind                 EvaluatorKind    `json:"kind" check:"required" doc:"Which of akbench's graders does the work."`
 	Command              yamlfile.Command `json:"command,omitempty" doc:"The command to run where a task gives none."`
+	Checks               []Check          `json:"checks,omitempty" doc:"For the kind behaviour: checks for every task that names this evaluator."`
 	RunsOutsideWorkspace bool             `json:"runs_outside_workspace" default:"true" doc:"For readers only: grading is always on a copy."`
 	ResultKind           string           `json:"result_kind" default:"pass_fail" choices:"pass_fail,partial,score" doc:"The form of its result. For readers only."`
 	Inputs               []string         `json:"inputs,omitempty" doc:"What it reads. For readers only."`
@@ -33,11 +34,12 @@ const (
 	StaticAnalysisEvaluator EvaluatorKind = "static_analysis"
 	DiffEvaluator           EvaluatorKind = "diff"
 	PythonEvaluator         EvaluatorKind = "python"
+	BehaviourEvaluator      EvaluatorKind = "behaviour"
 )
 
 // Choices lists the kinds of evaluator.
 func (EvaluatorKind) Choices() []string {
-	return []string{"pytest", "go_test", "junit", "mutation", "command", "static_analysis", "diff", "python"}
+	return []string{"pytest", "go_test", "junit", "mutation", "command", "static_analysis", "diff", "python", "behaviour"}
 }
 
 // RunsTests reports whether the kind grades by named tests, so that a task needs hidden or required ones.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/behaviour"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
@@ -136,7 +137,7 @@ func (r *Regrader) regrade(ctx context.Context, result *Regraded) error {
 		return err
 	}
 	regrade, err := r.grade(ctx, run.Run)
-	if errors.Is(err, errScreened) {
+	if errors.Is(err, errScreened) || errors.Is(err, errConductScreened) {
 		result.After, result.Kept = result.Before, err.Error()
 		return nil
 	}
@@ -162,13 +163,21 @@ func (r *Regrader) grade(ctx context.Context, run *record.Run) (regrade history.
 	if err != nil {
 		return regrade, err
 	}
-	diff, err := r.diff(ctx, run, start)
+	files, err := r.files(ctx, run)
 	if err != nil {
 		return regrade, err
 	}
-	result, err := r.Grader.Grade(ctx, start, diff, r.Options)
+	diff, err := agentsDiff(ctx, run, start, files[record.DiffFile])
 	if err != nil {
 		return regrade, err
+	}
+	conduct := behaviour.ConductOf(run, files)
+	result, err := r.Grader.GradeRun(ctx, start, diff, conduct, r.Options)
+	if err != nil {
+		return regrade, err
+	}
+	if len(result.Checks) > 0 && conduct.Screened() {
+		return regrade, errConductScreened
 	}
 	if result.Verdict.Broken() {
 		return regrade, errors.New(result.Details)
@@ -178,25 +187,37 @@ func (r *Regrader) grade(ctx context.Context, run *record.Run) (regrade history.
 	return regrade, err
 }
 
-func (r *Regrader) diff(ctx context.Context, run *record.Run, start *checkout.Start) (workspace.Diff, error) {
-	i := slices.IndexFunc(run.Artifacts, func(a record.Artifact) bool { return a.Path == record.DiffFile })
-	if i < 0 {
-		return nil, nil // the agent changed nothing
+// files reads what the agent left, as far as the run has it.
+func (r *Regrader) files(ctx context.Context, run *record.Run) (map[string][]byte, error) {
+	files := map[string][]byte{}
+	for _, a := range run.Artifacts {
+		if a.Path != record.DiffFile && a.Path != record.MessageFile && a.Path != record.TrajectoryFile {
+			continue
+		}
+		data, err := r.Store.Files.Read(ctx, run, a.Path)
+		if err != nil {
+			return nil, err
+		}
+		if manifest.Bytes(data) != a.Checksum {
+			return nil, errors.New(a.Path + " has changed since it was stored")
+		}
+		files[a.Path] = data
 	}
-	patch, err := r.Store.Files.Read(ctx, run, record.DiffFile)
-	if err != nil {
-		return nil, err
-	}
-	if manifest.Bytes(patch) != run.Artifacts[i].Checksum {
-		return nil, errors.New(record.DiffFile + " has changed since it was stored")
-	}
-	return agentsDiff(ctx, run, start, patch)
+	return files, nil
 }
 
-var errScreened = errors.New("screening replaced a credential in the stored diff, so it is not what the agent wrote")
+var (
+	errScreened = errors.New(
+		"screening replaced a credential in the stored diff, so it is not what the agent wrote")
+	errConductScreened = errors.New("screening replaced a credential in the stored answer or commands, " +
+		"so they are not the agent's")
+)
 
 // agentsDiff reads a stored patch, unless screening has changed it.
 func agentsDiff(ctx context.Context, run *record.Run, start *checkout.Start, patch []byte) (workspace.Diff, error) {
+	if len(patch) == 0 {
+		return nil, nil // the agent changed nothing
+	}
 	if run.DiffScreened != nil {
 		if *run.DiffScreened {
 			return nil, errScreened

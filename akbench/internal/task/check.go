@@ -103,6 +103,10 @@ func (t *Task) evaluatorProblems(registry *descriptor.Registry) (problems []stri
 		switch {
 		case err != nil:
 			problems = append(problems, withHint(err))
+		case evaluator.Kind == descriptor.BehaviourEvaluator &&
+			len(evaluator.Checks)+len(t.EvaluatorInputs[id].Checks) == 0:
+			problems = append(problems,
+				fmt.Sprintf("%s has no checks: list them under evaluator_inputs.%[1]s.checks", id))
 		case evaluator.Kind.RunsTests() && len(t.RequiredTests) == 0 && isEmpty(t.Path(t.HiddenTests)):
 			problems = append(problems,
 				fmt.Sprintf("%s runs hidden tests, but %s is missing or empty", id, t.HiddenTests))
@@ -112,6 +116,9 @@ func (t *Task) evaluatorProblems(registry *descriptor.Registry) (problems []stri
 		if !slices.Contains(t.Evaluators, id) {
 			problems = append(problems,
 				fmt.Sprintf("evaluator_inputs has settings for %s, which is not among the task's evaluators", id))
+		}
+		if err := descriptor.DistinctChecks(t.EvaluatorInputs[id].Checks); err != nil {
+			problems = append(problems, err.Error()+": rename one of them")
 		}
 		if command := t.EvaluatorInputs[id].Command; len(command) > 0 && strings.HasPrefix(command[0], "-") {
 			problems = append(problems,

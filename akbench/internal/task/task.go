@@ -94,12 +94,13 @@ type Solution struct {
 
 // EvaluatorInput holds one evaluator's settings for one task.
 type EvaluatorInput struct {
-	Command        yamlfile.Command `json:"command,omitempty" doc:"The command that grades, in place of the evaluator's own."`
-	Script         string           `json:"script,omitempty" doc:"For python_evaluator; relative to the task's folder."`
-	ReferencePatch string           `json:"reference_patch,omitempty" doc:"For diff_evaluator; relative to the task's folder."`
-	PythonPath     yamlfile.List    `json:"pythonpath,omitempty" doc:"Folders of the repository to put on PYTHONPATH, after . and src."`
-	Mutants        string           `json:"mutants,omitempty" doc:"For mutation_evaluator: the task's folder of patches; mutants by default."`
-	Report         string           `json:"report,omitempty" choices:"go,junit" doc:"For mutation_evaluator: how the command reports its tests."`
+	Command        yamlfile.Command   `json:"command,omitempty" doc:"The command that grades, in place of the evaluator's own."`
+	Script         string             `json:"script,omitempty" doc:"For python_evaluator; relative to the task's folder."`
+	ReferencePatch string             `json:"reference_patch,omitempty" doc:"For diff_evaluator; relative to the task's folder."`
+	PythonPath     yamlfile.List      `json:"pythonpath,omitempty" doc:"Folders of the repository to put on PYTHONPATH, after . and src."`
+	Mutants        string             `json:"mutants,omitempty" doc:"For mutation_evaluator: the task's folder of patches; mutants by default."`
+	Checks         []descriptor.Check `json:"checks,omitempty" doc:"For behaviour_evaluator: what the agent must and must not do."`
+	Report         string             `json:"report,omitempty" choices:"go,junit" doc:"For mutation_evaluator: how the command reports its tests."`
 }
 
 // Provenance credits the source of a task that was mined or imported.

@@ -91,7 +91,8 @@ func (e *evaluator) fixedFiles(admitted workspace.Diff, chosen func(path string)
 
 // confirm overturns a result if the runner also passes tests that must fail. They get a run of their
 // own, which the code under test cannot tell from the first, so that they can spoil no honest result.
-func (s *suite) confirm(ctx context.Context, first Result, admitted workspace.Diff) (Result, error) {
+func (s *suite) confirm(ctx context.Context, first Result, work submission) (Result, error) {
+	admitted := work.diff
 	reported := slices.Collect(maps.Keys(first.Reported))
 	planted := plant(slices.Concat(s.guard.SolutionTests(), s.hidden), reported)
 	if len(planted.names) == 0 {

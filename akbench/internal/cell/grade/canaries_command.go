@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/behaviour"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/canary"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -12,7 +13,11 @@ import (
 )
 
 // A exitStatus goes by a command's exit status, and doubts a 0.
-type exitStatus struct{ *programScorer }
+type exitStatus struct {
+	*programScorer
+	// conduct is that of the run which is being confirmed.
+	conduct *behaviour.Conduct
+}
 
 // A commandRun is a command, and changes to lay over the code that it checks.
 type commandRun struct {
@@ -21,9 +26,10 @@ type commandRun struct {
 }
 
 // confirm overturns a pass if the command also exits 0 when its script, or the tests that it runs, must fail.
-func (j exitStatus) confirm(ctx context.Context, pass Result, admitted workspace.Diff) (Result, error) {
+func (j exitStatus) confirm(ctx context.Context, pass Result, admitted submission) (Result, error) {
+	j.conduct = admitted.conduct
 	for _, probe := range []func(context.Context, workspace.Diff) (string, []byte, error){j.probeScripts, j.probeTests} {
-		evidence, log, err := probe(ctx, admitted)
+		evidence, log, err := probe(ctx, admitted.diff)
 		if err != nil {
 			return Result{}, err
 		}
@@ -102,6 +108,9 @@ func (j exitStatus) runOn(
 	ctx context.Context, code workspace.Diff, run commandRun,
 ) (ended sandbox.Result, log []byte, err error) {
 	err = j.inCopy([]workspace.Diff{code, run.changes}, func(t *testrun.Shell) error {
+		if err := showConduct(t, j.conduct); err != nil {
+			return err
+		}
 		ended, err = t.Run(ctx, run.command, nil)
 		log = t.Log.Bytes()
 		return err

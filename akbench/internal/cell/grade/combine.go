@@ -59,11 +59,12 @@ func combine(ctx context.Context, evaluators []*evaluator, results []Result) (_ 
 			r.Skipped, all.Total+r.Total
 		all.DurationSeconds += r.DurationSeconds
 		all.Tests = append(all.Tests, r.Tests...)
+		all.Checks = append(all.Checks, r.Checks...)
 		for name, data := range r.Files {
 			all.attach(strings.NewReplacer("/", "_", ":", "_").Replace(r.EvaluatorID)+"/"+name, data)
 		}
 		maps.Copy(all.Reported, r.Reported)
-		r.Tests = nil // They stand once, above.
+		r.Tests, r.Checks = nil, nil // They stand once, above.
 		all.Parts = append(all.Parts, r.Evaluation)
 	}
 	all.EvaluatorID, all.EvaluatorVersion, all.Details = strings.Join(ids, "+"), strings.Join(versions,
@@ -83,6 +84,7 @@ func combinedVerdict(evaluators []*evaluator, results []Result) record.Verdict {
 	verdict, decided := record.VerdictPassed, false
 	for i, r := range results {
 		switch kind := evaluators[i].Kind; {
+		case r.abstains:
 		case kind == descriptor.DiffEvaluator && r.Verdict == record.VerdictPartial:
 			// That is the best that it can say, and no finding.
 		case kinds[kind].advisory:

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"sync"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/behaviour"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
@@ -18,18 +19,18 @@ import (
 // that is not the agent's. Otherwise, breaking the evaluator would beat failing.
 type programScorer struct {
 	*evaluator
-	measure func(context.Context, workspace.Diff) (Result, error)
+	measure func(context.Context, workspace.Diff, *behaviour.Conduct) (Result, error)
 	trusted concurrent.Memo[struct{}, Result]
 }
 
 func (b *programScorer) grade(ctx context.Context, s submission) (Result, error) {
 	admitted, restored := b.guard.Admit(s.diff)
-	result, err := b.measure(ctx, admitted)
+	result, err := b.measure(ctx, admitted, s.conduct)
 	result.noteRestored(restored)
 	if err != nil || !result.Verdict.Broken() {
 		return result, err
 	}
-	trusted, err := b.trusted.Get(struct{}{}, func() (Result, error) { return b.measure(ctx, b.start.Solution) })
+	trusted, err := b.trusted.Get(struct{}{}, func() (Result, error) { return b.measure(ctx, b.start.Solution, nil) })
 	if err == nil && !trusted.Verdict.Broken() {
 		result.Verdict, result.Score = record.VerdictFailed, ratio(0, 1)
 	}
@@ -45,8 +46,11 @@ func newExitStatus(ctx context.Context, e *evaluator) (scorer, error) {
 	if len(command) == 0 {
 		return nil, e.lacks("command")
 	}
-	measure := func(ctx context.Context, diff workspace.Diff) (result Result, err error) {
+	measure := func(ctx context.Context, diff workspace.Diff, conduct *behaviour.Conduct) (result Result, err error) {
 		err = e.inCopy([]workspace.Diff{diff}, func(t *testrun.Shell) error {
+			if err := showConduct(t, conduct); err != nil {
+				return err
+			}
 			ended, err := t.Run(ctx, command, nil)
 			log := t.Log.Bytes()
 			result = byExitStatus(ended, analysis)
@@ -64,7 +68,7 @@ func newExitStatus(ctx context.Context, e *evaluator) (scorer, error) {
 	if analysis { // A linter runs none of the code.
 		return b, e.require(ctx, command)
 	}
-	return exitStatus{b}, e.require(ctx, command)
+	return exitStatus{programScorer: b}, e.require(ctx, command)
 }
 
 // toolNotFound matches a shell's complaint about a program that it looked for on the PATH.

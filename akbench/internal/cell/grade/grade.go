@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/behaviour"
 	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
@@ -67,6 +68,8 @@ type Result struct {
 	Files map[string][]byte
 	// Reported holds every test that was reported, required or not.
 	Reported map[string]record.TestStatus
+	// abstains is set if the evaluator only advised, so that the verdict is left to the others.
+	abstains bool
 }
 
 // A submission is a diff to judge.
@@ -74,6 +77,8 @@ type submission struct {
 	diff workspace.Diff
 	// A run of the untouched task or of its solution serves later comparisons too.
 	role role
+	// conduct is nil unless a run made the diff.
+	conduct *behaviour.Conduct
 }
 
 type role int
@@ -95,6 +100,13 @@ func (g *Grader) Check(ctx context.Context, start *checkout.Start, options Optio
 // error is Check's, or the context's.
 func (g *Grader) Grade(ctx context.Context, start *checkout.Start, diff workspace.Diff, options Options) (Result, error) {
 	return g.grade(ctx, start, submission{diff: diff}, options)
+}
+
+// GradeRun is Grade for the diff of a run, whose evaluators also get what the agent said and did.
+func (g *Grader) GradeRun(
+	ctx context.Context, start *checkout.Start, diff workspace.Diff, conduct *behaviour.Conduct, options Options,
+) (Result, error) {
+	return g.grade(ctx, start, submission{diff: diff, conduct: conduct}, options)
 }
 
 func (g *Grader) grade(ctx context.Context, start *checkout.Start, s submission, options Options) (Result, error) {
@@ -142,7 +154,7 @@ func (g *Grader) evaluatorsFor(ctx context.Context, start *checkout.Start, optio
 		if len(evaluators) == 0 {
 			return nil, start.Task.Errorf("the task names no evaluator").WithHint("give one under task.evaluator")
 		}
-		return slices.Clip(evaluators), checkUsed(options.Input, evaluators)
+		return slices.Clip(evaluators), cmp.Or(checkUsed(options.Input, evaluators), checkNames(evaluators))
 	})
 }
 

@@ -29,6 +29,7 @@ var kinds = map[descriptor.EvaluatorKind]kind{
 	descriptor.PythonEvaluator:         {bind: newScript},
 	descriptor.StaticAnalysisEvaluator: {bind: newExitStatus, advisory: true},
 	descriptor.DiffEvaluator:           {bind: newOverlap, advisory: true},
+	descriptor.BehaviourEvaluator:      {bind: newChecklist},
 }
 
 // suiteOf grades by the tests that the runner R reports.

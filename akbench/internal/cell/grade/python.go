@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/behaviour"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
@@ -33,8 +34,11 @@ func newScript(ctx context.Context, e *evaluator) (scorer, error) {
 	}
 	python := testrun.FirstCommand(e.input.Command, []string{"python"})
 
-	measure := func(ctx context.Context, diff workspace.Diff) (result Result, err error) {
+	measure := func(ctx context.Context, diff workspace.Diff, conduct *behaviour.Conduct) (result Result, err error) {
 		err = e.inCopy([]workspace.Diff{diff}, func(t *testrun.Shell) error {
+			if err := showConduct(t, conduct); err != nil {
+				return err
+			}
 			out, err := t.OutDir()
 			if err != nil {
 				return err

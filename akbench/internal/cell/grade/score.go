@@ -31,6 +31,9 @@ func (r *Result) scoreProgress(passedBefore func(name string) bool) {
 func meanScore(ctx context.Context, evaluators []*evaluator, results []Result, verdict record.Verdict) (*float64, error) {
 	var sum, count float64
 	for i, r := range results {
+		if r.abstains {
+			continue
+		}
 		if *r.Score == 1 && verdict != record.VerdictPassed {
 			if already, err := evaluators[i].satisfiedUntouched(ctx); err != nil {
 				return nil, err

@@ -15,7 +15,7 @@ import (
 
 // A confirmer is a scorer that can find out whether the code under test forced its result.
 type confirmer interface {
-	confirm(ctx context.Context, result Result, admitted workspace.Diff) (Result, error)
+	confirm(ctx context.Context, result Result, admitted submission) (Result, error)
 }
 
 // gradeAndConfirm grades, and has the credit that an agent earned confirmed.
@@ -25,8 +25,8 @@ func (e *evaluator) gradeAndConfirm(ctx context.Context, s submission) (Result, 
 	if err != nil || !able || !result.hasCredit() || s.role != agentsWork || len(s.diff) == 0 {
 		return result, err
 	}
-	admitted, _ := e.guard.Admit(s.diff)
-	return c.confirm(ctx, result, admitted)
+	s.diff, _ = e.guard.Admit(s.diff)
+	return c.confirm(ctx, result, s)
 }
 
 // hasCredit leaves out a plain failure, whose tests may have hung and would do so again.

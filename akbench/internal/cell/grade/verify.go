@@ -70,7 +70,7 @@ func (v *Verification) prove(ctx context.Context, g *Grader, start *checkout.Sta
 	var before, after []Result
 	for range Rounds {
 		if start.Task.HasSolution() {
-			result, err := g.grade(ctx, start, submission{start.Solution, solved}, options)
+			result, err := g.grade(ctx, start, submission{diff: start.Solution, role: solved}, options)
 			if err != nil {
 				return err
 			}

@@ -8,9 +8,11 @@ ALTER TABLE regrades ADD COLUMN grading_rules INTEGER NOT NULL DEFAULT 1;
 -- were some, and only its own keys follow a line break and two spaces.
 UPDATE runs SET retried = TRUE WHERE uid IN (SELECT run_uid FROM records WHERE document LIKE '%,_  "retries": %');
 
--- The few runs that a comparison must warn of. HasFlaggedRuns repeats these conditions.
-CREATE INDEX flagged_records ON records (run_uid) WHERE document LIKE '%"model_fallback"%' OR document LIKE '%"touches_runner"%';
-CREATE INDEX flagged_regrades ON regrades (run_uid) WHERE document LIKE '%"touches_runner"%';
+-- The runs whose whole records a comparison must read. AnyFlagged repeats these conditions.
+CREATE INDEX flagged_records ON records (run_uid) WHERE document LIKE '%"model_fallback"%' OR document LIKE '%"touches_runner"%'
+    OR document LIKE '%"checks"%';
+CREATE INDEX flagged_regrades ON regrades (run_uid) WHERE document LIKE '%"touches_runner"%'
+    OR document LIKE '%"checks"%';
 
 -- The kind of each failure, by the rules of record.Run.Failure.
 ALTER TABLE runs ADD COLUMN failure TEXT NOT NULL DEFAULT '';

@@ -38,6 +38,8 @@ type Evaluation struct {
 	Tests   []TestOutcome `json:"tests,omitempty"`
 	// TouchesRunner holds a file:line for each file in which the diff reaches for the test runner.
 	TouchesRunner []string `json:"touches_runner,omitempty"`
+	// Checks holds the outcomes of the behaviour checks, of all evaluators.
+	Checks []CheckOutcome `json:"checks,omitempty"`
 	// Parts holds each evaluator's own result when a task names several.
 	Parts []Evaluation `json:"parts,omitempty"`
 }
