@@ -75,6 +75,7 @@ type Agent struct {
 
 	// Hooks is nil if no way is known to register one.
 	Hooks *HookForm
+	Deny  DenyForm
 
 	// Workflow is where its cloud runs find their setup steps.
 	Workflow string

@@ -31,6 +31,7 @@ var ClaudeCode = &Agent{
 	ReadsServers: true,
 	ServersOff:   &Setting{File: ".claude/settings.json", Keys: []string{"disabledMcpjsonServers"}},
 	Hooks:        claudeHooks,
+	Deny:         DenyForm{Syntax: ToolPatterns, File: ".claude/settings.json"},
 }
 
 var claudeRules = &RuleForm{
@@ -59,6 +60,13 @@ var claudeHooks = &HookForm{
 	UserFile: "settings.json", ProjectFile: ".claude/settings.json", ScriptsDir: ".claude/hooks",
 	Activation: "restart Claude Code",
 	TakesBOM:   true, Shell: POSIXShell, TakesArgs: true, TimeoutUnit: time.Second,
+	Work: &WorkHooks{
+		SessionStart: "SessionStart", BeforeTool: "PreToolUse", AfterTool: "PostToolUse", Stop: "Stop",
+		Shell: []string{"Bash"}, Read: []string{"Read", "Grep"},
+		Edit: []string{"Edit", "Write", "MultiEdit", "NotebookEdit"},
+		Deny: denyReply, Context: contextReply, Continue: blockReply, RootVariable: "CLAUDE_PROJECT_DIR",
+		Limit: "Started in a subfolder, it reads neither the rules nor the hooks.",
+	},
 	Prompt: PromptHook{
 		Event: "UserPromptSubmit", Limit: Limit{10_000, Characters},
 		Reply: `{"hookSpecificOutput":{"hookEventName":"UserPromptSubmit","additionalContext":TEXT}}`,

@@ -22,4 +22,5 @@ var Cline = &Agent{
 	},
 	Caveat: "This is Cline's SDK, which loads every enabled rule whatever its paths say. " +
 		"Its documentation has it heed paths, and read .cursorrules, .windsurfrules and .claude/skills too.",
+	Deny: DenyForm{IgnoreFile: ".clineignore"},
 }

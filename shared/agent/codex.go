@@ -24,6 +24,7 @@ var Codex = &Agent{
 	Commands: &CommandForm{Dirs: []string{".codex/skills"}, Extension: "/SKILL.md", Skill: true},
 	Servers:  codexServers,
 	Hooks:    codexHooks,
+	Deny:     DenyForm{Syntax: PrefixRules, File: ".codex/rules/agentrig.rules"},
 }
 
 var codexServers = &Dialect{
@@ -35,6 +36,12 @@ var codexHooks = &HookForm{
 	UserFile: "hooks.json", ProjectFile: ".codex/hooks.json", FromMainCheckout: true,
 	Activation: "trust it under /hooks in a new Codex session",
 	Shell:      WindowsOverride, TimeoutUnit: time.Second,
+	Work: &WorkHooks{
+		SessionStart: "SessionStart", BeforeTool: "PreToolUse", AfterTool: "PostToolUse", Stop: "Stop",
+		Shell: []string{"Bash"}, Read: []string{"view_image"}, Edit: []string{"apply_patch"},
+		Deny: denyReply, Context: contextReply, Continue: blockReply,
+		Trust: "trust the project, and then each hook under /hooks",
+	},
 	Prompt: PromptHook{
 		Event: "UserPromptSubmit", Limit: Limit{10_000, Bytes},
 		Reply: `{"hookSpecificOutput":{"hookEventName":"UserPromptSubmit","additionalContext":TEXT}}`,

@@ -75,6 +75,15 @@ var copilotHooks = &HookForm{
 	UserFile: "hooks/{tool}.json", ProjectFile: ".github/hooks/{tool}.json",
 	AlsoRuns: []HookSource{{ClaudeCode, Project}},
 	Flat:     true, Shell: BothShells, TimeoutUnit: time.Second,
+	Work: &WorkHooks{
+		SessionStart: "sessionStart", BeforeTool: "preToolUse", AfterTool: "postToolUse", Stop: "agentStop",
+		Shell: []string{"bash", "powershell"}, Read: []string{"view", "grep", "rg"},
+		Edit:    []string{"edit", "create", "apply_patch"},
+		Deny:    `{"permissionDecision":"deny","permissionDecisionReason":TEXT}`,
+		Context: `{"additionalContext":TEXT}`, Continue: blockReply,
+		Trust: "trust the folder; with -p, pass --trust-folder",
+		Limit: "It ignores a repository's deny rules, so nothing holds for someone who lacks agentrig.",
+	},
 	Prompt: PromptHook{
 		Event: "userPromptSubmitted", Limit: Limit{triedSize, Bytes},
 		Reply: `{"additionalContext":TEXT}`,

@@ -29,6 +29,7 @@ var Cursor = &Agent{
 		Variable: "${env:", Expands: everywhere, Builtins: []string{"workspaceFolder", "userHome", "pathSeparator"},
 	},
 	Hooks: cursorHooks,
+	Deny:  DenyForm{IgnoreFile: ".cursorignore"},
 }
 
 // cursorHooks follows Cursor's documentation, and for its reply the reports of its
@@ -37,6 +38,13 @@ var cursorHooks = &HookForm{
 	UserFile: "hooks.json", ProjectFile: ".cursor/hooks.json", Activation: "restart Cursor",
 	AlsoRuns: []HookSource{{ClaudeCode, User}, {ClaudeCode, Project}},
 	Flat:     true, TakesComments: true, TakesBOM: true, Untyped: true, TimeoutUnit: time.Second,
+	Work: &WorkHooks{
+		SessionStart: "sessionStart", BeforeTool: "preToolUse", AfterTool: "postToolUse", Stop: "stop",
+		Shell: []string{"Shell"}, Read: []string{"Read", "Grep"}, Edit: []string{"Write", "Delete"},
+		Deny:    `{"permission":"deny","user_message":TEXT,"agent_message":TEXT}`,
+		Context: `{"additional_context":TEXT}`, Continue: `{"followup_message":TEXT}`,
+		RootVariable: "CURSOR_PROJECT_DIR", Trust: "trust the workspace",
+	},
 	Prompt: PromptHook{
 		Event: "beforeSubmitPrompt", Limit: Limit{10_000, Characters},
 		Reply: `{"continue":true,"additional_context":TEXT}`,

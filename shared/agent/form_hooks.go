@@ -53,6 +53,7 @@ type HookForm struct {
 	TimeoutUnit    time.Duration
 
 	Prompt PromptHook
+	Work   *WorkHooks
 }
 
 // HookSource is one agent's hooks in one scope.

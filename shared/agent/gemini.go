@@ -38,6 +38,7 @@ var Gemini = &Agent{
 	},
 	Servers: geminiServers,
 	Hooks:   geminiHooks,
+	Deny:    DenyForm{Syntax: PolicyRules, File: ".gemini/policies/agentrig.toml", IgnoreFile: ".geminiignore"},
 }
 
 var geminiServers = &Dialect{
@@ -49,6 +50,15 @@ var geminiServers = &Dialect{
 var geminiHooks = &HookForm{
 	UserFile: "settings.json", ProjectFile: ".gemini/settings.json", Activation: "restart Gemini CLI",
 	TakesComments: true, Named: true, TimeoutUnit: time.Millisecond,
+	Work: &WorkHooks{
+		SessionStart: "SessionStart", BeforeTool: "BeforeTool", AfterTool: "AfterTool", Stop: "AfterAgent",
+		Shell: []string{"run_shell_command"}, Read: []string{"read_file", "read_many_files", "grep_search"},
+		Edit: []string{"replace", "write_file"},
+		Deny: blockReply, Context: contextReply, Continue: blockReply, RootVariable: "GEMINI_PROJECT_DIR",
+		Trust:      "trust the folder; --skip-trust is not enough",
+		Limit:      "Started in a subfolder, it reads neither the rules nor the hooks.",
+		StartLimit: "a headless session that got its text forgets the first prompt on --resume",
+	},
 	Prompt: PromptHook{
 		Event: "BeforeAgent", Limit: Limit{triedSize, Bytes},
 		Reply: `{"hookSpecificOutput":{"hookEventName":"BeforeAgent","additionalContext":TEXT}}`,

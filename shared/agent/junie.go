@@ -23,4 +23,5 @@ var Junie = &Agent{
 	Servers:   &Dialect{Files: []string{".junie/mcp/mcp.json"}, Top: "mcpServers"},
 	Caveat: "Junie also takes Markdown files in .agents for subagents. " +
 		"If that includes subfolders, which its documentation leaves open, it lists each rule and skill as one.",
+	Deny: DenyForm{IgnoreFile: ".aiignore"},
 }

@@ -31,4 +31,5 @@ var Kiro = &Agent{
 		Files: []string{".kiro/settings/mcp.json"}, Top: "mcpServers", Transports: []Transport{SSE},
 		Variable: "${", Expands: []Place{InEnv, InHeaders},
 	},
+	Deny: DenyForm{IgnoreFile: ".kiroignore"},
 }

@@ -29,6 +29,7 @@ var OpenCode = &Agent{
 	},
 	Servers: openCodeServers,
 	Hooks:   openCodeHooks,
+	Deny:    DenyForm{Syntax: PatternKeys},
 }
 
 var (
@@ -45,6 +46,13 @@ var openCodeServers = &Dialect{
 var openCodeHooks = &HookForm{
 	UserFile: "plugins/{tool}.js", ProjectFile: ".opencode/plugins/{tool}-project.js",
 	Activation: "restart OpenCode", Plugin: true,
+	Work: &WorkHooks{
+		Shell: []string{"bash"}, Read: []string{"read", "grep"},
+		Edit: []string{"edit", "write", "multiedit", "apply_patch"},
+		Deny: `{"text":TEXT}`, Context: `{"text":TEXT}`, Continue: `{"text":TEXT}`,
+		Limit:     "With --pure it loads no plugin, and only its own rules hold.",
+		StopLimit: `"opencode run" exits without waiting for it`,
+	},
 	Prompt: PromptHook{
 		Event: "chat.message", Limit: Limit{triedSize, Bytes},
 		Reply: `{"additionalContext":TEXT}`,

@@ -34,4 +34,5 @@ var Windsurf = &Agent{
 		Transports: []Transport{SSE}, Variable: "${env:", Expands: []Place{InArgs, InEnv, InURL, InHeaders},
 	},
 	Caveat: "The Devin CLI reads CLAUDE.md as well as AGENTS.md, so it may load the instructions twice.",
+	Deny:   DenyForm{IgnoreFile: ".codeiumignore"},
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/enforcement"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -38,9 +39,10 @@ agentrig explain src/app.ts --agent copilot`,
 }
 
 type explainResult struct {
-	OK     bool              `json:"ok"`
-	File   string            `json:"file"`
-	Agents []loading.Context `json:"agents"`
+	OK     bool                `json:"ok"`
+	File   string              `json:"file"`
+	Agents []loading.Context   `json:"agents"`
+	Guards []enforcement.Agent `json:"guards"`
 }
 
 func runExplain(c *cli.Context) error {
@@ -63,6 +65,9 @@ func runExplain(c *cli.Context) error {
 	for _, agent := range agents {
 		result.Agents = append(result.Agents, survey.For(agent, file))
 	}
+	if result.Guards, err = enforcement.Survey(p, agents); err != nil {
+		return err
+	}
 	return cliapp.Render(c, result, func(console *output.Console) {
 		for i, context := range result.Agents {
 			if i > 0 {
@@ -70,6 +75,7 @@ func runExplain(c *cli.Context) error {
 			}
 			printContext(console, context, file, c.Bool("verbose"))
 		}
+		printEnforcement(console, result.Guards)
 	})
 }
 

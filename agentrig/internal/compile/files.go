@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/guard"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -46,7 +47,7 @@ func (b *Build) IsSource(name string) bool {
 }
 
 func (b *Build) isSource(resolved string) bool {
-	return b.sources[resolved] ||
+	return b.sources[resolved] || resolved != guard.CompiledFile &&
 		slices.ContainsFunc(b.sourceDirs, func(dir string) bool { return strings.HasPrefix(resolved, dir) })
 }
 

@@ -20,6 +20,7 @@ const (
 	SkillFile
 	CommandFile
 	RoleFile
+	GuardFile
 	Workflow
 	Orphan // nothing any more
 )
@@ -35,10 +36,14 @@ type renderer func(*Build, *target.Target) ([]*Output, error)
 // renderers make the files that are agentrig's as a whole, for each configured agent.
 var renderers = []renderer{
 	(*Build).renderRules, (*Build).renderSkills, (*Build).renderCommands, (*Build).renderRoles, (*Build).renderWorkflow,
+	(*Build).renderGuards,
 }
 
 // editors stage agentrig's parts of the files that people edit too. [Withdraw] takes those parts out again.
-var editors = []func(*Build, context.Context) error{(*Build).stageServers, (*Build).stageSettings, (*Build).stageRulesInSettings, (*Build).stagePolicies}
+var editors = []func(*Build, context.Context) error{
+	(*Build).stageServers, (*Build).stageSettings, (*Build).stageRulesInSettings, (*Build).stagePolicies,
+	(*Build).stageGuards,
+}
 
 // render returns every file that the kept agents need, and the instruction files of the reached ones.
 func (b *Build) render() ([]*Output, error) {

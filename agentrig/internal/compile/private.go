@@ -18,6 +18,7 @@ func (b *Build) findPrivate(ctx context.Context) {
 			b.private[role.PromptPath] = true
 		}
 	}
+	b.findPrivateGuardFiles(ctx)
 }
 
 // IsPrivate reports whether a source's text may go only into files that git ignores.
@@ -78,6 +79,8 @@ func (b *Build) privateKeys() map[string]bool {
 			keys[key] = b.State.IsLocal(key)
 		case file == source.InstructionsFile:
 			keys[key] = b.private[source.InstructionsFile]
+		case b.hasPrivateGuards() && b.isGuardKey(key):
+			keys[key] = true
 		case !strings.HasPrefix(part, settingMark): // a server
 			keys[key] = b.private[b.serverSource(part)]
 		}

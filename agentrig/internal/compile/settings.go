@@ -4,12 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	catalogue "github.com/rigkit-dev/rigkit/shared/agent"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 )
 
 // settingMark starts the part of a key in the state that stands for a setting, and not for a server.
@@ -67,47 +66,38 @@ func (b *Build) stageSetting(agent *target.Target, setting *target.Setting, want
 	if setting == nil {
 		return nil
 	}
-	file := agent.FileOf(b.p, setting)
-	prefix := file + "#" + settingMark + strings.Join(setting.Path(), "/") + "/"
+	return b.stageNames(agent, agent.FileOf(b.p, setting), setting, wanted)
+}
+
+func (b *Build) stageNames(agent *target.Target, file string, setting *target.Setting, wanted []string) error {
+	prefix := settingKey(file, setting.Path())
 	recorded := b.recordedAfter(prefix)
-	if slices.Contains(b.kept, agent) && !b.writesFor(agent) {
-		for _, name := range recorded {
-			b.keepRecord(prefix + name)
-		}
+	if b.leavesAlone(agent) {
+		b.keepRecords(prefix)
+		b.keepRecords(emptyKey(file))
 		return nil
 	}
 	if len(wanted)+len(recorded) == 0 || !b.mayEdit(agent, file) {
 		return nil
 	}
-	doc, err := target.ReadSettings(b.p, file)
-	if err != nil {
-		return err
-	}
-	before := string(doc.Bytes())
-	for _, name := range wanted {
-		switch present := setting.Has(doc, name); {
-		case present && !slices.Contains(recorded, name): // the user's own
-		case present || setting.Add(doc, name):
-			b.record(prefix+name, "", []byte(name))
-		default:
-			b.note(file, agent, fmt.Sprintf("keeps your own %s, which does not get %q", setting.Path(), name))
+	return b.editSettings(file, setting.Path().String(), []safefile.Path{setting.Path()}, func(doc *safefile.JSON) error {
+		for _, name := range wanted {
+			switch present := setting.Has(doc, name); {
+			case present && !slices.Contains(recorded, name): // the user's own
+			case present || setting.Add(doc, name):
+				b.record(prefix+name, "", []byte(name))
+			default:
+				b.note(file, agent, fmt.Sprintf("keeps your own %s, which does not get %q", setting.Path(), name))
+			}
 		}
-	}
-	for _, name := range recorded {
-		if slices.Contains(wanted, name) {
-			continue
+		for _, name := range recorded {
+			if slices.Contains(wanted, name) {
+				continue
+			}
+			if err := setting.Remove(doc, name); err != nil {
+				return err
+			}
 		}
-		if err := setting.Remove(doc, name); err != nil {
-			return fmt.Errorf("%s: %w", file, err)
-		}
-	}
-	change := plan.Change{Path: file, Reason: setting.Path().String()}
-	switch after := string(doc.Bytes()); {
-	case after == before:
 		return nil
-	case strings.Trim(after, "{} \t\n") == "" && !b.p.IsLink(file):
-		return b.p.Remove(change)
-	default:
-		return b.p.WriteText(change, after)
-	}
+	})
 }

@@ -53,7 +53,8 @@ func Withdraw(ctx context.Context, p *plan.Plan, st *state.State) error {
 	for i := range b.Sources.Skills {
 		b.Sources.Skills[i].Manual = false
 	}
-	if err := errors.Join(b.stageSettings(ctx), b.stageRulesInSettings(ctx), b.stagePolicies(ctx)); err != nil {
+	if err := errors.Join(b.stageSettings(ctx), b.stageRulesInSettings(ctx), b.stagePolicies(ctx),
+		b.stageGuards(ctx)); err != nil {
 		return err
 	}
 	for _, conflict := range p.Conflicts {

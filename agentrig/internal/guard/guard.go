@@ -5,13 +5,13 @@
 package guard
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/shared/file/glob"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
@@ -39,7 +39,7 @@ type Deny struct {
 type Hook struct {
 	Event Event         `json:"event" check:"required" doc:"When it runs."`
 	Globs yamlfile.List `json:"globs,omitempty" doc:"It runs only for these paths, written as in .gitignore."`
-	Run   string        `json:"run" check:"required" doc:"A shell command. {path} stands for the file, as one argument."`
+	Run   string        `json:"run" check:"required,max=10000" doc:"A shell command. {path} stands for the file, as one argument."`
 	// Source is the file that holds it.
 	Source string `json:"-"`
 }
@@ -129,8 +129,11 @@ func (d *Deny) Validate() error {
 		return errors.New("a guard needs command, read or edit")
 	case d.Command != "" && hasPaths:
 		return errors.New("a guard is for a command or for paths; make two of this one")
+	case d.Command != "":
+		_, err := d.Words()
+		return err
 	}
-	return glob.Check(slices.Concat(d.Read, d.Edit))
+	return cmp.Or(checkPatterns(d.Read), checkPatterns(d.Edit))
 }
 
 // String says what the guard forbids.
@@ -151,10 +154,11 @@ func (d Deny) String() string {
 // Validate checks what the field types cannot.
 func (h *Hook) Validate() error {
 	h.Run = strings.TrimSpace(h.Run)
-	if len(h.Globs) > 0 && !h.Event.HasPaths() {
-		return fmt.Errorf("%s has no path for globs to match", h.Event)
+	if (len(h.Globs) > 0 || h.TakesPath()) && !h.Event.HasPaths() {
+		return fmt.Errorf("%s has no path, so it takes neither globs nor %s", h.Event, pathMark)
 	}
-	return glob.Check(h.Globs)
+	_, err := h.Script()
+	return cmp.Or(err, checkPatterns(h.Globs))
 }
 
 // Same reports whether two hooks do the same, wherever they are written.

@@ -119,7 +119,7 @@ func Stage(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
 	for _, step := range []func() error{
 		m.importInstructions, m.importBlocks, m.importRules, m.importCommands, m.importSkills,
 		m.unlinkSkills, m.importRoles,
-		m.importServers, m.saveShared, m.followMoves,
+		m.importServers, m.importGuards, m.saveShared, m.followMoves,
 	} {
 		if err := step(); err != nil {
 			return nil, err

@@ -3,7 +3,6 @@ package source
 import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/guard"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
 // GuardsFile holds the deny list and the hooks.
@@ -18,13 +17,25 @@ func ReadGuards(p *plan.Plan, file string) (guard.Set, error) {
 	return guard.Parse(file, text)
 }
 
+// LoadGuards reads the repository's own guards, and then those of its packs.
+func LoadGuards(p *plan.Plan) (guard.Set, error) {
+	var s Set
+	s.loadGuards(p)
+	return s.Guards, s.Err()
+}
+
 func (s *Set) loadGuards(p *plan.Plan) {
-	file := p.AsSpelled(GuardsFile)
-	guards, err := ReadGuards(p, file)
-	s.report(file, err)
-	s.Guards.Add(guards)
-	if misnamed := p.AsSpelled(".agentrig/guards.yaml"); p.Exists(misnamed) {
-		s.report(misnamed, exitcode.New("bad_name", "%s would guard nothing under this name", misnamed).
-			WithHint("rename it to %s", GuardsFile))
+	files := []string{p.AsSpelled(GuardsFile)}
+	packs, err := p.List(PacksDir)
+	s.report(PacksDir, err)
+	for _, pack := range packs {
+		if p.Kind(PacksDir+"/"+pack) == plan.Folder {
+			files = append(files, PackGuardsFile(pack))
+		}
+	}
+	for _, file := range files {
+		guards, err := ReadGuards(p, file)
+		s.report(file, err)
+		s.Guards.Add(guards)
 	}
 }

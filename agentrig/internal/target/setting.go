@@ -1,13 +1,11 @@
 package target
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/agent"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 	"github.com/rigkit-dev/rigkit/shared/file/tomlfile"
 )
@@ -78,20 +76,6 @@ func (a *Target) Sets(p *plan.Plan, setting *agent.Setting, name string) bool {
 	}
 	doc, err := ReadSettings(p, a.FileOf(p, (*Setting)(setting)))
 	return err == nil && (*Setting)(setting).Has(doc, name)
-}
-
-// ReadSettings reads a file of JSON settings. A missing file holds none.
-func ReadSettings(p *plan.Plan, file string) (*safefile.JSON, error) {
-	text, err := p.Text(file)
-	if err != nil {
-		return nil, err
-	}
-	doc, err := safefile.ParseJSON([]byte(cmp.Or(text, "{}\n")))
-	if err != nil {
-		return nil, exitcode.New("bad_settings", "%s: %w", file, err).
-			WithHint("correct the file and run the command again")
-	}
-	return doc, nil
 }
 
 // ExtraInstructions returns the files or globs that the agent's own settings add to its instructions.

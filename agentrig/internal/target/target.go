@@ -104,7 +104,8 @@ func Writes(agents []*Target, file string) bool {
 		nested := func(name string) bool { return name != "" && strings.HasSuffix(file, "/"+name) }
 		return file == a.Copy || file == a.Workflow || nested(a.NestedRule) || nested(a.NestedPointer) ||
 			below(a.OwnSkillDir()) || below(a.FormerRules) || a.AlwaysForm() != nil && below(a.AlwaysForm().Dirs[0]) ||
-			a.Roles != nil && below(a.Roles.Dir) || a.Commands != nil && below(a.Commands.Dirs[0])
+			a.Roles != nil && below(a.Roles.Dir) || a.Commands != nil && below(a.Commands.Dirs[0]) ||
+			a.writesGuards(file)
 	})
 }
 

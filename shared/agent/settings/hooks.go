@@ -41,6 +41,12 @@ func ParseHooks(form *agent.HookForm, content []byte) (*HookFile, error) {
 	return &HookFile{form, doc}, nil
 }
 
+// HooksIn returns the hooks of a document that is already parsed, and edits that document.
+func HooksIn(form *agent.HookForm, doc *safefile.JSON) *HookFile { return &HookFile{form, doc} }
+
+// Events returns the names of the events that the file lists.
+func (f *HookFile) Events() []string { return f.doc.Keys(safefile.Path{"hooks"}) }
+
 // Hooks returns those of an event, whoever wrote them, in order. It passes over what is not a handler.
 func (f *HookFile) Hooks(event string) []Hook {
 	list := eventPath(event)

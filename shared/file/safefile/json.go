@@ -18,6 +18,7 @@ import (
 type JSON struct {
 	text []byte
 	root hujson.Value // its offsets index text
+	kept []Path
 }
 
 // Path leads from the top of a document to a value. Each step is the name of
@@ -87,9 +88,15 @@ func (d *JSON) Keys(path Path) []string {
 	return names
 }
 
+// Keep names the objects and arrays that [JSON.IsEmpty] denies from now on, so that tidying up leaves them.
+func (d *JSON) Keep(paths ...Path) { d.kept = paths }
+
 // IsEmpty reports whether path holds an object or array with nothing in it,
 // not even a comment.
 func (d *JSON) IsEmpty(path Path) bool {
+	if slices.ContainsFunc(d.kept, func(kept Path) bool { return slices.Equal(kept, path) }) {
+		return false
+	}
 	found, depth := d.descend(path)
 	if _, literal := found.Value.(hujson.Literal); literal || depth < len(path) {
 		return false

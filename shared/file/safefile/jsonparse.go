@@ -56,7 +56,7 @@ func (d *JSON) load(text []byte) error {
 	if loaded.root, err = hujson.Parse(parsable(text)); err != nil {
 		return syntaxError(err, text)
 	}
-	*d = loaded
+	d.text, d.root = loaded.text, loaded.root
 	return nil
 }
 

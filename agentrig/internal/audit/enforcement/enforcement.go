@@ -1,0 +1,212 @@
+// Package enforcement says which guards hold in which agent, going by the agents' files as they are.
+package enforcement
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/rigkit-dev/rigkit/agentrig/internal/guard"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/guard/hook"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/guard/native"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/agent/settings"
+)
+
+// Status is how far a guard holds.
+type Status string
+
+// The statuses. Partly means by the agent's own rules alone, which another spelling escapes.
+const (
+	Enforced    Status = "enforced"
+	Partly      Status = "partly"
+	NotEnforced Status = "not enforced"
+)
+
+// Means is what enforces a guard.
+type Means string
+
+// The means.
+const (
+	Hook       Means = "hook"
+	NativeRule Means = "native rule"
+	IgnoreFile Means = "ignore file"
+)
+
+// Agent is how the guards stand in one agent.
+type Agent struct {
+	Agent  string  `json:"agent"`
+	Name   string  `json:"name"`
+	Guards []Guard `json:"guards"`
+	// Trust is what the user must do first, if anything.
+	Trust string   `json:"trust"`
+	Notes []string `json:"notes"`
+}
+
+// Guard is how one guard or hook stands.
+type Guard struct {
+	Guard  string  `json:"guard"`
+	Status Status  `json:"status"`
+	By     []Means `json:"by"`
+	// Limit says why it falls short, if it does.
+	Limit string `json:"limit"`
+}
+
+// Summary names the means and the limit.
+func (g Guard) Summary() string {
+	var parts []string
+	for _, means := range g.By {
+		parts = append(parts, string(means))
+	}
+	return strings.Trim(strings.Join(parts, ", ")+"; "+g.Limit, "; ")
+}
+
+const notCompiled = `run "agentrig compile"`
+
+// Survey reports on each of the agents. Without guards there is nothing to report.
+func Survey(p *plan.Plan, agents []*target.Target) ([]Agent, error) {
+	guards, err := source.LoadGuards(p)
+	if err != nil || guards.IsEmpty() {
+		return nil, err
+	}
+	compiled, _ := guard.LoadCompiled(p.Root()) // the hook enforces nothing that it cannot read
+	var reports []Agent
+	for _, a := range agents {
+		reports = append(reports, survey{p, a, compiled}.report(guards))
+	}
+	return reports, nil
+}
+
+type survey struct {
+	p        *plan.Plan
+	agent    *target.Target
+	compiled guard.Compiled
+}
+
+func (s survey) report(guards guard.Set) Agent {
+	report := Agent{Agent: s.agent.ID, Name: s.agent.Name}
+	for _, deny := range guards.Deny {
+		isCompiled := slices.ContainsFunc(s.compiled.Deny, func(d guard.Deny) bool { return d.String() == deny.String() })
+		g := s.byHook(deny.String(), guard.BeforeTool, isCompiled)
+		if s.hasNativeRule(deny) {
+			g.By = append(g.By, NativeRule)
+		}
+		if s.holds(s.agent.Deny.IgnoreFile, native.IgnoreLines([]guard.Deny{deny})) {
+			g.By = append(g.By, IgnoreFile)
+		}
+		if g.Status == NotEnforced && len(g.By) > 0 {
+			g.Status = Partly
+		}
+		report.Guards = append(report.Guards, g)
+	}
+	for _, h := range guards.Hooks {
+		isCompiled := slices.ContainsFunc(s.compiled.Hooks, func(c guard.CompiledHook) bool { return c.Same(h) })
+		report.Guards = append(report.Guards, s.byHook(h.String(), h.Event, isCompiled))
+	}
+	if s.agent.HookFile() != "" {
+		report.Trust = s.agent.Hooks.Work.Trust
+	}
+	if s.agent.Client == nil {
+		report.Notes = append(report.Notes, "This follows its documentation, and was not tried with the real program.")
+	} else if limit := s.agent.Hooks.Work.Limit; limit != "" {
+		report.Notes = append(report.Notes, limit)
+	}
+	return report
+}
+
+func (s survey) byHook(name string, event guard.Event, isCompiled bool) Guard {
+	if obstacle := s.obstacle(event, isCompiled); obstacle != "" {
+		return Guard{Guard: name, Status: NotEnforced, Limit: obstacle}
+	}
+	g := Guard{Guard: name, Status: Enforced, By: []Means{Hook}}
+	if event == guard.SessionStart {
+		g.Limit = s.agent.Hooks.Work.StartLimit
+	} else if event == guard.Stop {
+		g.Limit = s.agent.Hooks.Work.StopLimit
+	}
+	return g
+}
+
+// obstacle says why the hook would not act at an event, or is empty.
+func (s survey) obstacle(event guard.Event, isCompiled bool) string {
+	file := s.agent.HookFile()
+	switch {
+	case file == "":
+		return "agentrig knows no hook for this agent"
+	case !isCompiled, s.agent.Hooks.Plugin && !s.pluginHas(file, event):
+		return notCompiled
+	case !s.agent.Hooks.Plugin:
+		if obstacle := s.obstacleIn(file, event); obstacle != "" {
+			return obstacle
+		}
+	}
+	if _, err := exec.LookPath(hook.Tool); err != nil {
+		return "the hook needs agentrig on PATH"
+	}
+	return ""
+}
+
+func (s survey) pluginHas(file string, event guard.Event) bool {
+	text, _ := s.p.Text(file) // what cannot be read does not run
+	_, list, _ := strings.Cut(text, "const events = ")
+	list, _, _ = strings.Cut(list, "\n")
+	return strings.Contains(list, string(event))
+}
+
+func (s survey) obstacleIn(file string, event guard.Event) string {
+	doc, err := target.ReadSettings(s.p, file)
+	if err != nil {
+		return file + " cannot be read"
+	}
+	hooks := settings.HooksIn(s.agent.Hooks, doc)
+	var disabled bool
+	_, _ = doc.Get([]string{"disableAllHooks"}, &disabled) // any other value disables nothing
+	switch {
+	case !slices.ContainsFunc(hooks.Hooks(hook.EventName(s.agent.Agent, event)),
+		func(h settings.Hook) bool { return hook.IsOurs(h.Handler) }):
+		return notCompiled + " with this agent among the targets"
+	case hooks.Rejected() != "":
+		return file + " is ignored, because it has " + hooks.Rejected()
+	case disabled:
+		return file + " sets disableAllHooks"
+	}
+	return ""
+}
+
+func (s survey) hasNativeRule(deny guard.Deny) bool {
+	form, one := s.agent.Deny, []guard.Deny{deny}
+	if file := s.agent.DenyFile(); file != "" {
+		return s.holds(file, native.Rules(form, one))
+	}
+	if s.agent.DenySettings(s.p) == "" {
+		return false
+	}
+	doc, err := target.ReadSettings(s.p, s.agent.DenySettings(s.p))
+	if err != nil {
+		return false
+	}
+	respelled := native.Lists(form, native.ReadSettings(form, doc, nil).Deny)
+	found := false
+	for i, list := range native.Lists(form, one) {
+		for _, name := range list.Names {
+			if !(*target.Setting)(&list.Setting).Has(doc, name) && !slices.Contains(respelled[i].Names, name) {
+				return false
+			}
+			found = true
+		}
+	}
+	return found
+}
+
+// holds reports whether there are passages, and a file has them all.
+func (s survey) holds(file string, passages []string) bool {
+	if file == "" || len(passages) == 0 {
+		return false
+	}
+	text, _ := s.p.Text(file) // what cannot be read holds nothing
+	return !slices.ContainsFunc(passages, func(passage string) bool {
+		return !strings.Contains("\n"+text, "\n"+strings.TrimSuffix(passage, "\n")+"\n")
+	})
+}
