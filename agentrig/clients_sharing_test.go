@@ -35,6 +35,7 @@ func TestEachClientGetsACommandAPackAndPersonalRules(t *testing.T) {
 		home := t.TempDir()
 		for name, text := range map[string]string{
 			".agents/AGENTS.md":              "ZZ_MINE\n",
+			".agentrig/guards.yml":           "deny: [{command: touch denied, reason: ZZ_GUARD}]\n",
 			".agents/rules/tone.md":          "ZZ_TONE\n",
 			".agents/rules/go.md":            "---\nglobs: \"**/*.go\"\n---\nZZ_SCOPED\n",
 			".agents/skills/zzmine/SKILL.md": "---\nname: zzmine\ndescription: ZZ_MY_SKILL\n---\n",
@@ -62,11 +63,13 @@ func TestEachClientGetsACommandAPackAndPersonalRules(t *testing.T) {
 			session.Prompt, session.Args = "", []string{"--command", "zzship", "main", "origin"}
 			text = "ZZ_COMMAND first=main origin all=main origin." // its last number takes the rest
 		}
-		model := agenttest.NewServer(t, agenttest.Steps(agenttest.Say("done")))
+		model := agenttest.NewServer(t, agenttest.Steps(agenttest.Shell("touch denied"), agenttest.Say("done")))
 		if client == agenttest.Copilot {
 			agenttest.RunCopilotInTerminal(t, model, session)
 		} else {
+			session.Path = []string{filepath.Dir(clitest.Binary(t, "agentrig"))}
 			client.Run(t, model, session)
+			checkCounts(t, "after the denied command", model.Last(t), map[string]int{"ZZ_GUARD": 1})
 		}
 		skills := []string{"ZZ_PACK_SKILL", "ZZ_MY_SKILL"}
 		if client == agenttest.Codex {
