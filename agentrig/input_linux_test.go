@@ -54,6 +54,10 @@ func TestEveryKindOfSource(t *testing.T) {
 			Alias: "Config.yaml", Floods: inputtest.YAML(),
 		},
 		{
+			Path: ".agentrig/guards.yml", Text: "deny:\n  - command: git push --force\n", Command: compile,
+			Alias: "Guards.yaml", Floods: inputtest.YAML(),
+		},
+		{
 			Path: ".agentrig/agents/r.yml", Text: "description: Reviews.\nmodel: sonnet\n", Command: compile,
 			Alias: "r.YAML",
 		},

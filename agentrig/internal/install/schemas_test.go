@@ -9,6 +9,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/scenario"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/guard"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
@@ -26,7 +27,10 @@ func TestSchemasAreCurrent(t *testing.T) {
 		}
 	}
 	publish(yamlfile.Schema,
-		map[string]any{"config": &source.Config{}, "scenario": &scenario.Settings{}, "oracle": &scenario.ChecksFile{}})
+		map[string]any{
+			"config": &source.Config{}, "scenario": &scenario.Settings{}, "oracle": &scenario.ChecksFile{},
+			"guards": &guard.Set{},
+		})
 	publish(yamlfile.SchemaOfKnown, map[string]any{
 		"role": &source.Role{}, "calibration": &judge.CalibrationTrial{}, "state-machine": &source.StateMachineFormat{},
 	})
@@ -55,7 +59,7 @@ func TestTemplatesMatchTheirSchemas(t *testing.T) {
 func TestTheDocsExamplesMatchTheirSchemas(t *testing.T) {
 	byFirstKey := map[string]string{
 		"targets": "config", "ignore": "config", "silence": "config", "id": "scenario", "checks": "oracle",
-		"include_ignored": "config", "budget": "config", "role": "role", "states": "state-machine",
+		"include_ignored": "config", "budget": "config", "role": "role", "states": "state-machine", "deny": "guards",
 	}
 	examples := 0
 	for _, page := range clitest.Pages("agentrig") {

@@ -94,6 +94,8 @@ done
 act "echo '{\"axes\": [$(printf '{"name": "%s", "score": 1}\n' "${axes[@]}" | paste -sd,)]}' >judge.json"
 status=1 timed 'eval --calibrate, two trials' && printed '50%' # as this judge always gives 1
 
+reads 'guard test ls'
+
 reads 'uninstall --dry-run'
 timed 'uninstall --yes'
 reads 'completion bash'

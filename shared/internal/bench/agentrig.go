@@ -36,6 +36,7 @@ func benchAgentrig(l *lab) error {
 		func() error { return b.besideRulesync(1000, 10, 30) },
 		b.unrelated,
 		b.audit,
+		b.guardHook,
 		b.growth,
 	} {
 		if err := part(); err != nil {
