@@ -95,6 +95,10 @@ func (p *Plan) newJournal(changes []Change) (*journal, error) {
 	}
 	for _, change := range changes {
 		if change.Action != Remove {
+			// Personal text may have come from a file that only its owner could read.
+			if p.IsPersonal() && (change.Action == Create || path.Ext(change.Path) == ".md") {
+				change.OwnerOnly = true
+			}
 			j.Steps = append(j.Steps, writeStep(change.write(movesText), change.stage(), change.Before()))
 			continue
 		}
