@@ -102,6 +102,11 @@ func TestTheActionGatesAPullRequest(t *testing.T) {
 	}
 	inputs["max-cost"], inputs["plugin"] = "50", "skills:mistyped"
 	b.runAction(inputs).want(t, "failed", "could not plan")
+
+	b.shell(".", `echo @style.md >>AGENTS.md; echo Tabs. >style.md; git add AGENTS.md style.md; git commit -qm Import
+		git update-ref refs/remotes/origin/main HEAD; echo Spaces. >style.md; git commit -qam Edit`)
+	delete(inputs, "plugin")
+	b.runAction(inputs).want(t, "failed", "only import")
 }
 
 // newEditBench returns a repository with an AGENTS.md, and a project with six tasks, on a branch beside main.
