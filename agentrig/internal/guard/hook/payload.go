@@ -134,7 +134,10 @@ func (in toolInput) effects(kind ToolKind, place shell.Place) shell.Effects {
 		place.Dir = shell.Resolve(place.Dir, cmp.Or(in.Workdir, in.DirPath, in.WorkingDir))
 		return shell.Scan(in.Command, place)
 	case ReadTool:
-		names = slices.Concat(names, in.Include, in.Glob, []string{in.DirPath})
+		names = append(names, in.DirPath)
+		for _, pattern := range slices.Concat(in.Include, in.Glob) {
+			names = append(names, pattern, strings.TrimRight(pattern, "*")) // .env* also selects .env
+		}
 	case EditTool:
 		names, access = append(names, shell.PatchedFiles(cmp.Or(in.Patch, in.Command, in.Input))...), shell.Patch
 	default:

@@ -109,6 +109,8 @@ var programs = map[string]program{
 	"rm":    {operands: removes, synonyms: "-r=--recursive -R=--recursive -f=--force"},
 	"rmdir": {operands: removes}, "unlink": {operands: removes}, "shred": {operands: removes, valued: "-n -s"},
 	"tee": {operands: changes}, "touch": {operands: changes, valued: "-d -r -t"},
+	"mkdir":    {operands: changes, valued: "-m"},
+	"ln":       {operands: copies, valued: "-t --target-directory"},
 	"truncate": {operands: changes, valued: "-s -r"},
 	"cp": {
 		operands: copies, valued: "-t --target-directory", synonyms: "-r=--recursive -R=--recursive -f=--force",
