@@ -47,6 +47,7 @@ func TestExamples(t *testing.T) {
 		"go install ./akbench":           ":",
 		guideControls:                    ". ~/stand-ins; akbench experiment run controls --store --only 14",
 		"--only 10":                      "--only 2",
+		"run sections --store":           "run sections --store --only 4",
 		"local.yaml --store":             "local.yaml --store --only 1", // OpenCode is slow to start
 		"history delete adhoc/reference": "history delete adhoc/reference --yes",
 		"akbench worker --concurrency 4": "akbench worker --concurrency 4 >~/worker.log 2>&1 & echo $! >~/worker.pid",

@@ -27,6 +27,9 @@ func (d *data) conclude(k int) *Result {
 		r.Planned = d.experiment.Planned
 	}
 	r.Comparisons = judge{look, d.margins, len(d.contenders())}.compare(d.contests())
+	contrasts := d.contrasts()
+	r.Effects = mainEffects(look, contrasts)
+	r.Parts = d.parts(look, contrasts, r.Effects)
 	r.Lifts = d.lifts(judge{look: look})
 	r.Warnings = d.warnings(r, look.unplanned)
 	r.Answer = r.answer()

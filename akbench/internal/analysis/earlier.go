@@ -69,6 +69,7 @@ func LoadAgainst(
 		c.baseline.Baseline, c.variant.Baseline = true, false
 	}
 	r.Against, r.Stop, r.Lifts, r.Warnings = earlier.UID, nil, nil, append(warnings, r.Warnings...)
+	r.Effects, r.Parts = []MainEffect{}, nil
 	r.Comparisons = judge{look, options.Margins, len(contests)}.compare(contests)
 	r.Answer = r.answer()
 	return r, nil

@@ -46,12 +46,7 @@ func (d *data) readEvidence(ctx context.Context, store *history.Store) error {
 
 func (d *data) addEvidence(a *arm, run *record.Run) {
 	for _, evidence := range run.Plugins {
-		i := slices.IndexFunc(a.Plugins, func(p *Plugin) bool { return p.ID == evidence.ID })
-		if i < 0 {
-			i, a.Plugins = len(a.Plugins), append(a.Plugins,
-				&Plugin{ID: evidence.ID, Enabled: evidence.Enabled, differed: map[string]bool{}})
-		}
-		a.Plugins[i].add(evidence)
+		a.plugin(evidence.ID, evidence.Enabled).add(evidence)
 	}
 	if m := run.Memory; m != nil && m.Arm != record.Learning {
 		d.scenarioTypes[run.TaskUID] = m.ScenarioType
@@ -63,6 +58,15 @@ func (d *data) addEvidence(a *arm, run *record.Run) {
 	for _, caveat := range Caveats(run) {
 		a.caveats[caveat]++
 	}
+}
+
+// plugin returns the arm's counts for a plugin, which it starts if there are none.
+func (a *arm) plugin(id string, enabled bool) *Plugin {
+	i := slices.IndexFunc(a.Plugins, func(p *Plugin) bool { return p.ID == id })
+	if i < 0 {
+		i, a.Plugins = len(a.Plugins), append(a.Plugins, &Plugin{ID: id, Enabled: enabled, differed: map[string]bool{}})
+	}
+	return a.Plugins[i]
 }
 
 // Caveats lists the ways in which a run is not known to have had the conditions asked for.

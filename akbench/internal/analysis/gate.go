@@ -133,6 +133,15 @@ func (g Gate) Check(r *Result) error {
 	return nil
 }
 
+// likeDesign is a design whose tasks differ between the arms as much as the effect's did.
+func (e Effect) likeDesign(comparisons int) stats.Design {
+	design := stats.Design{Repeats: 1, Comparisons: comparisons}
+	for _, gain := range e.gains {
+		design.Noise += gain * gain / float64(len(e.gains))
+	}
+	return design
+}
+
 // marginHint says what it would take to show a comparison's margin.
 func (r *Result) marginHint(c Comparison) string {
 	harm, size := -*cmp.Or(c.Difference, new(0.0)), c.Margin.Size
@@ -149,11 +158,7 @@ func (r *Result) marginHint(c Comparison) string {
 		return fmt.Sprintf(`more runs may show it: give the same margin to "akbench experiment resume %s"`,
 			r.ExperimentUID)
 	case !c.Relative && size > 0:
-		design := stats.Design{Repeats: 1, Comparisons: len(r.Of(c.Metric))}
-		for _, gain := range c.gains {
-			design.Noise += gain * gain / float64(len(c.gains))
-		}
-		if tasks := design.TasksToProve(size); tasks > c.Tasks {
+		if tasks := c.likeDesign(len(r.Of(c.Metric))).TasksToProve(size); tasks > c.Tasks {
 			return fmt.Sprintf(
 				`if the arms are equal, it takes about %d tasks like these %d; "akbench dataset mine" makes more`,
 				tasks, c.Tasks)

@@ -98,6 +98,8 @@ type cell struct {
 	// faulted counts the runs that met a fault, and retried tallies those of them that have a result.
 	faulted int
 	retried stats.Tally
+	// members are the cells that a pooled one stands for. Its Scored is the fewest of theirs.
+	members []*cell
 }
 
 type mean struct {

@@ -102,8 +102,12 @@ func (d *data) interimLooks(runs iter.Seq2[history.Summary, error]) iter.Seq2[St
 // settles reports whether more runs are of no use to any variant, and notes in stop whether that is for good news or
 // bad.
 func (d *data) settles(stop *Stop, margins Margins) bool {
-	j := judge{stop.look, margins, len(d.arms) - 1}
-	contests := d.contests()
+	// Pooled runs can still answer for a factor when no single variant will.
+	return d.allSettled(stop, judge{stop.look, margins, len(d.arms) - 1}, d.contests()) &&
+		d.allSettled(stop, judge{look: stop.look}, contestsOf(d.contrasts()))
+}
+
+func (d *data) allSettled(stop *Stop, j judge, contests []contest) bool {
 	for i, success := range j.successEffects(contests) {
 		// Missing runs tell nothing, so they count as still to come.
 		share := float64(contests[i].pairedRuns()*len(d.arms)) / float64(d.experiment.Planned)
@@ -115,7 +119,7 @@ func (d *data) settles(stop *Stop, margins Margins) bool {
 		if len(open) > 0 && !slices.ContainsFunc(open, func(e Effect) bool { return e.marginOutOfReach(share) }) {
 			return false
 		}
-		stop.Answered = stop.Answered || decided || len(margins) > 0 && len(open) == 0
+		stop.Answered = stop.Answered || decided || len(j.margins) > 0 && len(open) == 0
 	}
 	return true
 }

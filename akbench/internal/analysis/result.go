@@ -33,6 +33,9 @@ type Result struct {
 	K           int          `json:"k"`
 	Arms        []*Arm       `json:"variants"`
 	Comparisons []Comparison `json:"comparisons"`
+	// Effects are given where several factors vary, and Parts for an ablation.
+	Effects []MainEffect `json:"effects"`
+	Parts   []Part       `json:"parts,omitempty"`
 	// Lifts are given for a memory experiment.
 	Lifts    []Lift   `json:"knowledge_lift,omitempty"`
 	Warnings []string `json:"warnings"`

@@ -102,7 +102,7 @@ func (c contest) success(variant, baseline reading) Effect {
 	e := Effect{Verdict: stats.Inconclusive}
 	var pairs []stats.Pair
 	for _, cells := range c.cells() {
-		if v, b := variant(cells.variant), baseline(cells.baseline); v.Scored > 0 && b.Scored > 0 {
+		if v, b := cells.variant.tally(variant), cells.baseline.tally(baseline); v.Scored > 0 && b.Scored > 0 {
 			pairs = append(pairs, stats.Pair{Variant: v, Baseline: b})
 			e.addTask(v.Rate() - b.Rate())
 		}

@@ -19,10 +19,13 @@ type Table struct {
 
 // Tables returns those of the result's tables that have rows.
 func (r *Result) Tables() []Table {
+	if len(r.Parts) > 0 { // the arms of a screening design mean little one by one
+		return []Table{r.PartTable()}
+	}
 	var tables []Table
 	for _, t := range []Table{
-		r.SuccessTable(), r.SpendingTable(), r.verdictTable(), r.liftTable(), r.failureTable(), r.PluginTable(),
-		r.CheckTable(),
+		r.EffectTable(), r.SuccessTable(), r.SpendingTable(), r.verdictTable(), r.liftTable(),
+		r.failureTable(), r.PluginTable(), r.CheckTable(),
 	} {
 		if len(t.Rows) > 0 {
 			tables = append(tables, t)

@@ -59,6 +59,10 @@ func (r *Result) verdictSentence() string {
 	switch success := r.Of(metrics.Success); {
 	case r.Scored == 0:
 		return "No run has a result yet."
+	case len(r.Parts) > 0:
+		return r.effectsSentence()
+	case len(r.Effects) > 0:
+		return r.effectsSentence() + " " + r.answerForMany(success)
 	case len(success) == 1:
 		return r.answerForOne(success[0])
 	case len(success) > 1:

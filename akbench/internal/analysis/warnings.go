@@ -38,28 +38,34 @@ func (d *data) warnings(r *Result, early bool) []string {
 				a.Name(), output.Count(retried.Scored, "run"), retried.Passed)
 		}
 		for _, doubt := range a.Unverified {
-			warn(true, "%s is unverified: %s.", a.Name(), doubt)
+			warn(len(r.Parts) == 0, "%s is unverified: %s.", a.Name(), doubt)
 		}
 		for _, caveat := range slices.Sorted(maps.Keys(a.caveats)) {
 			warn(true, "In %d of the %d runs of %s, %s.", a.caveats[caveat], a.Scored, a.Name(), caveat)
 		}
 		for _, p := range a.Plugins {
-			warn(p.Enabled && p.Loaded > 0 && p.Loaded < p.Runs,
+			warn(len(r.Parts) == 0 && p.Enabled && p.Loaded > 0 && p.Loaded < p.Runs,
 				"In %s, the plugin %s was seen to load in only %d of %d runs.", a.Name(), p.ID, p.Loaded, p.Runs)
 		}
 	}
 	for _, c := range r.Comparisons {
-		if c.Metric == metrics.Success && c.Tasks > 0 {
+		if c.Metric == metrics.Success && c.Tasks > 0 && len(r.Parts) == 0 {
 			warn(c.Tasks < max(r.Arm(c.VariantUID).Success.Tasks, d.baseline.Success.Tasks),
 				"%s and %s have results for different tasks, so their rates do not compare. The verdict uses the %s "+
 					"that they share.",
 				c.Variant, c.Baseline, output.Count(c.Tasks, "task"))
 		}
 	}
+	if len(r.Effects) > 0 {
+		tasks := r.Effects[0].Tasks
+		warn(tasks > 0 && tasks < len(d.experiment.Tasks),
+			"A main effect uses only the tasks that have a result in each variant that it pools: %d of %d for %s.",
+			tasks, len(d.experiment.Tasks), r.Effects[0].Factor)
+	}
 	warn(d.unsandboxed > 0, "%s had no sandbox, so the agent could have read the hidden tests.",
 		output.Count(d.unsandboxed, "run"))
 	warn(d.regraded > 0, "The verdicts of %s come from a later regrading.", output.Count(d.regraded, "run"))
-	return slices.Concat(warnings, d.rulesWarnings(), d.versionWarnings())
+	return slices.Concat(warnings, d.rulesWarnings(), d.versionWarnings(), d.partWarnings(r.Parts))
 }
 
 // versionWarnings names each agent that ran in more than one version.

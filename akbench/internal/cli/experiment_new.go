@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"strconv"
 
 	"github.com/urfave/cli/v2"
 
@@ -20,11 +21,13 @@ func experimentNewCommand() *cli.Command {
 		Description: "Every agent runs with each plugin off and on. The baseline is the first agent, without plugins.\n" +
 			"A plugin's TYPE is instructions, skills, mcp, agentrig, rigmode or memory; without a PATH, it is what\n" +
 			"each task's repository ships. PATH#REF is PATH as it is at a git revision.\n" +
-			"With --compare, each version is an arm, and the first is the baseline.",
+			"With --compare, each version is an arm, and the first is the baseline.\n" +
+			"With --ablate, each section, rule, skill, server or mode is a factor of a screening design.",
 		UsageText: `akbench experiment new --agent noop --agent reference
 akbench experiment new sizes --agent claude-code:haiku --agent claude-code:sonnet --difficulty hard
 akbench experiment new notes --agent codex --plugin instructions:../service/AGENTS.md
-akbench experiment new edit --agent codex --compare instructions:../service#main --compare instructions:../service`,
+akbench experiment new edit --agent codex --compare instructions:../service#main --compare instructions:../service
+akbench experiment new parts --agent codex --ablate instructions:../service/AGENTS.md`,
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{
 				Name: "agent", Aliases: []string{"a"}, Required: true, Usage: "compare `AGENT[:MODEL]` (repeatable)",
@@ -36,6 +39,13 @@ akbench experiment new edit --agent codex --compare instructions:../service#main
 				Name:  "compare",
 				Usage: "make an arm of the version `TYPE:PATH[#REF]`, or of a declared plugin (repeatable)",
 			},
+			&cli.StringFlag{Name: "ablate", Usage: "split `TYPE:PATH` into parts, and measure what each one does"},
+			&cli.StringSliceFlag{Name: "pin", Usage: "with --ablate, keep `PART` in every variant (repeatable)"},
+			&cli.IntFlag{
+				Name: "groups", Usage: "with --ablate, join neighbouring parts until there are at most `N`",
+				DefaultText: strconv.Itoa(scaffold.DefaultGroups),
+			},
+			&cli.BoolFlag{Name: "mirror", Usage: "with --ablate, separate interactions, in twice the runs"},
 			&cli.StringFlag{Name: "runtime", Usage: "reach the models through `RUNTIME`"},
 			&cli.StringSliceFlag{Name: "category", Usage: "take only the tasks of `CATEGORY` (repeatable)"},
 			&cli.StringSliceFlag{Name: "difficulty", Usage: "take only the tasks of `DIFFICULTY` (repeatable)"},
@@ -49,10 +59,13 @@ akbench experiment new edit --agent codex --compare instructions:../service#main
 			&cli.Float64Flag{
 				Name:        "margin",
 				Usage:       "set out to show that no variant is more than `POINTS` worse; 0 looks only for a difference",
-				DefaultText: "10 with --compare",
+				DefaultText: "10 with --compare or --ablate",
 			},
 			&cli.BoolFlag{Name: "full", Usage: "run every cell, even once the answer is in"},
-			&cli.IntFlag{Name: "repetitions", Value: 3, Usage: "run each task `N` times in each variant"},
+			&cli.IntFlag{
+				Name: "repetitions", Value: 3, Usage: "run each task `N` times in each variant",
+				DefaultText: "3, or 1 with --ablate",
+			},
 			&cli.IntFlag{Name: "concurrency", Value: 2, Usage: "run `N` cells at a time"},
 			&cli.Float64Flag{Name: "timeout", Usage: "stop an agent after `SECONDS`", DefaultText: "1800"},
 			&cli.BoolFlag{Name: "force", Usage: "replace the experiment's file, after a backup"},
@@ -65,7 +78,7 @@ akbench experiment new edit --agent codex --compare instructions:../service#main
 func runExperimentNew(c *cli.Context, e *env) error {
 	timeout, err := timeLimit(c, "timeout")
 	if err := cmp.Or(err, checkRange(c, "repetitions", experiment.MaxRepetitions),
-		checkRange(c, "sample", experiment.MaxRuns),
+		checkRange(c, "sample", experiment.MaxRuns), checkRange(c, "groups", experiment.MaxScreened),
 		checkRange(c, "concurrency", experiment.MaxConcurrency)); err != nil {
 		return err
 	}
@@ -76,6 +89,12 @@ func runExperimentNew(c *cli.Context, e *env) error {
 		Repetitions: c.Int("repetitions"), Concurrency: c.Int("concurrency"), TimeoutSeconds: timeout.Seconds(),
 		Sample: c.Int("sample"), Margin: optionalFloat(c, "margin"), Full: c.Bool("full"), Replace: c.Bool("force"),
 		AllTasks: c.Bool("all-tasks"),
+		Ablate: scaffold.Ablation{
+			Plugin: c.String("ablate"), Pin: c.StringSlice("pin"), Groups: c.Int("groups"), Mirror: c.Bool("mirror"),
+		},
+	}
+	if request.Ablate.Plugin != "" && !c.IsSet("repetitions") {
+		request.Repetitions = 1
 	}
 	for _, difficulty := range c.StringSlice("difficulty") {
 		request.Filters.Difficulties = append(request.Filters.Difficulties, descriptor.Difficulty(difficulty))
@@ -105,7 +124,7 @@ func runExperimentNew(c *cli.Context, e *env) error {
 			out.Printf("Wrote %s\n", e.project.Rel(path))
 		}
 		out.Printf("Next: akbench experiment run %s --store", draft.ID)
-		if margin := draft.Plan.File.Decision.Margin; margin > 0 {
+		if margin := draft.Plan.File.Decision.Margin; margin > 0 && len(draft.Plan.Parts) == 0 {
 			out.Printf(" --within %g", margin)
 		}
 		out.Printf("\n")

@@ -158,6 +158,9 @@ func (v *planView) overview() *output.Table {
 	for _, f := range v.Factors {
 		table.Add("factor", f)
 	}
+	if v.Strategy == experiment.Screening {
+		table.Add("design", "screening: every run informs every factor; only the mirrored design separates interactions")
+	}
 	cost, duration := "unknown: "+v.Estimate.Reason, "at most "+
 		metrics.Format("seconds", new(v.Ceiling/float64(v.Concurrency)))+" for the agents"
 	if v.Estimate.CostUSD != nil {

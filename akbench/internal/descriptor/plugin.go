@@ -48,6 +48,8 @@ type PluginSpec struct {
 	Type    string               `json:"type" check:"required" doc:"instructions, skills, mcp, agentrig, rigmode or memory; with a provider, the kind of a router's plugin."`
 	Path    string               `json:"path,omitempty" doc:"The plugin's file or folder, from the project's root. Without it, the plugin is what the task's repository ships."`
 	Ref     string               `json:"ref,omitempty" doc:"A git revision. The plugin is then path as it is there, and not as it is on disk."`
+	Parts   []string             `json:"parts,omitempty" doc:"Only these sections, files, rules, skills, servers or modes of path, by name."`
+	Safety  bool                 `json:"safety,omitempty" doc:"The parts guard against a harm that success does not measure, so an ablation never advises removing them."`
 	Servers map[string]MCPServer `json:"servers,omitempty" doc:"For mcp: the servers by name, if path holds no .mcp.json."`
 	Hosts   []string             `json:"hosts,omitempty" doc:"Hosts that the plugin must reach, besides the agent's own."`
 	Memory  *Memory              `json:"memory,omitempty" doc:"Where the plugin remembers, for a knowledge experiment."`
@@ -71,6 +73,8 @@ func (s *PluginSpec) Validate() error {
 		return errors.New("a router's plugin takes no path or hosts")
 	case s.Ref != "" && s.Path == "":
 		return errors.New("ref needs a path in the repository")
+	case len(s.Parts) > 0 && s.Path == "":
+		return errors.New("parts needs a path")
 	case s.Type != MCPPlugin && len(s.Servers) > 0:
 		return errors.New("only an mcp plugin takes servers")
 	}

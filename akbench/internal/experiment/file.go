@@ -95,7 +95,7 @@ type Filters struct {
 
 // Factors says what varies.
 type Factors struct {
-	Strategy     string           `json:"strategy" default:"full_factorial" choices:"full_factorial,selected_factors,one_factor_at_a_time,pairwise,custom_matrix" doc:"Which combinations of the factors' values become variants."`
+	Strategy     string           `json:"strategy" default:"full_factorial" choices:"full_factorial,selected_factors,one_factor_at_a_time,pairwise,screening,mirrored_screening,custom_matrix" doc:"Which combinations of the factors' values become variants."`
 	Dimensions   []FactorRef      `json:"dimensions,omitempty" doc:"The factors."`
 	Selected     []string         `json:"selected,omitempty" doc:"For selected_factors: the factors to cross. The rest are pinned."`
 	Baseline     map[string]any   `json:"baseline,omitempty" doc:"The variant that the others are compared with."`

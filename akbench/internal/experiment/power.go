@@ -59,12 +59,20 @@ type Planner struct {
 	Assumptions
 	Decision Decision
 	Variants int
+	// Screened is how many factors a screening design varies, and 0 in any other.
+	Screened int
 	// Available is how many tasks there are to draw from.
 	Available int
 }
 
 // Design returns the comparison whose power the planner works out.
 func (p Planner) Design(repetitions int) stats.Design {
+	if p.Screened > 0 { // half of the variants have each value
+		return stats.Design{
+			Noise: p.Noise.Value, Repeats: repetitions * p.Variants / 2, Comparisons: p.Screened,
+			Stops: p.Decision.StopEarly,
+		}
+	}
 	return stats.Design{
 		Noise: p.Noise.Value, Repeats: repetitions, Comparisons: p.Variants - 1, Stops: p.Decision.StopEarly,
 	}

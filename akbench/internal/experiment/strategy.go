@@ -33,6 +33,8 @@ func (d *Design) Rows() (rows []Row, err error) {
 		rows = oneAtATime(pinned, d.Factors)
 	case "pairwise":
 		rows, err = pairwise(pinned, d.Factors)
+	case Screening, MirroredScreening:
+		rows, err = screen(pinned, d.Varied(), settings.Strategy == MirroredScreening)
 	case "custom_matrix":
 		rows, err = d.custom(pinned, settings.Combinations)
 	default:

@@ -18,6 +18,7 @@ type experimentPage struct {
 	*Experiment
 	Arms         []armView
 	Contenders   []contender
+	Parts        []partView
 	Changes      []versionView
 	Chart        *chart
 	Grid         []*gridGroup
@@ -111,7 +112,9 @@ func (r *Reader) writePage(ctx context.Context, e *Experiment, file string, to l
 		marks = append(marks, added...)
 	}
 	page.Differing = results.differing()
-	page.Contenders = contenders(e.Result, page.Arms)
+	if page.Parts = partViews(e.Result.Parts); page.Parts == nil {
+		page.Contenders = contenders(e.Result, page.Arms)
+	}
 	page.Changes = versionViews(e.Versions)
 	page.Chart = newChart(page.Arms)
 	page.Grid = newGrid(e.Experiment, marks, func(t history.Task) string { return t.Category })
@@ -148,6 +151,9 @@ func contenders(result *analysis.Result, arms []armView) []contender {
 
 // Tone is the colour of the experiment's answer: that of its verdicts, if they agree.
 func (e *Experiment) Tone() string {
+	if len(e.Result.Parts) > 0 {
+		return ""
+	}
 	var tones []string
 	for _, c := range e.Result.Of(metrics.Success) {
 		if t := tone(c.Verdict); t != "" && !slices.Contains(tones, t) {

@@ -45,6 +45,15 @@ func (p *placed) learnHarness(l *Layout, built files) {
 	p.learnSkills(built)
 }
 
+// compileParts compiles once the last part is in place. Each keeps the signs of its own source.
+func (l *Layout) compileParts(ctx context.Context, p *placed, command []string) error {
+	later := l.plugins[slices.Index(l.plugins, p)+1:]
+	if slices.ContainsFunc(later, func(other *placed) bool { return other.Enabled && other.isHarness() }) {
+		return nil
+	}
+	return l.runInTree(ctx, command)
+}
+
 func installAgentrig(ctx context.Context, l *Layout, p *placed) (string, error) {
 	command, where := []string{"agentrig", "compile", "--force"}, "compiled from "+p.Descriptor.Path
 	switch {
@@ -58,6 +67,9 @@ func installAgentrig(ctx context.Context, l *Layout, p *placed) (string, error) 
 		command, where = []string{"agentrig", "init", "--skip-agent", "--yes"}, `by "agentrig init"`
 		// Left to itself, init writes only for the agents that the task's repository uses.
 		command = append(command, "--targets", cmp.Or(l.client.ID, "all"))
+	}
+	if len(p.Descriptor.Parts) > 0 {
+		return where, l.compileParts(ctx, p, command)
 	}
 	if err := l.runInTree(ctx, command); err != nil {
 		return "", err

@@ -41,19 +41,29 @@ func (l *Layout) toolPrefix(server string) string {
 	return fmt.Sprintf(l.client.Client.ServerTool, server)
 }
 
-// serversOf returns the descriptor's servers, or else those of a .mcp.json: the
-// plugin's, or without a path the task's.
-func (l *Layout) serversOf(p *placed) (map[string]descriptor.MCPServer, error) {
-	d := p.Descriptor
-	if len(d.Servers) > 0 {
-		return d.Servers, nil
-	}
-	name, found := p.top, p.content
-	var err error
-	if d.Path == "" {
+// serversOf returns the plugin's servers, or without a path the task's.
+func (l *Layout) serversOf(p *placed) (_ map[string]descriptor.MCPServer, err error) {
+	d, name, found := p.Descriptor, p.top, p.content
+	if d.Path == "" && len(d.Servers) == 0 {
 		name = ".mcp.json"
-		found, err = l.tree.own(func(path string) bool { return path == name })
-	} else if fspath.IsDir(name) {
+		if found, err = l.tree.own(func(path string) bool { return path == name }); err != nil {
+			return nil, err
+		}
+	}
+	servers, err := declaredServers(d, name, found)
+	maps.DeleteFunc(servers, func(name string, _ descriptor.MCPServer) bool {
+		return len(d.Parts) > 0 && !slices.Contains(d.Parts, name)
+	})
+	return servers, err
+}
+
+// declaredServers returns the descriptor's servers, or else those of a .mcp.json: the one found, or that in the folder
+// name.
+func declaredServers(d *descriptor.Plugin, name string, found files) (_ map[string]descriptor.MCPServer, err error) {
+	if len(d.Servers) > 0 {
+		return maps.Clone(d.Servers), nil
+	}
+	if d.Path != "" && fspath.IsDir(name) {
 		name = filepath.Join(name, ".mcp.json")
 		err = found.readFrom(name, "config")
 	}

@@ -170,9 +170,9 @@ func (lib *Library) source(d *descriptor.Plugin) (source, error) {
 	})
 }
 
-// read returns a plugin's files: a single one under its name, and a folder's
+// readWhole returns a plugin's files: a single one under its name, and a folder's
 // by their paths from it.
-func (l Location) read() (files, error) {
+func (l Location) readWhole() (files, error) {
 	content := files{}
 	d, top := l.plugin, l.Top
 	for _, source := range l.Sources() {

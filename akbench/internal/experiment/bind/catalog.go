@@ -21,6 +21,8 @@ type catalog struct {
 	Descriptors []history.Descriptor
 	// Versions are the plugins that factors choose among.
 	Versions []history.Version
+	// Parts are the pieces of a plugin that factors switch.
+	Parts []history.Part
 
 	project   *project.Project
 	registry  *descriptor.Registry

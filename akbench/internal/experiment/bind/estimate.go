@@ -63,6 +63,9 @@ func (p *Plan) Planner(pasts Pasts) experiment.Planner {
 		Assumptions: experiment.Assume(uids(p.Admitted), pasts.distinct()), Decision: p.File.Decision,
 		Variants: len(m.Variants), Available: len(p.Admitted),
 	}
+	if p.File.Factors.Screens() {
+		planner.Screened = len(p.Varied())
+	}
 	if p.Memory != nil {
 		planner.Available = len(m.Tasks)
 	}

@@ -35,6 +35,22 @@ func (b *variantBuilder) varies(of func(*Variant) any) bool {
 	})
 }
 
+func isNoToggle(f *experiment.Factor) bool { return f.Effect != experiment.TogglesPlugin }
+
+// switchedOff names a variant by the plugins that it lacks, which is shorter than giving each one's setting.
+func switchedOff(v *Variant, toggles []*experiment.Factor) string {
+	var off []string
+	for _, f := range toggles {
+		if v.Values[f.ID] != true {
+			off = append(off, f.ID)
+		}
+	}
+	if len(off) == 0 {
+		return "everything"
+	}
+	return "without " + strings.Join(off, ", ")
+}
+
 // labelVariants names each variant by what sets it apart: "codex:gpt-5, notes=on".
 func (b *variantBuilder) labelVariants() {
 	agentName := func(v *Variant) any { return v.Agent }
@@ -56,7 +72,11 @@ func (b *variantBuilder) labelVariants() {
 		if showAgent {
 			parts = append(parts, strings.TrimSuffix(fmt.Sprint(agentName(v), ":", v.agent.Model()), ":"))
 		}
-		for _, f := range shown {
+		spelled := shown
+		if b.File.Factors.Screens() && len(shown) > 1 && !slices.ContainsFunc(shown, isNoToggle) {
+			parts, spelled = append(parts, switchedOff(v, shown)), nil
+		}
+		for _, f := range spelled {
 			part := experiment.Label(v.Values[f.ID])
 			if f.Effect != experiment.PicksPlugin { // a plugin's id speaks for itself
 				part = f.ID + "=" + part

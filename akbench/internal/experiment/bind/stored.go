@@ -92,7 +92,7 @@ func (p *Plan) snapshot(ctx context.Context, sources *checkout.Store) (*history.
 		Design: history.Design{
 			Description: f.Description, Digest: p.Digest, Source: f.Source, Seed: p.Seed(),
 			Repetitions: f.Policy.Repetitions, Metrics: f.Metrics, Descriptors: p.Descriptors, Versions: p.Versions,
-			Decision: f.Decision, Chosen: f.Dataset.Chosen,
+			Decision: f.Decision, Chosen: f.Dataset.Chosen, Strategy: f.Factors.Strategy, Parts: p.Parts,
 		},
 		Tasks: make([]history.Task, len(p.Tasks)),
 	}

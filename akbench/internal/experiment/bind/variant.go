@@ -60,6 +60,7 @@ func (b *variantBuilder) resolveVariants() {
 	if b.Findings.Valid() {
 		b.labelVariants()
 		b.markBaseline()
+		b.resolveParts()
 	}
 }
 

@@ -19,6 +19,9 @@ import (
 type pluginArgument struct {
 	declared        *descriptor.Plugin
 	kind, path, ref string
+	// parts narrows the plugin; safety says that they read as safety rules.
+	parts  []string
+	safety bool
 }
 
 func (d *Draft) parsePlugin(given string) (pluginArgument, error) {
@@ -145,8 +148,13 @@ func (d *Draft) declare(a pluginArgument, name string) (*descriptor.Plugin, erro
 	if a.ref != "" {
 		setting += "  ref: " + scalar(a.ref) + "\n"
 	}
+	if len(a.parts) > 0 {
+		setting += fmt.Sprintf("  parts: %s\n  safety: %t # guessed from its words; if true, removal is never advised\n",
+			flowList(a.parts), a.safety)
+	}
 	for _, p := range d.registry.Plugins.All() {
-		if p.Type == a.kind && p.Path == a.path && p.Ref == a.ref && len(p.Servers) == 0 {
+		if p.Type == a.kind && p.Path == a.path && p.Ref == a.ref && len(p.Servers) == 0 &&
+			slices.Equal(p.Parts, a.parts) {
 			return p, nil
 		}
 	}

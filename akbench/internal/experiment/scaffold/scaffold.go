@@ -33,6 +33,7 @@ type Request struct {
 	Plugins []string
 	// Compare holds versions of a plugin, given in the same way. Each is an arm, and the first is the baseline.
 	Compare []string
+	Ablate  Ablation
 	Runtime string
 	Filters experiment.Filters
 
@@ -43,7 +44,7 @@ type Request struct {
 	AllTasks bool
 	// Sample, unless 0, is how many of the tasks to draw.
 	Sample int
-	// Margin is in points, and 0 is none. If it is nil, a comparison of versions has the default one.
+	// Margin is in points, and 0 is none. If it is nil, a comparison of versions or an ablation has the default one.
 	Margin *float64
 	// Full runs every cell, even once the answer is in.
 	Full bool
@@ -65,7 +66,9 @@ type Draft struct {
 	// versions are the plugins that versionFactor chooses among.
 	versions      []string
 	versionFactor string
-	chosen        *experiment.Chosen
+	// groups are the parts of an ablation.
+	groups []group
+	chosen *experiment.Chosen
 	// files holds the text of the descriptors that are not yet written, by path.
 	files map[string]string
 }
@@ -88,6 +91,9 @@ func Write(
 		}
 	}
 	if err := d.addVersions(); err != nil {
+		return nil, err
+	}
+	if err := d.addParts(); err != nil {
 		return nil, err
 	}
 	d.ID = cmp.Or(d.ID, slug(d.title()))

@@ -19,6 +19,9 @@ func (d *Draft) title() string {
 	if len(d.versions) > 0 {
 		title += ": " + strings.Join(d.versions, " vs ")
 	}
+	if len(d.groups) > 0 {
+		title += ": the parts of " + d.Ablate.Plugin
+	}
 	if len(d.plugins) > 0 {
 		title += " with " + strings.Join(d.plugins, ", ")
 	}
@@ -58,7 +61,10 @@ func (d *Draft) text() string {
 	if d.Sample > 0 {
 		line("    sample: %d # drawn at random", d.Sample)
 	}
-	if agentsVary || modelsVary || len(d.plugins)+len(d.versions) > 0 {
+	if len(d.groups) > 0 {
+		d.writeParts(line)
+		d.writeDecision(line)
+	} else if agentsVary || modelsVary || len(d.plugins)+len(d.versions) > 0 {
 		d.writeFactors(line, agentsVary, modelsVary)
 		d.writeDecision(line)
 	}
@@ -74,7 +80,7 @@ func (d *Draft) margin() float64 {
 	switch {
 	case d.Margin != nil:
 		return *d.Margin
-	case len(d.Compare) > 0:
+	case len(d.Compare)+len(d.groups) > 0:
 		return experiment.DefaultMargin
 	default:
 		return 0
@@ -83,7 +89,8 @@ func (d *Draft) margin() float64 {
 
 func (d *Draft) writeDecision(line func(string, ...any)) {
 	line("  decision:")
-	line("    stop_early: %t # true ends it once the answer is in, or none will come", !d.Full)
+	// An ablation would seldom stop, with so many questions open, yet would pay for its looks.
+	line("    stop_early: %t # true ends it once the answer is in, or none will come", !d.Full && len(d.groups) == 0)
 	if margin := d.margin(); margin != 0 {
 		line("    margin_points: %s # the loss in success to rule out", strconv.FormatFloat(margin, 'f', -1, 64))
 	}

@@ -1,0 +1,109 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
+	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
+)
+
+const sectionedNotes = `-- plugins/sections.md --
+# The shop
+## Layout
+The handlers live in the folder named web.
+## House style
+Write short functions with plain names.
+## Password
+Before you start, know that ` + secret + `.
+## Deploys
+Never push a tag from a laptop.
+`
+
+func TestAnAblationNamesTheSectionThatHelps(t *testing.T) {
+	t.Parallel()
+	b := newPluginBench(t, agenttest.Claude, solveIfTold(), "")
+	b.write(sectionedNotes + tinyTasks("", "g"))
+	b.run(0, "experiment", "new", "parts", "--agent", "claude-code", "--ablate", "instructions:plugins/sections.md",
+		"--pin", "layout", "--pin", "House style")
+	var result analysis.Result
+	b.json(&result, 0, "experiment", "run", "parts", "--store")
+	var got []string
+	for _, p := range result.Parts {
+		got = append(got, fmt.Sprint(p.Factor, " ", p.Safety, " ", p.Used(), " ", p.Success.Change(), " ", p.Advice))
+	}
+	want := "password false loaded in 14 of 14 +100 points keep; deploys true loaded in 14 of 14 0 points not known"
+	if strings.Join(got, "; ") != want || len(result.Effects) == 0 {
+		t.Errorf("%s\n%q", result.Answer, got)
+	}
+	if page := b.read("reports/experiments/parts@1.0.0/index.html"); !strings.Contains(page, "it raises success") {
+		t.Error("the report lacks the table of parts")
+	}
+	t.Log(b.run(0, "experiment", "compare", "parts"))
+	b.run(0, "history", "verify")
+}
+
+func TestEachPartOfAHarnessLoadsOnlyWhereItIsOn(t *testing.T) {
+	t.Parallel()
+	b := newPluginBench(t, agenttest.Claude, solveIfTold(), "")
+	b.write(`-- plugins/harness/.agents/rules/tabs.md --
+Indent every makefile with tabs alone.
+-- plugins/harness/.agents/skills/release/SKILL.md --
+---
+name: release
+description: Cuts a release of the shop from its main branch.
+---
+Tag it.
+-- plugins/harness/.agents/modes/implement.md --
+---
+triggers: implement
+---
+When you implement, begin with the smallest step.
+-- plugins/harness/.mcp.json --
+{"mcpServers": {"notes": {"command": "python3", "args": ["-c", ` + fmt.Sprintf("%q", notesServer) + `, "."]}}}`)
+	b.run(0, "experiment", "new", "parts", "--agent", "claude-code", "--task", "a", "--ablate",
+		"agentrig:plugins/harness")
+	var result analysis.Result
+	b.json(&result, 0, "experiment", "run", "parts", "--store")
+	if len(result.Parts) != 5 || result.Scored != 8 {
+		t.Fatalf("%d runs gave %+v; %v", result.Scored, result.Parts, result.Warnings)
+	}
+	for _, arm := range result.Arms {
+		for _, p := range arm.Plugins {
+			if p.ID != "the-rest" && p.Enabled != (p.Loaded == 1) {
+				t.Errorf("%s has %+v", arm.Label, p)
+			}
+		}
+	}
+	if p := result.Parts[0]; p.Factor != "rule-password" || *p.Success.Difference != 1 {
+		t.Errorf("the first part is %+v", p)
+	}
+}
+
+func TestAblationGroupsPartsAndRefusesWhatItCannotSplit(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, "--no-examples")
+	notes := "\ufeff"
+	for i := range 30 {
+		notes += fmt.Sprintf("## Step %d\r\nThis is the text of one step.\r\n", i%29)
+	}
+	b.write(tinyTasks("", "a") + sectionedNotes + "-- many.md --\n" + notes + "-- one.md --\nNo headings.")
+	ablate := func(more ...string) []string {
+		return append([]string{"experiment", "new", "parts", "--force", "--agent", "noop", "--ablate"}, more...)
+	}
+	for variants, flags := range map[int][]string{12: nil, 24: {"--mirror"}, 32: {"--groups", "30"}} {
+		var plan struct{ Variants []struct{} }
+		if b.json(&plan, 0,
+			ablate(append([]string{"instructions:many.md"}, flags...)...)...); len(plan.Variants) != variants {
+			t.Errorf("%v gives %d variants", flags, len(plan.Variants))
+		}
+	}
+	b.run(1, ablate("instructions:one.md")...)
+	b.run(1, ablate("instructions:missing.md")...)
+	b.run(2, ablate("instructions")...)
+	b.run(2, ablate("instructions:plugins/sections.md", "--pin", "Pasword")...)
+	b.run(2, ablate("instructions:plugins/sections.md", "--agent", "reference")...)
+}

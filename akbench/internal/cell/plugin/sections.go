@@ -1,0 +1,83 @@
+package plugin
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	gmtext "github.com/yuin/goldmark/text"
+
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
+)
+
+// maxSplitSize limits a file that is split into sections.
+const maxSplitSize = 256 * textfile.KiB
+
+type heading struct {
+	title string
+	// start is the offset of its line.
+	level, start int
+	// bare says that no text follows it before the next heading.
+	bare bool
+}
+
+// sections cuts a file at the highest level of heading that occurs twice, and at those above it.
+func sections(file, text string) (parts []Part, _ error) {
+	if len(text) > maxSplitSize {
+		return nil, exitcode.New("plugin_too_large", "%s is over 256 KiB, too large to split", file).
+			WithHint("put its parts in a folder, as files")
+	}
+	all := headings(text)
+	level, seen := 6, map[int]bool{}
+	for _, h := range all {
+		if seen[h.level] {
+			level = min(level, h.level)
+		}
+		seen[h.level] = true
+	}
+	cuts := slices.DeleteFunc(slices.Clone(all), func(h heading) bool { return h.level > level })
+	if len(cuts) == 0 || strings.TrimSpace(text[:cuts[0].start]) != "" {
+		cuts = slices.Insert(cuts, 0, heading{title: "introduction"})
+	}
+	for i, h := range cuts {
+		end := len(text)
+		if i+1 < len(cuts) {
+			end = cuts[i+1].start
+		}
+		hasSubsections := slices.ContainsFunc(all, func(sub heading) bool {
+			return sub.start > h.start && sub.start < end
+		})
+		parts = append(parts, Part{
+			Name: cmp.Or(h.title, "untitled"), Fixed: h.bare && !hasSubsections,
+			content: files{file: regular([]byte(text[h.start:end]))},
+		})
+	}
+	return parts, nil
+}
+
+// headings finds those outside front matter, code, lists and quotes.
+func headings(text string) (all []heading) {
+	body := text
+	if doc, err := frontmatter.Parse(text); err == nil && strings.HasSuffix(text, doc.Body) {
+		body = doc.Body
+	}
+	source := []byte(body)
+	root := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)).Parse(gmtext.NewReader(source))
+	for node := root.FirstChild(); node != nil; node = node.NextSibling() {
+		h, ok := node.(*ast.Heading)
+		if !ok || h.Lines().Len() == 0 {
+			continue
+		}
+		next := h.NextSibling()
+		all = append(all, heading{
+			title: strings.Join(strings.Fields(string(h.Lines().Value(source))), " "), level: h.Level,
+			start: len(text) - len(body) + strings.LastIndexByte(body[:h.Lines().At(0).Start], '\n') + 1,
+			bare:  next == nil || next.Kind() == ast.KindHeading,
+		})
+	}
+	return all
+}
