@@ -110,10 +110,11 @@ func TestWhatCannotBeSeenIsNeverFollowed(t *testing.T) {
 func TestQuotedWordsComeBackFromWithinAShell(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		words := append([]string{"tool"}, rapid.SliceOf(rapid.StringMatching(`[ -~]{1,8}`)).Draw(t, "words")...)
-		script := "tool"
-		for _, word := range words[1:] {
-			script += " '" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		var quoted []string
+		for _, word := range words {
+			quoted = append(quoted, "'"+strings.ReplaceAll(word, "'", `'\''`)+"'")
 		}
+		script := strings.Join(quoted, " ")
 		if got := split(shellquote.Join("bash", "-lc", script), 0); !slices.Contains(got, strings.Join(words, " ")) {
 			t.Fatalf("%q gives %q", script, got)
 		}
