@@ -42,7 +42,7 @@ func TestAnAblationNamesTheSectionThatHelps(t *testing.T) {
 	if page := b.read("reports/experiments/parts@1.0.0/index.html"); !strings.Contains(page, "it raises success") {
 		t.Error("the report lacks the table of parts")
 	}
-	t.Log(b.run(0, "experiment", "compare", "parts"))
+	b.run(0, "experiment", "compare", "parts")
 	b.run(0, "history", "verify")
 }
 
@@ -83,6 +83,20 @@ When you implement, begin with the smallest step.
 	}
 }
 
+// Codex reads only AGENTS.md of this folder, so CLAUDE.md must not stand in for it where it is off.
+func TestAFileThatTheWholeWouldNotLoadGetsNoAdvice(t *testing.T) {
+	t.Parallel()
+	b := newPluginBench(t, agenttest.Codex, solveIfTold(), "")
+	b.write("-- both/AGENTS.md --\nThe handlers live in the folder named web.\n-- both/CLAUDE.md --\nKnow that " + secret)
+	b.run(0, "experiment", "new", "parts", "--agent", "codex", "--task", "a", "--ablate", "instructions:both")
+	var result analysis.Result
+	b.json(&result, 0, "experiment", "run", "parts", "--store")
+	if read, unread := result.Parts[0], result.Parts[1]; unread.Evidence.Installed != 2 || read.Evidence.Loaded != 2 ||
+		unread.Evidence.Loaded != 0 || unread.Success.Verdict != analysis.Unverified {
+		t.Errorf("the parts are %+v", result.Parts)
+	}
+}
+
 func TestAblationGroupsPartsAndRefusesWhatItCannotSplit(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, "--no-examples")
@@ -106,4 +120,30 @@ func TestAblationGroupsPartsAndRefusesWhatItCannotSplit(t *testing.T) {
 	b.run(2, ablate("instructions")...)
 	b.run(2, ablate("instructions:plugins/sections.md", "--pin", "Pasword")...)
 	b.run(2, ablate("instructions:plugins/sections.md", "--agent", "reference")...)
+}
+
+func TestEachClientGetsOnlyTheSectionsThatAreOn(t *testing.T) {
+	for _, client := range []agenttest.Client{agenttest.Codex, agenttest.Gemini} {
+		t.Run(string(client), func(t *testing.T) {
+			t.Parallel()
+			b := newPluginBench(t, client, solveIfTold(), "")
+			b.write(sectionedNotes)
+			b.run(0, "experiment", "new", "parts", "--agent", string(client), "--task", "a", "--pin", "layout",
+				"--ablate", "instructions:plugins/sections.md")
+			var result analysis.Result
+			b.json(&result, 0, "experiment", "run", "parts", "--store")
+			for _, arm := range result.Arms {
+				for _, p := range arm.Plugins {
+					if p.ID != "the-shop" && p.Enabled != (p.Loaded == 1) {
+						t.Errorf("%s has %+v", arm.Label, p)
+					}
+				}
+			}
+			if result.Scored != 4 || *result.Parts[1].Success.Difference != 1 {
+				t.Errorf("%d runs gave %+v", result.Scored, result.Parts)
+			}
+			b.write(strings.Replace(sectionedNotes, "## Deploys", "## Releases", 1))
+			b.run(1, "experiment", "validate", "parts")
+		})
+	}
 }

@@ -41,7 +41,7 @@ func installInstructions(_ context.Context, l *Layout, p *placed) (string, error
 	if p.Descriptor.Path != "" {
 		at = path.Clean
 	}
-	if !slices.ContainsFunc(l.client.instructions, func(name string) bool { return p.content[at(name)] != nil }) {
+	if !slices.ContainsFunc(l.client.instructions, func(name string) bool { return l.folderHas(p, at(name)) }) {
 		for _, name := range []string{at("AGENTS.md"), at("CLAUDE.md"), at("GEMINI.md")} {
 			if textOf(p.content[name]) != "" {
 				return l.addInstructions(name, p.content[name])
@@ -49,6 +49,15 @@ func installInstructions(_ context.Context, l *Layout, p *placed) (string, error
 		}
 	}
 	return "as " + list(names), nil
+}
+
+// folderHas reports whether the plugin has a file. For a part, the other parts of
+// its folder count too, so that it loads only where the whole would load it.
+func (l *Layout) folderHas(p *placed, name string) bool {
+	return p.content[name] != nil || len(p.Descriptor.Parts) > 0 &&
+		slices.ContainsFunc(l.plugins, func(other *placed) bool {
+			return other.top == p.top && other.content[name] != nil
+		})
 }
 
 // addInstructions appends to the file that the agent loads at the start.
