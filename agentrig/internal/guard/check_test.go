@@ -38,6 +38,13 @@ func TestCheck(t *testing.T) {
 	}
 }
 
+func TestNoBreakSpacesPartACommand(t *testing.T) {
+	set := must.Value(guard.Parse("guards.yml", "deny:\n  - command: git\u00a0push\u202f--force\n"))
+	if guard.Check(set.Deny, shell.Scan("git push -f", shell.Place{}), shell.Place{}) == nil {
+		t.Errorf("%q does not deny a forced push", set.Deny[0].Command)
+	}
+}
+
 func TestAPathIsNeverShellText(t *testing.T) {
 	for _, run := range []string{`sh -c "wc {path}"`, `sh -c 'wc {path}'`, "eval wc {path}"} {
 		if _, err := (guard.Hook{Run: run}).Script(); err == nil {

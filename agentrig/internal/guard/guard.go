@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
@@ -123,7 +124,9 @@ func (s *Set) Sources() []string {
 
 // Validate checks what the field types cannot.
 func (d *Deny) Validate() error {
-	d.Command, d.Reason = strings.TrimSpace(d.Command), strings.TrimSpace(d.Reason)
+	// Text from a web page can hold no-break spaces, with which the guard would match nothing.
+	d.Command = strings.TrimSpace(strings.Map(plainSpace, d.Command))
+	d.Reason = strings.TrimSpace(d.Reason)
 	switch hasPaths := len(d.Read)+len(d.Edit) > 0; {
 	case d.Command == "" && !hasPaths:
 		return errors.New("a guard needs command, read or edit")
@@ -134,6 +137,13 @@ func (d *Deny) Validate() error {
 		return err
 	}
 	return cmp.Or(checkPatterns(d.Read), checkPatterns(d.Edit))
+}
+
+func plainSpace(r rune) rune {
+	if unicode.Is(unicode.Zs, r) {
+		return ' '
+	}
+	return r
 }
 
 // String says what the guard forbids.

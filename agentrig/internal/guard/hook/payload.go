@@ -42,19 +42,20 @@ type payload struct {
 
 // toolInput has the keys of every tool that runs a command or names files.
 type toolInput struct {
-	Command      string `json:"command"`
-	Workdir      string `json:"workdir"`
-	DirPath      string `json:"dir_path"`
-	WorkingDir   string `json:"working_directory"`
-	Path         string `json:"path"`
-	FilePath     string `json:"file_path"`
-	FilePathJS   string `json:"filePath"`
-	NotebookPath string `json:"notebook_path"`
-	Paths        texts  `json:"paths"`
-	Include      texts  `json:"include"`
-	Glob         texts  `json:"glob"`
-	Patch        string `json:"patchText"`
-	Input        string `json:"input"`
+	Command        string `json:"command"`
+	Workdir        string `json:"workdir"`
+	DirPath        string `json:"dir_path"`
+	WorkingDir     string `json:"working_directory"`
+	Path           string `json:"path"`
+	FilePath       string `json:"file_path"`
+	FilePathJS     string `json:"filePath"`
+	NotebookPath   string `json:"notebook_path"`
+	Paths          texts  `json:"paths"`
+	Include        texts  `json:"include"`
+	IncludePattern texts  `json:"include_pattern"`
+	Glob           texts  `json:"glob"`
+	Patch          string `json:"patchText"`
+	Input          string `json:"input"`
 }
 
 // texts is one text or a list of them.
@@ -135,9 +136,9 @@ func (in toolInput) effects(kind ToolKind, place shell.Place) shell.Effects {
 		return shell.Scan(in.Command, place)
 	case ReadTool:
 		names = append(names, in.DirPath)
-		for _, pattern := range slices.Concat(in.Include, in.Glob) {
-			names = append(names, pattern, strings.TrimRight(pattern, "*")) // .env* also selects .env
-		}
+		dir := resolve(place, cmp.Or(append(names, ".")...))
+		globs := slices.Concat(in.Include, in.IncludePattern, in.Glob)
+		names = slices.Concat(names, in.Include, searchedFiles(dir, globs)) // Gemini includes plain paths too
 	case EditTool:
 		names, access = append(names, shell.PatchedFiles(cmp.Or(in.Patch, in.Command, in.Input))...), shell.Patch
 	default:
@@ -145,12 +146,17 @@ func (in toolInput) effects(kind ToolKind, place shell.Place) shell.Effects {
 	}
 	var effects shell.Effects
 	for _, name := range names {
-		if rest, ok := strings.CutPrefix(name, "~/"); ok {
-			name = shell.Resolve(place.Home, rest)
-		}
 		if name != "" && name[0] != '!' {
-			effects.Files = append(effects.Files, shell.File{Path: shell.Resolve(place.Dir, name), Access: access})
+			effects.Files = append(effects.Files, shell.File{Path: resolve(place, name), Access: access})
 		}
 	}
 	return effects
+}
+
+// resolve makes a tool's path absolute.
+func resolve(place shell.Place, name string) string {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		return shell.Resolve(place.Home, rest)
+	}
+	return shell.Resolve(place.Dir, name)
 }
