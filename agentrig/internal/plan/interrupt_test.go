@@ -251,7 +251,7 @@ var situations = map[string]struct {
 	})},
 }
 
-var everyOperation = flag.Bool("every-operation", false,
+var everyOperation = flag.Bool("every-operation", os.Getenv("CI") != "",
 	"fail each operation of init and uninstall too, which takes a minute")
 
 // stride is 1 but for the commands that write or remove all the templates, one much like the next.
