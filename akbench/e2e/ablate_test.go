@@ -100,11 +100,11 @@ func TestAFileThatTheWholeWouldNotLoadGetsNoAdvice(t *testing.T) {
 func TestAblationGroupsPartsAndRefusesWhatItCannotSplit(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, "--no-examples")
-	notes := "\ufeff"
+	var notes strings.Builder
 	for i := range 30 {
-		notes += fmt.Sprintf("## Step %d\r\nThis is the text of one step.\r\n", i%29)
+		fmt.Fprintf(&notes, "## Step %d\r\nThis is the text of one step.\r\n", i%29)
 	}
-	b.write(tinyTasks("", "a") + sectionedNotes + "-- many.md --\n" + notes + "-- one.md --\nNo headings.")
+	b.write(tinyTasks("", "a") + sectionedNotes + "-- many.md --\n\ufeff" + notes.String() + "-- one.md --\nNo headings.")
 	ablate := func(more ...string) []string {
 		return append([]string{"experiment", "new", "parts", "--force", "--agent", "noop", "--ablate"}, more...)
 	}

@@ -41,7 +41,7 @@ func runFix(c *cli.Context) error {
 	if result.outcome, err = previewOrCarryOut(c, p); err != nil {
 		return err
 	}
-	result.fail(result.Repairs.Err())
+	result.fail(result.Err())
 	return result.render(c, result, func(console *output.Console) {
 		console.Printf("%s", result.Diff)
 		printRepairs(console, result.Repairs)

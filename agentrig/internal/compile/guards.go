@@ -103,7 +103,7 @@ func (b *Build) compiledGuards(guards guard.Set) guard.Compiled {
 		own := b.ownHooks(agent)
 		for i, hook := range compiled.Hooks {
 			if slices.ContainsFunc(own, hook.Same) {
-				compiled.Hooks[i].Except = append(hook.Except, agent.ID)
+				compiled.Hooks[i].Except = append(compiled.Hooks[i].Except, agent.ID)
 			}
 		}
 	}

@@ -69,10 +69,12 @@ func checkPatterns(patterns []string) error {
 // locate returns an absolute path as the pattern's base sees it.
 func (p Pattern) locate(file string, place shell.Place) (name string, ok bool) {
 	base := place.Root
-	if p.Base == Home {
+	switch p.Base {
+	case Home:
 		base = place.Home
-	} else if p.Base == Disk {
+	case Disk:
 		base = filepath.VolumeName(file) + string(filepath.Separator)
+	default:
 	}
 	name, ok = fspath.Below(base, file)
 	return fold(filepath.ToSlash(name)), ok && base != ""

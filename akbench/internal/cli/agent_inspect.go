@@ -72,7 +72,7 @@ func runAgentInspect(c *cli.Context, e *env) error {
 func (d agentDetail) print(out *output.Console) {
 	out.Printf("%s  %s\n", output.Bold(d.ID+"@"+d.Version), d.Title)
 	var facts output.Table
-	facts.Add("adapter", string(d.Adapter))
+	facts.Add("adapter", d.Adapter)
 	facts.Add("status", d.status())
 	if d.Problem != nil {
 		facts.Add("", d.Problem.Message)

@@ -121,10 +121,12 @@ func (s survey) byHook(name string, event guard.Event, isCompiled bool) Guard {
 		return Guard{Guard: name, Status: NotEnforced, Limit: obstacle}
 	}
 	g := Guard{Guard: name, Status: Enforced, By: []Means{Hook}}
-	if event == guard.SessionStart {
+	switch event {
+	case guard.SessionStart:
 		g.Limit = s.agent.Hooks.Work.StartLimit
-	} else if event == guard.Stop {
+	case guard.Stop:
 		g.Limit = s.agent.Hooks.Work.StopLimit
+	default:
 	}
 	return g
 }

@@ -71,7 +71,7 @@ func translate(
 	if match := pathToProgram().FindStringSubmatch(hook.Run); match != nil && hook.Event == guard.AfterEdit {
 		hook.Run = strings.TrimSpace(match[1]) + " {path}"
 	}
-	text := hook.Run
+	texts := []string{hook.Run}
 	for i, word := range strings.Fields(hook.Run) {
 		word = strings.Trim(word, `"';`)
 		content := script(word)
@@ -80,7 +80,7 @@ func translate(
 			word == "rigmode") {
 			return hook, false
 		}
-		text += "\n" + content
+		texts = append(texts, content)
 	}
-	return hook, !agentSpecific().MatchString(text) && hook.Validate() == nil
+	return hook, !agentSpecific().MatchString(strings.Join(texts, "\n")) && hook.Validate() == nil
 }

@@ -27,8 +27,8 @@ const (
 	runLimit  = timeLimit - 30*time.Second
 	// maxText keeps a reply within what Claude Code and Codex pass on whole.
 	maxText = 8000
-	// notFound is a shell's status for a program that is not installed.
-	notFound = interp.ExitStatus(127)
+	// errNotFound is a shell's status for a program that is not installed.
+	errNotFound = interp.ExitStatus(127)
 )
 
 // Payload is what a user's hook reads on its standard input, from every agent.
@@ -66,7 +66,7 @@ func (r runner) runAll(ctx context.Context, hooks []guard.CompiledHook) (string,
 		for _, paths := range r.batches(hook.Hook) {
 			output, err := r.run(ctx, hook.Hook, paths)
 			switch {
-			case errors.Is(err, notFound) && hook.Event != guard.AfterEdit: // a teammate may lack the program
+			case errors.Is(err, errNotFound) && hook.Event != guard.AfterEdit: // a teammate may lack the program
 				errs = append(errs, fmt.Errorf("%s: %s", hook, output))
 			case err != nil:
 				told = append(told, strings.TrimSpace(fmt.Sprintf("The hook %q failed (%v).\n%s", hook.Run, err, output)))

@@ -214,9 +214,10 @@ func (s *scanner) call(words []string, input string) {
 	s.Commands = append(s.Commands, command)
 	s.addFiles(command, input)
 	s.addInner(words, input)
-	if command.Program == "cd" || command.Program == "pushd" {
+	switch command.Program {
+	case "cd", "pushd":
 		s.variables["OLDPWD"], s.dir = s.dir, s.destination(command)
-	} else if command.Program == "popd" {
+	case "popd":
 		s.dir = Resolve(s.dir, s.variable("OLDPWD"))
 	}
 }

@@ -44,7 +44,7 @@ Name only paths, scripts and make targets that exist, repeat nothing from one fi
 // investigation is the job of init: to describe the repository, and fit AGENTS.md and the rules to it.
 type investigation struct{}
 
-func (investigation) brief() (string, workspace.Diff) { //nolint:unparam // other jobs add files
+func (investigation) brief() (string, workspace.Diff) {
 	return fmt.Sprintf(investigationPrompt, evaldir.Context, strings.Join(editableBlocks, ", "), maxGrowth,
 		source.RulesDir), nil
 }
