@@ -13,7 +13,7 @@ func TestEveryCommandPrintsOneDocument(t *testing.T) {
 	const install = "git init -q; agentrig init --skip-agent; "
 	clitest.Walk{
 		App:   cli.App(),
-		Plain: []string{"completion"},
+		Plain: []string{"completion", "guard hook"},
 		Places: clitest.PlacesAfter("agentrig", map[string]string{
 			"empty":     ":",
 			"installed": install,

@@ -23,6 +23,7 @@ var proofs = map[string]string{
 	".agentrig/agents/reviewer.yml": "agentrig compile; grep 'that someone else wrote' .claude/agents/reviewer.md",
 	".agents/commands/fix.md":       "agentrig compile; test -s .claude/commands/fix.md",
 	".mcp.json":                     "agentrig compile; grep 'env:DOCS_TOKEN' .cursor/mcp.json",
+	".agentrig/guards.yml":          "agentrig compile; grep pem .cursorignore",
 	"audit.md .agentrig/config.yml": "echo 'See `src/gone.ts`.' > docs/AGENTS.md; " +
 		"agentrig eval --static | grep '1 silenced'",
 	"safety.md .agentrig/config.yml": "echo company/ >>.gitignore; mkdir .agents/rules/company; " +
