@@ -34,7 +34,7 @@ func TestABeforeToolHookGetsOneShapeAndCanBlock(t *testing.T) {
 `})
 	mustRun(t, dir, "compile", "--targets", "all")
 	read := func(file string) []byte {
-		defer os.Remove(filepath.Join(dir, file))
+		defer func() { _ = os.Remove(filepath.Join(dir, file)) }()
 		return must.Value(os.ReadFile(filepath.Join(dir, file)))
 	}
 	for agent, payload := range map[string]string{
