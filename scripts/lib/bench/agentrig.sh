@@ -94,7 +94,11 @@ done
 act "echo '{\"axes\": [$(printf '{"name": "%s", "score": 1}\n' "${axes[@]}" | paste -sd,)]}' >judge.json"
 status=1 timed 'eval --calibrate, two trials' && printed '50%' # as this judge always gives 1
 
+lines $((5 * N)) '  - command: tool-@ --force' | sed '1i deny:' >.agentrig/guards.yml
+agentrig compile >/dev/null
+echo '{"tool_name": "Bash", "tool_input": {"command": "tool-1 --force"}}' >../payload
 reads 'guard test ls'
+reads 'guard hook claude-code before_tool' <../payload && printed deny
 
 reads 'uninstall --dry-run'
 timed 'uninstall --yes'
