@@ -31,8 +31,8 @@ base=$(git merge-base --end-of-options "${INPUT_BASE:-origin/${GITHUB_BASE_REF:-
 
 # A page that the instructions import is no part of either arm, so an edit to it would pass untested.
 if [[ $INPUT_PLUGIN == instructions:* || $INPUT_PLUGIN == agentrig:* ]]; then
+  imports=$(git grep -hoE '@[^[:space:]]+[.]md' HEAD -- '*AGENTS.md' '*CLAUDE.md' '*GEMINI.md' | sed 's|.*[@/]||' || true)
   while IFS= read -r -d '' page; do
-    imports=$(git grep -hoE '@[^[:space:]]+[.]md' HEAD -- '*AGENTS.md' '*CLAUDE.md' '*GEMINI.md' | sed 's|.*[@/]||' || true)
     grep -qxF -- "${page##*/}" <<<"$imports" || continue
     echo "Imported, and changed: $page"
     finish failed "akbench cannot test an edit to a page that the instructions only import. Move its text into them."
