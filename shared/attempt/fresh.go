@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -15,6 +16,8 @@ import (
 type Fresh struct {
 	// Copy writes the untouched project to a new folder.
 	Copy func(dir string) error
+	// Commit, if set, makes a git repository of a copy once the changes are in it.
+	Commit func(dir string) error
 	// Subdir is the working folder, as a slash-separated path from the top.
 	Subdir string
 	// Scratch is where copies are made; by default, the system's temporary folder.
@@ -49,6 +52,13 @@ func (f Fresh) With(changes []workspace.Diff, check func(root, scratch string) e
 	// The diff may have put a file or a link in the working folder's place.
 	if subdir := path.Clean(f.Subdir); subdir != "." {
 		if err := workspace.MakeFolder(root, subdir); err != nil {
+			return err
+		}
+	}
+	if f.Commit != nil {
+		if err := f.Commit(root); errors.Is(err, workspace.ErrInvalidPath) {
+			return unusable{fmt.Errorf("the changes cannot be committed: %w", err)}
+		} else if err != nil {
 			return err
 		}
 	}

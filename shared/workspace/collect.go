@@ -90,10 +90,14 @@ func (s *survey) ignored(ctx context.Context) (map[string]bool, error) {
 	if err := errors.Join(initRepository(repo, nil), os.Mkdir(tree, 0o755), rules.Apply(tree)); err != nil {
 		return nil, err
 	}
+	return ignoredAmong(ctx, repo, tree, s.changed)
+}
 
+// ignoredAmong returns the paths of the entries that the ignore files in tree name.
+func ignoredAmong(ctx context.Context, repo, tree string, entries []entry) (map[string]bool, error) {
 	const here = "./" // Without it, a name that starts with a colon is a pathspec's magic.
 	var asked strings.Builder
-	for _, e := range s.changed {
+	for _, e := range entries {
 		asked.WriteString(here + e.Path + "\x00")
 	}
 	ctx, cancel := context.WithTimeout(ctx, ignoreTimeout)

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
@@ -69,6 +70,9 @@ type Start struct {
 	Solution workspace.Diff
 	// Unmutated marks a task whose mutation was left out.
 	Unmutated bool
+	// UsesGit is set if the task's code may ask git something. A plain folder's cannot have counted on that,
+	// unless it has a setup or names git as a tool.
+	UsesGit bool
 
 	store *Store
 	tools toolchains
@@ -116,6 +120,7 @@ func (st *Start) prepare(ctx context.Context) error {
 	if len(t.Setup) > 0 && mutation.forms == nil && src.commit != "" {
 		st.beforeSetup = &src
 	}
+	st.UsesGit = src.commit != "" || len(t.Setup) > 0 || slices.Contains(t.Tools, "git")
 	if st.SourceCommit = src.commit; src.commit == "" {
 		st.SourceCommit = st.Commit()
 	}

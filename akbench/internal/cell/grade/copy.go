@@ -19,6 +19,9 @@ func (e *evaluator) inCopy(changes []workspace.Diff, use func(*testrun.Shell) er
 	fresh := attempt.Fresh{
 		Copy: e.start.Copy, Subdir: subdir(e.start), Scratch: e.options.Scratch, Reuse: e.options.Reuse,
 	}
+	if e.start.UsesGit {
+		fresh.Commit = e.start.MakeRepository
+	}
 	return fresh.With(changes, func(root, scratch string) error {
 		t, err := e.newShell(root, scratch)
 		if err != nil {
