@@ -47,6 +47,7 @@ func ForOutput(passedOn ...string) *Screen {
 var settingNames = []string{
 	"model", "provider", "effort", "region", "location", "profile", "env", "mode", "level", "format", "version",
 	"lang", "language", "locale", "all", "ctype", "encoding", "tz", "term", "colorterm", "timeout",
+	"port", "size", "arch", "goarch", "platform",
 }
 
 // pathNames end the names of variables that hold paths, which need not exist here.
@@ -60,12 +61,14 @@ func isPlainSetting(name, value string) bool {
 	last := words[len(words)-1]
 	_, numberErr := strconv.ParseFloat(value, 64)
 	switch {
-	case len(value) < shortestSecret, slices.Contains(settingNames, last):
+	case isSwitch(value), slices.Contains(settingNames, last):
 		return true
 	case strings.ContainsAny(value[:1], "/~.") || strings.HasPrefix(value[1:], `:\`):
 		return slices.Contains(pathNames, last) || fspath.Exists(value)
 	case hintsAtSecret(name) || slices.ContainsFunc(words, soundsSecret):
 		return false
+	case len(value) < shortestSecret:
+		return !isDistinctive(value)
 	}
 	return numberErr == nil && len(value) <= longestWord || isPlainWord(value) || isPlainURL(value)
 }
@@ -108,6 +111,6 @@ func keysInURL(value string) []string {
 		return len(part) < shortestKey || strings.Count(part, "_") > 1
 	})
 	return slices.DeleteFunc(append(parts, password, passwordIn(value)), func(part string) bool {
-		return !isOpaque(part)
+		return !isOpaque(part) && (len(part) >= shortestSecret || !isDistinctive(part))
 	})
 }

@@ -49,7 +49,9 @@ func (s *Screen) Find(text []byte) []Match {
 	var found []Match
 	for _, k := range s.known {
 		for start := range occurrences(text, k.value) {
-			found = append(found, Match{k.kind, start, start + len(k.value), true})
+			if m, ok := k.matchAt(text, start); ok {
+				found = append(found, m)
+			}
 		}
 	}
 	if !s.valuesOnly {

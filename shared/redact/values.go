@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-// shortestSecret keeps a value such as "1" or "none" from blanking every text.
+// shortestSecret is the least that is replaced wherever it occurs. A shorter value would match ordinary text.
 const shortestSecret = 8
 
 // ForEnvironment returns a screen that also knows the credentials in this process's environment.
@@ -80,35 +80,81 @@ func HasValueMarker(text []byte) bool {
 	}
 }
 
-type knownValue struct{ kind, value string }
+type knownValue struct {
+	// name is the variable's, in lower case.
+	name, value string
+	place       place
+}
+
+// A place says where an occurrence of a known value counts.
+type place int
+
+const (
+	anywhere place = iota
+	asWholeToken
+	// asSecret is for a short word or number, which only its surroundings tell from ordinary text.
+	asSecret
+)
+
+func (k knownValue) matchAt(text []byte, start int) (Match, bool) {
+	m := Match{Kind: k.name + valueSuffix, Start: start, End: start + len(k.value), Certain: k.place == anywhere}
+	switch k.place {
+	case asWholeToken:
+		return m, isWholeToken(text, m.Start, m.End)
+	case asSecret:
+		return m, standsAsSecret(text, m.Start, m.End, k.name)
+	default:
+		return m, true
+	}
+}
+
+func placeOf(secret string) place {
+	switch {
+	case len(secret) >= shortestSecret:
+		return anywhere
+	case isDistinctive(secret):
+		return asWholeToken
+	default:
+		return asSecret
+	}
+}
 
 func knownValues(credentials map[string]string) []knownValue {
 	var known []knownValue
 	for _, name := range slices.Sorted(maps.Keys(credentials)) {
 		value := strings.TrimSpace(credentials[name])
-		if len(value) < shortestSecret {
+		if isSwitch(value) {
 			continue
 		}
 		for _, secret := range append(keysInURL(value), value) {
 			for _, spelling := range spellings(secret) {
-				known = append(known, knownValue{strings.ToLower(name) + valueSuffix, spelling})
+				known = append(known, knownValue{strings.ToLower(name), spelling, placeOf(secret)})
+			}
+			for _, encoded := range inBase64(secret) {
+				known = append(known, knownValue{strings.ToLower(name), encoded, anywhere})
 			}
 		}
 	}
 	return known
 }
 
-// spellings lists a value as it appears in plain text, JSON, a URL or base64.
+// spellings lists a value as it appears in plain text, JSON or a URL.
 func spellings(value string) []string {
 	inJSON, _ := json.Marshal(value) // a string always encodes
 	quoted := strconv.Quote(value)
 	all := []string{value, string(inJSON[1 : len(inJSON)-1]), quoted[1 : len(quoted)-1], url.QueryEscape(value)}
-	// Inside longer base64, a value can start at any of three offsets. Keep the
-	// characters that do not depend on its neighbours.
-	for offset := range 3 {
-		encoded := base64.RawStdEncoding.EncodeToString([]byte(strings.Repeat(" ", offset) + value))
-		all = append(all, encoded[(offset*8+5)/6:(offset+len(value))*8/6])
-	}
 	slices.Sort(all)
 	return slices.Compact(all)
+}
+
+// inBase64 lists a value as it appears inside longer base64, where it can start at any of three offsets.
+// It keeps the characters that do not depend on the value's neighbours, if they are too many to occur by chance.
+func inBase64(value string) (all []string) {
+	for offset := range 3 {
+		encoded := base64.RawStdEncoding.EncodeToString([]byte(strings.Repeat(" ", offset) + value))
+		if from, to := (offset*8+5)/6, (offset+len(value))*8/6; to-from >= shortestSecret {
+			all = append(all, encoded[from:to])
+		}
+	}
+	return all
 }
