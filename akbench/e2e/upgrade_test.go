@@ -69,7 +69,7 @@ func TestEarlierRunsAreRegradedBeforeWorkersGetTheRest(t *testing.T) {
 	b.run(0, "history", "verify")
 }
 
-func TestARunThatCannotBeRegradedStopsTheGate(t *testing.T) {
+func TestARunThatCannotBeRegradedCountsAsUnknown(t *testing.T) {
 	t.Parallel()
 	b := newReleasedBench(t)
 	out, err := b.command("experiment", "resume", "screened").CombinedOutput()
@@ -77,8 +77,65 @@ func TestARunThatCannotBeRegradedStopsTheGate(t *testing.T) {
 		t.Errorf("%v\n%s", err, out)
 	}
 	var result analysis.Result
-	b.json(&result, 1, "experiment", "compare", "screened", "--fail-on", "worse")
-	if success := result.Comparisons[0]; success.Verdict != analysis.Unverified {
-		t.Errorf("success is %+v", success)
+	// Two tasks are too few for a verdict, however that run would be graded.
+	b.json(&result, 0, "experiment", "compare", "screened", "--fail-on", "worse")
+	wantText(t, result.Comparisons[0].Reason, "whether the runs of other grading rules pass or fail")
+	wantText(t, strings.Join(result.Warnings, " "), "Earlier grading rules decided 1 run")
+}
+
+const tasksWithAndWithoutCode = `
+-- datasets/_sources/notes/README --
+-- datasets/new_feature/answer/task.yaml --
+id: answer
+version: "1"
+description: Say done.
+task:
+  category: new_feature
+  difficulty: easy
+  repository: {source: datasets/_sources/notes}
+  evaluator: behaviour_evaluator
+  evaluator_inputs: {behaviour_evaluator: {checks: [{name: says, answer_matches: done}]}}
+-- datasets/new_feature/file/task.yaml --
+id: file
+version: "1"
+description: Write a file.
+task:
+  category: new_feature
+  difficulty: easy
+  repository: {source: datasets/_sources/notes}
+  evaluator: command_evaluator
+  evaluator_inputs: {command_evaluator: {command: test -f done}}
+-- descriptors/agents/doer.yaml --
+{id: doer, version: "1", agent: {adapter: command, command: [sh, -c, 'touch done; echo done']}}
+-- configs/experiments/both.yaml --
+{id: both, version: "1", experiment: {agent: {id: doer}, execution_policy: {repetitions: 1}}}
+`
+
+func TestOnlyTasksThatTheRulesJudgeDifferentlyAreRegraded(t *testing.T) {
+	t.Parallel()
+	clitest.Require(t, "bwrap")
+	b := newBench(t, "--no-examples")
+	b.write(tasksWithAndWithoutCode)
+	b.run(0, "experiment", "run", "both", "--store")
+
+	// The second rules are made to have failed both runs, so that grading one again shows.
+	store := must.Value(history.Open(t.Context(), history.Options{URL: "sqlite:///data/akbench.sqlite", Root: b.dir}))
+	var listed struct{ Runs []history.Summary }
+	b.json(&listed, 0, "history", "runs", "both")
+	for _, summary := range listed.Runs {
+		run := must.Value(store.Runs.Get(t.Context(), summary.UID))
+		failed := history.Regrade{TaskDigest: summary.TaskDigest, GradingRules: 2, Evaluation: *run.Evaluation}
+		failed.Evaluation.Verdict = record.VerdictFailed
+		must.OK(t, store.Runs.AddRegrade(t.Context(), run, failed))
 	}
+	must.OK(t, store.Close())
+
+	wantText(t, b.run(0, "experiment", "regrade", "both"), "Regraded 1 run; 0 kept", "Kept 1 run of tasks")
+	b.json(&listed, 0, "history", "runs", "both")
+	for _, run := range listed.Runs {
+		if run.GradingRules != record.GradingRules || run.Passed() != (run.TaskUID == "file@1") {
+			t.Errorf("the run is %+v", run)
+		}
+	}
+	b.run(0, "history", "verify")
 }

@@ -79,27 +79,29 @@ func TestAGateFailsOnAnExperimentThatStoppedTooSoonToTell(t *testing.T) {
 		"inconclusive, verdict_withheld")
 }
 
-func TestGradingRulesAreNeverMixed(t *testing.T) {
+func TestNoVerdictRestsOnMixedGradingRules(t *testing.T) {
+	const stands, withheld = "better, passes", "unverified, verdict_unverified"
 	for name, c := range map[string]struct {
-		earlier int // tasks
+		earlier int // of 12 tasks
+		rules   int
 		state   record.State
 		status  transcript.Status
 		want    string
 		warning string
 	}{
-		"all earlier": {8, record.Completed, transcript.Completed, "better, passes", "decided 16 runs"},
-		"some earlier": {
-			1, record.Completed, transcript.Completed, "unverified, verdict_unverified", "experiment regrade e@1",
-		},
-		"work that was lost": {
-			1, record.Failed, transcript.Completed, "unverified, verdict_unverified", "cannot be regraded",
-		},
-		"a crash is the same": {1, record.Failed, transcript.Failed, "better, passes", "counted 2 runs as crashed"},
-		"so is a timeout":     {1, record.Timeout, transcript.Timeout, "better, passes", ""},
+		"all earlier":              {12, 1, record.Completed, transcript.Completed, stands, "decided 24 runs"},
+		"too few to matter":        {1, 1, record.Completed, transcript.Completed, stands, "experiment regrade e@1"},
+		"enough to matter":         {3, 1, record.Completed, transcript.Completed, withheld, "experiment regrade e@1"},
+		"by the second rules":      {3, 2, record.Completed, transcript.Completed, withheld, "decided 6 runs"},
+		"work that was lost":       {3, 1, record.Failed, transcript.Completed, withheld, "cannot be regraded"},
+		"a little work was lost":   {1, 1, record.Failed, transcript.Completed, stands, "cannot be regraded"},
+		"work that is refused now": {3, 2, record.Failed, transcript.Completed, stands, ""},
+		"a crash is the same":      {3, 1, record.Failed, transcript.Failed, stands, "counted 6 runs as crashed"},
+		"so is a timeout":          {3, 1, record.Timeout, transcript.Timeout, stands, ""},
 	} {
-		r := design{tasks: 8, play: func(r *run, task int) {
+		r := design{tasks: 12, play: func(r *run, task int) {
 			if oldFails(r, task); task < c.earlier {
-				r.GradingRules, r.State, r.AgentStatus = record.FirstGradingRules, c.state, c.status
+				r.GradingRules, r.State, r.AgentStatus = c.rules, c.state, c.status
 			}
 		}}.result(t)
 		check(t, name, outcome(r), c.want)

@@ -53,7 +53,7 @@ func (j judge) following(contrasts []contrast) map[string][]Following {
 
 // byCheck returns an arm in which a run passes by following the check.
 func (a *arm) byCheck(check string) *arm {
-	view := &arm{Arm: &Arm{}, tasks: map[string]*cell{}, rules: rulesUsed{graded: map[int]int{}}}
+	view := &arm{Arm: &Arm{}, tasks: map[string]*cell{}}
 	var tallies []stats.Tally
 	for _, task := range slices.Sorted(maps.Keys(a.checks[check])) {
 		view.cell(task).Tally = a.checks[check][task]

@@ -86,8 +86,9 @@ type arm struct {
 	// anything that it had learned was ever seen to reach the agent.
 	replays  string
 	recalled bool
-	rules    rulesUsed
 	checks   checkTallies
+
+	firstFailures firstFailures
 }
 
 // cell is one arm's runs of one task.
@@ -98,6 +99,10 @@ type cell struct {
 	// faulted counts the runs that met a fault, and retried tallies those of them that have a result.
 	faulted int
 	retried stats.Tally
+	// rules lists the versions of the grading rules that decided its results,
+	// and outdated tallies the results of any but the present one.
+	rules    []int
+	outdated stats.Tally
 	// members are the cells that a pooled one stands for. Its Scored is the fewest of theirs.
 	members []*cell
 }
@@ -119,7 +124,6 @@ func newData(e *history.Experiment) *data {
 			tasks:   map[string]*cell{},
 			caveats: map[string]int{},
 			checks:  checkTallies{},
-			rules:   rulesUsed{graded: map[int]int{}},
 		}
 		a.Failures = map[record.FailureKind]int{}
 		if v.Baseline || d.baseline == nil {
@@ -252,7 +256,7 @@ func (d *data) add(a *arm, run history.Summary) {
 	if run.AgentVersion != "" && !slices.Contains(a.AgentVersions, run.AgentVersion) {
 		a.AgentVersions = append(a.AgentVersions, run.AgentVersion)
 	}
-	a.rules.add(run)
+	a.addRules(c, run)
 	if run.Failure != "" {
 		a.Failures[run.Failure]++
 	}

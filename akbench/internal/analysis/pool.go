@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 
@@ -11,16 +10,12 @@ import (
 
 // pool makes one arm of several, in which each has the same weight on every task.
 func pool(label string, arms []*arm) *arm {
-	pooled := &arm{
-		Arm: &Arm{Label: label}, tasks: map[string]*cell{}, rules: rulesUsed{graded: map[int]int{}},
-		checks: checkTallies{},
-	}
+	pooled := &arm{Arm: &Arm{Label: label}, tasks: map[string]*cell{}, checks: checkTallies{}}
 	for _, a := range arms {
 		pooled.Planned, pooled.Scored = pooled.Planned+a.Planned, pooled.Scored+a.Scored
 		pooled.Control = pooled.Control || a.Control
 		pooled.Cost.Reason = cmp.Or(pooled.Cost.Reason, a.Cost.Reason)
 		pooled.Tokens.Reason = cmp.Or(pooled.Tokens.Reason, a.Tokens.Reason)
-		maps.Copy(pooled.rules.graded, a.rules.graded)
 		pooled.checks.merge(a.checks)
 		for task := range a.tasks {
 			if pooled.tasks[task] == nil {
@@ -42,6 +37,7 @@ func poolCells(arms []*arm, task string) *cell {
 	for _, a := range arms {
 		c := cmp.Or(a.tasks[task], &cell{})
 		pooled.members, pooled.faulted = append(pooled.members, c), pooled.faulted+c.faulted
+		pooled.rules = append(pooled.rules, c.rules...)
 	}
 	pooled.Scored = slices.MinFunc(pooled.members, func(a, b *cell) int { return a.Scored - b.Scored }).Scored
 	pooled.cost = meanOfAll(pooled.members, func(c *cell) mean { return c.cost })

@@ -1,74 +1,126 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"maps"
+	"slices"
+	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/output"
+	"github.com/rigkit-dev/rigkit/shared/stats"
 )
 
-// rulesUsed says which versions of the grading rules decided an arm's results.
-// A timeout or a crash is a failure under all of them.
-type rulesUsed struct {
-	// graded counts results by the version.
-	graded map[int]int
-	// failedEarlier lists the runs that failed ungraded, under earlier rules.
-	failedEarlier []history.Summary
+// firstFailures holds an arm's runs that failed ungraded under the first rules. Later rules agree on such runs.
+type firstFailures struct {
+	runs []history.Summary
 	// refused counts those of them whose work was finished, but was not taken.
 	refused int
 }
 
-func (r *rulesUsed) add(run history.Summary) {
+// addRules notes which rules decided a run. A timeout or a crash is a failure under all of them.
+func (a *arm) addRules(c *cell, run history.Summary) {
 	switch {
 	case run.State == record.Completed:
-		r.graded[run.GradingRules]++
-	case run.State == record.Failed && run.GradingRules < record.GradingRules:
-		r.failedEarlier = append(r.failedEarlier, run)
+		c.addGraded(run)
+	case run.State == record.Failed && run.GradingRules == record.FirstGradingRules:
+		a.firstFailures.runs = append(a.firstFailures.runs, run)
 	}
 }
 
-// readUngraded finds the failures that earlier rules decided without grading.
+func (c *cell) addGraded(run history.Summary) {
+	if !slices.Contains(c.rules, run.GradingRules) {
+		c.rules = append(c.rules, run.GradingRules)
+	}
+	if run.GradingRules != record.GradingRules {
+		c.outdated.Add(run.Passed())
+	}
+}
+
+// readUngraded finds the failures that the first rules decided without grading.
 func (d *data) readUngraded(ctx context.Context, store *history.Store) error {
 	for _, a := range d.arms {
-		for _, summary := range a.rules.failedEarlier {
+		for _, summary := range a.firstFailures.runs {
 			run, err := store.Runs.Get(ctx, summary.UID)
 			if err != nil {
 				return err
 			}
 			if run.AgentStatus == transcript.Completed {
-				a.rules.graded[summary.GradingRules]++
-				a.rules.refused++
+				a.cell(d.taskKey(summary.TaskUID, summary.TaskDigest)).addGraded(summary)
+				a.firstFailures.refused++
 			}
 		}
 	}
 	return nil
 }
 
-// mixedRules is a doubt about a comparison of results that were not decided alike.
-func mixedRules(a, b *arm) string {
-	versions := maps.Clone(a.rules.graded)
-	maps.Copy(versions, b.rules.graded)
-	if len(versions) > 1 {
-		return "the runs were graded by different versions of the grading rules"
+// mixesRules reports whether the results that the contest pairs were not all decided alike.
+func (c contest) mixesRules() bool {
+	var versions []int
+	for _, cells := range c.cells() {
+		if cells.variant.Scored > 0 && cells.baseline.Scored > 0 {
+			versions = append(append(versions, cells.variant.rules...), cells.baseline.rules...)
+		}
 	}
-	return ""
+	return len(slices.Compact(versions)) > 1
+}
+
+// ifOutdatedFailed is read, with every result of other rules than the present ones counted as a failure.
+func (read reading) ifOutdatedFailed(c *cell) stats.Tally {
+	t := read(c)
+	t.Passed -= c.outdated.Passed
+	return t
+}
+
+func (read reading) ifOutdatedPassed(c *cell) stats.Tally {
+	t := read(c)
+	t.Passed += c.outdated.Scored - c.outdated.Passed
+	return t
+}
+
+// doubtMixedRules withdraws each verdict that the present rules could change, were they to grade the outdated results.
+// Leaving those out instead would be unfair to the arm whose passes they were.
+func (j judge) doubtMixedRules(contests []contest, effects []Effect) {
+	if !slices.ContainsFunc(contests, contest.mixesRules) {
+		return
+	}
+	scored := reading((*cell).asScored)
+	worst := j.read(contests, scored.ifOutdatedFailed, scored.ifOutdatedPassed)
+	best := j.read(contests, scored.ifOutdatedPassed, scored.ifOutdatedFailed)
+	worstWithMissing := judge{look: onlyLook}.read(contests,
+		reading((*cell).ifMissingFailed).ifOutdatedFailed, reading((*cell).ifMissingPassed).ifOutdatedPassed)
+	for i, c := range contests {
+		e := &effects[i]
+		if !c.mixesRules() || e.Verdict == Unverified {
+			continue
+		}
+		e.Margin, e.mayBeWorse = worst[i].Margin, cmp.Or(e.mayBeWorse, worst[i].mayBeWorse)
+		if worst[i].Verdict != e.Verdict || best[i].Verdict != e.Verdict {
+			*e = e.unless("it depends on runs that were graded by another version of the grading rules")
+			if e.Margin != nil {
+				e.Margin = &Margin{Size: e.Margin.Size}
+			}
+			continue
+		}
+		e.Reason = strings.TrimPrefix(e.Reason+"; it holds whether the runs of other grading rules pass or fail", "; ")
+		if c.incomplete() && e.Verdict != stats.Worse && worstWithMissing[i].Verdict == stats.Worse {
+			e.mayBeWorse = "the runs that have no result by the present grading rules could make it so"
+		}
+	}
 }
 
 func (d *data) rulesWarnings() (warnings []string) {
-	var earlier, current, refused, crashed int
+	var earlier, refused, crashed int
+	var current bool
 	for _, a := range d.arms {
-		for version, runs := range a.rules.graded {
-			if version < record.GradingRules {
-				earlier += runs
-			} else {
-				current += runs
-			}
+		for _, c := range a.tasks {
+			earlier, current = earlier+c.outdated.Scored, current || slices.Contains(c.rules, record.GradingRules)
 		}
-		refused, crashed = refused+a.rules.refused, crashed+len(a.rules.failedEarlier)-a.rules.refused
+		failures := a.firstFailures
+		refused, crashed = refused+failures.refused, crashed+len(failures.runs)-failures.refused
 	}
 	warn := func(runs int, format string, args ...any) {
 		if runs > 0 {
@@ -85,7 +137,7 @@ func (d *data) rulesWarnings() (warnings []string) {
 	warn(refused,
 		"failed %s without keeping the work, which so cannot be regraded. Raise the experiment's version to "+
 			"start afresh.")
-	if current > 0 {
+	if current {
 		warn(crashed, "counted %s as crashed, and took some faults of a provider for crashes.")
 	}
 	return warnings

@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -63,9 +62,10 @@ func (a *arm) retried() (sum stats.Tally) {
 }
 
 // successEffects gives verdicts to a family of contests, and checks each
-// against what the faults and the missing runs may hide.
+// against what the faults, the missing runs and other grading rules may hide.
 func (j judge) successEffects(contests []contest) []Effect {
 	effects := j.read(contests, (*cell).asScored, (*cell).asScored)
+	j.doubtMixedRules(contests, effects)
 	if slices.ContainsFunc(contests, contest.incomplete) {
 		for i, worst := range (judge{look: onlyLook}).read(contests, (*cell).ifMissingFailed, (*cell).ifMissingPassed) {
 			if worst.Verdict == stats.Worse && effects[i].Verdict != stats.Worse && contests[i].incomplete() {
@@ -87,7 +87,7 @@ func (j judge) successEffects(contests []contest) []Effect {
 func (j judge) read(contests []contest, variant, baseline reading) []Effect {
 	effects, family := make([]Effect, len(contests)), make([]*Effect, len(contests))
 	for i, c := range contests {
-		doubt := cmp.Or(doubtBetween(c.variant, c.baseline), mixedRules(c.variant, c.baseline))
+		doubt := doubtBetween(c.variant, c.baseline)
 		effects[i], family[i] = c.success(variant, baseline).unless(doubt), &effects[i]
 		if e := family[i]; e.Interval != nil {
 			e.Interval = j.interval(e.gains, *e.Interval)

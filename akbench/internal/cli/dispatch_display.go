@@ -45,18 +45,24 @@ func (d *dispatchDisplay) Regraded(runs []dispatch.Regraded, err error) {
 		d.console.Warnf("the runs of earlier grading rules could not be regraded: %s", output.CleanLine(err.Error()))
 		return
 	}
-	regraded, changed := 0, 0
+	regraded, changed, unaffected := 0, 0, 0
 	for _, run := range runs {
 		if why := cmp.Or(run.Error, run.Kept); why != "" {
 			d.console.Warnf("%s keeps its verdict by earlier grading rules: %s", run.RunUID, output.CleanLine(why))
 			continue
 		}
-		if regraded++; run.After != run.Before {
+		if run.Unaffected {
+			unaffected++
+		} else if regraded++; run.After != run.Before {
 			changed++
 		}
 	}
 	d.console.Notef("%s: regraded %s by the present grading rules, which changed %s",
 		d.plan.File.UID(), output.Count(regraded, "run"), output.Count(changed, "verdict"))
+	if unaffected > 0 {
+		d.console.Notef("%s: kept %s of tasks that the rules judge as before", d.plan.File.UID(),
+			output.Count(unaffected, "run"))
+	}
 }
 
 func (d *dispatchDisplay) Running(cells, concurrency int) {

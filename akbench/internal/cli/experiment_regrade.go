@@ -81,9 +81,11 @@ func printRegraded(out *output.Console, runs []dispatch.Regraded) {
 		return
 	}
 	table, changed := output.NewTable("RUN", "TASK", "BEFORE", "AFTER"), 0
-	graded := 0
+	graded, unaffected := 0, 0
 	for _, run := range runs {
-		if run.Error == "" && run.Kept == "" {
+		if run.Unaffected {
+			unaffected++
+		} else if run.Error == "" && run.Kept == "" {
 			graded++
 		}
 		switch {
@@ -98,7 +100,10 @@ func printRegraded(out *output.Console, runs []dispatch.Regraded) {
 		}
 		changed++
 	}
-	out.Printf("Regraded %s; %d kept their verdict.\n\n", output.Count(graded, "run"), len(runs)-changed)
+	out.Printf("Regraded %s; %d kept their verdict.\n\n", output.Count(graded, "run"), len(runs)-changed-unaffected)
+	if unaffected > 0 {
+		out.Printf("Kept %s of tasks that the grading rules judge as before.\n\n", output.Count(unaffected, "run"))
+	}
 	if changed > 0 {
 		out.Table(table)
 		out.Printf("\n")

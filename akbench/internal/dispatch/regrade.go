@@ -47,6 +47,8 @@ type Regraded struct {
 	Before     record.Verdict `json:"before"`
 	// After is empty if the run could not be graded, and Error then says why.
 	After record.Verdict `json:"after"`
+	// Unaffected says that the present rules judge its task as the earlier ones did, so its evaluation stands.
+	Unaffected bool `json:"unaffected,omitempty"`
 	// Kept says why the run can never be graded again. After is then Before.
 	Kept  string `json:"kept,omitempty"`
 	Error string `json:"error,omitempty"`
@@ -98,29 +100,51 @@ func (r *Regrader) due(ctx context.Context, e *history.Experiment) (due []Regrad
 		if err != nil {
 			return nil, err
 		}
-		if r.isDue(run, current[run.TaskUID]) {
-			due = append(due,
-				Regraded{
-					RunUID: run.UID, TaskUID: run.TaskUID, VariantUID: run.VariantUID, Repetition: run.Repetition,
-					Before: run.Verdict(),
-				})
+		if !r.isDue(run, current[run.TaskUID]) {
+			continue
 		}
+		unaffected, err := r.isUnaffected(run, current[run.TaskUID])
+		if err != nil {
+			return nil, err
+		}
+		due = append(due, Regraded{
+			RunUID: run.UID, TaskUID: run.TaskUID, VariantUID: run.VariantUID, Repetition: run.Repetition,
+			Before: run.Verdict(), Unaffected: unaffected,
+		})
 	}
 	return due, nil
 }
 
-func (r *Regrader) isDue(run history.Run, taskDigest string) bool {
-	gradedBy := run.Manifest.Task.Digest
+// gradedBy returns the digest of the task that gave the run its latest evaluation.
+func gradedBy(run history.Run) string {
 	if n := len(run.Regrades); n > 0 {
-		gradedBy = run.Regrades[n-1].TaskDigest
+		return run.Regrades[n-1].TaskDigest
 	}
+	return run.Manifest.Task.Digest
+}
+
+// isUnaffected reports whether grading a run again could only repeat what earlier rules found.
+func (r *Regrader) isUnaffected(run history.Run, taskDigest string) (bool, error) {
+	if r.All || run.State != record.Completed || gradedBy(run) != taskDigest {
+		return false, nil
+	}
+	t, err := r.task(run.TaskUID)
+	if err != nil {
+		return false, err
+	}
+	since, err := r.Grader.UnchangedSince(t, r.Options)
+	return run.GradingRules >= since, err
+}
+
+func (r *Regrader) isDue(run history.Run, taskDigest string) bool {
 	switch {
 	case run.State == record.Completed && run.GradingRules < record.GradingRules:
 		return true
 	case r.OnlyEarlierRules:
 		return false
 	default:
-		return run.State == record.EvaluationError || run.State == record.Completed && (r.All || gradedBy != taskDigest)
+		return run.State == record.EvaluationError ||
+			run.State == record.Completed && (r.All || gradedBy(run) != taskDigest)
 	}
 }
 
@@ -136,7 +160,13 @@ func (r *Regrader) regrade(ctx context.Context, result *Regraded) error {
 	if err != nil {
 		return err
 	}
-	regrade, err := r.grade(ctx, run.Run)
+	var regrade history.Regrade
+	if result.Unaffected {
+		regrade = history.Regrade{TaskDigest: gradedBy(run), Evaluation: *run.Evaluation}
+	} else {
+		regrade, err = r.grade(ctx, run.Run)
+	}
+	regrade.At, regrade.GradingRules = time.Now().UTC(), record.GradingRules
 	if errors.Is(err, errScreened) || errors.Is(err, errConductScreened) {
 		result.After, result.Kept = result.Before, err.Error()
 		return nil
@@ -182,7 +212,7 @@ func (r *Regrader) grade(ctx context.Context, run *record.Run) (regrade history.
 	if result.Verdict.Broken() {
 		return regrade, errors.New(result.Details)
 	}
-	regrade = history.Regrade{At: time.Now().UTC(), GradingRules: record.GradingRules, Evaluation: result.Evaluation}
+	regrade.Evaluation = result.Evaluation
 	regrade.TaskDigest, err = t.Digest()
 	return regrade, err
 }

@@ -8,19 +8,21 @@ import (
 )
 
 // regradeEarlier brings the results of earlier grading rules up to those of the runs to come.
-// A result that cannot be regraded keeps its rules, and so keeps a comparison from a verdict.
+// A result that cannot be regraded keeps its rules, and comparisons count it as unknown.
 func (d *Dispatcher) regradeEarlier(ctx context.Context, concurrency int, moreToCome bool) error {
-	var earlier, current bool
+	versions := map[int]bool{}
+	if moreToCome {
+		versions[record.GradingRules] = true
+	}
 	for run, err := range d.Store.Runs.Summaries(ctx, history.Filter{Experiment: d.uid}) {
 		if err != nil {
 			return err
 		}
 		if run.State == record.Completed {
-			earlier, current = earlier || run.GradingRules < record.GradingRules, current ||
-				run.GradingRules == record.GradingRules
+			versions[run.GradingRules] = true
 		}
 	}
-	if !earlier || !current && !moreToCome {
+	if len(versions) < 2 {
 		return nil
 	}
 	d.Observer.Regraded(d.regrade(ctx, concurrency))
