@@ -3,6 +3,7 @@ package toolchain
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -23,6 +24,20 @@ func (p Project) NodePackage() (manifest NodePackage) {
 // Uses reports whether the package depends on another, if only for development.
 func (n NodePackage) Uses(name string) bool {
 	return cmp.Or(n.DevDependencies[name], n.Dependencies[name]) != ""
+}
+
+// TestRunner returns the runner that the package depends on, or else Node's own. It is empty for one
+// that writes no report by itself.
+func (n NodePackage) TestRunner() TestRunner {
+	switch {
+	case n.Uses("vitest"):
+		return Vitest
+	case n.Uses("jest"):
+		return Jest
+	case slices.ContainsFunc([]string{"mocha", "ava", "tap", "tape", "jasmine"}, n.Uses):
+		return ""
+	}
+	return NodeTest
 }
 
 // HasDependencies reports whether there is anything to install.

@@ -152,6 +152,9 @@ func printMined(out *output.Console, report *mine.Report) {
 	}
 	out.Table(&reasons)
 
+	for _, gap := range report.Unguarded() {
+		out.Warnf("%s", output.CleanLine(gap))
+	}
 	if report.Shallow {
 		out.Printf("\nThe clone is shallow; \"git fetch --unshallow\" gets the older commits.\n")
 	}

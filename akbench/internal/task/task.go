@@ -7,6 +7,7 @@ package task
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -59,7 +60,7 @@ type Spec struct {
 	HiddenTests     string                    `json:"hidden_tests" default:"hidden_tests" doc:"A folder of the task. The agent never sees it."`
 	PublicTests     string                    `json:"public_tests,omitempty" doc:"A folder of the task, for its readers. The agent never sees it."`
 	RequiredTests   []string                  `json:"required_tests,omitempty" doc:"The tests that must pass. By default, all that the solution passes."`
-	WholeSuite      *bool                     `json:"whole_suite,omitempty" doc:"With true, a diff must also break none of the repository's tests that the command leaves out. By default, true for a task that was made from a commit."`
+	WholeSuite      *bool                     `json:"whole_suite,omitempty" doc:"With true, a diff must also break none of the repository's tests that the command leaves out. By default, true for a task from dataset mine or dataset new."`
 	EditableTests   []string                  `json:"editable_tests,omitempty" doc:"Globs of the tests and test configuration that the agent may change. The rest is restored before grading."`
 	Protected       []string                  `json:"protected,omitempty" doc:"Globs of further files that are restored before grading."`
 
@@ -140,9 +141,23 @@ func (t *Task) GuardsWholeSuite() bool {
 	if t.WholeSuite != nil {
 		return *t.WholeSuite
 	}
+	if t.Provenance == nil {
+		return t.looksDrafted()
+	}
 	// Mining lists the tests that it fixes, and "dataset new" names the task's own repository. An import does neither.
 	p := t.Provenance
-	return p != nil && p.Commit != "" && (len(p.FailToPass) > 0 || p.Source == t.Repository.Source)
+	return p.Commit != "" && (len(p.FailToPass) > 0 || p.Source == t.Repository.Source)
+}
+
+// looksDrafted recognises what "dataset new" makes of a folder or of uncommitted work, which has no provenance.
+func (t *Task) looksDrafted() bool {
+	if len(t.Evaluators) == 0 || !slices.Contains([]string{"go_test_evaluator", "junit_evaluator"}, t.Evaluators[0]) ||
+		len(t.EvaluatorInputs[t.Evaluators[0]].Command) == 0 {
+		return false
+	}
+	source, local := t.SourcePath()
+	isPinned := len(t.Repository.Ref) >= 40 && strings.Trim(t.Repository.Ref, "0123456789abcdef") == ""
+	return source == t.Path(SourceDir) || local && isPinned && t.Solution != nil && t.Solution.Patch == solutionFile
 }
 
 // SourcePath returns the absolute path of the repository, or false for a URL.

@@ -24,6 +24,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -107,7 +108,7 @@ func (st *Start) fillGoCaches(ctx context.Context) error {
 		return err
 	}
 	key := manifest.Bytes(fmt.Append(nil, compiler, info.ModTime(), info.Size(), st.store.goCache(), needs.imports,
-		needs.moduleFiles))
+		needs.moduleFiles, st.inWorkDir("."), len(needs.others)))
 	marker := filepath.Join(st.downloads(), "go-ready", manifest.Hex(key))
 	_, err = st.store.warmed.Get(marker, func() (struct{}, error) {
 		_, cacheErr := os.Stat(filepath.Join(st.store.goCache(), "00"))
@@ -143,12 +144,20 @@ func (st *Start) compileImports(ctx context.Context, needs goNeeds) error {
 		announceCompiling()
 	}
 
-	if st.Has(st.inWorkDir("go.sum")) && !st.Has(st.inWorkDir("vendor")) {
+	if err := st.fetchModule(ctx, spec, st.inWorkDir("."), needs.imports); err != nil {
+		return err
+	}
+	return st.fetchOtherModules(ctx, spec, root, needs)
+}
+
+// fetchModule downloads what the module in dir requires, and compiles those of imports that it can reach.
+func (st *Start) fetchModule(ctx context.Context, spec sandbox.Spec, dir string, imports []string) error {
+	if st.Has(path.Join(dir, "go.sum")) && !st.Has(path.Join(dir, "vendor")) {
 		if err := st.mustRun(ctx, spec, "go mod download", "go", "mod", "download"); err != nil {
 			return err
 		}
 	}
-	list := append([]string{"go", "list", "-e", "-export", "-deps", "-f", "{{\"\"}}", "--"}, needs.imports...)
+	list := append([]string{"go", "list", "-e", "-export", "-deps", "-f", "{{\"\"}}", "--"}, imports...)
 	return st.mustRun(ctx, spec, "go list", list...)
 }
 
@@ -156,6 +165,7 @@ func (st *Start) compileImports(ctx context.Context, needs goNeeds) error {
 type goNeeds struct {
 	imports     []string
 	moduleFiles []string // the content of each go.mod
+	others      []toolchain.Suite
 }
 
 func (st *Start) goNeeds() (goNeeds, error) {
@@ -192,6 +202,7 @@ func (st *Start) goNeeds() (goNeeds, error) {
 		return slices.ContainsFunc(ownModules, isOwn) || module.CheckImportPath(name) != nil ||
 			slices.Contains(goPatterns, name)
 	})
+	needs.others = st.otherGoModules(ownModules)
 	return needs, nil
 }
 

@@ -62,6 +62,9 @@ func (st *Start) detectToolchains(ctx context.Context, has func(string) bool) (t
 	for _, found := range append(top.Toolchains(), top.In(st.inWorkDir(".")).Toolchains()...) {
 		t.programs = append(t.programs, found.Programs...)
 	}
+	for _, suite := range st.runnableSuites() {
+		t.programs = append(t.programs, suite.Toolchain.Programs...)
+	}
 	for _, command := range st.Task.Setup {
 		if words := strings.Fields(command); len(words) > 0 {
 			t.programs = append(t.programs, words[0])

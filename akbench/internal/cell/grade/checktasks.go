@@ -86,6 +86,7 @@ func (c TaskChecker) try(ctx context.Context, t *task.Task, checked *CheckedTask
 		return ctx.Err()
 	}
 	v, err := c.Grader.Verify(ctx, c.Sources, t, c.Options)
+	checked.Warnings = append(checked.Warnings, v.Unguarded...)
 	if checked.Verification = &v; !v.OK() {
 		checked.Problems = []string{fmt.Sprintf("%s: %s", v.Status, v.Detail)}
 	}

@@ -119,8 +119,13 @@ func subdir(start *checkout.Start) string {
 
 // fromWorkDir returns a path from the top as one from the working folder, if it lies there.
 func fromWorkDir(start *checkout.Start, name string) (string, bool) {
-	if dir := subdir(start); dir != "." {
-		return strings.CutPrefix(name, dir+"/")
+	return Below(subdir(start), name)
+}
+
+// Below returns a path from the top as one from dir, if it lies there.
+func Below(dir, name string) (string, bool) {
+	if dir == "." {
+		return name, true
 	}
-	return name, true
+	return strings.CutPrefix(name, dir+"/")
 }

@@ -22,6 +22,7 @@ type suite struct {
 	runner testrun.Runner
 	hidden workspace.Diff
 	whole  *wholeSuite // nil unless the runner leaves out tests that must keep passing
+	others []*otherSuite
 
 	solved, untouched series
 	visible           series // the untouched task without the hidden tests
@@ -35,7 +36,7 @@ func newSuite(ctx context.Context, e *evaluator, r testrun.Runner) (_ scorer, er
 	if s.hidden, err = e.hiddenTests(path.Join(subdir(e.start), r.HiddenFolder())); err != nil {
 		return nil, err
 	}
-	s.whole = newWholeSuite(s)
+	s.whole, s.others = newWholeSuite(s), newOtherSuites(s)
 	s.solved.run = func(ctx context.Context) (*testrun.Result, error) { return s.run(ctx, e.start.Solution) }
 	s.untouched.run = func(ctx context.Context) (*testrun.Result, error) { return s.run(ctx, nil) }
 	s.visible.run = func(ctx context.Context) (*testrun.Result, error) { return s.runTests(ctx, s.runner, 0) }
@@ -125,6 +126,9 @@ func (s *suite) verdict(ctx context.Context, sub submission, run *testrun.Result
 	result, err := s.verdictBy(ctx, run, required)
 	if err == nil && result.Verdict == record.VerdictPassed && s.whole != nil && sub.role == agentsWork {
 		err = s.whole.grade(ctx, sub.diff, run, &result)
+	}
+	if err == nil && result.Verdict == record.VerdictPassed && sub.role == agentsWork {
+		err = s.gradeOthers(ctx, sub.diff, run, &result)
 	}
 	if len(need.flaky) > 0 {
 		result.Details += "\nThese tests are flaky even without the diff: " + listOf(need.flaky)

@@ -39,6 +39,8 @@ type Verification struct {
 	// Untouched and Solution hold the verdict of each round.
 	Untouched []record.Verdict `json:"untouched"`
 	Solution  []record.Verdict `json:"solution"`
+	// Unguarded names the repository's other suites that cannot run in whole, each with its reason.
+	Unguarded []string `json:"unguarded,omitempty"`
 }
 
 // OK reports whether the task is fit to be run.
@@ -87,7 +89,10 @@ func (v *Verification) prove(ctx context.Context, g *Grader, start *checkout.Sta
 	}
 	v.FlakyTests = flakyTests(start.Task, before, after)
 	v.Status, v.Detail = conclude(v.FlakyTests, before, after)
-	return nil
+	if v.OK() {
+		v.Unguarded, err = g.Unguarded(ctx, start, options)
+	}
+	return err
 }
 
 func conclude(flaky []string, before, after []Result) (Proof, string) {

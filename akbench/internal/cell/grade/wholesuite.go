@@ -20,6 +20,8 @@ type wholeSuite struct {
 	// overlaps is set if the runner also runs the task's own tests, which are judged apart.
 	overlaps          bool
 	solved, untouched series
+	// unsolved, if set, is the untouched task with the new tests. Those that pass there count too.
+	unsolved *series
 }
 
 // newWholeSuite returns nil if the task does not ask for one, or if its command leaves nothing out.
@@ -90,19 +92,35 @@ func (w *wholeSuite) check(ctx context.Context) (Result, error) {
 
 // grade takes a pass away from a diff that breaks a test outside own, the run that gave the pass.
 func (w *wholeSuite) grade(ctx context.Context, diff workspace.Diff, own *testrun.Result, result *Result) error {
-	tries := series{run: func(ctx context.Context) (*testrun.Result, error) { return w.run(ctx, diff) }}
-	run, err := tries.first(ctx)
+	run, broken, err := w.findBroken(ctx, diff, own)
 	if err != nil {
 		return err
 	}
 	result.attach("whole-suite.txt", run.Log)
-	broken, err := w.brokenIn(ctx, &tries, func(name string) bool {
+	if len(broken) == 0 {
+		return nil
+	}
+	return w.revokePass(ctx, run, broken, "these other tests of the repository", result)
+}
+
+// findBroken returns the suite's first run on diff, and the tests outside own that diff breaks.
+func (w *wholeSuite) findBroken(
+	ctx context.Context, diff workspace.Diff, own *testrun.Result,
+) (run *testrun.Result, broken []string, err error) {
+	tries := series{run: func(ctx context.Context) (*testrun.Result, error) { return w.run(ctx, diff) }}
+	if run, err = tries.first(ctx); err != nil {
+		return nil, nil, err
+	}
+	broken, err = w.brokenIn(ctx, &tries, func(name string) bool {
 		return !run.Passed(name) && (!w.overlaps || !own.Reported(name))
 	})
-	if err != nil || len(broken) == 0 {
-		return err
-	}
+	return run, broken, err
+}
 
+// revokePass makes result a regression. Its details introduce the broken tests as which.
+func (w *wholeSuite) revokePass(
+	ctx context.Context, run *testrun.Result, broken []string, which string, result *Result,
+) error {
 	required := result.Total
 	for _, name := range broken {
 		test := run.Outcome(name)
@@ -117,8 +135,8 @@ func (w *wholeSuite) grade(ctx context.Context, diff workspace.Diff, own *testru
 	if result.Verdict = record.VerdictRegression; w.task.options.NoBaseline {
 		result.Verdict = record.VerdictFailed
 	}
-	result.Details = fmt.Sprintf("%s passed, but these other tests of the repository no longer do: %s",
-		output.Count(required, "required test"), listOf(broken))
+	result.Details = fmt.Sprintf("%s passed, but %s no longer do: %s",
+		output.Count(required, "required test"), which, listOf(broken))
 	if problem := run.Problem(); problem != "" &&
 		slices.ContainsFunc(broken, func(name string) bool { return !run.Reported(name) }) {
 		result.Details += "; " + problem
@@ -136,11 +154,17 @@ func (w *wholeSuite) brokenIn(ctx context.Context, tries *series, isSuspect func
 	suspects := where(namesIn(solved), func(name string) bool {
 		return isSuspect(name) && solved.Outcome(name).Status != record.TestSkipped
 	})
-	for _, state := range []*series{&w.solved, &w.untouched} {
-		if suspects, _, err = state.split(ctx, suspects, Rounds); err != nil {
-			return nil, err
-		}
+	if suspects, _, err = w.solved.split(ctx, suspects, Rounds); err != nil {
+		return nil, err
 	}
-	_, broken, err := tries.split(ctx, suspects, patience)
+	guards, rest, err := w.untouched.split(ctx, suspects, Rounds)
+	if err == nil && w.unsolved != nil {
+		rest, _, err = w.unsolved.split(ctx, rest, Rounds)
+		guards = append(guards, rest...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	_, broken, err := tries.split(ctx, guards, patience)
 	return broken, err
 }

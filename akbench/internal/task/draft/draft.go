@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/toolchain"
@@ -68,7 +69,7 @@ func (c *Change) Draft(prompt string, options Options) (task.Draft, error) {
 	// Grading counts those as hidden too.
 	var solution workspace.Diff
 	for _, file := range c.Diff {
-		if name, inside := below(runner.dir, file.Path); inside && hide(file) && file.New != nil {
+		if name, inside := grade.Below(runner.dir, file.Path); inside && hide(file) && file.New != nil {
 			d.Hidden = append(d.Hidden, workspace.Change{Path: name, New: file.New})
 		} else {
 			solution = append(solution, file)
@@ -84,12 +85,4 @@ func (c *Change) Draft(prompt string, options Options) (task.Draft, error) {
 
 func isHidden(c workspace.Change) bool {
 	return toolchain.InTestSuite(c.Path) || path.Base(c.Path) == "conftest.py"
-}
-
-// below returns a path from dir, and whether it lies there.
-func below(dir, name string) (string, bool) {
-	if dir == "." {
-		return name, true
-	}
-	return strings.CutPrefix(name, dir+"/")
 }

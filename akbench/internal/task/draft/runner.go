@@ -72,7 +72,7 @@ func withExtensions(names []string, extensions ...string) []string {
 // allBelow returns those of names that lie in dir, as paths from there that no program takes for a flag.
 func allBelow(dir string, names []string) (inside []string) {
 	for _, name := range names {
-		if name, ok := below(dir, name); ok {
+		if name, ok := grade.Below(dir, name); ok {
 			inside = append(inside, grade.FileArgument(name))
 		}
 	}
@@ -102,7 +102,7 @@ func (c *Change) goRunner(test string) runner {
 	for _, file := range c.Diff {
 		name := ofPackage(file.Path)
 		owner, _ := c.after.PackageOf(name, toolchain.Go)
-		if rel, _ := below(module, name); path.Ext(name) == ".go" && tested[path.Dir(name)] && owner == module {
+		if rel, _ := grade.Below(module, name); path.Ext(name) == ".go" && tested[path.Dir(name)] && owner == module {
 			packages = append(packages, strings.TrimSuffix("./"+path.Dir(rel), "/."))
 		}
 	}
@@ -120,7 +120,7 @@ func (c *Change) pytestRunner(test string, tests []string) runner {
 	dir, _ := c.after.PackageOf(test, toolchain.Python)
 	r := runner{
 		dir: dir, evaluator: junitEvaluator, tools: []string{"python3"},
-		command: slices.Concat([]string{"python3", "-m", "pytest"}, testrun.PytestOptions, allBelow(dir, tests)),
+		command: append(testrun.ReportingCommand(toolchain.Pytest), allBelow(dir, tests)...),
 	}
 	if install := c.after.In(dir).TestRequirements(); install != nil {
 		if !slices.Contains(install, "pytest") {
@@ -135,17 +135,10 @@ func (c *Change) nodeRunner(test string, tests []string) runner {
 	dir, _ := c.after.PackageOf(test, toolchain.Node)
 	manifest := c.after.In(dir).NodePackage()
 	r := runner{dir: dir, evaluator: junitEvaluator, tools: []string{"node"}}
-	switch {
-	case manifest.Uses("vitest"):
-		r.command = []string{"vitest", "run", "--reporter=junit", "--outputFile=" + testrun.ReportPlaceholder}
-	case manifest.Uses("jest"):
-		r.command = slices.Clone(JestCommand)
-	case slices.ContainsFunc([]string{"mocha", "ava", "tap", "tape", "jasmine"}, manifest.Uses):
+	if r.command = testrun.ReportingCommand(manifest.TestRunner()); r.command == nil {
 		return runner{}
-	default:
-		r.command = []string{
-			"node", "--test", "--test-reporter=junit", "--test-reporter-destination=" + testrun.ReportPlaceholder,
-		}
+	} else if manifest.TestRunner() == toolchain.Jest {
+		r.command = slices.Clone(JestCommand)
 	}
 	r.command = append(r.command, allBelow(dir, tests)...)
 	if manifest.HasDependencies() {
@@ -158,9 +151,7 @@ func (c *Change) nodeRunner(test string, tests []string) runner {
 }
 
 // JestCommand runs the test files that follow it.
-var JestCommand = []string{
-	"jest", "--ci", "--runInBand", "--json", "--outputFile=" + testrun.ReportPlaceholder, "--runTestsByPath",
-}
+var JestCommand = append(testrun.ReportingCommand(toolchain.Jest), "--runTestsByPath")
 
 // NpmInstall installs a package's dependencies where there is no lock file, and makes none.
 const NpmInstall = "npm install --no-audit --no-fund --no-package-lock"

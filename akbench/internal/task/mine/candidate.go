@@ -92,9 +92,9 @@ var reasonsByCode = map[string]Reason{
 // examine makes a task of a candidate, or says why not.
 func (m *Miner) examine(ctx context.Context, c commit) finding {
 	o := m.outcome(c)
-	t, err := m.makeTask(ctx, c)
+	t, unguarded, err := m.makeTask(ctx, c)
 	if err == nil {
-		o.ID, o.Dir = t.ID, t.Dir
+		o.ID, o.Dir, o.Unguarded = t.ID, t.Dir, unguarded
 		return finding{Outcome: o}
 	}
 	if ctx.Err() != nil {
@@ -117,39 +117,39 @@ type candidate struct {
 	lines       int // of code, added or removed
 }
 
-func (m *Miner) makeTask(ctx context.Context, c commit) (*task.Task, error) {
+func (m *Miner) makeTask(ctx context.Context, c commit) (t *task.Task, unguarded []string, err error) {
 	cand, err := m.load(ctx, c)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	prompt, unfair := m.writtenPrompt(ctx, cand)
 	if unfair != nil && m.Describer == nil {
-		return nil, unfair
+		return nil, nil, unfair
 	}
 	draft, err := m.draft(c, cand, prompt)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	proven, err := m.prove(ctx, draft, cand)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// A model is paid only for tasks that hold.
 	if m.Describer != nil {
 		if prompt, err = m.describe(ctx, cand, prompt, unfair); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if draft, err = m.draft(c, cand, prompt); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	draft.RequiredTests, draft.Provenance.FailToPass = slices.Concat(proven.failToPass,
 		proven.keepPassing), proven.failToPass
-	t, err := draft.Write(m.Project)
+	t, err = draft.Write(m.Project)
 	if _, tooBig := errors.AsType[*yamlfile.Error](err); tooBig {
-		return nil, reject(TooLarge, "%v", err)
+		return nil, nil, reject(TooLarge, "%v", err)
 	}
-	return t, err
+	return t, proven.unguarded, err
 }
 
 func (m *Miner) load(ctx context.Context, c commit) (*candidate, error) {

@@ -23,6 +23,8 @@ type proof struct {
 	keepPassing []string // which did, if only at times
 	// unsteady never passed before it, and both passed and failed after. Without them, half a fix could pass.
 	unsteady []string
+	// unguarded names the repository's other suites that cannot run.
+	unguarded []string
 }
 
 // prove runs the draft's tests after and before its change, as grading will.
@@ -81,7 +83,8 @@ func (m *Miner) prove(ctx context.Context, draft task.Draft, cand *candidate) (p
 	if t.Evaluators[0] == "go_test_evaluator" {
 		p.dropSubtests()
 	}
-	return p, nil
+	p.unguarded, err = grader.Unguarded(ctx, start, options)
+	return p, err
 }
 
 // checkSolved also demands the commit's own tests. Without them, making the

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // Reason says why a commit gave no task.
@@ -84,6 +85,8 @@ type Outcome struct {
 	Dir string `json:"path,omitempty"`
 	// Earlier marks what a previous search found.
 	Earlier bool `json:"earlier,omitempty"`
+	// Unguarded names the repository's other suites that cannot run in whole for a new task, each with its reason.
+	Unguarded []string `json:"unguarded,omitempty"`
 
 	Reason Reason `json:"reason,omitempty"`
 	Detail string `json:"detail,omitempty"`
@@ -121,6 +124,19 @@ func (r *Report) sort() {
 	for _, outcomes := range [][]Outcome{r.Tasks, r.Rejected} {
 		slices.SortFunc(outcomes, func(a, b Outcome) int { return cmp.Compare(a.order, b.order) })
 	}
+}
+
+// Unguarded returns what the tasks' Unguarded lists hold, each suite once, with the reason of the newest task.
+func (r *Report) Unguarded() (gaps []string) {
+	named := map[string]bool{}
+	for _, task := range r.Tasks {
+		for _, gap := range task.Unguarded {
+			if suite, _, _ := strings.Cut(gap, ": "); !named[suite] {
+				gaps, named[suite] = append(gaps, gap), true
+			}
+		}
+	}
+	return gaps
 }
 
 // Reasons returns the reasons that occurred, the most frequent first.
