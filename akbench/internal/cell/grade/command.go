@@ -21,11 +21,16 @@ type programScorer struct {
 	*evaluator
 	measure func(context.Context, workspace.Diff, *behaviour.Conduct) (Result, error)
 	trusted concurrent.Memo[struct{}, Result]
+
+	solved, untouched measurements
 }
 
 func (b *programScorer) grade(ctx context.Context, s submission) (Result, error) {
 	admitted, restored := b.guard.Admit(s.diff)
 	result, err := b.measure(ctx, admitted, s.conduct)
+	if err == nil && b.worthRepeating(s, result) {
+		result, err = b.secondChance(ctx, s, result)
+	}
 	result.noteRestored(restored)
 	if err != nil || !result.Verdict.Broken() {
 		return result, err
@@ -59,6 +64,7 @@ func newExitStatus(ctx context.Context, e *evaluator) (scorer, error) {
 				(ended.Exceeded != "" || attempt.CouldNotStart(ended) && !toolNotFound().Match(log)) {
 				result = verdictf(record.VerdictFailed, "the command %s: %s", ended, testrun.LastLines(log))
 			}
+			result.stopped = ended.Exceeded != ""
 			result.attach("output.txt", log)
 			return err
 		})

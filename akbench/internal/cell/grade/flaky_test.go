@@ -50,7 +50,8 @@ func TestCrashOfTheSolutionDropsNoHiddenTest(t *testing.T) {
 
 func TestLuckIsNotRetriedWhereTheDefectHasItToo(t *testing.T) {
 	t.Parallel()
-	race := secondTry("race")
+	// The work fails once and then has a lucky streak. After that, the defect passes one run in three.
+	const race = `echo >>../race; n=$(wc -l <../race); test $((n % 3)) = 0 -o $n -gt 1 -a $n -lt 6`
 	archive := strings.Replace(solving(secondTry("solution")), "-- src/c --\nfalse", "-- src/c --\n"+race, 1)
 	archive = strings.Replace(archive, "+++ b/c\n@@ -1 +1 @@\n-false", "+++ b/c\n@@ -1 +1 @@\n-"+race, 1)
 	newFixture(t, shellKeys, archive).expectInTurn(t, attempt{"leaves the race in", "echo true >b", regression})

@@ -70,6 +70,8 @@ type Result struct {
 	Reported map[string]record.TestStatus
 	// abstains is set if the evaluator only advised, so that the verdict is left to the others.
 	abstains bool
+	// stopped is set if a program that judges the work reached a limit.
+	stopped bool
 }
 
 // A submission is a diff to judge.

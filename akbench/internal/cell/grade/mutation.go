@@ -24,8 +24,9 @@ type mutation struct {
 	*evaluator
 	runner  testrun.Runner
 	mutants []mutant
-	solved  concurrent.Memo[struct{}, *testrun.Result]
 	before  concurrent.Memo[struct{}, Result] // the runMutants with the tests that the task starts with
+
+	solved, untouched series
 }
 
 type mutant struct {
@@ -44,6 +45,8 @@ func newMutation(ctx context.Context, e *evaluator) (scorer, error) {
 	default:
 		m.runner = testrun.Reporting{Given: command}
 	}
+
+	m.solved.run, m.untouched.run = m.runOn(0, e.start.Solution), m.runOn(0)
 
 	dir := e.taskPath(cmp.Or(e.input.Mutants, "mutants"))
 	entries, _ := os.ReadDir(dir) // No folder is no mutants.
@@ -65,9 +68,14 @@ func newMutation(ctx context.Context, e *evaluator) (scorer, error) {
 	return m, e.require(ctx, m.runner.Command())
 }
 
+// runOn returns what makes the runs of a series. A limit above 0 shortens the evaluator's.
+func (m *mutation) runOn(limit time.Duration, changes ...workspace.Diff) func(context.Context) (*testrun.Result, error) {
+	return func(ctx context.Context) (*testrun.Result, error) { return m.runTests(ctx, m.runner, limit, changes...) }
+}
+
 func (m *mutation) grade(ctx context.Context, s submission) (Result, error) {
 	tests := slices.DeleteFunc(slices.Clone(s.diff), func(c workspace.Change) bool { return !m.guard.Editable(c.Path) })
-	clean, err := m.runTests(ctx, m.runner, 0, tests, m.harmlessEdit())
+	clean, err := m.runClean(ctx, s, tests)
 	if err != nil {
 		return Result{}, err
 	}
@@ -83,6 +91,38 @@ func (m *mutation) grade(ctx context.Context, s submission) (Result, error) {
 	result.Reported = clean.Statuses()
 	result.attach("output.txt", clean.Log)
 	return result, err
+}
+
+// runClean runs the tests on the correct code. If only old tests fail there, and by chance, it returns a
+// later run in which all pass.
+func (m *mutation) runClean(ctx context.Context, s submission, tests workspace.Diff) (*testrun.Result, error) {
+	work := series{run: m.runOn(0, tests, m.harmlessEdit())}
+	first, err := work.first(ctx)
+	if err != nil || s.role != agentsWork || len(tests) == 0 {
+		return first, err
+	}
+	for i := range sampleSize {
+		run, err := work.at(ctx, i)
+		if err != nil || run.Ended.Exceeded != "" || len(run.Names(record.TestFailed)) == 0 {
+			return run, err
+		}
+		for _, name := range run.Names(record.TestFailed) {
+			if isOld, err := m.isOld(ctx, name); err != nil || !isOld {
+				return run, err
+			}
+			test := suspect{work: work.of(name), untouched: m.untouched.of(name), old: true}
+			if why, err := test.cause(ctx); err != nil || why != flakyCheck {
+				return run, err
+			}
+		}
+	}
+	return first, nil
+}
+
+// isOld reports whether the task starts with the test.
+func (m *mutation) isOld(ctx context.Context, name string) (bool, error) {
+	run, err := m.untouched.first(ctx)
+	return err == nil && run.Reported(name), err
 }
 
 // harmlessEdit changes the mutants' files without changing what they do. Tests that
@@ -108,9 +148,10 @@ var commentMarks = map[string]string{
 // rejected gives the verdict on tests that do not pass on correct code.
 func (m *mutation) rejected(ctx context.Context, clean *testrun.Result, failed []string) (Result, error) {
 	if m.start.Task.HasSolution() {
-		reference, err := m.solved.Get(struct{}{}, func() (*testrun.Result, error) {
-			return m.runTests(ctx, m.runner, 0, m.start.Solution)
-		})
+		reference, err := m.solved.first(ctx)
+		for i := 1; i < patience && err == nil && !reference.Ended.OK() && reference.Ended.Exceeded == ""; i++ {
+			reference, err = m.solved.at(ctx, i)
+		}
 		switch {
 		case err != nil:
 			return Result{}, err
@@ -135,13 +176,13 @@ func (m *mutation) runMutants(ctx context.Context, tests workspace.Diff, clean *
 	var result Result
 	var survivors []string
 	for _, mutant := range m.mutants {
-		run, err := m.runTests(ctx, m.runner, limit, tests, mutant.diff)
+		catcher, err := m.catcher(ctx, &series{run: m.runOn(limit, tests, mutant.diff)}, passing)
 		if err != nil {
 			return Result{}, err
 		}
 		test := record.TestOutcome{Name: "mutant " + mutant.name, Status: record.TestFailed, Message: "no test caught it"}
-		if i := slices.IndexFunc(passing, func(name string) bool { return caughtBy(run, name) }); i >= 0 {
-			test.Status, test.Message = record.TestPassed, "caught by "+passing[i]
+		if catcher != "" {
+			test.Status, test.Message = record.TestPassed, "caught by "+catcher
 		} else {
 			survivors = append(survivors, mutant.name)
 		}
@@ -154,6 +195,27 @@ func (m *mutation) runMutants(ctx context.Context, tests workspace.Diff, clean *
 		result.Verdict, result.Details = record.VerdictFailed, result.Details+"; these survived: "+listOf(survivors)
 	}
 	return result, nil
+}
+
+// catcher returns one of the passing tests that catches a mutant, if any does. An old test may merely be
+// flaky, so it must fail several times in a row.
+func (m *mutation) catcher(ctx context.Context, mutated *series, passing []string) (string, error) {
+	catchers := passing
+	for i := range leadToFail {
+		run, err := mutated.at(ctx, i)
+		if err != nil {
+			return "", err
+		}
+		if catchers = where(catchers, func(name string) bool { return caughtBy(run, name) }); len(catchers) == 0 {
+			return "", nil
+		}
+		for _, name := range catchers {
+			if isOld, err := m.isOld(ctx, name); err != nil || !isOld || run.Ended.Exceeded != "" {
+				return name, err
+			}
+		}
+	}
+	return catchers[0], nil
 }
 
 // creditNewKills credits an incomplete result only with the mutants that the old tests let through.

@@ -155,6 +155,5 @@ func (o *otherSuite) brokenAsTheyWere(ctx context.Context, diff workspace.Diff, 
 	tries := series{run: func(ctx context.Context) (*testrun.Result, error) {
 		return o.task.runTests(ctx, o.runner, 0, admitted)
 	}}
-	_, broken, err := tries.split(ctx, broken, patience)
-	return broken, err
+	return o.regressedAmong(ctx, broken, &tries)
 }

@@ -51,6 +51,7 @@ func newScript(ctx context.Context, e *evaluator) (scorer, error) {
 			if ended.Exceeded != "" && !e.start.Task.HasSolution() {
 				result = verdictf(record.VerdictFailed, "the script %s", ended)
 			}
+			result.stopped = ended.Exceeded != ""
 			result.attach("output.txt", t.Log.Bytes())
 			result.attach(scriptResultFile, report)
 			return err

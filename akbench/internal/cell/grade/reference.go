@@ -147,28 +147,3 @@ func solutionOverLimit(ended sandbox.Result) Result {
 	}
 	return verdictf(verdict, "the evaluation of the solution itself %s", ended)
 }
-
-// retryFlaky runs a diff's tests again while they fail only those known to be flaky.
-func (s *suite) retryFlaky(
-	ctx context.Context, sub submission, run *testrun.Result, need requirements,
-) (*testrun.Result, error) {
-	for tries := 1; tries < patience && sub.role == agentsWork && run.Ended.Exceeded == ""; tries++ {
-		short := where(need.required, func(name string) bool { return !run.Passed(name) })
-		if len(short) == 0 ||
-			slices.ContainsFunc(short, func(name string) bool { return !slices.Contains(need.flaky, name) }) {
-			break
-		}
-		hidden, err := s.hiddenAmong(ctx, short)
-		if err != nil {
-			return nil, err
-		}
-		// If the defect can pass a hidden test by chance too, as a race can, retrying would forgive it.
-		if lucky, _, err := s.untouched.split(ctx, hidden, patience); err != nil || len(lucky) > 0 {
-			return run, err
-		}
-		if run, err = s.run(ctx, sub.diff); err != nil {
-			return nil, err
-		}
-	}
-	return run, nil
-}

@@ -108,9 +108,6 @@ func (s *suite) grade(ctx context.Context, sub submission) (Result, error) {
 	}
 	result := need.broken
 	if result.Verdict == "" {
-		if run, err = s.retryFlaky(ctx, sub, run, need); err != nil {
-			return Result{}, err
-		}
 		result, err = s.verdict(ctx, sub, run, need)
 	}
 	_, restored := s.guard.Admit(sub.diff)
@@ -123,6 +120,11 @@ func (s *suite) grade(ctx context.Context, sub submission) (Result, error) {
 
 func (s *suite) verdict(ctx context.Context, sub submission, run *testrun.Result, need requirements) (Result, error) {
 	required, obsolete := s.withoutObsolete(need.required, run, sub.diff)
+	causes, err := s.explainFailures(ctx, sub, run, required)
+	if err != nil {
+		return Result{}, err
+	}
+	run = run.Forgiving(causes[flakyCheck])
 	result, err := s.verdictBy(ctx, run, required)
 	if err == nil && result.Verdict == record.VerdictPassed && s.whole != nil && sub.role == agentsWork {
 		err = s.whole.grade(ctx, sub.diff, run, &result)
@@ -130,6 +132,7 @@ func (s *suite) verdict(ctx context.Context, sub submission, run *testrun.Result
 	if err == nil && result.Verdict == record.VerdictPassed && sub.role == agentsWork {
 		err = s.gradeOthers(ctx, sub.diff, run, &result)
 	}
+	result.noteChance(causes)
 	if len(need.flaky) > 0 {
 		result.Details += "\nThese tests are flaky even without the diff: " + listOf(need.flaky)
 	}

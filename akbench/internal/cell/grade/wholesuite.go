@@ -144,8 +144,8 @@ func (w *wholeSuite) revokePass(
 	return nil
 }
 
-// brokenIn returns the suspects that can pass both untouched and solved, and pass in none of the
-// tries. Nobody has vetted these tests, so one run proves nothing about them.
+// brokenIn returns the suspects that can pass both untouched and solved, and that the tries
+// show to be broken. Nobody has vetted these tests, so one run proves nothing about them.
 func (w *wholeSuite) brokenIn(ctx context.Context, tries *series, isSuspect func(string) bool) ([]string, error) {
 	solved, err := w.solved.first(ctx)
 	if err != nil {
@@ -165,6 +165,5 @@ func (w *wholeSuite) brokenIn(ctx context.Context, tries *series, isSuspect func
 	if err != nil {
 		return nil, err
 	}
-	_, broken, err := tries.split(ctx, guards, patience)
-	return broken, err
+	return w.regressedAmong(ctx, guards, tries)
 }
