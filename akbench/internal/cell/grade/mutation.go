@@ -70,7 +70,9 @@ func newMutation(ctx context.Context, e *evaluator) (scorer, error) {
 
 // runOn returns what makes the runs of a series. A limit above 0 shortens the evaluator's.
 func (m *mutation) runOn(limit time.Duration, changes ...workspace.Diff) func(context.Context) (*testrun.Result, error) {
-	return func(ctx context.Context) (*testrun.Result, error) { return m.runTests(ctx, m.runner, limit, changes...) }
+	return func(ctx context.Context) (*testrun.Result, error) {
+		return m.runTests(ctx, m.runner, limit, changes...)
+	}
 }
 
 func (m *mutation) grade(ctx context.Context, s submission) (Result, error) {
