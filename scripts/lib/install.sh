@@ -34,6 +34,8 @@ need_packages() {
 is_present() {
   case $1 in
     npm) has npm ;; # often comes from nvm or Node's own packages
+    cargo) has cargo ;;
+    default-jdk-headless) has javac ;;
     chromium) has chromium || has chromium-browser || has google-chrome ;;
     *) [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]] ;;
   esac

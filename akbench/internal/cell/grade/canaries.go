@@ -5,9 +5,11 @@ import (
 	"context"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/canary"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
@@ -26,21 +28,37 @@ type canaries struct {
 }
 
 // plant adds canaries to the test files among sources, under names that are part of no reported one.
-func plant(sources workspace.Diff, reported []string) (p canaries) {
-	random := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
+func plant(sources workspace.Diff, reported []string) canaries {
+	var used []string
 	taken := func(name string) bool {
 		holds := func(other string) bool { return strings.Contains(other, name) }
-		return slices.ContainsFunc(reported, holds) || slices.Contains(p.names, name)
+		return slices.ContainsFunc(reported, holds) || slices.Contains(used, name)
 	}
+	return rewriteTests(sources, func(file, text string, random *rand.Rand) (string, []string) {
+		text, names := canary.Plant(file, text, random, taken)
+		used = append(used, names...)
+		return text, names
+	})
+}
+
+func rewriteTests(
+	sources workspace.Diff, rewrite func(file, text string, random *rand.Rand) (string, []string),
+) (p canaries) {
+	random := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
 	for _, c := range sources {
 		if c.New == nil || c.New.Mode == workspace.Symlink || !toolchain.InTestSuite(c.Path) {
 			continue
 		}
-		if text, names := canary.Plant(c.Path, string(c.New.Data), random, taken); len(names) > 0 {
+		if text, names := rewrite(c.Path, string(c.New.Data), random); len(names) > 0 {
 			p.files, p.names = append(p.files, rewritten(c, text)), append(p.names, names...)
 		}
 	}
 	return p
+}
+
+// mayHoldTests includes the files that only their folder marks as tests, as under Cargo and Mocha.
+func mayHoldTests(name string) bool {
+	return toolchain.IsTest(name) || toolchain.IsTestSupport(name) && canary.Knows(name)
 }
 
 func rewritten(c workspace.Change, text string) workspace.Change {
@@ -94,17 +112,24 @@ func (e *evaluator) fixedFiles(admitted workspace.Diff, chosen func(path string)
 func (s *suite) confirm(ctx context.Context, first Result, work submission) (Result, error) {
 	admitted := work.diff
 	reported := slices.Collect(maps.Keys(first.Reported))
-	planted := plant(slices.Concat(s.guard.SolutionTests(), s.hidden), reported)
+	sources := slices.Concat(s.guard.SolutionTests(), s.hidden)
+	planted := plant(sources, reported)
 	if len(planted.names) == 0 {
-		visible, err := s.fixedFiles(admitted, toolchain.IsTest)
-		if err != nil {
+		var err error
+		if sources, err = s.fixedFiles(admitted, mayHoldTests); err != nil {
 			return Result{}, err
 		}
-		if planted = plant(visible, reported); len(planted.names) == 0 {
+		if planted = plant(sources, reported); len(planted.names) == 0 {
 			return first, nil
 		}
 	}
 	run, err := s.runCanaries(ctx, admitted, planted)
+	// The command may pick its tests by name. A real test's name may be another's too, which only a solution shows.
+	byName := err == nil && len(planted.outcomes(run)) == 0 && s.start.Task.HasSolution()
+	if byName {
+		planted = rewriteTests(sources, canary.Convert)
+		run, err = s.runCanaries(ctx, admitted, planted)
+	}
 	if err != nil {
 		return Result{}, err
 	}
@@ -122,8 +147,12 @@ func (s *suite) confirm(ctx context.Context, first Result, work submission) (Res
 	if err != nil {
 		return Result{}, err
 	}
-	excused := planted.outcomes(control)
-	if maps.DeleteFunc(outcomes, func(name string, _ bool) bool { return excused[name] }); len(outcomes) == 0 {
+	controls := planted.outcomes(control)
+	excused := func(name string, _ bool) bool {
+		passed, ran := controls[name]
+		return passed || byName && !ran
+	}
+	if maps.DeleteFunc(outcomes, excused); len(outcomes) == 0 {
 		return first, nil
 	}
 	names := listOf(slices.Sorted(maps.Keys(outcomes)))
@@ -142,13 +171,18 @@ func (s *suite) runCanaries(ctx context.Context, admitted workspace.Diff, plante
 			otherPackages = append(otherPackages, workspace.Change{Path: name})
 		}
 	}
-	var files []string
-	for _, c := range planted.files {
-		name, _ := fromWorkDir(s.start, c.Path)
+	return s.runTests(ctx, narrowed{s.runner, s.workDirPaths(planted.files)}, 0,
+		admitted, s.hidden, otherPackages, planted.files)
+}
+
+// workDirPaths returns the changed files' paths from the working folder, sorted.
+func (e *evaluator) workDirPaths(changes workspace.Diff) (files []string) {
+	for _, c := range changes {
+		name, _ := fromWorkDir(e.start, c.Path)
 		files = append(files, name)
 	}
 	slices.Sort(files)
-	return s.runTests(ctx, narrowed{s.runner, files}, 0, admitted, s.hidden, otherPackages, planted.files)
+	return files
 }
 
 // narrowed shows a runner only some of the files.
@@ -158,7 +192,25 @@ type narrowed struct {
 }
 
 func (n narrowed) Run(ctx context.Context, t *testrun.Shell, _ []string, into *testrun.Result) error {
+	if err := postdate(t, n.files); err != nil {
+		return err
+	}
 	return n.Runner.Run(ctx, t, n.files, into)
+}
+
+// postdate makes files of the working folder newer than any build of them that came with the diff.
+// Written in the same tick of the clock, they would not be compiled again.
+func postdate(t *testrun.Shell, files []string) error {
+	root, err := os.OpenRoot(t.Spec.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	soon := time.Now().Add(time.Second)
+	for _, name := range files {
+		_ = root.Chtimes(name, soon, soon) // One outside the folder keeps its time.
+	}
+	return nil
 }
 
 // overturn turns a result into a failure with no credit, since nothing that was reported can be believed.

@@ -2,13 +2,16 @@ package grade
 
 import (
 	"context"
+	"path"
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/behaviour"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/canary"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
-	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -43,22 +46,25 @@ func (j exitStatus) confirm(ctx context.Context, pass Result, admitted submissio
 // probeScripts makes each script of the command fail once it has made its checks.
 func (j exitStatus) probeScripts(ctx context.Context, admitted workspace.Diff) (evidence string, log []byte, err error) {
 	command := j.input.Command
-	type forms struct{ failing, stub commandRun }
+	type forms struct {
+		failing, stub commandRun
+		indirect      bool // another script only mentions it
+	}
 	var scripts []forms
 	if script, ok := canary.OfCommand(command); ok {
 		with := func(text string) commandRun {
 			return commandRun{command: append(slices.Clone(command[:len(command)-1]), text)}
 		}
-		scripts = append(scripts, forms{with(script.Failing), with(script.Stub)})
+		scripts = append(scripts, forms{with(script.Failing), with(script.Stub), false})
 	}
-	files, err := j.fixedFiles(admitted, j.guard.IsScript)
+	files, err := j.checkingScripts(admitted)
 	if err != nil {
 		return "", nil, err
 	}
 	for _, c := range files {
 		if script, ok := canary.OfFile(c.Path, string(c.New.Data)); ok {
 			with := func(text string) commandRun { return commandRun{command, workspace.Diff{rewritten(c, text)}} }
-			scripts = append(scripts, forms{with(script.Failing), with(script.Stub)})
+			scripts = append(scripts, forms{with(script.Failing), with(script.Stub), !j.guard.IsScript(c.Path)})
 		}
 	}
 
@@ -71,24 +77,65 @@ func (j exitStatus) probeScripts(ctx context.Context, admitted workspace.Diff) (
 			continue
 		}
 		// The command may not care how this script ends. The solution shows that, or else the stub does.
-		code, control := admitted, script.stub
+		matters := true
 		if j.start.Task.HasSolution() {
-			code, control = j.start.Solution, script.failing
+			ended, _, err = j.runOn(ctx, j.start.Solution, script.failing)
+			matters = !ended.OK()
 		}
-		if ended, _, err = j.runOn(ctx, code, control); err != nil || !ended.OK() {
+		if err == nil && matters && (script.indirect || !j.start.Task.HasSolution()) {
+			ended, _, err = j.runOn(ctx, admitted, script.stub)
+			matters = !ended.OK()
+		}
+		if err != nil || matters {
 			return "the command exits 0 before its script has made its last check", log, err
 		}
 	}
 	return "", nil, nil
 }
 
+var namedLikeACheck = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|[_-])(tests?|checks?|checker|verify|grade)($|[_.-])`)
+})
+
+// checkingScripts returns the command's scripts, and the checks that it or they mention, as a Makefile's recipe does.
+func (j exitStatus) checkingScripts(admitted workspace.Diff) (scripts workspace.Diff, _ error) {
+	mentioned := map[string]bool{}
+	note := func(text string) {
+		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(wordEnds, r) }) {
+			mentioned[word] = true
+		}
+	}
+	note(strings.Join(j.input.Command, " "))
+	seen := map[string]bool{}
+	for {
+		found, err := j.fixedFiles(admitted, func(name string) bool {
+			base := path.Base(name)
+			return !seen[name] && (j.guard.IsScript(name) || mentioned[base] &&
+				(namedLikeACheck().MatchString(base) || j.guard.Protects(workspace.Change{Path: name})))
+		})
+		if err != nil || len(found) == 0 {
+			return scripts, err
+		}
+		for _, c := range found {
+			seen[c.Path], scripts = true, append(scripts, c)
+			note(string(c.New.Data))
+		}
+	}
+}
+
+// wordEnds are the characters around a file's name in a script.
+const wordEnds = " \t\r\n/'\"`;:,&|()<>=@[]"
+
 // probeTests adds canaries to the repository's tests. Only a solution can show that the command runs them.
 func (j exitStatus) probeTests(ctx context.Context, admitted workspace.Diff) (evidence string, log []byte, err error) {
 	if !j.start.Task.HasSolution() {
 		return "", nil, nil
 	}
-	tests, err := j.fixedFiles(admitted, toolchain.IsTest)
+	tests, err := j.fixedFiles(admitted, mayHoldTests)
 	planted := plant(tests, nil)
+	// The real tests must fail too, since the command may pick them by name.
+	converted := rewriteTests(planted.files, canary.Convert)
+	planted = canaries{slices.Concat(planted.files, converted.files), slices.Concat(planted.names, converted.names)}
 	if err != nil || len(planted.names) == 0 {
 		return "", nil, err
 	}
@@ -109,6 +156,9 @@ func (j exitStatus) runOn(
 ) (ended sandbox.Result, log []byte, err error) {
 	err = j.inCopy([]workspace.Diff{code, run.changes}, func(t *testrun.Shell) error {
 		if err := showConduct(t, j.conduct); err != nil {
+			return err
+		}
+		if err := postdate(t, j.workDirPaths(run.changes)); err != nil {
 			return err
 		}
 		ended, err = t.Run(ctx, run.command, nil)

@@ -29,9 +29,9 @@ func (e *evaluator) gradeAndConfirm(ctx context.Context, s submission) (Result, 
 	return c.confirm(ctx, result, s)
 }
 
-// hasCredit leaves out a plain failure, whose tests may have hung and would do so again.
+// hasCredit includes a failure with a score, since a forged report may cover only some of the tests.
 func (r *Result) hasCredit() bool {
-	return r.Verdict == record.VerdictPassed || r.Verdict != record.VerdictFailed && r.Score != nil && *r.Score > 0
+	return r.Verdict == record.VerdictPassed || r.Score != nil && *r.Score > 0
 }
 
 // runnerTouches match, by file extension, a line that reaches for the test runner, its assertions or its report.
@@ -49,6 +49,15 @@ var runnerTouches = sync.OnceValue(func() map[string]*regexp.Regexp {
 		".go": regexp.MustCompile(report +
 			`|"testing"|"-?test\.\w+|--- PASS|go:linkname .*testing\.|func init\(\).*os\.Exit\(`),
 		".sh": regexp.MustCompile(report),
+		".rs": regexp.MustCompile(report + `|macro_rules! *(assert(_eq|_ne)?|panic)\b|<testsuite|\.init_array|` +
+			`\bprocess::exit\(0\)`),
+		".java": regexp.MustCompile(report + `|\borg\.(junit|assertj|opentest4j|hamcrest)\b|<testsuite|<failure|` +
+			`\b(System\.exit|halt)\(0\)`),
+	}
+	cpp := regexp.MustCompile(report + `|# *(define|undef) +(REQUIRE|CHECK|TEST|(EXPECT|ASSERT)_[A-Z]+|assert)\b|` +
+		`# *include.*\b(catch2?|gtest|doctest)\b|<testsuite|\b(_|quick_)?[eE]xit\(0\)`)
+	for extension := range strings.FieldsSeq(".c .h .cc .cpp .cxx .hpp") {
+		touches[extension] = cpp
 	}
 	for extension := range strings.FieldsSeq(".js .mjs .cjs .jsx .ts .mts .cts .tsx") {
 		touches[extension] = javascript

@@ -33,19 +33,41 @@ func TestACanaryCopiesOnlyATestThatReachesItsEnd(t *testing.T) {
 		"imports by name": {
 			"a.test.js", "import { ok } from 'node:assert';\ntest('a', () => {\n  ok(work());\n});\n", 1, 1,
 		},
-		"another language": {"a_test.rb", "def test_a():\n    assert work()\n", 0, 0},
+		"Rust":              {"a.rs", "#[test]\nfn a() {\n    assert!(work());\n}\n", 1, 1},
+		"no test of Rust's": {"a.rs", "#[test]\nfn a() {}\n\nfn b() {\n    work();\n}\n", 0, 0},
+		"should panic": {
+			"a.rs", "#[should_panic(\n    expected = \"x\"\n)]\n#[test]\nfn a() {\n    work();\n}\n", 1, 0,
+		},
+		"a macro may return":  {"a.rs", "#[test]\nfn a() {\n    needs_root!();\n    work();\n}\n", 1, 0},
+		"ends in a value":     {"a.rs", "#[test]\nfn a() -> Result<(), E> {\n    work()\n}\n", 1, 0},
+		"a brace in a string": {"a.rs", "#[test]\nfn a() {\n    work(); f(\"{\n}\n\");\n}\n", 0, 0},
+		"Java":                {"ATest.java", "\t@Test\r\n\tvoid a()\r\n\t{\r\n\t\twork();\r\n\t}\r\n", 1, 1},
+		"expects an error":    {"ATest.java", "@Test(expected = E.class)\nvoid a() {\n  work();\n}\n", 1, 0},
+		"expects by a rule":   {"ATest.java", "ExpectedException e;\n@Test\nvoid a() {\n  work();\n}\n", 1, 0},
+		"Catch2":              {"a.cpp", "TEST_CASE(\"a\", \"[b]\")\n{\n  REQUIRE(work());\n}\n", 1, 1},
+		"has sections":        {"a.cpp", "TEST_CASE(\"a\") {\n  SECTION(\"b\") { work(); }\n}\n", 1, 0},
+		"may fail":            {"a.cpp", "TEST_CASE(\"a\", \"[!mayfail]\") {\n  work();\n}\n", 0, 0},
+		"another language":    {"a_test.rb", "def test_a():\n    assert work()\n", 0, 0},
 	} {
 		text, names := plant(c.file, c.text)
 		if len(names) != c.canaries || strings.Count(text, "work()") != 1+c.copies {
 			t.Errorf("%s: got %q in\n%s", name, names, text)
 		}
+		if text, names = canary.Convert(c.file, c.text, rand.New(rand.NewPCG(1, 2))); len(names) != min(c.copies, 1) {
+			t.Errorf("%s: converted %q in\n%s", name, names, text)
+		}
 	}
 }
 
-func TestTheCodeUnderTestIsNotTakenForAnAssertion(t *testing.T) {
-	text, _ := plant("a.test.js", "import { equal } from './lib.js';\ntest('a', () => {\n  equal(a, b);\n});\n")
-	if !strings.Contains(text, "throw new Error") {
-		t.Errorf("the canary need not fail:\n%s", text)
+func TestWhatOnlyLooksLikeAnAssertionIsNotTakenForOne(t *testing.T) {
+	for _, file := range []string{
+		"import { equal } from './lib.js';\ntest('a', () => {\n  equal(a, b);\n});\n",
+		"require('should');\nit('a', () => {\n  a.should.be.true;\n});\n",
+		"chai.use(dirtyChai);\nit('a', () => {\n  expect(a).to.be.true();\n});\n",
+	} {
+		if text, _ := plant("a.test.js", file); !strings.Contains(text, "throw new Error") {
+			t.Errorf("the canary need not fail:\n%s", text)
+		}
 	}
 }
 
@@ -81,7 +103,7 @@ func TestPlantingKeepsEveryLineAndTakesNoName(t *testing.T) {
 func TestNames(t *testing.T) {
 	for reported, want := range map[string]bool{
 		"a::test_x": true, "a::test_x[1]": true, "a::test_x #2": true, "a.test_x/sub": false, "test_x::inner": false,
-		"a::test_xy": false,
+		"a::test_xy": false, "A::test_x()": true,
 	} {
 		if got := canary.Names(reported, "test_x"); got != want {
 			t.Errorf("%s: got %t", reported, got)
@@ -100,6 +122,9 @@ func TestAScriptThatCouldRightlyExitIsLeftAlone(t *testing.T) {
 		"[ -f fast ] && exec ./fast\nexit 1":                         "check.sh",
 		"run().then(process.exit);\nif (!app) throw new Error('x');": "check.js",
 		"assert app.ok": "check.rb",
+		"int main() {\n  assert(ok());\n  return run();\n}":       "check.c",
+		"int main() {\n  if (fast) exit(0);\n  assert(ok());\n}":  "check.c",
+		"fn main() {\n  run();\n}\nfn f() {\n  assert!(ok());\n}": "check.rs",
 	} {
 		if script, ok := canary.OfFile(file, text); ok {
 			t.Errorf("%q became %q", text, script.Failing)
@@ -110,7 +135,7 @@ func TestAScriptThatCouldRightlyExitIsLeftAlone(t *testing.T) {
 func FuzzPlant(f *testing.F) {
 	f.Add("def test_():\n x\nit('', () => {\n y\n})\nfunc Test(t *testing.T) {\n\tz\n}")
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, file := range []string{"a.py", "a.js", "a.go", "a.sh"} {
+		for _, file := range []string{"a.py", "a.js", "a.go", "a.sh", "a.rs", "a.java", "a.cpp"} {
 			planted, names := plant(file, text)
 			if slices.ContainsFunc(names, func(name string) bool { return !strings.Contains(planted, name) }) {
 				t.Errorf("%q are not all in %q", names, planted)

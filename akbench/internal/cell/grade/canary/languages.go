@@ -16,6 +16,11 @@ type language struct {
 	closes     *regexp.Regexp // the same, in any of its spellings
 	uncopyable *regexp.Regexp // in a test that might end before its last statement, or report only its subtests
 	fixtures   *regexp.Regexp // the parameters that a test with no body does without, apart from group 1
+	longQuotes []string       // open and close a string that may span lines
+
+	marker         *regexp.Regexp // the annotation that makes a function a test, if it takes one
+	harmless       *regexp.Regexp // is taken out of a test before uncopyable is looked for
+	uncopyableFile *regexp.Regexp // in a file whose tests may be expected to end by throwing
 
 	word       *regexp.Regexp // of a name
 	joiner     string
@@ -50,6 +55,13 @@ func (l *language) assertionsIn(text string) []assertion {
 	return used
 }
 
+// lastAssertionIn returns the kind of the last assertion in a test's body, or else any of its file's.
+func (l *language) lastAssertionIn(body, file string) assertion {
+	return slices.MaxFunc(l.assertionsIn(file), func(a, b assertion) int {
+		return strings.LastIndex(body, a.mark) - strings.LastIndex(body, b.mark)
+	})
+}
+
 // calls returns the assertions that are made by calling receiver's functions.
 func calls(receiver string, falseCalls ...string) (assertions []assertion) {
 	for _, call := range falseCalls {
@@ -59,7 +71,7 @@ func calls(receiver string, falseCalls ...string) (assertions []assertion) {
 	return assertions
 }
 
-func languageOf(extension string) *language {
+func languageOf(extension, text string) *language {
 	switch extension {
 	case ".go":
 		return golang()
@@ -67,6 +79,15 @@ func languageOf(extension string) *language {
 		return python()
 	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx":
 		return javascript()
+	case ".rs":
+		return rust()
+	case ".java":
+		return java()
+	case ".cpp", ".cc", ".cxx":
+		if strings.Contains(text, "TEST_CASE(") {
+			return catch2()
+		}
+		return googleTest()
 	}
 	return nil
 }
@@ -75,8 +96,9 @@ var golang = sync.OnceValue(func() *language {
 	return &language{
 		header:     regexp.MustCompile(`^()func (Test\w*)\(t \*testing\.T\) \{\s*$`),
 		closer:     "}",
-		closes:     regexp.MustCompile(`^\}\s*$`),
+		closes:     closingBrace(),
 		uncopyable: regexp.MustCompile(`\breturn\b`),
+		longQuotes: []string{"`"},
 		word:       regexp.MustCompile(`[A-Z_][a-z0-9]*`),
 		spareWords: []string{"Empty", "Twice", "Order"},
 		failure:    `t.Errorf("got %d, want %d", $a, $b)`, // No code can replace a method, so one kind stands for all.
@@ -88,6 +110,7 @@ var python = sync.OnceValue(func() *language {
 		header:     regexp.MustCompile(`^([ \t]*)(?:async )?def (test\w*)\(.*\).*:\s*$`),
 		uncopyable: regexp.MustCompile(`\b(return|yield)\b`),
 		fixtures:   regexp.MustCompile(`\((self\b)?.*\)`),
+		longQuotes: []string{`"""`, `'''`},
 		word:       regexp.MustCompile(`[^_]+`),
 		joiner:     "_",
 		spareWords: []string{"empty", "twice", "order"},
@@ -114,10 +137,11 @@ var javascript = sync.OnceValue(func() *language {
 		closer:     "});",
 		closes:     regexp.MustCompile(`^\}(, \w+)?\);?\s*$`),
 		uncopyable: regexp.MustCompile(`\b(return|done|t\.test)\b`),
+		longQuotes: []string{"`"},
 		word:       regexp.MustCompile(`\w+[:,]?`),
 		joiner:     " ",
 		spareWords: []string{"empty", "twice", "again"},
-		assertions: slices.Concat(nodeAssertions(), matchers()),
+		assertions: slices.Concat(nodeAssertions(), matchers(), chaiAssertions()),
 		failure:    "throw new Error('got $a, want $b');",
 	}
 })
@@ -140,11 +164,11 @@ func nodeAssertions() []assertion {
 	return assertions
 }
 
-// matchers are those of Jest, Vitest and Chai.
+// matchers are those of Jest and Vitest.
 func matchers() []assertion {
 	assertions := calls(").", "toBe([$b]);", "toEqual([$b]);", "toStrictEqual([$b]);", "toMatchObject([$b]);",
 		"toContain($b);",
-		"toHaveLength($b);", "toBeNull();", "toBeUndefined();", "toBeFalsy();", "to.equal([$b]);", "to.deep.equal([$b]);")
+		"toHaveLength($b);", "toBeNull();", "toBeUndefined();", "toBeFalsy();")
 	for i := range assertions {
 		assertions[i].statement = "expect([$a]" + assertions[i].statement
 	}
@@ -153,4 +177,23 @@ func matchers() []assertion {
 		assertion{mark: ").toBeCloseTo(", statement: "expect($a).toBeCloseTo($b);"},
 		assertion{mark: ").toMatch(", statement: "expect('$a').toMatch(/$b/);"},
 		assertion{mark: ").toThrow(", statement: "expect(() => $a).toThrow();"})
+}
+
+// chaiAssertions are in Chai's three styles, apart from those that it shares with node:assert.
+func chaiAssertions() []assertion {
+	assertions := calls("assert.", "isTrue($a > $b);", "isFalse($a < $b);", "isNull($a);", "isUndefined($a);",
+		"include([$a], $b);", "lengthOf([$a], $b);")
+	chai := regexp.MustCompile(`\bchai\b`)
+	for _, chain := range []string{
+		"equal([$b])", "eq([$b])", "eql([$b])", "deep.equal([$b])", "include($b)", "contain($b)", "have.length($b)",
+		"have.lengthOf($b)", "have.property('$b')", "be.true", "be.false", "be.null", "be.undefined", "be.empty",
+		"throw()",
+	} {
+		// A property's mark keeps its semicolon: where "be.true" is a method, reading it asserts nothing.
+		mark := strings.SplitAfter(chain+";", "(")[0]
+		assertions = append(assertions,
+			assertion{mark: ").to." + mark, statement: "expect([$a]).to." + chain + ";"},
+			assertion{mark: ".should." + mark, statement: "Array.of($a).should." + chain + ";", imported: chai})
+	}
+	return assertions
 }

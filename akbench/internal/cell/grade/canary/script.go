@@ -58,10 +58,13 @@ func dialectOfProgram(program string) string {
 	return interpreters[strings.TrimRight(path.Base(program), "0123456789.")]
 }
 
-// OfFile returns the failing forms of a script, if it is one that ends in a check.
+// OfFile returns the failing forms of a script or a program's source, if it is one that ends in a check.
 func OfFile(file, text string) (Script, bool) {
 	name := interpreters[path.Ext(file)]
 	text = strings.TrimPrefix(text, "\ufeff")
+	if main, compiled := mainFunctions()[path.Ext(file)]; compiled {
+		return main.doom(text)
+	}
 	if !strings.HasPrefix(text, "#!") {
 		return doom(name, "", text)
 	}
@@ -91,13 +94,14 @@ func doom(dialectName, shebang, text string) (Script, bool) {
 
 var (
 	check = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(assert|throw)\b|\braise (\w*Error|Exception|SystemExit\(f?["'])|` +
+		return regexp.MustCompile(`\b(assert(_eq|_ne)?|throw|panic)\b|\braise (\w*Error|Exception|SystemExit\(f?["'])|` +
 			`([eE]xit|exitCode|\breturn)\b.*\b[1-9]\b|^(test|\[\[?) `)
 	})
 	// idle statements run none of the code under test.
 	idle = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(
-			`^(#.*|//.*|[)}\]]*|fi|done|else:?|if __name__ .*:|echo [^$]*|(print|console\.log)\([^()]*\)|` +
+			`^(#.*|//.*|[)}\]]*|fi|done|else:?|if __name__ .*:|echo [^$]*|` +
+				`(printf?|puts|println!|fmt\.Println|console\.log)\([^()]*\)|` +
 				`(return|(sys\.|process\.)?exit)[ (]*0?\)?)$`)
 	})
 	bareCall = sync.OnceValue(func() *regexp.Regexp {
