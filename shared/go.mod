@@ -38,4 +38,5 @@ require (
 	github.com/tidwall/gjson v1.20.0
 	github.com/xrash/smetrics v0.0.0-20240521201337-686a1a2994c1 // indirect
 	golang.org/x/tools v0.54.0 // indirect
+	mvdan.cc/sh/v3 v3.15.0
 )

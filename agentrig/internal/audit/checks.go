@@ -10,13 +10,12 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/legacy"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install/legacy"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 	"github.com/rigkit-dev/rigkit/shared/finding"
@@ -253,11 +252,11 @@ func (a auditor) distinctModels(c Check) (float64, string) {
 
 func (a auditor) distinctFamilies(c Check) (float64, string) {
 	ids, problem := a.models(c)
-	switch developer, reviewer := model.Family(ids[0]), model.Family(ids[1]); {
+	switch developer, reviewer := target.ModelFamily(ids[0]), target.ModelFamily(ids[1]); {
 	case problem != "":
 		return Fail, problem
 	case developer == "" || reviewer == "":
-		return Fail, "the model " + model.Auto + " may be of any family"
+		return Fail, "the model " + target.AutoModel + " may be of any family"
 	case developer == reviewer:
 		return Fail, "both roles use the family " + developer
 	default:

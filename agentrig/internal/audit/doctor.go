@@ -10,10 +10,10 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/provider"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/provider"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 

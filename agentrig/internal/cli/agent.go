@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/provider"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/provider"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )

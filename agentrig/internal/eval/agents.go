@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/provider"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/provider"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"

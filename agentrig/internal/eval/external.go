@@ -6,7 +6,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 )
@@ -32,7 +32,7 @@ func GradeExternal(name, text string, record results.Record, r *judge.Rubric) (r
 		return record, exitcode.New("invalid_scores", "%s: %w", name, err).
 			WithHint(`write {"type": "run", "scenario": "ID", "axes": [{"name": "AXIS", "score": 1}]}; "agentrig eval --rubric" lists the axes`)
 	}
-	producer, judged := model.Family(string(record.ProducerModel)), model.Family(string(record.JudgeModel))
+	producer, judged := target.ModelFamily(string(record.ProducerModel)), target.ModelFamily(string(record.JudgeModel))
 	if producer != "" && producer == judged && !record.AllowSameFamily {
 		return record, exitcode.New("same_family", "%s", familyClash(producer, judged)).
 			WithHint("use another judge, or pass --allow-same-family")

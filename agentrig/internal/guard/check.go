@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/guard/shell"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/shell"
 )
 
 // Denial says why something may not be done.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/guard"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/guard/shell"
+	"github.com/rigkit-dev/rigkit/shared/shell"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 

@@ -9,8 +9,8 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/guard/shell"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/shell"
 )
 
 var errNotPlain = exitcode.New("invalid_guard", "command: expected one program and its words").

@@ -9,9 +9,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/guard/shell"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
+	"github.com/rigkit-dev/rigkit/shared/shell"
 )
 
 // Base is where a path pattern starts.

@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/guard"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/guard/shell"
+	"github.com/rigkit-dev/rigkit/shared/shell"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 

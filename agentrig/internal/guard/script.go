@@ -8,7 +8,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/guard/shell"
+	"github.com/rigkit-dev/rigkit/shared/shell"
 )
 
 const (

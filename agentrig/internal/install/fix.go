@@ -6,7 +6,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
@@ -109,7 +109,7 @@ func (in *install) repairModel(unknown UnknownModel, repairs *Repairs) error {
 	if err != nil {
 		return err
 	}
-	repaired, ok := setYAMLValue(text, "model", model.Auto)
+	repaired, ok := setYAMLValue(text, "model", target.AutoModel)
 	if !ok {
 		repairs.Unresolved = append(repairs.Unresolved, Unresolved{
 			unknown.Path, fmt.Sprintf("line %d: replace the unknown model id %q", unknown.Line, unknown.Value),
@@ -118,6 +118,6 @@ func (in *install) repairModel(unknown UnknownModel, repairs *Repairs) error {
 	}
 	repairs.Actions = append(repairs.Actions,
 		Action{Path: unknown.Path, Description: fmt.Sprintf("replaced the unknown model id %q with %s",
-			unknown.Value, model.Auto)})
+			unknown.Value, target.AutoModel)})
 	return in.p.WriteText(plan.Change{Path: unknown.Path, Keep: plan.Beside, Reason: "repaired"}, repaired)
 }

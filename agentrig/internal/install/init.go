@@ -8,7 +8,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/importer"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/legacy"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install/legacy"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install/legacy"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install/origin"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/legacy"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/pack"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"

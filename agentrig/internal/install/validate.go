@@ -8,7 +8,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
@@ -50,8 +50,8 @@ func Validate(p *plan.Plan) Validation {
 		if path.Dir(file) != source.RolesDir || len(documents) == 0 {
 			continue
 		}
-		if id := documents[0].Get("model"); id != nil && id.Kind == yamlfile.Scalar && !model.Valid(id.Text) {
-			report.Models = append(report.Models, UnknownModel{file, id.Line, id.Text, model.Suggestions(id.Text)})
+		if id := documents[0].Get("model"); id != nil && id.Kind == yamlfile.Scalar && !target.ValidModel(id.Text) {
+			report.Models = append(report.Models, UnknownModel{file, id.Line, id.Text, target.SuggestModels(id.Text)})
 		}
 	}
 	report.HasBlockers = len(report.YAML)+len(report.Models) > 0

@@ -7,7 +7,6 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
 	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/file/tomlfile"
@@ -88,8 +87,8 @@ type codexRole struct {
 
 // Render returns the subagent's file with the given prompt, and the keys of the role that it cannot express.
 func (f *RoleForm) Render(role *source.Role, prompt string) (text string, lost []string) {
-	modelID := model.Spell(f.models, role.Model)
-	if modelID == "" && model.Family(role.Model) != "" {
+	modelID := SpellModel(f.models, role.Model)
+	if modelID == "" && ModelFamily(role.Model) != "" {
 		lost = append(lost, "model")
 	}
 	var h header

@@ -5,7 +5,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project/bundled"
-	"github.com/rigkit-dev/rigkit/akbench/internal/project/schema"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
@@ -78,5 +77,5 @@ func installBundled(e *env, options bundled.Options) (*bundled.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return report, schema.Write(e.project.Path(project.SchemasDir))
+	return report, bundled.WriteSchemas(e.project.Path(project.SchemasDir))
 }

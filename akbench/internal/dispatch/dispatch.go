@@ -1,4 +1,4 @@
-// Package dispatch hands out the cells that an experiment lacks, to this machine (local)
+// Package dispatch hands out the cells that an experiment lacks, to this machine
 // or to workers (queue), and says how the experiment then stands.
 package dispatch
 

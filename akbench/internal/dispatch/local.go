@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
-	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/local"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
@@ -22,7 +21,7 @@ type Machine struct {
 
 // RunLocal runs the missing cells on this machine.
 func (d *Dispatcher) RunLocal(ctx context.Context, m Machine) error {
-	pool := &local.Pool{
+	pool := &localPool{
 		Plan: d.Plan, Store: d.Store, Runner: m.Runner, Sandbox: m.Runner.Sandbox, Settings: d.settings,
 		KeepWorkspaces: m.KeepWorkspaces, Margins: d.Gate.Margins,
 		Worker: history.Worker{Name: m.Runner.Worker, Version: cliapp.Version(), Concurrency: cmp.Or(m.Concurrency,
@@ -52,7 +51,7 @@ func (d *Dispatcher) RunLocal(ctx context.Context, m Machine) error {
 }
 
 // checkedCells registers the plan, and returns the cells to run once they are proven to be runnable.
-func (d *Dispatcher) checkedCells(ctx context.Context, pool *local.Pool) ([]experiment.Cell, error) {
+func (d *Dispatcher) checkedCells(ctx context.Context, pool *localPool) ([]experiment.Cell, error) {
 	preparing := func(done, total int) { d.Observer.Preparing(done, total, "prepared") }
 	stored, err := d.Store.Experiments.Has(ctx, d.uid)
 	if err != nil {

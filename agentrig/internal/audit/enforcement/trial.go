@@ -8,10 +8,10 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/guard"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/guard/shell"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/shell"
 )
 
 // Trial is what would happen to a shell command.

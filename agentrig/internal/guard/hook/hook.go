@@ -14,11 +14,11 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/guard"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/guard/shell"
 	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
+	"github.com/rigkit-dev/rigkit/shared/shell"
 )
 
 const maxPayload = 64 * textfile.MiB

@@ -16,8 +16,8 @@ import (
 	"mvdan.cc/sh/v3/interp"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/guard"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/guard/shell"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/shell"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/guard/shell"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
+	"github.com/rigkit-dev/rigkit/shared/shell"
 )
 
 // searchedFiles returns the files that the globs of a search in dir single out. Like a search

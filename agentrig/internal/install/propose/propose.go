@@ -13,9 +13,9 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/provider"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/provider"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/finding"

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/provider"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/provider"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )

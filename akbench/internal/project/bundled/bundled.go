@@ -1,5 +1,5 @@
 // Package bundled holds what "akbench init" writes: the configuration, the
-// descriptors, and the example tasks and experiments.
+// descriptors, their schemas, and the example tasks and experiments.
 //
 // The files folder mirrors a project. A .txtar archive in it stands for the
 // files that it lists, since go:embed leaves out any folder that has a go.mod.

@@ -1,4 +1,4 @@
-package local
+package dispatch
 
 import (
 	"context"
@@ -21,7 +21,7 @@ type recall struct {
 // runWithMemory runs each chain's learning cells and puts it to the gate, and
 // then runs the replays and controls of those that passed. All that one phase
 // hands to the next goes through the history, so any of them can be resumed.
-func (p *Pool) runWithMemory(ctx context.Context, heartbeat *history.Heartbeat, cells []experiment.Cell) error {
+func (p *localPool) runWithMemory(ctx context.Context, heartbeat *history.Heartbeat, cells []experiment.Cell) error {
 	p.recalls = map[string]recall{}
 	gate := p.Plan.Memory.Gate
 	gate.Sandbox = p.Sandbox
@@ -54,7 +54,7 @@ func (p *Pool) runWithMemory(ctx context.Context, heartbeat *history.Heartbeat, 
 
 // learn runs a chain's learning cells one after another. It stops at one that
 // gets no result, since the later ones build on it.
-func (p *Pool) learn(
+func (p *localPool) learn(
 	ctx context.Context, heartbeat *history.Heartbeat, chain bind.Chain, cells []experiment.Cell,
 ) (*memory.Session, error) {
 	for _, c := range cellsOf(cells, chain.Learning.UID) {

@@ -1,7 +1,4 @@
-// Package local runs an experiment's cells on this machine. The history decides
-// everything that processes must agree on: who has a cell, whether the budget
-// is spent, whether the experiment was cancelled.
-package local
+package dispatch
 
 import (
 	"context"
@@ -21,17 +18,17 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
-// Runner runs one cell: it is a *cell.Runner, or a test's stand-in.
-type Runner interface {
+// cellRunner runs one cell: it is a *cell.Runner, or a test's stand-in.
+type cellRunner interface {
 	Check(ctx context.Context, spec cell.Spec) error
 	Run(ctx context.Context, spec cell.Spec) (*record.Run, error)
 }
 
-// Pool runs an experiment's cells on this machine.
-type Pool struct {
+// localPool runs an experiment's cells on this machine.
+type localPool struct {
 	Plan   *bind.Plan
 	Store  *history.Store
-	Runner Runner
+	Runner cellRunner
 	// Sandbox is the runner's. It also runs a memory experiment's readiness probe.
 	Sandbox sandbox.Sandbox
 	// Worker is who holds the leases. Its Concurrency is the pool's.
@@ -48,7 +45,7 @@ type Pool struct {
 	stopper *analysis.Stopper
 }
 
-func (p *Pool) spec(c experiment.Cell) cell.Spec {
+func (p *localPool) spec(c experiment.Cell) cell.Spec {
 	spec := p.Plan.Spec(c, p.Plan.Task(c.TaskUID))
 	spec.KeepWorkspace = spec.KeepWorkspace || p.KeepWorkspaces
 	if from := p.recalls[c.VariantUID]; spec.Memory != nil {
@@ -59,7 +56,7 @@ func (p *Pool) spec(c experiment.Cell) cell.Spec {
 
 // Check proves, before anything is spent, that each of the cells can run. That
 // prepares their tasks, so it reports how many of its checks are done.
-func (p *Pool) Check(ctx context.Context, cells []experiment.Cell, onProgress func(done, total int)) error {
+func (p *localPool) Check(ctx context.Context, cells []experiment.Cell, onProgress func(done, total int)) error {
 	if err := p.Plan.CheckMachine(ctx, p.Sandbox); err != nil {
 		return err
 	}
@@ -94,7 +91,7 @@ func (p *Pool) Check(ctx context.Context, cells []experiment.Cell, onProgress fu
 
 // Run runs the cells in order, until they are done, the experiment halts, or
 // ctx ends. It returns an error only if a run could not be written or stored.
-func (p *Pool) Run(ctx context.Context, cells []experiment.Cell) (err error) {
+func (p *localPool) Run(ctx context.Context, cells []experiment.Cell) (err error) {
 	if p.stopper, err = analysis.NewStopper(ctx, p.Store, p.Plan.File.UID(), p.Margins); err != nil {
 		return err
 	}
@@ -114,7 +111,7 @@ func (p *Pool) Run(ctx context.Context, cells []experiment.Cell) (err error) {
 
 // batch is one call of runCells.
 type batch struct {
-	*Pool
+	*localPool
 	heartbeat *history.Heartbeat
 	// storing takes runs to the disk while their slots go on to the next cell.
 	storing errgroup.Group
@@ -123,12 +120,12 @@ type batch struct {
 	report sync.Mutex
 }
 
-func (p *Pool) runCells(
+func (p *localPool) runCells(
 	ctx context.Context, heartbeat *history.Heartbeat, cells []experiment.Cell, concurrency int,
 ) error {
 	starting, stop := context.WithCancel(ctx)
 	defer stop()
-	b := &batch{Pool: p, heartbeat: heartbeat, stop: stop}
+	b := &batch{localPool: p, heartbeat: heartbeat, stop: stop}
 	b.storing.SetLimit(2 * concurrency)
 
 	var running errgroup.Group

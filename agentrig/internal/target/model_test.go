@@ -1,4 +1,4 @@
-package model
+package target
 
 import (
 	"testing"
@@ -6,7 +6,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/agent"
 )
 
-func TestFamilyAndValidity(t *testing.T) {
+func TestModelFamilyAndValidity(t *testing.T) {
 	for _, c := range []struct {
 		id, family string
 		valid      bool
@@ -27,8 +27,8 @@ func TestFamilyAndValidity(t *testing.T) {
 		{"gtp-5", "unknown:gtp", false},
 		{"maiden-1", "unknown:maiden", false},
 	} {
-		if family, valid := Family(c.id), Valid(c.id); family != c.family || valid != c.valid {
-			t.Errorf("%s: family %q, valid %v", c.id, family, valid)
+		if modelFamily, valid := ModelFamily(c.id), ValidModel(c.id); modelFamily != c.family || valid != c.valid {
+			t.Errorf("%s: family %q, valid %v", c.id, modelFamily, valid)
 		}
 	}
 }

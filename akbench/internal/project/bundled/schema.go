@@ -1,6 +1,4 @@
-// Package schema derives, from the Go types, the JSON Schemas of the YAML files
-// that users write.
-package schema
+package bundled
 
 import (
 	"os"
@@ -13,8 +11,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
-// Files returns each schema by its file's name, such as agent.json.
-func Files() (map[string][]byte, error) {
+// Schemas returns each schema by its file's name, such as agent.json.
+func Schemas() (map[string][]byte, error) {
 	files := map[string][]byte{}
 	var err error
 	for name, format := range map[string]any{
@@ -32,9 +30,9 @@ func Files() (map[string][]byte, error) {
 	return files, nil
 }
 
-// Write puts the schemas in dir, in place of any earlier ones.
-func Write(dir string) error {
-	files, err := Files()
+// WriteSchemas puts the schemas in dir, in place of any earlier ones.
+func WriteSchemas(dir string) error {
+	files, err := Schemas()
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,7 @@
-package evaltest
+// The stories of the commands that audit a harness or drive an agent. They run the real binary, sandbox and clients
+// against a scripted model.
+
+package e2e
 
 import (
 	"os"

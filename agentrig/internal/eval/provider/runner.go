@@ -11,7 +11,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/attempt"
@@ -66,7 +66,7 @@ type Runner struct {
 
 // Start proves, without spending a token, that p starts in the sandbox and has a credential.
 func (p Provider) Start(ctx context.Context, id string, s Settings) (*Runner, error) {
-	if id == model.Auto {
+	if id == target.AutoModel {
 		id = ""
 	}
 	version, err := p.client.Version(ctx, s.Box)

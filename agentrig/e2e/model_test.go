@@ -1,4 +1,4 @@
-package evaltest
+package e2e
 
 import (
 	"encoding/base64"

@@ -1,5 +1,4 @@
-// Package model knows model ids by their family, not by a list that would go out of date.
-package model
+package target
 
 import (
 	"slices"
@@ -8,10 +7,11 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/agent"
 )
 
-// Auto leaves the choice of model to the agent. It belongs to no family.
-const Auto = "auto"
+// AutoModel leaves the choice of model to the agent. It belongs to no family.
+const AutoModel = "auto"
 
-type family struct {
+// modelFamily knows model ids by their form, not by a list that would go out of date.
+type modelFamily struct {
 	name    string
 	vendors []string
 	words   []string // an id starts with one of these
@@ -19,7 +19,7 @@ type family struct {
 	example string
 }
 
-var families = []family{
+var modelFamilies = []modelFamily{
 	{
 		agent.ClaudeModels, []string{"anthropic"}, []string{"claude"},
 		[]string{"opus", "sonnet", "haiku"}, "claude-sonnet-4.6",
@@ -44,29 +44,29 @@ var families = []family{
 	{"zhipu-glm", []string{"zai"}, []string{"glm"}, nil, ""},
 }
 
-// Family names the family of a model id: "" for none or Auto, and "unknown:WORD",
+// ModelFamily names the family of a model id: "" for none or AutoModel, and "unknown:WORD",
 // after its first word, for a family that agentrig does not know.
-func Family(id string) string {
-	id = normal(id)
-	if id == "" || id == Auto {
+func ModelFamily(id string) string {
+	id = normalModel(id)
+	if id == "" || id == AutoModel {
 		return ""
 	}
-	if f, _, ok := lookup(id); ok {
+	if f, _, ok := lookupModel(id); ok {
 		return f.name
 	}
 	word, _, _ := strings.Cut(strings.Map(dashForSymbol, id), "-")
 	return "unknown:" + word
 }
 
-// Bare returns an id without its provider and vendor prefixes, in lower case.
-func Bare(id string) string {
-	_, bare, _ := lookup(normal(id))
+// bareModel returns an id without its provider and vendor prefixes, in lower case.
+func bareModel(id string) string {
+	_, bare, _ := lookupModel(normalModel(id))
 	return bare
 }
 
-// Spell returns an id as an agent writes it, or "" if the agent cannot run that model.
-func Spell(models *agent.Models, id string) string {
-	switch family := Family(id); {
+// SpellModel returns an id as an agent writes it, or "" if the agent cannot run that model.
+func SpellModel(models *agent.Models, id string) string {
+	switch family := ModelFamily(id); {
 	case models == nil || family == "" || models.Family != "" && models.Family != family:
 		return ""
 	case models.NeedsProvider && !strings.Contains(id, "/"):
@@ -74,18 +74,18 @@ func Spell(models *agent.Models, id string) string {
 	case models.NeedsProvider:
 		return id
 	case models.Dashes:
-		return strings.ReplaceAll(Bare(id), ".", "-")
+		return strings.ReplaceAll(bareModel(id), ".", "-")
 	}
-	return Bare(id)
+	return bareModel(id)
 }
 
-// Valid reports whether id is Auto or a well-formed id of a known family, however new.
-func Valid(id string) bool {
-	id = normal(id)
-	f, bare, known := lookup(id)
+// ValidModel reports whether id is AutoModel or a well-formed id of a known family, however new.
+func ValidModel(id string) bool {
+	id = normalModel(id)
+	f, bare, known := lookupModel(id)
 	switch {
 	case !known:
-		return id == Auto
+		return id == AutoModel
 	case strings.ContainsFunc(id, func(r rune) bool {
 		return dashForSymbol(r) == '-' && !strings.ContainsRune("-._/:@[]", r)
 	}):
@@ -97,15 +97,15 @@ func Valid(id string) bool {
 		slices.Contains(f.aliases, bare)
 }
 
-// Suggestions returns valid ids to offer in place of one that is not.
-func Suggestions(id string) []string {
-	if f, _, ok := lookup(normal(id)); ok && f.example != "" {
-		return []string{f.example, Auto}
+// SuggestModels returns valid ids to offer in place of one that is not.
+func SuggestModels(id string) []string {
+	if f, _, ok := lookupModel(normalModel(id)); ok && f.example != "" {
+		return []string{f.example, AutoModel}
 	}
-	return []string{Auto}
+	return []string{AutoModel}
 }
 
-func normal(id string) string { return strings.ToLower(strings.Trim(id, " \t\"'")) }
+func normalModel(id string) string { return strings.ToLower(strings.Trim(id, " \t\"'")) }
 
 func dashForSymbol(r rune) rune {
 	if r >= 'a' && r <= 'z' || r >= '0' && r <= '9' {
@@ -114,9 +114,9 @@ func dashForSymbol(r rune) rune {
 	return '-'
 }
 
-func lookup(id string) (family, string, bool) {
+func lookupModel(id string) (modelFamily, string, bool) {
 	id = id[strings.LastIndex(id, "/")+1:]
-	for _, f := range families {
+	for _, f := range modelFamilies {
 		bare := id
 		for _, vendor := range f.vendors {
 			if _, rest, ok := strings.Cut(id, vendor); ok && rest != "" && strings.ContainsRune(".-", rune(rest[0])) {
@@ -124,15 +124,15 @@ func lookup(id string) (family, string, bool) {
 			}
 		}
 		if slices.Contains(f.aliases, bare) ||
-			slices.ContainsFunc(f.words, func(word string) bool { return leads(bare, word) }) {
+			slices.ContainsFunc(f.words, func(word string) bool { return startsWithWord(bare, word) }) {
 			return f, bare, true
 		}
 	}
-	return family{}, id, false
+	return modelFamily{}, id, false
 }
 
-// leads reports whether id starts with word as a whole word; a version may follow it directly, as in qwen3.
-func leads(id, word string) bool {
+// startsWithWord reports whether id starts with word as a whole word; a version may follow it directly, as in qwen3.
+func startsWithWord(id, word string) bool {
 	rest, ok := strings.CutPrefix(id, word)
 	return ok && (rest == "" || rest[0] < 'a' || rest[0] > 'z')
 }

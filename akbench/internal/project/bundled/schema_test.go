@@ -1,4 +1,4 @@
-package schema_test
+package bundled_test
 
 import (
 	"os"
@@ -11,14 +11,13 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project/bundled"
-	"github.com/rigkit-dev/rigkit/akbench/internal/project/schema"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 func TestPublishedSchemasAreCurrent(t *testing.T) {
-	files, err := schema.Files()
+	files, err := bundled.Schemas()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -38,7 +37,7 @@ func TestBundledFilesMatchTheirSchemas(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := schema.Write(p.Path(project.SchemasDir)); err != nil {
+	if err := bundled.WriteSchemas(p.Path(project.SchemasDir)); err != nil {
 		t.Fatal(err)
 	}
 	checked := 0

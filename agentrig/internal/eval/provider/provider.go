@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/target/model"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -85,7 +85,7 @@ func (p Provider) hasCredential() bool {
 
 // Family names the family of the model that p runs when asked for id, or "" if that is not known.
 func (p Provider) Family(id string) string {
-	family := model.Family(id)
+	family := target.ModelFamily(id)
 	if own := p.models.Family; own != "" && (family == "" || strings.HasPrefix(family, "unknown:")) {
 		return own // no model, or an alias such as "opus"
 	}
@@ -93,7 +93,7 @@ func (p Provider) Family(id string) string {
 }
 
 // Spell returns a role's model as p spells it, or "" if p does not serve it.
-func (p Provider) Spell(id string) string { return model.Spell(&p.models, id) }
+func (p Provider) Spell(id string) string { return target.SpellModel(&p.models, id) }
 
 // Sandbox returns the sandbox for work on the repository at root, which stays out of sight.
 func Sandbox(ctx context.Context, root string, unconfined bool) (sandbox.Sandbox, error) {
