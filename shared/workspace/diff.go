@@ -228,7 +228,7 @@ func Overlay(dir, under string) (Diff, error) {
 			return !cache, nil
 		}
 		if size += e.Size; size > MaxDiffBytes || len(diff) == MaxDiffFiles {
-			return false, exitcode.New("too_large", "%s holds more than the limit of %d MiB or %d files, with %s", dir,
+			return false, exitcode.ErrTooLarge.New("%s holds more than the limit of %d MiB or %d files, with %s", dir,
 				MaxDiffBytes>>20, MaxDiffFiles, e.Path).
 				WithHint("move out what is not needed")
 		}

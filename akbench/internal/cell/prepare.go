@@ -12,6 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/redact"
@@ -65,7 +66,7 @@ func (r *Runner) prepare(ctx context.Context, spec Spec) (p prepared, err error)
 		return p, err
 	}
 	if spec.Runtime != nil && len(p.layout.Hosts) > 0 {
-		return p, exitcode.New("plugin_needs_network",
+		return p, plugin.Fault("plugin_needs_network",
 			"a plugin needs %s, but with a runtime the agent reaches only the model", p.layout.Hosts[0]).
 			WithHint("run it in direct mode")
 	}
@@ -93,7 +94,7 @@ func (r *Runner) agentFor(spec Spec) (*agents.Instance, error) {
 func (r *Runner) startFor(ctx context.Context, spec Spec) (*checkout.Start, error) {
 	switch t := spec.Task; {
 	case spec.Prompt == "":
-		return nil, exitcode.New("invalid_task", "task %s has no prompt", t.UID()).
+		return nil, task.ErrInvalid.New("task %s has no prompt", t.UID()).
 			WithHint("write one in %s", t.Path("description.md"))
 	case spec.Agent.Adapter == descriptor.ReferenceAdapter && !t.HasSolution():
 		return nil, exitcode.New("no_solution", "task %s has no solution for %s to apply", t.UID(), spec.Agent.ID).

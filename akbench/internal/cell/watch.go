@@ -2,9 +2,9 @@ package cell
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"path/filepath"
-	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/memory"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
@@ -86,11 +86,10 @@ func (r *Runner) Rehearse(ctx context.Context, spec Spec, d *descriptor.Plugin) 
 
 // notInstalled turns a plugin's own fault into evidence, since it says nothing about other plugins.
 func notInstalled(err error) (record.PluginEvidence, error) {
-	cause := exitcode.Describe(err)
-	if !strings.HasPrefix(cause.Code, "plugin_") {
+	if _, own := errors.AsType[plugin.FaultError](err); !own {
 		return record.PluginEvidence{}, err
 	}
-	failed := record.Evidence{Answer: record.No, Detail: err.Error() + "; " + cause.Hint}
+	failed := record.Evidence{Answer: record.No, Detail: err.Error() + "; " + exitcode.Describe(err).Hint}
 	untried := record.Evidence{Answer: record.No, Detail: "it was not installed"}
 	return record.PluginEvidence{Enabled: true, Installed: failed, Loaded: untried, Used: untried}, nil
 }

@@ -63,7 +63,7 @@ func runAgentInspect(c *cli.Context, e *env) error {
 	if summary.Installed {
 		detail.Protocols, detail.Hosts = a.Protocols(), a.Hosts()
 		if detail.ProgramVersion, err = a.Version(c.Context, box); err != nil {
-			detail.Problem = output.ProblemOf(err)
+			detail.Problem, detail.err = output.ProblemOf(err), err
 		}
 	}
 	return cliapp.Render(c, detail, detail.print)

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -31,6 +34,8 @@ type agentSummary struct {
 	Installed bool   `json:"installed"`
 	// Problem is what keeps the agent from running in direct mode.
 	Problem *output.Problem `json:"problem"`
+
+	err error
 }
 
 // summarizeAgent starts no program. The agent is nil if its descriptor is at fault.
@@ -38,7 +43,7 @@ func summarizeAgent(p *project.Project, d *descriptor.Agent, box sandbox.Sandbox
 	summary := agentSummary{ID: d.ID, Version: d.Version, Title: d.Title, Adapter: string(d.Adapter)}
 	a, err := agents.New(p, d, nil)
 	if err != nil {
-		summary.Problem = output.ProblemOf(err)
+		summary.Problem, summary.err = output.ProblemOf(err), err
 		return summary, nil
 	}
 	summary.Control = a.Control()
@@ -46,7 +51,7 @@ func summarizeAgent(p *project.Project, d *descriptor.Agent, box sandbox.Sandbox
 		summary.Installed, err = true, a.MissingCredential()
 	}
 	if err != nil {
-		summary.Problem = output.ProblemOf(err)
+		summary.Problem, summary.err = output.ProblemOf(err), err
 	}
 	return summary, a
 }
@@ -59,9 +64,9 @@ func (s agentSummary) status() output.Styled {
 		return output.Dim("service")
 	case s.Problem == nil:
 		return output.Green("ready")
-	case s.Problem.Code == "agent_credential_missing":
+	case errors.Is(s.err, driver.ErrNoCredential):
 		return output.Yellow("no credential")
-	case s.Problem.Code == "agent_not_installed":
+	case errors.Is(s.err, driver.ErrNotInstalled):
 		return output.Yellow("not installed")
 	default:
 		return output.Red("invalid")

@@ -54,7 +54,7 @@ func runAgentRun(c *cli.Context, e *env) error {
 
 	dir := record.Dir(e.project.Paths.Artifacts, run.UID)
 	message, _ := os.ReadFile(filepath.Join(dir, record.MessageFile)) // there is none if the agent said nothing
-	failure := endingFailure(run)
+	failure := run.State.Err()
 	result := struct {
 		output.Outcome
 		*record.Run

@@ -101,17 +101,3 @@ func followSteps(c *cli.Context, e *env, onStep *func(transcript.Step)) (stop fu
 	}
 	return progress.Done
 }
-
-// endingFailure is the failure of a command whose run did not complete, or nil.
-func endingFailure(run *record.Run) error {
-	switch run.State {
-	case record.Completed:
-		return nil
-	case record.Cancelled:
-		return exitcode.New("interrupted", "the run was cancelled").WithHint("run the command again").
-			WithStatus(exitcode.Interrupted)
-	default:
-		return exitcode.New("run_not_completed", "the run ended as %s", run.State).
-			WithHint("read the record and the logs in the run's folder")
-	}
-}

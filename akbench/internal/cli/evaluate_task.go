@@ -41,7 +41,7 @@ akbench evaluate task invoice-split-001 -w my-copy --evaluator command_evaluator
 		},
 		Action: func(c *cli.Context) error {
 			err := action(runEvaluateTask)(c)
-			if exitcode.Of(err) == exitcode.Failed && exitcode.Describe(err).Code != notPassed {
+			if exitcode.Of(err) == exitcode.Failed && !errors.Is(err, record.ErrNotPassed) {
 				return exitcode.Describe(err).WithStatus(measurementBroke)
 			}
 			return err
@@ -95,7 +95,7 @@ func runEvaluateTask(c *cli.Context, e *env) error {
 		return err
 	}
 
-	failure := verdictFailure(graded.Verdict)
+	failure := graded.Verdict.Err()
 	result := taskEvaluation{
 		Outcome: output.OutcomeOf(failure), TaskUID: t.UID(), Evaluation: graded.Evaluation,
 		Sandbox: grader.Sandbox(),

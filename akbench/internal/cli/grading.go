@@ -5,7 +5,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -19,22 +18,6 @@ func evaluationLimitFlag() cli.Flag {
 func gradeOptions(c *cli.Context) (grade.Options, error) {
 	limit, err := timeLimit(c, "timeout")
 	return grade.Options{Timeout: limit}, err
-}
-
-// notPassed is the code of a sound measurement that found the task unsolved.
-const notPassed = "not_passed"
-
-// verdictFailure is the failure of a command that came to a verdict, or nil for a pass.
-func verdictFailure(verdict record.Verdict) error {
-	switch {
-	case verdict == record.VerdictPassed:
-		return nil
-	case verdict.Broken():
-		return exitcode.New("measurement_broke", "the grading ended as %s", verdict).
-			WithHint(`check the task with "akbench dataset validate --verify"`)
-	default:
-		return exitcode.New(notPassed, "the verdict is %s", verdict).WithHint("read the evaluation's details")
-	}
 }
 
 // printEvaluation shows a verdict, and the first tests that stand in the way of a pass.

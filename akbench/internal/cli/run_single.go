@@ -84,7 +84,7 @@ func runSingle(c *cli.Context, e *env) error {
 		}
 	}
 
-	failure := cmp.Or(endingFailure(run), verdictFailure(run.Verdict()))
+	failure := cmp.Or(run.State.Err(), run.Verdict().Err())
 	result := struct {
 		output.Outcome
 		*record.Run

@@ -20,6 +20,9 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
+// ErrInvalid is a task that cannot be written, prepared or graded as it stands.
+const ErrInvalid exitcode.Kind = "invalid_task"
+
 // Where a Draft keeps its parts, within the task's folder.
 const (
 	hiddenDir    = "hidden_tests"
@@ -50,7 +53,7 @@ func (d Draft) WriteValid(p *project.Project, registry *descriptor.Registry) (*T
 	if problems := t.Problems(registry); len(problems) > 0 {
 		workspace.Discard(t.Dir)
 		_ = os.Remove(filepath.Dir(t.Dir)) // a mistyped category's folder, if empty
-		return nil, exitcode.New("invalid_task", "%s", problems[0]).
+		return nil, ErrInvalid.New("%s", problems[0]).
 			WithHint(`"akbench category list" shows what --category and --difficulty take`)
 	}
 	return t, nil
@@ -62,7 +65,7 @@ func (d Draft) WriteValid(p *project.Project, registry *descriptor.Registry) (*T
 func (d Draft) Write(p *project.Project) (*Task, error) {
 	for _, name := range []string{d.Category, d.ID} {
 		if !filepath.IsLocal(name) || strings.ContainsAny(name, `/\:`) || strings.ContainsAny(name[:1], "_.") {
-			return nil, exitcode.New("invalid_task", "%q cannot name a task's folder", name).
+			return nil, ErrInvalid.New("%q cannot name a task's folder", name).
 				WithHint("use letters, digits, and . _ or - after the first")
 		}
 	}
@@ -89,7 +92,7 @@ func (d Draft) Write(p *project.Project) (*Task, error) {
 	}
 	defer workspace.Discard(staging)
 	if err := files.Apply(staging); err != nil {
-		return nil, exitcode.New("invalid_task", "%w", err).WithHint("a task's files must stay within its folder")
+		return nil, ErrInvalid.New("%w", err).WithHint("a task's files must stay within its folder")
 	}
 	if _, err := Load(p.Root, filepath.Join(staging, d.ID)); err != nil {
 		return nil, err
@@ -110,7 +113,7 @@ func (d Draft) files(p *project.Project, dir string) (workspace.Diff, error) {
 	for folder, changes := range map[string]workspace.Diff{SourceDir: d.Source, hiddenDir: d.Hidden} {
 		for _, c := range changes {
 			if escapesTree(c) {
-				return nil, exitcode.New("invalid_task", "%q leads out of the task", c.Path).
+				return nil, ErrInvalid.New("%q leads out of the task", c.Path).
 					WithHint("a task's files must stay within its folder")
 			}
 			files = append(files, workspace.Change{Path: path.Join(d.ID, folder, c.Path), New: c.New})

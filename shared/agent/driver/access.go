@@ -8,6 +8,12 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
+// What keeps an agent from starting on this machine.
+const (
+	ErrNotInstalled exitcode.Kind = "agent_not_installed"
+	ErrNoCredential exitcode.Kind = "agent_credential_missing"
+)
+
 // Protocol is a model API.
 type Protocol string
 
@@ -103,7 +109,7 @@ func (p *picker) baseURL(name string) bool {
 }
 
 func noCredential(a *agent.Agent, hint string) error {
-	return exitcode.New("agent_credential_missing",
+	return ErrNoCredential.New(
 		"%s has no credential, and a run cannot use the login in your home folder", a.ID).
 		WithHint("%s", hint)
 }

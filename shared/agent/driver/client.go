@@ -76,11 +76,11 @@ func (c *Client) Missing(box sandbox.Sandbox) error {
 		if c.npmPackage != "" {
 			hint = `install it with "npm install -g ` + c.npmPackage + `"`
 		}
-		return exitcode.New("agent_not_installed", "%s is not installed, or not on PATH", c.Program).WithHint("%s", hint)
+		return ErrNotInstalled.New("%s is not installed, or not on PATH", c.Program).WithHint("%s", hint)
 	}
 	// OpenCode would try to download it into each fresh home, and without it can neither search nor load a skill.
 	if _, err := box.LookPath(ripgrep); err != nil && c.Name == agent.OpenCode.ID {
-		return exitcode.New("agent_not_installed", "opencode needs ripgrep, and there is no rg on PATH").
+		return ErrNotInstalled.New("opencode needs ripgrep, and there is no rg on PATH").
 			WithHint(`install it with "apt install ripgrep" or "brew install ripgrep"`)
 	}
 	return nil

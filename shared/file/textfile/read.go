@@ -124,7 +124,7 @@ func readAll(name string, r io.Reader, size, limit int64) ([]byte, error) {
 
 // TooLarge returns the error for a file that passes its limit.
 func TooLarge(name string, limit int64) *exitcode.Error {
-	return exitcode.New("too_large", "%s is larger than the limit of %s", name, Size(limit)).
+	return exitcode.ErrTooLarge.New("%s is larger than the limit of %s", name, Size(limit)).
 		WithHint("shorten it, or check that it is the right file")
 }
 

@@ -168,7 +168,7 @@ func (a *Instance) Installed(box sandbox.Sandbox) error {
 	}
 	for _, tool := range a.Descriptor.RequiredTools {
 		if _, err := box.LookPath(tool); err != nil {
-			return exitcode.New("agent_not_installed", "agent %s needs %s, which is not installed or not on PATH",
+			return driver.ErrNotInstalled.New("agent %s needs %s, which is not installed or not on PATH",
 				a.Descriptor.ID, tool).
 				WithHint("install it, or correct required_tools in %s", a.Descriptor.File)
 		}

@@ -11,6 +11,9 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
+// ErrParameterValue is a value that a parameter of the agent cannot take.
+const ErrParameterValue exitcode.Kind = "agent_parameter_value"
+
 // Parameters are an agent's settings, by name.
 type Parameters map[string]any
 
@@ -52,14 +55,14 @@ func checkParameter(d *descriptor.Agent, name string, value any) (any, error) {
 	}
 	switch {
 	case !fits:
-		return nil, exitcode.New("agent_parameter_value", "parameter %s of agent %s must be of type %s, not %v", name,
+		return nil, ErrParameterValue.New("parameter %s of agent %s must be of type %s, not %v", name,
 			d.ID, declared.Type, value).
 			WithHint(`see its parameters with "akbench agent inspect %s"`, d.ID)
 	case !declared.Controllable && !equal(declared.Default):
 		return nil, exitcode.New("agent_parameter_uncontrollable", "parameter %s of agent %s cannot be set", name, d.ID).
 			WithHint("leave it out, or mark it controllable in %s", d.File)
 	case len(declared.Allowed) > 0 && !slices.ContainsFunc(declared.Allowed, equal):
-		return nil, exitcode.New("agent_parameter_value", "parameter %s of agent %s cannot be %v", name, d.ID, value).
+		return nil, ErrParameterValue.New("parameter %s of agent %s cannot be %v", name, d.ID, value).
 			WithHint("choose one of %v", declared.Allowed)
 	}
 	return typed, nil

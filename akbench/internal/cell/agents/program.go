@@ -192,7 +192,7 @@ func (p *program) gatherVariables() {
 func (p *program) installed(box sandbox.Sandbox) error {
 	for _, path := range p.readOnly {
 		if _, err := os.Stat(path); err != nil {
-			return exitcode.New("agent_not_installed", "agent %s: %w", p.descriptor.ID, err).
+			return driver.ErrNotInstalled.New("agent %s: %w", p.descriptor.ID, err).
 				WithHint("correct its files in %s", p.descriptor.File)
 		}
 	}

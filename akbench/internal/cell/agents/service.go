@@ -17,8 +17,8 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
 // maxServiceReply bounds one reply of a service.
@@ -49,12 +49,12 @@ func (a *Instance) service() service {
 // check returns the service's version, which it need not have.
 func (s service) check(ctx context.Context) (string, error) {
 	if u, err := url.Parse(s.baseURL); err != nil || u.Host == "" {
-		return "", exitcode.New("agent_parameter_value",
+		return "", ErrParameterValue.New(
 			"the http adapter needs the parameter base_url to be a URL, not %q", s.baseURL).
 			WithHint("set it with --param base_url=http://HOST:PORT")
 	}
 	if s.keyName != "" && s.key == "" {
-		return "", exitcode.New("agent_credential_missing", "%s is not set", s.keyName).
+		return "", driver.ErrNoCredential.New("%s is not set", s.keyName).
 			WithHint("set it to the service's key")
 	}
 	var reply struct{ Version string }

@@ -263,5 +263,5 @@ func (st *Start) WorkDir(root string) string {
 }
 
 func invalid(format string, args ...any) *exitcode.Error {
-	return exitcode.New("invalid_task", format, args...)
+	return task.ErrInvalid.New(format, args...)
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-// SetupFailed is the error code of a setup command that did not succeed.
-const SetupFailed = "setup_failed"
+// ErrSetupFailed is a setup command that did not succeed.
+const ErrSetupFailed exitcode.Kind = "setup_failed"
 
 // setupTimeout limits each command that prepares a task.
 const setupTimeout = 30 * time.Minute
@@ -89,5 +89,5 @@ func (st *Start) mustRun(ctx context.Context, spec sandbox.Spec, name string, ar
 			strings.Join(stripped, ",")
 	}
 	said := redact.ForOutput(TrustedVariables()...).String(output.String(), nil)
-	return exitcode.New(SetupFailed, "%q %s:\n%s", name, result, said).AsTemporary().WithHint("%s", hint)
+	return ErrSetupFailed.New("%q %s:\n%s", name, result, said).AsTemporary().WithHint("%s", hint)
 }

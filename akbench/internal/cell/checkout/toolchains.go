@@ -13,9 +13,9 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
-// MissingToolchain is the error code of a task that needs a program which is
+// ErrMissingToolchain is a task that needs a program which is
 // not installed. That says nothing about any agent.
-const MissingToolchain = "toolchain_missing"
+const ErrMissingToolchain exitcode.Kind = "toolchain_missing"
 
 // Require checks that the programs are installed, here or by the task's setup.
 func (st *Start) Require(programs ...string) error {
@@ -24,7 +24,7 @@ func (st *Start) Require(programs ...string) error {
 			continue
 		}
 		if _, err := st.store.box.LookPath(name); err != nil {
-			return exitcode.New(MissingToolchain, "it needs %s, which is not installed", name).
+			return ErrMissingToolchain.New("it needs %s, which is not installed", name).
 				WithHint("install %s and put it on PATH, or leave this task out", name)
 		}
 	}

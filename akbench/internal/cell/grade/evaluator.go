@@ -15,7 +15,6 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/attempt"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -71,7 +70,7 @@ func newGuard(start *checkout.Start, command []string) (*attempt.Guard, error) {
 
 // lacks reports a setting that the evaluator cannot do without.
 func (e *evaluator) lacks(key string) error {
-	return exitcode.New("invalid_task", "%s has no %s", e.ID, key).
+	return task.ErrInvalid.New("%s has no %s", e.ID, key).
 		WithHint("set evaluator_inputs.%s.%s in %s", e.ID, key, e.start.Task.File)
 }
 
@@ -89,7 +88,7 @@ func (e *evaluator) require(ctx context.Context, command []string) error {
 		if err != nil || result.OK() {
 			return err
 		}
-		return exitcode.New(checkout.MissingToolchain, "it needs the Python module %s, which is not installed", module).
+		return checkout.ErrMissingToolchain.New("it needs the Python module %s, which is not installed", module).
 			WithHint(`install it with "python3 -m pip install %s" or your system's package, or in the task's setup`,
 				module)
 	})

@@ -1,6 +1,7 @@
 package grade_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -10,7 +11,6 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -197,7 +197,7 @@ func TestMissingToolchainIsNoVerdict(t *testing.T) {
 		start, err := f.store.Prepare(t.Context(), f.task, false)
 		must.OK(t, err)
 		if _, err := f.grader.Grade(t.Context(), start, nil, grade.Options{}); err == nil ||
-			exitcode.Describe(err).Code != checkout.MissingToolchain {
+			!errors.Is(err, checkout.ErrMissingToolchain) {
 			t.Errorf("%s: got %v", command, err)
 		}
 	}

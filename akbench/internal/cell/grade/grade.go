@@ -92,7 +92,7 @@ const (
 )
 
 // Check reports whether the task can be graded here. If a program is lacking,
-// the error's code is checkout.MissingToolchain.
+// the error is checkout.ErrMissingToolchain.
 func (g *Grader) Check(ctx context.Context, start *checkout.Start, options Options) error {
 	_, err := g.evaluatorsFor(ctx, start, options)
 	return err

@@ -11,7 +11,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -61,7 +61,7 @@ func (g *Grader) firstSuite(ctx context.Context, start *checkout.Start, options 
 	}
 	s, ok := evaluators[0].kind.(*suite)
 	if !ok {
-		return nil, exitcode.New("invalid_task", "%s reports no tests", evaluators[0].ID).
+		return nil, task.ErrInvalid.New("%s reports no tests", evaluators[0].ID).
 			WithHint("use go_test_evaluator, pytest_evaluator or junit_evaluator")
 	}
 	return s, nil

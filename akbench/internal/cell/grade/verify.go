@@ -2,6 +2,7 @@ package grade
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -28,7 +29,7 @@ const (
 	NotDetectable    Proof = "not_detectable"
 	Flaky            Proof = "flaky"
 	TestError        Proof = "test_error"
-	ToolchainMissing Proof = checkout.MissingToolchain
+	ToolchainMissing Proof = "toolchain_missing"
 )
 
 // A Verification says whether a task can tell a solution from none.
@@ -55,9 +56,8 @@ func (g *Grader) Verify(ctx context.Context, store *checkout.Store, t *task.Task
 		err = v.prove(ctx, g, start, options)
 	}
 	if err != nil {
-		failure := exitcode.Describe(err)
-		v.Status, v.Detail = TestError, fmt.Sprintf("%v (%s)", err, failure.Hint)
-		if failure.Code == checkout.MissingToolchain {
+		v.Status, v.Detail = TestError, fmt.Sprintf("%v (%s)", err, exitcode.Describe(err).Hint)
+		if errors.Is(err, checkout.ErrMissingToolchain) {
 			v.Status = ToolchainMissing
 		}
 	}

@@ -107,7 +107,7 @@ func (l *Layout) provideFor(p *placed, declared descriptor.MCPServer) error {
 		if dir := p.dir(); use[1] == "PLUGIN_DIR" && !slices.Contains(l.ReadOnly, dir) {
 			named := l.library.Project.Path(p.Descriptor.Path) // of which dir may be a revision
 			if dir != "" && l.target.Source != "" && fspath.ReallyHolds(named, l.target.Source) {
-				return exitcode.New("plugin_too_wide", "%s holds the task's repository, and so its answer", named).
+				return Fault("plugin_too_wide", "%s holds the task's repository, and so its answer", named).
 					WithHint("give the server a folder of its own")
 			}
 			l.ReadOnly = append(l.ReadOnly, dir)
@@ -117,13 +117,13 @@ func (l *Layout) provideFor(p *placed, declared descriptor.MCPServer) error {
 	case server.URL != "":
 		address, err := url.Parse(server.URL)
 		if err != nil || address.Host == "" {
-			return exitcode.New("plugin_invalid", "%q is not a URL", declared.URL).
+			return Fault("plugin_invalid", "%q is not a URL", declared.URL).
 				WithHint("write it as https://HOST/PATH")
 		}
 		l.Hosts = append(l.Hosts, egress.Address(address))
 	case filepath.IsAbs(program) || !strings.Contains(program, "/"): // a relative path is a program of the task's
 		if _, err := l.library.Sandbox.LookPath(program); err != nil {
-			return exitcode.New("plugin_tool_missing", "%w", err).WithHint("install it, or correct the server's command")
+			return Fault("plugin_tool_missing", "%w", err).WithHint("install it, or correct the server's command")
 		}
 		l.Tools = append(l.Tools, program)
 	}
@@ -161,7 +161,7 @@ func (l *Layout) expand(p *placed, server descriptor.MCPServer, home string) (_ 
 				return value
 			}
 			if !optional {
-				err = exitcode.New("plugin_variable_unset", "%s is not set", use).
+				err = Fault("plugin_variable_unset", "%s is not set", use).
 					WithHint("set it; for ${PLUGIN_DIR}, make the plugin's path a folder")
 			}
 			return fallback

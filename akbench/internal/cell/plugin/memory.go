@@ -9,7 +9,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/shared/agent"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 )
 
@@ -32,7 +31,7 @@ func clearMemory(_ context.Context, l *Layout, p *placed) error {
 func installMemory(ctx context.Context, l *Layout, p *placed) (string, error) {
 	folder := l.memoryFolder(p.Descriptor)
 	if folder == "" {
-		return "", exitcode.New("plugin_memory_unknown",
+		return "", Fault("plugin_memory_unknown",
 			"akbench knows the agent's own memory folder only for claude-code").
 			WithHint("set memory.folder in %s", p.Descriptor.File)
 	}

@@ -70,7 +70,7 @@ func (l Location) Parts() ([]Part, error) {
 		return nil, err
 	}
 	if len(parts) > maxParts {
-		return nil, exitcode.New("plugin_too_large", "%s has more than %d parts", l.plugin.Path, maxParts).
+		return nil, Fault("plugin_too_large", "%s has more than %d parts", l.plugin.Path, maxParts).
 			WithHint("point at a smaller file or folder")
 	}
 	names := make([]string, len(parts))

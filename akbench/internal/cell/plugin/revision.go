@@ -11,7 +11,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/git"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
@@ -44,7 +43,7 @@ func Locate(p *project.Project, d *descriptor.Plugin) (Location, error) {
 	ctx := context.Background() // planning has none, and git stays on this machine
 	r, err := findRevision(ctx, p.Path(d.Path), d.Ref)
 	if err != nil {
-		return Location{plugin: d}, exitcode.New("plugin_ref_unknown", "plugin %s: cannot find %q for %s: %w",
+		return Location{plugin: d}, Fault("plugin_ref_unknown", "plugin %s: cannot find %q for %s: %w",
 			d.ID, d.Ref, p.Path(d.Path), err).
 			WithHint(`name a branch, tag or commit of that repository; "git fetch" gets one that it lacks`)
 	}
@@ -121,7 +120,7 @@ func (r revision) copyOut(ctx context.Context, d *descriptor.Plugin, project []s
 		}
 		// A revision may be a stranger's, as in a pull request.
 		if !fspath.ReallyHolds(tree, source) {
-			return exitcode.New("plugin_too_wide", "at %s, %s is a link that leaves the repository", d.Ref,
+			return Fault("plugin_too_wide", "at %s, %s is a link that leaves the repository", d.Ref,
 				path.Join(r.path, filepath.ToSlash(name))).WithHint("commit the file itself")
 		}
 		if err := content.readFrom(source, path.Join(tail(d), filepath.ToSlash(name))); err != nil {

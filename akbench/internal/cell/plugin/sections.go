@@ -9,7 +9,6 @@ import (
 	"github.com/yuin/goldmark/parser"
 	gmtext "github.com/yuin/goldmark/text"
 
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
@@ -28,7 +27,7 @@ type heading struct {
 // sections cuts a file at the highest level of heading that occurs twice, and at those above it.
 func sections(file, text string) (parts []Part, _ error) {
 	if len(text) > maxSplitSize {
-		return nil, exitcode.New("plugin_too_large", "%s is over 256 KiB, too large to split", file).
+		return nil, Fault("plugin_too_large", "%s is over 256 KiB, too large to split", file).
 			WithHint("put its parts in a folder, as files")
 	}
 	all := headings(text)

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 )
@@ -26,7 +25,7 @@ func clearSkills(_ context.Context, l *Layout, p *placed) error {
 			}
 		}
 		if places == nil {
-			return exitcode.New("plugin_missing", "there is no %s in %s", skillFile, source).
+			return Fault("plugin_missing", "there is no %s in %s", skillFile, source).
 				WithHint("point path at a skill's folder, or at a folder of skills")
 		}
 	}

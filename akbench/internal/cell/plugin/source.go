@@ -14,7 +14,6 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
@@ -91,14 +90,14 @@ func (l Location) Digest() (string, error) {
 }
 
 func missing(d *descriptor.Plugin, err error) error {
-	return exitcode.New("plugin_missing", "plugin %s: %w", d.ID, err).
+	return Fault("plugin_missing", "plugin %s: %w", d.ID, err).
 		WithHint("correct its path in %s; a path starts at the project's root", d.File)
 }
 
 // Check reports what would keep a plugin from being installed for any agent.
 func Check(p *project.Project, d *descriptor.Plugin) error {
 	if !d.Benchmark.Enabled {
-		return exitcode.New("plugin_disabled", "plugin %s is disabled", d.ID).
+		return Fault("plugin_disabled", "plugin %s is disabled", d.ID).
 			WithHint("set benchmark.enabled in %s", d.File)
 	}
 	if d.InRouter() {
@@ -109,7 +108,7 @@ func Check(p *project.Project, d *descriptor.Plugin) error {
 	}
 	if d.Type == descriptor.AgentrigPlugin || d.Type == descriptor.RigmodePlugin {
 		if _, err := exec.LookPath(d.Type); err != nil {
-			return exitcode.New("plugin_tool_missing", "plugin %s needs %s on the PATH", d.ID, d.Type).
+			return Fault("plugin_tool_missing", "plugin %s needs %s on the PATH", d.ID, d.Type).
 				WithHint(`install it from rigkit's folder with "go install ./%s"`, d.Type)
 		}
 	}
@@ -133,7 +132,7 @@ func checkSources(p *project.Project, d *descriptor.Plugin) error {
 		// The agent can read all of a plugin. A revision's copy is judged by the place that it stands for.
 		source = p.Path(d.Path) + strings.TrimPrefix(source, at.Top)
 		if p.HoldsAnswers(source) {
-			return exitcode.New("plugin_too_wide",
+			return Fault("plugin_too_wide",
 				"plugin %s: %s holds the project's tasks or results, which the agent must not see", d.ID, source).
 				WithHint("give the plugin a folder of its own")
 		}

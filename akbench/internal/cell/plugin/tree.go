@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -176,6 +175,6 @@ func (l *Layout) runTool(ctx context.Context, spec sandbox.Spec, args ...string)
 	if err != nil || ended.OK() {
 		return err
 	}
-	return exitcode.New("plugin_install_failed", "%q %s: %s", strings.Join(args, " "), ended, output.String()).
+	return Fault("plugin_install_failed", "%q %s: %s", strings.Join(args, " "), ended, output.String()).
 		WithHint("run that command on the plugin's files, and correct what it reports")
 }

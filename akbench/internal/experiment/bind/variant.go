@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,7 +12,6 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 )
 
@@ -125,7 +125,7 @@ func (b *variantBuilder) setAgent(v *Variant) {
 	agent, err := agents.New(b.project, d, config)
 	if err != nil {
 		code := "factor_not_agent_parameter"
-		if exitcode.Describe(err).Code == "agent_parameter_value" {
+		if errors.Is(err, agents.ErrParameterValue) {
 			code = "factor_value_not_agent_allowed"
 		}
 		b.Failed(experiment.AtDimensions, code, err)

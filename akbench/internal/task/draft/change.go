@@ -44,7 +44,7 @@ func (r *Repo) Commit(ctx context.Context, revision string) (*Change, error) {
 	}
 	parent, err := r.Resolve(ctx, id+"^")
 	if err != nil {
-		return nil, exitcode.New("no_parent", "the commit %.12s has no parent here to start from", id).
+		return nil, ErrNoParent.New("the commit %.12s has no parent here to start from", id).
 			WithHint(`choose a later commit; a shallow clone needs "git fetch --unshallow"`)
 	}
 	c, err := r.Change(ctx, parent, id)

@@ -12,6 +12,14 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
+// The reasons why a change gives no task.
+const (
+	ErrNoTests       exitcode.Kind = "no_tests"
+	ErrNoParent      exitcode.Kind = "no_parent"
+	ErrSubmodule     exitcode.Kind = "submodule"
+	ErrUnknownRunner exitcode.Kind = "unknown_runner"
+)
+
 // Options overrides what is detected.
 type Options struct {
 	// TestCommand is a shell command. {report} stands for the JUnit XML that it
@@ -47,7 +55,7 @@ func (c *Change) Draft(prompt string, options Options) (task.Draft, error) {
 		}
 	}
 	if len(hidden) == 0 {
-		return task.Draft{}, exitcode.New("no_tests", "no test is added or changed, so nothing could grade the task").
+		return task.Draft{}, ErrNoTests.New("no test is added or changed, so nothing could grade the task").
 			WithHint("add tests that fail before the change and pass after it")
 	}
 	runner, err := c.runner(hidden, options)

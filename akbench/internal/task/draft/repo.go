@@ -109,7 +109,7 @@ func (r *Repo) Between(ctx context.Context, from, to string) (workspace.Diff, er
 	for fields := strings.Split(string(raw), "\x00"); len(fields) > 2; fields = fields[2:] {
 		f := strings.Fields(fields[0][1:])
 		if f[0] == submodule || f[1] == submodule {
-			return nil, exitcode.New("submodule",
+			return nil, ErrSubmodule.New(
 				"%s is a submodule or a nested repository, which a task cannot hold or change", fields[1]).
 				WithHint("choose a change that leaves it alone")
 		}
@@ -132,7 +132,7 @@ func (r *Repo) Between(ctx context.Context, from, to string) (workspace.Diff, er
 const submodule = "160000"
 
 func errTooLarge(path string) error {
-	return exitcode.New("too_large", "%w: with %q they pass the limit of %d MiB or %d files",
+	return exitcode.ErrTooLarge.New("%w: with %q they pass the limit of %d MiB or %d files",
 		workspace.ErrTooLarge, path, workspace.MaxDiffBytes>>20, workspace.MaxDiffFiles).
 		WithHint("leave build output out with a .gitignore, or choose a smaller change")
 }

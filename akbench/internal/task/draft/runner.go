@@ -57,7 +57,7 @@ func (c *Change) runner(hidden []string, options Options) (runner, error) {
 	case options.TestCommand != "":
 		return givenRunner(options.TestCommand, tests, detected)
 	case detected.evaluator == "":
-		return runner{}, exitcode.New("unknown_runner", "cannot tell how to run %s", hidden[0]).
+		return runner{}, ErrUnknownRunner.New("cannot tell how to run %s", hidden[0]).
 			WithHint("give --test-command, with %s for the JUnit XML that it writes", testrun.ReportPlaceholder)
 	}
 	return detected, nil

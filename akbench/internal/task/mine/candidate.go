@@ -82,11 +82,29 @@ func (m *Miner) journalOutcome(c commit) (o Outcome, known bool) {
 	return o, known
 }
 
-// reasonsByCode turns the errors that concern only one commit into rejections.
-var reasonsByCode = map[string]Reason{
-	"no_tests": NoTests, "no_parent": NoParent, "submodule": Submodule, "too_large": TooLarge,
-	"unknown_runner": UnknownRunner,
-	"invalid_task":   Unsuitable, checkout.MissingToolchain: ToolchainMissing, checkout.SetupFailed: SetupFailed,
+// reasonFor turns an error that concerns only one commit into a rejection. For any other it returns "".
+func reasonFor(err error) Reason {
+	if r, ok := errors.AsType[rejectionError](err); ok {
+		return r.reason
+	}
+	for _, known := range []struct {
+		err    error
+		reason Reason
+	}{
+		{draft.ErrNoTests, NoTests},
+		{draft.ErrNoParent, NoParent},
+		{draft.ErrSubmodule, Submodule},
+		{draft.ErrUnknownRunner, UnknownRunner},
+		{task.ErrInvalid, Unsuitable},
+		{exitcode.ErrTooLarge, TooLarge},
+		{checkout.ErrMissingToolchain, ToolchainMissing},
+		{checkout.ErrSetupFailed, SetupFailed},
+	} {
+		if errors.Is(err, known.err) {
+			return known.reason
+		}
+	}
+	return ""
 }
 
 // examine makes a task of a candidate, or says why not.
@@ -100,10 +118,7 @@ func (m *Miner) examine(ctx context.Context, c commit) finding {
 	if ctx.Err() != nil {
 		return finding{err: ctx.Err()}
 	}
-	o.Reason, o.Detail = reasonsByCode[exitcode.Describe(err).Code], err.Error()
-	if r, ok := errors.AsType[rejectionError](err); ok {
-		o.Reason = r.reason
-	}
+	o.Reason, o.Detail = reasonFor(err), err.Error()
 	if o.Reason == "" {
 		return finding{err: fmt.Errorf("commit %.10s: %w", c.id, err)}
 	}
