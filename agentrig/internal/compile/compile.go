@@ -62,6 +62,8 @@ type Build struct {
 	private map[string]bool
 	records map[string]state.Fingerprint
 	notes   []note
+	// guardList is the content of the guard hook's list, which is the same for every agent.
+	guardList []byte
 	// partKeys are the state's keys of blocks and servers.
 	partKeys []string
 	// committed holds the sources that git was asked for.

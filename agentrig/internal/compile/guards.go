@@ -71,7 +71,10 @@ func (b *Build) renderGuards(agent *target.Target) ([]*Output, error) {
 			b.noteOnce(source.GuardsFile, guards.Sources()[0], agent, "has no hook that agentrig knows; "+
 				`"agentrig explain" says which guards hold there`)
 		} else {
-			add(guard.CompiledFile, guards, b.compiledGuards(guards).Encode())
+			if b.guardList == nil {
+				b.guardList = b.compiledGuards(guards).Encode()
+			}
+			add(guard.CompiledFile, guards, b.guardList)
 		}
 		if file != "" && agent.Hooks.Plugin {
 			add(file, guards, hook.Plugin(b.guardScope(), hook.Needed(guards)))
