@@ -22,7 +22,6 @@ require (
 	golang.org/x/text v0.44.0
 	golang.org/x/tools v0.54.0
 	modernc.org/sqlite v1.63.0
-	mvdan.cc/sh/v3 v3.15.0
 	pgregory.net/rapid v1.3.0
 )
 
@@ -62,6 +61,7 @@ require (
 	modernc.org/libc v1.80.2 // indirect
 	modernc.org/mathutil v1.7.1 // indirect
 	modernc.org/memory v1.12.1 // indirect
+	mvdan.cc/sh/v3 v3.15.0 // indirect
 )
 
 replace github.com/rigkit-dev/rigkit/shared => ../shared

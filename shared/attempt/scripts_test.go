@@ -14,6 +14,7 @@ func TestTheEvaluatorsScriptIsFoundHoweverItIsStarted(t *testing.T) {
 		"./check", "sh check", "zsh check", "bash -eu -x check", "/usr/bin/python3.12 check other",
 		"python3 -u ./check", "node --test check",
 		"bash -o pipefail check", "python -W error check", "node --env-file=a check", "env CI=1 ./check",
+		"timeout 60 ./check", "uv run python check", `sh -c "(cd a; true); ./check"`,
 		"sh -c ./check", "bash -eu -c 'set -e; CI=1 python check 2>&1 | tail'", `sh -ec "cd a && exec ../check 'x;y'"`,
 	} {
 		if got := scriptsOf(must.Value(shellquote.Split(command)), false); !slices.Equal(got, []string{"check"}) {

@@ -94,6 +94,10 @@ func (s *scanner) substitute(substitution *syntax.CmdSubst) string {
 func (s *scanner) fields(words []*syntax.Word) []string {
 	var fields []string
 	for _, word := range words {
+		if s.asWritten {
+			fields = append(fields, s.unquote(word, bare))
+			continue
+		}
 		limit := len(fields) + maxFields
 		for field, err := range expand.FieldsSeq(s.config(), word) {
 			if err != nil {
@@ -108,10 +112,16 @@ func (s *scanner) fields(words []*syntax.Word) []string {
 }
 
 func (s *scanner) literal(word *syntax.Word) string {
+	if s.asWritten {
+		return s.unquote(word, bare)
+	}
 	return orUnknown(expand.Literal(s.config(), word))
 }
 
 func (s *scanner) document(word *syntax.Word) string {
+	if s.asWritten {
+		return s.unquote(word, inDocument)
+	}
 	return orUnknown(expand.Document(s.config(), word))
 }
 

@@ -161,7 +161,7 @@ func (s *scanner) content(path string) string {
 	if text, ok := s.written[path]; ok {
 		return text
 	}
-	if !s.spend() {
+	if s.asWritten || !s.spend() {
 		return ""
 	}
 	text, _ := textfile.Read(path, textfile.MiB) // what cannot be read names no file

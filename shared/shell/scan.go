@@ -41,11 +41,21 @@ type scanner struct {
 	// written holds the known text that the line has put into files.
 	written      map[string]string
 	depth, steps int
+
+	// asWritten is set to collect calls instead of effects. Nothing is then expanded, and the disk is not read.
+	asWritten bool
+	calls     []Call
+	// source is the script that is being walked.
+	source string
+}
+
+func newScanner(place Place) *scanner {
+	return &scanner{place: place, dir: place.Dir, variables: map[string]string{}, written: map[string]string{}}
 }
 
 // Scan returns the effects of every branch of a command line.
 func Scan(line string, place Place) Effects {
-	s := &scanner{place: place, dir: place.Dir, variables: map[string]string{}, written: map[string]string{}}
+	s := newScanner(place)
 	s.script(line)
 	return s.Effects
 }
@@ -65,7 +75,10 @@ func (s *scanner) script(text string) {
 	}
 	for _, language := range []syntax.LangVariant{syntax.LangBash, syntax.LangZsh} {
 		if file, err := syntax.NewParser(syntax.Variant(language)).Parse(strings.NewReader(text), ""); err == nil {
+			outer := s.source
+			s.source = text
 			s.walk(file)
+			s.source = outer
 			return
 		}
 	}
@@ -211,9 +224,13 @@ func (s *scanner) call(words []string, input string) {
 		return
 	}
 	command := NewCommand(words)
-	s.Commands = append(s.Commands, command)
-	s.addFiles(command, input)
-	s.addInner(words, input)
+	if s.asWritten {
+		s.addCall(words, input)
+	} else {
+		s.Commands = append(s.Commands, command)
+		s.addFiles(command, input)
+		s.addInner(words, input)
+	}
 	switch command.Program {
 	case "cd", "pushd":
 		s.variables["OLDPWD"], s.dir = s.dir, s.destination(command)
@@ -243,7 +260,7 @@ func (s *scanner) loop(clause *syntax.ForClause) {
 	const maxItems = 20
 	s.walk(clause.Loop)
 	over, ok := clause.Loop.(*syntax.WordIter)
-	if !ok || over.Name == nil {
+	if !ok || over.Name == nil || s.asWritten {
 		s.statements(clause.Do)
 		return
 	}

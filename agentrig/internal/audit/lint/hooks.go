@@ -19,6 +19,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 	"github.com/rigkit-dev/rigkit/shared/redact"
+	"github.com/rigkit-dev/rigkit/shared/shell"
 )
 
 // settings checks the files in which agents keep their hooks, and often their variables too.
@@ -99,9 +100,11 @@ func (p *prober) hookCommand(file, text, command string) {
 	if command = projectDir().ReplaceAllString(command, "."); conditional().MatchString(command) {
 		return
 	}
-	for _, part := range separators().Split(command, -1) {
-		words, _ := shellquote.Split(part) // a separator within quotes leaves no words
-		script := scriptOf(words)
+	for _, call := range shell.Calls(command) {
+		if call.Wraps || call.Dir != "." {
+			continue
+		}
+		script := scriptOf(call.Words)
 		missing := func(fix string, places ...string) {
 			p.suspects = append(p.suspects, suspect{newFinding(MissingHook, file, lineOf(text, path.Base(script)),
 				"a hook runs "+script+", which does not exist", fix), places})

@@ -33,6 +33,7 @@ var (
 var interpreters = []string{"sh", "bash", "zsh", "source", "python", "python3", "node", "tsx", "ts-node", "ruby", "pwsh"}
 
 // inCommandLine finds the project commands and scripts that a shell line runs.
+// A line in prose may hold placeholders such as <name>, which a shell parser would refuse.
 func inCommandLine(text string) []reference {
 	text, _, _ = strings.Cut(strings.TrimPrefix(text, "$ "), " #")
 	var found []reference

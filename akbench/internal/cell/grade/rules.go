@@ -12,7 +12,7 @@ import (
 // A kind that is not listed is taken to change with every version, as those that run code have.
 var unchangedSince = map[descriptor.EvaluatorKind]int{
 	descriptor.DiffEvaluator:      record.FirstGradingRules,
-	descriptor.BehaviourEvaluator: 2,
+	descriptor.BehaviourEvaluator: 3,
 }
 
 // combiningUnchangedSince is the same for how the results of several evaluators make one.

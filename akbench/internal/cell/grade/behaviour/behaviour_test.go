@@ -3,12 +3,7 @@ package behaviour
 import (
 	"bytes"
 	"encoding/json"
-	"slices"
-	"strings"
 	"testing"
-
-	"github.com/kballard/go-shellquote"
-	"pgregory.net/rapid"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
@@ -45,6 +40,11 @@ func TestOnlyACommandCountsAsRun(t *testing.T) {
 		`timeout -s KILL 60s env A=b go test`:              true,
 		`out=$(go test)`:                                   true,
 		"go test\nif then":                                 true,
+		`mise exec -- stdbuf -o L go test`:                 true,
+		`eval "go test"`:                                   true,
+		`find . -name go.mod -execdir go test \;`:          true,
+		"bash <<EOF\ngo test\nEOF":                         true,
+		`command -v go test`:                               false,
 		`echo go test`:                                     false,
 		`git commit -m "a; go test"`:                       false,
 		`ls # go test`:                                     false,
@@ -105,28 +105,4 @@ func TestWhatCannotBeSeenIsNeverFollowed(t *testing.T) {
 	if _, err := Judge(checks, Work{Conduct: &Conduct{CallsHidden: true}}); err == nil {
 		t.Error("hidden commands decided a verdict")
 	}
-}
-
-func TestQuotedWordsComeBackFromWithinAShell(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		words := append([]string{"tool"}, rapid.SliceOf(rapid.StringMatching(`[ -~]{1,8}`)).Draw(t, "words")...)
-		var quoted []string
-		for _, word := range words {
-			quoted = append(quoted, "'"+strings.ReplaceAll(word, "'", `'\''`)+"'")
-		}
-		script := strings.Join(quoted, " ")
-		if got := split(shellquote.Join("bash", "-lc", script), 0); !slices.Contains(got, strings.Join(words, " ")) {
-			t.Fatalf("%q gives %q", script, got)
-		}
-	})
-}
-
-func FuzzSplit(f *testing.F) {
-	f.Add("sh -c 'a `b` \"$(c)\"' | env -u")
-	f.Add(strings.Repeat("(", maxParsedScript))
-	f.Fuzz(func(t *testing.T, script string) {
-		if commands := split(script, 0); len(commands) > len(script)*(maxNesting+1) {
-			t.Errorf("%d commands in %d bytes", len(commands), len(script))
-		}
-	})
 }
