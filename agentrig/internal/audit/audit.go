@@ -1,5 +1,5 @@
 // Package audit scores a repository's harness without a model, by the checks
-// in checks.json: Install Completeness, and Quality Probes.
+// in checks.json: Install Completeness, and Quality Probes. It also examines the machine, and says where guards hold.
 package audit
 
 import (

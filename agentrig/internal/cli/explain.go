@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/enforcement"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -42,7 +42,7 @@ type explainResult struct {
 	OK     bool                `json:"ok"`
 	File   string              `json:"file"`
 	Agents []loading.Context   `json:"agents"`
-	Guards []enforcement.Agent `json:"guards"`
+	Guards []audit.Enforcement `json:"guards"`
 }
 
 func runExplain(c *cli.Context) error {
@@ -65,7 +65,7 @@ func runExplain(c *cli.Context) error {
 	for _, agent := range agents {
 		result.Agents = append(result.Agents, survey.For(agent, file))
 	}
-	if result.Guards, err = enforcement.Survey(p, agents); err != nil {
+	if result.Guards, err = audit.SurveyGuards(p, agents); err != nil {
 		return err
 	}
 	return cliapp.Render(c, result, func(console *output.Console) {

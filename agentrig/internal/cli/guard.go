@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/enforcement"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/audit"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/guard/hook"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -38,14 +38,14 @@ agentrig guard test "cat .env" --json`,
 }
 
 func runGuardTest(c *cli.Context) error {
-	trial, err := enforcement.Try(c.Args().First())
+	trial, err := audit.TryCommand(c.Args().First())
 	if err != nil {
 		return err
 	}
 	failure := trial.Err()
 	result := struct {
 		output.Outcome
-		enforcement.Trial
+		audit.GuardTrial
 	}{output.OutcomeOf(failure), trial}
 	return cliapp.Finish(c, result, failure, func(console *output.Console) {
 		if trial.Blocked {
@@ -73,7 +73,7 @@ func runGuardHook(c *cli.Context) error {
 	return err
 }
 
-func printEnforcement(console *output.Console, agents []enforcement.Agent) {
+func printEnforcement(console *output.Console, agents []audit.Enforcement) {
 	for _, agent := range agents {
 		console.Printf("\n%s\n", output.Bold("Guards in "+agent.Name))
 		var table output.Table

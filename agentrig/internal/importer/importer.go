@@ -14,7 +14,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install/legacy"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/install/origin"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
@@ -76,15 +75,6 @@ func StageAndCompile(ctx context.Context, p *plan.Plan, options Options) ([]Item
 		return nil, err
 	}
 	return items, RecordOrigin(ctx, p, items)
-}
-
-// RecordOrigin stages what it takes to undo the first import. It comes after all else.
-func RecordOrigin(ctx context.Context, p *plan.Plan, items []Item) error {
-	moves := make([]origin.Move, len(items))
-	for i, item := range items {
-		moves[i] = origin.Move{From: item.From, To: item.To}
-	}
-	return origin.Record(ctx, p, moves)
 }
 
 // Stage stages the import. A compile has to follow it.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/importer"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install/legacy"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/install/origin"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/pack"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
@@ -46,7 +46,7 @@ func Uninstall(ctx context.Context, p *plan.Plan) error {
 	if rules, _ := p.Walk(source.RulesDir); p.Exists(state.Path) && slices.ContainsFunc(rules, source.IsRuleFile) {
 		p.Note(plan.Note{Path: source.RulesDir, Message: "keeps your rules, but no agent reads this folder by itself"})
 	}
-	if err := origin.Remove(p); err != nil {
+	if err := importer.RemoveOrigin(p); err != nil {
 		return err
 	}
 	if err := p.Remove(plan.Change{Path: basePath, Phase: plan.Record}); err != nil {
@@ -57,7 +57,7 @@ func Uninstall(ctx context.Context, p *plan.Plan) error {
 
 // Restore is Uninstall, and also undoes the first import.
 func Restore(ctx context.Context, p *plan.Plan) error {
-	if err := origin.Restore(ctx, p, func() error { return Uninstall(ctx, p) }); err != nil {
+	if err := importer.RestoreOrigin(ctx, p, func() error { return Uninstall(ctx, p) }); err != nil {
 		return err
 	}
 	if rules, _ := p.Walk(source.RulesDir); !slices.ContainsFunc(rules, source.IsRuleFile) {

@@ -1,4 +1,4 @@
-package enforcement
+package audit
 
 import (
 	"fmt"
@@ -14,8 +14,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/shell"
 )
 
-// Trial is what would happen to a shell command.
-type Trial struct {
+// GuardTrial is what would happen to a shell command.
+type GuardTrial struct {
 	Command string        `json:"command"`
 	Blocked bool          `json:"blocked"`
 	Denial  *guard.Denial `json:"denial"`
@@ -24,20 +24,20 @@ type Trial struct {
 	Notes   []string `json:"notes"`
 }
 
-// Try checks a command, as if run in the working directory, against the repository's
+// TryCommand checks a command, as if run in the working directory, against the repository's
 // guards as they are written and the user's own as they are compiled.
-func Try(command string) (Trial, error) {
+func TryCommand(command string) (GuardTrial, error) {
 	root, below, err := loading.Locate(".")
 	if err != nil {
-		return Trial{}, err
+		return GuardTrial{}, err
 	}
 	p, err := plan.Open(root)
 	if err != nil {
-		return Trial{}, err
+		return GuardTrial{}, err
 	}
 	guards, err := source.LoadGuards(p)
 	if err != nil {
-		return Trial{}, err
+		return GuardTrial{}, err
 	}
 	place := shell.Place{Root: p.Root(), Dir: shell.Resolve(p.Root(), below)}
 	place.Home, _ = os.UserHomeDir()              // without one, no path lies in it
@@ -45,7 +45,7 @@ func Try(command string) (Trial, error) {
 	inForce, _ := guard.LoadCompiled(p.Root())    // none until the first compile
 
 	effects := shell.Scan(command, place)
-	trial := Trial{Command: command, Denial: guard.Check(slices.Concat(guards.Deny, personal.Deny), effects, place)}
+	trial := GuardTrial{Command: command, Denial: guard.Check(slices.Concat(guards.Deny, personal.Deny), effects, place)}
 	if trial.Blocked = trial.Denial != nil; trial.Blocked {
 		trial.Message = trial.Denial.Message()
 	}
@@ -65,7 +65,7 @@ func Try(command string) (Trial, error) {
 }
 
 // Err returns the failure that a blocked command is.
-func (t Trial) Err() error {
+func (t GuardTrial) Err() error {
 	if !t.Blocked {
 		return nil
 	}

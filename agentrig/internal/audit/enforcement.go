@@ -1,5 +1,4 @@
-// Package enforcement says which guards hold in which agent, going by the agents' files as they are.
-package enforcement
+package audit
 
 import (
 	"os/exec"
@@ -15,47 +14,47 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/agent/settings"
 )
 
-// Status is how far a guard holds.
-type Status string
+// GuardStatus is how far a guard holds.
+type GuardStatus string
 
 // The statuses. Partly means by the agent's own rules alone, which another spelling escapes.
 const (
-	Enforced    Status = "enforced"
-	Partly      Status = "partly"
-	NotEnforced Status = "not enforced"
+	Enforced    GuardStatus = "enforced"
+	Partly      GuardStatus = "partly"
+	NotEnforced GuardStatus = "not enforced"
 )
 
-// Means is what enforces a guard.
-type Means string
+// GuardMeans is what enforces a guard.
+type GuardMeans string
 
 // The means.
 const (
-	Hook       Means = "hook"
-	NativeRule Means = "native rule"
-	IgnoreFile Means = "ignore file"
+	ByHook       GuardMeans = "hook"
+	ByNativeRule GuardMeans = "native rule"
+	ByIgnoreFile GuardMeans = "ignore file"
 )
 
-// Agent is how the guards stand in one agent.
-type Agent struct {
-	Agent  string  `json:"agent"`
-	Name   string  `json:"name"`
-	Guards []Guard `json:"guards"`
+// Enforcement is how the guards stand in one agent.
+type Enforcement struct {
+	Agent  string        `json:"agent"`
+	Name   string        `json:"name"`
+	Guards []GuardReport `json:"guards"`
 	// Trust is what the user must do first, if anything.
 	Trust string   `json:"trust"`
 	Notes []string `json:"notes"`
 }
 
-// Guard is how one guard or hook stands.
-type Guard struct {
-	Guard  string  `json:"guard"`
-	Status Status  `json:"status"`
-	By     []Means `json:"by"`
+// GuardReport is how one guard or hook stands.
+type GuardReport struct {
+	Guard  string       `json:"guard"`
+	Status GuardStatus  `json:"status"`
+	By     []GuardMeans `json:"by"`
 	// Limit says why it falls short, if it does.
 	Limit string `json:"limit"`
 }
 
 // Summary names the means and the limit.
-func (g Guard) Summary() string {
+func (g GuardReport) Summary() string {
 	var parts []string
 	for _, means := range g.By {
 		parts = append(parts, string(means))
@@ -65,36 +64,37 @@ func (g Guard) Summary() string {
 
 const notCompiled = `run "agentrig compile"`
 
-// Survey reports on each of the agents. Without guards there is nothing to report.
-func Survey(p *plan.Plan, agents []*target.Target) ([]Agent, error) {
+// SurveyGuards says which guards hold in each agent, going by its files as they are.
+// Without guards there is nothing to report.
+func SurveyGuards(p *plan.Plan, agents []*target.Target) ([]Enforcement, error) {
 	guards, err := source.LoadGuards(p)
 	if err != nil || guards.IsEmpty() {
 		return nil, err
 	}
 	compiled, _ := guard.LoadCompiled(p.Root()) // the hook enforces nothing that it cannot read
-	var reports []Agent
+	var reports []Enforcement
 	for _, a := range agents {
-		reports = append(reports, survey{p, a, compiled}.report(guards))
+		reports = append(reports, guardSurvey{p, a, compiled}.report(guards))
 	}
 	return reports, nil
 }
 
-type survey struct {
+type guardSurvey struct {
 	p        *plan.Plan
 	agent    *target.Target
 	compiled guard.Compiled
 }
 
-func (s survey) report(guards guard.Set) Agent {
-	report := Agent{Agent: s.agent.ID, Name: s.agent.Name}
+func (s guardSurvey) report(guards guard.Set) Enforcement {
+	report := Enforcement{Agent: s.agent.ID, Name: s.agent.Name}
 	for _, deny := range guards.Deny {
 		isCompiled := slices.ContainsFunc(s.compiled.Deny, func(d guard.Deny) bool { return d.String() == deny.String() })
 		g := s.byHook(deny.String(), guard.BeforeTool, isCompiled)
 		if s.hasNativeRule(deny) {
-			g.By = append(g.By, NativeRule)
+			g.By = append(g.By, ByNativeRule)
 		}
 		if s.holds(s.agent.Deny.IgnoreFile, native.IgnoreLines([]guard.Deny{deny})) {
-			g.By = append(g.By, IgnoreFile)
+			g.By = append(g.By, ByIgnoreFile)
 		}
 		if g.Status == NotEnforced && len(g.By) > 0 {
 			g.Status = Partly
@@ -116,11 +116,11 @@ func (s survey) report(guards guard.Set) Agent {
 	return report
 }
 
-func (s survey) byHook(name string, event guard.Event, isCompiled bool) Guard {
+func (s guardSurvey) byHook(name string, event guard.Event, isCompiled bool) GuardReport {
 	if obstacle := s.obstacle(event, isCompiled); obstacle != "" {
-		return Guard{Guard: name, Status: NotEnforced, Limit: obstacle}
+		return GuardReport{Guard: name, Status: NotEnforced, Limit: obstacle}
 	}
-	g := Guard{Guard: name, Status: Enforced, By: []Means{Hook}}
+	g := GuardReport{Guard: name, Status: Enforced, By: []GuardMeans{ByHook}}
 	switch event {
 	case guard.SessionStart:
 		g.Limit = s.agent.Hooks.Work.StartLimit
@@ -132,7 +132,7 @@ func (s survey) byHook(name string, event guard.Event, isCompiled bool) Guard {
 }
 
 // obstacle says why the hook would not act at an event, or is empty.
-func (s survey) obstacle(event guard.Event, isCompiled bool) string {
+func (s guardSurvey) obstacle(event guard.Event, isCompiled bool) string {
 	file := s.agent.HookFile()
 	switch {
 	case file == "":
@@ -150,14 +150,14 @@ func (s survey) obstacle(event guard.Event, isCompiled bool) string {
 	return ""
 }
 
-func (s survey) pluginHas(file string, event guard.Event) bool {
+func (s guardSurvey) pluginHas(file string, event guard.Event) bool {
 	text, _ := s.p.Text(file) // what cannot be read does not run
 	_, list, _ := strings.Cut(text, "const events = ")
 	list, _, _ = strings.Cut(list, "\n")
 	return strings.Contains(list, string(event))
 }
 
-func (s survey) obstacleIn(file string, event guard.Event) string {
+func (s guardSurvey) obstacleIn(file string, event guard.Event) string {
 	doc, err := target.ReadSettings(s.p, file)
 	if err != nil {
 		return file + " cannot be read"
@@ -177,7 +177,7 @@ func (s survey) obstacleIn(file string, event guard.Event) string {
 	return ""
 }
 
-func (s survey) hasNativeRule(deny guard.Deny) bool {
+func (s guardSurvey) hasNativeRule(deny guard.Deny) bool {
 	form, one := s.agent.Deny, []guard.Deny{deny}
 	if file := s.agent.DenyFile(); file != "" {
 		return s.holds(file, native.Rules(form, one))
@@ -203,7 +203,7 @@ func (s survey) hasNativeRule(deny guard.Deny) bool {
 }
 
 // holds reports whether there are passages, and a file has them all.
-func (s survey) holds(file string, passages []string) bool {
+func (s guardSurvey) holds(file string, passages []string) bool {
 	if file == "" || len(passages) == 0 {
 		return false
 	}

@@ -1,4 +1,4 @@
-package origin
+package importer
 
 import (
 	"context"
@@ -14,9 +14,10 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
-// Restore stages an uninstall, and then each recorded file as it was. One that has changed since is not put back.
-func Restore(ctx context.Context, p *plan.Plan, uninstall func() error) error {
-	r, err := load(p)
+// RestoreOrigin stages an uninstall, and then each recorded file as it was.
+// One that has changed since is not put back.
+func RestoreOrigin(ctx context.Context, p *plan.Plan, uninstall func() error) error {
+	r, err := loadOrigin(p)
 	if err != nil {
 		return err
 	}
@@ -25,7 +26,7 @@ func Restore(ctx context.Context, p *plan.Plan, uninstall func() error) error {
 		return err
 	}
 	if r.Files == nil && len(st.Adopted) > 0 {
-		return exitcode.New("no_origin", "there is no %s, which says what the import replaced", Path).
+		return exitcode.New("no_origin", "there is no %s, which says what the import replaced", originPath).
 			WithHint(`revert the commit that added agentrig, or run "agentrig uninstall" without --restore`)
 	}
 	names, unrecorded := slices.Sorted(maps.Keys(r.Files)), r.unrecordedRules(st)
@@ -46,7 +47,7 @@ func Restore(ctx context.Context, p *plan.Plan, uninstall func() error) error {
 				Path: name, Message: "not restored, because it has text that was not committed at the import",
 			})
 		case e.isEdited(name, file) && !st.Outputs[name].Covers(name, file.Data) || keepsBlock(p, name):
-			err = keep(p, name, file)
+			err = keepEdited(p, name, file)
 		default:
 			p.Notes = slices.DeleteFunc(p.Notes, func(note plan.Note) bool { return note.Path == name })
 			err = r.putBack(ctx, p, name)
@@ -62,7 +63,7 @@ func Restore(ctx context.Context, p *plan.Plan, uninstall func() error) error {
 }
 
 // unrecordedRules returns the imported rules whose text git cannot give back: the uncommitted, and a later import's.
-func (r record) unrecordedRules(st *state.State) []string {
+func (r originRecord) unrecordedRules(st *state.State) []string {
 	return slices.DeleteFunc(slices.Clone(st.Adopted), func(name string) bool {
 		e, recorded := r.Files[name]
 		return !strings.HasPrefix(name, source.RulesDir+"/") || recorded && !e.Uncommitted
@@ -82,7 +83,7 @@ func keepMoved(p *plan.Plan, rules []string, before map[string]plan.File) error 
 	return nil
 }
 
-func (e entry) isEdited(name string, file plan.File) bool {
+func (e originEntry) isEdited(name string, file plan.File) bool {
 	return file.Exists && !e.After.Covers(name, ownText(file.Data))
 }
 
@@ -95,8 +96,8 @@ func keepsBlock(p *plan.Plan, name string) bool {
 	return markdown.WithoutBlocks(text) != text
 }
 
-// keep leaves an edited file, even a rule that the uninstall has moved into the AGENTS.md that is being restored.
-func keep(p *plan.Plan, name string, file plan.File) error {
+// keepEdited leaves a file, even a rule that the uninstall has moved into the AGENTS.md that is being restored.
+func keepEdited(p *plan.Plan, name string, file plan.File) error {
 	if strings.HasPrefix(name, source.RulesDir+"/") && !p.Exists(name) {
 		if err := p.Write(plan.Change{Path: name, Data: file.Data, Executable: file.Executable}); err != nil {
 			return err
@@ -108,7 +109,7 @@ func keep(p *plan.Plan, name string, file plan.File) error {
 	return nil
 }
 
-func (r record) putBack(ctx context.Context, p *plan.Plan, name string) error {
+func (r originRecord) putBack(ctx context.Context, p *plan.Plan, name string) error {
 	e, change := r.Files[name], plan.Change{Path: name, Reason: "as before the import"}
 	if e.Object == "" {
 		return p.Remove(change)

@@ -1,4 +1,4 @@
-package origin
+package importer
 
 import (
 	"context"
@@ -12,12 +12,10 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
-// Move is a file, a folder or a part of a file whose text went into a source.
-type Move struct{ From, To string }
-
-// Record stages the record of a plan that sets agentrig up. It does nothing later on, or without a commit.
-func Record(ctx context.Context, p *plan.Plan, moves []Move) error {
-	if p.IsPersonal() || p.Exists(Path) || !p.IsStaged(state.Path) && len(moves) == 0 {
+// RecordOrigin stages the record of a plan that sets agentrig up. It comes after all else.
+// It does nothing later on, or without a commit.
+func RecordOrigin(ctx context.Context, p *plan.Plan, items []Item) error {
+	if p.IsPersonal() || p.Exists(originPath) || !p.IsStaged(state.Path) && len(items) == 0 {
 		return nil
 	}
 	head := git.Head(ctx, p.Root())
@@ -28,7 +26,7 @@ func Record(ctx context.Context, p *plan.Plan, moves []Move) error {
 	if err != nil {
 		return err
 	}
-	r := record{Commit: head.Commit, Files: map[string]entry{}}
+	r := originRecord{Commit: head.Commit, Files: map[string]originEntry{}}
 	var uncommitted []string
 	for _, change := range p.Changes() {
 		was := head.Files[change.Path]
@@ -41,14 +39,14 @@ func Record(ctx context.Context, p *plan.Plan, moves []Move) error {
 		if change.Action == plan.Create {
 			was = git.Tracked{} // it may have been deleted on purpose
 		}
-		r.Files[change.Path] = entryOf(p, change.Path, was)
+		r.Files[change.Path] = originEntryOf(p, change.Path, was)
 	}
 	for name := range st.Outputs { // a file that was already as compile wants it
-		if was := head.Files[name]; was.Object != "" && !was.Modified && r.Files[name] == (entry{}) {
-			r.Files[name] = entryOf(p, name, was)
+		if was := head.Files[name]; was.Object != "" && !was.Modified && r.Files[name] == (originEntry{}) {
+			r.Files[name] = originEntryOf(p, name, was)
 		}
 	}
-	r.markUncommitted(uncommitted, moves)
+	r.markUncommitted(uncommitted, items)
 	for name := range p.Ignored(ctx, slices.Collect(maps.Keys(r.Files))) {
 		delete(r.Files, name) // even its name may be personal
 	}
@@ -56,7 +54,7 @@ func Record(ctx context.Context, p *plan.Plan, moves []Move) error {
 		return nil
 	}
 	return p.Write(plan.Change{
-		Path: Path, Phase: plan.Record, Data: []byte(r.text()), Reason: "what uninstall --restore needs",
+		Path: originPath, Phase: plan.Record, Data: []byte(r.text()), Reason: "what uninstall --restore needs",
 	})
 }
 
@@ -68,8 +66,8 @@ func outlastsUninstall(st *state.State, change plan.Change) bool {
 	return !st.Templates[change.Path].Covers(change.Path, change.Data)
 }
 
-func entryOf(p *plan.Plan, name string, was git.Tracked) entry {
-	e := entry{Mode: was.Mode, Object: was.Object}
+func originEntryOf(p *plan.Plan, name string, was git.Tracked) originEntry {
+	e := originEntry{Mode: was.Mode, Object: was.Object}
 	if file, _ := p.Read(name); file.Exists && source.IsPlainName(name) { // what cannot be read counts as gone
 		e.After = state.FingerprintOf(name, ownText(file.Data))
 	}
@@ -77,18 +75,18 @@ func entryOf(p *plan.Plan, name string, was git.Tracked) entry {
 }
 
 // markUncommitted marks the files, and the sources that their text went into.
-func (r record) markUncommitted(files []string, moves []Move) {
+func (r originRecord) markUncommitted(files []string, items []Item) {
 	within := func(name, place string) bool { return name == place || strings.HasPrefix(name, place+"/") }
 	places := slices.Clone(files)
-	for _, move := range moves {
-		from, _, _ := strings.Cut(move.From, "#")
+	for _, item := range items {
+		from, _, _ := strings.Cut(item.From, "#")
 		if slices.ContainsFunc(files, func(name string) bool { return within(name, from) }) {
-			places = append(places, move.To)
+			places = append(places, item.To)
 		}
 	}
 	for name := range r.Files {
 		if slices.ContainsFunc(places, func(place string) bool { return within(name, place) }) {
-			r.Files[name] = entry{Uncommitted: true}
+			r.Files[name] = originEntry{Uncommitted: true}
 		}
 	}
 }
