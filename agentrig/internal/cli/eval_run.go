@@ -14,9 +14,6 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
 
-// comparedTrials can reach significance even with a single scenario.
-const comparedTrials = 5
-
 // runDocument is the JSON form of a run.
 type runDocument struct {
 	output.Outcome
@@ -66,11 +63,9 @@ func renderRun(c *cli.Context, run *eval.Run, comparison *results.Comparison, fa
 
 func runTrials(c *cli.Context, root string, variants ...results.Name) (*eval.Run, error) {
 	console, compared := cliapp.Console(c), variants[0] != ""
-	trials := 1
+	trials := eval.DefaultTrials(compared)
 	if c.IsSet("n") {
 		trials = c.Int("n")
-	} else if compared {
-		trials = comparedTrials
 	}
 	if trials < 1 || trials > eval.MaxTrials {
 		return nil, exitcode.Usage("--n must be from 1 to %d", eval.MaxTrials).WithHint("leave it out for the default")

@@ -19,6 +19,14 @@ import (
 // MaxTrials bounds the trials of one scenario and arm.
 const MaxTrials = 1000
 
+// DefaultTrials is one, or for a comparison enough to reach significance even with a single scenario.
+func DefaultTrials(compared bool) int {
+	if compared {
+		return 5
+	}
+	return 1
+}
+
 // A Plan says which trials to run.
 type Plan struct {
 	Root      string

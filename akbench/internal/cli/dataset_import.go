@@ -89,11 +89,7 @@ func importItems(c *cli.Context, e *env, items []importer.Item) error {
 	if err != nil {
 		return err
 	}
-	var failure error
-	if len(result.Refused) > 0 {
-		failure = exitcode.New("import_refused", "refused %s", output.Count(len(result.Refused), "task")).
-			WithHint("follow the hint of each, then import again")
-	}
+	failure := result.Err()
 	document := struct {
 		output.Outcome
 		*importer.Result

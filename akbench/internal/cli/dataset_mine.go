@@ -7,7 +7,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task/mine"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -58,9 +57,8 @@ func runDatasetMine(c *cli.Context, e *env) (err error) {
 		return err
 	}
 	defer miner.History.Close()
-	if !e.project.Found && miner.History.Holds(e.project.Root) {
-		return exitcode.New("no_project", "there is no project yet, and making one here would write to the repository").
-			WithHint(`name a folder for it, as in "akbench dataset mine . --project-root ../bench"`)
+	if err := miner.CheckProject(); err != nil {
+		return err
 	}
 	if err := ensureProject(e); err != nil {
 		return err
@@ -68,7 +66,7 @@ func runDatasetMine(c *cli.Context, e *env) (err error) {
 	if miner.Registry, err = e.registry(); err != nil {
 		return err
 	}
-	if err := chooseDescriber(c, e, miner); err != nil {
+	if err := chooseDescriber(c, miner); err != nil {
 		return err
 	}
 
@@ -87,11 +85,7 @@ func runDatasetMine(c *cli.Context, e *env) (err error) {
 		}
 		return err
 	}
-	var failure error
-	if len(report.Tasks) == 0 {
-		failure = exitcode.New("no_tasks", "no commit gave a task").
-			WithHint("see each rejection with --json, or widen the search")
-	}
+	failure := report.Err()
 	result := struct {
 		output.Outcome
 		*mine.Report
@@ -116,27 +110,15 @@ func readMineFlags(c *cli.Context, miner *mine.Miner) error {
 	return err
 }
 
-func chooseDescriber(c *cli.Context, e *env, miner *mine.Miner) error {
+func chooseDescriber(c *cli.Context, miner *mine.Miner) error {
 	if !c.IsSet("describe-with") {
 		return nil
-	}
-	d, err := miner.Registry.Agents.Find(c.String("describe-with"))
-	if err != nil {
-		return err
 	}
 	values, err := parameters(c)
 	if err != nil {
 		return err
 	}
-	if miner.Describer, err = agents.New(e.project, d, values); err != nil {
-		return err
-	}
-	if miner.Describer.Control() {
-		return exitcode.Usage("%s is a control, and writes nothing", d.ID).
-			WithHint(`choose an agent with a model from "akbench agent list"`)
-	}
-	_, err = miner.Describer.Check(c.Context, miner.Sandbox, false)
-	return err
+	return miner.DescribeWith(c.Context, c.String("describe-with"), values)
 }
 
 func printMined(out *output.Console, report *mine.Report) {

@@ -64,10 +64,7 @@ func runDatasetNew(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	title, _, _ := strings.Cut(d.Statement, "\n")
-	d.Header = descriptor.Header{
-		ID: c.Args().First(), Version: "1.0.0", Title: output.Clip(strings.TrimLeft(title, "# "), 120),
-	}
+	d.Name(c.Args().First())
 	d.Category, d.Difficulty = c.String("category"), descriptor.Difficulty(c.String("difficulty"))
 	t, err := addTask(e, d)
 	if err != nil {

@@ -1,14 +1,10 @@
 package cli
 
 import (
-	"path/filepath"
-
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -43,17 +39,13 @@ type preparedWorkspace struct {
 
 func runDatasetPrepare(c *cli.Context, e *env) error {
 	id := c.String("workspace-id")
-	if !filepath.IsLocal(id) || filepath.Base(id) != id || id == "." {
-		return exitcode.Usage("--workspace-id %q is not a folder's name", id).WithHint("give one without slashes")
+	dir, err := e.project.NewWorkspace(id)
+	if err != nil {
+		return err
 	}
 	t, err := e.task(c.Args().First())
 	if err != nil {
 		return err
-	}
-	dir := filepath.Join(e.project.Paths.Workspaces, id)
-	if fspath.Taken(dir) {
-		return exitcode.New("workspace_exists", "the workspace %s already exists", dir).
-			WithHint("delete it, or choose another with --workspace-id")
 	}
 	box, err := e.sandbox(c)
 	if err != nil {

@@ -1,15 +1,12 @@
 package cli
 
 import (
-	"path/filepath"
-
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 )
@@ -60,11 +57,7 @@ func runDatasetValidate(c *cli.Context, e *env) error {
 		output.Outcome
 		*grade.TaskReport
 	}{TaskReport: checked}
-	var failure error
-	if result.Invalid > 0 {
-		failure = exitcode.New("invalid_task", "found %s", output.Count(result.Invalid, "invalid task")).
-			WithHint("correct the problems listed for each")
-	}
+	failure := checked.Err()
 	result.Outcome = output.OutcomeOf(failure)
 	return cliapp.Finish(c, result, failure, func(out *output.Console) {
 		for _, check := range result.Tasks {
@@ -103,23 +96,8 @@ func chosenFolders(c *cli.Context, e *env) ([]task.Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := e.need(e.project.Paths.Datasets); err != nil {
+	if err := e.project.Need(e.project.Paths.Datasets); err != nil {
 		return nil, err
 	}
-	var folders []task.Folder
-	for _, folder := range task.Scan(e.project.Root, e.project.Paths.Datasets) {
-		if category == "" || filepath.Base(filepath.Dir(folder.Dir)) == category {
-			folders = append(folders, folder)
-		}
-	}
-	if !c.Args().Present() {
-		return folders, nil
-	}
-	chosen := make([]task.Folder, c.NArg())
-	for i, ref := range c.Args().Slice() {
-		if chosen[i], err = task.FindFolder(folders, ref); err != nil {
-			return nil, err
-		}
-	}
-	return chosen, nil
+	return task.SelectFolders(task.Scan(e.project.Root, e.project.Paths.Datasets), category, c.Args().Slice())
 }

@@ -33,7 +33,7 @@ func runDescriptorValidate(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	if err := e.need(e.project.Paths.Descriptors); err != nil {
+	if err := e.project.Need(e.project.Paths.Descriptors); err != nil {
 		return err
 	}
 	var result struct {

@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"slices"
-
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/project/doctor"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
@@ -33,13 +30,7 @@ func runDoctor(c *cli.Context, e *env) error {
 		History: historyOptions(e.project),
 		Sandbox: func() (sandbox.Sandbox, error) { return e.sandbox(c) },
 	})
-	failed := slices.ContainsFunc(checks, func(check doctor.Check) bool {
-		return check.Status == doctor.Fail || check.Status == doctor.Warning && c.Bool("strict")
-	})
-	var failure error
-	if failed {
-		failure = exitcode.New("check_failed", "not every check passed").WithHint("follow the hint of each that did not")
-	}
+	failure := doctor.Err(checks, c.Bool("strict"))
 	result := struct {
 		output.Outcome
 		Checks []doctor.Check `json:"checks"`

@@ -24,7 +24,7 @@ func addTask(e *env, d task.Draft) (*task.Task, error) {
 
 // ensureProject makes the root a project if it is none yet, without the examples.
 func ensureProject(e *env) error {
-	if e.need(e.project.Paths.Descriptors) == nil {
+	if e.project.Need(e.project.Paths.Descriptors) == nil {
 		return nil
 	}
 	e.console.Notef("creating a project in %s", e.project.Root)

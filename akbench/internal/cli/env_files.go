@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"os"
-
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
 // projectFiles reads the project's descriptors and tasks, once each.
@@ -18,24 +15,10 @@ type projectFiles struct {
 	dataset     task.Set
 }
 
-// need explains a missing folder of the project.
-func (f *projectFiles) need(dir string) error {
-	_, err := os.Stat(dir)
-	switch {
-	case err == nil:
-		return nil
-	case f.project.Found:
-		return exitcode.New("no_project", "the project has no folder %s", dir).WithHint(`create it with "akbench init"`)
-	default:
-		return exitcode.New("no_project", "%s is not in an akbench project", f.project.Root).
-			WithHint(`create one here with "akbench init", or name one with --project-root`)
-	}
-}
-
 // registry returns the project's descriptors.
 func (f *projectFiles) registry() (_ *descriptor.Registry, err error) {
 	if f.descriptors == nil {
-		if err = f.need(f.project.Paths.Descriptors); err == nil {
+		if err = f.project.Need(f.project.Paths.Descriptors); err == nil {
 			f.descriptors, err = descriptor.Load(f.project.Paths.Descriptors)
 		}
 	}
@@ -45,7 +28,7 @@ func (f *projectFiles) registry() (_ *descriptor.Registry, err error) {
 // tasks returns the project's tasks.
 func (f *projectFiles) tasks() (_ task.Set, err error) {
 	if f.dataset == nil {
-		if err = f.need(f.project.Paths.Datasets); err == nil {
+		if err = f.project.Need(f.project.Paths.Datasets); err == nil {
 			f.dataset, err = task.LoadAll(f.project.Root, f.project.Paths.Datasets)
 		}
 	}
@@ -54,7 +37,7 @@ func (f *projectFiles) tasks() (_ task.Set, err error) {
 
 // task returns the task that ref names.
 func (f *projectFiles) task(ref string) (*task.Task, error) {
-	if err := f.need(f.project.Paths.Datasets); err != nil {
+	if err := f.project.Need(f.project.Paths.Datasets); err != nil {
 		return nil, err
 	}
 	folder, err := task.FindFolder(task.Scan(f.project.Root, f.project.Paths.Datasets), ref)
@@ -94,7 +77,7 @@ func (f *projectFiles) experimentPaths(args []string) ([]string, error) {
 	if len(args) > 0 {
 		return experiment.PathsNamed(dir, args)
 	}
-	if err := f.need(dir); err != nil {
+	if err := f.project.Need(dir); err != nil {
 		return nil, err
 	}
 	return experiment.Paths(dir)

@@ -63,7 +63,7 @@ akbench experiment new parts --agent codex --ablate instructions:../service/AGEN
 			},
 			&cli.BoolFlag{Name: "full", Usage: "run every cell, even once the answer is in"},
 			&cli.IntFlag{
-				Name: "repetitions", Value: 3, Usage: "run each task `N` times in each variant",
+				Name: "repetitions", Usage: "run each task `N` times in each variant",
 				DefaultText: "3, or 1 with --ablate",
 			},
 			&cli.IntFlag{Name: "concurrency", Value: 2, Usage: "run `N` cells at a time"},
@@ -92,9 +92,6 @@ func runExperimentNew(c *cli.Context, e *env) error {
 		Ablate: scaffold.Ablation{
 			Plugin: c.String("ablate"), Pin: c.StringSlice("pin"), Groups: c.Int("groups"), Mirror: c.Bool("mirror"),
 		},
-	}
-	if request.Ablate.Plugin != "" && !c.IsSet("repetitions") {
-		request.Repetitions = 1
 	}
 	for _, difficulty := range c.StringSlice("difficulty") {
 		request.Filters.Difficulties = append(request.Filters.Difficulties, descriptor.Difficulty(difficulty))

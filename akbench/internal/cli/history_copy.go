@@ -3,15 +3,12 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"os"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -41,23 +38,10 @@ func runHistoryCopy(c *cli.Context, e *env) (err error) {
 	if err != nil {
 		return err
 	}
-	options := historyOptions(e.project)
-	options.URL, options.Create = c.String("to"), true
-	if !strings.Contains(options.URL, "://") {
-		return exitcode.Usage("--to takes a URL").WithHint("use postgres://USER@HOST/DATABASE, or sqlite:///FILE")
-	}
-	if options.Root, err = os.Getwd(); err != nil {
-		return err
-	}
-	location, err := history.ParseURL(options.URL, options.Root)
+	options, err := historyOptions(e.project).
+		ForCopy(c.String("to"), c.String("artifacts-dir"), e.project.Paths.DatabaseFile)
 	if err != nil {
 		return err
-	}
-	if c.IsSet("artifacts-dir") {
-		options.ArtifactsDir = descriptor.ResolvePath(options.Root, c.String("artifacts-dir"))
-	} else if location.Backend == history.SQLite && location.Address != e.project.Paths.DatabaseFile {
-		// A backup that shared the project's artifacts would lose them to "history delete".
-		options.ArtifactsDir = location.Address + ".artifacts"
 	}
 	target, err := history.Open(c.Context, options)
 	if err != nil {
@@ -72,11 +56,7 @@ func runHistoryCopy(c *cli.Context, e *env) (err error) {
 		return err
 	}
 
-	var failure error
-	if len(copied.Skipped) > 0 {
-		failure = exitcode.New("copy_incomplete", "not everything was copied").
-			WithHint(`restore what is damaged, or remove the clashing experiment from one side with "akbench history delete", and copy again`)
-	}
+	failure := copied.Err()
 	document := struct {
 		output.Outcome
 		To string `json:"to"`
@@ -85,7 +65,7 @@ func runHistoryCopy(c *cli.Context, e *env) (err error) {
 	return cliapp.Finish(c, document, failure, func(out *output.Console) {
 		out.Printf("Copied %s of %s to %s; %d were already there.\n", output.Count(copied.Runs, "run"),
 			output.Count(copied.Experiments, "experiment"), document.To, copied.Present)
-		if location.Backend == history.SQLite {
+		if target.Location().Backend == history.SQLite {
 			out.Printf("Its artifacts are in %s.\n", options.ArtifactsDir)
 		}
 		for _, m := range copied.Skipped {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -27,11 +26,7 @@ akbench history verify run-20310203-040506-1a2b3c4d`,
 
 type verifyResult struct {
 	output.Outcome
-	Checked int `json:"runs_checked"`
-	// Run and Artifacts are given when one run was asked for.
-	Run        string                  `json:"run,omitempty"`
-	Artifacts  []history.ArtifactCheck `json:"artifacts,omitempty"`
-	Mismatches []history.Mismatch      `json:"mismatches"`
+	history.Audit
 }
 
 func runHistoryVerify(c *cli.Context, e *env) error {
@@ -39,38 +34,14 @@ func runHistoryVerify(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	result := verifyResult{Run: c.Args().First()}
 	progress := e.console.Progress()
-	defer progress.Done()
-	for run, err := range store.Verify(c.Context, history.Filter{Run: result.Run}) {
-		if err != nil {
-			return err
-		}
-		result.Checked++
-		result.Mismatches = append(result.Mismatches, run.Mismatches...)
-		if result.Run != "" {
-			result.Artifacts = run.Artifacts
-		}
-		progress.Update(result.Checked, 0, "runs checked")
-	}
-	if result.Run == "" {
-		plans, err := store.VerifyPlans(c.Context)
-		if err != nil {
-			return err
-		}
-		result.Mismatches = append(result.Mismatches, plans...)
-	} else if result.Checked == 0 {
-		return history.UnknownRun(result.Run)
-	}
+	audit, err := store.Audit(c.Context, c.Args().First(), func(n int) { progress.Update(n, 0, "runs checked") })
 	progress.Done()
-
-	var failure error
-	if len(result.Mismatches) > 0 {
-		failure = exitcode.New("history_mismatch", "the history does not match what was recorded, in %s",
-			output.Count(len(result.Mismatches), "place")).
-			WithHint(`restore those from a backup, or remove their experiment with "akbench history delete"`)
+	if err != nil {
+		return err
 	}
-	result.Outcome = output.OutcomeOf(failure)
+	failure := audit.Err()
+	result := verifyResult{output.OutcomeOf(failure), audit}
 	return cliapp.Finish(c, result, failure, result.print)
 }
 

@@ -46,7 +46,7 @@ func groupFlag() cli.Flag {
 // chosenMetrics returns the built-in metrics and the project's own, narrowed by --group.
 func chosenMetrics(c *cli.Context, e *env) (metrics.Set, error) {
 	catalog := metrics.Catalog()
-	if e.need(e.project.Paths.Descriptors) == nil {
+	if e.project.Need(e.project.Paths.Descriptors) == nil {
 		registry, err := e.registry()
 		if err != nil {
 			return nil, err

@@ -2,14 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
-	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -78,8 +76,7 @@ func runSingle(c *cli.Context, e *env) error {
 	}
 	dir := record.Dir(e.project.Paths.Artifacts, run.UID)
 	if c.Bool("store") {
-		snapshot, err := history.Snapshot(spec.Task)
-		if err = cmp.Or(err, e.store.Runs.Record(context.WithoutCancel(c.Context), run, snapshot)); err != nil {
+		if err := e.store.Runs.RecordWithTask(c.Context, run, spec.Task); err != nil {
 			return fmt.Errorf("the run is in %s, but not in the history: %w", dir, err)
 		}
 	}

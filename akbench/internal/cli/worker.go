@@ -13,7 +13,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/queue"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
-	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -44,13 +43,8 @@ func runWorker(c *cli.Context, e *env) error {
 		return err
 	}
 	handBack, drain := onSignals(c.Context, e.console)
-	options := historyOptions(e.project)
-	options.Create, options.NoUpgrade, options.Connections = true, true, 1+c.Int("concurrency")/8
-	location, err := history.ParseURL(options.URL, options.Root)
-	if err := cmp.Or(err, queue.Require(location)); err != nil {
-		return err
-	}
-	if e.store, err = history.Open(c.Context, options); err != nil {
+	var err error
+	if e.store, err = queue.OpenHistory(c.Context, historyOptions(e.project), c.Int("concurrency")); err != nil {
 		return err
 	}
 	host, _ := os.Hostname() // the process id tells workers apart well enough
@@ -65,7 +59,8 @@ func runWorker(c *cli.Context, e *env) error {
 		},
 	}
 	worker.OnStart = func() {
-		e.console.Notef("worker %s is taking cells from %s, %d at a time", worker.Name, location, worker.Concurrency)
+		e.console.Notef("worker %s is taking cells from %s, %d at a time", worker.Name, e.store.Location(),
+			worker.Concurrency)
 	}
 	if worker.Sandbox, err = e.sandbox(c); err != nil {
 		return err

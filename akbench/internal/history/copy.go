@@ -8,8 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 )
 
@@ -226,4 +229,33 @@ func copyFile(open opener, name, path string) error {
 	}
 	_, err = io.Copy(file, content)
 	return errors.Join(err, file.Close())
+}
+
+// Err is nil if nothing was skipped.
+func (c Copied) Err() error {
+	if len(c.Skipped) == 0 {
+		return nil
+	}
+	return exitcode.New("copy_incomplete", "not everything was copied").
+		WithHint(`restore what is damaged, or remove the clashing experiment from one side with "akbench history delete", and copy again`)
+}
+
+// ForCopy returns the options that open the target of a copy of this history. Relative paths start at the
+// working directory. The project's own SQLite file, projectFile, keeps the project's artifacts.
+func (o Options) ForCopy(url, artifactsDir, projectFile string) (_ Options, err error) {
+	if !strings.Contains(url, "://") {
+		return o, exitcode.Usage("--to takes a URL").WithHint("use postgres://USER@HOST/DATABASE, or sqlite:///FILE")
+	}
+	o.URL, o.Create = url, true
+	if o.Root, err = os.Getwd(); err != nil {
+		return o, err
+	}
+	location, err := ParseURL(url, o.Root)
+	if artifactsDir != "" {
+		o.ArtifactsDir = descriptor.ResolvePath(o.Root, artifactsDir)
+	} else if location.Backend == SQLite && location.Address != projectFile {
+		// A backup that shared the project's artifacts would lose them to "history delete".
+		o.ArtifactsDir = location.Address + ".artifacts"
+	}
+	return o, err
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
+	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -164,4 +165,10 @@ func escapesTree(c workspace.Change) bool {
 		}
 	}
 	return !filepath.IsLocal(c.Path)
+}
+
+// Name makes the draft the first version of the task id, with the first line of its statement as the title.
+func (d *Draft) Name(id string) {
+	title, _, _ := strings.Cut(d.Statement, "\n")
+	d.Header = descriptor.Header{ID: id, Version: "1.0.0", Title: output.Clip(strings.TrimLeft(title, "# "), 120)}
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -107,6 +108,23 @@ func FindFolder(folders []Folder, ref string) (Folder, error) {
 		return Folder{}, err
 	}
 	return Folder{Dir: t.Dir, Task: t}, nil
+}
+
+// SelectFolders returns the folders that refs name or, without refs, all. A category narrows the search.
+func SelectFolders(all []Folder, category string, refs []string) (_ []Folder, err error) {
+	folders := slices.DeleteFunc(slices.Clone(all), func(f Folder) bool {
+		return category != "" && filepath.Base(filepath.Dir(f.Dir)) != category
+	})
+	if len(refs) == 0 {
+		return folders, nil
+	}
+	chosen := make([]Folder, len(refs))
+	for i, ref := range refs {
+		if chosen[i], err = FindFolder(folders, ref); err != nil {
+			return nil, err
+		}
+	}
+	return chosen, nil
 }
 
 // Scan reads every task under datasetsDir and judges each one.

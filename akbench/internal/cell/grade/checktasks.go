@@ -12,6 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
 // TaskChecker checks each task's files. With Sources it also reaches the task's
@@ -91,4 +92,13 @@ func (c TaskChecker) try(ctx context.Context, t *task.Task, checked *CheckedTask
 		checked.Problems = []string{fmt.Sprintf("%s: %s", v.Status, v.Detail)}
 	}
 	return err
+}
+
+// Err is nil if every task is valid.
+func (r *TaskReport) Err() error {
+	if r.Invalid == 0 {
+		return nil
+	}
+	return exitcode.New("invalid_task", "found %s", output.Count(r.Invalid, "invalid task")).
+		WithHint("correct the problems listed for each")
 }

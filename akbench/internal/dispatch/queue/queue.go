@@ -7,6 +7,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -169,4 +170,15 @@ func (q *Queue) Depth(ctx context.Context, uid string) (Depth, error) {
 		}
 	}
 	return depth, rows.Err()
+}
+
+// OpenHistory opens the history for a worker that runs so many cells at a time. It leaves an older schema
+// alone, since other workers may still use that.
+func OpenHistory(ctx context.Context, options history.Options, concurrency int) (*history.Store, error) {
+	options.Create, options.NoUpgrade, options.Connections = true, true, 1+concurrency/8
+	location, err := history.ParseURL(options.URL, options.Root)
+	if err := cmp.Or(err, Require(location)); err != nil {
+		return nil, err
+	}
+	return history.Open(ctx, options)
 }

@@ -79,6 +79,7 @@ type arm struct{ agent, model string }
 func Write(
 	ctx context.Context, request Request, proj *project.Project, registry *descriptor.Registry, tasks task.Set,
 ) (*Draft, error) {
+	request.Repetitions = request.repetitions()
 	d := &Draft{Request: request, project: proj, registry: registry, files: map[string]string{}}
 	for _, given := range request.Agents {
 		if err := d.addArm(given); err != nil {
@@ -214,4 +215,12 @@ func slug(text string) string {
 	})
 	id := strings.Join(words, "-")
 	return cmp.Or(strings.TrimRight(id[:min(len(id), 80)], "-"), "unnamed")
+}
+
+// repetitions has a lower default for an ablation, which has many variants.
+func (r Request) repetitions() int {
+	if r.Ablate.Plugin != "" {
+		return cmp.Or(r.Repetitions, 1)
+	}
+	return cmp.Or(r.Repetitions, 3)
 }

@@ -86,3 +86,11 @@ func Examine(ctx context.Context, patient Patient) []Check {
 	running.Wait()
 	return slices.Concat(results...)
 }
+
+// Err is nil if no check failed. With strict, a warning fails too.
+func Err(checks []Check, strict bool) error {
+	if !slices.ContainsFunc(checks, func(c Check) bool { return c.Status == Fail || strict && c.Status == Warning }) {
+		return nil
+	}
+	return exitcode.New("check_failed", "not every check passed").WithHint("follow the hint of each that did not")
+}

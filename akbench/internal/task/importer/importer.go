@@ -10,6 +10,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -85,4 +86,13 @@ func (r *Result) note(id string, messages []string) {
 		}
 		r.Notes[i].Tasks = append(r.Notes[i].Tasks, id)
 	}
+}
+
+// Err is nil if no task was refused.
+func (r *Result) Err() error {
+	if len(r.Refused) == 0 {
+		return nil
+	}
+	return exitcode.New("import_refused", "refused %s", output.Count(len(r.Refused), "task")).
+		WithHint("follow the hint of each, then import again")
 }

@@ -79,3 +79,20 @@ func (m *Miner) describe(ctx context.Context, c *candidate, written prompt, unfa
 		return written, err
 	}
 }
+
+// DescribeWith has the agent that ref names rewrite each prompt. It fails if that agent could not.
+func (m *Miner) DescribeWith(ctx context.Context, ref string, parameters map[string]any) error {
+	d, err := m.Registry.Agents.Find(ref)
+	if err != nil {
+		return err
+	}
+	if m.Describer, err = agents.New(m.Project, d, parameters); err != nil {
+		return err
+	}
+	if m.Describer.Control() {
+		return exitcode.Usage("%s is a control, and writes nothing", d.ID).
+			WithHint(`choose an agent with a model from "akbench agent list"`)
+	}
+	_, err = m.Describer.Check(ctx, m.Sandbox, false)
+	return err
+}

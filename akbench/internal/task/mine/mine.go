@@ -15,6 +15,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task/draft"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
@@ -140,4 +141,13 @@ func (s *search) fail(err error) {
 		s.err = err
 		s.cancel()
 	}
+}
+
+// CheckProject refuses to start a project inside the repository, which mining only reads.
+func (m *Miner) CheckProject() error {
+	if !m.Project.Found && m.History.Holds(m.Project.Root) {
+		return exitcode.New("no_project", "there is no project yet, and making one here would write to the repository").
+			WithHint(`name a folder for it, as in "akbench dataset mine . --project-root ../bench"`)
+	}
+	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
 // Reason says why a commit gave no task.
@@ -144,4 +146,13 @@ func (r *Report) Reasons() []Reason {
 	return slices.SortedFunc(maps.Keys(r.Rejections), func(a, b Reason) int {
 		return cmp.Or(cmp.Compare(r.Rejections[b], r.Rejections[a]), cmp.Compare(a, b))
 	})
+}
+
+// Err is nil if the search gave a task.
+func (r *Report) Err() error {
+	if len(r.Tasks) > 0 {
+		return nil
+	}
+	return exitcode.New("no_tasks", "no commit gave a task").
+		WithHint("see each rejection with --json, or widen the search")
 }
