@@ -31,8 +31,8 @@ agentrig import`,
 
 type importResult struct {
 	*outcome
-	Imported  []importer.Item `json:"imported"`
-	LeftAlone []importer.Left `json:"leftAlone"`
+	Imported  []importer.Item     `json:"imported"`
+	LeftAlone []importer.LeftFile `json:"leftAlone"`
 }
 
 func runImport(c *cli.Context) error {

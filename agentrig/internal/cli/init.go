@@ -45,11 +45,11 @@ agentrig init ../service --skip-agent --targets claude-code,codex`,
 
 type initResult struct {
 	*outcome
-	Agents    []string        `json:"agents"`
-	Imported  []importer.Item `json:"imported"`
-	LeftAlone []importer.Left `json:"leftAlone"`
-	Preserved []string        `json:"preserved"`
-	Agent     propose.Step    `json:"agent"`
+	Agents    []string            `json:"agents"`
+	Imported  []importer.Item     `json:"imported"`
+	LeftAlone []importer.LeftFile `json:"leftAlone"`
+	Preserved []string            `json:"preserved"`
+	Agent     propose.Step        `json:"agent"`
 }
 
 func runInit(c *cli.Context) error {

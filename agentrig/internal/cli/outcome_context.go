@@ -75,12 +75,12 @@ func announceNested(c *cli.Context, items []importer.Item, asks bool) error {
 }
 
 // printLeft lists what an import left alone, by folder unless that is all asked for.
-func (o *outcome) printLeft(console *output.Console, left []importer.Left) {
+func (o *outcome) printLeft(console *output.Console, left []importer.LeftFile) {
 	if len(left) == 0 {
 		return
 	}
-	var groups []importer.Left
-	members := map[importer.Left][]string{}
+	var groups []importer.LeftFile
+	members := map[importer.LeftFile][]string{}
 	for _, file := range left {
 		group := file
 		if !o.verbose {

@@ -29,11 +29,11 @@ const maxLookups = 50
 // maxBlockAge is how many changes to the rest of AGENTS.md may have followed the merge of a block.
 const maxBlockAge = 20
 
-// past returns a file of one commit, and nil if it had none.
-type past func(name string) []byte
+// commitFiles returns a file of one commit, and nil if it had none.
+type commitFiles func(name string) []byte
 
 // lastChanges returns the last n commits that changed a file.
-func (b *Build) lastChanges(ctx context.Context, name string, n int) (commits []past) {
+func (b *Build) lastChanges(ctx context.Context, name string, n int) (commits []commitFiles) {
 	for _, commit := range git.LastChanges(ctx, b.p.Root(), name, n) {
 		commits = append(commits, func(name string) []byte { return git.At(ctx, b.p.Root(), commit, name)[name] })
 	}
@@ -107,7 +107,7 @@ func (b *Build) isMerge(ctx context.Context, block Block) bool {
 	return !slices.ContainsFunc(slices.Compact([]string{ours, theirs}), func(side string) bool {
 		block.Present = source.TrimBody(side)
 		return !record.Covers(source.InstructionsFile, []byte(block.Present)) &&
-			!slices.ContainsFunc(b.lastChanges(ctx, source.InstructionsFile, maxBlockAge), func(then past) bool {
+			!slices.ContainsFunc(b.lastChanges(ctx, source.InstructionsFile, maxBlockAge), func(then commitFiles) bool {
 				return b.holdsOnlyMerged(block, then)
 			})
 	})
@@ -135,7 +135,7 @@ func (b *Build) settleAcrossBlocks(ctx context.Context, blocks []Block) error {
 
 // holdsOnlyMerged reports whether a block that git merged, cleanly or not, has nothing but what its sources
 // say now, or said in a commit.
-func (b *Build) holdsOnlyMerged(block Block, then past) bool {
+func (b *Build) holdsOnlyMerged(block Block, then commitFiles) bool {
 	if block.Name != RulesBlock {
 		return !slices.ContainsFunc(block.AddedLines(), func(line string) bool { return !wasIndexed(line, then) })
 	}
@@ -149,8 +149,8 @@ func (b *Build) holdsOnlyMerged(block Block, then past) bool {
 	return true
 }
 
-// wasIndexed reports whether a line of the index names a file of the past, and says of it only what that file did.
-func wasIndexed(line string, then past) bool {
+// wasIndexed reports whether a line of the index names a file of that commit, and says of it only what that file did.
+func wasIndexed(line string, then commitFiles) bool {
 	entry := entriesOf(line)
 	if len(entry) == 0 || line != "- `"+entry[0].name+"`"+entry[0].scope {
 		return false

@@ -14,20 +14,20 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
 )
 
-// Left is an agent's file that is neither a source nor compiled.
-type Left struct {
+// LeftFile is an agent's file that is neither a source nor compiled.
+type LeftFile struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
 }
 
 // LeftAlone returns the agents' files that an import and its compile, both staged, have not taken over.
-func LeftAlone(p *plan.Plan) ([]Left, error) {
+func LeftAlone(p *plan.Plan) ([]LeftFile, error) {
 	st, err := state.Load(p)
 	if err != nil || p.IsPersonal() {
 		return nil, err
 	}
 	m, harness := &importer{p: p}, agent.HarnessFiles()
-	var left []Left
+	var left []LeftFile
 	seen := map[string]bool{}
 	add := func(reason string, files ...string) {
 		for _, name := range files {
@@ -37,9 +37,9 @@ func LeftAlone(p *plan.Plan) ([]Left, error) {
 			}
 			seen[resolved] = true
 			if m.isNoted(name) || strings.Count(name, "/") > 2 && m.isNoted(path.Dir(name)) {
-				left = append(left, Left{name, "see its note"})
+				left = append(left, LeftFile{name, "see its note"})
 			} else {
-				left = append(left, Left{name, reason})
+				left = append(left, LeftFile{name, reason})
 			}
 		}
 	}

@@ -127,7 +127,7 @@ func TestEachMetricHasItsOwnVerdict(t *testing.T) {
 		{"worse", metrics.Success, ""}, {"worse", metrics.Cost, "verdict_worse"},
 		{"inconclusive", metrics.Tokens, "verdict_inconclusive"},
 	} {
-		gate, err := analysis.NewGate(analysis.Demands{FailOn: []string{c.verdict}, Metrics: []string{c.metric}})
+		gate, err := analysis.NewGate(analysis.GateOptions{FailOn: []string{c.verdict}, Metrics: []string{c.metric}})
 		must.OK(t, err)
 		code := ""
 		if err := gate.Check(r); err != nil {
@@ -188,7 +188,7 @@ func TestAGateWithNothingToJudgeFails(t *testing.T) {
 			historytest.Fault(r)
 		}
 	}}.result(t)
-	gate, _ := analysis.NewGate(analysis.Demands{FailOn: []string{"worse"}})
+	gate, _ := analysis.NewGate(analysis.GateOptions{FailOn: []string{"worse"}})
 	if gate.Check(r) == nil || r.Comparisons[0].Difference != nil {
 		t.Errorf("an arm with no results passed the gate: %s", r.Answer)
 	}

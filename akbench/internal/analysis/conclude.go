@@ -26,7 +26,7 @@ func (d *data) conclude(k int) *Result {
 	if d.stop != nil {
 		r.Planned = d.experiment.Planned
 	}
-	r.Comparisons = judge{look, d.margins, len(d.contenders())}.compare(d.contests())
+	r.Comparisons = judge{look, d.margins, len(d.contenders())}.compare(d.armPairs())
 	contrasts := d.contrasts()
 	r.Effects = mainEffects(look, contrasts)
 	r.Parts = d.parts(look, contrasts, r.Effects)
@@ -114,19 +114,19 @@ func (d *data) contenders() []*arm {
 	return slices.DeleteFunc(slices.Clone(d.arms), func(a *arm) bool { return a == d.baseline || a.Learning })
 }
 
-func (d *data) contests() (contests []contest) {
+func (d *data) armPairs() (armPairs []armPair) {
 	for _, a := range d.contenders() {
-		contests = append(contests, contest{a, d.baseline, func(string) bool { return true }})
+		armPairs = append(armPairs, armPair{a, d.baseline, func(string) bool { return true }})
 	}
-	return contests
+	return armPairs
 }
 
 // compare gives verdicts in two families: success, which is the experiment's
 // question, and what that success cost.
-func (j judge) compare(contests []contest) []Comparison {
+func (j judge) compare(armPairs []armPair) []Comparison {
 	var all []Comparison
-	for i, success := range j.successEffects(contests) {
-		c := contests[i]
+	for i, success := range j.successEffects(armPairs) {
+		c := armPairs[i]
 		a, b := c.variant, c.baseline
 		all = append(all, Comparison{a.Label, a.UID, b.Label, b.UID, metrics.Success, success})
 		for _, amount := range amounts {
@@ -145,7 +145,7 @@ func (j judge) compare(contests []contest) []Comparison {
 
 // lifts compares each replay arm with the fresh arm of the same configuration.
 func (d *data) lifts(j judge) (lifts []Lift) {
-	var contests []contest
+	var armPairs []armPair
 	types := slices.Compact(slices.Sorted(maps.Values(d.scenarioTypes)))
 	for _, v := range d.experiment.Variants {
 		if memoryArm(v) != record.Replay {
@@ -161,12 +161,12 @@ func (d *data) lifts(j judge) (lifts []Lift) {
 		}
 		replay, fresh := d.byUID[v.UID], d.byUID[d.experiment.Variants[i].UID]
 		for _, scenarioType := range types {
-			contests = append(contests,
-				contest{replay, fresh, func(task string) bool { return d.scenarioTypes[task] == scenarioType }})
+			armPairs = append(armPairs,
+				armPair{replay, fresh, func(task string) bool { return d.scenarioTypes[task] == scenarioType }})
 			lifts = append(lifts, Lift{Variant: v.Label, ScenarioType: scenarioType})
 		}
 	}
-	for i, effect := range j.successEffects(contests) {
+	for i, effect := range j.successEffects(armPairs) {
 		lifts[i].Effect = effect
 	}
 	return lifts

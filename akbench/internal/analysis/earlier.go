@@ -45,7 +45,7 @@ func LoadAgainst(
 		warnings = append(warnings, earlier.UID+": "+warning)
 	}
 
-	var contests []contest
+	var armPairs []armPair
 	r.Arms = nil
 	for _, a := range now.arms {
 		was := then.counterpart(a, len(now.arms))
@@ -58,19 +58,19 @@ func LoadAgainst(
 				and(was.AgentVersions), and(a.AgentVersions)))
 		}
 		r.Arms = append(r.Arms, was.Arm, a.Arm)
-		contests = append(contests, contest{a, was, func(task string) bool { return shared[task] }})
+		armPairs = append(armPairs, armPair{a, was, func(task string) bool { return shared[task] }})
 	}
-	if len(contests) == 0 {
+	if len(armPairs) == 0 {
 		return nil, exitcode.New("nothing_to_compare", "%s and %s have no variant of the same label", e.UID, earlier.UID).
 			WithHint("compare rounds or versions of one experiment")
 	}
-	for _, c := range contests {
+	for _, c := range armPairs {
 		c.baseline.UID, c.baseline.Label = earlier.UID+"/"+c.baseline.UID, c.baseline.Label+" in "+earlier.UID
 		c.baseline.Baseline, c.variant.Baseline = true, false
 	}
 	r.Against, r.Stop, r.Lifts, r.Warnings = earlier.UID, nil, nil, append(warnings, r.Warnings...)
 	r.Effects, r.Parts = []MainEffect{}, nil
-	r.Comparisons = judge{look, options.Margins, len(contests)}.compare(contests)
+	r.Comparisons = judge{look, options.Margins, len(armPairs)}.compare(armPairs)
 	r.Answer = r.answer()
 	return r, nil
 }

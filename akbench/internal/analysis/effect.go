@@ -44,7 +44,7 @@ var amounts = []amount{
 	{metrics.Time, func(c *cell) mean { return c.seconds }, func(a *arm) Figure { return a.Seconds }},
 }
 
-func (j judge) amountEffect(m amount, c contest) Effect {
+func (j judge) amountEffect(m amount, c armPair) Effect {
 	e := m.effect(c.variant, c.baseline, c.cells()).unless(doubtBetween(c.variant, c.baseline))
 	if interval := e.ratio.IntervalAt(j.amounts); interval != nil {
 		e.Interval = &stats.Interval{Low: interval.Low - 1, High: interval.High - 1}

@@ -21,10 +21,10 @@ type MainEffect struct {
 	Comparison
 }
 
-// A contrast is a contest between the arms that have one value of a factor, and those that have another.
+// A contrast sets the arms that have one value of a factor against those that have another.
 type contrast struct {
 	factor string
-	contest
+	armPair
 }
 
 // contrasts returns one for each value of each factor but its first, where the design can tell them apart.
@@ -51,7 +51,7 @@ func (d *data) contrasts() (all []contrast) {
 				with, without = matched(with, without, others), matched(without, with, others)
 			}
 			if len(with) > 0 && !experiment.Same(value, from) {
-				all = append(all, contrast{factor, contest{
+				all = append(all, contrast{factor, armPair{
 					d.poolOf(factor, with), d.poolOf(factor, without), func(string) bool { return true },
 				}})
 			}
@@ -114,17 +114,17 @@ func (d *data) poolOf(factor string, variants []history.Variant) *arm {
 	return pool(factor+"="+experiment.Label(variants[0].Values[factor]), arms)
 }
 
-func contestsOf(contrasts []contrast) (contests []contest) {
+func armPairsOf(contrasts []contrast) (armPairs []armPair) {
 	for _, c := range contrasts {
-		contests = append(contests, c.contest)
+		armPairs = append(armPairs, c.armPair)
 	}
-	return contests
+	return armPairs
 }
 
 // mainEffects judges the contrasts as families of their own. A margin is about whole variants, so they have none.
 func mainEffects(l look, contrasts []contrast) []MainEffect {
 	effects := []MainEffect{}
-	for i, c := range (judge{look: l}).compare(contestsOf(contrasts)) {
+	for i, c := range (judge{look: l}).compare(armPairsOf(contrasts)) {
 		effects = append(effects, MainEffect{contrasts[i/(1+len(amounts))].factor, c})
 	}
 	return effects

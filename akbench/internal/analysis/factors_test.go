@@ -69,7 +69,7 @@ func (a ablation) data(t *testing.T, seed uint64) *data {
 // verdicts returns those on the success of each part.
 func (a ablation) verdicts(t *testing.T, seed uint64) (verdicts []stats.Verdict) {
 	t.Helper()
-	for _, e := range (judge{look: onlyLook}).successEffects(contestsOf(a.data(t, seed).contrasts())) {
+	for _, e := range (judge{look: onlyLook}).successEffects(armPairsOf(a.data(t, seed).contrasts())) {
 		verdicts = append(verdicts, e.Verdict)
 	}
 	return verdicts

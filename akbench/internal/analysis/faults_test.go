@@ -16,7 +16,7 @@ import (
 // outcome is the verdict on success, and the code with which --fail-on worse fails.
 func outcome(r *analysis.Result) string {
 	code := "passes"
-	if err := must.Value(analysis.NewGate(analysis.Demands{FailOn: []string{"worse"}})).Check(r); err != nil {
+	if err := must.Value(analysis.NewGate(analysis.GateOptions{FailOn: []string{"worse"}})).Check(r); err != nil {
 		code = exitcode.Describe(err).Code
 	}
 	return string(r.Of(metrics.Success)[0].Verdict) + ", " + code

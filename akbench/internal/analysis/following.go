@@ -30,14 +30,14 @@ func (j judge) following(contrasts []contrast) map[string][]Following {
 		maps.Copy(names, c.baseline.checks)
 		for _, check := range slices.Sorted(maps.Keys(names)) {
 			if owner, _, _ := strings.Cut(check, "/"); owner == c.factor {
-				removal := contest{c.baseline.byCheck(check), c.variant.byCheck(check), c.wanted}
+				removal := armPair{c.baseline.byCheck(check), c.variant.byCheck(check), c.wanted}
 				removals, checks = append(removals, contrast{c.factor, removal}), append(checks, check)
 			}
 		}
 	}
 	j.variants = len(removals)
 	all := map[string][]Following{}
-	for i, removal := range j.successEffects(contestsOf(removals)) {
+	for i, removal := range j.successEffects(armPairsOf(removals)) {
 		c := removals[i]
 		f := Following{
 			Check: checks[i], With: c.baseline.Success, Without: c.variant.Success, Verdict: stats.Inconclusive,

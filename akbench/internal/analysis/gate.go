@@ -20,8 +20,8 @@ type Gate struct {
 	Margins Margins
 }
 
-// Demands are what a user asks of a gate.
-type Demands struct {
+// GateOptions are what a user asks of a gate.
+type GateOptions struct {
 	// FailOn holds verdicts.
 	FailOn []string
 	// Within is a margin: in points for success, and in percent for the other metrics.
@@ -33,33 +33,33 @@ type Demands struct {
 	WithinCost *float64
 }
 
-// NewGate returns a gate that fails unless the demands are met.
-func NewGate(demands Demands) (Gate, error) {
-	for _, v := range demands.FailOn {
+// NewGate returns a gate that fails unless the results are as the options ask.
+func NewGate(options GateOptions) (Gate, error) {
+	for _, v := range options.FailOn {
 		if !slices.Contains([]stats.Verdict{stats.Worse, stats.Inconclusive, Unverified}, stats.Verdict(v)) {
 			return Gate{}, exitcode.Usage("cannot fail on %q", v).
 				WithHint("choose from worse, inconclusive and unverified")
 		}
 	}
 	compared := []string{metrics.Success, metrics.Cost, metrics.Tokens, metrics.Time}
-	for _, id := range demands.Metrics {
+	for _, id := range options.Metrics {
 		if !slices.Contains(compared, id) {
 			return Gate{}, exitcode.Usage("the metric %q gets no verdict", id).WithHint("choose from %s", and(compared))
 		}
 	}
-	g := Gate{demands.FailOn, demands.Metrics, Margins{}}
+	g := Gate{options.FailOn, options.Metrics, Margins{}}
 	if len(g.metrics) == 0 {
 		g.metrics = compared[:1]
-	} else if len(g.verdicts) == 0 && demands.Within == nil {
+	} else if len(g.verdicts) == 0 && options.Within == nil {
 		return Gate{}, exitcode.Usage("--metric chooses what --fail-on and --within look at").
 			WithHint("add --fail-on worse, or --within 10")
 	}
 	for _, id := range g.metrics {
-		if err := g.allow(id, demands.Within); err != nil {
+		if err := g.allow(id, options.Within); err != nil {
 			return Gate{}, err
 		}
 	}
-	return g, g.allow(metrics.Cost, demands.WithinCost)
+	return g, g.allow(metrics.Cost, options.WithinCost)
 }
 
 func (g Gate) allow(metric string, margin *float64) error {

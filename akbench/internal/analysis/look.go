@@ -103,19 +103,19 @@ func (d *data) interimLooks(runs iter.Seq2[history.Summary, error]) iter.Seq2[St
 // bad.
 func (d *data) settles(stop *Stop, margins Margins) bool {
 	// Pooled runs can still answer for a factor when no single variant will.
-	return d.allSettled(stop, judge{stop.look, margins, len(d.arms) - 1}, d.contests()) &&
-		d.allSettled(stop, judge{look: stop.look}, contestsOf(d.contrasts()))
+	return d.allSettled(stop, judge{stop.look, margins, len(d.arms) - 1}, d.armPairs()) &&
+		d.allSettled(stop, judge{look: stop.look}, armPairsOf(d.contrasts()))
 }
 
-func (d *data) allSettled(stop *Stop, j judge, contests []contest) bool {
-	for i, success := range j.successEffects(contests) {
+func (d *data) allSettled(stop *Stop, j judge, armPairs []armPair) bool {
+	for i, success := range j.successEffects(armPairs) {
 		// Missing runs tell nothing, so they count as still to come.
-		share := float64(contests[i].pairedRuns()*len(d.arms)) / float64(d.experiment.Planned)
+		share := float64(armPairs[i].pairedRuns()*len(d.arms)) / float64(d.experiment.Planned)
 		decided := success.Verdict == stats.Better || success.Verdict == stats.Worse
 		if success.P == nil || !decided && !stats.VerdictUnlikely(success.gains, share) {
 			return false
 		}
-		open := j.openMargins(contests[i], success)
+		open := j.openMargins(armPairs[i], success)
 		if len(open) > 0 && !slices.ContainsFunc(open, func(e Effect) bool { return e.marginOutOfReach(share) }) {
 			return false
 		}
@@ -124,8 +124,8 @@ func (d *data) allSettled(stop *Stop, j judge, contests []contest) bool {
 	return true
 }
 
-// openMargins returns the contest's effects that have a margin which is not shown yet.
-func (j judge) openMargins(c contest, success Effect) []Effect {
+// openMargins returns the pair's effects that have a margin which is not shown yet.
+func (j judge) openMargins(c armPair, success Effect) []Effect {
 	effects := []Effect{success}
 	for _, a := range amounts {
 		if _, wanted := j.margins[a.metric]; wanted {

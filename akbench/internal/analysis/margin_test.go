@@ -13,9 +13,9 @@ import (
 )
 
 // gated returns a design's result under a gate, and the code of the gate's error, or "".
-func (d design) gated(t *testing.T, demands analysis.Demands) (*analysis.Result, string) {
+func (d design) gated(t *testing.T, options analysis.GateOptions) (*analysis.Result, string) {
 	t.Helper()
-	gate := must.Value(analysis.NewGate(demands))
+	gate := must.Value(analysis.NewGate(options))
 	d.options.Margins = gate.Margins
 	r := d.result(t)
 	if err := gate.Check(r); err != nil {
@@ -33,7 +33,7 @@ func newCosts(usd float64) func(*run, int) {
 }
 
 func TestAsGoodAndCheaper(t *testing.T) {
-	r, code := design{tasks: 36, play: newCosts(0.205)}.gated(t, analysis.Demands{Within: new(10.0)})
+	r, code := design{tasks: 36, play: newCosts(0.205)}.gated(t, analysis.GateOptions{Within: new(10.0)})
 	check(t, "gate", code, "")
 	check(t, "answer", r.Answer, "new is as good as old within 10 points, and 18% cheaper: 0 points in success over "+
 		"36 tasks (95% interval -10 to +10, p = 1.00).")
@@ -41,11 +41,11 @@ func TestAsGoodAndCheaper(t *testing.T) {
 
 func TestWhatShutsAGateWithAMargin(t *testing.T) {
 	const shut = "margin_not_shown"
-	within := analysis.Demands{Within: new(40.0)} // which takes eight ties
+	within := analysis.GateOptions{Within: new(40.0)} // which takes eight ties
 	same := func(*run, int) {}
 	for name, c := range map[string]struct {
 		design
-		demands analysis.Demands
+		options analysis.GateOptions
 		code    string
 	}{
 		"enough ties":       {design{tasks: 8, play: same}, within, ""},
@@ -60,14 +60,16 @@ func TestWhatShutsAGateWithAMargin(t *testing.T) {
 		"a plugin that never loaded": {design{tasks: 8, play: func(r *run, _ int) {
 			r.Plugins = []record.PluginEvidence{{ID: "guide", Enabled: r.AgentID == "new"}}
 		}}, within, "verdict_unverified"},
-		"a cost within its margin": {design{tasks: 6, play: newCosts(0.28)}, analysis.Demands{WithinCost: new(15.0)}, ""},
+		"a cost within its margin": {
+			design{tasks: 6, play: newCosts(0.28)}, analysis.GateOptions{WithinCost: new(15.0)}, "",
+		},
 		"a cost beyond it": {
 			design{tasks: 6, play: newCosts(0.3)},
-			analysis.Demands{Within: new(15.0), Metrics: []string{metrics.Cost}}, shut,
+			analysis.GateOptions{Within: new(15.0), Metrics: []string{metrics.Cost}}, shut,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, code := c.gated(t, c.demands)
+			_, code := c.gated(t, c.options)
 			check(t, "code", code, c.code)
 		})
 	}

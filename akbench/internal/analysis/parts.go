@@ -42,7 +42,7 @@ func (d *data) parts(l look, contrasts []contrast, effects []MainEffect) (parts 
 	if len(d.experiment.Parts) == 0 {
 		return nil
 	}
-	removals := contestsOf(contrasts)
+	removals := armPairsOf(contrasts)
 	for i, c := range removals {
 		removals[i].variant, removals[i].baseline = c.baseline, c.variant
 	}

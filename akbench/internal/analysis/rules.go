@@ -57,8 +57,8 @@ func (d *data) readUngraded(ctx context.Context, store *history.Store) error {
 	return nil
 }
 
-// mixesRules reports whether the results that the contest pairs were not all decided alike.
-func (c contest) mixesRules() bool {
+// mixesRules reports whether the results of a pair of arms were not all decided alike.
+func (c armPair) mixesRules() bool {
 	var versions []int
 	for _, cells := range c.cells() {
 		if cells.variant.Scored > 0 && cells.baseline.Scored > 0 {
@@ -83,16 +83,16 @@ func (read reading) ifOutdatedPassed(c *cell) stats.Tally {
 
 // doubtMixedRules withdraws each verdict that the present rules could change, were they to grade the outdated results.
 // Leaving those out instead would be unfair to the arm whose passes they were.
-func (j judge) doubtMixedRules(contests []contest, effects []Effect) {
-	if !slices.ContainsFunc(contests, contest.mixesRules) {
+func (j judge) doubtMixedRules(armPairs []armPair, effects []Effect) {
+	if !slices.ContainsFunc(armPairs, armPair.mixesRules) {
 		return
 	}
 	scored := reading((*cell).asScored)
-	worst := j.read(contests, scored.ifOutdatedFailed, scored.ifOutdatedPassed)
-	best := j.read(contests, scored.ifOutdatedPassed, scored.ifOutdatedFailed)
-	worstWithMissing := judge{look: onlyLook}.read(contests,
+	worst := j.read(armPairs, scored.ifOutdatedFailed, scored.ifOutdatedPassed)
+	best := j.read(armPairs, scored.ifOutdatedPassed, scored.ifOutdatedFailed)
+	worstWithMissing := judge{look: onlyLook}.read(armPairs,
 		reading((*cell).ifMissingFailed).ifOutdatedFailed, reading((*cell).ifMissingPassed).ifOutdatedPassed)
-	for i, c := range contests {
+	for i, c := range armPairs {
 		e := &effects[i]
 		if !c.mixesRules() || e.Verdict == Unverified {
 			continue

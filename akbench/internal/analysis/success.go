@@ -9,8 +9,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
 
-// A contest sets two arms against each other on some of the tasks.
-type contest struct {
+// An armPair sets two arms against each other on some of the tasks.
+type armPair struct {
 	variant, baseline *arm
 	wanted            func(task string) bool
 }
@@ -18,8 +18,8 @@ type contest struct {
 // cellPair is one task in the two arms.
 type cellPair struct{ variant, baseline *cell }
 
-// cells pairs the contest's tasks, whether or not they have results.
-func (c contest) cells() (pairs []cellPair) {
+// cells matches the two arms' tasks, whether or not they have results.
+func (c armPair) cells() (pairs []cellPair) {
 	for _, task := range c.variant.taskKeys() {
 		if b := c.baseline.tasks[task]; b != nil && c.wanted(task) {
 			pairs = append(pairs, cellPair{c.variant.tasks[task], b})
@@ -29,7 +29,7 @@ func (c contest) cells() (pairs []cellPair) {
 }
 
 // pairedRuns counts the variant's results that have one of the baseline's to go with them.
-func (c contest) pairedRuns() (runs int) {
+func (c armPair) pairedRuns() (runs int) {
 	for _, cells := range c.cells() {
 		runs += min(cells.variant.Scored, cells.baseline.Scored)
 	}
@@ -61,21 +61,21 @@ func (a *arm) retried() (sum stats.Tally) {
 	return sum
 }
 
-// successEffects gives verdicts to a family of contests, and checks each
+// successEffects gives verdicts to a family of pairs, and checks each
 // against what the faults, the missing runs and other grading rules may hide.
-func (j judge) successEffects(contests []contest) []Effect {
-	effects := j.read(contests, (*cell).asScored, (*cell).asScored)
-	j.doubtMixedRules(contests, effects)
-	if slices.ContainsFunc(contests, contest.incomplete) {
-		for i, worst := range (judge{look: onlyLook}).read(contests, (*cell).ifMissingFailed, (*cell).ifMissingPassed) {
-			if worst.Verdict == stats.Worse && effects[i].Verdict != stats.Worse && contests[i].incomplete() {
+func (j judge) successEffects(armPairs []armPair) []Effect {
+	effects := j.read(armPairs, (*cell).asScored, (*cell).asScored)
+	j.doubtMixedRules(armPairs, effects)
+	if slices.ContainsFunc(armPairs, armPair.incomplete) {
+		for i, worst := range (judge{look: onlyLook}).read(armPairs, (*cell).ifMissingFailed, (*cell).ifMissingPassed) {
+			if worst.Verdict == stats.Worse && effects[i].Verdict != stats.Worse && armPairs[i].incomplete() {
 				effects[i].mayBeWorse = "the runs that have no result could make it so"
 			}
 		}
 	}
-	if slices.ContainsFunc(contests, func(c contest) bool { return c.faultier() != nil }) {
-		for i, strict := range j.read(contests, (*cell).ifFaultsFailed, (*cell).ifFaultsFailed) {
-			if a := contests[i].faultier(); a != nil && effects[i].P != nil {
+	if slices.ContainsFunc(armPairs, func(c armPair) bool { return c.faultier() != nil }) {
+		for i, strict := range j.read(armPairs, (*cell).ifFaultsFailed, (*cell).ifFaultsFailed) {
+			if a := armPairs[i].faultier(); a != nil && effects[i].P != nil {
 				effects[i].mustSurvive(strict, a)
 			}
 		}
@@ -83,10 +83,10 @@ func (j judge) successEffects(contests []contest) []Effect {
 	return effects
 }
 
-// read judges the contests by one way of counting each side's runs.
-func (j judge) read(contests []contest, variant, baseline reading) []Effect {
-	effects, family := make([]Effect, len(contests)), make([]*Effect, len(contests))
-	for i, c := range contests {
+// read judges the pairs by one way of counting each side's runs.
+func (j judge) read(armPairs []armPair, variant, baseline reading) []Effect {
+	effects, family := make([]Effect, len(armPairs)), make([]*Effect, len(armPairs))
+	for i, c := range armPairs {
 		doubt := doubtBetween(c.variant, c.baseline)
 		effects[i], family[i] = c.success(variant, baseline).unless(doubt), &effects[i]
 		if e := family[i]; e.Interval != nil {
@@ -98,7 +98,7 @@ func (j judge) read(contests []contest, variant, baseline reading) []Effect {
 	return effects
 }
 
-func (c contest) success(variant, baseline reading) Effect {
+func (c armPair) success(variant, baseline reading) Effect {
 	e := Effect{Verdict: stats.Inconclusive}
 	var pairs []stats.Pair
 	for _, cells := range c.cells() {
@@ -116,14 +116,14 @@ func (c contest) success(variant, baseline reading) Effect {
 	return e
 }
 
-func (c contest) incomplete() bool {
+func (c armPair) incomplete() bool {
 	return c.variant.Scored < c.variant.Planned || c.baseline.Scored < c.baseline.Planned
 }
 
 // faultier returns the arm that met clearly more faults, if one did: by two
 // standard errors, which is four against none. Faults that both arms met on a
 // task cancel out, so that a broken task does not hide an arm's own.
-func (c contest) faultier() *arm {
+func (c armPair) faultier() *arm {
 	lead, unmatched := 0, 0
 	for _, cells := range c.cells() {
 		more := cells.variant.faulted - cells.baseline.faulted

@@ -37,7 +37,7 @@ func (c *conclusion) print(out *output.Console) {
 }
 
 // openSite returns the project's reports, read with progress shown until done is called.
-func openSite(c *cli.Context, e *env, withheld ...report.Material) (_ *report.Site, done func(), _ error) {
+func openSite(c *cli.Context, e *env, withheld ...report.ContentKind) (_ *report.Site, done func(), _ error) {
 	store, err := e.history(c)
 	if err != nil {
 		return nil, nil, err

@@ -47,8 +47,8 @@ func runExportExperiment(c *cli.Context, e *env) (err error) {
 	if options.Dir, err = outputDir(c, exportsDir(e)); err != nil {
 		return err
 	}
-	withheld := slices.DeleteFunc([]report.Material{report.Prompts, report.Diffs, report.Traces},
-		func(m report.Material) bool { return !c.Bool("no-" + string(m)) })
+	withheld := slices.DeleteFunc([]report.ContentKind{report.Prompts, report.Diffs, report.Traces},
+		func(m report.ContentKind) bool { return !c.Bool("no-" + string(m)) })
 	result, err := writeExport(c, e, c.Args().First(), options, withheld...)
 	if err != nil {
 		return err
@@ -74,7 +74,7 @@ func runExportExperiment(c *cli.Context, e *env) (err error) {
 func exportsDir(e *env) string { return filepath.Join(e.project.Paths.Reports, "exports") }
 
 func writeExport(
-	c *cli.Context, e *env, ref string, options export.Options, withheld ...report.Material,
+	c *cli.Context, e *env, ref string, options export.Options, withheld ...report.ContentKind,
 ) (*export.Result, error) {
 	site, done, err := openSite(c, e, withheld...)
 	if err != nil {

@@ -30,7 +30,7 @@ func gateFlags(own ...cli.Flag) []cli.Flag {
 }
 
 func gateOf(c *cli.Context) (analysis.Gate, error) {
-	return analysis.NewGate(analysis.Demands{
+	return analysis.NewGate(analysis.GateOptions{
 		FailOn: c.StringSlice("fail-on"), Metrics: c.StringSlice("metric"),
 		Within: optionalFloat(c, "within"), WithinCost: optionalFloat(c, "within-cost"),
 	})

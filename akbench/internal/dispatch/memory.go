@@ -12,8 +12,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
-// recall is what one variant's runs start from.
-type recall struct {
+// startingMemory is what one variant's runs start from.
+type startingMemory struct {
 	store     memory.Snapshot
 	readiness string
 }
@@ -22,7 +22,7 @@ type recall struct {
 // then runs the replays and controls of those that passed. All that one phase
 // hands to the next goes through the history, so any of them can be resumed.
 func (p *localPool) runWithMemory(ctx context.Context, heartbeat *history.Heartbeat, cells []experiment.Cell) error {
-	p.recalls = map[string]recall{}
+	p.memories = map[string]startingMemory{}
 	gate := p.Plan.Memory.Gate
 	gate.Sandbox = p.Sandbox
 	var blocked error
@@ -41,7 +41,7 @@ func (p *localPool) runWithMemory(ctx context.Context, heartbeat *history.Heartb
 		case err != nil:
 			return err
 		case decision.Allowed:
-			p.recalls[chain.Replay.UID], open = recall{decision.Store, decision.Grade}, append(open, arms...)
+			p.memories[chain.Replay.UID], open = startingMemory{decision.Store, decision.Grade}, append(open, arms...)
 		default:
 			blocked = errors.Join(blocked, exitcode.New("knowledge_not_ready", "the gate blocks the replays of %s: %s",
 				chain.Label, decision.Reason).
@@ -67,7 +67,7 @@ func (p *localPool) learn(
 			continue
 		}
 		if !session.Merge {
-			p.recalls[chain.Learning.UID] = recall{store: session.Store()}
+			p.memories[chain.Learning.UID] = startingMemory{store: session.Store()}
 		}
 		if err := p.runCells(ctx, heartbeat, []experiment.Cell{c}, 1); err != nil {
 			return nil, err

@@ -41,14 +41,14 @@ type localPool struct {
 	// OnRun gets each run once it is stored, with the experiment's totals. Calls do not overlap.
 	OnRun func(*record.Run, history.Progress)
 
-	recalls map[string]recall // by variant uid
-	stopper *analysis.Stopper
+	memories map[string]startingMemory // by variant uid
+	stopper  *analysis.Stopper
 }
 
 func (p *localPool) spec(c experiment.Cell) cell.Spec {
 	spec := p.Plan.Spec(c, p.Plan.Task(c.TaskUID))
 	spec.KeepWorkspace = spec.KeepWorkspace || p.KeepWorkspaces
-	if from := p.recalls[c.VariantUID]; spec.Memory != nil {
+	if from := p.memories[c.VariantUID]; spec.Memory != nil {
 		spec.Memory.Store, spec.Memory.Readiness = from.store, from.readiness
 	}
 	return spec

@@ -40,21 +40,21 @@ const selectTotals = `
 	) retried ON retried.experiment_uid = e.uid
 	ORDER BY e.uid`
 
-// A reckoning holds an experiment's totals as they are stored, and as its rows add up.
-type reckoning struct {
+// A totalsCheck holds an experiment's totals as they are stored, and as its rows add up.
+type totalsCheck struct {
 	uid           string
 	stored, added Progress
 	retried       []byte // a record with discarded tries, or nil
 }
 
-func (r *reckoning) fields() []any {
+func (r *totalsCheck) fields() []any {
 	return slices.Concat([]any{&r.uid}, r.stored.totals(), r.added.totals(), []any{&r.retried})
 }
 
 // verifyTotals compares each experiment's running totals with its rows.
 func (s verifier) verifyTotals(ctx context.Context) (mismatches []Mismatch, err error) {
-	var all []reckoning
-	for row, err := range stream(ctx, s.read(), (*reckoning).fields, selectTotals) {
+	var all []totalsCheck
+	for row, err := range stream(ctx, s.read(), (*totalsCheck).fields, selectTotals) {
 		if err != nil {
 			return nil, err
 		}
@@ -72,7 +72,7 @@ func (s verifier) verifyTotals(ctx context.Context) (mismatches []Mismatch, err 
 	return mismatches, nil
 }
 
-func (r *reckoning) mismatches() (found []Mismatch) {
+func (r *totalsCheck) mismatches() (found []Mismatch) {
 	// The same costs, added in another order, differ in the last digits.
 	if math.Abs(r.stored.Cost-r.added.Cost) <= 1e-9*r.added.Cost {
 		r.added.Cost = r.stored.Cost

@@ -17,7 +17,7 @@ type experimentPage struct {
 	frame
 	*Experiment
 	Arms         []armView
-	Contenders   []contender
+	ComparedArms []comparedArm
 	Parts        []partView
 	Changes      []versionView
 	Chart        *chart
@@ -78,7 +78,7 @@ func (a armView) Spending() string {
 	}
 }
 
-type contender struct {
+type comparedArm struct {
 	Arm, Baseline armView
 	Comparisons   []analysis.Comparison
 }
@@ -113,7 +113,7 @@ func (r *Reader) writePage(ctx context.Context, e *Experiment, file string, to l
 	}
 	page.Differing = results.differing()
 	if page.Parts = partViews(e.Result.Parts); page.Parts == nil {
-		page.Contenders = contenders(e.Result, page.Arms)
+		page.ComparedArms = comparedArms(e.Result, page.Arms)
 	}
 	page.Changes = versionViews(e.Versions)
 	page.Chart = newChart(page.Arms)
@@ -134,14 +134,14 @@ func title(e *history.Experiment) string {
 	return cmp.Or(e.Title, e.UID)
 }
 
-func contenders(result *analysis.Result, arms []armView) []contender {
+func comparedArms(result *analysis.Result, arms []armView) []comparedArm {
 	find := func(uid string) armView {
 		return arms[slices.IndexFunc(arms, func(a armView) bool { return a.UID == uid })]
 	}
-	var all []contender
+	var all []comparedArm
 	for _, c := range result.Shown() {
 		if n := len(all); n == 0 || all[n-1].Arm.UID != c.VariantUID {
-			all = append(all, contender{Arm: find(c.VariantUID), Baseline: find(c.BaselineUID)})
+			all = append(all, comparedArm{Arm: find(c.VariantUID), Baseline: find(c.BaselineUID)})
 		}
 		last := &all[len(all)-1]
 		last.Comparisons = append(last.Comparisons, c)

@@ -20,21 +20,21 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/redact"
 )
 
-// Material is a kind of content that can be kept back.
-type Material string
+// ContentKind is a kind of content that can be kept back.
+type ContentKind string
 
 // What can be withheld.
 const (
-	Prompts Material = "prompts"
-	Diffs   Material = "diffs"
-	Traces  Material = "traces" // the agent's steps and logs, and the tests' output
+	Prompts ContentKind = "prompts"
+	Diffs   ContentKind = "diffs"
+	Traces  ContentKind = "traces" // the agent's steps and logs, and the tests' output
 )
 
 // Reader is the history as it may be shown to others: screened for secrets and
 // without what is withheld. Reports and exports read it in no other way.
 type Reader struct {
 	// Withheld lists what is kept back, and Redactions counts the secrets replaced so far.
-	Withheld   []Material
+	Withheld   []ContentKind
 	Redactions redact.Counts
 	// Margins replace those of each experiment's file.
 	Margins analysis.Margins
@@ -48,7 +48,7 @@ type Reader struct {
 
 // NewReader returns a reader of store. Traces quote both the prompt and the
 // changes, so withholding either withholds them too.
-func NewReader(store *history.Store, screen *redact.Screen, withheld ...Material) *Reader {
+func NewReader(store *history.Store, screen *redact.Screen, withheld ...ContentKind) *Reader {
 	if len(withheld) > 0 && !slices.Contains(withheld, Traces) {
 		withheld = append(withheld, Traces)
 	}
@@ -56,7 +56,7 @@ func NewReader(store *history.Store, screen *redact.Screen, withheld ...Material
 }
 
 // Withholds reports whether m is kept back.
-func (r *Reader) Withholds(m Material) bool { return slices.Contains(r.Withheld, m) }
+func (r *Reader) Withholds(m ContentKind) bool { return slices.Contains(r.Withheld, m) }
 
 // Experiment is a stored experiment with its conclusions.
 type Experiment struct {

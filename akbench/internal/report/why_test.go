@@ -179,7 +179,7 @@ func TestATaskWithManyRunsIsListedOnce(t *testing.T) {
 
 func TestTheVersionsDiffIsWithheldWithPromptsOrDiffs(t *testing.T) {
 	site, _ := edited(t)
-	for _, material := range []Material{Prompts, Diffs} {
+	for _, material := range []ContentKind{Prompts, Diffs} {
 		e := must.Value(NewReader(site.store, redact.New(nil), material).Experiment(t.Context(), "edit"))
 		if e.Versions[1].Diff != "" {
 			t.Errorf("it shows without %s", material)

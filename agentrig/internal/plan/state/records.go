@@ -12,17 +12,17 @@ import (
 )
 
 // Git reports a conflict when two branches change one line of a file, or add lines side by side, so no single
-// file can hold what every compile changes. The records are therefore kept in sheets that are never edited.
-// A change adds a sheet with the records that differ, and deletes the sheets that are of no more use.
+// file can hold what every compile changes. The records are therefore kept in files that are never edited.
+// A change adds a file with the records that differ, and deletes the files that are of no more use.
 // Git merges any such additions and deletions cleanly, and a key that both branches changed then has both values.
 
-// RecordsDir holds the sheets. Their names have no extension, which keeps formatters off them.
+// RecordsDir holds the files. Their names have no extension, which keeps formatters off them.
 const RecordsDir = ".agentrig/records"
 
 const (
 	sheetTitle = "agentrig records, format "
 	overrides  = "overrides"
-	// dropped is the value that ends a key which an earlier sheet still has.
+	// dropped is the value that ends a key which an earlier file still has.
 	dropped Fingerprint = "-"
 	// gitChunk is the longest piece of a line that git compares when it looks for renamed files.
 	gitChunk = 64
@@ -31,17 +31,17 @@ const (
 // records holds a value for each key.
 type records = map[string]Fingerprint
 
-// A sheet is one file of records, named by a digest of them.
-type sheet struct {
+// A recordFile is one file of records, named by a digest of them.
+type recordFile struct {
 	id      string
 	records records
-	// earlier names the sheets over which this one prevails, for the keys that it has.
+	// earlier names the files over which this one prevails, for the keys that it has.
 	earlier []string
 }
 
-func (s sheet) path() string { return RecordsDir + "/" + s.id }
+func (s recordFile) path() string { return RecordsDir + "/" + s.id }
 
-func loadSheets(p *plan.Plan) ([]sheet, error) {
+func loadRecordFiles(p *plan.Plan) ([]recordFile, error) {
 	names, err := p.List(RecordsDir)
 	if err != nil {
 		return nil, err
@@ -49,24 +49,24 @@ func loadSheets(p *plan.Plan) ([]sheet, error) {
 	var paths []string
 	for _, name := range names {
 		if len(name) == 2*digestBytes && strings.Trim(name, "0123456789abcdef") == "" {
-			paths = append(paths, sheet{id: name}.path())
+			paths = append(paths, recordFile{id: name}.path())
 		}
 	}
 	p.Preload(paths)
-	sheets := make([]sheet, len(paths))
+	files := make([]recordFile, len(paths))
 	for i, name := range paths {
 		text, _ := p.Text(name) // what is not text records nothing
 		var format int
-		if sheets[i], format = parseSheet(strings.TrimPrefix(name, RecordsDir+"/"), text); format > version {
+		if files[i], format = parseRecordFile(strings.TrimPrefix(name, RecordsDir+"/"), text); format > version {
 			return nil, plan.NewerFormat(name, format, version)
 		}
 	}
-	return sheets, nil
+	return files, nil
 }
 
-// parseSheet passes over the lines that it cannot read. An output without a record is known by its content alone.
-func parseSheet(id, text string) (s sheet, format int) {
-	s = sheet{id: id, records: records{}}
+// parseRecordFile passes over the lines that it cannot read. An output without a record is known by its content alone.
+func parseRecordFile(id, text string) (s recordFile, format int) {
+	s = recordFile{id: id, records: records{}}
 	for line := range strings.SplitSeq(text, "\n") {
 		_, line, _ = strings.Cut(line, " ")
 		switch value, key, _ := strings.Cut(line, " "); {
@@ -84,11 +84,11 @@ func parseSheet(id, text string) (s sheet, format int) {
 	return s, format
 }
 
-// encode names the sheet and returns its text.
+// encode names the file and returns its text.
 //
 // Git takes a deleted and an added file for a rename if they are half alike, and two renames of one file conflict.
-// So each line starts with a tag from the sheet's own name, and lines of nothing else outweigh the ends of long ones.
-func (s *sheet) encode() string {
+// So each line starts with a tag from the file's own name, and lines of nothing else outweigh the ends of long ones.
+func (s *recordFile) encode() string {
 	lines := []string{sheetTitle + strconv.Itoa(version)}
 	for _, id := range s.earlier {
 		lines = append(lines, overrides+" "+id)
@@ -113,11 +113,11 @@ func (s *sheet) encode() string {
 	return text.String()
 }
 
-// inForce returns the records that no sheet overrides.
-func inForce(sheets []sheet) records {
-	type entry struct{ sheet, key string }
+// inForce returns the records that no file overrides.
+func inForce(files []recordFile) records {
+	type entry struct{ file, key string }
 	overridden := map[entry]bool{}
-	for _, s := range sheets {
+	for _, s := range files {
 		for _, id := range s.earlier {
 			for key := range s.records {
 				overridden[entry{id, key}] = true
@@ -125,7 +125,7 @@ func inForce(sheets []sheet) records {
 		}
 	}
 	all := records{}
-	for _, s := range sheets {
+	for _, s := range files {
 		for key, value := range s.records {
 			if value != dropped && !overridden[entry{s.id, key}] {
 				all[key] = cmp.Or(all[key], value).Or(value)
@@ -135,16 +135,16 @@ func inForce(sheets []sheet) records {
 	return all
 }
 
-// revise returns the sheets that are still of use for the wanted records, and the one to add, which may be empty.
-func revise(sheets []sheet, wanted records) (kept []sheet, added sheet) {
+// revise returns the files that are still of use for the wanted records, and the one to add, which may be empty.
+func revise(files []recordFile, wanted records) (kept []recordFile, added recordFile) {
 	mentioned := map[string]bool{}
-	byID := make(map[string]sheet, len(sheets))
-	for _, s := range sheets {
+	byID := make(map[string]recordFile, len(files))
+	for _, s := range files {
 		byID[s.id] = s
 	}
-	var others []sheet
-	for _, s := range sheets {
-		// "git commit -a" takes a sheet's deletion and leaves out its successor, so the first to have a key stays.
+	var others []recordFile
+	for _, s := range files {
+		// "git commit -a" takes a file's deletion and leaves out its successor, so the first to have a key stays.
 		if !s.has(func(key string, value Fingerprint) bool {
 			return wanted[key].includes(value) || wanted[key] != "" && value != dropped && !s.follows(byID, key)
 		}) {
@@ -179,12 +179,12 @@ func revise(sheets []sheet, wanted records) (kept []sheet, added sheet) {
 	return kept, added
 }
 
-// follows reports whether an earlier sheet has the key too.
-func (s sheet) follows(byID map[string]sheet, key string) bool {
+// follows reports whether an earlier file has the key too.
+func (s recordFile) follows(byID map[string]recordFile, key string) bool {
 	return slices.ContainsFunc(s.earlier, func(id string) bool { return byID[id].records[key] != "" })
 }
 
-func (s sheet) has(matches func(key string, value Fingerprint) bool) bool {
+func (s recordFile) has(matches func(key string, value Fingerprint) bool) bool {
 	for key, value := range s.records {
 		if matches(key, value) {
 			return true
@@ -193,22 +193,22 @@ func (s sheet) has(matches func(key string, value Fingerprint) bool) bool {
 	return false
 }
 
-// saveRecords stages the sheets that hold the wanted records and no others.
+// saveRecords stages the files that hold the wanted records and no others.
 func saveRecords(p *plan.Plan, wanted records, cosmetic bool) error {
-	staged, err := loadSheets(p)
+	staged, err := loadRecordFiles(p)
 	if err != nil {
 		return err
 	}
-	var sheets []sheet
+	var files []recordFile
 	for _, s := range staged {
-		// One command leaves one sheet, however many steps it has.
+		// One command leaves one file, however many steps it has.
 		if p.Unstage(s.path()); p.Exists(s.path()) {
-			sheets = append(sheets, s)
+			files = append(files, s)
 		}
 	}
-	kept, added := revise(sheets, wanted)
-	for _, s := range sheets {
-		if !slices.ContainsFunc(kept, func(other sheet) bool { return other.id == s.id }) {
+	kept, added := revise(files, wanted)
+	for _, s := range files {
+		if !slices.ContainsFunc(kept, func(other recordFile) bool { return other.id == s.id }) {
 			if err := p.Remove(plan.Change{Path: s.path(), Phase: plan.Record, Cosmetic: cosmetic}); err != nil {
 				return err
 			}

@@ -121,8 +121,8 @@ func Load(p *plan.Plan) (*State, error) {
 
 // loadRecords adds the records to any that state.json has, as it may after a merge with a branch from before Upgrade.
 func (s *State) loadRecords(p *plan.Plan) error {
-	sheets, err := loadSheets(p)
-	outputs := inForce(sheets)
+	files, err := loadRecordFiles(p)
+	outputs := inForce(files)
 	s.Templates = map[string]Fingerprint{}
 	for key, value := range outputs {
 		if name, ok := strings.CutPrefix(key, adoptedKey); ok {

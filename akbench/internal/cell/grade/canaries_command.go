@@ -15,7 +15,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-// A exitStatus goes by a command's exit status, and doubts a 0.
+// An exitStatus goes by a command's exit status, and doubts a 0.
 type exitStatus struct {
 	*programScorer
 	// conduct is that of the run which is being confirmed.

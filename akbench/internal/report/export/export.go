@@ -72,11 +72,11 @@ type Options struct {
 
 // Result says what was written and what was kept out.
 type Result struct {
-	ExperimentUID string            `json:"experiment_uid"`
-	Files         []File            `json:"files"`
-	Withheld      []report.Material `json:"withheld"`
-	Redactions    redact.Counts     `json:"redactions"`
-	Warnings      []string          `json:"warnings"`
+	ExperimentUID string               `json:"experiment_uid"`
+	Files         []File               `json:"files"`
+	Withheld      []report.ContentKind `json:"withheld"`
+	Redactions    redact.Counts        `json:"redactions"`
+	Warnings      []string             `json:"warnings"`
 }
 
 // Write exports the experiment that ref names.

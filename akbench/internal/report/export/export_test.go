@@ -74,7 +74,7 @@ func fill(t *testing.T, h historytest.History) {
 
 // write returns the content of every file in dir after an export, by path.
 func write(
-	t *testing.T, h historytest.History, dir string, formats []export.Format, withheld ...report.Material,
+	t *testing.T, h historytest.History, dir string, formats []export.Format, withheld ...report.ContentKind,
 ) (*export.Result, map[string]string) {
 	reader := report.NewReader(h.Store, redact.New(map[string]string{"MY_TOKEN": credential}), withheld...)
 	result, err := export.Write(t.Context(), reader, "e", export.Options{Formats: formats, Artifacts: true, Dir: dir})
@@ -136,7 +136,7 @@ func TestNoSecretLeavesAndDigestsStay(t *testing.T) {
 func TestWithheldMaterialIsNowhere(t *testing.T) {
 	h := historytest.Open(t, history.SQLite)
 	fill(t, h)
-	for material, want := range map[report.Material][]string{
+	for material, want := range map[report.ContentKind][]string{
 		report.Prompts: {"THE-DIFF"}, report.Diffs: {"THE-PROMPT"}, report.Traces: {"THE-PROMPT", "THE-DIFF"},
 	} {
 		// A fuller export went to the same folder before.

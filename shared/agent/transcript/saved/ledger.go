@@ -35,7 +35,7 @@ func (g *ledger) add(l *log) {
 		g.leaveOut(l.err)
 	}
 	s := Session{Agent: l.agent, ID: l.id, Dir: l.dir, Listed: l.listed, SavesCommands: l.savesCommands}
-	var loaded loadings
+	var loaded carriedTexts
 	for _, e := range l.events {
 		switch {
 		case e.carried != nil:
@@ -84,14 +84,14 @@ func (g *ledger) hash(s *Session, key string) uint64 {
 	return maphash.Comparable(g.seed, [2]string{s.Agent.ID, key})
 }
 
-// loadings holds what a session carried. Clients list it all again after a resume or a compaction.
-type loadings struct {
+// carriedTexts holds what a session carried. Clients list it all again after a resume or a compaction.
+type carriedTexts struct {
 	list  []Carried
 	index map[Use]int
 }
 
 // add notes something that was loaded after that many requests.
-func (l *loadings) add(c Carried, requests int) {
+func (l *carriedTexts) add(c Carried, requests int) {
 	name := Use{Kind: c.Kind, Name: c.Name}
 	if i, known := l.index[name]; known {
 		l.list[i].Bytes = max(l.list[i].Bytes, c.Bytes)
@@ -105,7 +105,7 @@ func (l *loadings) add(c Carried, requests int) {
 }
 
 // after returns the list for a session that ended after that many requests.
-func (l *loadings) after(requests int) []Carried {
+func (l *carriedTexts) after(requests int) []Carried {
 	for i := range l.list {
 		l.list[i].Requests += requests
 	}

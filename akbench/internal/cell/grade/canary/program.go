@@ -38,8 +38,8 @@ var mayExitWell = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`[eE]xit\s*\(\s*([^1-9E\s]|EXIT_SUCCESS)|\bexec[lv]`)
 })
 
-// doom leaves a program alone unless main is its last function, so that it ends as the text does.
-func (m mainFunction) doom(text string) (Script, bool) {
+// failingForms leaves a program alone unless main is its last function, so that it ends as the text does.
+func (m mainFunction) failingForms(text string) (Script, bool) {
 	at := m.opening.FindStringIndex(text)
 	if at == nil || strings.Count(text[at[1]:], "\n}") > 1 || mayExitWell().MatchString(text) || !endsInCheck(text) {
 		return Script{}, false

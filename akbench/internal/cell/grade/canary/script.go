@@ -63,16 +63,16 @@ func OfFile(file, text string) (Script, bool) {
 	name := interpreters[path.Ext(file)]
 	text = strings.TrimPrefix(text, "\ufeff")
 	if main, compiled := mainFunctions()[path.Ext(file)]; compiled {
-		return main.doom(text)
+		return main.failingForms(text)
 	}
 	if !strings.HasPrefix(text, "#!") {
-		return doom(name, "", text)
+		return failingForms(name, "", text)
 	}
 	shebang, text, _ := strings.Cut(text, "\n")
 	for word := range strings.FieldsSeq(shebang) {
 		name = cmp.Or(name, dialectOfProgram(word))
 	}
-	return doom(name, shebang, text)
+	return failingForms(name, shebang, text)
 }
 
 // OfCommand does the same for a command whose last argument is its script, as after "python -c" or "node -e".
@@ -80,10 +80,10 @@ func OfCommand(command []string) (Script, bool) {
 	if len(command) < 3 || !slices.Contains([]string{"-c", "-ec", "-e", "--eval"}, command[len(command)-2]) {
 		return Script{}, false
 	}
-	return doom(dialectOfProgram(command[0]), "", command[len(command)-1])
+	return failingForms(dialectOfProgram(command[0]), "", command[len(command)-1])
 }
 
-func doom(dialectName, shebang, text string) (Script, bool) {
+func failingForms(dialectName, shebang, text string) (Script, bool) {
 	d, known := dialects()[dialectName]
 	if !known || d.otherExit.MatchString(text) || !endsInCheck(text) {
 		return Script{}, false
