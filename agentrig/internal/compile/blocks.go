@@ -14,6 +14,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 )
 
 // The blocks of AGENTS.md that compile maintains.
@@ -137,7 +138,7 @@ func (b *Build) alwaysOn() string {
 
 // inlined returns a rule's text as it stands in AGENTS.md.
 func (b *Build) inlined(rule source.Rule) string {
-	return markdown.WithFenceClosed(b.moved(rule.Body, rule.Path, source.InstructionsFile))
+	return mdfile.WithFenceClosed(b.moved(rule.Body, rule.Path, source.InstructionsFile))
 }
 
 // SplitRules cuts the content of the rules block into each rule's text, by the path of

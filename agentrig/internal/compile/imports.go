@@ -5,10 +5,10 @@ import (
 	"path"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 )
 
 // imported is a file that an AGENTS.md includes with @path, which most agents take for plain text.
@@ -26,7 +26,7 @@ func (b *Build) findImports(ctx context.Context) {
 	skipped := append(target.InstructionFiles(target.All, false), source.InstructionsFile) // their text is there already
 	var follow func(text, from, dir string, depth int)
 	follow = func(text, from, dir string, depth int) {
-		for _, name := range markdown.Imports(text) {
+		for _, name := range mdfile.Imports(text) {
 			found := imported{path.Join(from, name), dir}
 			if path.IsAbs(name) || b.p.Kind(found.path) != plan.Regular || !source.IsPlainName(found.path) ||
 				slices.Contains(skipped, found.path) || found.path == path.Join(dir, source.InstructionsFile) ||

@@ -4,9 +4,9 @@ import (
 	"path"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 )
 
 // renderInstructions gives an agent that does not read AGENTS.md a copy of it, and its own form of the nested ones.
@@ -68,7 +68,7 @@ func (b *Build) readsInstructions(agent *target.Target) bool {
 func (b *Build) leadsTo(file string, nested source.Rule) bool {
 	text, _ := b.p.Text(file) // what cannot be read leads nowhere
 	return source.TrimBody(text) == nested.Body ||
-		slices.ContainsFunc(markdown.Imports(text), func(imported string) bool {
+		slices.ContainsFunc(mdfile.Imports(text), func(imported string) bool {
 			return path.Clean(imported) == source.InstructionsFile
 		})
 }

@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -117,7 +117,7 @@ func (c collector) collect(queue ...string) (workspace.Diff, error) {
 
 func imports(name string, data []byte) []string {
 	var paths []string
-	for _, imported := range markdown.Imports(string(data)) {
+	for _, imported := range mdfile.Imports(string(data)) {
 		if path.Ext(name) == ".md" && path.Ext(imported) == ".md" {
 			paths = append(paths, path.Join(path.Dir(name), imported))
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/agent/settings/mcp"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
 
@@ -131,7 +132,7 @@ func (t *takeover) takeTexts() error {
 		}
 		t.items = append(t.items, Item{From: text.Path, To: to})
 		if err := t.writeSource(to,
-			insertBeforeBlocks(known, markdown.WithFenceClosed(source.TrimBody(body)))); err != nil {
+			insertBeforeBlocks(known, mdfile.WithFenceClosed(source.TrimBody(body)))); err != nil {
 			return err
 		}
 	}

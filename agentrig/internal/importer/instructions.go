@@ -12,6 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
@@ -98,7 +99,7 @@ func (m *importer) importInstructionFile(file found, text, to string) error {
 	if text = source.TrimBody(text); text == "" && known == "" && !m.p.Exists(to) {
 		return nil
 	}
-	return m.writeSource(to, insertBeforeBlocks(known, markdown.WithFenceClosed(text)))
+	return m.writeSource(to, insertBeforeBlocks(known, mdfile.WithFenceClosed(text)))
 }
 
 // isEditOf reports whether text has most of the lines of base. Whoever wrote over a file did not mean to delete them.
@@ -144,9 +145,9 @@ func pointsTo(line, in, file string) bool {
 // withoutLines drops the lines outside code for which drop, given the trimmed line, is true.
 func withoutLines(text string, drop func(string) bool) string {
 	var out strings.Builder
-	for line := range markdown.Lines(text) {
-		if line.Code || !drop(strings.TrimSpace(line.Text)) {
-			out.WriteString(line.Text)
+	for line, isCode := range mdfile.Lines(text) {
+		if isCode || !drop(strings.TrimSpace(line)) {
+			out.WriteString(line)
 		}
 	}
 	return out.String()

@@ -8,6 +8,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/compile"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 )
 
 // followMoves makes the sources point to each other where they named an imported file that will not be written again.
@@ -26,7 +27,7 @@ func (m *importer) followMoves() error {
 		return err
 	}
 	// An import of a compiled file would not be found until that is written, so it follows the text too.
-	imports := markdown.Imports(build.Sources.Instructions)
+	imports := mdfile.Imports(build.Sources.Instructions)
 	for _, output := range build.Outputs {
 		if output.Kind != compile.RuleFile || !slices.ContainsFunc(imports, func(name string) bool {
 			return path.Clean(name) == output.Path

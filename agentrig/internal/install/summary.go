@@ -8,8 +8,8 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
@@ -71,17 +71,14 @@ func summarize(ctx context.Context, p *plan.Plan, stacks []toolchain.Stack) stri
 
 // firstParagraph returns the first prose of a README, passing over titles, badges and HTML.
 func firstParagraph(readme string) string {
-	var prose strings.Builder
-	for line := range markdown.Lines(markdown.WithoutComments(readme)) {
-		if !line.Code && !strings.HasPrefix(line.Text, "#") {
-			prose.WriteString(line.Text)
-		}
-	}
 	const fewestWords = 4
-	for paragraph := range strings.SplitSeq(prose.String(), "\n\n") {
-		plain := strings.TrimLeft(inlineLink().ReplaceAllString(paragraph, "$1"), "\n*`")
+	for block := range mdfile.Blocks(readme) {
+		if block.Kind != mdfile.Prose || block.Nested {
+			continue
+		}
+		plain := strings.Trim(inlineLink().ReplaceAllString(block.Text, "$1"), "\n*`")
 		if len(strings.Fields(plain)) >= fewestWords && unicode.IsLetter([]rune(plain)[0]) &&
-			!strings.ContainsAny(plain, "<|@{!") && !strings.Contains(plain, "\n==") {
+			!strings.ContainsAny(plain, "<|@{!") {
 			return strings.NewReplacer("*", "", "`", "").Replace(plain)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 )
 
 // A topic is what one of init's blocks or rules is about. Where the repository's own text has it,
@@ -42,7 +43,8 @@ var topics = map[string]topic{
 	},
 }
 
-var headingLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(#+ .*|\*\*[^*]+\*\*:?\s*)$`) })
+// boldLine matches a line that people use as a heading.
+var boldLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*\*\*[^*\n]+\*\*:?\s*$`) })
 
 // ownText is what the repository tells its agents already.
 type ownText struct {
@@ -57,7 +59,7 @@ func (in *install) readOwnText(ctx context.Context, instructions string) ownText
 	}
 	instructions = (&source.Set{Instructions: instructions}).OwnInstructions()
 	texts := []string{instructions}
-	for _, name := range markdown.Imports(instructions) {
+	for _, name := range mdfile.Imports(instructions) {
 		texts = append(texts, in.p.Project().Read(name))
 	}
 	sources := source.Load(ctx, in.p) // the compile that follows reports its problems
@@ -77,9 +79,15 @@ func (in *install) readOwnText(ctx context.Context, instructions string) ownText
 		headings.WriteString(command.Name + "\n")
 	}
 	own := ownText{all: strings.Join(texts, "\n")}
-	for line := range markdown.Lines(own.all) {
-		if text := strings.TrimRight(line.Text, "\n"); !line.Code && headingLine().MatchString(text) {
-			headings.WriteString(text + "\n")
+	for block := range mdfile.Blocks(own.all) {
+		switch block.Kind {
+		case mdfile.Heading:
+			headings.WriteString(block.Content + "\n")
+		case mdfile.Prose:
+			for _, line := range boldLine().FindAllString(block.Text, -1) {
+				headings.WriteString(line + "\n")
+			}
+		default:
 		}
 	}
 	opening, _, _ := strings.Cut(instructions, "\n## ")

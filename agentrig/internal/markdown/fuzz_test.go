@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"strings"
 	"testing"
 )
 
@@ -16,24 +15,6 @@ func FuzzLinksThatStayAreLeftAlone(f *testing.F) {
 		} {
 			if got != text {
 				t.Errorf("%s, %q became %q", name, text, got)
-			}
-		}
-	})
-}
-
-func FuzzSpansAddUpToTheLine(f *testing.F) {
-	f.Add("\t a `b` `` ` `` \\` ` ` ```c\r\n")
-	f.Fuzz(func(t *testing.T, text string) {
-		for line := range strings.Lines(text) {
-			rest := line
-			for span := range Spans(line) {
-				if span.Text+span.After != rest || span.Code && !strings.HasSuffix(span.Text, "`") {
-					t.Fatalf("%q has the span %+v", line, span)
-				}
-				rest = span.After
-			}
-			if rest != "" {
-				t.Fatalf("%q lost %q", line, rest)
 			}
 		}
 	})

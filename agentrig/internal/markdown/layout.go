@@ -1,3 +1,5 @@
+// Package markdown holds what agentrig does with Markdown: it keeps marked blocks, moves links,
+// says which differences are only layout, and merges two versions of a text.
 package markdown
 
 import "strings"
@@ -5,6 +7,9 @@ import "strings"
 // Normalize reduces a text to what a formatter leaves alone. Two texts with the same
 // normal form differ only in layout: wrapping, blank lines, bullets, numbering, emphasis
 // marks, escapes, table padding, or the quotes of front matter. Code keeps its indentation.
+//
+// Stored fingerprints are made from the result, so it may never change, not even with a parser's
+// next release. That is why this file finds fences and bullets by itself, and for no other use.
 func Normalize(text string) string {
 	out := make([]byte, 0, len(text))
 	if rest, ok := strings.CutPrefix(text, "---\n"); ok {
@@ -12,21 +17,49 @@ func Normalize(text string) string {
 			out, text = append(out, normalizeHeader(header)...), body
 		}
 	}
-	indent := ""
+	fence, indent := "", ""
 	wasCode := false
-	for line := range Lines(text) {
+	for line := range strings.Lines(text) {
+		before := fence
+		fence = fenceAfter(fence, line)
+		isCode := before != "" || fence != ""
 		switch {
-		case !line.Code:
-			out = appendProse(out, strings.TrimSpace(line.Text))
+		case !isCode:
+			out = appendProse(out, strings.TrimSpace(line))
 		case !wasCode:
-			indent = line.Text[:len(line.Text)-len(strings.TrimLeft(line.Text, " \t"))]
+			indent = line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 			fallthrough
 		default:
-			out = appendCode(out, strings.TrimPrefix(line.Text, indent))
+			out = appendCode(out, strings.TrimPrefix(line, indent))
 		}
-		wasCode = line.Code
+		wasCode = isCode
 	}
 	return string(out)
+}
+
+// fenceAfter returns the fence that is open after line, given the one before it. "" is none.
+func fenceAfter(open, line string) string {
+	switch fence, info := cutFence(line); {
+	case open == "":
+		return fence
+	case strings.HasPrefix(fence, open) && info == "":
+		return ""
+	default:
+		return open
+	}
+}
+
+// cutFence splits a fence line into its run of backticks or tildes and what follows.
+func cutFence(line string) (fence, info string) {
+	line = strings.TrimSpace(line)
+	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
+		return "", ""
+	}
+	info = strings.TrimLeft(line, line[:1])
+	if strings.Contains(info, "`") {
+		return "", ""
+	}
+	return line[:len(line)-len(info)], info
 }
 
 func normalizeHeader(header string) string {

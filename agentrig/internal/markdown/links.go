@@ -8,12 +8,14 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 )
 
-// linkTarget captures the destination of an inline link, a link definition, an HTML attribute or an import.
-var linkTarget = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(
-		`\]\(<([^>\n]+)>|\]\(([^\s()<]+)|^ {0,3}\[[^\]^]+\]: +(\S+)|(?:src|href)="([^"]+)"|(?:^|\s)@(\S*[^\s.,;:)])`)
+// otherTarget captures where a link definition, an HTML attribute or an import points. goldmark knows
+// nothing of the last two, and takes quadratic time on a paragraph of definitions.
+var otherTarget = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^ {0,3}\[[^\]^\n]+\]: +(\S+)|(?:src|href)="([^"\n]+)"|(?:^|\s)@(\S*[^\s.,;:)])`)
 })
 
 // Locate says where the file at a repository path is to be found, if there is one.
@@ -80,25 +82,47 @@ func Retarget(text, dir string, moved Locate) string {
 }
 
 func mapLinks(text string, rewrite func(target string) string) string {
-	return mapProse(text, func(prose string) string {
-		var out strings.Builder
-		done := 0
-		for _, match := range linkTarget().FindAllStringSubmatchIndex(prose, -1) {
-			for group := 2; group < len(match); group += 2 {
-				if start, end := match[group], match[group+1]; start >= 0 {
-					out.WriteString(prose[done:start])
-					out.WriteString(rewrite(prose[start:end]))
-					done = end
-				}
-			}
+	mayLink := func(s string) bool { return strings.Contains(s, "](") || mayHaveOtherTarget(s) }
+	return mdfile.MapSpans(text, mayLink, func(span mdfile.Span) string {
+		switch {
+		case span.Kind == mdfile.Target:
+			return rewrite(span.Text)
+		case span.Kind == mdfile.Prose && mayHaveOtherTarget(span.Text):
+			return mapOtherTargets(span.Text, rewrite)
 		}
-		return out.String() + prose[done:]
+		return span.Text
 	})
 }
 
-func mayLink(s string) bool {
-	return strings.Contains(s, "](") || strings.Contains(s, "]: ") || strings.Contains(s, `="`) ||
-		strings.Contains(s, "@")
+func mayHaveOtherTarget(s string) bool {
+	return strings.Contains(s, "]: ") || strings.Contains(s, `="`) || strings.Contains(s, "@")
+}
+
+func mapOtherTargets(prose string, rewrite func(target string) string) string {
+	var out strings.Builder
+	done := 0
+	for _, match := range otherTarget().FindAllStringSubmatchIndex(prose, -1) {
+		for group := 2; group < len(match); group += 2 {
+			if start, end := match[group], match[group+1]; start >= 0 {
+				out.WriteString(prose[done:start])
+				out.WriteString(rewrite(prose[start:end]))
+				done = end
+			}
+		}
+	}
+	return out.String() + prose[done:]
+}
+
+// mapPathsInCode rewrites the inline code that has a slash. A bare name such as .cursorrules
+// may mean any file of that kind.
+func mapPathsInCode(text string, rewrite func(string) string) string {
+	hasSlash := func(s string) bool { return strings.Contains(s, "/") }
+	return mdfile.MapSpans(text, hasSlash, func(span mdfile.Span) string {
+		if span.Kind != mdfile.Code || !hasSlash(span.Text) {
+			return span.Text
+		}
+		return strings.Replace(span.Text, span.Content(), rewrite(span.Content()), 1)
+	})
 }
 
 // cutSuffix parts the path of a link from its fragment or query.
@@ -141,19 +165,4 @@ func rebaseTarget(target, from, to string, locate Locate) string {
 		relative += "/"
 	}
 	return relative + suffix
-}
-
-// Imports returns the paths that a text includes with the @path syntax, outside code, once each.
-func Imports(text string) []string {
-	var paths []string
-	seen := map[string]bool{}
-	mapProse(text, func(prose string) string {
-		for word := range strings.FieldsSeq(prose) {
-			if target, ok := strings.CutPrefix(word, "@"); ok && target != "" && !seen[target] {
-				paths, seen[target] = append(paths, strings.TrimRight(target, ".,;:)")), true
-			}
-		}
-		return prose
-	})
-	return paths
 }

@@ -39,8 +39,9 @@ func TestRebase(t *testing.T) {
 		`[x](x.md#top "title") ![y](<a b.md>) [z](a%20b.md)`: `[x](../docs/x.md#top "title") ![y](<../docs/a b.md>) [z](../docs/a%20b.md)`,
 		"[ref]: x.md\n<img src=\"x.md\"> see @x.md.": "[ref]: ../docs/x.md\n<img src=\"../docs/x.md\"> see " +
 			"@../docs/x.md.",
-		"[`x`](./) `[x](x.md)`\n```\n[x](x.md)\n```":    "[`x`](../docs/) `[x](x.md)`\n```\n[x](x.md)\n```",
-		"[a](gone.md) [b](/x.md) [c](#x) [d](mdc:x.md)": "[a](gone.md) [b](/x.md) [c](#x) [d](mdc:x.md)",
+		"[`x`](./) `[x](x.md)`\n```\n[x](x.md)\n```":      "[`x`](../docs/) `[x](x.md)`\n```\n[x](x.md)\n```",
+		"[a label that\nwraps](x.md) `and\n[code](x.md)`": "[a label that\nwraps](../docs/x.md) `and\n[code](x.md)`",
+		"[a](gone.md) [b](/x.md) [c](#x) [d](mdc:x.md)":   "[a](gone.md) [b](/x.md) [c](#x) [d](mdc:x.md)",
 	} {
 		if diff := cmp.Diff(want, Rebase(text, "docs", "other", locate)); diff != "" {
 			t.Error(diff)
@@ -70,18 +71,6 @@ func TestNewPassages(t *testing.T) {
 	}
 }
 
-func TestWithFenceClosed(t *testing.T) {
-	for text, want := range map[string]string{
-		"a\n```go\nb\n```":  "a\n```go\nb\n```",
-		"a\n````go\nb\n```": "a\n````go\nb\n```\n````",
-		"  ~~~\n  b":        "  ~~~\n  b\n  ~~~",
-	} {
-		if diff := cmp.Diff(want, WithFenceClosed(text)); diff != "" {
-			t.Error(diff)
-		}
-	}
-}
-
 func TestRetarget(t *testing.T) {
 	moved := func(name string) (string, bool) { return "new/a.md", name == "docs/old.md" }
 	for text, want := range map[string]string{
@@ -101,8 +90,7 @@ func TestRetarget(t *testing.T) {
 func FuzzNewPassagesLosesNoLine(f *testing.F) {
 	f.Add("# A\n\n- x\n", "# B\n\n- x\n- y\n\n```\nz\n```\n[a](b) <!-- c --> @d")
 	f.Fuzz(func(t *testing.T, known, text string) {
-		Rebase(WithoutComments(text), "a", "b", func(name string) (string, bool) { return name, true })
-		Imports(text)
+		Rebase(text, "a", "b", func(name string) (string, bool) { return name, true })
 		both := known + "\n" + NewPassages(known, text)
 		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r < 'a' || r > 'z' }) {
 			if !strings.Contains(both, word) && !strings.Contains(Normalize(both), word) {
@@ -110,26 +98,4 @@ func FuzzNewPassagesLosesNoLine(f *testing.F) {
 			}
 		}
 	})
-}
-
-func TestSpans(t *testing.T) {
-	long := strings.Repeat("x", maxParsed-4)
-	for line, want := range map[string][]string{
-		"a `b` c `d`\n":          {"b", "d"},
-		"      - `indented`":     {"indented"},
-		"``a ` b`` and `` `c ``": {"a ` b", "`c"},
-		"a stray ` and [b](c)":   nil,
-		"\\`not code `code`":     {"code"},
-		"`a` " + long + " `b c`": {"a", "b c"},
-	} {
-		var got []string
-		for span := range Spans(line) {
-			if span.Code {
-				got = append(got, span.Content())
-			}
-		}
-		if diff := cmp.Diff(want, got); diff != "" {
-			t.Errorf("%.40q\n%s", line, diff)
-		}
-	}
 }

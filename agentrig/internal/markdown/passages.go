@@ -2,6 +2,8 @@ package markdown
 
 import (
 	"strings"
+
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 )
 
 // selfContained is the length from which a paragraph is taken to mean the same under any heading.
@@ -84,22 +86,26 @@ func passages(text string) []passage {
 		}
 	}
 	gap := ""
-	for line := range Lines(text + "\n") {
-		if !line.Code && strings.TrimSpace(line.Text) == "" {
+	for block := range mdfile.Blocks(text + "\n") {
+		if block.Kind == mdfile.Blank {
 			gap = "\n"
 			continue
 		}
-		next := passage{gap: gap, level: headingLevel(line), code: line.Code}
-		if _, item := cutListMark(line.Text); item && !line.Code {
-			next.item, next.numbered = true, '0' <= line.Text[0] && line.Text[0] <= '9'
+		next := passage{gap: gap, code: block.Kind == mdfile.Code}
+		if !block.Nested {
+			next.level = block.Level
 		}
-		nested := line.Text[0] == ' ' || line.Text[0] == '\t'
-		continues := gap == "" && line.Code == current.code && !next.item || next.numbered && current.numbered
+		// What is indented belongs to the passage above, even where that is too little to nest it.
+		nested := block.Text[0] == ' ' || block.Text[0] == '\t'
+		if !nested && block.Text[0] != '>' { // a quote stays whole
+			next.item, next.numbered = block.Item, block.Numbered
+		}
+		continues := gap == "" && next.code == current.code && !next.item || next.numbered && current.numbered
 		if body.Len() == 0 || next.level > 0 || current.level > 0 || !nested && !continues {
 			flush()
 			current, gap = next, ""
 		}
-		body.WriteString(gap + line.Text)
+		body.WriteString(gap + block.Text)
 		gap = ""
 	}
 	flush()
@@ -123,12 +129,4 @@ func withContexts(all []passage) []passage {
 		}
 	}
 	return all
-}
-
-func headingLevel(line Line) int {
-	rest := strings.TrimLeft(line.Text, "#")
-	if line.Code || !strings.HasPrefix(rest, " ") {
-		return 0
-	}
-	return len(line.Text) - len(rest)
 }

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 )
 
 // checkImports refuses a rule, command or role whose @path would put a private file into a prompt.
@@ -19,7 +19,7 @@ func checkImports(ctx context.Context, p *plan.Plan, items []item) error {
 		if !isBelowAny([]string{source.RulesDir, source.CommandsDir, source.RolesDir}, it.key) {
 			continue
 		}
-		for _, name := range markdown.Imports(it.text()) {
+		for _, name := range mdfile.Imports(it.text()) {
 			beside := path.Join(path.Dir(it.key), name)
 			isOwn := !path.IsAbs(name) && slices.ContainsFunc(items, func(other item) bool { return other.key == beside })
 			if strings.HasPrefix(name, "~/") || !isOwn && isPrivate(ctx, p, path.Clean(name)) {

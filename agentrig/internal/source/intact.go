@@ -11,6 +11,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 )
 
 // The blocks of AGENTS.md that compile maintains.
@@ -87,10 +88,10 @@ func conflictIn(ctx context.Context, p *plan.Plan, file string) int {
 	}
 	isMarkdown := strings.HasPrefix(strings.ToLower(path.Ext(file)), ".md")
 	number, inCode := 0, 0
-	for line := range markdown.Lines(text) {
+	for line, isCode := range mdfile.Lines(text) {
 		switch number++; {
-		case !strings.HasPrefix(line.Text, conflictStart):
-		case isMarkdown && !line.Code:
+		case !strings.HasPrefix(line, conflictStart):
+		case isMarkdown && !isCode:
 			return number
 		case inCode == 0:
 			inCode = number

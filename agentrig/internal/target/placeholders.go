@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 )
 
 // allArguments is the sources' placeholder for all that follows a command's name.
@@ -44,8 +44,8 @@ func hasNumbered(text string, first int) bool { return renumber(text, first, 1) 
 // only in code blocks is mostly part of a sample of SQL, of a script or of a substitution.
 func takesNumbered(command *source.Command, first int) bool {
 	hinted := command.Hint != "" && !strings.Contains(command.Body, allArguments)
-	for line := range markdown.Lines(command.Body) {
-		if (hinted || !line.Code) && hasNumbered(line.Text, first) {
+	for line, isCode := range mdfile.Lines(command.Body) {
+		if (hinted || !isCode) && hasNumbered(line, first) {
 			return true
 		}
 	}

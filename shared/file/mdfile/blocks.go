@@ -84,14 +84,17 @@ func mayHaveFence(text string) bool {
 	return strings.Contains(text, "```") || strings.Contains(text, "~~~")
 }
 
-// leaves yields the nodes that hold no others, in the order of the text.
+// leaves yields the block nodes that hold no others, in the order of the text.
 func leaves(root ast.Node) iter.Seq[ast.Node] {
 	return func(yield func(ast.Node) bool) {
 		_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-			if entering && !node.HasChildren() && !yield(node) {
+			if child := node.FirstChild(); !entering || child != nil && child.Type() == ast.TypeBlock {
+				return ast.WalkContinue, nil
+			}
+			if !yield(node) {
 				return ast.WalkStop, nil
 			}
-			return ast.WalkContinue, nil
+			return ast.WalkSkipChildren, nil
 		})
 	}
 }

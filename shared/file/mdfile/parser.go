@@ -12,7 +12,7 @@ import (
 
 // goldmark takes quadratic time on deep nesting and on brackets that make no link. What is past these limits is prose.
 const (
-	maxOpenBlocks    = 32
+	maxDepth         = 20
 	maxStrayBrackets = 64
 )
 
@@ -66,7 +66,7 @@ func (f fence) Continue(node ast.Node, reader text.Reader, pc parser.Context) pa
 type container struct{ parser.BlockParser }
 
 func (c container) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	if len(pc.OpenedBlocks()) >= maxOpenBlocks && parent.Kind() != ast.KindList && depth(parent) >= maxOpenBlocks {
+	if parent.Kind() != ast.KindList && depth(parent) >= maxDepth {
 		return nil, parser.NoChildren
 	}
 	return c.BlockParser.Open(parent, reader, pc)

@@ -35,14 +35,20 @@ func (b Block) Spans() iter.Seq[Span] {
 			upTo(len(text), Code)
 		}
 		for done < len(text) {
-			from, limit := done, min(done+maxParsed, len(text))
+			first := strings.IndexAny(text[done:], "`[")
+			if first < 0 {
+				upTo(len(text), Prose)
+				return
+			}
+			from := done + len(strings.TrimRight(text[done:done+first], `\`)) // a backslash may escape it
+			limit := min(done+first+maxParsed, len(text))
 			for _, found := range findSpans(text[from:limit]) {
 				if !upTo(from+found.start, Prose) || !upTo(from+found.end, found.kind) {
 					return
 				}
 			}
 			// A span may run past the limit, so the next round starts where the last one found ends.
-			if (done == from || limit == len(text)) && !upTo(limit, Prose) {
+			if (done <= from || limit == len(text)) && !upTo(limit, Prose) {
 				return
 			}
 		}

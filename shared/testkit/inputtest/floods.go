@@ -72,6 +72,8 @@ func Markdown() []Flood {
 	return []Flood{
 		Repeat("one long line", "", "", "word ", 200_000, ""),
 		Repeat("open links", "", "", "[a](", 250_000, ""),
+		Repeat("nested lists and quotes", "", "", "- > ", 240_000, "[a](b)"),
+		Repeat("many items", "", "", "- `a`\n", 150_000, "[a](b)"),
 		Repeat("imports", "", "", "@AGENTS.md\n", 90_000, ""),
 		Repeat("quotes in a list", "", "---\ntriggers: ", ",'", 250_000,
 			"\nglobs: "+strings.Repeat(`,\"`, 150_000)+"\n---\n"),

@@ -15,6 +15,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -165,7 +166,7 @@ func (l *library) instructions(name string, k kind) {
 		return
 	}
 	l.docs = append(l.docs, doc)
-	for _, file := range markdown.Imports(doc.text) {
+	for _, file := range mdfile.Imports(doc.text) {
 		if path.Ext(file) == ".md" {
 			l.instructions(path.Join(path.Dir(name), file), imported)
 		}

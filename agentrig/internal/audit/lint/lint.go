@@ -11,12 +11,12 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 	"github.com/rigkit-dev/rigkit/shared/finding"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -149,7 +149,7 @@ func (p *prober) inspect(doc document) {
 	if doc.kind == skill {
 		p.skill(doc)
 	}
-	if !doc.hasBlocks && strings.TrimSpace(markdown.WithoutComments(doc.rule.Body)) == "" && doc.kind != imported &&
+	if !doc.hasBlocks && strings.TrimSpace(mdfile.WithoutComments(doc.rule.Body)) == "" && doc.kind != imported &&
 		doc.kind != prompt {
 		p.add(EmptyFile, doc.path, 1, "write it, or delete it", "the file holds no instructions")
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 )
 
 // A line is one line of prose, or of a fenced block of shell commands.
@@ -13,6 +13,7 @@ type line struct {
 	number int
 	text   string   // for prose, without comments and inline code
 	spans  []string // the inline code
+	links  []string // where its links point
 	shell  bool
 	// context is the text that bears on this line's meaning: its heading, the
 	// sentence that introduces its list or block, and the line it continues.
@@ -25,87 +26,108 @@ var shellLanguages = []string{"", "sh", "bash", "zsh", "shell", "console", "fish
 func lines(text string) iter.Seq[line] {
 	return func(yield func(line) bool) {
 		var r lineReader
-		for raw := range markdown.Lines(text) {
-			if l, ok := r.next(raw); ok && !yield(l) {
+		for block := range mdfile.Blocks(text) {
+			read := r.prose
+			if block.Kind == mdfile.Code {
+				read = r.fenced
+			}
+			if !read(block, yield) {
 				return
 			}
+			r.passed += strings.Count(block.Text, "\n")
 		}
 	}
 }
 
-// A lineReader remembers the Markdown structure that spans lines.
+// A lineReader remembers the context that lasts from one block to the next.
 type lineReader struct {
-	number                    int
+	passed                    int // lines
 	inComment                 bool
 	heading, leadIn, previous string
 	lastRow                   string
 }
 
-func (r *lineReader) next(raw markdown.Line) (line, bool) {
-	r.number++
-	text := strings.TrimSpace(raw.Text)
-	if raw.Code && !r.inComment {
-		return r.fenced(raw, text)
-	}
-
-	prose, spans := r.split(text)
+func (r *lineReader) prose(block mdfile.Block, yield func(line) bool) bool {
 	switch {
-	case strings.HasPrefix(text, "#"):
-		r.heading, r.leadIn, r.previous = prose, "", ""
-	case text == "" || startsItem(text):
+	case block.Kind == mdfile.Blank:
+		r.previous = ""
+		return true
+	case block.Item || block.Kind == mdfile.Row:
 		r.previous = ""
 	case r.previous == "":
 		r.leadIn = ""
 	}
-	l := line{number: r.number, text: prose, spans: spans, context: [3]string{r.heading, r.leadIn, r.previous}}
-	if strings.HasSuffix(strings.TrimRight(prose, "* "), ":") {
-		r.leadIn = prose
-	}
-	if isTableRule := strings.HasPrefix(text, "|") && strings.Trim(text, "|-: ") == ""; isTableRule {
-		r.leadIn += " " + r.lastRow // the header says what the rows are
-	}
-	r.previous, r.lastRow = prose, prose
-	return l, text != ""
-}
-
-// startsItem reports whether text opens a list item or a table row.
-func startsItem(text string) bool {
-	rest := strings.TrimLeft(text, "0123456789")
-	for _, marker := range []string{"- ", "* ", "+ ", ". ", ") ", "|"} {
-		if strings.HasPrefix(rest, marker) {
-			return true
+	for i, l := range r.split(block) {
+		if block.Kind == mdfile.Heading && i == 0 {
+			r.heading, r.leadIn, r.previous = l.text, "", ""
+		}
+		l.number, l.context = r.passed+1+i, [3]string{r.heading, r.leadIn, r.previous}
+		if strings.HasSuffix(strings.TrimRight(l.text, "* "), ":") {
+			r.leadIn = l.text
+		}
+		if block.Kind == mdfile.Row && strings.Trim(block.Text, "|-: \t\r\n") == "" {
+			r.leadIn += " " + r.lastRow // the header says what the rows are
+		}
+		r.previous, r.lastRow = l.text, l.text
+		if !yield(l) {
+			return false
 		}
 	}
-	return false
+	return true
 }
 
-func (r *lineReader) fenced(raw markdown.Line, text string) (line, bool) {
-	switch {
-	case raw.Fence:
-		r.previous = ""
-	case text == "" || text[0] == '#':
-		r.previous = text
-	case slices.Contains(shellLanguages, strings.ToLower(raw.Language)):
-		return line{number: r.number, text: text, shell: true, context: [3]string{r.heading, r.leadIn, r.previous}}, true
+func (r *lineReader) fenced(block mdfile.Block, yield func(line) bool) bool {
+	isShell := slices.Contains(shellLanguages, strings.ToLower(block.Language)) && !r.inComment
+	number, remark := r.passed+1, ""
+	r.previous = ""
+	for text := range strings.Lines(block.Content) {
+		number++
+		if text = strings.TrimSpace(text); text == "" || text[0] == '#' {
+			remark = text
+		} else if isShell &&
+			!yield(line{number: number, text: text, shell: true, context: [3]string{r.heading, r.leadIn, remark}}) {
+			return false
+		}
 	}
-	return line{}, false
+	return true
 }
 
-// split separates a line's inline code from its prose, and drops comments.
-func (r *lineReader) split(text string) (prose string, code []string) {
-	var b strings.Builder
-	for span := range markdown.Spans(text) {
-		if !span.Code || r.inComment {
-			r.writeOutsideComments(&b, span.Text)
-			continue
+// split yields the lines of a block with their inline code and links apart, and without comments.
+func (r *lineReader) split(block mdfile.Block) iter.Seq2[int, line] {
+	return func(yield func(int, line) bool) {
+		var prose strings.Builder
+		var l line
+		index := 0
+		for span := range block.Spans() {
+			isCode := span.Kind == mdfile.Code && !r.inComment
+			switch {
+			case isCode:
+				prose.WriteByte(' ')
+				// The label of a link is no claim about a path: its target is.
+				if !strings.HasPrefix(span.After, "](") {
+					l.spans = append(l.spans, strings.ReplaceAll(span.Content(), "\n", " "))
+				}
+			case span.Kind == mdfile.Target && !r.inComment:
+				l.links = append(l.links, span.Text)
+			}
+			for part := range strings.Lines(span.Text) {
+				if !isCode {
+					r.writeOutsideComments(&prose, part)
+				}
+				if strings.HasSuffix(part, "\n") {
+					if l.text = strings.TrimSpace(prose.String()); !yield(index, l) {
+						return
+					}
+					l, index = line{}, index+1
+					prose.Reset()
+				}
+			}
 		}
-		b.WriteByte(' ')
-		// The label of a link is no claim about a path: its target is.
-		if !strings.HasPrefix(span.After, "](") {
-			code = append(code, span.Content())
+		if !strings.HasSuffix(block.Text, "\n") {
+			l.text = strings.TrimSpace(prose.String())
+			yield(index, l)
 		}
 	}
-	return b.String(), code
 }
 
 func (r *lineReader) writeOutsideComments(b *strings.Builder, text string) {

@@ -35,9 +35,6 @@ type reference struct {
 }
 
 var (
-	linkPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\]\(\s*(<[^<>]+>|(?:[^()\s]|\([^()\s]*\))+)(?:\s+"[^"]*")?\s*\)`)
-	})
 	lineSuffix    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`:\d[\d:-]*$`) })
 	importPattern = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?:^|\s)@((?:[\w.-]+/)*[\w.-]+\.(?:md|mdc|txt))(?:$|[\s,;:)]|\.(?:$|\s))`)
@@ -85,11 +82,9 @@ func inProse(l line) []reference {
 			found = append(found, reference{Kind: pathReference, Target: p, hasLine: lineSuffix().MatchString(code)})
 		}
 	}
-	if strings.Contains(l.text, "](") {
-		for _, match := range linkPattern().FindAllStringSubmatch(l.text, -1) {
-			if target, ok := localLink(match[1]); ok {
-				found = append(found, reference{Kind: linkReference, Target: target})
-			}
+	for _, link := range l.links {
+		if target, ok := localLink(link); ok {
+			found = append(found, reference{Kind: linkReference, Target: target})
 		}
 	}
 	if strings.Contains(l.text, "@") {
@@ -112,7 +107,7 @@ func localLink(destination string) (string, bool) {
 		destination = "/" + strings.TrimPrefix(rest, "/")
 	}
 	destination = lineSuffix().ReplaceAllString(destination, "")
-	u, err := url.Parse(strings.Trim(destination, "<>"))
+	u, err := url.Parse(destination)
 	if err != nil || u.Scheme != "" || u.Host != "" {
 		return "", false
 	}

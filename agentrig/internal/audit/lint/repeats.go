@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/loading"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 )
 
 const (
@@ -26,9 +26,9 @@ const (
 // passages yields the lines of prose that are long enough to compare, without their list markers.
 func passages(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for line := range markdown.Lines(text) {
-			passage := strings.TrimSpace(strings.TrimLeft(line.Text, " \t-*+#>"))
-			isProse := !line.Code && !strings.HasPrefix(passage, "<!--") && !strings.HasPrefix(passage, "|")
+		for line, isCode := range mdfile.Lines(text) {
+			passage := strings.TrimSpace(strings.TrimLeft(line, " \t-*+#>"))
+			isProse := !isCode && !strings.HasPrefix(passage, "<!--") && !strings.HasPrefix(passage, "|")
 			if isProse && len(passage) >= shortestLine && !yield(passage) {
 				return
 			}
@@ -148,7 +148,7 @@ func importerOf(item loading.Item, before []loading.Item) (importer, spelled str
 		return "", ""
 	}
 	for _, other := range slices.Backward(before) {
-		for _, name := range markdown.Imports(other.Text) {
+		for _, name := range mdfile.Imports(other.Text) {
 			if path.Join(path.Dir(other.Path), name) == item.Path {
 				return other.Path, name
 			}

@@ -1,10 +1,10 @@
 package loading
 
 import (
-	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 )
 
 // A Survey answers for any number of agents and files, and parses each thing
@@ -59,9 +59,9 @@ func (m *memo[K, V]) get(key K, compute func() V) V {
 }
 
 func (s *Survey) withoutComments(text string) string {
-	return s.uncommented.get(text, func() string { return markdown.WithoutComments(text) })
+	return s.uncommented.get(text, func() string { return mdfile.WithoutComments(text) })
 }
 
 func (s *Survey) importsOf(text string) []string {
-	return s.imports.get(text, func() []string { return markdown.Imports(text) })
+	return s.imports.get(text, func() []string { return mdfile.Imports(text) })
 }

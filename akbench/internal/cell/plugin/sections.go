@@ -5,11 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	gmtext "github.com/yuin/goldmark/text"
-
 	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
 
@@ -64,19 +61,16 @@ func headings(text string) (all []heading) {
 	if doc, err := frontmatter.Parse(text); err == nil && strings.HasSuffix(text, doc.Body) {
 		body = doc.Body
 	}
-	source := []byte(body)
-	root := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)).Parse(gmtext.NewReader(source))
-	for node := root.FirstChild(); node != nil; node = node.NextSibling() {
-		h, ok := node.(*ast.Heading)
-		if !ok || h.Lines().Len() == 0 {
-			continue
+	start := len(text) - len(body)
+	for block := range mdfile.Blocks(body) {
+		switch {
+		case block.Kind == mdfile.Heading && !block.Nested:
+			title := strings.Join(strings.Fields(block.Content), " ")
+			all = append(all, heading{title: title, level: block.Level, start: start, bare: true})
+		case block.Kind != mdfile.Blank && len(all) > 0:
+			all[len(all)-1].bare = false
 		}
-		next := h.NextSibling()
-		all = append(all, heading{
-			title: strings.Join(strings.Fields(string(h.Lines().Value(source))), " "), level: h.Level,
-			start: len(text) - len(body) + strings.LastIndexByte(body[:h.Lines().At(0).Start], '\n') + 1,
-			bare:  next == nil || next.Kind() == ast.KindHeading,
-		})
+		start += len(block.Text)
 	}
 	return all
 }

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 )
 
 // A prompt states a task.
@@ -53,7 +55,7 @@ var patterns = sync.OnceValue(func() (p struct{ dropped, links, references, hash
 		`[,;]? +` + closing + `:? *` + list + `\.?$`,
 	}, "|"))
 	p.links = regexp.MustCompile(`\[([^\]\n]*)\]\(` + forgeLink + `\)`)
-	p.references = regexp.MustCompile("(?s:```.*?```)|`[^`\n]*`|" + reference)
+	p.references = regexp.MustCompile(reference)
 	p.hashes = regexp.MustCompile(`(?:\b[Cc]ommit )?\b[0-9a-f]{7,64}\b`)
 	p.gaps = regexp.MustCompile(`[ \t]*\n(?:[ \t]*\n)+`)
 	return p
@@ -70,12 +72,7 @@ func clean(text string, isCommit func(hex string) bool) string {
 	p := patterns()
 	text = strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "")
 	text = p.dropped.ReplaceAllString(p.links.ReplaceAllString(text, "$1"), "")
-	text = p.references.ReplaceAllStringFunc(text, func(match string) string {
-		if strings.HasPrefix(match, "`") { // In code, #333 is more likely a colour.
-			return forgeLinks().ReplaceAllString(match, removed)
-		}
-		return removed
-	})
+	text = withoutReferences(text)
 	text = p.hashes.ReplaceAllStringFunc(text, func(hex string) string {
 		if len(hex) == 40 || strings.Contains(hex, " ") || isCommit(hex) {
 			return removed
@@ -88,6 +85,20 @@ func clean(text string, isCommit func(hex string) bool) string {
 		return text[:i] // the heading of a list of links
 	}
 	return text
+}
+
+func withoutReferences(text string) string {
+	var out strings.Builder
+	for block := range mdfile.Blocks(text) {
+		for span := range block.Spans() {
+			references := patterns().references
+			if span.Kind == mdfile.Code { // There, #333 is more likely a colour.
+				references = forgeLinks()
+			}
+			out.WriteString(references.ReplaceAllString(span.Text, removed))
+		}
+	}
+	return out.String()
 }
 
 var forgeLinks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(forgeLink) })
