@@ -25,7 +25,7 @@ func doctorCommand() *cli.Command {
 }
 
 func runDoctor(c *cli.Context, e *env) error {
-	checks := doctor.Examine(c.Context, doctor.Patient{
+	checks := doctor.Examine(c.Context, doctor.Options{
 		Project: e.project,
 		History: historyOptions(e.project),
 		Sandbox: func() (sandbox.Sandbox, error) { return e.sandbox(c) },

@@ -44,8 +44,8 @@ func bad(name string, status Status, err error) Check {
 	return Check{Name: name, Status: status, Detail: err.Error(), Hint: exitcode.Describe(err).Hint}
 }
 
-// Patient is what Examine looks at.
-type Patient struct {
+// Options says what Examine looks at.
+type Options struct {
 	Project *project.Project
 	History history.Options
 	// Sandbox probes the sandbox that runs would use.
@@ -53,8 +53,8 @@ type Patient struct {
 }
 
 // Examine runs every check. It changes nothing, and spends no tokens.
-func Examine(ctx context.Context, patient Patient) []Check {
-	p := patient.Project
+func Examine(ctx context.Context, options Options) []Check {
+	p := options.Project
 	// The sandbox's probe is the slowest check, and need not wait for these.
 	descriptors := sync.OnceValues(func() (*descriptor.Registry, []descriptor.File) {
 		return descriptor.Scan(p.Paths.Descriptors)
@@ -69,8 +69,8 @@ func Examine(ctx context.Context, patient Patient) []Check {
 				checkConfig(p), checkFolders(p), checkDisk(p), checkDescriptors(files), checkTasks(tasks(), registry),
 			}
 		},
-		func() []Check { return checkHistory(ctx, patient.History) },
-		func() []Check { return []Check{checkSandbox(patient.Sandbox())} },
+		func() []Check { return checkHistory(ctx, options.History) },
+		func() []Check { return []Check{checkSandbox(options.Sandbox())} },
 		func() []Check { return checkTools(p.Doctor, tasks()) },
 		func() []Check {
 			registry, _ := descriptors()
