@@ -126,7 +126,7 @@ func taskTargets(text string) (names []string) {
 	if err != nil || document.Get("tasks") == nil {
 		return nil
 	}
-	for _, key := range document.Get("tasks").Keys {
+	for _, key := range document.Get("tasks").Keys() {
 		names = append(names, key.Text)
 	}
 	return names

@@ -62,7 +62,7 @@ func (s *SetupSteps) check(p *plan.Plan) {
 	if job.Exact("steps") == nil {
 		s.Warnings = append(s.Warnings, job.Errorf("the job has no steps").Error())
 	}
-	for _, key := range job.Keys {
+	for _, key := range job.Keys() {
 		if !slices.Contains(setupJobKeys, key.Text) {
 			s.Warnings = append(s.Warnings, key.Errorf("Copilot ignores the key %q", key.Text).Error())
 		}

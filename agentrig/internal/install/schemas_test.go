@@ -66,7 +66,7 @@ func TestTheDocsExamplesMatchTheirSchemas(t *testing.T) {
 		for _, block := range strings.Split(string(must.Value(os.ReadFile(page))), "```yaml")[1:] {
 			_, block, _ = strings.Cut(block, "\n") // past the title
 			text, _, _ := strings.Cut(block, "```")
-			key := must.Value(yamlfile.ParseOne(page, text)).Keys[0].Text
+			key := must.Value(yamlfile.ParseOne(page, text)).Keys()[0].Text
 			if key == "on" || key == "repos" { // the files of GitHub and of pre-commit
 				continue
 			}

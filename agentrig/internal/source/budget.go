@@ -33,7 +33,7 @@ func readBudgets(node *yamlfile.Node) (map[string]int, error) {
 		return map[string]int{everyAgent: size}, err
 	}
 	budgets := map[string]int{}
-	for i, key := range node.Keys {
+	for _, key := range node.Keys() {
 		id := strings.ToLower(key.Text)
 		if id != everyAgent {
 			found, err := FindAgent(id)
@@ -43,7 +43,7 @@ func readBudgets(node *yamlfile.Node) (map[string]int, error) {
 			id = found.ID
 		}
 		var err error
-		if budgets[id], err = readSize(node.Items[i]); err != nil {
+		if budgets[id], err = readSize(node.Get(key.Text)); err != nil {
 			return nil, err
 		}
 	}

@@ -104,7 +104,7 @@ func readRole(p *plan.Plan, file string) (Role, error) {
 
 // checkRoleKeys refuses a key that was meant as a known one, since a role whose tools are not found has them all.
 func checkRoleKeys(p *plan.Plan, file string, document *yamlfile.Node) error {
-	for _, key := range document.Keys {
+	for _, key := range document.Keys() {
 		if strings.EqualFold(key.Text, "tools") && document.Get("allowed_tools") == nil { // the subagents' own word
 			return keyInPlaceOf(file, key.Line, key.Text, "allowed_tools")
 		}

@@ -67,7 +67,7 @@ func (k Kind) Decode(nodes []*yamlfile.Node) ([]Document, error) {
 	for _, node := range nodes {
 		items := []*yamlfile.Node{node}
 		if node.Kind == yamlfile.Sequence {
-			items = node.Items
+			items = node.Items()
 		}
 		for _, item := range items {
 			d := k.New()

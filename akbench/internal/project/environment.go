@@ -27,7 +27,7 @@ func override(settings *yamlfile.Node, variables []string) {
 			settings.Set(strings.Split(strings.ToLower(key), "__"), yamlfile.Setting(name, value))
 		} else if key, ok := shorthands[name]; ok && value != "" {
 			// Not read as YAML, which would take the quotes off a password.
-			settings.Set(strings.Split(key, "."), &yamlfile.Node{Kind: yamlfile.Scalar, File: name, Text: value})
+			settings.Set(strings.Split(key, "."), yamlfile.Text(name, value))
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 type field struct {
 	key      string
 	index    []int
+	path     []string // the keys by which goccy, which inlines no untagged struct, finds it
 	typ      reflect.Type
 	fallback *Node
 	required bool
@@ -41,6 +42,7 @@ func fieldsOf(t reflect.Type) []field {
 		case inlined(f):
 			for _, inner := range fieldsOf(f.Type) {
 				inner.index = append([]int{f.Index[0]}, inner.index...)
+				inner.path = append([]string{strings.ToLower(f.Name)}, inner.path...)
 				fields = append(fields, inner)
 			}
 		case f.IsExported() && key != "" && key != "-":
@@ -56,7 +58,7 @@ func inlined(f reflect.StructField) bool {
 }
 
 func newField(key string, from reflect.StructField) field {
-	f := field{key: key, index: from.Index, typ: from.Type, doc: from.Tag.Get("doc")}
+	f := field{key: key, path: []string{key}, index: from.Index, typ: from.Type, doc: from.Tag.Get("doc")}
 	if choices := from.Tag.Get("choices"); choices != "" {
 		f.choices = strings.Split(choices, ",")
 	}

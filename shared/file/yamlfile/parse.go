@@ -1,11 +1,15 @@
 package yamlfile
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 )
 
@@ -22,7 +26,7 @@ const (
 
 // Parse returns the documents in text, without the empty ones. Errors call it name.
 func Parse(name, text string) ([]*Node, error) {
-	b := builder{file: name, anchors: map[string]*Node{}}
+	r := resolver{file: name, anchors: map[string]ast.Node{}}
 	if len(text) > MaxSize {
 		return nil, &Error{File: name, Message: fmt.Sprintf("larger than the limit of %d bytes", MaxSize)}
 	}
@@ -36,16 +40,16 @@ func Parse(name, text string) ([]*Node, error) {
 		}
 	}
 	tokens := lexer.Tokenize(text)
-	if err := b.checkLimits(tokens); err != nil {
+	if err := r.checkLimits(tokens); err != nil {
 		return nil, err
 	}
 	if t := noBreakSpace(tokens); t != nil {
-		return nil, b.errorAt(t, "a no-break space stands where YAML needs a plain one").
+		return nil, r.errorAt(t, "a no-break space stands where YAML needs a plain one").
 			WithHint("retype the spaces; text copied from a web page often has these")
 	}
 	var docs []*Node
 	for _, part := range documents(tokens) {
-		n, err := b.document(part)
+		n, err := r.document(part)
 		if err != nil {
 			return nil, err
 		}
@@ -54,6 +58,44 @@ func Parse(name, text string) ([]*Node, error) {
 		}
 	}
 	return docs, nil
+}
+
+func (r *resolver) document(tokens token.Tokens) (*Node, error) {
+	restore := hideLongTexts(tokens)
+	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey()) // mapping reports them better
+	restore()
+	if syntax, ok := errors.AsType[yaml.Error](err); ok {
+		return nil, r.errorAt(syntax.GetToken(), "%s", syntax.GetMessage()).
+			WithHint("check the indentation, which takes spaces, and quote any text that holds : or #")
+	}
+	if err != nil || len(file.Docs) != 1 {
+		return nil, r.errorAt(tokens[0], "this is not a YAML document")
+	}
+	tree, err := r.resolve(file.Docs[0].Body, 0)
+	if err != nil {
+		return nil, err
+	}
+	return view(tree), nil
+}
+
+// hideLongTexts keeps them from the parser, which gives every value its own copy
+// of all the keys above it: gigabytes, for one long key over a long list.
+func hideLongTexts(tokens token.Tokens) (restore func()) {
+	const longest = 40 // more than any number needs
+	hidden := map[*token.Token]string{}
+	for _, t := range tokens {
+		if len(t.Value) > longest && t.Type != token.InvalidType {
+			hidden[t], t.Value = t.Value, "_"
+			if t.Indicator == token.NotIndicator {
+				t.Type = token.StringType
+			}
+		}
+	}
+	return func() {
+		for t, text := range hidden {
+			t.Value = text
+		}
+	}
 }
 
 func countMarks(text string) (n int) {
@@ -116,7 +158,7 @@ func documents(tokens token.Tokens) []token.Tokens {
 // checkLimits guards the parser, which recurses into nesting and whose time
 // grows with the square of the keys. Nesting by indentation costs many bytes a
 // level, and is checked afterwards.
-func (b *builder) checkLimits(tokens token.Tokens) error {
+func (r *resolver) checkLimits(tokens token.Tokens) error {
 	var flow, run, line, keys, items int
 	for _, t := range tokens {
 		if t.Position.Line != line {
@@ -137,9 +179,9 @@ func (b *builder) checkLimits(tokens token.Tokens) error {
 		}
 		switch {
 		case flow+run > MaxDepth:
-			return b.errorAt(t, "nested more than %d levels deep", MaxDepth)
+			return r.errorAt(t, "nested more than %d levels deep", MaxDepth)
 		case keys > MaxKeys || items > MaxItems:
-			return b.errorAt(t, "more than %d keys or %d list items", MaxKeys, MaxItems).WithHint("split the file")
+			return r.errorAt(t, "more than %d keys or %d list items", MaxKeys, MaxItems).WithHint("split the file")
 		}
 	}
 	return nil

@@ -16,9 +16,8 @@
 // As in YAML 1.1, a bare yes, no, on or off is a boolean. A scalar that goes
 // into a string keeps its spelling, so version: 1.10 stays "1.10".
 //
-// goccy/go-yaml parses the text, but its decoder is not used: it turns the text 1.10
-// into "1.1" and 010 into "8", cuts 1.5 down to 1 for a whole number, and refuses
-// yes, a key in another letter case and a key that overrides a merged one.
+// goccy/go-yaml parses the text and fills the struct. Its tree is resolved and
+// normalized in between, and the struct is validated afterwards.
 package yamlfile
 
 import (

@@ -74,6 +74,10 @@ func TestDecode(t *testing.T) {
 		"Limits: {RUNS: 7}\nENV: {a: b, A: c}": func(s *sample) {
 			s.Limits.Runs, s.Env = 7, map[string]string{"a": "b", "A": "c"}
 		},
+		"limits: {runs: 5, <<: [{runs: 2, seconds: 9}, {seconds: 1}]}": func(s *sample) { s.Limits = limits{5, 9} },
+		"version: &v 1.10\nlimits: {seconds: *v}\nvalues: [*v]": func(s *sample) {
+			s.Version, s.Limits.Seconds, s.Values = "1.10", 1.1, []any{1.1}
+		},
 		"tags: one":      func(s *sample) { s.Tags = yamlfile.List{"one"} },
 		"tags: [one, 2]": func(s *sample) { s.Tags = yamlfile.List{"one", "2"} },
 		"command: go test -run 'A B'": func(s *sample) {
@@ -106,6 +110,7 @@ func TestErrorsNameTheLineAndTheNextStep(t *testing.T) {
 	tests := []struct{ text, message, hint string }{
 		{"id: a\n\nenabeld: true", `f.yaml:3: unknown key "enabeld"`, `did you mean "enabled"?`},
 		{"id: a\nlimits:\n  Runs: 2\n  runs: 3", `f.yaml:3: limits: "Runs" and "runs" are the same key`, "remove one"},
+		{"id: a\nhead: {id: b}", `f.yaml:2: unknown key "head"`, ""},
 		{"id: a\nHidden: x", `f.yaml:2: unknown key "Hidden"`, "choose one of id, version"},
 		{"version: '2'", `f.yaml:1: the key "id" is missing or empty`, "give it a value"},
 		{"", `f.yaml:1: the key "id" is missing or empty`, ""},
@@ -238,6 +243,28 @@ func TestDecodeKnownIgnoresOtherKeys(t *testing.T) {
 	var got limits
 	if err := doc.DecodeKnown(&got); err != nil || got.Runs != 4 {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+type shouted string
+
+func (s *shouted) Validate() error {
+	*s = shouted(strings.ToUpper(string(*s)))
+	return nil
+}
+
+func TestValidateFillsInAtAnyDepthAndNodesStayUndecoded(t *testing.T) {
+	var got struct {
+		Words map[string][]shouted `json:"words"`
+		Word  map[string]shouted   `json:"word"`
+		Raw   *yamlfile.Node       `json:"raw"`
+	}
+	if err := yamlfile.Unmarshal("f.yaml", "words: {a: [b]}\nword: {c: d}\nraw: 1.10", &got); err != nil {
+		t.Fatal(err)
+	}
+	if got.Words["a"][0] != "B" || got.Word["c"] != "D" ||
+		got.Raw.Errorf("%s", got.Raw.Text).Error() != "f.yaml:3: 1.10" {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -138,7 +138,7 @@ func parseVariable(kind, text string) (any, error) {
 	default:
 		return text, nil
 	}
-	if (&yamlfile.Node{Kind: yamlfile.Scalar, Text: strings.TrimSpace(text)}).Decode(value) != nil {
+	if yamlfile.Text(kind, strings.TrimSpace(text)).Decode(value) != nil {
 		return nil, fmt.Errorf("%q is no %s", text, kind)
 	}
 	return reflect.ValueOf(value).Elem().Interface(), nil

@@ -184,8 +184,8 @@ func scalar(text string) string {
 	}
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./ "
 	if strings.Trim(text, plain) == "" && text[0] != '-' { // outside brackets, a dash would open a list
-		if node, err := yamlfile.ParseOne("", "["+text+"]"); err == nil && len(node.Items) == 1 &&
-			node.Items[0].Value() == text {
+		if node, err := yamlfile.ParseOne("", "["+text+"]"); err == nil && len(node.Items()) == 1 &&
+			node.Items()[0].Value() == text {
 			return text
 		}
 	}

@@ -90,7 +90,7 @@ func TestTheDocsExamplesLoad(t *testing.T) {
 			}
 			for _, doc := range docs {
 				if doc.Kind == yamlfile.Sequence {
-					loaded += load(t, doc.Items...)
+					loaded += load(t, doc.Items()...)
 				} else {
 					loaded += load(t, doc)
 				}
