@@ -82,7 +82,6 @@ func Retarget(text, dir string, moved Locate) string {
 }
 
 func mapLinks(text string, rewrite func(target string) string) string {
-	mayLink := func(s string) bool { return strings.Contains(s, "](") || mayHaveOtherTarget(s) }
 	return mdfile.MapSpans(text, mayLink, func(span mdfile.Span) string {
 		switch {
 		case span.Kind == mdfile.Target:
@@ -94,8 +93,14 @@ func mapLinks(text string, rewrite func(target string) string) string {
 	})
 }
 
+// mayLink spares most texts the parser. A link to the web never moves.
+func mayLink(s string) bool {
+	return strings.Count(s, "](") > strings.Count(s, "](https://") || mayHaveOtherTarget(s)
+}
+
 func mayHaveOtherTarget(s string) bool {
-	return strings.Contains(s, "]: ") || strings.Contains(s, `="`) || strings.Contains(s, "@")
+	return strings.Contains(s, "]: ") || strings.Contains(s, `src="`) || strings.Contains(s, `href="`) ||
+		mdfile.MayImport(s)
 }
 
 func mapOtherTargets(prose string, rewrite func(target string) string) string {

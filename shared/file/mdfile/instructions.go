@@ -1,12 +1,15 @@
 package mdfile
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // Imports returns the paths that a text includes with the @path syntax, outside code, once each.
 func Imports(text string) []string {
 	var paths []string
 	seen := map[string]bool{}
-	MapSpans(text, mayImport, func(span Span) string {
+	MapSpans(text, MayImport, func(span Span) string {
 		if span.Kind != Prose {
 			return ""
 		}
@@ -20,7 +23,16 @@ func Imports(text string) []string {
 	return paths
 }
 
-func mayImport(text string) bool { return strings.Contains(text, "@") }
+// MayImport reports, without parsing, whether a word of the text starts with @.
+func MayImport(text string) bool {
+	for {
+		before, after, found := strings.Cut(text, "@")
+		if !found || before == "" || unicode.IsSpace(rune(before[len(before)-1])) {
+			return found
+		}
+		text = after
+	}
+}
 
 // WithoutComments drops the HTML comments that start their lines, as Claude Code does.
 func WithoutComments(text string) string {
