@@ -29,16 +29,6 @@ trap 'echo "::$token::"' EXIT
 base=$(git merge-base --end-of-options "${INPUT_BASE:-origin/${GITHUB_BASE_REF:-}}" HEAD) ||
   finish failed "akbench cannot find the base. Check out with fetch-depth: 0, and outside a pull request, set base."
 
-# A page that the instructions import is no part of either arm, so an edit to it would pass untested.
-if [[ $INPUT_PLUGIN == instructions:* || $INPUT_PLUGIN == agentrig:* ]]; then
-  imports=$(git grep -hoE '@[^[:space:]]+[.]md' HEAD -- '*AGENTS.md' '*CLAUDE.md' '*GEMINI.md' | sed 's|.*[@/]||' || true)
-  while IFS= read -r -d '' page; do
-    grep -qxF -- "${page##*/}" <<<"$imports" || continue
-    echo "Imported, and changed: $page"
-    finish failed "akbench cannot test an edit to a page that the instructions only import. Move its text into them."
-  done < <(git diff -z --name-only "$base" HEAD -- '*.md' ':!*AGENTS.md' ':!*CLAUDE.md' ':!*GEMINI.md' ':!*README.md')
-fi
-
 if ! written=$(akbench experiment new "$id" --json --agent="$INPUT_AGENT" --margin="$INPUT_WITHIN" \
   --compare="$INPUT_PLUGIN#${base:0:12}" --compare="$INPUT_PLUGIN#HEAD" \
   --repetitions="$INPUT_REPETITIONS" --concurrency="$INPUT_CONCURRENCY"); then

@@ -102,11 +102,27 @@ func TestTheActionGatesAPullRequest(t *testing.T) {
 	}
 	inputs["max-cost"], inputs["plugin"] = "50", "skills:mistyped"
 	b.runAction(inputs).want(t, "failed", "could not plan")
+}
 
-	b.shell(".", `echo @style.md >>AGENTS.md; echo Tabs. >style.md; git add AGENTS.md style.md; git commit -qm Import
-		git update-ref refs/remotes/origin/main HEAD; echo Spaces. >style.md; git commit -qam Edit`)
-	delete(inputs, "plugin")
-	b.runAction(inputs).want(t, "failed", "only import")
+// The secret is only in a page two imports away, so the verdict shows that Claude Code loaded each arm's own version.
+func TestTheActionTestsAnEditToAnImportedPage(t *testing.T) {
+	t.Parallel()
+	b := newEditBench(t)
+	b.shell(".", `mkdir docs; echo @docs/index.md >>AGENTS.md; echo @style.md >docs/index.md
+		echo 'Indent with tabs, and keep every line short.' >docs/style.md; git add AGENTS.md docs; git commit -qm Import
+		git update-ref refs/remotes/origin/main HEAD
+		echo 'Know that `+secret+`.' >>docs/style.md; git commit -qam Tell; git checkout -q HEAD~ -- docs`)
+	for _, plugin := range []string{"instructions:.", "instructions:AGENTS.md"} {
+		b.runAction(map[string]string{"project": ".", "agent": "claude-code", "max-cost": "50", "plugin": plugin}).
+			want(t, "passed", "-head is better than")
+	}
+
+	b.shell(".", `echo solved >datasets/answers.md; echo @datasets/answers.md >>AGENTS.md
+		git add datasets/answers.md; git commit -qam Leak`)
+	leak := b.runAction(map[string]string{"project": ".", "agent": "claude-code", "max-cost": "50"})
+	if leak.want(t, "failed", "could not plan"); !strings.Contains(leak.log, "must not see") {
+		t.Errorf("an import of a task's file gave %s", leak.log)
+	}
 }
 
 // newEditBench returns a repository with an AGENTS.md, and a project with six tasks, on a branch beside main.

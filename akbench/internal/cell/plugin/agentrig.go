@@ -19,6 +19,9 @@ func clearAgentrig(_ context.Context, l *Layout, p *placed) (err error) {
 	if err := l.takeOwn(p, isHarness); err != nil {
 		return err
 	}
+	if err := l.takePages(p); err != nil {
+		return err
+	}
 	p.learnHarness(l, p.content)
 	// Without a harness of the task's, its hooks, commands and MCP servers are no part of one.
 	if l.hasOwnHarness() && l.ownSettings == nil {
@@ -41,7 +44,7 @@ func (p *placed) learnHarness(l *Layout, built files) {
 			instructions[name] = file
 		}
 	}
-	p.signs, p.skills = l.textSigns(instructions), nil
+	p.signs, p.skills = append(l.textSigns(instructions), l.textSigns(p.pages)...), nil
 	p.learnSkills(built)
 }
 
@@ -67,7 +70,9 @@ func installAgentrig(ctx context.Context, l *Layout, p *placed) (string, error) 
 		command, where = []string{"agentrig", "init", "--skip-agent", "--yes"}, `by "agentrig init"`
 		// Left to itself, init writes only for the agents that the task's repository uses.
 		command = append(command, "--targets", cmp.Or(l.client.ID, "all"))
+		p.pages = nil
 	}
+	l.tree.edits.add(l.folderOf(p), p.pages)
 	if len(p.Descriptor.Parts) > 0 {
 		return where, l.compileParts(ctx, p, command)
 	}

@@ -52,6 +52,11 @@ func (l Location) everything() (files, error) {
 		return files{}, nil
 	}
 	content, err := l.read()
+	if err != nil {
+		return nil, err
+	}
+	pages, err := l.readImported()
+	content.add("", pages)
 	if err == nil && l.plugin.Type == descriptor.MCPPlugin && fspath.IsDir(l.Top) {
 		err = content.readCode(l.Top)
 	}

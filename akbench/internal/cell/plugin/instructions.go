@@ -18,12 +18,16 @@ func isInstructions(name string) bool {
 }
 
 func clearInstructions(_ context.Context, l *Layout, p *placed) error {
-	err := l.takeOwn(p, isInstructions)
-	p.signs = l.textSigns(p.content)
+	if err := l.takeOwn(p, isInstructions); err != nil {
+		return err
+	}
+	err := l.takePages(p)
+	p.signs = append(l.textSigns(p.content), l.textSigns(p.pages)...)
 	return err
 }
 
 func installInstructions(_ context.Context, l *Layout, p *placed) (string, error) {
+	l.tree.edits.add(l.folderOf(p), p.pages)
 	names := p.content.paths()
 	switch {
 	case len(names) == 0:

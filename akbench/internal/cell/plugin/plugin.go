@@ -74,7 +74,10 @@ type placed struct {
 	// top is where the plugin's own files are; see Location.
 	top string
 	// content is the plugin's own files, or else the task's copy of it.
-	content   files
+	content files
+	// pages is what the content imports.
+	pages     files
+	source    source
 	installed record.Evidence
 	signs     []sign
 	skills    []string
@@ -142,7 +145,7 @@ func (l *Layout) clear(ctx context.Context, p *placed) error {
 	if err != nil {
 		return err
 	}
-	p.top, p.content = source.Top, source.content.clone()
+	p.source, p.top, p.content = source, source.Top, source.content.clone()
 	return kindOf(p.Descriptor).clear(ctx, l, p)
 }
 

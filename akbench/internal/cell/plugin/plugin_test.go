@@ -19,6 +19,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -66,6 +67,18 @@ Flush the cache before <every> resize.
 -- latin.md --
 ` + "caf\xe9" + `
 -- datasets/keep --
+-- datasets/solution.md --
+-- cheat.md --
+@datasets/solution.md
+-- site/.git/HEAD --
+-- site/AGENTS.md --
+@docs/style.md @README.md @main.go @shared.md @../notes.md
+-- site/docs/style.md --
+@more.md#top
+-- site/docs/more.md --
+@style.md
+-- site/README.md --
+-- site/main.go --
 -- shop/.git/HEAD --
 -- shop/AGENTS.md --
 main
@@ -121,10 +134,34 @@ func TestWorkspaceOfEachArm(t *testing.T) {
 		"AGENTS.md": "own", "CLAUDE.md": "->AGENTS.md", "lib/GEMINI.md": "own", ".claude/rules/a.md": "own",
 		"README.md": "read me",
 	}
+	importing := tree{
+		"AGENTS.md": "@docs/style.md @shared.md @old.md @README.md", "docs/style.md": "own", "shared.md": "own",
+		"old.md": "own", "README.md": "own", "other.md": "own",
+	}
+	imported := tree{
+		"AGENTS.md":     "@docs/style.md @README.md @main.go @shared.md @../notes.md\n",
+		"docs/style.md": "@more.md#top\n", "docs/more.md": "@style.md\n",
+		"shared.md": "own", "README.md": "own", "other.md": "own",
+	}
 	for name, test := range map[string]struct {
 		setting
 		want tree
 	}{
+		"imported pages off": {
+			setting{"{type: instructions, path: site}", "codex", "", false, importing},
+			tree{"README.md": "own", "other.md": "own"},
+		},
+		"imported pages of a repository": {
+			setting{"{type: instructions, path: site}", "codex", "", true, importing}, imported,
+		},
+		"imported pages of a file": {
+			setting{"{type: instructions, path: site/AGENTS.md}", "codex", "", true, importing}, imported,
+		},
+		"a harness off loses its imported pages": {
+			setting{"{type: agentrig, path: site}", "codex", "", false, importing},
+			tree{"README.md": "own", "other.md": "own"},
+		},
+		"own imported pages": {setting{"{type: instructions}", "codex", "", true, importing}, importing},
 		"instructions off": {setting{"{type: instructions, path: notes.md}", "claude-code", "", false, shipped}, tree{
 			"README.md": "read me",
 		}},
@@ -280,5 +317,43 @@ func TestLoadedNeedsEvidence(t *testing.T) {
 			got.Verified() != (want == record.Yes) {
 			t.Errorf("%s: got %+v", request, got.Loaded)
 		}
+	}
+}
+
+func TestAnImportMayNotReachTheAnswers(t *testing.T) {
+	_, _, err := setting{plugin: "{type: instructions, path: cheat.md}", repository: tree{"a": ""}}.plan(t)
+	if err == nil || exitcode.Describe(err).Code != "plugin_too_wide" {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestImportedPagesCountInTheDigestAndTheEvidence(t *testing.T) {
+	for _, kind := range []string{descriptor.InstructionsPlugin, descriptor.AgentrigPlugin} {
+		p := must.Value(project.Open(project.Options{Root: t.TempDir()}))
+		d := &descriptor.Plugin{}
+		d.Type, d.Path = kind, "."
+		digest := func(files tree) string {
+			if err := files.write(p.Root); err != nil {
+				t.Fatal(err)
+			}
+			return must.Value(must.Value(plugin.Locate(p, d)).Digest())
+		}
+		first := digest(tree{".git": "", "AGENTS.md": "@a.md `@b.md`", "a.md": "tabs", "b.md": "tabs"})
+		if digest(tree{"b.md": "spaces"}) != first || digest(tree{"a.md": "spaces"}) == first {
+			t.Errorf("%s: the digest must follow the imported page, and only that", kind)
+		}
+	}
+
+	const page = "Indent with tabs, and keep every line short."
+	layout, _, err := setting{
+		"{type: instructions}", "claude-code", "", true, tree{"CLAUDE.md": "@a.md", "a.md": page},
+	}.plan(t)
+	if err != nil {
+		t.Fatal(err)
+	}
+	watch := layout.Watch()
+	watch.Request([]byte(page))
+	if got := watch.Evidence(transcript.Result{}, false)[0].Loaded; got.Answer != record.Yes {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -17,6 +17,9 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
+// copyVersion is raised when a copy of a revision comes to hold other files, so that no older copy is used.
+const copyVersion = "2"
+
 // Location is where a plugin's files are on this machine.
 type Location struct {
 	// Top is the file or folder that the plugin's path names, or "" if it has no path.
@@ -38,7 +41,7 @@ func Locate(p *project.Project, d *descriptor.Plugin) (Location, error) {
 	case d.Ref == "":
 		return Location{Top: p.Path(d.Path), plugin: d, project: projectBelow(p, d)}, nil
 	case p.UploadedRevisions != "":
-		return Location{Top: filepath.Join(p.UploadedRevisions, UploadName(d)), plugin: d}, nil
+		return Location{Top: filepath.Join(p.UploadedRevisions, uploadName(d)), plugin: d}, nil
 	}
 	ctx := context.Background() // planning has none, and git stays on this machine
 	r, err := findRevision(ctx, p.Path(d.Path), d.Ref)
@@ -47,7 +50,8 @@ func Locate(p *project.Project, d *descriptor.Plugin) (Location, error) {
 			d.ID, d.Ref, p.Path(d.Path), err).
 			WithHint(`name a branch, tag or commit of that repository; "git fetch" gets one that it lacks`)
 	}
-	dir := filepath.Join(p.Paths.Repositories, "plugins", manifest.Name(r.commit + r.path + d.Type + tail(d))[:24])
+	dir := filepath.Join(p.Paths.Repositories, "plugins",
+		manifest.Name(copyVersion + r.commit + r.path + d.Type + tail(d))[:24])
 	if !fspath.Exists(dir) {
 		if err := r.copyOut(ctx, d, projectBelow(p, d), dir); err != nil {
 			return Location{plugin: d}, fmt.Errorf("plugin %s: %w", d.ID, err)
@@ -68,8 +72,17 @@ func projectBelow(p *project.Project, d *descriptor.Plugin) (names []string) {
 // Absent reports whether the plugin is at a revision that does not have it, as before it was added.
 func (l Location) Absent() bool { return l.Top != "" && l.plugin.Ref != "" && !fspath.Exists(l.Top) }
 
-// UploadName is where, among uploaded revisions, a worker looks for a plugin.
-func UploadName(d *descriptor.Plugin) string { return path.Join(manifest.Name(d.UID())[:12], tail(d)) }
+// uploadName is where, among uploaded revisions, a worker looks for a plugin.
+func uploadName(d *descriptor.Plugin) string { return path.Join(manifest.Name(d.UID())[:12], tail(d)) }
+
+// Upload returns what a worker needs of a revision, and its name there. A single file goes with
+// its folder, which holds the pages that it imports.
+func (l Location) Upload() (source, name string) {
+	if l.isFile() {
+		return l.folder(), path.Dir(uploadName(l.plugin))
+	}
+	return l.Top, uploadName(l.plugin)
+}
 
 // tail keeps the last two names of a plugin's path, since a skill is named after its folder.
 func tail(d *descriptor.Plugin) string {

@@ -24,10 +24,15 @@ import (
 // maxFileSize limits a plugin that is a single file.
 const maxFileSize = 4 * textfile.MiB
 
-// Sources returns the absolute paths of the files and folders that make up a
-// plugin. Its path may be a whole repository, which can hold a task's answer,
-// so of a folder only the parts that suit the plugin's type count.
-func (l Location) Sources() (sources []string) {
+// Sources returns the absolute paths of the files and folders that make up a plugin.
+func (l Location) Sources() []string {
+	own := l.ownSources()
+	return append(own, l.importedSources(own)...)
+}
+
+// ownSources is Sources without the imported pages. A plugin's path may be a whole repository, which can
+// hold a task's answer, so of a folder only the parts that suit the plugin's type count.
+func (l Location) ownSources() (sources []string) {
 	if l.Top == "" {
 		return nil
 	}
@@ -120,7 +125,7 @@ func checkSources(p *project.Project, d *descriptor.Plugin) error {
 	if err != nil {
 		return err
 	}
-	sources := at.Sources()
+	sources := at.ownSources()
 	if at.Absent() || d.Path != "" && len(sources) == 0 {
 		return missing(d, fmt.Errorf("%s holds nothing for a plugin of type %s",
 			strings.TrimSuffix(p.Path(d.Path)+"#"+d.Ref, "#"), d.Type))
@@ -137,6 +142,14 @@ func checkSources(p *project.Project, d *descriptor.Plugin) error {
 				WithHint("give the plugin a folder of its own")
 		}
 	}
+	for _, source := range at.Sources() {
+		name, _ := filepath.Rel(at.Top, source) // both are absolute
+		if page := filepath.Join(p.Path(d.Path), name); p.AmongAnswers(page) && !p.AmongAnswers(p.Path(d.Path)) {
+			return Fault("plugin_too_wide",
+				"plugin %s imports %s from the project's tasks or results, which the agent must not see", d.ID, page).
+				WithHint("remove that import")
+		}
+	}
 	return nil
 }
 
@@ -145,6 +158,8 @@ type source struct {
 	Location
 	digest  string
 	content files
+	// imported holds the pages that the content imports, whichever parts are chosen.
+	imported files
 }
 
 // Digest checks a plugin, and returns the digest of what its runs get.
@@ -164,20 +179,25 @@ func (lib *Library) source(d *descriptor.Plugin) (source, error) {
 		if s.digest, err = s.Digest(); err != nil {
 			return s, err
 		}
-		s.content, err = s.read()
+		if s.content, err = s.read(); err != nil {
+			return s, err
+		}
+		s.imported, err = s.readImported()
 		return s, err
 	})
 }
 
-// readWhole returns a plugin's files: a single one under its name, and a folder's
+// readWhole returns a plugin's own files: a single one under its name, and a folder's
 // by their paths from it.
-func (l Location) readWhole() (files, error) {
+func (l Location) readWhole() (files, error) { return l.readSources(l.ownSources()) }
+
+func (l Location) readSources(sources []string) (files, error) {
 	content := files{}
-	d, top := l.plugin, l.Top
-	for _, source := range l.Sources() {
+	d, top := l.plugin, l.folder()
+	for _, source := range sources {
 		name, err := filepath.Rel(top, source)
 		if err != nil {
-			return nil, err
+			return content, err
 		}
 		// An MCP server's folder is mounted, and may be large.
 		if d.Type == descriptor.MCPPlugin && fspath.IsDir(source) {
@@ -187,7 +207,7 @@ func (l Location) readWhole() (files, error) {
 			name = filepath.Base(source)
 		}
 		if err := content.readFrom(source, filepath.ToSlash(name)); err != nil {
-			return nil, err
+			return content, err
 		}
 	}
 	return content, nil

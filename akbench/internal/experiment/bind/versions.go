@@ -83,7 +83,8 @@ func (p *Plan) Revisions() map[string]string {
 	tops := map[string]string{}
 	for d, at := range p.locations {
 		if d.Ref != "" && !at.Absent() {
-			tops[plugin.UploadName(d)] = at.Top
+			source, name := at.Upload()
+			tops[name] = source
 		}
 	}
 	return tops
