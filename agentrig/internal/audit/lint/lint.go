@@ -82,6 +82,8 @@ type prober struct {
 	copied   map[string]bool   // the documents that have an identical twin
 
 	secretLines map[location]bool
+
+	passagesOf map[string][]string // by text
 }
 
 // Run probes the repository as the plan has it. Settings and compiled files are checked on disk.
@@ -116,7 +118,7 @@ func newProber(ctx context.Context, repo *plan.Plan) (*prober, error) {
 	p := &prober{
 		plan: repo, survey: loading.NewSurvey(repo), screen: redact.New(nil),
 		commands: map[runner]*commandSet{}, examples: map[string]string{}, copied: map[string]bool{},
-		secretLines: map[location]bool{},
+		secretLines: map[location]bool{}, passagesOf: map[string][]string{},
 	}
 	var err error
 	if p.config, err = source.LoadConfig(repo); err != nil {

@@ -2,7 +2,6 @@ package lint
 
 import (
 	"cmp"
-	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -23,24 +22,22 @@ const (
 	maxMeetings = 50
 )
 
-// passages yields the lines of prose that are long enough to compare, without their list markers.
-func passages(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for line, isCode := range mdfile.Lines(text) {
-			passage := strings.TrimSpace(strings.TrimLeft(line, " \t-*+#>"))
-			isProse := !isCode && !strings.HasPrefix(passage, "<!--") && !strings.HasPrefix(passage, "|")
-			if isProse && len(passage) >= shortestLine && !yield(passage) {
-				return
-			}
+// passages returns the lines of prose that are long enough to compare, without their list markers.
+// A text is parsed once, however many agents load it.
+func (p *prober) passages(text string) []string {
+	all, known := p.passagesOf[text]
+	if known {
+		return all
+	}
+	for line, isCode := range mdfile.Lines(text) {
+		passage := strings.TrimSpace(strings.TrimLeft(line, " \t-*+#>"))
+		isProse := !isCode && !strings.HasPrefix(passage, "<!--") && !strings.HasPrefix(passage, "|")
+		if isProse && len(passage) >= shortestLine {
+			all = append(all, passage)
 		}
 	}
-}
-
-func firstPassage(text string) string {
-	for passage := range passages(text) {
-		return passage
-	}
-	return ""
+	p.passagesOf[text] = all
+	return all
 }
 
 // filesWhereTextsMeet returns a file in the scope of each rule or subfolder
@@ -48,7 +45,7 @@ func firstPassage(text string) string {
 func (p *prober) filesWhereTextsMeet(docs []document) []string {
 	owners := map[string]int{}
 	for _, doc := range docs {
-		for passage := range passages(doc.rule.Body) {
+		for _, passage := range p.passages(doc.rule.Body) {
 			owners[passage]++
 		}
 		owners[doc.rule.Body]++
@@ -56,7 +53,7 @@ func (p *prober) filesWhereTextsMeet(docs []document) []string {
 	var files []string
 	for _, doc := range docs {
 		shared := owners[doc.rule.Body] > 1 || p.copied[doc.path]
-		for passage := range passages(doc.rule.Body) {
+		for _, passage := range p.passages(doc.rule.Body) {
 			shared = shared || owners[passage] > 1
 		}
 		if file := p.fileInScope(doc, shared); file != "" && len(files) < maxMeetings && !slices.Contains(files, file) {
@@ -100,12 +97,12 @@ func (all repeats) find(p *prober, agent *target.Target, items []loading.Item) {
 	for i, item := range items {
 		later, found := item.Path, map[string]*repeat{}
 		if item.DuplicateOf != "" {
-			found[item.DuplicateOf] = &repeat{bytes: item.Bytes, whole: true, sample: firstPassage(item.Text)}
+			found[item.DuplicateOf] = &repeat{bytes: item.Bytes, whole: true, sample: cmp.Or(p.passages(item.Text)...)}
 		}
 		if importer, spelled := importerOf(item, items[:i]); importer != "" && item.DuplicateOf == item.Path {
 			later, found[item.Path].sample, found[item.Path].imported = importer, "@"+spelled, true
 		}
-		for passage := range passages(item.Text) {
+		for _, passage := range p.passages(item.Text) {
 			switch at, seen := first[passage]; {
 			case !seen:
 				first[passage] = i
