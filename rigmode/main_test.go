@@ -53,6 +53,7 @@ func TestLinksNothingHeavy(t *testing.T) {
 	heavy := []string{
 		"net ", "net/http", "os/user", "runtime/cgo", "crypto/tls", "database/", "modernc.org/", "github.com/jackc/",
 		"charm.land/", "github.com/charmbracelet/", "github.com/goccy/go-yaml", "html/template", "testing ",
+		"golang.org/x/text/encoding",
 	}
 	listed, err := exec.Command("go", "list", "-deps", "-f", "{{.ImportPath}} ", ".").Output()
 	if err != nil || !strings.Contains(string(listed), "github.com/urfave/cli/v2 ") {

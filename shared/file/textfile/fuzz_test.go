@@ -14,6 +14,7 @@ import (
 func FuzzDecode(f *testing.F) {
 	f.Add([]byte("\xff\xfe\xe9\x00\r\x00\n\x00"))
 	f.Add([]byte("é\r\r\n𝄞"))
+	f.Add([]byte("\xff\xfe\x34\xd8a\x00b"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		text, err := textfile.Decode("f", data)
 		if err != nil {

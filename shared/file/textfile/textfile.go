@@ -3,12 +3,12 @@
 package textfile
 
 import (
+	"bytes"
+	"encoding/binary"
 	"fmt"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
@@ -21,13 +21,7 @@ const (
 
 // Decode returns data as UTF-8 with LF line endings. Errors call it name.
 func Decode(name string, data []byte) (string, error) {
-	if len(data) > 0 && data[0] >= utf8.RuneSelf { // no BOM starts with ASCII, and the transform copies
-		var err error
-		if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
-			return "", fmt.Errorf("%s: %w", name, err)
-		}
-	}
-	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
+	text := strings.ReplaceAll(strings.ReplaceAll(afterBOM(data), "\r\n", "\n"), "\r", "\n")
 	if isText(text) {
 		return text, nil
 	}
@@ -39,6 +33,28 @@ func Decode(name string, data []byte) (string, error) {
 		number++
 	}
 	return "", exitcode.New("not_utf8", "%s:%d: this is not UTF-8 text", name, number).WithHint("save the file as UTF-8")
+}
+
+// afterBOM reads data as its BOM says. x/text would too, but builds tables at the start of every hook.
+func afterBOM(data []byte) string {
+	switch {
+	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
+		return fromUTF16(data[2:], binary.LittleEndian.Uint16)
+	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
+		return fromUTF16(data[2:], binary.BigEndian.Uint16)
+	}
+	return strings.TrimPrefix(string(data), "\uFEFF")
+}
+
+func fromUTF16(data []byte, unit func([]byte) uint16) string {
+	units := make([]uint16, 0, len(data)/2+1)
+	for ; len(data) > 1; data = data[2:] {
+		units = append(units, unit(data))
+	}
+	if len(data) > 0 {
+		units = append(units, utf8.RuneError)
+	}
+	return string(utf16.Decode(units))
 }
 
 // isText refuses NUL, which is valid UTF-8 but means binary data or UTF-16 without its BOM.
