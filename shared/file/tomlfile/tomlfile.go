@@ -3,6 +3,7 @@
 package tomlfile
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/pelletier/go-toml/v2"
@@ -30,7 +31,21 @@ func UnmarshalUpTo(maxKeys int, data []byte, v any) error {
 	if err != nil {
 		return err
 	}
-	data = []byte(text)
+	if text != string(data) {
+		data = []byte(text)
+	}
+	if err := checkShape(data, maxKeys); err != nil {
+		return err
+	}
+	return toml.Unmarshal(data, v)
+}
+
+func checkShape(data []byte, maxKeys int) error {
+	// Each key or level takes one of these marks, so a short file needs no second parse.
+	count := func(mark byte) int { return bytes.Count(data, []byte{mark}) }
+	if keys := count('=') + count('['); keys <= maxKeys && keys+count('.') <= MaxDepth {
+		return nil
+	}
 	var size shape
 	var parser unstable.Parser
 	// A syntax error ends the count. The decoder stops there too, and words it better.
@@ -42,7 +57,7 @@ func UnmarshalUpTo(maxKeys int, data []byte, v any) error {
 			return fmt.Errorf("more than the limit of %d keys", maxKeys)
 		}
 	}
-	return toml.Unmarshal(data, v)
+	return nil
 }
 
 // shape measures a document. Each part of a dotted key is a level, as is each list.
