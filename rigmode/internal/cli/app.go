@@ -48,6 +48,9 @@ func Main(args []string) int {
 		survive(console, func() error { return runHook(args, console) })
 		return exitcode.Done // agents take another status for an order to block the prompt
 	}
+	if len(args) > 0 && args[0] == logName { // it reads so little that setting up the other commands would show
+		return appWith(logCommand()).Run(context.Background(), args, console)
+	}
 	if len(args) == 0 && isPiped(os.Stdin) {
 		console.Out = console.Err // an agent has dropped the hook's arguments, and help is no reply
 	}

@@ -9,9 +9,11 @@ import (
 	"github.com/rigkit-dev/rigkit/rigmode/internal/journal"
 )
 
+const logName = "log"
+
 func logCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "log",
+		Name:        logName,
 		Usage:       "list the modes that prompts really got, newest first",
 		Description: listingHelp + "time, modes, working directory, session.",
 		UsageText:   "rigmode log\nrigmode log --mode review --limit 20",
