@@ -21,35 +21,55 @@ const MaxPayload = 32 * textfile.MiB
 // anything is recorded, so a failure to record does not cost the modes.
 // What is wrong with the modes or the configuration is left for check to tell.
 func Run(slot hook.Slot, modesDirs []string, in io.Reader, out io.Writer) error {
-	payload, err := textfile.ReadAll("the payload", in, MaxPayload)
-	if err != nil {
+	var t turn
+	if isOurs, err := t.read(slot, in); !isOurs {
 		return err
 	}
-	prompt, err := hook.ReadPrompt(slot.Agent, payload)
-	if err != nil || prompt.Text == "" {
-		return err
-	}
-	at, err := config.FindPlace(prompt.Dir)
-	if err != nil || hook.Defers(prompt.Host, at, slot) {
-		return err
-	}
-
-	settings, _ := config.Load(at.ConfigFile())
-	matcher := newMatcher(match.NewPrompt(prompt.Text))
-	modes := mode.LoadWanted(mode.Folders(at, modesDirs, settings.ModesDirs), matcher.callsFor)
-	records := journal.Journal{Dir: at.DataDir()}
-	cooling := records.Cooldowns(prompt.SessionID)
-	plan := NewPlan(matcher.choose(modes, cooling), prompt.Host.Hooks.Prompt.Limit)
-	if plan.Text != "" {
-		if err := hook.Reply(out, prompt.Host, plan.Text); err != nil {
+	t.choose(modesDirs)
+	if t.plan.Text != "" {
+		if err := hook.Reply(out, t.prompt.Host, t.plan.Text); err != nil {
 			return err
 		}
 	}
-	return errors.Join(
-		recordGate(records, prompt, matcher.prompt, &settings.Markers), // first, since it names the attach before this one
-		recordAttach(records, prompt, plan),
-		records.CountPrompt(prompt.SessionID, cooling, plan.Cooldowns()),
-	)
+	// The gate is first, since it names the attach before this one.
+	return errors.Join(t.recordGate(), t.recordAttach(), t.recordCooldowns())
+}
+
+// A turn is a prompt with its answer. Its steps are functions of their own, so that their
+// frames do not add up: growing the stack takes longer than matching does.
+type turn struct {
+	prompt   hook.Prompt
+	at       config.Place
+	settings config.Config
+	text     *match.Prompt
+	records  journal.Journal
+	cooling  journal.Cooldowns
+	plan     Plan
+}
+
+// read reports whether there is a prompt for the hook in slot to answer.
+func (t *turn) read(slot hook.Slot, in io.Reader) (bool, error) {
+	payload, err := textfile.ReadAll("the payload", in, MaxPayload)
+	if err != nil {
+		return false, err
+	}
+	if t.prompt, err = hook.ReadPrompt(slot.Agent, payload); err != nil || t.prompt.Text == "" {
+		return false, err
+	}
+	if t.at, err = config.FindPlace(t.prompt.Dir); err != nil || hook.Defers(t.prompt.Host, t.at, slot) {
+		return false, err
+	}
+	t.settings, _ = config.Load(t.at.ConfigFile())
+	return true, nil
+}
+
+func (t *turn) choose(modesDirs []string) {
+	t.text = match.NewPrompt(t.prompt.Text)
+	matcher := newMatcher(t.text)
+	modes := mode.LoadWanted(mode.Folders(t.at, modesDirs, t.settings.ModesDirs), matcher.callsFor)
+	t.records = journal.Journal{Dir: t.at.DataDir()}
+	t.cooling = t.records.Cooldowns(t.prompt.SessionID)
+	t.plan = NewPlan(matcher.choose(modes, t.cooling), t.prompt.Host.Hooks.Prompt.Limit)
 }
 
 // FindMarker returns the marker that makes the prompt's first line a pushback.
@@ -71,34 +91,43 @@ func firstLine(prompt string) string {
 	return prompt
 }
 
-func recordGate(records journal.Journal, prompt hook.Prompt, text *match.Prompt, markers *match.Terms) error {
-	marker, isPushback := FindMarker(text, markers)
-	if !isPushback || prompt.SessionID == "" {
+func (t *turn) recordGate() error {
+	session := t.prompt.SessionID
+	marker, isPushback := FindMarker(t.text, &t.settings.Markers)
+	if !isPushback || session == "" {
 		return nil
 	}
 	var modes []string
-	err := records.Attaches().Newest(journal.Filter{SessionID: prompt.SessionID}, func(last journal.Attach) bool {
+	err := t.records.Attaches().Newest(journal.Filter{SessionID: session}, func(last journal.Attach) bool {
 		modes = last.Modes
 		return false
 	})
 	if modes == nil {
 		return err
 	}
-	return records.Gates().
-		Append(journal.Gate{Entry: journal.NewEntry(prompt.SessionID, modes), Marker: marker, Note: note(prompt.Text)})
+	return t.records.Gates().
+		Append(journal.Gate{Entry: journal.NewEntry(session, modes), Marker: marker, Note: note(t.prompt.Text)})
 }
 
-func recordAttach(records journal.Journal, prompt hook.Prompt, plan Plan) error {
-	if plan.Text == "" {
+func (t *turn) recordAttach() error {
+	if t.plan.Text == "" {
 		return nil
 	}
-	return records.Attaches().Append(journal.Attach{
-		Entry:          journal.NewEntry(prompt.SessionID, plan.Names(Inline, ByReference)),
-		Agent:          prompt.Host.ID,
-		TranscriptPath: journal.Nullable(prompt.TranscriptPath),
-		Dir:            journal.Nullable(prompt.Dir),
-		Terms:          plan.terms(),
-		ByReference:    plan.Names(ByReference),
-		Omitted:        plan.Names(Omitted),
+	return t.logAttach(journal.NewEntry(t.prompt.SessionID, t.plan.Names(Inline, ByReference)))
+}
+
+func (t *turn) logAttach(entry journal.Entry) error {
+	return t.records.Attaches().Append(journal.Attach{
+		Entry:          entry,
+		Agent:          t.prompt.Host.ID,
+		TranscriptPath: journal.Nullable(t.prompt.TranscriptPath),
+		Dir:            journal.Nullable(t.prompt.Dir),
+		Terms:          t.plan.terms(),
+		ByReference:    t.plan.Names(ByReference),
+		Omitted:        t.plan.Names(Omitted),
 	})
+}
+
+func (t *turn) recordCooldowns() error {
+	return t.records.CountPrompt(t.prompt.SessionID, t.cooling, t.plan.Cooldowns())
 }

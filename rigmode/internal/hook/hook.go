@@ -64,7 +64,9 @@ func Title(a *agent.Agent) string { return cmp.Or(a.Hooks.Runner, a.Name) }
 // Reply writes the answer that makes the agent add text to the prompt.
 func Reply(w io.Writer, a *agent.Agent, text string) error {
 	before, after, _ := strings.Cut(a.Hooks.Prompt.Reply, "TEXT")
-	_, err := w.Write(append(gjson.AppendJSONString([]byte(before), text), after+"\n"...))
+	reply := make([]byte, 0, len(a.Hooks.Prompt.Reply)+len(text)+len(text)/8) // with room for the usual escapes
+	reply = gjson.AppendJSONString(append(reply, before...), text)
+	_, err := w.Write(append(reply, after+"\n"...))
 	return err
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Records are read and written without encoding/json. Its first use of a type
-// takes a tenth of the hook's time, and it reads a long log five times slower.
+// Records are read and written without encoding/json. Its first use of a type takes
+// most of the room that the hook has under its target, and it reads a long log five times slower.
 // A test holds both directions to what encoding/json makes of the struct tags.
 
 // maxBrackets bounds the nesting of a line, which gjson follows by recursion.

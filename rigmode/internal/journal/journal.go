@@ -36,7 +36,9 @@ type Entry struct {
 // NewEntry returns an entry with the present time.
 func NewEntry(sessionID string, modes []string) Entry {
 	const layout = "2006-01-02T15:04:05.000000-07:00"
-	return Entry{Time: time.Now().Format(layout), SessionID: Nullable(sessionID), Modes: modes, Version: formatVersion}
+	now := time.Now()
+	now.Zone() // read from within Format, the zone's file would outgrow the hook's stack
+	return Entry{Time: now.Format(layout), SessionID: Nullable(sessionID), Modes: modes, Version: formatVersion}
 }
 
 // Nullable returns nil, which is logged as null, for an empty string.

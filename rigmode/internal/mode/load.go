@@ -13,7 +13,6 @@ import (
 	"github.com/rigkit-dev/rigkit/rigmode/internal/config"
 	"github.com/rigkit-dev/rigkit/rigmode/internal/rawfile"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
-	"github.com/rigkit-dev/rigkit/shared/file/frontmatter"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/finding"
 )
@@ -136,19 +135,20 @@ func (l *loader) loadFile(folder Folder, dir *os.File, entry fs.DirEntry) (size 
 }
 
 func (l *loader) loadMode(path string, source Source, data []byte) error {
-	m := l.readHeader(path, data)
+	m, body := l.readHeader(path, data)
 	if m != nil && !l.wanted(m) {
 		l.claimName(m.Name, owner{path, source, nil})
 		return nil
+	}
+	if m != nil {
+		data = body
 	}
 	text, err := textfile.Decode(path, data)
 	if err != nil {
 		return err
 	}
 	if m != nil {
-		l.spare = nil
-		doc, _ := frontmatter.Parse(text)
-		m.Body = strings.TrimSpace(doc.Body)
+		l.spare, m.Body = nil, strings.TrimSpace(text)
 	} else {
 		var findings []finding.Finding
 		m, findings = new(Mode).read(path, text, l.wanted == nil)
@@ -168,23 +168,24 @@ func (l *loader) loadMode(path string, source Source, data []byte) error {
 }
 
 // readHeader lets the hook judge a plainly saved file without copying its body. For others it returns nil.
-func (l *loader) readHeader(path string, data []byte) *Mode {
+func (l *loader) readHeader(path string, data []byte) (m *Mode, body []byte) {
 	const fence = "\n---\n"
 	end := bytes.Index(data, []byte(fence))
 	if l.wanted == nil || end < 0 || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
-		return nil
+		return nil, nil
 	}
 	header, err := textfile.Decode(path, data[:end+len(fence)])
 	if err != nil {
-		return nil
+		return nil, nil
 	}
 	if l.spare == nil {
 		l.spare = new(Mode)
 	}
-	if m, _ := l.spare.read(path, header, false); m != nil && m.CanAttach() {
-		return m
+	// A body here means that a fence of another spelling came first.
+	if m, _ = l.spare.read(path, header, false); m == nil || !m.CanAttach() || m.Body != "" {
+		return nil, nil
 	}
-	return nil
+	return m, data[end+len(fence)-1:] // from the line end, so that its start is not taken for a BOM
 }
 
 // claimName reports whether next is the file that goes by the name.

@@ -48,7 +48,8 @@ func (m *Mode) read(path, text string, withExamples bool) (*Mode, []finding.Find
 		return nil, nil
 	}
 
-	*m = Mode{Name: stem, Path: path, Body: strings.TrimSpace(doc.Body)}
+	*m = Mode{}
+	m.Name, m.Path, m.Body = stem, path, strings.TrimSpace(doc.Body)
 	var findings []finding.Finding
 	for _, field := range doc.Fields {
 		if !withExamples && strings.HasSuffix(field.Key, "examples") {

@@ -76,6 +76,7 @@ func FuzzLoadWanted(f *testing.F) {
 	f.Add("---\nname: b\ntriggers: no\n---\nfirst\n---\n", "---\ntriggers: yes\n---\nsecond")
 	f.Add("\n---\ntriggers: yes\n---\nfirst", "---\r\ntriggers: yes\r\n---\r\n\n---\n")
 	f.Add("---\nname: b\n---\n\x00", "---\ntriggers: yes\n---\nsecond")
+	f.Add("---\ntriggers: yes\n----\n\n---\nfirst", "---\ntriggers: yes\n---\n\ufeffsecond\r\nline")
 	f.Fuzz(func(t *testing.T, a, b string) {
 		wanted := func(m *Mode) bool { return slices.Contains(m.Triggers, "yes") }
 		load := func(l loader) []*Mode {
