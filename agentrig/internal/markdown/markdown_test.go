@@ -71,6 +71,13 @@ func TestNewPassages(t *testing.T) {
 	}
 }
 
+func TestNewPassagesKeepsAnItemWithItsCode(t *testing.T) {
+	const item = "- Run:\n  ```sh\n  make\n\n  make test\n  ```"
+	if diff := cmp.Diff(item, NewPassages("- Run:\n  ```sh\n  make\n\n  make b\n  ```", item)); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestRetarget(t *testing.T) {
 	moved := func(name string) (string, bool) { return "new/a.md", name == "docs/old.md" }
 	for text, want := range map[string]string{

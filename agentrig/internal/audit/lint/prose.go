@@ -94,39 +94,44 @@ func (r *lineReader) fenced(block mdfile.Block, yield func(line) bool) bool {
 
 // split yields the lines of a block with their inline code and links apart, and without comments.
 func (r *lineReader) split(block mdfile.Block) iter.Seq2[int, line] {
+	if !strings.HasSuffix(block.Text, "\n") {
+		block.Text += "\n"
+	}
 	return func(yield func(int, line) bool) {
 		var prose strings.Builder
 		var l line
 		index := 0
 		for span := range block.Spans() {
 			isCode := span.Kind == mdfile.Code && !r.inComment
-			switch {
-			case isCode:
+			if !r.inComment {
+				l.note(span)
+			}
+			if isCode {
 				prose.WriteByte(' ')
-				// The label of a link is no claim about a path: its target is.
-				if !strings.HasPrefix(span.After, "](") {
-					l.spans = append(l.spans, strings.ReplaceAll(span.Content(), "\n", " "))
-				}
-			case span.Kind == mdfile.Target && !r.inComment:
-				l.links = append(l.links, span.Text)
 			}
 			for part := range strings.Lines(span.Text) {
 				if !isCode {
 					r.writeOutsideComments(&prose, part)
 				}
-				if strings.HasSuffix(part, "\n") {
-					if l.text = strings.TrimSpace(prose.String()); !yield(index, l) {
-						return
-					}
-					l, index = line{}, index+1
-					prose.Reset()
+				if !strings.HasSuffix(part, "\n") {
+					continue
 				}
+				if l.text = strings.TrimSpace(prose.String()); !yield(index, l) {
+					return
+				}
+				l, index = line{}, index+1
+				prose.Reset()
 			}
 		}
-		if !strings.HasSuffix(block.Text, "\n") {
-			l.text = strings.TrimSpace(prose.String())
-			yield(index, l)
-		}
+	}
+}
+
+// note keeps inline code and targets. The label of a link is no claim about a path: its target is.
+func (l *line) note(span mdfile.Span) {
+	if span.Kind == mdfile.Target {
+		l.links = append(l.links, span.Text)
+	} else if span.Kind == mdfile.Code && !strings.HasPrefix(span.After, "](") {
+		l.spans = append(l.spans, strings.ReplaceAll(span.Content(), "\n", " "))
 	}
 }
 
