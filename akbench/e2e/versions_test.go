@@ -83,6 +83,18 @@ All is solved.`)
 	if result.ExperimentUID != "edit@1.0.0#2" || result.Scored != 2 {
 		t.Errorf("the second round is %+v", result)
 	}
+
+	// A single file goes to the worker with the page that it imports.
+	b.write(`-- descriptors/agents/reader.yaml --
+{id: reader, version: "1", agent: {adapter: command, command: [sh, -c, "cat page.md >answer; true"]}}`)
+	b.shell("shop", `echo @page.md >AGENTS.md; echo Nothing. >page.md; git add -A; git commit -qm Import
+		echo All is solved. >page.md; git commit -qam Edit`)
+	b.run(0, "experiment", "new", "page", "--agent", "reader", "--repetitions", "1",
+		"--compare", "instructions:shop/AGENTS.md#HEAD~1", "--compare", "instructions:shop/AGENTS.md#HEAD")
+	b.json(&result, 0, "experiment", "run", "page", "--store", "--distributed")
+	if got := fmt.Sprint(result.Scored, result.Arms[0].Passed, result.Arms[1].Passed); got != "2 0 1" {
+		t.Errorf("with an imported page, scored, and passed in each arm: %s", got)
+	}
 	b.run(0, "history", "verify")
 }
 

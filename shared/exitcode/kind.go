@@ -2,7 +2,7 @@ package exitcode
 
 // A Kind is a sentinel for the failures of one code, whatever their messages: [errors.Is] matches it with
 // each of them. Declare one where a caller has to tell a failure from others.
-type Kind string
+type Kind string //nolint:errname // it names a class of errors, and is never returned itself
 
 // ErrTooLarge is input past a stated limit.
 const ErrTooLarge Kind = "too_large"
