@@ -51,7 +51,9 @@ func Nearest(name string, valid []string) (nearest string, ok bool) {
 // places where other names are allowed: "date" is no slip for "name".
 func Misspelled(name string, valid []string) (meant string, ok bool) {
 	const lettersForTwoSlips = 8
-	fold := func(s string) string { return strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(s)) }
+	fold := func(s string) string {
+		return strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(s), "-", ""), "_", "")
+	}
 	letters := func(s string) []rune { return slices.Sorted(slices.Values([]rune(s))) }
 	name = fold(name)
 	best := 3
