@@ -59,8 +59,8 @@ func (b *Build) isBodyOf(data []byte, from, at, body string) bool {
 	return data != nil && err == nil && markdown.Normalize(b.moved(committed, from, at)) == markdown.Normalize(body)
 }
 
-// lastCommitted returns a source as it is in the last commit, if it is there. The first
-// question also fetches the source of each output that differs, since starting git is slow.
+// lastCommitted returns a file as it is in the last commit, if it is there. The first
+// question also fetches each output that differs, and its source, since starting git is slow.
 func (b *Build) lastCommitted(ctx context.Context, name string) []byte {
 	if _, asked := b.committed[name]; !asked {
 		names := []string{name}
@@ -69,7 +69,7 @@ func (b *Build) lastCommitted(ctx context.Context, name string) []byte {
 			for _, output := range b.Outputs {
 				if present, _ := b.p.Read(output.Path); present.Exists && output.Source != "" &&
 					!bytes.Equal(present.Data, output.Data) {
-					names = append(names, output.Source)
+					names = append(names, output.Source, output.Path)
 				}
 			}
 		}

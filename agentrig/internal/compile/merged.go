@@ -45,13 +45,20 @@ func (b *Build) vouchForMerges(ctx context.Context) {
 	b.committedServers = committedServers(ctx, b.p)
 	lookups := 0
 	for _, output := range b.Outputs {
-		if output.Status != Edited {
+		if output.Status != Edited || b.isFreshEdit(ctx, output) {
 			continue
 		}
 		if lookups++; (lookups <= maxLookups || b.State.Outputs[output.Path].IsMerged()) && b.vouchFor(ctx, output) {
 			output.Status = statusOf(output.Path, b.State.Outputs[output.Path], output.Data, output.Present.Data)
 		}
 	}
+}
+
+// isFreshEdit reports whether an output was edited since the last commit, and its record covers what is wanted.
+// The history can then neither explain its text nor give an import a better base.
+func (b *Build) isFreshEdit(ctx context.Context, output *Output) bool {
+	return output.Source != "" && b.State.Outputs[output.Path].Covers(output.Path, output.Data) &&
+		!state.FingerprintOf(output.Path, b.lastCommitted(ctx, output.Path)).Covers(output.Path, output.Present.Data)
 }
 
 // vouchFor adds the committed text of an output to its record, if that text is agentrig's.
