@@ -3,9 +3,12 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
@@ -52,25 +55,22 @@ type Role struct {
 
 // Gather reads the repository at root and its sessions under home. With withTasks, it asks GitHub.
 func Gather(ctx context.Context, root, home string, withTasks bool, now time.Time) (*Dashboard, error) {
+	var (
+		d     = &Dashboard{GeneratedAt: state.Timestamp(now), Repo: filepath.Base(root), Limits: map[string]any{}}
+		group errgroup.Group
+	)
+	group.Go(func() (err error) {
+		d.Usage, err = usage.Measure(ctx, saved.Query{Home: home, Root: root})
+		return err
+	})
+	group.Go(func() error { return d.readEvals(root) })
 	report, err := audit.Run(ctx, root)
-	if err != nil {
+	if err := cmp.Or(err, group.Wait()); err != nil {
 		return nil, err
 	}
-	d := &Dashboard{
-		GeneratedAt: state.Timestamp(now), Repo: filepath.Base(root), Installed: report.Installed,
-		InstallCompleteness: report.HarnessScore, QualityProbes: report.QualityScore, Principles: report.ByPrinciple,
-		FailedChecks: report.Shortfalls(), Findings: report.Findings, Overheads: report.Overheads,
-		Tasks: noTasks("skipped by --no-tasks"), Limits: map[string]any{},
-	}
-	if d.Usage, err = usage.Measure(ctx, saved.Query{Home: home, Root: root}); err != nil {
-		return nil, err
-	}
-	records, skipped, err := results.Load(root)
-	if err != nil {
-		return nil, err
-	}
-	d.Evals, d.Warnings = results.NewReport(records), skipped
-	d.Comparison, _ = results.Compare(records, results.Baseline) // often there is nothing to compare
+	d.Installed, d.InstallCompleteness, d.QualityProbes = report.Installed, report.HarnessScore, report.QualityScore
+	d.Principles, d.FailedChecks = report.ByPrinciple, report.Shortfalls()
+	d.Findings, d.Overheads, d.Tasks = report.Findings, report.Overheads, noTasks("skipped by --no-tasks")
 
 	p, err := plan.Open(root)
 	if err != nil {
@@ -89,6 +89,16 @@ func Gather(ctx context.Context, root, home string, withTasks bool, now time.Tim
 		d.Tasks = fetchTasks(ctx, root, machine)
 	}
 	return d, ctx.Err()
+}
+
+func (d *Dashboard) readEvals(root string) error {
+	records, skipped, err := results.Load(root)
+	if err != nil {
+		return err
+	}
+	d.Evals, d.Warnings = results.NewReport(records), skipped
+	d.Comparison, _ = results.Compare(records, results.Baseline) // often there is nothing to compare
+	return nil
 }
 
 func (d *Dashboard) readRoster(p *plan.Plan) {
