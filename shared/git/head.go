@@ -3,6 +3,8 @@ package git
 import (
 	"context"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Tracked is a file of a commit.
@@ -24,9 +26,14 @@ func Head(ctx context.Context, dir string) Snapshot {
 	if err != nil {
 		return Snapshot{}
 	}
-	listed, listErr := Records(New(ctx, dir, "ls-tree", "-r", "-z", commit))
+	var listed []string
+	var listing errgroup.Group
+	listing.Go(func() (err error) {
+		listed, err = Records(New(ctx, dir, "ls-tree", "-r", "-z", commit))
+		return err
+	})
 	modified, err := Records(New(ctx, dir, "diff", "--name-only", "--no-renames", "--relative", "-z", commit, "--"))
-	if listErr != nil || err != nil {
+	if listing.Wait() != nil || err != nil {
 		return Snapshot{}
 	}
 	head := Snapshot{commit, make(map[string]Tracked, len(listed))}

@@ -12,16 +12,21 @@ import (
 // Ignored returns those of the paths that git ignores. No path may pass through a link.
 // Tracked files are never ignored, and outside a repository nothing is. It fails as [CheckReadable] does.
 func Ignored(ctx context.Context, root string, paths []string) ([]string, error) {
-	// Asking without the index first saves reading it, and it may be large.
-	candidates, err := checkIgnore(ctx, root, paths, "check-ignore", "--no-index")
-	if err != nil {
-		return candidates, CheckReadable(ctx, root)
-	}
-	if untracked, err := checkIgnore(ctx, root, candidates, "check-ignore"); err == nil {
-		return untracked, nil
-	}
-	return candidates, nil
+	checker := IgnoreChecker{Root: root}
+	defer checker.Close()
+	return checker.Ignored(ctx, paths)
 }
+
+// withoutTracked comes after the rules were asked, since it reads the index, which may be large.
+func withoutTracked(ctx context.Context, root string, candidates []string) []string {
+	if untracked, err := checkIgnore(ctx, root, candidates, "check-ignore"); err == nil {
+		return untracked
+	}
+	return candidates
+}
+
+// pathList is the input of check-ignore. The leading ./ keeps a name from being read as a pathspec's magic.
+func pathList(paths []string) string { return "./" + strings.Join(paths, "\x00./") + "\x00" }
 
 // WouldIgnore returns those of the paths that git would ignore if root were the work tree of the empty
 // repository at gitDir.
@@ -35,7 +40,7 @@ func checkIgnore(ctx context.Context, root string, paths []string, command ...st
 		return nil, nil
 	}
 	cmd := New(ctx, root, append(command, "--stdin", "-z")...)
-	cmd.Stdin = strings.NewReader("./" + strings.Join(paths, "\x00./") + "\x00")
+	cmd.Stdin = strings.NewReader(pathList(paths))
 	found, err := Records(cmd)
 	const noneIgnored = 1
 	if cmd.ProcessState.ExitCode() == noneIgnored {

@@ -41,6 +41,7 @@ func runImport(c *cli.Context) error {
 		return err
 	}
 	defer p.Close()
+	p.KeepGitRunning()
 	var result importResult
 	options := importer.Options{Targets: c.StringSlice("targets"), IncludeIgnored: c.Bool("include-ignored")}
 	if result.Imported, err = importer.StageAndCompile(c.Context, p, options); err != nil {

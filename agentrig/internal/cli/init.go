@@ -67,6 +67,7 @@ func installFiles(c *cli.Context) (*initResult, error) {
 		return nil, err
 	}
 	defer p.Close()
+	p.KeepGitRunning()
 	staged, err := install.Init(c.Context, p,
 		install.InitOptions{Force: c.Bool("force"), Targets: c.StringSlice("targets")})
 	if err != nil {

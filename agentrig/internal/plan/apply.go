@@ -29,6 +29,7 @@ type write struct {
 // lists them, and renames put them in place. A failure undoes the renames, and after a
 // kill the next run that opens the repository with OpenLocked ends the transaction.
 func (p *Plan) Apply(ctx context.Context) error {
+	p.stopGit()
 	if p.Fault != nil {
 		return p.Fault
 	}

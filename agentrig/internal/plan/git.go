@@ -37,8 +37,21 @@ func (p *Plan) Ignored(ctx context.Context, paths []string) map[string]bool {
 	return ignored
 }
 
+// KeepGitRunning has one git answer every call of Ignored, until the plan is applied or closed.
+func (p *Plan) KeepGitRunning() { p.ignores = &git.IgnoreChecker{Root: p.root} }
+
+func (p *Plan) stopGit() {
+	if p.ignores != nil {
+		p.ignores.Close()
+		p.ignores = nil
+	}
+}
+
 func (p *Plan) askIgnored(ctx context.Context, paths []string) ([]string, error) {
 	if len(paths) == 0 || !p.IsStaged(IgnoreFile) {
+		if p.ignores != nil {
+			return p.ignores.Ignored(ctx, paths)
+		}
 		return git.Ignored(ctx, p.Root(), paths)
 	}
 	rules, err := p.Read(IgnoreFile)

@@ -54,6 +54,7 @@ func openLocked(ctx context.Context, root string, home *Home, waiting func()) (*
 
 // Close lets other runs change the repository.
 func (p *Plan) Close() {
+	p.stopGit()
 	if p.unlock != nil {
 		p.unlock()
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/git"
 )
 
 // Action is what a change does to its path.
@@ -93,6 +94,7 @@ type Plan struct {
 	index     *index   // set by UseIndex
 	noted     map[Note]bool
 	unlock    func()
+	ignores   *git.IgnoreChecker // set by KeepGitRunning
 }
 
 // Open starts an empty plan for the folder at root. A plan that will be applied comes from OpenLocked.
