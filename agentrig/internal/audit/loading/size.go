@@ -3,6 +3,7 @@ package loading
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -63,14 +64,23 @@ func measure(p *plan.Plan, before *Survey, wanted func(source.Config) bool) ([]S
 	if err != nil {
 		return nil, err
 	}
-	after := NewSurvey(p)
 	sizes := make([]Size, len(agents))
 	for i, agent := range agents {
-		sizes[i] = Size{Agent: agent.ID, Name: agent.Name, After: after.shared(agent), Budget: config.BudgetOf(agent.ID)}
-		if before != nil {
-			sizes[i].Before = before.shared(agent)
-		}
+		sizes[i] = Size{Agent: agent.ID, Name: agent.Name, Budget: config.BudgetOf(agent.ID)}
 	}
+	var group sync.WaitGroup
+	if before != nil { // it has a plan of its own
+		group.Go(func() {
+			for i, agent := range agents {
+				sizes[i].Before = before.shared(agent)
+			}
+		})
+	}
+	after := NewSurvey(p)
+	for i, agent := range agents {
+		sizes[i].After = after.shared(agent)
+	}
+	group.Wait()
 	return sizes, nil
 }
 
