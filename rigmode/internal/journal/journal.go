@@ -37,7 +37,7 @@ type Entry struct {
 func NewEntry(sessionID string, modes []string) Entry {
 	const layout = "2006-01-02T15:04:05.000000-07:00"
 	now := time.Now()
-	now.Zone() // read from within Format, the zone's file would outgrow the hook's stack
+	now = now.In(time.FixedZone(now.Zone())) // read from within Format, the zone's file would outgrow the hook's stack
 	return Entry{Time: now.Format(layout), SessionID: Nullable(sessionID), Modes: modes, Version: formatVersion}
 }
 
