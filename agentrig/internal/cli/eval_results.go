@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -67,11 +66,7 @@ func savedRecords(c *cli.Context, root string, always ...results.Name) ([]result
 	for _, reason := range skipped {
 		cliapp.Console(c).Warnf("skipped %s", reason)
 	}
-	differs := func(flag, value string) bool { return c.IsSet(flag) && c.String(flag) != value }
-	return slices.DeleteFunc(records, func(r results.Record) bool {
-		return differs("scenario", r.Scenario) ||
-			differs("variant", string(r.Variant)) && !slices.Contains(always, r.Variant)
-	}), err
+	return results.Select(records, c.String("scenario"), results.Name(c.String("variant")), always...), err
 }
 
 func evalSave(c *cli.Context, root string) error {

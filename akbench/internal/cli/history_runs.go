@@ -2,7 +2,6 @@ package cli
 
 import (
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -12,7 +11,6 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -29,7 +27,7 @@ akbench history runs controls --variant noop --kind no_change`,
 			&cli.StringFlag{Name: "task", Usage: "list only the runs of `TASK`"},
 			&cli.StringFlag{Name: "variant", Usage: "list only the runs of `VARIANT`, by label or uid"},
 			&cli.StringFlag{
-				Name: "kind", Usage: "list only the failures of one `KIND`: " + strings.Join(failureKinds(), ", "),
+				Name: "kind", Usage: "list only the failures of one `KIND`: " + strings.Join(record.FailureNames(), ", "),
 			},
 			&cli.BoolFlag{Name: "all", Usage: "add each cell's earlier tries: those cancelled, or lost to a fault"},
 			cliapp.JSONFlag(),
@@ -38,23 +36,18 @@ akbench history runs controls --variant noop --kind no_change`,
 	}
 }
 
-func failureKinds() (names []string) {
-	for _, kind := range record.FailureKinds() {
-		names = append(names, string(kind))
-	}
-	return names
-}
-
-func runHistoryRuns(c *cli.Context, e *env) error {
-	kind := strings.NewReplacer(" ", "_", "-", "_").Replace(c.String("kind")) // as tables spell it, too
-	if c.IsSet("kind") && !slices.Contains(failureKinds(), kind) {
-		return exitcode.Unknown("kind of failure", kind, failureKinds()).WithStatus(exitcode.WrongUsage)
+func runHistoryRuns(c *cli.Context, e *env) (err error) {
+	var kind record.FailureKind
+	if c.IsSet("kind") {
+		if kind, err = record.ParseFailureKind(c.String("kind")); err != nil {
+			return err
+		}
 	}
 	store, err := e.history(c)
 	if err != nil {
 		return err
 	}
-	filter := history.Filter{All: c.Bool("all"), Failure: record.FailureKind(kind)}
+	filter := history.Filter{All: c.Bool("all"), Failure: kind}
 	if c.Args().Present() {
 		if filter.Experiment, err = store.Experiments.Resolve(c.Context, c.Args().First()); err != nil {
 			return err

@@ -103,3 +103,11 @@ func (r Record) TrialName() string {
 	}
 	return fmt.Sprintf("%s (%s) trial %d", r.Scenario, r.Variant, *r.TrialIndex)
 }
+
+// Select keeps the records of a scenario and a variant, where "" is any, and those of the variants in always.
+func Select(records []Record, scenario string, variant Name, always ...Name) []Record {
+	return slices.DeleteFunc(records, func(r Record) bool {
+		return scenario != "" && r.Scenario != scenario ||
+			variant != "" && r.Variant != variant && !slices.Contains(always, r.Variant)
+	})
+}

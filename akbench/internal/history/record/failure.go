@@ -3,6 +3,8 @@ package record
 import (
 	"slices"
 	"strings"
+
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
 // FailureKind says how an agent failed at a task. It is empty for a pass, and for a run without a result.
@@ -58,4 +60,21 @@ func (r *Run) FailureBy(e *Evaluation) FailureKind {
 	default:
 		return WrongResult
 	}
+}
+
+// FailureNames lists the kinds of failure as text.
+func FailureNames() (names []string) {
+	for _, kind := range FailureKinds() {
+		names = append(names, string(kind))
+	}
+	return names
+}
+
+// ParseFailureKind reads a kind's name, also as tables spell it.
+func ParseFailureKind(name string) (FailureKind, error) {
+	name = strings.NewReplacer(" ", "_", "-", "_").Replace(name)
+	if !slices.Contains(FailureNames(), name) {
+		return "", exitcode.Unknown("kind of failure", name, FailureNames()).WithStatus(exitcode.WrongUsage)
+	}
+	return FailureKind(name), nil
 }
