@@ -28,11 +28,15 @@ type setting struct {
 // readSettings parses text. Each statement that does not parse is reported and
 // blanked out, so that a slip in one does not lose the others.
 func readSettings(text string) (settings []setting, findings []finding.Finding) {
+	if table, err := decode(text); err == nil {
+		return flatten("", table, keyLines(text)), nil
+	}
 	lines := strings.Split(text, "\n")
 	for len(findings) < maxSyntaxErrors {
-		table, err := decode(lines)
+		text = strings.Join(lines, "\n")
+		table, err := decode(text)
 		if err == nil {
-			return flatten("", table, keyLines(lines)), findings
+			return flatten("", table, keyLines(text)), findings
 		}
 		problem := finding.Error("bad_toml", "%s", strings.TrimPrefix(err.Error(), "toml: ")).
 			WithHint("correct it; until then that setting is ignored")
@@ -48,13 +52,13 @@ func readSettings(text string) (settings []setting, findings []finding.Finding) 
 	return nil, findings
 }
 
-func decode(lines []string) (table map[string]any, err error) {
-	err = tomlfile.UnmarshalUpTo(maxKeys, []byte(strings.Join(lines, "\n")), &table)
+func decode(text string) (table map[string]any, err error) {
+	err = tomlfile.UnmarshalUpTo(maxKeys, []byte(text), &table)
 	return table, err
 }
 
 func parses(lines []string) bool {
-	_, err := decode(lines)
+	_, err := decode(strings.Join(lines, "\n"))
 	return err == nil
 }
 
@@ -88,11 +92,14 @@ func startsStatement(line string) bool {
 }
 
 // keyLines maps each name that opens a line to the first such line.
-func keyLines(lines []string) map[string]int {
-	numbers := map[string]int{}
-	for i, line := range slices.Backward(lines) {
+func keyLines(text string) map[string]int {
+	numbers, number := map[string]int{}, 0
+	for line := range strings.SplitSeq(text, "\n") {
+		number++
 		key, _, _ := strings.Cut(line, "=")
-		numbers[strings.Trim(key, " \t[]")] = i + 1
+		if key = strings.Trim(key, " \t[]"); startsStatement(line) && numbers[key] == 0 {
+			numbers[key] = number
+		}
 	}
 	return numbers
 }

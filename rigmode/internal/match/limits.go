@@ -19,7 +19,7 @@ func ValidPhrases(phrases []string) (valid []string, err error) {
 		switch gaps := strings.Count(phrase, "*"); {
 		case gaps > maxGaps:
 			err = fmt.Errorf("%q has more than the limit of %d *s", phrase, maxGaps)
-		case gaps > 0 && strings.HasPrefix(phrase+" ", "* "):
+		case phrase == "*" || strings.HasPrefix(phrase, "* "):
 			err = fmt.Errorf("%q must start with a word", phrase)
 		default:
 			return false
