@@ -23,8 +23,10 @@ func (t *Task) references() []reference {
 		refs = append(refs, reference{"mutation.patch", t.Mutation.Patch})
 	}
 	if t.Solution != nil {
-		refs = append(refs, reference{"solution.patch", t.Solution.Patch})
+		refs = append(refs, reference{"solution.patch", t.Solution.Patch},
+			reference{"solution.script", t.Solution.Script})
 	}
+	refs = append(refs, t.containerReferences()...)
 	for _, id := range slices.Sorted(maps.Keys(t.EvaluatorInputs)) {
 		input, key := t.EvaluatorInputs[id], "evaluator_inputs."+id
 		refs = append(refs, reference{key + ".script", input.Script},

@@ -51,9 +51,13 @@ type Origin struct {
 type Spec struct {
 	Category   string                `json:"category" check:"required" doc:"The id of an enabled category."`
 	Difficulty descriptor.Difficulty `json:"difficulty" check:"required" doc:"One that the category takes."`
-	Repository Repository            `json:"repository" check:"required" doc:"The code that the agent starts from."`
+	Repository Repository            `json:"repository,omitzero" doc:"The code that the agent starts from. Without it, the task lives in its container's image."`
 	Mutation   *Mutation             `json:"mutation,omitempty" doc:"A patch that plants the defect. The unmutated source is then the solution."`
-	Solution   *Solution             `json:"solution,omitempty" doc:"A patch that solves the task."`
+	Solution   *Solution             `json:"solution,omitempty" doc:"A patch or a script that solves the task."`
+
+	Container *Container `json:"container,omitempty" doc:"The image in which the task runs, and its services."`
+	Verifier  *Verifier  `json:"verifier,omitempty" doc:"What grades the container of a task without a repository."`
+	Steps     []Step     `json:"steps,omitempty" doc:"For a task without a repository: prompts that are given and graded one after another."`
 
 	Evaluators      yamlfile.List             `json:"evaluator" check:"required" doc:"The id of an evaluator, or a list of them."`
 	EvaluatorInputs map[string]EvaluatorInput `json:"evaluator_inputs,omitempty" doc:"Settings, by evaluator id."`
@@ -90,7 +94,9 @@ type Mutation struct {
 
 // Solution is a known good change to the task's starting state.
 type Solution struct {
-	Patch string `json:"patch" check:"required" doc:"Relative to the task's folder."`
+	Patch  string            `json:"patch,omitempty" doc:"Relative to the task's folder."`
+	Script string            `json:"script,omitempty" doc:"For a task without a repository: a script of the task's, whose folder is copied to /solution."`
+	Env    map[string]string `json:"env,omitempty" doc:"Variables for the script."`
 }
 
 // EvaluatorInput holds one evaluator's settings for one task.
@@ -134,7 +140,7 @@ func (t *Task) Timeout() time.Duration {
 }
 
 // HasSolution reports whether a known good answer exists.
-func (t *Task) HasSolution() bool { return t.Solution != nil || t.Mutation != nil }
+func (t *Task) HasSolution() bool { return t.Solution != nil || t.Mutation != nil || t.solvesSteps() }
 
 // GuardsWholeSuite reports whether the repository's tests that the evaluator's command leaves out must keep passing.
 func (t *Task) GuardsWholeSuite() bool {
@@ -160,8 +166,11 @@ func (t *Task) looksDrafted() bool {
 	return source == t.Path(SourceDir) || local && isPinned && t.Solution != nil && t.Solution.Patch == solutionFile
 }
 
-// SourcePath returns the absolute path of the repository, or false for a URL.
+// SourcePath returns the absolute path of the repository, or false for a URL or if there is none.
 func (t *Task) SourcePath() (string, bool) {
+	if t.InImage() {
+		return "", false
+	}
 	if t.Origin != nil {
 		return t.Origin.Dir, true
 	}

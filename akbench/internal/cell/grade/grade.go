@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/containers"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/behaviour"
 	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
@@ -81,6 +82,8 @@ type submission struct {
 	role role
 	// conduct is nil unless a run made the diff.
 	conduct *behaviour.Conduct
+	// verified has an entry for each step that ran, in a task that lives in an image.
+	verified []containers.Verification
 }
 
 type role int

@@ -18,6 +18,8 @@ type kind struct {
 	bind func(context.Context, *evaluator) (scorer, error)
 	// advisory is set for one that can lower a pass to partial, but never decides.
 	advisory bool
+	// inImage is set for one that can judge a task which has no workspace.
+	inImage bool
 }
 
 var kinds = map[descriptor.EvaluatorKind]kind{
@@ -29,7 +31,7 @@ var kinds = map[descriptor.EvaluatorKind]kind{
 	descriptor.PythonEvaluator:         {bind: newScript},
 	descriptor.StaticAnalysisEvaluator: {bind: newExitStatus, advisory: true},
 	descriptor.DiffEvaluator:           {bind: newOverlap, advisory: true},
-	descriptor.BehaviourEvaluator:      {bind: newChecklist},
+	descriptor.BehaviourEvaluator:      {bind: newChecklist, inImage: true},
 }
 
 // suiteOf grades by the tests that the runner R reports.
