@@ -120,7 +120,7 @@ func (s *Spec) InImage() bool { return s.Container != nil && s.Repository.Source
 func (s *Spec) Validate() error {
 	switch {
 	case s.Container == nil && s.Repository.Source == "":
-		return errors.New("repository is required, unless the task lives in a container's image")
+		return errors.New("repository.source is required, unless the task lives in a container's image")
 	case s.InImage() && (s.Mutation != nil || len(s.Setup) > 0 || s.Solution != nil && s.Solution.Patch != ""):
 		return errors.New("mutation, setup and solution.patch need a repository")
 	case !s.InImage() && (s.Verifier != nil || len(s.Steps) > 0 || s.Solution != nil && s.Solution.Script != ""):

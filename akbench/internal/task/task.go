@@ -78,7 +78,7 @@ type Spec struct {
 
 // Repository says where a task's code comes from.
 type Repository struct {
-	Source string `json:"source" check:"required" doc:"A git URL, a git repository or a plain folder. A path starts at the project's root."`
+	Source string `json:"source" doc:"A git URL, a git repository or a plain folder. A path starts at the project's root."`
 	Ref    string `json:"ref" default:"HEAD" doc:"A commit, branch or tag."`
 	Subdir string `json:"subdir,omitempty" doc:"The folder of the repository in which the agent and the tests run."`
 	Notes  string `json:"notes,omitempty" doc:"Free text for readers."`
