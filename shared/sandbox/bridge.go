@@ -64,11 +64,17 @@ func (b Bridge) serveHTTP(ctx context.Context, ln net.Listener) {
 }
 
 func (b Bridge) splice(ctx context.Context, client net.Conn) {
-	defer client.Close()
 	server, err := new(net.Dialer).DialContext(ctx, b.Network, b.Address)
 	if err != nil {
+		client.Close()
 		return
 	}
+	Splice(ctx, client, server)
+}
+
+// Splice joins two connections until both have ended, or ctx has, and closes them.
+func Splice(ctx context.Context, client, server net.Conn) {
+	defer client.Close()
 	defer server.Close()
 	defer context.AfterFunc(ctx, func() { client.Close(); server.Close() })()
 

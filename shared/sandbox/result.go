@@ -54,6 +54,14 @@ func (e *StartError) Error() string {
 	return fmt.Sprintf("cannot start %s: %s", e.Program, e.Reason)
 }
 
+// Check returns a *StartError for a command that no system could start.
+func (c Command) Check() error {
+	if len(c.Args) == 0 || strings.Contains(strings.Join(c.Args, ""), "\x00") {
+		return &StartError{Program: "the command", Reason: "it is empty, or holds a NUL"}
+	}
+	return nil
+}
+
 // A Tail is a writer that keeps the end of what it is given, for error messages.
 type Tail struct{ kept []byte }
 

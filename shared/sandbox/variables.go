@@ -8,6 +8,13 @@ var ProxyVariables = []string{
 	"http_proxy", "https_proxy", "all_proxy", "no_proxy",
 }
 
+// CertificateVariables name the files of a private certificate authority,
+// without which nothing connects on many company networks.
+var CertificateVariables = []string{
+	"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE",
+	"CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT",
+}
+
 // Inherit returns this process's NAME=value pair for each name that is set.
 func Inherit(names ...string) []string {
 	var pairs []string

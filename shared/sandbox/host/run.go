@@ -2,15 +2,11 @@ package host
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"os"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/internal/limits"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -62,79 +58,14 @@ func (e *environment) newLaunch(command sandbox.Command) *launch {
 	return l
 }
 
-// exceededError is the cause of a run that one of its limits cancelled.
-type exceededError sandbox.Limit
-
-func (e exceededError) Error() string { return string(e) + " limit exceeded" }
-
 func (e *environment) Run(ctx context.Context, command sandbox.Command) (sandbox.Result, error) {
-	if len(command.Args) == 0 || strings.Contains(strings.Join(command.Args, ""), "\x00") {
-		return sandbox.Result{}, &sandbox.StartError{Program: "the command", Reason: "it is empty, or holds a NUL"}
-	}
-	if err := ctx.Err(); err != nil {
+	if err := command.Check(); err != nil {
 		return sandbox.Result{}, err
 	}
 	l := e.newLaunch(command)
-
-	running, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	if l.Limits.Time > 0 {
-		timer := time.AfterFunc(l.Limits.Time, func() { stop(exceededError(sandbox.TimeLimit)) })
-		defer timer.Stop()
-	}
-	l.command.Stdout, l.command.Stderr = capOutput(command.Stdout, command.Stderr, l.Limits.Output, stop)
-
-	finishWatch := l.watchDisk(running, stop)
-
-	started := time.Now()
-	result, err := e.machine.execute(running, l)
-	result.Duration = time.Since(started)
-	finishWatch()
-
-	cause := context.Cause(running)
-	if ctx.Err() != nil {
-		return result, ctx.Err()
-	}
-	if limit, ok := errors.AsType[exceededError](cause); ok {
-		result.Exceeded = sandbox.Limit(limit)
-		return result, nil
-	}
-	return result, errors.Join(err, cause)
-}
-
-// capOutput wraps the output streams. One writer given for both stays one, so
-// that the two share a pipe and keep their order.
-func capOutput(stdout, stderr io.Writer, limit int64, stop context.CancelCauseFunc) (cappedOut, cappedErr io.Writer) {
-	if stdout != nil {
-		cappedOut = &cappedWriter{stdout, limit, stop}
-	}
-	if stderr == stdout {
-		return cappedOut, cappedOut
-	}
-	if stderr != nil {
-		cappedErr = &cappedWriter{stderr, limit, stop}
-	}
-	return cappedOut, cappedErr
-}
-
-// A cappedWriter stops the run when it has written too much or cannot write.
-// It never fails itself, so the pipe keeps draining until the run is over.
-type cappedWriter struct {
-	w    io.Writer
-	room int64
-	stop context.CancelCauseFunc
-}
-
-func (c *cappedWriter) Write(p []byte) (int, error) {
-	fits := p[:min(int64(len(p)), c.room)]
-	c.room -= int64(len(fits))
-	if len(fits) > 0 {
-		if _, err := c.w.Write(fits); err != nil {
-			c.stop(fmt.Errorf("saving output: %w", err))
-		}
-	}
-	if len(fits) < len(p) {
-		c.stop(exceededError(sandbox.OutputLimit))
-	}
-	return len(p), nil
+	return limits.Enforce(ctx, l.Limits, l.view.writable, command,
+		func(ctx context.Context, capped sandbox.Command) (sandbox.Result, error) {
+			l.command = capped
+			return e.machine.execute(ctx, l)
+		})
 }

@@ -11,13 +11,6 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
-// certificateVariables name the files of a private certificate authority,
-// without which nothing connects on many company networks.
-var certificateVariables = []string{
-	"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE",
-	"CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT",
-}
-
 // windowsVariables are those that programs need to start on Windows.
 var windowsVariables = []string{"SystemRoot", "SystemDrive", "ComSpec", "PATHEXT", "ProgramFiles"}
 
@@ -30,7 +23,7 @@ func (l *launch) variables() []string {
 		env = append(env, sandbox.Inherit(windowsVariables...)...)
 	}
 	if l.online() {
-		env = append(env, sandbox.Inherit(certificateVariables...)...)
+		env = append(env, sandbox.Inherit(sandbox.CertificateVariables...)...)
 	}
 	if l.Network == sandbox.OpenNetwork {
 		env = append(env, sandbox.Inherit(sandbox.ProxyVariables...)...)

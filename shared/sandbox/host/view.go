@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
 // systemDirs hold the operating system's programs. Every run can read them.
@@ -38,7 +39,7 @@ func (m *machine) viewFor(l *launch) view {
 		v.writable = append(v.writable, l.Home)
 	}
 	if l.online() {
-		for _, name := range certificateVariables {
+		for _, name := range sandbox.CertificateVariables {
 			if path := os.Getenv(name); filepath.IsAbs(path) && fspath.Exists(path) {
 				v.readOnly = append(v.readOnly, path)
 			}

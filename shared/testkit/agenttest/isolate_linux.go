@@ -54,7 +54,8 @@ func namespaceAttributes() *syscall.SysProcAttr {
 		ids = 1 << 16
 	}
 	return &syscall.SysProcAttr{
-		Cloneflags:                 syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET,
+		// A container engine can mount only in a namespace that belongs to the new user namespace.
+		Cloneflags:                 syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET | syscall.CLONE_NEWNS,
 		UidMappings:                []syscall.SysProcIDMap{{ContainerID: os.Getuid(), HostID: os.Getuid(), Size: ids}},
 		GidMappings:                []syscall.SysProcIDMap{{ContainerID: os.Getgid(), HostID: os.Getgid(), Size: ids}},
 		GidMappingsEnableSetgroups: root,

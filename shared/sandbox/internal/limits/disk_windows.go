@@ -1,4 +1,4 @@
-package host
+package limits
 
 import "io/fs"
 

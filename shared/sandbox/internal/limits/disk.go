@@ -1,4 +1,4 @@
-package host
+package limits
 
 import (
 	"context"
@@ -12,13 +12,13 @@ import (
 
 // watchDisk stops the run when its folders have grown by more than its limit.
 // The function that it returns ends the watch, after a last look.
-func (l *launch) watchDisk(ctx context.Context, stop context.CancelCauseFunc) (finish func()) {
-	if l.Limits.Disk == 0 {
+func watchDisk(ctx context.Context, dirs []string, limit int64, stop context.CancelCauseFunc) (finish func()) {
+	if limit == 0 {
 		return func() {}
 	}
-	allowed := sizeOf(l.view.writable) + l.Limits.Disk
+	allowed := sizeOf(dirs) + limit
 	check := func() {
-		if sizeOf(l.view.writable) > allowed {
+		if sizeOf(dirs) > allowed {
 			stop(exceededError(sandbox.DiskLimit))
 		}
 	}
