@@ -10,6 +10,11 @@ import (
 // InGoWorkspace reports whether the closest go.work at or above the module in dir lists it.
 func (p Project) InGoWorkspace(dir string) bool { return slices.Contains(p.goWorkspaceOf(dir), dir) }
 
+// OutsideGoWorkspace reports whether dir holds a module that a go.work above it leaves out. Go then refuses it.
+func (p Project) OutsideGoWorkspace(dir string) bool {
+	return p.In(dir).Has("go.mod") && p.goWorkspaceOf(dir) != nil && !p.InGoWorkspace(dir)
+}
+
 // goWorkspaceOf returns the folders that the closest go.work at or above dir lists.
 func (p Project) goWorkspaceOf(dir string) (members []string) {
 	for !p.In(dir).Has("go.work") {

@@ -3,41 +3,30 @@ package toolchain
 import (
 	"cmp"
 	"encoding/json"
-	"slices"
 	"strings"
 )
 
 // NodePackage is what package.json declares.
 type NodePackage struct {
-	Description                   string
-	PackageManager                string
-	Scripts                       map[string]string
-	Dependencies, DevDependencies map[string]string
+	Name, Description                      string
+	PackageManager                         string
+	Scripts                                map[string]string
+	Dependencies, DevDependencies          map[string]string
+	PeerDependencies, OptionalDependencies map[string]string
+	Engines, Volta                         struct{ Node string }
+	// These take several forms: a text, a list or a table.
+	Workspaces, Main, Module, Exports, Bin, Jest, Mocha any
 }
 
 // NodePackage returns as much of package.json as can be read. npm explains a broken one better.
 func (p Project) NodePackage() (manifest NodePackage) {
-	_ = json.Unmarshal([]byte(p.Read("package.json")), &manifest)
+	_ = json.Unmarshal([]byte(p.text("package.json")), &manifest)
 	return manifest
 }
 
 // Uses reports whether the package depends on another, if only for development.
 func (n NodePackage) Uses(name string) bool {
 	return cmp.Or(n.DevDependencies[name], n.Dependencies[name]) != ""
-}
-
-// TestRunner returns the runner that the package depends on, or else Node's own. It is empty for one
-// that writes no report by itself.
-func (n NodePackage) TestRunner() TestRunner {
-	switch {
-	case n.Uses("vitest"):
-		return Vitest
-	case n.Uses("jest"):
-		return Jest
-	case slices.ContainsFunc([]string{"mocha", "ava", "tap", "tape", "jasmine"}, n.Uses):
-		return ""
-	}
-	return NodeTest
 }
 
 // HasDependencies reports whether there is anything to install.

@@ -12,23 +12,29 @@ type TestRunner string
 
 // The test runners that are recognised.
 const (
-	GoTest   TestRunner = "go"
-	Pytest   TestRunner = "pytest"
-	Jest     TestRunner = "jest"
-	Vitest   TestRunner = "vitest"
-	NodeTest TestRunner = "node"
+	GoTest    TestRunner = "go"
+	Pytest    TestRunner = "pytest"
+	Jest      TestRunner = "jest"
+	Vitest    TestRunner = "vitest"
+	NodeTest  TestRunner = "node"
+	Mocha     TestRunner = "mocha"
+	BunTest   TestRunner = "bun"
+	CargoTest TestRunner = "cargo"
+	Surefire  TestRunner = "mvn"
 )
 
 // A Suite is the tests of one package in one language.
 type Suite struct {
 	Language string
-	// Dir is the package's folder, from the top.
+	// Dir is the folder in which they run, from the top.
 	Dir string
 	// Toolchain is nil, and Runner is empty, if it is not recognised.
 	Toolchain *Toolchain
 	Runner    TestRunner
 	// Env holds the variables that the runner needs.
 	Env []string
+	// Options are those that the package's own test script gives the runner.
+	Options []string
 	// Files hold the tests. Their paths start at the top.
 	Files []string
 }
@@ -45,11 +51,17 @@ func (p Project) Suites(files []string) []Suite {
 	type key struct{ dir, language string }
 	var suites []Suite
 	index := map[key]int{}
+	homes := map[key]string{}
 	for _, name := range files {
 		suite, isTest := p.suiteOf(name)
 		if !isTest {
 			continue
 		}
+		owner := key{suite.Dir, suite.Language}
+		if homes[owner] == "" {
+			homes[owner] = p.testHome(suite)
+		}
+		suite.Dir = homes[owner]
 		at, known := index[key{suite.Dir, suite.Language}]
 		if !known {
 			at, index[key{suite.Dir, suite.Language}] = len(suites), len(suites)
@@ -111,23 +123,40 @@ func (p Project) suiteOf(name string) (suite Suite, isTest bool) {
 func (p Project) withRunner(suite Suite) Suite {
 	switch suite.Toolchain {
 	case Go:
-		if suite.Runner = GoTest; !p.InGoWorkspace(suite.Dir) {
+		if suite.Runner, suite.Env = GoTest, []string{"GOWORK=auto"}; !p.InGoWorkspace(suite.Dir) {
 			suite.Env = []string{"GOWORK=off"} // Go refuses a module that a go.work above it leaves out.
 		}
 	case Python:
 		suite.Runner = Pytest
 	case Node:
-		suite.Runner = p.nodeRunnerFor(suite.Dir)
+		return p.withNodeRunner(suite)
+	case Cargo:
+		suite.Runner = CargoTest
+	case Maven:
+		suite.Runner = Surefire
 	}
 	return suite
 }
 
-// nodeRunnerFor also asks the packages above dir, since a workspace often declares one runner for all.
-func (p Project) nodeRunnerFor(dir string) TestRunner {
-	own := p.In(dir).NodePackage()
-	runner := own.TestRunner()
-	if runner != NodeTest || dir == "." || strings.Contains(own.Scripts["test"], "--test") {
-		return runner
+// testHome returns the folder from which the tests of a suite's package are run.
+func (p Project) testHome(suite Suite) string {
+	switch suite.Toolchain {
+	case Node:
+		return p.nodeTestHome(suite.Dir)
+	case Maven:
+		return p.mavenReactor(suite.Dir)
 	}
-	return p.nodeRunnerFor(path.Dir(dir))
+	return suite.Dir
+}
+
+// mavenReactor returns the outermost project that lists the module in dir, since only there can modules find each other.
+func (p Project) mavenReactor(dir string) string {
+	for above := range upward(path.Dir(dir)) {
+		module := strings.TrimPrefix(dir, above+"/")
+		if pom := p.In(above).text("pom.xml"); strings.Contains(pom, module+"</module>") ||
+			strings.Contains(pom, module+"/</module>") {
+			dir = above
+		}
+	}
+	return dir
 }

@@ -39,9 +39,9 @@ func TestSuitesOfAMonorepo(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{
 		`the Ruby tests at the top: "" [] 1`,
-		`the Rust tests in crate: "" [] 1`,
-		`the Go tests in lib: "go" [] 2`,
-		`the JavaScript tests in old: "" [] 1`,
+		`the Rust tests in crate: "cargo" [] 1`,
+		`the Go tests in lib: "go" [GOWORK=auto] 2`,
+		`the JavaScript tests in old: "mocha" [] 1`,
 		`the JavaScript tests in plain: "node" [] 1`,
 		`the Python tests in py: "pytest" [] 1`,
 		`the Go tests in tool: "go" [GOWORK=off] 1`,

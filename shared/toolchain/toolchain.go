@@ -3,8 +3,12 @@
 package toolchain
 
 import (
+	"iter"
 	"path"
 	"slices"
+	"strings"
+
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
 
 // A Toolchain is the programs that projects of one kind are worked on with.
@@ -30,7 +34,8 @@ var (
 	}
 	Python = &Toolchain{manifests: pythonManifests, signs: pythonSigns, stack: pythonStack}
 	Node   = &Toolchain{
-		Programs: []string{"node", "npm", "npx", "yarn", "pnpm"}, manifests: []string{"package.json"}, stack: nodeStack,
+		Programs:  []string{"node", "npm", "npx", "yarn", "pnpm", "bun"},
+		manifests: []string{"package.json"}, stack: nodeStack,
 	}
 )
 
@@ -63,6 +68,26 @@ func (p Project) PackageOf(name string, t *Toolchain) (dir string, found bool) {
 			return dir, found
 		}
 	}
+}
+
+// upward yields dir and each folder above it.
+func upward(dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for yield(dir) && dir != path.Dir(dir) {
+			dir = path.Dir(dir)
+		}
+	}
+}
+
+func below(dir, name string) bool { return dir == "." || strings.HasPrefix(name, dir+"/") }
+
+// text returns a file's text, however its editor saved it.
+func (p Project) text(name string) string {
+	if !p.Has(name) {
+		return ""
+	}
+	text, _ := textfile.Decode(name, []byte(p.Read(name))) // Unreadable says as little as empty.
+	return text
 }
 
 func (p Project) hasAny(names ...string) bool { return slices.ContainsFunc(names, p.Has) }

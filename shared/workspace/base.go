@@ -58,6 +58,8 @@ type Recipe struct {
 	// copy, but in no commit and no diff. Builds ask git for their version and
 	// their files, so while it runs, dir is a repository of that one commit.
 	Setup func(dir string) error
+	// Portable, if set, knows files from Setup that do not name their folder, which spares reading them.
+	Portable func(path string) bool
 	// Tags are put on the commit, for Setup and in each workspace; see [VersionTags].
 	Tags []string
 }
@@ -153,8 +155,10 @@ func (r Recipe) follow(tree string) (listing, error) {
 			continue
 		}
 		e.Installed = true
-		if e.Relocate, err = e.containsPath(tree); err != nil {
-			return list, err
+		if r.Portable == nil || !r.Portable(e.Path) {
+			if e.Relocate, err = e.containsPath(tree); err != nil {
+				return list, err
+			}
 		}
 		list.Installed = append(list.Installed, e)
 	}

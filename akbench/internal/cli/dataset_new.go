@@ -76,7 +76,7 @@ func runDatasetNew(c *cli.Context, e *env) error {
 		table.Add("  hidden", output.Count(len(d.Hidden), "file"))
 		table.Add("  solution", yesNo(t.HasSolution()))
 		table.Add("  tests", strings.Join(t.EvaluatorInputs[t.Evaluators[0]].Command, " "))
-		for _, command := range t.Setup {
+		for _, command := range t.Commands() {
 			table.Add("  setup", command)
 		}
 		out.Table(&table)

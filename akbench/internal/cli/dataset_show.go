@@ -50,7 +50,7 @@ func runDatasetShow(c *cli.Context, e *env) error {
 		row("subdir", t.Repository.Subdir)
 		row("evaluators", strings.Join(t.Evaluators, ", "))
 		row("tools", strings.Join(t.Tools, ", "))
-		row("setup", strings.Join(t.Setup, "; "))
+		row("setup", strings.Join(t.Commands(), "; "))
 		if t.Timeout() > 0 {
 			row("timeout", t.Timeout().String())
 		}

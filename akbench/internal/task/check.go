@@ -48,6 +48,12 @@ func (t *Task) checkPaths() error {
 		return t.Errorf("repository.subdir: %q leaves the repository", subdir).
 			WithHint("give its path from the repository's top")
 	}
+	for _, step := range slices.Concat(t.Install, t.Build) {
+		if !filepath.IsLocal(filepath.FromSlash(step.Dir())) {
+			return t.Errorf("the folder %q of the step %q leaves the repository", step.In, step.Run).
+				WithHint("give its path from the repository's top")
+		}
+	}
 	return nil
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
 // The fixed names in a task's folder.
@@ -68,12 +69,14 @@ type Spec struct {
 	EditableTests   []string                  `json:"editable_tests,omitempty" doc:"Globs of the tests and test configuration that the agent may change. The rest is restored before grading."`
 	Protected       []string                  `json:"protected,omitempty" doc:"Globs of further files that are restored before grading."`
 
-	Tools          []string    `json:"tools,omitempty" doc:"Programs that the task needs on the PATH."`
-	Setup          []string    `json:"setup,omitempty" doc:"Shell commands that run once, with the network, before any agent starts."`
-	TimeoutSeconds float64     `json:"timeout_seconds,omitempty" check:"min=1" doc:"The agent's time limit."`
-	Constraints    []string    `json:"constraints,omitempty" doc:"Added to the prompt."`
-	Provenance     *Provenance `json:"provenance,omitempty" doc:"Where the task came from."`
-	Notes          string      `json:"notes,omitempty" doc:"Free text for readers."`
+	Tools          []string         `json:"tools,omitempty" doc:"Programs that the task needs on the PATH."`
+	Install        []toolchain.Step `json:"install,omitempty" doc:"Steps that install dependencies, with the network, before the setup. They see only manifests and lock files, and tasks in which those agree share the result."`
+	Setup          []string         `json:"setup,omitempty" doc:"Shell commands that run once, with the network, before any agent starts."`
+	Build          []toolchain.Step `json:"build,omitempty" doc:"Steps that build what the tests import, without the network. They run after the setup, and again in grading if the diff bears on them."`
+	TimeoutSeconds float64          `json:"timeout_seconds,omitempty" check:"min=1" doc:"The agent's time limit."`
+	Constraints    []string         `json:"constraints,omitempty" doc:"Added to the prompt."`
+	Provenance     *Provenance      `json:"provenance,omitempty" doc:"Where the task came from."`
+	Notes          string           `json:"notes,omitempty" doc:"Free text for readers."`
 }
 
 // Repository says where a task's code comes from.
@@ -137,6 +140,11 @@ func (t *Task) Prompt() string {
 // Timeout returns the task's own time limit, or 0.
 func (t *Task) Timeout() time.Duration {
 	return descriptor.Seconds(t.TimeoutSeconds)
+}
+
+// Commands returns the shell commands that prepare the task, in order: those of Install, Setup and Build.
+func (s *Spec) Commands() []string {
+	return slices.Concat(toolchain.CommandsOf(s.Install), s.Setup, toolchain.CommandsOf(s.Build))
 }
 
 // HasSolution reports whether a known good answer exists.

@@ -29,12 +29,20 @@ type Store struct {
 	dir string
 	// startsDir holds the starting states.
 	startsDir string
+	isScratch bool
+	*common
 
 	starts  concurrent.Memo[startKey, *Start]
 	sources concurrent.Memo[sourceKey, source]
 	bases   concurrent.Memo[string, *workspace.Base]
-	pythons concurrent.Memo[struct{}, python]
-	warmed  concurrent.Memo[string, struct{}]
+}
+
+// common is what a store shares with its scratch stores.
+type common struct {
+	pythons  concurrent.Memo[struct{}, python]
+	warmed   concurrent.Memo[string, struct{}]
+	installs installs
+	pins     pins
 
 	// compiling lets each task reuse what the one before it put in Go's cache.
 	compiling sync.Mutex
@@ -48,13 +56,13 @@ type startKey struct {
 // NewStore returns a store that keeps clones, starting states and downloaded
 // packages in dir, and runs each task's setup in box.
 func NewStore(box sandbox.Sandbox, dir string) *Store {
-	return &Store{box: box, dir: dir, startsDir: filepath.Join(dir, "starts")}
+	return &Store{box: box, dir: dir, startsDir: filepath.Join(dir, "starts"), common: new(common)}
 }
 
 // Scratch returns a store for tasks that may not be kept. It builds their
 // starting states in dir, and shares this one's clones and downloads.
 func (s *Store) Scratch(dir string) *Store {
-	return &Store{box: s.box, dir: s.dir, startsDir: dir}
+	return &Store{box: s.box, dir: s.dir, startsDir: dir, isScratch: true, common: s.common}
 }
 
 // A Start is a prepared task.
@@ -80,6 +88,7 @@ type Start struct {
 	baseKey string
 	// beforeSetup is the commit from which the start differs only by its setup, if there is one.
 	beforeSetup *source
+	installDir  string
 }
 
 // Prepare returns the task's starting state, and builds it if need be. With
@@ -117,17 +126,17 @@ func (st *Start) prepare(ctx context.Context) error {
 	if err := st.openBase(ctx, src, mutation); err != nil {
 		return err
 	}
-	if len(t.Setup) > 0 && mutation.forms == nil && src.commit != "" {
+	if len(t.Commands()) > 0 && mutation.forms == nil && src.commit != "" {
 		st.beforeSetup = &src
 	}
-	st.UsesGit = src.commit != "" || len(t.Setup) > 0 || slices.Contains(t.Tools, "git")
+	st.UsesGit = src.commit != "" || len(t.Commands()) > 0 || slices.Contains(t.Tools, "git")
 	if st.SourceCommit = src.commit; src.commit == "" {
 		st.SourceCommit = st.Commit()
 	}
 	if st.Solution, err = st.solution(ctx, mutation); err != nil {
 		return err
 	}
-	if st.tools, err = st.detectToolchains(ctx, st.Has); err != nil {
+	if st.tools, err = st.detectToolchains(ctx, st.project()); err != nil {
 		return err
 	}
 	return st.fillGoCaches(ctx)
@@ -139,8 +148,10 @@ func (st *Start) openBase(ctx context.Context, src source, mutation patch) (err 
 	if recipe.Tags, err = src.versionTags(ctx, st.Task); err != nil {
 		return err
 	}
-	if len(st.Task.Setup) > 0 {
-		recipe.Setup = func(dir string) error { return st.setUp(ctx, dir) }
+	if len(st.Task.Commands()) > 0 {
+		var shared func(path string) bool
+		recipe.Setup = func(dir string) (err error) { shared, err = st.setUp(ctx, dir); return err }
+		recipe.Portable = func(path string) bool { return shared != nil && shared(path) }
 		if len(recipe.Tags) == 0 {
 			recipe.Tags = []string{unversioned}
 		}
@@ -173,7 +184,11 @@ func (s *Store) Fingerprint(ctx context.Context, t *task.Task) (string, error) {
 }
 
 func fingerprint(t *task.Task, src source, mutation patch) (string, error) {
-	return manifest.Document([]any{src.id, manifest.Bytes(mutation.data), t.Setup, t.Repository.Subdir})
+	parts := []any{src.id, manifest.Bytes(mutation.data), t.Setup, t.Repository.Subdir}
+	if len(t.Install)+len(t.Build) > 0 { // Tasks without these keep the fingerprints that are stored.
+		parts = append(parts, t.Install, t.Build)
+	}
+	return manifest.Document(parts)
 }
 
 // base opens the base of a key, or has it built.

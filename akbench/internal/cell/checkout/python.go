@@ -46,7 +46,7 @@ func (p python) addTo(spec *sandbox.Spec) {
 // choosePython picks the task's interpreter, if anything in the task speaks of Python.
 func (st *Start) choosePython(ctx context.Context) (python, error) {
 	t := st.Task
-	words := slices.Concat(t.Tools, t.Setup, t.Evaluators)
+	words := slices.Concat(t.Tools, t.Commands(), t.Evaluators)
 	for _, input := range t.EvaluatorInputs {
 		words = append(append(words, input.Command...), input.Script)
 	}
@@ -55,7 +55,8 @@ func (st *Start) choosePython(ctx context.Context) (python, error) {
 	}
 	hasCode := st.Base != nil &&
 		slices.ContainsFunc(st.Paths(), func(path string) bool { return strings.HasSuffix(path, ".py") })
-	if !hasCode && !refersTo("python") && !refersTo("pytest") && !refersTo("pip") {
+	if !hasCode && !refersTo("python") && !refersTo("pytest") && !refersTo("pip") &&
+		!refersTo("uv sync") && !refersTo("poetry") {
 		return python{}, nil
 	}
 	return st.store.python(ctx)
@@ -132,7 +133,7 @@ fi`
 
 // withVirtualEnv gives a setup that calls pip a place to install to, unless it makes its own.
 func withVirtualEnv(setup []string) []string {
-	script := strings.Join(setup, "\n")
+	script := strings.Join(slices.DeleteFunc(slices.Clone(setup), isOptional), "\n")
 	words := strings.Fields(script)
 	if !strings.Contains(script, "venv") && (slices.Contains(words, "pip") || slices.Contains(words, "pip3")) {
 		return append([]string{makeVirtualEnv}, setup...)

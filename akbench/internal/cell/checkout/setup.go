@@ -12,6 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -21,17 +22,37 @@ const ErrSetupFailed exitcode.Kind = "setup_failed"
 // setupTimeout limits each command that prepares a task.
 const setupTimeout = 30 * time.Minute
 
-// setUp runs the task's setup commands on the tree in root.
-func (st *Start) setUp(ctx context.Context, root string) error {
+// setUp installs, sets up and builds the tree in root. It returns which files there are shared with other starts.
+func (st *Start) setUp(ctx context.Context, root string) (shared func(path string) bool, err error) {
 	// A setup that makes its own repository would find nothing to commit in ours.
 	if slices.ContainsFunc(st.Task.Setup, func(command string) bool { return strings.Contains(command, "git init") }) {
 		if err := workspace.Remove(filepath.Join(root, ".git")); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	tools, err := st.detectToolchains(ctx, existsIn(root))
+	tools, err := st.detectToolchains(ctx, projectIn(root))
 	if err != nil {
-		return err
+		return nil, err
+	}
+	if len(st.Task.Install) > 0 {
+		if shared, err = st.install(ctx, tools, root); err != nil {
+			return nil, err
+		}
+	}
+	var setup []toolchain.Step
+	for _, command := range withVirtualEnv(st.Task.Setup) {
+		setup = append(setup, toolchain.Step{In: st.inWorkDir("."), Run: command})
+	}
+	if err := st.runOnline(ctx, tools, root, setup); err != nil {
+		return nil, err
+	}
+	return shared, st.build(ctx, tools, root)
+}
+
+// runOnline runs steps that may fetch packages on the tree in root.
+func (st *Start) runOnline(ctx context.Context, tools toolchains, root string, steps []toolchain.Step) error {
+	if len(steps) == 0 {
+		return nil
 	}
 	spec, err := st.onlineSpec(tools, root)
 	if err != nil {
@@ -52,9 +73,13 @@ func (st *Start) setUp(ctx context.Context, root string) error {
 		}
 	}
 
-	for _, command := range withVirtualEnv(st.Task.Setup) {
-		slog.Debug("running setup", "task", st.Task.UID(), "command", command)
-		if err := st.mustRun(ctx, spec, command, "sh", "-c", command); err != nil {
+	for _, step := range steps {
+		slog.Debug("running setup", "task", st.Task.UID(), "command", step.Run)
+		if err := workspace.MakeFolder(root, step.Dir()); err != nil {
+			return err
+		}
+		spec.Dir = filepath.Join(root, step.Dir())
+		if err := st.mustRun(ctx, spec, step.Run, "sh", "-c", step.Run); err != nil {
 			return err
 		}
 	}
@@ -71,7 +96,12 @@ func (st *Start) onlineSpec(tools toolchains, root string) (sandbox.Spec, error)
 	spec.Env = append(spec.Env, settings...)
 	spec.Env = append(spec.Env, "GOMODCACHE="+st.goModules(), "PIP_CACHE_DIR="+downloads+"/pip",
 		"UV_CACHE_DIR="+downloads+"/uv",
-		"npm_config_cache="+downloads+"/npm", "YARN_CACHE_FOLDER="+downloads+"/yarn", "CI=true")
+		"npm_config_cache="+downloads+"/npm", "YARN_CACHE_FOLDER="+downloads+"/yarn", "CI=true",
+		"YARN_GLOBAL_FOLDER="+downloads+"/yarn-global", "BUN_INSTALL_CACHE_DIR="+downloads+"/bun",
+		"POETRY_CACHE_DIR="+downloads+"/poetry")
+	if slices.Contains(toolchain.ManagersIn(st.Task.Commands()...), "pnpm") { // npm would complain of the first.
+		spec.Env = append(spec.Env, "npm_config_store_dir="+downloads+"/pnpm", "pnpm_config_store_dir="+downloads+"/pnpm")
+	}
 	return spec, os.MkdirAll(downloads, 0o755)
 }
 

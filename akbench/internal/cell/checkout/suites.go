@@ -47,7 +47,8 @@ func (st *Start) project() toolchain.Project {
 func (st *Start) InstalledBins(dir string) (bins []string) {
 	for ; ; dir = path.Dir(dir) {
 		for _, bin := range installedBins {
-			if bin = path.Join(dir, bin); st.Has(bin) {
+			// Once the setup has run, a folder that it did not make would be the agent's to fill.
+			if bin = path.Join(dir, bin); st.Base == nil || st.Has(bin) {
 				bins = append(bins, bin)
 			}
 		}

@@ -35,7 +35,9 @@ func (st *Start) provides(name string) bool {
 	if !filepath.IsAbs(name) && strings.Contains(name, "/") || st.tools.python.provides(name) {
 		return true
 	}
-	return slices.ContainsFunc(installedBins, func(bin string) bool { return st.Has(st.inWorkDir(bin + "/" + name)) })
+	return slices.ContainsFunc(st.InstalledBins(st.inWorkDir(".")), func(bin string) bool {
+		return st.Has(bin + "/" + name)
+	}) || slices.ContainsFunc(st.tools.pinned, func(path string) bool { return filepath.Base(path) == name })
 }
 
 // installedBins are where a setup puts programs.
@@ -50,38 +52,65 @@ type toolchains struct {
 	programs []string
 	path     []string // from the top of a copy
 	python   python
-	packages bool // packageHomes is in use
+	packages bool     // packageHomes is in use
+	pinned   []string // the programs that the repository asks for, where PATH has others first
+	env      []string
 }
 
 func (t toolchains) usesGo() bool { return slices.Contains(t.programs, "go") }
 
-// detectToolchains looks at the tree through has, which takes a path from its top.
-func (st *Start) detectToolchains(ctx context.Context, has func(string) bool) (toolchains, error) {
+// detectToolchains looks at the tree through top.
+func (st *Start) detectToolchains(ctx context.Context, top toolchain.Project) (toolchains, error) {
 	t := toolchains{programs: append([]string{"git"}, st.Task.Tools...)}
-	top := toolchain.Project{Has: has}
 	for _, found := range append(top.Toolchains(), top.In(st.inWorkDir(".")).Toolchains()...) {
 		t.programs = append(t.programs, found.Programs...)
 	}
 	for _, suite := range st.runnableSuites() {
 		t.programs = append(t.programs, suite.Toolchain.Programs...)
 	}
-	for _, command := range st.Task.Setup {
+	commands := st.Task.Commands()
+	for _, command := range commands {
 		if words := strings.Fields(command); len(words) > 0 {
 			t.programs = append(t.programs, words[0])
 		}
-	}
-	slices.Sort(t.programs)
-	t.programs = slices.Compact(t.programs)
-	t.packages = len(st.Task.Setup) > 0 && (slices.Contains(t.programs, "cargo") || slices.Contains(t.programs, "java"))
-	for _, bin := range installedBins {
-		// A folder that the setup did not make would be the agent's to fill.
-		if bin = st.inWorkDir(bin); st.Base == nil || st.Has(bin) {
-			t.path = append(t.path, bin)
+		if isOptional(command) {
+			t.programs = append(t.programs, "npx")
 		}
 	}
+	t.programs = append(t.programs, toolchain.ManagersIn(commands...)...)
+	slices.Sort(t.programs)
+	t.programs = slices.Compact(t.programs)
+	t.packages = len(commands) > 0 && (slices.Contains(t.programs, "cargo") || slices.Contains(t.programs, "java"))
+	t.path = st.InstalledBins(st.inWorkDir("."))
 	var err error
-	t.python, err = st.choosePython(ctx)
+	if t.python, err = st.choosePython(ctx); err != nil {
+		return t, err
+	}
+	if t.pinned, err = st.pinnedPrograms(ctx, top, t); err != nil {
+		return t, err
+	}
+	if at := slices.IndexFunc(t.pinned, func(path string) bool { return filepath.Base(path) == "python3" }); at >= 0 {
+		t.python, err = st.store.aliasPython(t.pinned[at])
+	}
+	t.env = managerSettings(toolchain.ManagersIn(commands...), t.python)
+	if t.usesGo() && top.OutsideGoWorkspace(st.inWorkDir(".")) {
+		t.env = append(t.env, "GOWORK=off")
+	}
 	return t, err
+}
+
+// managerSettings keeps what the package managers install within the tree, from where each run gets it.
+func managerSettings(managers []string, p python) (env []string) {
+	for _, manager := range managers {
+		env = append(env, map[string][]string{
+			"yarn": {"YARN_NODE_LINKER=node-modules", "YARN_ENABLE_TELEMETRY=0"},
+			// A copy's files have new times, which pnpm would take for a reason to install again.
+			"pnpm":   {"pnpm_config_verify_deps_before_run=false"},
+			"uv":     {"UV_LINK_MODE=copy", "UV_PYTHON_DOWNLOADS=never", "UV_PYTHON=" + p.interpreter},
+			"poetry": {"POETRY_VIRTUALENVS_IN_PROJECT=true"},
+		}[manager]...)
+	}
+	return env
 }
 
 // inWorkDir turns a path from the working folder into one from the top.
@@ -93,11 +122,15 @@ func (st *Start) inWorkDir(name string) string {
 // and no command yet. The task's toolchains and dependencies work in it.
 // scratch is a folder for this run's caches, which is made if it is needed.
 func (st *Start) Confine(root, scratch string) (sandbox.Spec, error) {
-	spec := st.spec(st.tools, root)
-	if st.tools.packages {
+	return st.offlineSpec(st.tools, root, scratch)
+}
+
+func (st *Start) offlineSpec(tools toolchains, root, scratch string) (sandbox.Spec, error) {
+	spec := st.spec(tools, root)
+	if tools.packages {
 		spec.Env = append(spec.Env, "CARGO_NET_OFFLINE=true")
 	}
-	if !st.tools.usesGo() {
+	if !tools.usesGo() {
 		return spec, nil
 	}
 	spec.Env = append(spec.Env, "GOPROXY=off", "GOMODCACHE="+st.goModules())
@@ -115,6 +148,8 @@ func (st *Start) spec(tools toolchains, root string) sandbox.Spec {
 		spec.Path = append(spec.Path, filepath.Join(root, dir))
 	}
 	tools.python.addTo(&spec)
+	addPrograms(&spec, tools.pinned)
+	spec.Env = slices.Clone(tools.env)
 	if tools.usesGo() {
 		spec.Env = append(spec.Env, "GOTOOLCHAIN=local", "GOFLAGS=-modcacherw -buildvcs=false")
 	}

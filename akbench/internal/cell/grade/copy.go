@@ -27,6 +27,7 @@ func (e *evaluator) inCopy(changes []workspace.Diff, use func(*testrun.Shell) er
 		if err != nil {
 			return err
 		}
+		t.BuildFirst(root, e.start.Rebuilds(changes...))
 		return use(t)
 	})
 }

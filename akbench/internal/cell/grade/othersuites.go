@@ -94,8 +94,21 @@ func (g *Grader) Unguarded(ctx context.Context, start *checkout.Start, options O
 	return nil, err
 }
 
-func (s *suite) unguarded(ctx context.Context) (gaps []string, err error) {
-	for _, o := range s.others {
+// UnguardedAmong is Unguarded for the suites that are wanted. The task's first evaluator must report tests.
+func (g *Grader) UnguardedAmong(
+	ctx context.Context, start *checkout.Start, options Options, wanted func(toolchain.Suite) bool,
+) ([]string, error) {
+	s, err := g.firstSuite(ctx, start, options)
+	if err != nil {
+		return nil, err
+	}
+	return gapsOf(ctx, slices.DeleteFunc(slices.Clone(s.others), func(o *otherSuite) bool { return !wanted(o.of) }))
+}
+
+func (s *suite) unguarded(ctx context.Context) ([]string, error) { return gapsOf(ctx, s.others) }
+
+func gapsOf(ctx context.Context, others []*otherSuite) (gaps []string, err error) {
+	for _, o := range others {
 		_, gap, err := o.fitness(ctx)
 		if err != nil {
 			return nil, err

@@ -25,16 +25,18 @@ type suiteRunner struct {
 // newSuiteRunner returns nil for a suite, one of all, whose runner is not recognised.
 func newSuiteRunner(start *checkout.Start, suite toolchain.Suite, all []toolchain.Suite) testrun.Runner {
 	r := suiteRunner{start: start, suite: suite}
-	command := testrun.ReportingCommand(suite.Runner)
+	command := testrun.SuiteCommand(suite)
 	switch suite.Runner {
 	case "":
 		return nil
 	case toolchain.GoTest:
 		r.Runner = testrun.GoTest{}
 		return r
-	case toolchain.NodeTest: // Its own search misses *.spec.js, and enters other packages.
+	case toolchain.NodeTest, toolchain.Mocha: // Their own search misses files, or enters other packages.
 		for _, name := range r.files() {
-			command = append(command, FileArgument(name))
+			if suite.Runner == toolchain.NodeTest || !isTestAid(name) {
+				command = append(command, FileArgument(name))
+			}
 		}
 	case toolchain.Pytest:
 		for _, other := range all {
@@ -43,7 +45,7 @@ func newSuiteRunner(start *checkout.Start, suite toolchain.Suite, all []toolchai
 				command = append(command, "--ignore="+dir)
 			}
 		}
-	case toolchain.Jest, toolchain.Vitest:
+	case toolchain.Jest, toolchain.Vitest, toolchain.BunTest, toolchain.CargoTest, toolchain.Surefire:
 	}
 	r.Runner = testrun.Reporting{Given: command}
 	return r
@@ -77,6 +79,14 @@ func (r suiteRunner) Run(ctx context.Context, t *testrun.Shell, _ []string, into
 		[]string{"PYTHONPATH=" + strings.Join(imports, string(os.PathListSeparator))})
 
 	err = r.Runner.Run(ctx, t, r.files(), into)
+	// Many suites reach their neighbours' sources through an alias, so a build waits until it proves to be needed.
+	if err == nil && into.Ended.Exceeded == "" && !into.Ended.OK() {
+		if builds := r.start.BuildsFor(r.suite); len(builds) > 0 {
+			t.BuildFirst(root, builds)
+			*into = testrun.Result{}
+			err = r.Runner.Run(ctx, t, r.files(), into)
+		}
+	}
 	if failure, missing := errors.AsType[*sandbox.StartError](err); missing {
 		fmt.Fprintln(&t.Log, failure)
 		into.Ended, err = sandbox.Result{ExitCode: 127}, nil

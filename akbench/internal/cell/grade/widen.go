@@ -39,6 +39,12 @@ func widen(command, hidden, files []string) (wide []string, overlaps bool) {
 		}
 		return nil, false
 	}
+	if command[0] == "cargo" || command[0] == "mvn" {
+		wide = slices.DeleteFunc(slices.Clone(command), picksTests)
+		if len(wide) < len(command) {
+			return wide, true
+		}
+	}
 	isNamed := func(word string) bool { return slices.Contains(hidden, path.Clean(word)) }
 	named := where(command[1:], func(word string) bool { return isNamed(word) && toolchain.InTestSuite(word) })
 	if len(named) == 0 {
@@ -55,9 +61,15 @@ func widen(command, hidden, files []string) (wide []string, overlaps bool) {
 	return nil, false
 }
 
+// picksTests recognises the options with which a drafted command of Cargo or Maven chooses its tests.
+func picksTests(word string) bool {
+	return word == "--tests" || word == "--also-make" || slices.ContainsFunc([]string{"--test=", "-Dtest=", "--projects="},
+		func(option string) bool { return strings.HasPrefix(word, option) })
+}
+
 // findsItsTests recognises the runners that, given no file, run what the project's settings call its suite.
 func findsItsTests(word string) bool {
-	return slices.Contains([]string{"pytest", "jest", "vitest"}, path.Base(word))
+	return slices.Contains([]string{"pytest", "jest", "vitest", "bun"}, path.Base(word))
 }
 
 // widenScript replaces the hidden files where a shell script lists them, and is empty if it does not.
@@ -97,10 +109,14 @@ func otherTests(named, files []string) (others []string) {
 // known one.
 func standsBeside(file, test string) bool {
 	rest, below := strings.CutPrefix(file, path.Dir(test)+"/")
-	isAid := func(folder string) bool {
+	return below && toolchain.IsTestSupport(test) && !isTestAid(rest)
+}
+
+// isTestAid reports whether a file lies in a folder of what tests use.
+func isTestAid(name string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
 		return slices.Contains([]string{"fixtures", "helpers", "support", "testdata", "mocks"}, strings.Trim(folder, "_"))
-	}
-	return below && toolchain.IsTestSupport(test) && !slices.ContainsFunc(strings.Split(path.Dir(rest), "/"), isAid)
+	})
 }
 
 // language returns a file's extension, and one for all that Node runs.

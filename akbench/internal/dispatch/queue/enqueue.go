@@ -37,7 +37,7 @@ func toolchain(t *task.Task) string {
 	for _, input := range t.EvaluatorInputs {
 		programs = append(programs, input.Command[:min(1, len(input.Command))]...)
 	}
-	for _, command := range t.Setup {
+	for _, command := range t.Commands() {
 		program, _, _ := strings.Cut(strings.TrimSpace(command), " ")
 		programs = append(programs, program)
 	}

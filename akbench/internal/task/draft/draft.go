@@ -27,6 +27,8 @@ type Options struct {
 	TestCommand string
 	// Setup, unless nil, replaces the detected commands.
 	Setup []string
+	// Preparation says how much is installed and built.
+	Preparation Preparation
 	// AlsoRun names test files to run that the change leaves alone.
 	AlsoRun []string
 	// IsHidden picks the hidden tests out of the change; by default, by their paths.
@@ -44,16 +46,7 @@ func (o Options) Check() (err error) {
 // Draft returns the task of making the change. Its statement is prompt, then the
 // new names that the tests use. The caller gives it a header, category and difficulty.
 func (c *Change) Draft(prompt string, options Options) (task.Draft, error) {
-	hide := options.IsHidden
-	if hide == nil {
-		hide = isHidden
-	}
-	var hidden []string
-	for _, file := range c.Diff {
-		if hide(file) && file.New != nil {
-			hidden = append(hidden, file.Path)
-		}
-	}
+	hide, hidden := options.hides, c.hidden(options)
 	if len(hidden) == 0 {
 		return task.Draft{}, ErrNoTests.New("no test is added or changed, so nothing could grade the task").
 			WithHint("add tests that fail before the change and pass after it")
@@ -62,14 +55,12 @@ func (c *Change) Draft(prompt string, options Options) (task.Draft, error) {
 	if err != nil {
 		return task.Draft{}, err
 	}
-	if options.Setup != nil {
-		runner.setup = options.Setup
-	}
 
 	d := task.Draft{Source: c.source, Spec: task.Spec{
-		Repository: c.repository, Evaluators: []string{runner.evaluator}, Tools: runner.tools, Setup: runner.setup,
+		Repository: c.repository, Evaluators: []string{runner.evaluator}, Tools: runner.tools,
 		EvaluatorInputs: map[string]task.EvaluatorInput{runner.evaluator: {Command: runner.command}},
 	}}
+	c.addPreparation(&d.Spec, runner, options)
 	if runner.dir != "." {
 		d.Repository.Subdir = runner.dir
 	}
@@ -89,6 +80,23 @@ func (c *Change) Draft(prompt string, options Options) (task.Draft, error) {
 	d.Patch = solution.Patch()
 	d.Statement = strings.TrimSpace(prompt) + SignatureSection(slices.DeleteFunc(solution, hide), d.Hidden)
 	return d, nil
+}
+
+func (o Options) hides(c workspace.Change) bool {
+	if o.IsHidden != nil {
+		return o.IsHidden(c)
+	}
+	return isHidden(c)
+}
+
+// hidden returns the files of the change that the agent does not get to see.
+func (c *Change) hidden(options Options) (names []string) {
+	for _, file := range c.Diff {
+		if options.hides(file) && file.New != nil {
+			names = append(names, file.Path)
+		}
+	}
+	return names
 }
 
 func isHidden(c workspace.Change) bool {

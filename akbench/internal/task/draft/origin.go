@@ -34,6 +34,7 @@ func (o Origin) Draft(ctx context.Context, prompt string, options Options) (task
 		return task.Draft{}, exitcode.Usage("the task has no prompt").
 			WithHint("say what the agent is to do, with --prompt or --prompt-file")
 	}
+	options.Preparation.OtherSuites = true
 	d, err := change.Draft(prompt, options)
 	d.WholeSuite = new(true)
 	return d, err

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/git"
@@ -26,6 +27,8 @@ type Repo struct {
 	// Dir is the top of the user's repository. It is empty for Folders.
 	Dir     string
 	scratch string
+	// texts holds the files that trees have read, by object id. Most are the same from commit to commit.
+	texts sync.Map
 }
 
 // OpenRepo opens the repository that holds dir. Close it afterwards.
@@ -180,22 +183,33 @@ func (r *Repo) makeTree(ctx context.Context, fill func(run func(*exec.Cmd) error
 type tree struct {
 	toolchain.Project
 	paths map[string]bool
+	files []string
 }
 
 func (r *Repo) tree(ctx context.Context, id string) (tree, error) {
-	names, err := git.Records(r.git(ctx, "ls-tree", "-r", "-z", "--name-only", id))
-	t := tree{paths: map[string]bool{}}
-	for _, name := range names {
-		t.paths[name] = true
+	lines, err := git.Records(r.git(ctx, "ls-tree", "-r", "-z", id))
+	t, objects := tree{paths: map[string]bool{}}, map[string]string{}
+	for _, line := range lines {
+		header, name, _ := strings.Cut(line, "\t") // mode type id
+		t.paths[name], t.files, objects[name] = true, append(t.files, name), header[strings.LastIndex(header, " ")+1:]
 	}
 	t.Has = func(name string) bool { return t.paths[name] }
 	t.Read = func(name string) (text string) {
+		if known, ok := r.texts.Load(objects[name]); ok || !t.paths[name] {
+			text, _ = known.(string)
+			return text
+		}
 		// Unreadable says as little as empty.
-		_ = git.ReadObjects(ctx, r.scratch, []string{id + ":" + name}, func(_ int, data []byte) error {
-			text = string(data)
+		_ = git.ReadObjects(ctx, r.scratch, []string{objects[name]}, func(_ int, data []byte) error {
+			if text = string(data); len(text) <= maxKeptText {
+				r.texts.Store(objects[name], text)
+			}
 			return nil
 		})
 		return text
 	}
 	return t, err
 }
+
+// maxKeptText is more than a manifest needs, and less than a lock file.
+const maxKeptText = 64 << 10

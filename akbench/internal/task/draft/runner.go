@@ -23,14 +23,22 @@ const (
 
 // runner is how a task's tests are run.
 type runner struct {
-	dir                   string // the working folder, from the top
-	evaluator             string
-	command, setup, tools []string
+	dir            string // the working folder, from the top
+	evaluator      string
+	command, tools []string
+	// suite is what is known of the tests, which tells how to install and build for them.
+	suite toolchain.Suite
 }
 
 // runner detects how to run the tests among hidden, unless a command is given.
 func (c *Change) runner(hidden []string, options Options) (runner, error) {
 	tests := slices.DeleteFunc(slices.Clone(hidden), func(name string) bool { return !toolchain.IsTest(name) })
+	for _, name := range hidden { // A changed snapshot stands for its test.
+		test := strings.TrimSuffix(strings.Replace(name, "__snapshots__/", "", 1), ".snap")
+		if test != name && toolchain.IsTest(test) && c.after.paths[test] && !slices.Contains(tests, test) {
+			tests = append(tests, test)
+		}
+	}
 	if len(tests) == 0 {
 		tests = slices.DeleteFunc(slices.Clone(hidden), func(name string) bool {
 			return path.Base(name) == "conftest.py"
@@ -51,6 +59,10 @@ func (c *Change) runner(hidden []string, options Options) (runner, error) {
 			detected = c.pytestRunner(name, withExtensions(tests, ".py"))
 		case slices.Contains(toolchain.ScriptExtensions, ext):
 			detected = c.nodeRunner(name, withExtensions(tests, toolchain.ScriptExtensions...))
+		case ext == ".rs":
+			detected = c.cargoRunner(name, withExtensions(tests, ".rs"))
+		case ext == ".java" || ext == ".kt":
+			detected = c.mavenRunner(name, withExtensions(tests, ".java", ".kt"))
 		}
 	}
 	switch {
@@ -118,43 +130,84 @@ func (c *Change) goRunner(test string) runner {
 
 func (c *Change) pytestRunner(test string, tests []string) runner {
 	dir, _ := c.after.PackageOf(test, toolchain.Python)
-	r := runner{
+	return runner{
 		dir: dir, evaluator: junitEvaluator, tools: []string{"python3"},
 		command: append(testrun.ReportingCommand(toolchain.Pytest), allBelow(dir, tests)...),
+		suite:   toolchain.Suite{Dir: dir, Toolchain: toolchain.Python},
 	}
-	if install := c.after.In(dir).TestRequirements(); install != nil {
-		if !slices.Contains(install, "pytest") {
-			install = append(install, "pytest")
+}
+
+// suiteRunner returns the runner of test's suite, with all of that suite to run. Its files are those among tests.
+func (c *Change) suiteRunner(test string, tests []string, tools ...string) (r runner, found bool) {
+	for _, suite := range c.after.Suites(tests) {
+		if command := testrun.SuiteCommand(suite); command != nil && slices.Contains(suite.Files, test) {
+			return runner{dir: suite.Dir, evaluator: junitEvaluator, tools: tools, command: command, suite: suite}, true
 		}
-		r.setup = []string{"pip install --quiet " + shellquote.Join(install...)}
 	}
-	return r
+	return runner{}, false
 }
 
 func (c *Change) nodeRunner(test string, tests []string) runner {
-	dir, _ := c.after.PackageOf(test, toolchain.Node)
-	manifest := c.after.In(dir).NodePackage()
-	r := runner{dir: dir, evaluator: junitEvaluator, tools: []string{"node"}}
-	if r.command = testrun.ReportingCommand(manifest.TestRunner()); r.command == nil {
-		return runner{}
-	} else if manifest.TestRunner() == toolchain.Jest {
-		r.command = slices.Clone(JestCommand)
+	r, found := c.suiteRunner(test, tests, "node")
+	if !found {
+		return r
 	}
-	r.command = append(r.command, allBelow(dir, tests)...)
-	if manifest.HasDependencies() {
-		r.setup = []string{NpmInstall}
-		if c.after.In(dir).HasNpmLock() {
-			r.setup = []string{"npm ci --no-audit --no-fund"}
+	if r.suite.Runner == toolchain.Jest {
+		r.command = append(r.command, byPath)
+	}
+	r.command = append(r.command, allBelow(r.dir, r.suite.Files)...)
+	return r
+}
+
+// cargoRunner runs the programs of the crate's tests folder that the files belong to.
+func (c *Change) cargoRunner(test string, tests []string) runner {
+	r, found := c.suiteRunner(test, tests, "cargo")
+	if !found {
+		return r
+	}
+	var targets []string
+	crate := c.after.In(r.dir)
+	for _, name := range allBelow(path.Join(r.dir, "tests"), r.suite.Files) {
+		target, _, _ := strings.Cut(strings.TrimSuffix(name, ".rs"), "/")
+		// With autotests off, the manifest makes its own programs of the files.
+		if strings.Contains(crate.Read("Cargo.toml"), "autotests") ||
+			!crate.Has("tests/"+target+".rs") && !crate.Has("tests/"+target+"/main.rs") {
+			targets = nil
+			break
 		}
+		targets = append(targets, "--test="+target)
+	}
+	if targets == nil {
+		targets = []string{"--tests"}
+	}
+	r.command = append(r.command, slices.Compact(targets)...)
+	return r
+}
+
+// mavenRunner runs the test classes from the top of their reactor, which first builds the modules that they need.
+func (c *Change) mavenRunner(test string, tests []string) runner {
+	r, found := c.suiteRunner(test, tests, "java", "mvn")
+	if !found {
+		return r
+	}
+	r.command = append(r.command, "-Dtest="+strings.Join(toolchain.JavaClasses(r.suite.Files), ","))
+	var modules []string
+	for _, name := range r.suite.Files {
+		module, _ := c.after.PackageOf(name, toolchain.Maven)
+		module, _ = grade.Below(r.dir, module+"/.")
+		modules = append(modules, path.Clean(module))
+	}
+	if modules = slices.Compact(modules); !slices.Contains(modules, ".") {
+		r.command = append(r.command, "--projects="+strings.Join(modules, ","), "--also-make")
 	}
 	return r
 }
 
-// JestCommand runs the test files that follow it.
-var JestCommand = append(testrun.ReportingCommand(toolchain.Jest), "--runTestsByPath")
+// byPath has Jest take the names that follow as files, and not as patterns.
+const byPath = "--runTestsByPath"
 
-// NpmInstall installs a package's dependencies where there is no lock file, and makes none.
-const NpmInstall = "npm install --no-audit --no-fund --no-package-lock"
+// JestCommand runs the test files that follow it.
+var JestCommand = append(testrun.ReportingCommand(toolchain.Jest), byPath)
 
 // givenRunner reads the user's command, which runs at the top. To pytest and
 // "go test" it adds what makes them report.
@@ -164,10 +217,7 @@ func givenRunner(command string, tests []string, detected runner) (runner, error
 		return runner{}, exitcode.Usage("cannot read the test command %q", command).
 			WithHint("quote it as you would for sh")
 	}
-	r := runner{dir: ".", evaluator: junitEvaluator, tools: detected.tools, command: words}
-	if detected.dir == "." {
-		r.setup = detected.setup
-	}
+	r := runner{dir: ".", evaluator: junitEvaluator, tools: detected.tools, command: words, suite: detected.suite}
 	tests = allBelow(".", tests)
 	reports := strings.Contains(command, testrun.ReportPlaceholder)
 	needsShell := strings.Contains(words[0], "=") || strings.ContainsAny(command, "|&;<>$`*")

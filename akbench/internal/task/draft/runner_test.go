@@ -10,6 +10,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task/draft"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 )
 
 // describe drafts the task of a folder, and gives its working folder, setup and test command.
@@ -34,7 +35,7 @@ func describe(t *testing.T, archive, command string) string {
 	}
 	run := strings.Join(d.EvaluatorInputs[d.Evaluators[0]].Command, " ")
 	run = strings.Replace(run, strings.Join(testrun.PytestOptions, " "), "OPTIONS", 1)
-	return d.Repository.Subdir + " | " + strings.Join(d.Setup, "; ") + " | " + run
+	return d.Repository.Subdir + " | " + strings.Join(d.Commands(), "; ") + " | " + run
 }
 
 func TestRunnersAreDetected(t *testing.T) {
@@ -59,9 +60,9 @@ func TestRunnersAreDetected(t *testing.T) {
 		},
 		{
 			"-- a.spec.js --\n-- package.json --\n" + `{"devDependencies": {"jest": "1"}}`, "",
-			" | " + draft.NpmInstall + " | " + strings.Join(draft.JestCommand, " ") + " a.spec.js",
+			" | " + toolchain.NpmInstall + " | " + strings.Join(draft.JestCommand, " ") + " a.spec.js",
 		},
-		{"-- a.spec.js --\n-- package.json --\n" + `{"devDependencies": {"mocha": "1"}}`, "", "unknown_runner"},
+		{"-- a.spec.js --\n-- package.json --\n" + `{"devDependencies": {"ava": "1"}}`, "", "unknown_runner"},
 		{"-- a_spec.rb --\n", "", "unknown_runner"},
 		{"-- a_spec.rb --\n", "rspec {tests} -o {report}", " |  | rspec a_spec.rb -o {report}"},
 		{"-- a b_spec.rb --\n", "CI=1 rspec {tests} > {report}", " |  | sh -c CI=1 rspec 'a b_spec.rb' > {report}"},

@@ -13,6 +13,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task/draft"
 	"github.com/rigkit-dev/rigkit/shared/file/tomlfile"
+	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -65,7 +66,7 @@ func javascript(e *exercise) task.Spec {
 		text, _ := json.MarshalIndent(manifest, "", "  ")
 		e.visible.set("package.json", string(text)+"\n")
 	}
-	return junit([]string{"node", "npm"}, []string{draft.NpmInstall},
+	return junit([]string{"node", "npm"}, []string{toolchain.NpmInstall},
 		slices.Concat(draft.JestCommand, e.config.Files.Test)...)
 }
 

@@ -15,7 +15,7 @@ import (
 // ReportPlaceholder stands in a command for the path to write its report to.
 const ReportPlaceholder = "{report}"
 
-// Reporting runs any command that reports in JUnit XML, or in Jest's JSON.
+// Reporting runs any command that reports in JUnit XML, or in Jest's JSON, and Cargo and Maven as they are.
 type Reporting struct{ Given []string }
 
 // Command implements Runner.
@@ -34,8 +34,19 @@ func (Reporting) NameParts(name string) (parts []string) {
 	return parts
 }
 
+func namesReport(command []string) bool {
+	return slices.ContainsFunc(command, func(word string) bool { return strings.Contains(word, ReportPlaceholder) })
+}
+
 // Run implements Runner.
 func (r Reporting) Run(ctx context.Context, t *Shell, files []string, into *Result) error {
+	if isCargoTest(r.Given) && !namesReport(r.Given) {
+		return runCargo(ctx, t, r.Given, into)
+	}
+	if r.Given[0] == "mvn" && !namesReport(r.Given) {
+		t.Spec.Tools = append(t.Spec.Tools, "mvn", "java")
+		r.Given = slices.Concat([]string{"sh", "-c", gatherSurefire, ReportPlaceholder}, r.Given)
+	}
 	out, err := t.OutDir()
 	if err != nil {
 		return err

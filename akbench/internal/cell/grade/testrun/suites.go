@@ -16,5 +16,24 @@ func ReportingCommand(runner toolchain.TestRunner) []string {
 		toolchain.NodeTest: {
 			"node", "--test", "--test-reporter=junit", "--test-reporter-destination=" + ReportPlaceholder,
 		},
+		toolchain.Mocha:     {"mocha", "--reporter=xunit", "--reporter-options=output=" + ReportPlaceholder},
+		toolchain.BunTest:   {"bun", "test", "--reporter=junit", "--reporter-outfile=" + ReportPlaceholder},
+		toolchain.CargoTest: {"cargo", "test", "--no-fail-fast"},
+		toolchain.Surefire: {
+			"mvn", "--batch-mode", "--quiet", "--offline", "test", "-Dmaven.test.failure.ignore=true",
+			"-Dsurefire.failIfNoSpecifiedTests=false",
+		},
 	}[runner]
+}
+
+// SuiteCommand is [ReportingCommand] with the variables and options that the suite's own script has.
+func SuiteCommand(suite toolchain.Suite) []string {
+	command := ReportingCommand(suite.Runner)
+	if command == nil {
+		return nil
+	}
+	if len(suite.Env) > 0 {
+		command = slices.Concat([]string{"env"}, suite.Env, command)
+	}
+	return append(command, suite.Options...)
 }
