@@ -28,6 +28,8 @@ type Isolation struct {
 	// Parents is true if the folders above a given one look empty. Otherwise
 	// a tool that searches upward may find a go.work or a pytest.ini there.
 	Parents bool
+	// Overlay is true if Spec.Overlay is heeded. Only trying shows whether the system and the folders allow one.
+	Overlay bool
 }
 
 // An Environment runs commands one after another. Each finds the writable folders as the last one left them.

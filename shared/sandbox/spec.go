@@ -24,10 +24,19 @@ type Spec struct {
 	ReadOnly, Writable []string
 	// Hide lists further folders to keep invisible, even below a visible one.
 	Hide []string
+	// Overlay, if set, shows one writable folder merged with others. It takes Isolation.Overlay.
+	Overlay *Overlay
 
 	Network Network
 	Bridges []Bridge
 	Limits  Limits
+}
+
+// An Overlay shows the folder Dir over the Lower ones, which no command can change or see otherwise. All that commands
+// write goes to Dir, in the form of overlayfs. Work is an empty folder on Dir's file system.
+type Overlay struct {
+	Dir, Work string
+	Lower     []string
 }
 
 // Network says what a run can reach besides its bridges.

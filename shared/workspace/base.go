@@ -37,6 +37,7 @@ type Base struct {
 	dir     string
 	listing listing
 	byPath  map[string]entry // Tracked and Installed
+	lower   *lower
 }
 
 type listing struct {
@@ -176,7 +177,7 @@ func Open(dir string) (*Base, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Base{dir: dir}
+	b := &Base{dir: dir, lower: new(lower)}
 	if err := json.Unmarshal(data, &b.listing); err != nil {
 		return nil, exitcode.New("cache_damaged", "%s is damaged: %w", dir, err).
 			WithHint("delete that folder, which is only a cache")

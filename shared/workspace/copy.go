@@ -85,6 +85,9 @@ func (c copier) copyFile(e entry) error {
 		return f.create(e.in(c.to))
 	}
 
+	if cloned, err := clone(e, c.from, c.to); cloned {
+		return err
+	}
 	source, err := os.Open(e.in(c.from))
 	if err != nil {
 		return err
@@ -123,8 +126,15 @@ func createFile(path string, mode Mode, content io.Reader) error {
 	return errors.Join(err, file.Close())
 }
 
-// Remove deletes a tree, even one whose folders were made read-only.
+// Remove deletes a tree, even one whose folders were made read-only. Of a layer, it deletes what lies beside it too.
 func Remove(dir string) error {
+	if dir == "" {
+		return nil
+	}
+	return errors.Join(removeTree(dir), removeTree(filepath.Clean(dir)+mountSuffix))
+}
+
+func removeTree(dir string) error {
 	if os.RemoveAll(dir) == nil {
 		return nil
 	}

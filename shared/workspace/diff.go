@@ -40,6 +40,7 @@ type survey struct {
 	base             *Base
 	dir              string
 	changed, deleted []entry
+	withCaches       bool
 }
 
 func (b *Base) survey(dir string, skip func(string) bool) (*survey, error) {
@@ -62,11 +63,10 @@ func (s *survey) withAccess(read func() error) error {
 
 func (s *survey) compare(skip func(string) bool) error {
 	s.changed, s.deleted = nil, nil
-	tracked := s.base.listing.Tracked
-	present := make(map[string]bool, len(tracked)) // the base's files that are still files
+	present := map[string]bool{} // the base's files that are still files
 	err := walk(s.dir, "", func(e entry) (bool, error) {
 		old, known := s.base.byPath[e.Path]
-		if old.Installed || skip(e.Path) || (!known && isCache(s.dir, e)) {
+		if old.Installed || skip(e.Path) || (!known && !s.withCaches && isCache(s.dir, e)) {
 			return false, nil
 		}
 		if e.isDir() && !e.tooDeep() {
@@ -84,6 +84,12 @@ func (s *survey) compare(skip func(string) bool) error {
 		return err
 	}
 
+	tracked := s.base.listing.Tracked
+	if _, isLayer := layerAt(s.dir); isLayer {
+		if tracked, err = s.base.covered(s.dir, ""); err != nil {
+			return err
+		}
+	}
 	skipped := map[string]bool{}
 	for _, e := range tracked {
 		if skipped[path.Dir(e.Path)] || skip(e.Path) {
@@ -156,19 +162,25 @@ func isCache(root string, e entry) bool {
 // Apply makes the changes in dir. Whatever stands in a new file's way is
 // replaced, so no link is followed. Nothing else may be writing to dir.
 func (d Diff) Apply(dir string) error {
+	var deleted []string
 	for _, c := range d {
 		if !filepath.IsLocal(c.Path) {
 			return fmt.Errorf("the path %q leaves the workspace", c.Path)
 		}
 		if c.New == nil {
-			if err := deleteFile(dir, c.Path); err != nil {
-				return err
-			}
+			deleted = append(deleted, c.Path)
 		}
+	}
+	if len(d) == 0 {
+		return nil
+	}
+	to := folderAt(dir)
+	if err := to.deleteFiles(deleted); err != nil {
+		return err
 	}
 	for _, c := range d {
 		if c.New != nil {
-			if err := replaceFile(dir, c.Path, c.New); err != nil {
+			if err := replaceFile(to, c.Path, c.New); err != nil {
 				return err
 			}
 		}
@@ -176,7 +188,34 @@ func (d Diff) Apply(dir string) error {
 	return nil
 }
 
-// deleteFile also removes the folders that it leaves empty, as git does.
+// A folder is a workspace to edit: a plain one, or a layer. Names in it are slash-separated.
+type folder interface {
+	path(name string) string
+	// deleteFiles also removes the folders that it leaves empty, as git does.
+	deleteFiles(names []string) error
+	makeFolder(name string) error
+}
+
+func folderAt(dir string) folder {
+	if l, ok := layerAt(dir); ok {
+		return l
+	}
+	return plainFolder(dir)
+}
+
+type plainFolder string
+
+func (root plainFolder) path(name string) string { return filepath.Join(string(root), name) }
+
+func (root plainFolder) deleteFiles(names []string) error {
+	for _, name := range names {
+		if err := deleteFile(string(root), name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func deleteFile(root, name string) error {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if !fspath.IsPlainDir(filepath.Join(root, dir)) {
@@ -194,8 +233,10 @@ func deleteFile(root, name string) error {
 
 // MakeFolder makes sure that a slash-separated path in root is a real folder,
 // by replacing any file or link on the way.
-func MakeFolder(root, name string) error {
-	at := root
+func MakeFolder(root, name string) error { return folderAt(root).makeFolder(name) }
+
+func (root plainFolder) makeFolder(name string) error {
+	at := string(root)
 	for part := range strings.SplitSeq(name, "/") {
 		if at = filepath.Join(at, part); part == "." || fspath.IsPlainDir(at) {
 			continue
@@ -207,11 +248,11 @@ func MakeFolder(root, name string) error {
 	return nil
 }
 
-func replaceFile(root, name string, f *File) error {
-	if err := MakeFolder(root, path.Dir(name)); err != nil {
+func replaceFile(root folder, name string, f *File) error {
+	if err := root.makeFolder(path.Dir(name)); err != nil {
 		return err
 	}
-	at := filepath.Join(root, name)
+	at := root.path(name)
 	if err := os.RemoveAll(at); err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ func Export(ctx context.Context, repo, revision, dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	return readRevision(ctx, repo, revision, func(e entry) (bool, error) {
+	return readRevision(ctx, repo, revision, nil, func(e entry) (bool, error) {
 		if !filepath.IsLocal(e.Path) || slices.ContainsFunc(strings.Split(e.Path, "/"), isGitDir) {
 			return false, fmt.Errorf("%s holds the unsafe path %q", revision, e.Path)
 		}
@@ -30,14 +30,17 @@ func Export(ctx context.Context, repo, revision, dir string) error {
 			return false, os.MkdirAll(e.in(dir), 0o755)
 		}
 		return true, nil
-	}, func(path string, f *File) error { return replaceFile(dir, path, f) })
+	}, func(path string, f *File) error { return replaceFile(plainFolder(dir), path, f) })
 }
 
-// readRevision asks wanted about every entry of a revision, and then calls each with the files that it chose.
+// readRevision asks wanted about every entry of a revision, or only those at and below paths, and then calls each with
+// the files that it chose.
 func readRevision(
-	ctx context.Context, repo, revision string, wanted func(entry) (bool, error), each func(path string, f *File) error,
+	ctx context.Context, repo, revision string, paths []string,
+	wanted func(entry) (bool, error), each func(path string, f *File) error,
 ) error {
-	list, err := git.Records(git.New(ctx, repo, "ls-tree", "-r", "-z", "--full-tree", "--end-of-options", revision))
+	args := []string{"--literal-pathspecs", "ls-tree", "-r", "-z", "--full-tree", "--end-of-options", revision}
+	list, err := git.Records(git.New(ctx, repo, append(args, paths...)...))
 	if err != nil {
 		return err
 	}

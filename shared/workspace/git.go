@@ -24,8 +24,9 @@ func ownGit(ctx context.Context, repo, tree string, args ...string) *exec.Cmd {
 }
 
 const (
-	// An identity lets an agent commit, though its HOME is empty.
-	gitConfig = "[core]\n\trepositoryformatversion = 0\n[user]\n\tname = agent\n\temail = agent@invalid\n"
+	// An identity lets an agent commit, though its HOME is empty. Packing would copy a layer's loose objects.
+	gitConfig = "[core]\n\trepositoryformatversion = 0\n[user]\n\tname = agent\n\temail = agent@invalid\n" +
+		"[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n"
 	// These override the tree's own attributes, so that git converts no bytes.
 	gitAttributes = "* -text -filter -ident -working-tree-encoding\n"
 )
@@ -51,35 +52,56 @@ func initRepository(repo string, info map[string]string) error {
 // commit makes in repo the repository of the listed files of tree, as one pack,
 // and returns the id of its commit.
 func commit(ctx context.Context, repo, tree string, list listing) (string, error) {
-	info := map[string]string{}
-	if slices.ContainsFunc(list.Tracked, func(e entry) bool { return strings.HasSuffix(e.Path, ".gitattributes") }) {
-		info["attributes"] = gitAttributes
-	}
-	for _, path := range list.installedRoots() {
-		info["exclude"] += "/" + path + "\n"
-	}
-	if err := initRepository(repo, info); err != nil {
+	if err := initRepository(repo, list.gitInfo()); err != nil {
 		return "", err
 	}
-
-	stream, sink := io.Pipe()
-	defer stream.Close() //nolint:errcheck // It never fails.
-	go func() { sink.CloseWithError(writeImport(sink, tree, list)) }()
-	load := ownGit(ctx, repo, tree, "-c", "fastimport.unpackLimit=0", "-c", "core.logAllRefUpdates=false",
-		"-c", "pack.compression=1", "fast-import", "--quiet", "--done")
-	load.Stdin = stream
-	id, err := git.Text(load)
+	id, err := load(ownGit(ctx, repo, tree, importArgs...), func(w io.Writer) error {
+		return writeImport(w, tree, list, "", nil)
+	})
 	if err != nil {
 		return "", err
 	}
 	return id, git.Run(ownGit(ctx, repo, tree, "read-tree", "HEAD"))
 }
 
-// writeImport writes the input of git fast-import, which has it print the commit's id.
-func writeImport(sink io.Writer, tree string, list listing) error {
+// gitInfo returns the files of .git/info that the listed tree needs.
+func (l listing) gitInfo() map[string]string {
+	info := map[string]string{}
+	if slices.ContainsFunc(l.Tracked, func(e entry) bool { return strings.HasSuffix(e.Path, ".gitattributes") }) {
+		info["attributes"] = gitAttributes
+	}
+	for _, path := range l.installedRoots() {
+		info["exclude"] += "/" + path + "\n"
+	}
+	return info
+}
+
+var importArgs = []string{
+	"-c", "fastimport.unpackLimit=0", "-c", "core.logAllRefUpdates=false", "-c", "pack.compression=1",
+	"fast-import", "--quiet", "--done",
+}
+
+// load runs a git command on what write writes, and returns what it prints.
+func load(cmd *exec.Cmd, write func(io.Writer) error) (string, error) {
+	stream, sink := io.Pipe()
+	defer stream.Close() //nolint:errcheck // It never fails.
+	go func() { sink.CloseWithError(write(sink)) }()
+	cmd.Stdin = stream
+	return git.Text(cmd)
+}
+
+// writeImport writes the input of git fast-import, which has it print the commit's id. With the id of a git
+// tree in over, the commit also holds that one's files, less the deleted.
+func writeImport(sink io.Writer, tree string, list listing, over string, deleted []entry) error {
 	w := bufio.NewWriter(sink)
 	fmt.Fprint(w,
 		"commit refs/heads/main\nmark :1\ncommitter rigkit <rigkit@invalid> 0 +0000\ndata <<END\nInitial commit\nEND\n")
+	if over != "" {
+		fmt.Fprintf(w, "M 040000 %s \"\"\n", over)
+	}
+	for _, e := range deleted {
+		fmt.Fprintf(w, "D %s\n", quotePath(e.Path))
+	}
 	for _, e := range list.Tracked {
 		if e.isDir() {
 			continue

@@ -3,11 +3,15 @@ package workspace
 import (
 	"bytes"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 )
+
+// maxPathArguments of the longest paths fit any system's command line. For more, git lists the whole revision.
+const maxPathArguments = 40
 
 // Rebase returns the diff as changes to a revision of the git repository repo, for a base in which
 // Setup has edited that revision's files. It returns nil if the diff touches none of those.
@@ -16,7 +20,11 @@ func (d Diff) Rebase(ctx context.Context, repo, revision string) (Diff, error) {
 	for _, c := range d {
 		originals[c.Path] = nil
 	}
-	err := readRevision(ctx, repo, revision, func(e entry) (bool, error) {
+	var paths []string
+	if len(d) <= maxPathArguments {
+		paths = slices.Collect(maps.Keys(originals))
+	}
+	err := readRevision(ctx, repo, revision, paths, func(e entry) (bool, error) {
 		_, changed := originals[e.Path]
 		return changed, nil
 	}, func(path string, f *File) error {

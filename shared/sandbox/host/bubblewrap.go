@@ -108,7 +108,11 @@ func (l *launch) mounts() []mount {
 		}
 	}
 	for _, path := range l.view.writable {
-		mounts = append(mounts, mount{"--bind", path, path})
+		if l.Overlay != nil && path == l.Overlay.Dir {
+			mounts = append(mounts, overlayMount(l.Overlay))
+		} else if l.Overlay == nil || !fspath.Holds(l.Overlay.Dir, path) {
+			mounts = append(mounts, mount{"--bind", path, path})
+		}
 		visible = append(visible, path)
 	}
 	for _, ln := range l.view.links {
@@ -130,6 +134,13 @@ func (l *launch) mounts() []mount {
 	depth := func(m mount) int { return strings.Count(m.path(), "/") }
 	slices.SortStableFunc(mounts, func(a, b mount) int { return cmp.Compare(depth(a), depth(b)) })
 	return mounts
+}
+
+func overlayMount(o *sandbox.Overlay) (m mount) {
+	for _, dir := range o.Lower {
+		m = append(m, "--overlay-src", dir)
+	}
+	return append(m, "--overlay", o.Dir, o.Work, o.Dir)
 }
 
 // isVisible reports whether the innermost folder that contains path is a visible one.

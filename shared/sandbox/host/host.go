@@ -80,5 +80,6 @@ func (m *machine) Name() string { return string(m.kind) }
 
 func (m *machine) Isolation() sandbox.Isolation {
 	confined := m.kind != unconfined
-	return sandbox.Isolation{Files: confined, Network: confined, Parents: m.kind == bubblewrap}
+	mounts := m.kind == bubblewrap
+	return sandbox.Isolation{Files: confined, Network: confined, Parents: mounts, Overlay: mounts}
 }

@@ -35,6 +35,9 @@ func (m *machine) viewFor(l *launch) view {
 	for _, dir := range l.Hide {
 		v.hidden = append(v.hidden, fspath.Real(dir))
 	}
+	if l.Overlay != nil {
+		v.writable = append(v.writable, l.Overlay.Dir)
+	}
 	if l.Home != "" {
 		v.writable = append(v.writable, l.Home)
 	}
