@@ -154,3 +154,26 @@ func TestClientsStartedInASubfolder(t *testing.T) {
 			map[string]int{"ZZ_ROOT": 1, "ZZ_ALWAYS": 1, "ZZ_NESTED": 1, "ZZ_ELSEWHERE": 0})
 	})
 }
+
+// With Cursor as a target, a long text goes to .claude/CLAUDE.md.
+func TestClientsGetAQuietCopyOnce(t *testing.T) {
+	t.Parallel()
+	for _, client := range []agenttest.Client{agenttest.Claude, agenttest.Copilot} {
+		t.Run(string(client), func(t *testing.T) {
+			t.Parallel()
+			client.Require(t)
+			dir := newRepo(t, map[string]string{
+				"CLAUDE.md": "ZZ_ROOT\n\n" + strings.Repeat("Be brief. ", 120), "web/AGENTS.md": "ZZ_NESTED\n",
+			})
+			mustRun(t, dir, "init", "--skip-agent", "--targets", "claude,copilot,cursor")
+			if _, err := os.Stat(filepath.Join(dir, "CLAUDE.md")); err == nil {
+				t.Fatal("CLAUDE.md is still at the root")
+			}
+			for folder, nested := range map[string]int{".": 0, "web": 1} {
+				model := agenttest.NewServer(t, agenttest.Steps(agenttest.Say("done")))
+				client.Run(t, model, agenttest.Session{Dir: filepath.Join(dir, folder), Prompt: "look"})
+				checkCounts(t, "started in "+folder, model.First(t), map[string]int{"ZZ_ROOT": 1, "ZZ_NESTED": nested})
+			}
+		})
+	}
+}

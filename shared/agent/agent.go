@@ -33,6 +33,8 @@ type Agent struct {
 
 	// Copy is where the agent needs a copy of AGENTS.md.
 	Copy string
+	// QuietCopy is another place for that copy, which no other agent reads.
+	QuietCopy string
 	// NestedRule and NestedPointer are where, within a subfolder, the agent needs that
 	// folder's AGENTS.md as a rule, or an import of it. Copilot reads every nested
 	// CLAUDE.md and GEMINI.md, so plain copies would reach it three times.

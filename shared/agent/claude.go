@@ -17,7 +17,7 @@ var ClaudeCode = &Agent{
 	},
 	Models: &Models{Family: ClaudeModels, Dashes: true},
 
-	Copy: claudeMD, NestedRule: ".claude/rules/agents-md.md",
+	Copy: claudeMD, QuietCopy: ".claude/CLAUDE.md", NestedRule: ".claude/rules/agents-md.md",
 	Instructions: Instructions{
 		Root:      [][]string{{claudeMD, ".claude/CLAUDE.md", "CLAUDE.local.md"}, {InstructionsFile}},
 		Nested:    [][]string{{claudeMD, ".claude/CLAUDE.md", "CLAUDE.local.md"}, {InstructionsFile}},

@@ -97,7 +97,7 @@ func checkTypes() map[string]checkFunc {
 
 func (a auditor) check(c Check) (float64, string) {
 	if slices.Contains(a.leftOut, c.Path+"#"+c.Marker) {
-		return Pass, "the repository's own text stands in for the " + c.Marker + " block"
+		return Pass, "the repository needs no " + c.Marker + " block"
 	}
 	if run := checkTypes()[c.Type]; run != nil {
 		return run(a, c)
@@ -106,6 +106,11 @@ func (a auditor) check(c Check) (float64, string) {
 }
 
 func (a auditor) pathExists(c Check) (float64, string) {
+	for _, agent := range target.All {
+		if agent.QuietCopy != "" && c.Path == agent.Copy && !a.Exists(c.Path) && a.Exists(agent.QuietCopy) {
+			c.Path = agent.QuietCopy
+		}
+	}
 	switch {
 	case legacy.IsScript(c.Path) || a.IsStaged(c.Path):
 		return Pass, "built into agentrig"
@@ -178,19 +183,21 @@ func (a auditor) fileContains(c Check) (float64, string) {
 	return lacking(c.Path, c.Patterns, func(literal string) bool { return strings.Contains(text, literal) })
 }
 
-// needsNoRules reports whether dir is an agent's folder of scoped rules, for which compile has none.
-func (a auditor) needsNoRules(dir string) bool {
-	holdsRules := func(agent *target.Target) bool { return agent.Rules != nil && agent.Rules.Dirs[0] == dir }
+// needsNothing reports whether dir is an agent's folder of scoped rules or of skills, for which compile has none.
+func (a auditor) needsNothing(dir string) bool {
+	isCompiled := func(agent *target.Target) bool {
+		return agent.Rules != nil && agent.Rules.Dirs[0] == dir || agent.SkillCopy == dir
+	}
 	isDue := func(f finding.Finding) bool {
 		return f.Code == lint.StaleOutput && (f.Path == state.Path || strings.HasPrefix(f.Path, dir+"/"))
 	}
-	return a.found.Installed && slices.ContainsFunc(target.All, holdsRules) && len(a.entries(dir)) == 0 &&
+	return a.found.Installed && slices.ContainsFunc(target.All, isCompiled) && len(a.entries(dir)) == 0 &&
 		!slices.ContainsFunc(a.found.WithSymptoms(), isDue)
 }
 
 func (a auditor) dirMin(c Check) (float64, string) {
-	if a.needsNoRules(c.Path) {
-		return Pass, "no rule needs " + c.Path
+	if a.needsNothing(c.Path) {
+		return Pass, "no source needs " + c.Path
 	}
 	if a.Kind(c.Path) != plan.Folder {
 		return Fail, c.Path + " is missing"

@@ -23,7 +23,7 @@ func (b *Build) renderInstructions(agent *target.Target) ([]*Output, error) {
 		outputs = append(outputs, pointer)
 	} else if data != nil {
 		outputs = append(outputs,
-			&Output{Kind: Copy, Path: agent.Copy, Agent: agent, Source: source.InstructionsFile, Data: data})
+			&Output{Kind: Copy, Path: b.copyPath(agent), Agent: agent, Source: source.InstructionsFile, Data: data})
 	}
 	for _, nested := range b.Sources.Nested {
 		output := &Output{Agent: agent, Source: nested.Path}
@@ -40,6 +40,14 @@ func (b *Build) renderInstructions(agent *target.Target) ([]*Output, error) {
 		outputs = append(outputs, output)
 	}
 	return outputs, nil
+}
+
+// copyPath keeps a copy in the quiet place that the first import chose, unless its imports would lead nowhere from there.
+func (b *Build) copyPath(agent *target.Target) string {
+	if b.State.Outputs[agent.QuietCopy] != "" && !slices.ContainsFunc(mdfile.Imports(b.instructions), b.p.InRepository) {
+		return agent.QuietCopy
+	}
+	return agent.Copy
 }
 
 // ownPointer returns the user's instruction file as it is, if it only imports AGENTS.md and that serves.

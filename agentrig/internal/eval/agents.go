@@ -7,6 +7,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/provider"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -32,6 +33,7 @@ func RoleModels(root string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	install.Complete(p) // for the roles that init left out
 	roles, problems := source.Roles(p)
 	if len(problems) > 0 {
 		return nil, problems[0].Err

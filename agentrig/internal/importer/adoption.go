@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -14,19 +15,37 @@ import (
 // An Adoption is a repository as it is before agentrig's first run, which is the only
 // time at which the agents in use can be told from those that agentrig has written for.
 type Adoption struct {
+	// Sparing adds no agent and no workflow that the repository has done without so far.
+	Sparing bool
+
 	first bool
 	found []*target.Target
+	// hasOpenFormats is set if it has an AGENTS.md or shared skills, and no rules that only agentrig reads.
+	hasOpenFormats bool
 }
 
 // BeginAdoption looks at the repository. Nothing may have been staged yet.
 func BeginAdoption(p *plan.Plan) Adoption {
-	// A generator's outputs may be ignored, which leaves its settings as the only sign of an agent.
-	generated, _ := target.Named(generator.Agents(p)) // ids are valid names
-	return Adoption{!p.InRepository(state.Path), slices.Concat(target.Found(p), generated)}
+	return Adoption{
+		first: !p.InRepository(state.Path), found: agentsInUse(p),
+		hasOpenFormats: (p.Exists(source.InstructionsFile) || p.Exists(source.SkillsDir)) && !p.Exists(source.RulesDir),
+	}
+}
+
+// agentsInUse returns the configured agents, or else those that the repository shows a sign of.
+func agentsInUse(p *plan.Plan) []*target.Target {
+	config, _ := source.LoadConfig(p) // the import reports any error
+	names := config.Targets
+	if len(names) == 0 {
+		// A generator's outputs may be ignored, which leaves its settings as the only sign of an agent.
+		names = slices.Concat(target.IDs(target.Found(p)), generator.Agents(p))
+	}
+	agents, _ := target.Named(names) // compile reports a wrong name
+	return agents
 }
 
 // SaveAgents stages, on the first run, a configuration that names the agents in use, unless it names some already.
-func (a Adoption) SaveAgents(p *plan.Plan, imported []Item) error {
+func (a Adoption) SaveAgents(ctx context.Context, p *plan.Plan, imported []Item) error {
 	config, err := source.LoadConfig(p)
 	if err != nil || !a.first {
 		return err
@@ -36,7 +55,10 @@ func (a Adoption) SaveAgents(p *plan.Plan, imported []Item) error {
 			return err
 		}
 	}
-	return keepPointers(p)
+	if err := keepPointers(p); err != nil {
+		return err
+	}
+	return chooseQuietCopies(ctx, p)
 }
 
 // keepPointers puts back each instruction file that only imported AGENTS.md, now that the agents are known.
@@ -71,10 +93,18 @@ func (a Adoption) saveFound(p *plan.Plan, config source.Config, imported []Item)
 	if text == "" {
 		text = "version: 1\n"
 	}
-	if len(agents) == 0 {
-		if agents = target.Defaults(); config.SetupWorkflow == nil {
-			text = strings.TrimSuffix(text, "\n") + "\n\nsetup_workflow: false\n"
-		}
+	mayGetWorkflow := len(agents) > 0 && !a.Sparing
+	switch {
+	case len(agents) > 0:
+	case a.Sparing && a.hasOpenFormats: // whatever agents people use here, those need no copies
+		agents = slices.DeleteFunc(target.Defaults(), func(a *target.Target) bool { return a.Copy != "" })
+	default:
+		agents = target.Defaults()
+	}
+	if !mayGetWorkflow && config.SetupWorkflow == nil && slices.ContainsFunc(agents, func(a *target.Target) bool {
+		return a.Workflow != "" && !p.InRepository(a.Workflow)
+	}) {
+		text = strings.TrimSuffix(text, "\n") + "\n\nsetup_workflow: false\n"
 	}
 	if err := source.StageSetting(p, text, "targets", target.IDs(agents)); err != nil || !isNew {
 		return err

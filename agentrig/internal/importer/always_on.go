@@ -2,9 +2,14 @@ package importer
 
 import (
 	"fmt"
+	"path"
+	"slices"
+	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
+	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
 
@@ -35,4 +40,49 @@ func (m *importer) keepAlwaysOnApart(foreign []incoming, places *rulePlaces) {
 			"prompt of the others; to share one, remove its %s line in %s",
 			textfile.Size(int64(total)), source.TargetsKey, source.RulesDir))
 	}
+}
+
+// keepRootApart makes a rule of a second root instruction file, for the agents that read it, if it has too much new
+// text for the others. It returns where the file goes, which is otherwise the place that it was given.
+func (m *importer) keepRootApart(file found, text, place string) (to string, apart bool, err error) {
+	readers := slices.DeleteFunc(slices.Clone(m.inUse), func(agent *target.Target) bool {
+		return !slices.Contains(slices.Concat(agent.Instructions.Root...), file.path)
+	})
+	if place != source.InstructionsFile || file.edited != nil || m.p.IsPersonal() || len(text) <= mostShared ||
+		len(readers) == 0 || len(readers) == len(m.inUse) {
+		return place, false, nil
+	}
+	known, err := m.p.Text(place)
+	if err != nil || strings.TrimSpace(known) == "" || slices.ContainsFunc(mdfile.Imports(known), func(name string) bool {
+		return path.Clean(name) == file.path
+	}) {
+		return place, false, err
+	}
+	text = withoutLines(m.moved(text, file.path, place), func(line string) bool {
+		return m.pointsToItself(line, place) || markdown.IsMarker(line) || line == "# "+path.Base(file.path)
+	})
+	text = source.TrimBody(markdown.NewPassages(withoutLines(known, markdown.IsMarker), text))
+	name := "from-" + strings.ToLower(stemOf(strings.TrimPrefix(file.path, ".")))
+	to = source.RulesDir + "/" + name + ".md"
+	private := m.private(file.path, to)
+	// A rule's imports are not expanded.
+	if len(text) <= mostShared || m.p.Exists(to) || private[file.path] || private[to] ||
+		slices.ContainsFunc(mdfile.Imports(text), m.p.Exists) {
+		return place, false, nil
+	}
+	rule := source.Rule{
+		Name: name, Path: to, Activation: source.Always, Targets: target.IDs(readers),
+		Body: mdfile.WithFenceClosed(m.moved(text, place, to)),
+	}
+	for _, agent := range readers {
+		if form := agent.FormFor(source.Always); form != nil {
+			m.adopt(form.Path(name))
+		}
+	}
+	m.note(file.path, fmt.Sprintf("stays with the agents that read it, because it would add %s to every prompt of the "+
+		"others; to share it, remove the %s line in %s", textfile.Size(int64(len(text))), source.TargetsKey, to))
+	if err := m.keepInUse(file.path); err != nil {
+		return "", false, err
+	}
+	return to, true, m.writeSource(to, rule.Text())
 }

@@ -59,6 +59,7 @@ func (t *takeover) stage() error {
 	if !t.mayTake() {
 		return nil
 	}
+	t.promoteLoneRule()
 	t.ignored = t.ignoredAmongSources()
 	for _, step := range []func() error{
 		t.removeOutputs, t.unignoreSources, t.takeTexts, t.takeSkills, t.takeRoles, t.takeCommands,
@@ -68,8 +69,8 @@ func (t *takeover) stage() error {
 			return err
 		}
 	}
-	t.note(t.Dir, "imported in place of what "+t.Name+" wrote; take "+t.Name+
-		" out of your scripts and CI, since it would overwrite the new files")
+	t.note(t.Dir, "imported in place of what "+t.Name+" wrote; run "+t.Name+
+		" no more, since it would overwrite the new files")
 	return t.keepIgnored()
 }
 
@@ -146,6 +147,16 @@ func (t *takeover) takeTexts() error {
 		}
 	}
 	return nil
+}
+
+// promoteLoneRule makes AGENTS.md of a rule that is all of its text, so that the text is not stored twice.
+func (t *takeover) promoteLoneRule() {
+	if len(t.Instructions) > 0 || len(t.Rules) != 1 {
+		return
+	}
+	if rule := t.Rules[0]; rule.Activation == source.Always && rule.Targets == nil {
+		t.Instructions, t.Rules = []generator.Instructions{{Path: rule.Path, Folder: ".", Body: rule.Body}}, nil
+	}
 }
 
 // limitAlwaysOn keeps large rules out of AGENTS.md where the generator only pointed some agents to them.

@@ -54,6 +54,12 @@ func (m *importer) takeGuards(file string, found native.Found) error {
 	if found.IsEmpty() && len(found.Rest) == 0 {
 		return nil
 	}
+	if m.options.LeaveGuards {
+		if !found.IsEmpty() {
+			m.note(file, `keeps its deny rules and hooks to itself; "agentrig import" shares them with the other agents`)
+		}
+		return nil
+	}
 	to := m.p.AsSpelled(source.GuardsFile)
 	if private := m.build.Sources.Config.Private(m.ctx, m.p, file, to); private[file] && !private[to] &&
 		!m.options.IncludeIgnored {

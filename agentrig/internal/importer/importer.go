@@ -27,6 +27,8 @@ type Options struct {
 	Targets []string
 	// IncludeIgnored also imports files that git ignores, which may be personal, and into sources that it ignores.
 	IncludeIgnored bool
+	// LeaveGuards leaves deny rules and hooks to their agents, since sharing them adds a hook to every agent.
+	LeaveGuards bool
 }
 
 // Item is one thing that was imported.
@@ -46,6 +48,8 @@ type importer struct {
 	build   *compile.Build
 	outputs map[string]*compile.Output
 	agents  []*target.Target
+	// inUse are the agents that had files or were configured before the import.
+	inUse []*target.Target
 	// subfolders are those with agent files of their own.
 	subfolders []string
 	seen       map[string]bool
@@ -62,9 +66,10 @@ type importer struct {
 // StageAndCompile stages the import and the compile that follows it. Finding nothing at all is no error.
 func StageAndCompile(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
 	adoption := BeginAdoption(p)
+	adoption.Sparing = true
 	items, err := Stage(ctx, p, options)
 	if err == nil && len(items) > 0 && len(options.Targets) == 0 && !p.IsPersonal() {
-		err = adoption.SaveAgents(p, items)
+		err = adoption.SaveAgents(ctx, p, items)
 	}
 	if err != nil {
 		return nil, err
@@ -79,6 +84,7 @@ func StageAndCompile(ctx context.Context, p *plan.Plan, options Options) ([]Item
 
 // Stage stages the import. A compile has to follow it.
 func Stage(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
+	inUse := agentsInUse(p)
 	items, err := StageLegacyEdits(ctx, p)
 	if err != nil {
 		return nil, err
@@ -106,6 +112,7 @@ func Stage(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
 	}
 	m.recordOurs()
 	m.subfolders = nestedFolders(p, build.Sources.Config, nestedNames(m.agents)...)
+	m.inUse = inUse
 	for _, step := range []func() error{
 		m.importInstructions, m.importBlocks, m.importRules, m.importCommands, m.importSkills,
 		m.unlinkSkills, m.importRoles,
@@ -115,6 +122,7 @@ func Stage(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
 			return nil, err
 		}
 	}
+	noteGeneratorUses(p, generated)
 	if !m.stateChanged {
 		return m.items, nil
 	}

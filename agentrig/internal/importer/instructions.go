@@ -35,15 +35,18 @@ func (m *importer) importInstructions() error {
 		if !ok {
 			continue
 		}
-		to := destinations[file.path]
-		if err := m.importInstructionFile(file, text, to); err != nil {
+		to, apart, err := m.keepRootApart(file, text, destinations[file.path])
+		if err == nil && !apart {
+			err = m.importInstructionFile(file, text, to)
+		}
+		if err != nil {
 			return err
 		}
 		if err := m.done(file, to); err != nil {
 			return err
 		}
 		m.merged[file.path] = true
-		m.adoptNested(file, path.Dir(to))
+		m.adoptNested(file, path.Dir(destinations[file.path]))
 	}
 	return m.removeDeadLinks(paths)
 }

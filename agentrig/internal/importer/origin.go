@@ -13,12 +13,12 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
-// originPath is where the record is kept.
+// originPath is where the record of the first import is kept.
 const originPath = ".agentrig/origin.json"
 
 const originVersion = 1
 
-// originRecord says what the first import replaced, so that it can be put back.
+// originRecord says what an import replaced, so that it can be put back.
 //
 // It names git's objects and holds no text, so it is small and works in every clone. It names the objects
 // themselves and not only their commit, since a rebase or a squash may drop that commit and keep its files.
@@ -49,16 +49,16 @@ func (r originRecord) text() string {
 		strings.Join(lines, ",\n"))
 }
 
-func loadOrigin(p *plan.Plan) (originRecord, error) {
+func loadOrigin(p *plan.Plan, file string) (originRecord, error) {
 	var r originRecord
-	text, err := p.Text(originPath)
+	text, err := p.Text(file)
 	if err != nil || text == "" {
 		return r, err
 	}
 	if err := json.Unmarshal([]byte(text), &r); r.Version > originVersion {
-		return r, plan.NewerFormat(originPath, r.Version, originVersion)
+		return r, plan.NewerFormat(file, r.Version, originVersion)
 	} else if err != nil {
-		return r, exitcode.New("bad_origin", "%s: %w", originPath, err).WithHint("check it out as agentrig wrote it")
+		return r, exitcode.New("bad_origin", "%s: %w", file, err).WithHint("check it out as agentrig wrote it")
 	}
 	return r, nil
 }
@@ -68,7 +68,12 @@ func ownText(data []byte) []byte {
 	return []byte(markdown.WithoutBlocks(strings.ReplaceAll(string(data), "\r\n", "\n")))
 }
 
-// RemoveOrigin stages the removal of the record.
+// RemoveOrigin stages the removal of the records.
 func RemoveOrigin(p *plan.Plan) error {
+	for _, file := range laterRecords(p) {
+		if err := p.Remove(plan.Change{Path: file, Phase: plan.Record}); err != nil {
+			return err
+		}
+	}
 	return p.Remove(plan.Change{Path: originPath, Phase: plan.Record})
 }

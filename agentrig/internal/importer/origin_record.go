@@ -13,10 +13,13 @@ import (
 )
 
 // RecordOrigin stages the record of a plan that sets agentrig up. It comes after all else.
-// It does nothing later on, or without a commit.
+// It does nothing without a commit.
 func RecordOrigin(ctx context.Context, p *plan.Plan, items []Item) error {
-	if p.IsPersonal() || p.Exists(originPath) || !p.IsStaged(state.Path) && len(items) == 0 {
+	if p.IsPersonal() || !p.IsStaged(state.Path) && len(items) == 0 {
 		return nil
+	}
+	if p.Exists(originPath) {
+		return recordLater(ctx, p, items)
 	}
 	head := git.Head(ctx, p.Root())
 	if head.Commit == "" || head.Files[state.Path].Object != "" {
@@ -76,7 +79,6 @@ func originEntryOf(p *plan.Plan, name string, was git.Tracked) originEntry {
 
 // markUncommitted marks the files, and the sources that their text went into.
 func (r originRecord) markUncommitted(files []string, items []Item) {
-	within := func(name, place string) bool { return name == place || strings.HasPrefix(name, place+"/") }
 	places := slices.Clone(files)
 	for _, item := range items {
 		from, _, _ := strings.Cut(item.From, "#")
@@ -90,3 +92,5 @@ func (r originRecord) markUncommitted(files []string, items []Item) {
 		}
 	}
 }
+
+func within(name, place string) bool { return name == place || strings.HasPrefix(name, place+"/") }

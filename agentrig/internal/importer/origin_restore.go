@@ -17,7 +17,7 @@ import (
 // RestoreOrigin stages an uninstall, and then each recorded file as it was.
 // One that has changed since is not put back.
 func RestoreOrigin(ctx context.Context, p *plan.Plan, uninstall func() error) error {
-	r, err := loadOrigin(p)
+	r, err := loadOrigins(ctx, p)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func RestoreOrigin(ctx context.Context, p *plan.Plan, uninstall func() error) er
 	return keepMoved(p, unrecorded, before)
 }
 
-// unrecordedRules returns the imported rules whose text git cannot give back: the uncommitted, and a later import's.
+// unrecordedRules returns the imported rules whose text git cannot give back: the uncommitted, and a merged one.
 func (r originRecord) unrecordedRules(st *state.State) []string {
 	return slices.DeleteFunc(slices.Clone(st.Adopted), func(name string) bool {
 		e, recorded := r.Files[name]

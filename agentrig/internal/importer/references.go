@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -15,8 +16,13 @@ import (
 func (m *importer) followMoves() error {
 	gone := map[string]string{}
 	for _, item := range m.items {
-		if !item.Edit && !strings.Contains(item.From, "#") && !m.p.Exists(item.From) {
+		if !item.Edit && !strings.Contains(item.From, "#") && len(m.filesIn([]string{item.From})) == 0 {
 			gone[item.From] = item.To
+		}
+	}
+	for from, to := range maps.Clone(gone) { // a folder that has moved whole
+		if dir := path.Dir(from); path.Base(dir) == path.Base(path.Dir(to)) && len(m.filesIn([]string{dir})) == 0 {
+			gone[dir] = path.Dir(to)
 		}
 	}
 	if len(gone) == 0 {
@@ -34,10 +40,20 @@ func (m *importer) followMoves() error {
 		}) {
 			delete(gone, output.Path)
 		}
+		for dir := path.Dir(output.Path); dir != "."; dir = path.Dir(dir) {
+			delete(gone, dir)
+		}
 	}
 	names := []string{source.InstructionsFile}
 	for _, rule := range slices.Concat(build.Sources.Nested, build.Sources.Rules) {
 		names = append(names, rule.Path)
+	}
+	for _, item := range m.items { // a skill or command that was there before may be someone else's to update
+		if !item.Edit && (path.Dir(item.To) == source.SkillsDir || strings.HasPrefix(item.To, source.CommandsDir+"/")) {
+			names = append(names, slices.DeleteFunc(m.filesIn([]string{item.To}), func(name string) bool {
+				return path.Ext(name) != ".md" || !m.p.IsStaged(name)
+			})...)
+		}
 	}
 	for _, name := range names {
 		if err := m.retarget(name, gone, build.Blocks); err != nil {
@@ -48,12 +64,14 @@ func (m *importer) followMoves() error {
 }
 
 func (m *importer) retarget(name string, gone map[string]string, blocks []compile.Block) error {
-	before, err := m.p.Text(name)
-	if err != nil {
-		return err
-	}
+	before, _ := m.p.Text(name) // what is not text names no file
 	text := markdown.Retarget(before, path.Dir(name), func(old string) (string, bool) {
-		return gone[old], gone[old] != ""
+		for dir := old; dir != path.Dir(dir); dir = path.Dir(dir) {
+			if to := gone[dir]; to != "" {
+				return to + strings.TrimPrefix(old, dir), true
+			}
+		}
+		return "", false
 	})
 	if text == before {
 		return nil

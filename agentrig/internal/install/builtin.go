@@ -8,6 +8,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
@@ -19,7 +20,7 @@ type Part struct {
 	Paths []string `json:"paths"`
 }
 
-// Parts holds every built-in file between them.
+// Parts holds every built-in file between them, and the starters that init may have left out.
 var Parts = []Part{
 	{"rubric", "the axes that evals score", []string{".agentrig/eval/axes.json", ".agentrig/eval/RUBRIC.md"}},
 	{"scenarios", "the generic tasks of --include-bundled", []string{".agentrig/eval/scenarios"}},
@@ -29,9 +30,13 @@ var Parts = []Part{
 	{"schemas", "JSON Schemas of the YAML files, for an editor", []string{".agentrig/schemas"}},
 	{"worktrees", "a script that gives each agent a worktree", []string{"scripts/repair-worktrees.sh"}},
 	{"mcp", "an empty list of MCP servers", []string{".mcp.json"}},
+	{"rules", "the starter rules", []string{source.RulesDir}},
+	{"skills", "the starter skills", []string{source.SkillsDir, wikiIndex}},
+	{"roles", "a triager, a developer, a reviewer and a judge", []string{source.RolesDir}},
+	{"principles", "why the harness is laid out as it is", []string{principlesPath}},
 	{"help", "short pages on rules, roles, packages and the wiki", []string{
 		".agentrig/AGENTS.package.example.md", ".agentrig/agents/README.md", ".agentrig/eval/sandbox",
-		".agents/rules/README.md", ".agents/wiki",
+		".agents/rules/README.md", wikiDir,
 	}},
 }
 

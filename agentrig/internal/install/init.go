@@ -48,14 +48,20 @@ func Init(ctx context.Context, p *plan.Plan, options InitOptions) (*InitResult, 
 	if err != nil {
 		return nil, err
 	}
-	if err := in.addMissing(ctx); err != nil {
+	text, err := p.Text(source.InstructionsFile)
+	if err != nil {
+		return nil, err
+	}
+	own := in.readOwnText(ctx, text)
+	if err := in.addMissing(ctx, text, own); err != nil {
 		return nil, err
 	}
 	in.state.KnowledgeVersion = cmp.Or(in.state.KnowledgeVersion, KnowledgeVersion) // only update moves it on
 	if err := in.save(); err != nil {
 		return nil, err
 	}
-	if err := adoption.SaveAgents(p, result.Imported); err != nil {
+	adoption.Sparing = own.isEstablished()
+	if err := adoption.SaveAgents(ctx, p, result.Imported); err != nil {
 		return nil, err
 	}
 	result.Build, err = compile.Stage(ctx, p, compile.Options{Force: options.Force})
@@ -67,18 +73,18 @@ func Init(ctx context.Context, p *plan.Plan, options InitOptions) (*InitResult, 
 }
 
 // addMissing adds the blocks and the templates that are not built in, but none whose topic the repository has.
-func (in *install) addMissing(ctx context.Context) error {
-	text, err := in.p.Text(source.InstructionsFile)
-	if err != nil {
-		return err
-	}
-	own := in.readOwnText(ctx, text)
+func (in *install) addMissing(ctx context.Context, text string, own ownText) error {
 	if err := in.addInstructions(ctx, text, own); err != nil {
 		return err
 	}
 	for _, t := range templates() {
 		switch exists := in.p.Exists(t.path); {
 		case !exists && t.isBuiltIn():
+		case !exists && own.outgrows(t.path) && !in.wasInstalled(t.path):
+			in.state.Templates[t.path] = declined
+			in.p.Note(plan.Note{Path: t.place(), Message: "no starters added, because the repository has " +
+				`guidance of its own; "agentrig eject" lists them`})
+		case !exists && in.state.Templates[t.path] == declined && own.outgrows(t.path):
 		case !exists && own.covers(t.path):
 			in.decline(t.path)
 		default:
@@ -129,7 +135,7 @@ func importExisting(ctx context.Context, p *plan.Plan, options InitOptions) ([]i
 	if err := prepare(ctx, p, options); err != nil {
 		return nil, err
 	}
-	items, err := importer.Stage(ctx, p, importer.Options{})
+	items, err := importer.Stage(ctx, p, importer.Options{LeaveGuards: !p.Exists(p.AsSpelled(source.GuardsFile))})
 	return append(edits, items...), err
 }
 

@@ -23,8 +23,6 @@ const (
 3. Ask before anything hard to undo. Never bypass a check.
 4. After three failed attempts, stop and report.`
 
-	noCommands = "None yet."
-
 	harnessPointers = "Edit `AGENTS.md` or `.agents/`, then run `agentrig compile`."
 )
 
@@ -78,7 +76,7 @@ func (f facts) fittedSections(withInventory bool) (sections map[string]string, l
 	return f.sections(withInventory, leftOut), leftOut
 }
 
-// sections returns the content of each block, by name.
+// sections returns the content of each block that has something to say, by name.
 func (f facts) sections(withInventory bool, leftOut []string) map[string]string {
 	commands := []string{"## Commands\n"}
 	for _, line := range []struct {
@@ -91,17 +89,12 @@ func (f facts) sections(withInventory bool, leftOut []string) map[string]string 
 			commands = append(commands, "- "+line.label+": `"+strings.Join(line.commands, "`, `")+"`")
 		}
 	}
-	if len(commands) == 1 {
-		commands = append(commands, noCommands)
+	sections := map[string]string{"critical-rules": criticalRules, "harness": harnessPointers}
+	if f.hasSummary() && !slices.Contains(leftOut, "summary") {
+		sections["context"] = "## What this repository is\n\n" + f.summary
 	}
-	if slices.Contains(leftOut, "summary") {
-		f.summary = "See the manifests at the root."
-	}
-	sections := map[string]string{
-		"critical-rules": criticalRules,
-		"context":        "## What this repository is\n\n" + f.described(),
-		"commands":       strings.Join(commands, "\n"),
-		"harness":        harnessPointers,
+	if len(commands) > 1 {
+		sections["commands"] = strings.Join(commands, "\n")
 	}
 	if f.folders != "" && !slices.Contains(leftOut, "folders") {
 		sections["dirmap"] = "Folders: " + f.folders + "."
@@ -122,20 +115,17 @@ func (in *install) withSections(ctx context.Context, text string, own ownText) s
 		text = strings.TrimSpace(title.text+"\n"+text) + "\n"
 	}
 	_, hasInventory := markdown.FindBlock(text, compile.InventoryBlock)
-	sections, leftOut := f.fittedSections(!hasInventory)
+	if !hasInventory && own.outgrows(sectionKey(compile.InventoryBlock)) { // agents list their skills themselves
+		in.state.Templates[sectionKey(compile.InventoryBlock)] = declined
+	}
+	sections, leftOut := f.fittedSections(!hasInventory && !own.isEstablished())
 	if slices.Contains(leftOut, "Install") {
 		in.p.Note(plan.Note{Path: source.InstructionsFile, Message: "leaves out " + strings.Join(leftOut, ", ") +
 			" to keep every prompt small; add what agents need"})
 	}
-	// A block without facts is a place to fill in, which a file that people have written does not need.
-	hollow := map[string]bool{
-		"context":  !f.hasSummary() || slices.Contains(leftOut, "summary"),
-		"commands": strings.HasSuffix(sections["commands"], noCommands),
-	}
 	for _, name := range sectionNames {
 		switch key := sectionKey(name); {
-		case sections[name] == "":
-		case hollow[name] && !isNew:
+		case sections[name] == "" || own.outgrows(key):
 			in.state.Templates[key] = declined
 		case own.covers(key):
 			in.decline(key)

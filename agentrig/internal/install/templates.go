@@ -31,14 +31,24 @@ type template struct{ path, text string }
 
 // installed lists what agents and compile read from the disk. The other templates stay in the binary until ejected.
 var installed = []string{
-	source.ConfigFile, source.RolesDir, source.RulesDir, source.SkillsDir, ".agentrig/PRINCIPLES.md",
-	".agents/wiki/index.md",
+	source.ConfigFile, source.RolesDir, source.RulesDir, source.SkillsDir, principlesPath, wikiIndex,
 }
+
+const (
+	principlesPath = ".agentrig/PRINCIPLES.md"
+	wikiDir        = ".agents/wiki"
+	wikiIndex      = wikiDir + "/index.md"
+)
 
 // isBuiltIn reports whether the template is on disk only if the user asks for it.
 func (t template) isBuiltIn() bool {
 	return path.Base(t.path) == "README.md" ||
 		!slices.ContainsFunc(installed, func(place string) bool { return isBelow(t.path, place) })
+}
+
+// place returns the entry of installed that holds the template.
+func (t template) place() string {
+	return installed[slices.IndexFunc(installed, func(place string) bool { return isBelow(t.path, place) })]
 }
 
 // unit returns the file, or the folder of which it is part if that has to be on disk whole or not at all.

@@ -8,7 +8,9 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
+	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 )
 
 // A topic is what one of init's blocks or rules is about. Where the repository's own text has it,
@@ -51,6 +53,10 @@ type ownText struct {
 	headings, all string
 	// introduced is set if AGENTS.md opens with a paragraph, which says what the repository is more often than not.
 	introduced bool
+	// size counts the bytes of its instructions, rules, skills, commands and subagents.
+	size int
+	// hasProcedures is set if it has skills or commands.
+	hasProcedures bool
 }
 
 func (in *install) readOwnText(ctx context.Context, instructions string) ownText {
@@ -64,6 +70,7 @@ func (in *install) readOwnText(ctx context.Context, instructions string) ownText
 	}
 	sources := source.Load(ctx, in.p) // the compile that follows reports its problems
 	var headings strings.Builder
+	var own ownText
 	for _, rule := range sources.Rules {
 		if !in.wasInstalled(rule.Path) {
 			texts = append(texts, rule.Body)
@@ -73,12 +80,15 @@ func (in *install) readOwnText(ctx context.Context, instructions string) ownText
 	for _, skill := range sources.Skills {
 		if !in.wasInstalled(skill.Path) {
 			headings.WriteString(skill.Name + "\n")
+			own.size, own.hasProcedures = own.size+len(in.p.Project().Read(skill.Path)), true
 		}
 	}
 	for _, command := range sources.Commands {
 		headings.WriteString(command.Name + "\n")
+		own.size, own.hasProcedures = own.size+len(command.Body), true
 	}
-	own := ownText{all: strings.Join(texts, "\n")}
+	own.all = strings.Join(texts, "\n")
+	own.size += len(own.all) + in.sizeOfSubagents()
 	for block := range mdfile.Blocks(own.all) {
 		switch block.Kind {
 		case mdfile.Heading:
@@ -93,6 +103,34 @@ func (in *install) readOwnText(ctx context.Context, instructions string) ownText
 	opening, _, _ := strings.Cut(instructions, "\n## ")
 	own.headings, own.introduced = headings.String(), firstParagraph(opening) != ""
 	return own
+}
+
+// sizeOfSubagents counts the roles and subagents that are not agentrig's.
+func (in *install) sizeOfSubagents() (size int) {
+	for _, dir := range append([]string{source.RolesDir}, agent.HarnessFiles().Subagents...) {
+		files, _ := in.p.Walk(dir) // as many as can be found
+		for _, name := range files {
+			if !in.wasInstalled(name) && in.state.Outputs[name] == "" {
+				size += len(in.p.Project().Read(name))
+			}
+		}
+	}
+	return size
+}
+
+// isEstablished reports whether people have put work into what their agents are told, in whatever language.
+func (own ownText) isEstablished() bool { return own.size >= textfile.KiB }
+
+// outgrows reports whether a block or a template is general advice that the repository is past needing.
+// That leaves the commands, the line on compiling, and the skills unless it has procedures of its own.
+func (own ownText) outgrows(key string) bool {
+	switch {
+	case !own.isEstablished() || key == source.ConfigFile || key == sectionKey("commands") || key == sectionKey("harness"):
+		return false
+	case isBelow(key, source.SkillsDir) || isBelow(key, wikiDir):
+		return own.hasProcedures
+	}
+	return true
 }
 
 // covers reports whether the text has the topic of a block or a template.

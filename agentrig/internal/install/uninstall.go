@@ -55,7 +55,7 @@ func Uninstall(ctx context.Context, p *plan.Plan) error {
 	return state.Remove(p)
 }
 
-// Restore is Uninstall, and also undoes the first import.
+// Restore is Uninstall, and also undoes the imports.
 func Restore(ctx context.Context, p *plan.Plan) error {
 	if err := importer.RestoreOrigin(ctx, p, func() error { return Uninstall(ctx, p) }); err != nil {
 		return err
@@ -70,10 +70,12 @@ func Restore(ctx context.Context, p *plan.Plan) error {
 func (in *install) adoptedCopies() []string {
 	var copies []string
 	for _, agent := range target.In(in.p) {
-		file, err := in.p.Read(agent.Copy)
-		if err == nil && slices.Contains(in.state.Adopted, agent.Copy) && !target.IsPointer(string(file.Data)) &&
-			in.state.Outputs[agent.Copy].Covers(agent.Copy, file.Data) {
-			copies = append(copies, agent.Copy)
+		for _, name := range []string{agent.Copy, agent.QuietCopy} {
+			file, err := in.p.Read(name)
+			if err == nil && slices.Contains(in.state.Adopted, name) && !target.IsPointer(string(file.Data)) &&
+				in.state.Outputs[name].Covers(name, file.Data) {
+				copies = append(copies, name)
+			}
 		}
 	}
 	return copies

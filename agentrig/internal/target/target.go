@@ -102,7 +102,8 @@ func Writes(agents []*Target, file string) bool {
 	return fs.ValidPath(file) && slices.ContainsFunc(agents, func(a *Target) bool {
 		below := func(dir string) bool { return dir != "" && strings.HasPrefix(file, dir+"/") }
 		nested := func(name string) bool { return name != "" && strings.HasSuffix(file, "/"+name) }
-		return file == a.Copy || file == a.Workflow || nested(a.NestedRule) || nested(a.NestedPointer) ||
+		return file == a.Copy || file == a.QuietCopy || file == a.Workflow ||
+			nested(a.NestedRule) || nested(a.NestedPointer) ||
 			below(a.OwnSkillDir()) || below(a.FormerRules) || a.AlwaysForm() != nil && below(a.AlwaysForm().Dirs[0]) ||
 			a.Roles != nil && below(a.Roles.Dir) || a.Commands != nil && below(a.Commands.Dirs[0]) ||
 			a.writesGuards(file)

@@ -34,6 +34,8 @@ const (
 // State is the content of state.json and of the records. Two branches that change one field of state.json
 // conflict, so all that comes with everyday work belongs in Adopted, Outputs or Templates.
 type State struct {
+	// Reconciled comes first, so that a branch which adds it touches no line beside one that an update changes.
+	Reconciled       []Decision  `json:"reconciled,omitempty"`
 	Version          int         `json:"version"`
 	AgentrigVersion  string      `json:"agentrigVersion,omitempty"`
 	KnowledgeVersion string      `json:"knowledgeVersion,omitempty"`
@@ -42,7 +44,6 @@ type State struct {
 	CreatedAt        string      `json:"createdAt,omitempty"`
 	UpdatedAt        string      `json:"updatedAt,omitempty"`
 	Installed        []Installed `json:"installed,omitempty"`
-	Reconciled       []Decision  `json:"reconciled,omitempty"`
 	// Adopted lists the outputs and always-on rules that were the user's own before import. Uninstall leaves them in
 	// force.
 	Adopted []string `json:"adopted,omitempty"`
