@@ -22,7 +22,7 @@ func (d *data) conclude(k int) *Result {
 		r.Planned += a.Planned
 		r.Scored += a.Scored
 	}
-	look := d.look(r)
+	look := d.look(r).stricter(d.experiment.Decision.Strictness())
 	if d.stop != nil {
 		r.Planned = d.experiment.Planned
 	}

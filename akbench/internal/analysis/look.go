@@ -37,6 +37,12 @@ func plannedLook(l stats.Look, last bool) look {
 	return planned
 }
 
+// stricter divides every level.
+func (l look) stricter(times int) look {
+	n := float64(times)
+	return look{l.success / n, l.amounts / n, l.margin / n, l.unplanned}
+}
+
 func (l look) level(e *Effect) float64 {
 	if e.Relative {
 		return l.amounts

@@ -13,6 +13,14 @@ type Decision struct {
 	StopEarly  bool    `json:"stop_early,omitempty" doc:"Start no more runs once the answer is in, or it is clear that none will come."`
 	Margin     float64 `json:"margin_points,omitempty" check:"min=0,max=99" doc:"Try to show that no variant's success is more than this many points below the baseline's."`
 	CostMargin float64 `json:"cost_margin_percent,omitempty" check:"min=0,max=1000" doc:"Try to show that no variant costs more than this many percent above the baseline."`
+	SealedUse  int     `json:"sealed_use,omitempty" check:"min=1" doc:"Set by akbench improve: this is the Nth test on these sealed tasks. Each after the first halves the level."`
+}
+
+// Strictness divides the level of every verdict. Halving it at each use of the same sealed
+// tasks keeps the chance of any false verdict, however often they are used, within twice that of one test.
+func (d Decision) Strictness() int {
+	const strictest = 20 // no p-value that we compute could pass beyond this
+	return 1 << min(max(0, d.SealedUse-1), strictest)
 }
 
 // Chosen records that an experiment's tasks were picked by how earlier runs went.

@@ -74,7 +74,8 @@ func (p Planner) Design(repetitions int) stats.Design {
 		}
 	}
 	return stats.Design{
-		Noise: p.Noise.Value, Repeats: repetitions, Comparisons: p.Variants - 1, Stops: p.Decision.StopEarly,
+		Noise: p.Noise.Value, Repeats: repetitions, Comparisons: (p.Variants - 1) * p.Decision.Strictness(),
+		Stops: p.Decision.StopEarly,
 	}
 }
 

@@ -29,14 +29,32 @@ type Ablation struct {
 	Groups int
 	// Mirror doubles the variants, to keep interactions out of the effects.
 	Mirror bool
+	// OrWhole accepts a plugin with too few parts to switch. The one variant then has all of it.
+	OrWhole bool
 }
 
 // A group is one or more neighbouring parts, which are switched together.
 type group struct {
 	pluginArgument
-	id     string
-	pinned bool
-	tokens int
+	plugin *descriptor.Plugin
+	// pinned groups are in every variant, and wanted ones because the request says so.
+	pinned, wanted bool
+	tokens         int
+}
+
+// Part is the plugin that stands for one group of an ablation.
+type Part struct {
+	*descriptor.Plugin
+	// Pinned says that the request names it as one to keep.
+	Pinned bool
+}
+
+// Parts returns those of the ablation, in their order.
+func (d *Draft) Parts() (parts []Part) {
+	for _, g := range d.groups {
+		parts = append(parts, Part{g.plugin, g.wanted})
+	}
+	return parts
 }
 
 // addParts declares a plugin for each group of the parts to ablate.
@@ -57,7 +75,12 @@ func (d *Draft) addParts() error {
 	if err := pin(groups, d.Ablate.Pin); err != nil {
 		return err
 	}
-	if d.groups = merge(groups, cmp.Or(d.Ablate.Groups, DefaultGroups)); varying(d.groups) < 2 {
+	d.groups = merge(groups, cmp.Or(d.Ablate.Groups, DefaultGroups))
+	if few := varying(d.groups) < 2; few && d.Ablate.OrWhole {
+		for i := range d.groups {
+			d.groups[i].pinned = true
+		}
+	} else if few {
 		return exitcode.New("nothing_to_ablate", "%s gives %s to switch, and an ablation takes two", d.Ablate.Plugin,
 			output.Count(varying(d.groups), "part")).
 			WithHint("name a file with headings to split it into sections, or test the whole with --plugin")
@@ -71,7 +94,7 @@ func (d *Draft) addParts() error {
 		if err != nil {
 			return err
 		}
-		d.groups[i].id = declared.ID
+		d.groups[i].plugin = declared
 	}
 	return nil
 }
@@ -151,7 +174,7 @@ func pin(groups []group, wanted []string) error {
 		if i < 0 {
 			return exitcode.Unknown("part", name, names).WithStatus(exitcode.WrongUsage)
 		}
-		groups[i].pinned = true
+		groups[i].pinned, groups[i].wanted = true, true
 	}
 	return nil
 }
@@ -201,8 +224,8 @@ func (d *Draft) writeParts(line func(string, ...any)) {
 		if g.pinned {
 			values = "true"
 		}
-		line("      - {id: %s, values: [%s]}", scalar(g.id), values)
-		baseline = append(baseline, scalar(g.id)+": true")
+		line("      - {id: %s, values: [%s]}", scalar(g.plugin.ID), values)
+		baseline = append(baseline, scalar(g.plugin.ID)+": true")
 	}
 	line("    baseline: {%s}", strings.Join(baseline, ", "))
 }

@@ -34,8 +34,13 @@ type Request struct {
 	// Compare holds versions of a plugin, given in the same way. Each is an arm, and the first is the baseline.
 	Compare []string
 	Ablate  Ablation
-	Runtime string
-	Filters experiment.Filters
+	// Candidates are the variants, where the caller has made them. The first is the baseline.
+	Candidates []Candidate
+	// Title is derived like ID if it is empty. SealedUse goes into the file's decision.
+	Title     string
+	SealedUse int
+	Runtime   string
+	Filters   experiment.Filters
 
 	Repetitions, Concurrency int
 	TimeoutSeconds           float64
@@ -68,7 +73,9 @@ type Draft struct {
 	versionFactor string
 	// groups are the parts of an ablation.
 	groups []group
-	chosen *experiment.Chosen
+	// candidates holds the plugins that are on in each candidate.
+	candidates []candidate
+	chosen     *experiment.Chosen
 	// files holds the text of the descriptors that are not yet written, by path.
 	files map[string]string
 }
@@ -77,6 +84,17 @@ type arm struct{ agent, model string }
 
 // Write writes an experiment and the descriptors that it needs. Unless it would be valid, nothing is written.
 func Write(
+	ctx context.Context, request Request, proj *project.Project, registry *descriptor.Registry, tasks task.Set,
+) (*Draft, error) {
+	d, err := Compose(ctx, request, proj, registry, tasks)
+	if err != nil {
+		return nil, err
+	}
+	return d, d.save(d.Plan.File)
+}
+
+// Compose plans an experiment without writing anything. The descriptors that it needs go into the registry.
+func Compose(
 	ctx context.Context, request Request, proj *project.Project, registry *descriptor.Registry, tasks task.Set,
 ) (*Draft, error) {
 	request.Repetitions = request.repetitions()
@@ -97,6 +115,9 @@ func Write(
 	if err := d.addParts(); err != nil {
 		return nil, err
 	}
+	if err := d.addCandidates(); err != nil {
+		return nil, err
+	}
 	d.ID = cmp.Or(d.ID, slug(d.title()))
 	if d.TimeoutSeconds == 0 {
 		for _, t := range tasks {
@@ -107,10 +128,7 @@ func Write(
 	if err := d.bind(tasks); err != nil {
 		return nil, err
 	}
-	if err := d.chooseTasks(ctx, tasks); err != nil {
-		return nil, err
-	}
-	return d, d.save(d.Plan.File)
+	return d, d.chooseTasks(ctx, tasks)
 }
 
 // bind plans the draft's text, as if it were read from its file.

@@ -11,6 +11,9 @@ import (
 )
 
 func (d *Draft) title() string {
+	if d.Title != "" {
+		return d.Title
+	}
 	var names []string
 	for _, a := range d.arms {
 		names = append(names, strings.TrimSpace(a.agent+" "+a.model))
@@ -64,6 +67,9 @@ func (d *Draft) text() string {
 	if len(d.groups) > 0 {
 		d.writeParts(line)
 		d.writeDecision(line)
+	} else if len(d.candidates) > 0 {
+		d.writeCandidates(line)
+		d.writeDecision(line)
 	} else if agentsVary || modelsVary || len(d.plugins)+len(d.versions) > 0 {
 		d.writeFactors(line, agentsVary, modelsVary)
 		d.writeDecision(line)
@@ -93,6 +99,9 @@ func (d *Draft) writeDecision(line func(string, ...any)) {
 	line("    stop_early: %t # true ends it once the answer is in, or none will come", !d.Full && len(d.groups) == 0)
 	if margin := d.margin(); margin != 0 {
 		line("    margin_points: %s # the loss in success to rule out", strconv.FormatFloat(margin, 'f', -1, 64))
+	}
+	if d.SealedUse > 0 {
+		line("    sealed_use: %d # each test on these tasks after the first halves the level", d.SealedUse)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
 	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
@@ -16,37 +17,44 @@ import (
 func (x *exporter) writeMarkdown(_ context.Context, w io.Writer) error {
 	e := x.experiment
 	var b strings.Builder
-	fmt.Fprintf(&b, "## %s\n\n**%s**\n", inline(cmp.Or(e.Title, e.UID)), inline(e.Result.Answer))
+	fmt.Fprintf(&b, "## %s\n\n**%s**\n", MarkdownText(cmp.Or(e.Title, e.UID)), MarkdownText(e.Result.Answer))
 	if len(e.Result.Warnings) > 0 {
 		b.WriteString("\n> [!WARNING]\n")
 		for _, warning := range e.Result.Warnings {
-			fmt.Fprintf(&b, "> - %s\n", inline(warning))
+			fmt.Fprintf(&b, "> - %s\n", MarkdownText(warning))
 		}
-	}
-	writeRow := func(cells []string) {
-		for _, c := range cells {
-			fmt.Fprintf(&b, "| %s ", inline(c))
-		}
-		b.WriteString("|\n")
 	}
 	for _, table := range e.Result.Tables() {
-		fmt.Fprintf(&b, "\n### %s\n\n", inline(table.Title))
-		writeRow(table.Header)
-		b.WriteString(strings.Repeat("|---", len(table.Header)) + "|\n")
-		for _, cells := range table.Rows {
-			writeRow(cells)
-		}
+		b.WriteString(MarkdownTable(table))
 	}
 	fmt.Fprintf(&b,
 		"\n<sub>akbench, %s: %s on %s. The unit is the task, and crashes and timeouts are failures. Inconclusive "+
 			"does not mean equal.</sub>\n",
-		inline(e.UID), output.Count(e.Result.Scored, "run"), output.Count(len(e.Tasks), "task"))
+		MarkdownText(e.UID), output.Count(e.Result.Scored, "run"), output.Count(len(e.Tasks), "task"))
 	_, err := io.WriteString(w, b.String())
 	return err
 }
 
-// inline keeps text from becoming markup, a link or a mention.
-func inline(text string) string {
+// MarkdownTable returns a table under its title.
+func MarkdownTable(table analysis.Table) string {
+	var b strings.Builder
+	writeRow := func(cells []string) {
+		for _, c := range cells {
+			fmt.Fprintf(&b, "| %s ", MarkdownText(c))
+		}
+		b.WriteString("|\n")
+	}
+	fmt.Fprintf(&b, "\n### %s\n\n", MarkdownText(table.Title))
+	writeRow(table.Header)
+	b.WriteString(strings.Repeat("|---", len(table.Header)) + "|\n")
+	for _, cells := range table.Rows {
+		writeRow(cells)
+	}
+	return b.String()
+}
+
+// MarkdownText keeps text from becoming markup, a link or a mention.
+func MarkdownText(text string) string {
 	var b strings.Builder
 	for _, r := range strings.ReplaceAll(output.CleanLine(text), "://", ":\u200b//") {
 		switch {
