@@ -52,3 +52,7 @@ func (claude) useModelAt(e *Endpoint, r *run) {
 		}
 	}
 }
+
+func (claude) resume(_ *run, session string) ([]string, error) {
+	return []string{"--resume", session}, nil
+}

@@ -1,4 +1,4 @@
-// Package driver starts a coding agent's command-line client on one prompt, and decides how the run ended.
+// Package driver starts a coding agent's command-line client on a conversation, and decides how the run ended.
 package driver
 
 import (
@@ -32,6 +32,8 @@ type driver interface {
 	access(getenv func(string) string, model string) (Access, error)
 	// start completes the run's command and environment, and returns the parser of its events.
 	start(r *run) (*transcript.Parser, error)
+	// resume returns the arguments which, after all others, continue a session.
+	resume(r *run, session string) ([]string, error)
 }
 
 const ripgrep = "rg"

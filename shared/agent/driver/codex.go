@@ -54,3 +54,7 @@ func (codex) start(r *run) (*transcript.Parser, error) {
 	}
 	return transcript.Codex(), nil
 }
+
+func (codex) resume(_ *run, session string) ([]string, error) {
+	return []string{"resume", session, "-"}, nil
+}

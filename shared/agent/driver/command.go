@@ -25,3 +25,6 @@ func (c command) start(r *run) (*transcript.Parser, error) {
 	r.exitOnly = true
 	return transcript.Plain(), nil
 }
+
+// resume adds nothing. A program keeps no session, and is told the conversation so far instead.
+func (command) resume(*run, string) ([]string, error) { return nil, nil }

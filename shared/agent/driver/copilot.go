@@ -90,3 +90,9 @@ func (c copilot) start(r *run) (*transcript.Parser, error) {
 	}
 	return transcript.Copilot(), nil
 }
+
+func (copilot) resume(r *run, session string) ([]string, error) {
+	// If this turn ends before it writes its counts, those of the last must not pass for the whole.
+	err := os.RemoveAll(filepath.Join(r.Sandbox.Home, transcript.CopilotUsageFile))
+	return []string{"--resume=" + session}, err
+}

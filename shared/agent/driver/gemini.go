@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
@@ -56,4 +57,31 @@ func (gemini) configure(path string) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return safefile.Write(path, settings.Bytes(), 0o600)
+}
+
+func (g gemini) resume(r *run, session string) ([]string, error) {
+	return []string{"--resume", session}, g.keepPrompts(r.Sandbox.Home)
+}
+
+// keepPrompts puts a zero-width space before the saved prompts that Gemini would drop when it resumes: those that
+// start with / or ?, and any to which a SessionStart hook added context. Else a mere hook would cost it the task.
+func (gemini) keepPrompts(home string) error {
+	const maxSession = 256 << 20
+	dropped := regexp.MustCompile(`("type":"user","content":(?:\[\{"text":)?")((?:\\[nrt]| )*(?:<hook_context>|[/?]))`)
+	root, err := os.OpenRoot(home) // the agent could have put anything there, such as a link or a pipe
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	sessions, err := fs.Glob(root.FS(), ".gemini/tmp/*/chats/session-*.jsonl")
+	for _, name := range sessions {
+		if info, statErr := root.Lstat(name); statErr != nil || !info.Mode().IsRegular() || info.Size() > maxSession {
+			continue
+		}
+		data, readErr := root.ReadFile(name)
+		if err = errors.Join(err, readErr); dropped.Match(data) {
+			err = errors.Join(err, root.WriteFile(name, dropped.ReplaceAll(data, []byte(`${1}\u200b${2}`)), 0o600))
+		}
+	}
+	return err
 }

@@ -115,6 +115,10 @@ func (o openCode) start(r *run) (*transcript.Parser, error) {
 	return transcript.OpenCode(), nil
 }
 
+func (openCode) resume(_ *run, session string) ([]string, error) {
+	return []string{"--session", session}, nil
+}
+
 // An openCodeVariant sets the reasoning effort, under the name that the protocol gives it.
 type openCodeVariant struct {
 	ReasoningEffort string `json:"reasoningEffort,omitempty"`

@@ -6,16 +6,17 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
-// A Request is one prompt for an agent.
+// A Request is one conversation with an agent.
 type Request struct {
 	Prompt string
+	// FollowUps are the user's later turns. Each is sent once the agent has completed the turn before it, and the
+	// Sandbox's time limit covers them all.
+	FollowUps []string
 	// Model and Effort, the reasoning effort, are left to the client if empty.
 	Model, Effort string
 	// Args are added to the client's command line.
@@ -55,7 +56,7 @@ func (r *run) option(flag, value string) {
 
 func (r *run) env(pairs ...string) { r.Sandbox.Env = append(r.Sandbox.Env, pairs...) }
 
-// Run has the agent work on the prompt, and returns once all its processes are
+// Run has the agent work on the prompt and then on each follow-up, and returns once all its processes are
 // gone. Whatever the agent or its provider did, cancellation included, is in
 // the Result; an error means that it could not be run.
 func (c *Client) Run(ctx context.Context, box sandbox.Sandbox, req Request) (transcript.Result, error) {
@@ -70,37 +71,14 @@ func (c *Client) Run(ctx context.Context, box sandbox.Sandbox, req Request) (tra
 	}
 	parser.OnStep(req.OnStep)
 
-	running, stop := context.WithCancel(ctx)
-	defer stop()
-	var stderr sandbox.Tail
-	live := &liveOutput{parser: parser, stop: stop}
-	r.command.Stdin = strings.NewReader(req.Prompt)
-	r.command.Stdout = tee(live.writer(parser.Stdout), req.Stdout)
-	r.command.Stderr = tee(io.MultiWriter(&stderr, live.writer(parser.Stderr)), req.Stderr)
-	started := time.Now().UTC()
-	ended, err := sandbox.Run(running, box, r.Sandbox, r.command)
-	finished := time.Now().UTC()
-	if err != nil && running.Err() == nil {
+	result, err := c.converse(ctx, box, r, parser)
+	if err != nil {
 		return transcript.Result{}, err
 	}
 	if r.cleanUp != nil {
 		r.cleanUp()
 	}
-
-	result, reported := finish(parser, finished, r.Sandbox.Home)
-	result.Agent, result.Version, result.StartedAt, result.FinishedAt = c.Name, version, started, finished
-	result.Steps = slices.Insert(result.Steps, 0,
-		transcript.Step{Kind: transcript.StepPrompt, At: started, Text: req.Prompt})
-	if err == nil && ended.Signal == 0 && ended.Exceeded == "" {
-		result.ExitCode = &ended.ExitCode
-	}
-	result.Status, result.Error = exit{
-		process: ended, stderr: stderr.String(), reported: reported, result: result,
-		exitOnly: r.exitOnly, timeLimit: r.Sandbox.Limits.Time,
-	}.outcome()
-	if err != nil && ctx.Err() != nil {
-		result.Status, result.Error = transcript.Cancelled, "the run was cancelled"
-	}
+	result.Agent, result.Version = c.Name, version
 	return result, nil
 }
 

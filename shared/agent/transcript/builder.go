@@ -18,6 +18,8 @@ type builder struct {
 	ending Ending
 	onStep func(Step)
 	now    time.Time // when the line being read arrived
+	// counted holds the ids of the replies whose tokens belong to earlier turns of the conversation.
+	counted map[string]bool
 }
 
 func (b *builder) add(step Step) {

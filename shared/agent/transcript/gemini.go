@@ -123,7 +123,7 @@ func (r *geminiReader) replies(home fs.FS) (charges []Charge) {
 			Timestamp time.Time
 			Tokens    *struct{ Input, Cached, Output, Thoughts int64 }
 		}
-		if !decode(line, &reply) || reply.Tokens == nil {
+		if !decode(line, &reply) || reply.Tokens == nil || r.counted[reply.ID] {
 			return
 		}
 		if reply.Timestamp.After(r.failedAt) {
@@ -137,6 +137,9 @@ func (r *geminiReader) replies(home fs.FS) (charges []Charge) {
 			Model: reply.Model, Usage: Disjoint(t.Input, t.Cached, 0, t.Output+t.Thoughts, t.Thoughts),
 		}
 	})
+	for id := range index {
+		r.counted[id] = true
+	}
 	return charges
 }
 

@@ -9,6 +9,7 @@ import (
 type Parser struct {
 	builder
 	format         format
+	newFormat      func(*builder) format
 	stdout, stderr lineWriter
 }
 
@@ -26,7 +27,8 @@ type logFormat interface {
 }
 
 func newParser(newFormat func(*builder) format) *Parser {
-	p := &Parser{}
+	p := &Parser{newFormat: newFormat}
+	p.counted = map[string]bool{}
 	p.result.ToolCalls = map[string]int{}
 	p.format = newFormat(&p.builder)
 	p.stdout.read, p.stderr.read = p.format.read, func([]byte) {}

@@ -28,7 +28,8 @@ func (r *plainReader) read(line []byte) {
 }
 
 func (r *plainReader) finish(fs.FS) {
-	r.onStep = nil // it has seen every line
+	defer func(onStep func(Step)) { r.onStep = onStep }(r.onStep) // for the next turn
+	r.onStep = nil                                                // it has seen every line
 	end := r.output[max(0, len(r.output)-maxStepText):]
 	r.text(StepMessage, strings.TrimSpace(strings.ToValidUTF8(string(end), "")))
 }
