@@ -35,11 +35,16 @@ const (
 	DiffEvaluator           EvaluatorKind = "diff"
 	PythonEvaluator         EvaluatorKind = "python"
 	BehaviourEvaluator      EvaluatorKind = "behaviour"
+	RewardEvaluator         EvaluatorKind = "reward"
+	TestLogEvaluator        EvaluatorKind = "test_log"
 )
 
 // Choices lists the kinds of evaluator.
 func (EvaluatorKind) Choices() []string {
-	return []string{"pytest", "go_test", "junit", "mutation", "command", "static_analysis", "diff", "python", "behaviour"}
+	return []string{
+		"pytest", "go_test", "junit", "mutation", "command", "static_analysis", "diff", "python", "behaviour",
+		"reward", "test_log",
+	}
 }
 
 // RunsTests reports whether the kind grades by named tests, so that a task needs hidden or required ones.

@@ -43,6 +43,8 @@ type Draft struct {
 	Hidden workspace.Diff `json:"-"`
 	// Patch, if there is one, becomes the solution.
 	Patch []byte `json:"-"`
+	// Fill, if set, adds further files to the task's folder.
+	Fill func(dir string) error `json:"-"`
 }
 
 // WriteValid is [Draft.Write] that keeps no task which the project's descriptors rule out.
@@ -94,6 +96,11 @@ func (d Draft) Write(p *project.Project) (*Task, error) {
 	defer workspace.Discard(staging)
 	if err := files.Apply(staging); err != nil {
 		return nil, ErrInvalid.New("%w", err).WithHint("a task's files must stay within its folder")
+	}
+	if d.Fill != nil {
+		if err := d.Fill(filepath.Join(staging, d.ID)); err != nil {
+			return nil, err
+		}
 	}
 	if _, err := Load(p.Root, filepath.Join(staging, d.ID)); err != nil {
 		return nil, err

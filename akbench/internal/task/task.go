@@ -111,6 +111,8 @@ type EvaluatorInput struct {
 	Mutants        string             `json:"mutants,omitempty" doc:"For mutation_evaluator: the task's folder of patches; mutants by default."`
 	Checks         []descriptor.Check `json:"checks,omitempty" doc:"For behaviour_evaluator: what the agent must and must not do."`
 	Report         string             `json:"report,omitempty" choices:"go,junit" doc:"For mutation_evaluator: how the command reports its tests."`
+	Reward         *Reward            `json:"reward,omitempty" doc:"For reward_evaluator: which reward decides, and what passes."`
+	TestLog        *TestLog           `json:"test_log,omitempty" doc:"For test_log_evaluator: the runner, and the tests that must hold."`
 }
 
 // Provenance credits the source of a task that was mined or imported.

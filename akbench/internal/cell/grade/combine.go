@@ -60,6 +60,9 @@ func combine(ctx context.Context, evaluators []*evaluator, results []Result) (_ 
 		all.DurationSeconds += r.DurationSeconds
 		all.Tests = append(all.Tests, r.Tests...)
 		all.Checks = append(all.Checks, r.Checks...)
+		if r.Rewards != nil {
+			all.Rewards = r.Rewards
+		}
 		for name, data := range r.Files {
 			all.attach(strings.NewReplacer("/", "_", ":", "_").Replace(r.EvaluatorID)+"/"+name, data)
 		}

@@ -40,6 +40,8 @@ type Evaluation struct {
 	TouchesRunner []string `json:"touches_runner,omitempty"`
 	// Checks holds the outcomes of the behaviour checks, of all evaluators.
 	Checks []CheckOutcome `json:"checks,omitempty"`
+	// Rewards holds a verifier's numbers as it gave them, or their means over the task's steps.
+	Rewards map[string]float64 `json:"rewards,omitempty"`
 	// Parts holds each evaluator's own result when a task names several.
 	Parts []Evaluation `json:"parts,omitempty"`
 }
