@@ -11,6 +11,12 @@ import (
 
 func TestGradedCopyAnswersGitAndGivesNothingAway(t *testing.T) {
 	t.Parallel()
+	for _, way := range []string{"AKBENCH_OVERLAY=0", "AKBENCH_OVERLAY=1"} {
+		t.Run(way, func(t *testing.T) { checkGradedRepository(t, way) })
+	}
+}
+
+func checkGradedRepository(t *testing.T, way string) {
 	clitest.Require(t, "bwrap")
 	repo := makeRepo(t, `echo broken >code; echo /dist >.gitignore; save start; git tag v1.4
 echo notes >notes; save 'Take notes'; echo answer >code; save 'Fix it'; git tag v1.5`)
@@ -39,6 +45,7 @@ check settings '! git config alias.mine && test ! -e .git/note'
 `
 	)
 	b := newBench(t)
+	b.env = append(b.env, way)
 	b.write(fmt.Sprintf(task, "versioned", fmt.Sprintf("{source: %q, ref: HEAD~}", repo)) + asksGit +
 		fmt.Sprintf(task, "plain", "{source: src}") + "check bare 'test ! -e .git'\n-- src/code --\nbroken\n" +
 		fmt.Sprintf(task, "asking", "{source: src}\n  tools: [git]") + "check head 'git rev-parse HEAD'\n")

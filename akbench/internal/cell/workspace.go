@@ -6,6 +6,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/memory"
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -24,7 +25,10 @@ func (a *try) newWorkArea(dir string) (s *workArea, err error) {
 	if a.run.Retries > 0 {
 		workspace.Discard(dir) // the last try's may have been kept
 	}
-	if s.Dirs, err = attempt.NewDirs(dir, a.withPlugins.Checkout); err != nil {
+	if s.Dirs, err = attempt.NewDirs(dir, a.copier()); err != nil {
+		return s, err
+	}
+	if err := s.Enter(filepath.ToSlash(a.spec.Task.Repository.Subdir)); err != nil {
 		return s, err
 	}
 	if err := a.layout.WriteHome(s.Home); err != nil {
@@ -38,6 +42,19 @@ func (a *try) newWorkArea(dir string) (s *workArea, err error) {
 		s.access, err = part.Begin(top, folder, a.spec.Prompt)
 	}
 	return s, err
+}
+
+// copier returns how the workspace is made. One that is used outside the sandbox must be a full copy.
+func (a *try) copier() func(dir string) error {
+	outside := a.spec.KeepWorkspace || a.spec.Agent.Adapter == descriptor.HTTPAdapter
+	if part := a.spec.Memory; part != nil && !part.Plugin.InRouter() {
+		top, _ := a.layout.MemoryFolder(part.Plugin, "workspace", "home")
+		outside = outside || top == "workspace"
+	}
+	if outside {
+		return a.withPlugins.Checkout
+	}
+	return a.withPlugins.Copier(a.Sandbox, a.scratch.Dir, true)
 }
 
 func (a *try) job(s *workArea, w *watch) agents.Job {

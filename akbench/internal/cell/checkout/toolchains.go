@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -122,7 +123,9 @@ func (st *Start) inWorkDir(name string) string {
 // and no command yet. The task's toolchains and dependencies work in it.
 // scratch is a folder for this run's caches, which is made if it is needed.
 func (st *Start) Confine(root, scratch string) (sandbox.Spec, error) {
-	return st.offlineSpec(st.tools, root, scratch)
+	spec, err := st.offlineSpec(st.tools, root, scratch)
+	spec.Overlay = attempt.OverlayOf(root)
+	return spec, err
 }
 
 func (st *Start) offlineSpec(tools toolchains, root, scratch string) (sandbox.Spec, error) {

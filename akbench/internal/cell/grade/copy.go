@@ -1,7 +1,9 @@
 package grade
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -17,7 +19,8 @@ import (
 // inCopy calls use with a fresh copy of the task to which changes have been applied.
 func (e *evaluator) inCopy(changes []workspace.Diff, use func(*testrun.Shell) error) error {
 	fresh := attempt.Fresh{
-		Copy: e.start.Copy, Subdir: subdir(e.start), Scratch: e.options.Scratch, Reuse: e.options.Reuse,
+		Copy:   e.start.Copier(e.box, cmp.Or(e.options.Reuse, e.options.Scratch, os.TempDir()), false),
+		Subdir: subdir(e.start), Scratch: e.options.Scratch, Reuse: e.options.Reuse,
 	}
 	if e.start.UsesGit {
 		fresh.Commit = e.start.MakeRepository
@@ -64,19 +67,31 @@ func (e *evaluator) runTests(
 }
 
 // filesAfter lists the files in the working folder once the changes are applied.
-func (e *evaluator) filesAfter(changes []workspace.Diff) (files []string) {
+func (e *evaluator) filesAfter(changes []workspace.Diff) []string {
+	untouched, _ := e.files.Get(struct{}{}, func() (files []string, _ error) {
+		for _, name := range e.start.Paths() {
+			if name, inside := fromWorkDir(e.start, name); inside {
+				files = append(files, name)
+			}
+		}
+		slices.Sort(files)
+		return files, nil
+	})
 	present := map[string]bool{}
-	for _, name := range e.start.Paths() {
-		present[name] = true
-	}
 	for _, c := range slices.Concat(changes...) {
-		present[c.Path] = c.New != nil
-	}
-	for name, there := range present {
-		if name, inside := fromWorkDir(e.start, name); there && inside {
-			files = append(files, path.Clean(name))
+		if name, inside := fromWorkDir(e.start, c.Path); inside {
+			present[path.Clean(name)] = c.New != nil
 		}
 	}
-	slices.Sort(files)
-	return files
+	files := make([]string, 0, len(untouched)+len(present))
+	for _, name := range slices.Sorted(maps.Keys(present)) {
+		at, found := slices.BinarySearch(untouched, name)
+		if files, untouched = append(files, untouched[:at]...), untouched[at:]; found {
+			untouched = untouched[1:]
+		}
+		if present[name] {
+			files = append(files, name)
+		}
+	}
+	return append(files, untouched...)
 }

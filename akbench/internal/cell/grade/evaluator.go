@@ -29,7 +29,8 @@ type evaluator struct {
 	options Options
 	guard   *attempt.Guard
 
-	satisfied concurrent.Memo[struct{}, bool] // whether the untouched task passes
+	satisfied concurrent.Memo[struct{}, bool]     // whether the untouched task passes
+	files     concurrent.Memo[struct{}, []string] // of its working folder
 }
 
 func (g *Grader) newEvaluator(
