@@ -12,10 +12,10 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
+	"github.com/rigkit-dev/rigkit/shared/judge"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
 

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
+	"github.com/rigkit-dev/rigkit/shared/judge"
 )
 
 // GradeExternal grades work that was scored outside agentrig. The text is a

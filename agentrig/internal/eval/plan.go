@@ -6,7 +6,6 @@ import (
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/scenario"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
@@ -14,6 +13,7 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/judge"
 )
 
 // MaxTrials bounds the trials of one scenario and arm.

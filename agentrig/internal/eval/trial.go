@@ -9,11 +9,11 @@ import (
 	"os"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/scenario"
 	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/attempt"
+	"github.com/rigkit-dev/rigkit/shared/judge"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -77,7 +77,7 @@ func (t *trial) produce(ctx context.Context) (workspace.Diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.artifacts["transcript.md"] = renderTranscript(result, t.Agents.Producer.Screen)
+	t.artifacts["transcript.md"] = judge.Transcript(result, t.Agents.Producer.Screen, judge.StepLength)
 	if result.Status == transcript.InfrastructureError || result.Status == transcript.InvalidConfiguration {
 		return nil, fmt.Errorf("%s failed: %s", t.Agents.Producer.Name, result.Error)
 	}

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/scenario"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/guard"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
+	"github.com/rigkit-dev/rigkit/shared/judge"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
+	"github.com/rigkit-dev/rigkit/shared/judge"
 )
 
 // SchemaVersion is the version of the records that are written and read.

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
+	"github.com/rigkit-dev/rigkit/shared/judge"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
 

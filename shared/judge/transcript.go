@@ -1,4 +1,4 @@
-package eval
+package judge
 
 import (
 	"bytes"
@@ -9,17 +9,19 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/redact"
 )
 
-// stepLength keeps a long output from crowding the rest out of a judge's context.
-const stepLength = 4000
+// StepLength keeps a long output from crowding the rest out of a judge's context.
+const StepLength = 4000
 
-// renderTranscript lists all that the agent said and did.
-func renderTranscript(result transcript.Result, screen *redact.Screen) []byte {
+// Transcript lists all that the agent said and did after the opening prompt, in at most stepLength bytes a step.
+func Transcript(result transcript.Result, screen *redact.Screen, stepLength int) []byte {
 	var b bytes.Buffer
-	for _, step := range result.Steps {
+	for i, step := range result.Steps {
 		title, text := strings.ReplaceAll(string(step.Kind), "_", " "), step.Text
 		switch {
-		case step.Kind == transcript.StepPrompt:
+		case step.Kind == transcript.StepPrompt && i == 0:
 			continue
+		case step.Kind == transcript.StepPrompt:
+			title = "the user's next prompt"
 		case step.Kind == transcript.StepToolCall:
 			title, text = title+": "+step.Tool, string(step.Input)
 		case step.Failed:
@@ -27,7 +29,7 @@ func renderTranscript(result transcript.Result, screen *redact.Screen) []byte {
 		}
 		// Indenting keeps the agent's text from passing for a step of its own.
 		fmt.Fprintf(&b, "## %s\n\n    %s\n\n", title,
-			strings.ReplaceAll(shorten(screen.String(text, nil)), "\n", "\n    "))
+			strings.ReplaceAll(shorten(screen.String(text, nil), stepLength), "\n", "\n    "))
 	}
 	if result.Error != "" {
 		fmt.Fprintf(&b, "## ended early\n\n    %s\n", result.Error)
@@ -35,7 +37,7 @@ func renderTranscript(result transcript.Result, screen *redact.Screen) []byte {
 	return b.Bytes()
 }
 
-func shorten(text string) string {
+func shorten(text string, stepLength int) string {
 	if len(text) <= stepLength {
 		return text
 	}

@@ -26,6 +26,8 @@ type CalibrationTrial struct {
 	Diff         string  `json:"diff" doc:"What it changed."`
 	CheckResults []Label `json:"oracle" doc:"The oracles' results, which the judge sees."`
 	GroundTruth  []Label `json:"ground_truth" check:"required,min=1" doc:"The right scores, which it does not."`
+	// Brief is the answer key that the judge gets, if the caller has one.
+	Brief string `json:"-"`
 
 	axes []Axis
 }
@@ -41,7 +43,16 @@ type Label struct {
 
 // LoadCalibrationSet reads the trials in the subfolders of dir.
 func LoadCalibrationSet(dir string, r *Rubric) ([]CalibrationTrial, error) {
-	files, err := doublestar.Glob(os.DirFS(dir), "[^._]*/[^._]*.{yml,yaml}", doublestar.WithCaseInsensitive())
+	return loadTrials(dir, "[^._]*/", r)
+}
+
+// LoadCalibrationFolder reads the trials in dir itself.
+func LoadCalibrationFolder(dir string, r *Rubric) ([]CalibrationTrial, error) {
+	return loadTrials(dir, "", r)
+}
+
+func loadTrials(dir, folders string, r *Rubric) ([]CalibrationTrial, error) {
+	files, err := doublestar.Glob(os.DirFS(dir), folders+"[^._]*.{yml,yaml}", doublestar.WithCaseInsensitive())
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +110,7 @@ func (in CalibrationTrial) asCase() (Case, error) {
 	var checks bytes.Buffer
 	err := output.WriteJSON(&checks, in.CheckResults)
 	return Case{
-		Name: in.ID, Prompt: in.Prompt, Diff: in.Diff, Transcript: in.Transcript,
+		Name: in.ID, Prompt: in.Prompt, Diff: in.Diff, Transcript: in.Transcript, Brief: in.Brief,
 		CheckResults: checks.Bytes(), Axes: in.axes,
 	}, err
 }

@@ -1,6 +1,6 @@
 // Package judge has a second model score what no program can check, grades the
 // scores by a rubric, and calibrates that model against trials whose scores are
-// known. It imports nothing of agentrig's, and starts no agent itself.
+// known. It starts no agent itself.
 package judge
 
 import (
@@ -67,7 +67,13 @@ func (j Judge) Score(ctx context.Context, c Case) ([]Score, error) {
 
 func (j Judge) instructions(axes []Axis) string {
 	var list strings.Builder
+	code, demand := "", "Every score needs evidence."
 	for _, a := range axes {
+		if len(a.Codes) == 0 {
+			fmt.Fprintf(&list, "- %s: %s\n", a.Name, a.Description)
+			continue
+		}
+		code, demand = `"code": "CODE", `, "A score below 1 needs a code and evidence."
 		fmt.Fprintf(&list, "- %s (codes: %s) %s\n", a.Name, strings.Join(a.Codes, ", "), a.Description)
 	}
 	return fmt.Sprintf(`You are the judge of another agent's work. Read these files in the current folder:
@@ -84,8 +90,8 @@ transcript shows it. Score each of these axes with one of %v:
 %s
 Write %s in this form, with one entry for each axis:
 
-{"axes": [{"name": "AXIS", "score": 0.5, "confidence": 1, "code": "CODE", "evidence": "one sentence"}]}
+{"axes": [{"name": "AXIS", "score": 0.5, "confidence": 1, %s"evidence": "one sentence"}]}
 
-A score below 1 needs a code and evidence. Give confidence 0 only when the files show nothing about an axis.
-`, j.Rubric.Tiers, list.String(), verdictFile)
+%s Give confidence 0 only when the files show nothing about an axis.
+`, j.Rubric.Tiers, list.String(), verdictFile, code, demand)
 }

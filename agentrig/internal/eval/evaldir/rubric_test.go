@@ -1,4 +1,4 @@
-package judge_test
+package evaldir_test
 
 import (
 	"strings"
@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/judge"
+	"github.com/rigkit-dev/rigkit/shared/judge"
 )
 
 func TestGrade(t *testing.T) {
