@@ -157,7 +157,7 @@ func (a *try) cleanUp(s *workArea) {
 func (a *try) execute(ctx context.Context, s *workArea, w *watch) (agents.Result, error) {
 	var stdout, stderr rawLog
 	job := a.job(s, w)
-	job.Stdout, job.Stderr = &stdout, &stderr
+	job.FollowUps, job.Stdout, job.Stderr = a.spec.Task.Turns, &stdout, &stderr
 	if a.spec.OnStep != nil {
 		job.OnStep = attempt.ScreenSteps(a.screen(), a.spec.OnStep)
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -59,5 +60,8 @@ func runDatasetShow(c *cli.Context, e *env) error {
 		row("digest", digest)
 		out.Table(&table)
 		out.Printf("\n%s\n", result.Prompt)
+		for i, turn := range t.Turns {
+			out.Printf("\n%s\n%s\n", output.Bold(fmt.Sprint("Turn ", i+2)), strings.TrimSpace(turn))
+		}
 	})
 }

@@ -114,6 +114,7 @@ type Task struct {
 	Difficulty  string   `json:"difficulty"`
 	Prompt      string   `json:"prompt"`
 	Constraints []string `json:"constraints,omitempty"`
+	Turns       []string `json:"turns,omitempty"`
 	Notes       string   `json:"notes,omitempty"`
 	Credit      string   `json:"credit,omitempty"`
 	// SourceDigest identifies the code that runs start from, which is the only

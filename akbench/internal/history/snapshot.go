@@ -13,7 +13,7 @@ func Snapshot(t *task.Task) (Task, error) {
 	digest, err := t.Digest()
 	snapshot := Task{
 		UID: t.UID(), Digest: digest, Title: t.Title, Category: t.Category, Difficulty: string(t.Difficulty),
-		Prompt: t.Statement, Constraints: t.Constraints, Notes: t.Notes,
+		Prompt: t.Statement, Constraints: t.Constraints, Turns: t.Turns, Notes: t.Notes,
 	}
 	if t.Provenance != nil {
 		snapshot.Credit = t.Provenance.Credit

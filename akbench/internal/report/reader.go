@@ -77,7 +77,7 @@ func (r *Reader) Experiment(ctx context.Context, ref string) (*Experiment, error
 	if r.Withholds(Prompts) {
 		for i := range stored.Tasks {
 			t := &stored.Tasks[i]
-			t.Prompt, t.Constraints, t.Notes = "", nil, ""
+			t.Prompt, t.Constraints, t.Turns, t.Notes = "", nil, nil, ""
 		}
 	}
 	if r.Withholds(Prompts) || r.Withholds(Diffs) { // instructions are a part of the prompt

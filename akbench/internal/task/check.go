@@ -63,6 +63,12 @@ func (t *Task) Problems(registry *descriptor.Registry) []string {
 	if t.Statement == "" {
 		problems = append(problems, "there is no prompt: write one in "+PromptFile)
 	}
+	if slices.ContainsFunc(t.Turns, func(turn string) bool { return strings.TrimSpace(turn) == "" }) {
+		problems = append(problems, "one of the turns is empty: write what the user says, or remove it")
+	}
+	if len(t.Turns) > 0 && len(t.Steps) > 0 {
+		problems = append(problems, "turns continue one conversation, and each of the steps starts its own: keep one")
+	}
 	if t.Category == "bug_fix" && !t.HasSolution() && len(t.RequiredTests) == 0 {
 		problems = append(problems, "a bug_fix task needs a mutation, a solution or required_tests")
 	}

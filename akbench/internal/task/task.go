@@ -75,6 +75,7 @@ type Spec struct {
 	Build          []toolchain.Step `json:"build,omitempty" doc:"Steps that build what the tests import, without the network. They run after the setup, and again in grading if the diff bears on them."`
 	TimeoutSeconds float64          `json:"timeout_seconds,omitempty" check:"min=1" doc:"The agent's time limit."`
 	Constraints    []string         `json:"constraints,omitempty" doc:"Added to the prompt."`
+	Turns          []string         `json:"turns,omitempty" doc:"What the user says after the prompt, turn by turn, in the same conversation."`
 	Provenance     *Provenance      `json:"provenance,omitempty" doc:"Where the task came from."`
 	Notes          string           `json:"notes,omitempty" doc:"Free text for readers."`
 }

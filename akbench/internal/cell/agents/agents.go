@@ -4,10 +4,8 @@ package agents
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"maps"
-	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
@@ -30,9 +28,11 @@ type Instance struct {
 	program *program
 }
 
-// A Job is one prompt for an Agent.
+// A Job is one conversation with an Agent.
 type Job struct {
 	Prompt string
+	// FollowUps are the user's later turns.
+	FollowUps []string
 	// Sandbox has the workspace, a fresh home, the limits, and the writers for
 	// the raw output. The Agent sets up the network.
 	Sandbox sandbox.Spec
@@ -195,43 +195,5 @@ func (a *Instance) Run(ctx context.Context, box sandbox.Sandbox, job Job) (Resul
 		result.Result, err = a.runInProcess(ctx, job)
 	}
 	result.Agent = a.Descriptor.ID
-	return result, err
-}
-
-// runInProcess gives the adapters that start no program their clock, deadline and trajectory.
-func (a *Instance) runInProcess(ctx context.Context, job Job) (transcript.Result, error) {
-	limited, limit := ctx, job.Sandbox.Limits.Time
-	if limit > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, limit)
-		defer cancel()
-	}
-	started := time.Now().UTC()
-	var result transcript.Result
-	var err error
-	switch a.Descriptor.Adapter {
-	case descriptor.HTTPAdapter:
-		result = a.service().run(limited, job, a.Parameters)
-	case descriptor.FakeAdapter:
-		result, err = runFake(limited, job, a.Parameters)
-	case descriptor.ReferenceAdapter:
-		result, err = runReference(job)
-	default:
-		result = transcript.Result{Status: transcript.Completed, FinalMessage: "Changed nothing."}
-	}
-	switch {
-	case ctx.Err() != nil:
-		result.Status, result.Error = transcript.Cancelled, "the run was cancelled"
-	case limited.Err() != nil && result.Status != transcript.Completed:
-		result.Status, result.Error = transcript.Timeout, fmt.Sprintf("the agent did not finish in %s", limit)
-	}
-	result.StartedAt, result.FinishedAt = started, time.Now().UTC()
-	result.Steps = []transcript.Step{{Kind: transcript.StepPrompt, At: started, Text: job.Prompt}}
-	if result.FinalMessage != "" {
-		last := transcript.Step{Kind: transcript.StepMessage, At: result.FinishedAt, Text: result.FinalMessage}
-		if result.Steps = append(result.Steps, last); job.OnStep != nil {
-			job.OnStep(last)
-		}
-	}
 	return result, err
 }

@@ -239,6 +239,6 @@ func (p *program) request(box sandbox.Sandbox, job Job) driver.Request {
 	return driver.Request{
 		Prompt: job.Prompt, Model: p.parameters.text("model"), Effort: p.parameters.text("reasoning_effort"),
 		Args: p.clientArgs(box), Access: p.access, Sandbox: spec, OnStep: job.OnStep,
-		Stdout: job.Stdout, Stderr: job.Stderr,
+		FollowUps: job.FollowUps, Stdout: job.Stdout, Stderr: job.Stderr,
 	}
 }
