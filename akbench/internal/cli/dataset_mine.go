@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -74,7 +76,11 @@ func runDatasetMine(c *cli.Context, e *env) (err error) {
 	progress.Update(0, miner.Limit, "tasks")
 	miner.OnOutcome = func(o mine.Outcome, r *mine.Report) {
 		slog.Debug("examined", "commit", o.Commit, "reason", o.Reason, "detail", o.Detail)
-		progress.Update(len(r.Tasks), miner.Limit, fmt.Sprintf("tasks from %s", output.Count(r.Examined, "commit")))
+		if o.Reason.IsCandidates() && !o.Earlier && r.Rejections[o.Reason] == 1 {
+			e.console.Notef("%.10s is the first rejected as %s: %s", o.Commit, o.Reason,
+				output.Clip(strings.Join(strings.Fields(cmp.Or(o.Detail, o.Reason.Meaning())), " "), 200))
+		}
+		progress.Update(len(r.Tasks), miner.Limit, describeSearch(r))
 	}
 	report, err := miner.Run(c.Context)
 	progress.Done()
@@ -91,6 +97,17 @@ func runDatasetMine(c *cli.Context, e *env) (err error) {
 		*mine.Report
 	}{output.OutcomeOf(failure), report}
 	return cliapp.Finish(c, result, failure, func(out *output.Console) { printMined(out, report) })
+}
+
+// describeSearch counts the commits so far, and the rejected candidates by reason.
+func describeSearch(r *mine.Report) string {
+	text := "tasks from " + output.Count(r.Examined, "commit")
+	for _, reason := range r.Reasons() {
+		if reason.IsCandidates() {
+			text += fmt.Sprintf(", %d %s", r.Rejections[reason], reason)
+		}
+	}
+	return text
 }
 
 func readMineFlags(c *cli.Context, miner *mine.Miner) error {
@@ -140,8 +157,8 @@ func printMined(out *output.Console, report *mine.Report) {
 	if report.Shallow {
 		out.Printf("\nThe clone is shallow; \"git fetch --unshallow\" gets the older commits.\n")
 	}
-	if report.GaveUp {
-		out.Printf("\nThe search stopped early, since the setup or the whole suite failed for many commits in a row.\n")
+	if o := report.StoppedBy; o != nil {
+		out.Printf("\nThe search stopped early, since one candidate after another was rejected as %s.\n", o.Reason)
 	}
 	if len(report.Tasks) > 0 {
 		out.Printf(
@@ -149,7 +166,8 @@ func printMined(out *output.Console, report *mine.Report) {
 				"experiment new\".\n")
 		return
 	}
-	if i := slices.IndexFunc(report.Rejected, func(o mine.Outcome) bool { return o.Detail != "" }); i >= 0 {
+	i := slices.IndexFunc(report.Rejected, func(o mine.Outcome) bool { return o.Detail != "" })
+	if i >= 0 && !report.GaveUp {
 		out.Printf("\nFor example, %.10s: %s\n", report.Rejected[i].Commit, report.Rejected[i].Detail)
 	}
 }

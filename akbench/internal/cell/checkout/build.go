@@ -30,7 +30,9 @@ func (st *Start) build(ctx context.Context, tools toolchains, root string) error
 	spec.Env = append(spec.Env, "CI=true")
 	for _, step := range st.Task.Build {
 		spec.Dir = filepath.Join(root, step.Dir())
-		if err := st.mustRun(ctx, spec, step.Run, "sh", "-c", step.Run); err != nil {
+		if err := st.mustRun(ctx, spec, step.Run, "sh", "-c", step.Run); errors.Is(err, ErrSetupFailed) {
+			return stageError{err, ErrBuildFailed}
+		} else if err != nil {
 			return err
 		}
 	}

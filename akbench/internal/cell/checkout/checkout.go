@@ -146,7 +146,7 @@ func (st *Start) prepare(ctx context.Context) error {
 func (st *Start) openBase(ctx context.Context, src source, mutation patch) (err error) {
 	recipe := workspace.Recipe{Fill: func(dir string) error { return st.fill(ctx, src, mutation, dir) }}
 	if recipe.Tags, err = src.versionTags(ctx, st.Task); err != nil {
-		return err
+		return stageError{err, ErrUnreadable}
 	}
 	if len(st.Task.Commands()) > 0 {
 		var shared func(path string) bool
@@ -208,7 +208,7 @@ func (s *Store) baseDir(key string) string {
 
 func (st *Start) fill(ctx context.Context, src source, mutation patch, dir string) error {
 	if err := src.export(ctx, dir); err != nil {
-		return err
+		return stageError{err, ErrUnreadable}
 	}
 	if !fspath.IsPlainDir(st.WorkDir(dir)) {
 		return invalid("repository.subdir: the source has no folder %s", st.Task.Repository.Subdir).

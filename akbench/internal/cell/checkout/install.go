@@ -22,12 +22,20 @@ import (
 // A task's install steps run on its skeleton, which holds no code. So their result can serve every commit
 // with the same lock files, and cannot give one task the answer from another.
 
-// ErrInstallFailed is the [ErrSetupFailed] of an install step.
-var ErrInstallFailed = errors.New("the shared installation failed")
+// The stages of a preparation that can fail. Each but the first is an [ErrSetupFailed] too.
+var (
+	ErrUnreadable    = errors.New("the source cannot be read")
+	ErrInstallFailed = errors.New("an install step failed")
+	ErrBuildFailed   = errors.New("a build step failed")
+)
 
-type installError struct{ error }
+// A stageError matches its stage, and keeps its own message.
+type stageError struct {
+	error
+	stage error
+}
 
-func (e installError) Unwrap() []error { return []error{e.error, ErrInstallFailed} }
+func (e stageError) Unwrap() []error { return []error{e.error, e.stage} }
 
 // installs are the trees of dependencies that a store and its scratch stores share, by folder.
 type installs struct {
@@ -60,7 +68,7 @@ func (st *Start) install(ctx context.Context, tools toolchains, root string) (sh
 		if err == nil {
 			all.made.Store(st.installDir, true)
 		} else if errors.Is(err, ErrSetupFailed) {
-			if err = (installError{err}); st.store.isScratch {
+			if err = (stageError{err, ErrInstallFailed}); st.store.isScratch {
 				all.failed.Store(st.installDir, err)
 			}
 		}
@@ -107,10 +115,10 @@ func (st *Start) interpreters(tools toolchains) (ids []string) {
 // InstallDir is the folder of the dependencies that were shared with the start while it was built, if any were.
 func (st *Start) InstallDir() string { return st.installDir }
 
-// DropInstalls deletes the dependencies that the store has installed, apart from those in the given folders.
-func (s *Store) DropInstalls(keep []string) {
+// DropInstalls deletes the dependencies that the store has installed, where their folder is unused.
+func (s *Store) DropInstalls(unused func(dir string) bool) {
 	for dir := range s.installs.made.Range {
-		if !slices.Contains(keep, dir.(string)) {
+		if unused(dir.(string)) {
 			workspace.Discard(dir.(string))
 		}
 	}

@@ -53,6 +53,12 @@ func (c *Change) HasInstallScripts(options Options) bool {
 	return err == nil && options.Setup == nil && c.after.InstallOf(r.suite, c.after.files).HasScripts
 }
 
+// HasOtherInstalls reports whether [Preparation.OtherSuites] adds anything.
+func (c *Change) HasOtherInstalls(options Options) bool {
+	r, err := c.runner(c.hidden(options), options)
+	return err == nil && options.Setup == nil && len(c.otherInstalls(r)) > 0
+}
+
 // maxOtherInstalls bounds the preparation of a repository that is a collection of separate projects.
 const maxOtherInstalls = 8
 

@@ -47,6 +47,8 @@ func (m *Miner) taskID(c commit) string { return m.History.name + "-" + c.id[:10
 func (m *Miner) knownOutcome(c commit) (o Outcome, known bool) {
 	o = m.outcome(c)
 	switch {
+	case c.fault != "":
+		o.Reason, o.Detail = Unreadable, c.fault
 	case c.parents > 1:
 		o.Reason = Merge
 	case c.parents == 0:
@@ -87,6 +89,9 @@ func reasonFor(err error) Reason {
 	if r, ok := errors.AsType[rejectionError](err); ok {
 		return r.reason
 	}
+	if exitcode.IsDiskFull(err) {
+		return ""
+	}
 	for _, known := range []struct {
 		err    error
 		reason Reason
@@ -99,6 +104,7 @@ func reasonFor(err error) Reason {
 		{exitcode.ErrTooLarge, TooLarge},
 		{checkout.ErrMissingToolchain, ToolchainMissing},
 		{checkout.ErrSetupFailed, SetupFailed},
+		{checkout.ErrUnreadable, Unreadable},
 	} {
 		if errors.Is(err, known.err) {
 			return known.reason
@@ -130,6 +136,10 @@ type candidate struct {
 	*draft.Change
 	code, tests workspace.Diff
 	lines       int // of code, added or removed
+
+	preparation draft.Preparation
+	// cannotShare is set if the dependencies could be installed only among the code.
+	cannotShare bool
 }
 
 func (m *Miner) makeTask(ctx context.Context, c commit) (t *task.Task, unguarded []string, err error) {
@@ -141,11 +151,7 @@ func (m *Miner) makeTask(ctx context.Context, c commit) (t *task.Task, unguarded
 	if unfair != nil && m.Describer == nil {
 		return nil, nil, unfair
 	}
-	draft, err := m.draft(c, cand, prompt)
-	if err != nil {
-		return nil, nil, err
-	}
-	proven, err := m.prove(ctx, draft, cand)
+	proven, err := m.proveWithLeast(ctx, c, cand, prompt)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -154,15 +160,20 @@ func (m *Miner) makeTask(ctx context.Context, c commit) (t *task.Task, unguarded
 		if prompt, err = m.describe(ctx, cand, prompt, unfair); err != nil {
 			return nil, nil, err
 		}
-		if draft, err = m.draft(c, cand, prompt); err != nil {
-			return nil, nil, err
-		}
+	}
+	cand.preparation.OtherSuites = true
+	draft, err := m.draft(c, cand, prompt)
+	if err != nil {
+		return nil, nil, err
 	}
 	draft.RequiredTests, draft.Provenance.FailToPass = slices.Concat(proven.failToPass,
 		proven.keepPassing), proven.failToPass
 	t, err = draft.Write(m.Project)
 	if _, tooBig := errors.AsType[*yamlfile.Error](err); tooBig {
 		return nil, nil, reject(TooLarge, "%v", err)
+	}
+	if err == nil && proven.hasUntriedSuites {
+		proven.unguarded, err = m.tryOtherSuites(ctx, t)
 	}
 	return t, proven.unguarded, err
 }
@@ -174,7 +185,9 @@ func (m *Miner) load(ctx context.Context, c commit) (*candidate, error) {
 		return nil, reject(TooLarge, "it changes %d files of code; the limit is %d", n, maxCodeFiles)
 	}
 	change, err := m.History.repo.Commit(ctx, c.id)
-	if err != nil {
+	if err != nil && reasonFor(err) == "" {
+		return nil, reject(Unreadable, "%v", err)
+	} else if err != nil {
 		return nil, err
 	}
 	cand := &candidate{Change: change}
@@ -198,7 +211,9 @@ var fixWords = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func (m *Miner) draft(c commit, cand *candidate, p prompt) (task.Draft, error) {
-	d, err := cand.Draft(p.text, m.Tests)
+	options := m.Tests
+	options.Preparation = cand.preparation
+	d, err := cand.Draft(p.text, options)
 	if err != nil {
 		return d, err
 	}

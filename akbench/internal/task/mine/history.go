@@ -6,11 +6,13 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"log/slog"
 	"net/url"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -136,36 +138,69 @@ type commit struct {
 	order       int
 	// repeats marks a commit with the author's time and subject of a newer one, as a cherry-pick has.
 	repeats bool
+	// fault is git's complaint, if it cannot tell which files the commit changed.
+	fault string
 }
 
 // commits streams the log, newest first, so that a long history costs only what is read of it.
 func (h *History) commits(ctx context.Context) iter.Seq2[commit, error] {
 	return func(yield func(commit, error) bool) {
-		ctx, stop := context.WithCancel(ctx)
-		defer stop()
-		log := git.New(ctx, h.repo.Dir, append([]string{
-			"-c", "log.follow=false", "log", "-z", "--name-only", "--no-renames", "--full-diff", "--no-relative",
-			"--no-show-signature",
-			"--encoding=UTF-8", "--format=/%H/%P/%at/%s",
-		}, h.logArgs...)...)
-		var complaint sandbox.Tail
-		log.Stderr = &complaint
-		out, err := log.StdoutPipe()
-		if err == nil {
-			err = log.Start()
+		read := 0
+		each := func(c commit) bool {
+			read++
+			c.order = read
+			return yield(c, nil)
 		}
-		if err != nil {
-			yield(commit{}, err)
-			return
-		}
-		wanted := readLog(bufio.NewReader(out), func(c commit) bool { return yield(c, nil) })
-		if !wanted {
-			stop()
-		}
-		if err := log.Wait(); err != nil && wanted {
-			yield(commit{}, cmp.Or(ctx.Err(), fmt.Errorf("git log: %w: %s", err, &complaint)))
+		for {
+			err := h.log(ctx, each, "--name-only", "--skip="+strconv.Itoa(read))
+			if err == nil {
+				return
+			}
+			// Git stops at a commit that it cannot compare with its parent, and may still be able to name it.
+			broken := commit{fault: err.Error()}
+			_ = h.log(ctx, func(c commit) bool {
+				broken.id, broken.subject = c.id, c.subject
+				return false
+			}, "-1", "--skip="+strconv.Itoa(read))
+			switch {
+			case ctx.Err() != nil || read == 0 && broken.id == "":
+				yield(commit{}, cmp.Or(ctx.Err(), err))
+				return
+			case broken.id == "":
+				slog.Warn("the older commits cannot be read", "error", err)
+				return
+			case !each(broken):
+				return
+			}
 		}
 	}
+}
+
+// log calls each with the commits that git lists, until it returns false.
+func (h *History) log(ctx context.Context, each func(commit) bool, options ...string) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	log := git.New(ctx, h.repo.Dir, slices.Concat([]string{
+		"-c", "log.follow=false", "log", "-z", "--no-renames", "--full-diff", "--no-relative", "--no-show-signature",
+		"--encoding=UTF-8", "--format=/%H/%P/%at/%s",
+	}, options, h.logArgs)...)
+	var complaint sandbox.Tail
+	log.Stderr = &complaint
+	out, err := log.StdoutPipe()
+	if err == nil {
+		err = log.Start()
+	}
+	if err != nil {
+		return err
+	}
+	wanted := readLog(bufio.NewReader(out), each)
+	if !wanted {
+		stop()
+	}
+	if err := log.Wait(); err != nil && wanted {
+		return fmt.Errorf("git log: %w: %s", err, &complaint)
+	}
+	return nil
 }
 
 // readLog reports whether each wanted all the commits. No path starts with a slash, so a header does.
@@ -184,8 +219,8 @@ func readLog(r *bufio.Reader, each func(commit) bool) bool {
 		case err != nil:
 			return true
 		case isHeader:
-			c = commit{id: header[1], parents: len(strings.Fields(header[2])), subject: header[4], order: c.order +
-				1, repeats: seen[header[3]+header[4]]}
+			c = commit{id: header[1], parents: len(strings.Fields(header[2])), subject: header[4]}
+			c.repeats = seen[header[3]+header[4]]
 			seen[header[3]+header[4]] = true
 		case field != "":
 			c.files = append(c.files, field)

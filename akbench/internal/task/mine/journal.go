@@ -17,6 +17,9 @@ import (
 
 const journalVersion = 1
 
+// proofRules goes up when mining learns to prove commits that it used to reject, so that those are tried again.
+const proofRules = 2
+
 // A journal lists the commits whose proof has been run, one JSON line each, so
 // that a search can go on where it stopped.
 type journal struct {
@@ -42,7 +45,7 @@ func (m *Miner) openJournal() (*journal, error) {
 	}
 	j := &journal{
 		lock: flock.New(path + ".lock"),
-		settings: manifest.Bytes(fmt.Appendf(nil, "%q %#v %v %s", m.Tests.TestCommand, m.Tests.Setup, m.Timeout,
+		settings: manifest.Bytes(fmt.Appendf(nil, "%d %q %#v %v %s", proofRules, m.Tests.TestCommand, m.Tests.Setup, m.Timeout,
 			m.Sandbox.Name())),
 		entries: map[string]journalEntry{},
 	}

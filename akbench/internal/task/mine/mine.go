@@ -8,6 +8,8 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
@@ -41,14 +43,15 @@ type Miner struct {
 	store   *checkout.Store
 	journal *journal
 	forge   *forge
+	// preparations holds the draft.Preparation that last worked in each working folder.
+	preparations sync.Map
+	// triedSuites holds the other suites that a task of this search has run, and installs the folders of
+	// dependencies that its tasks use.
+	triedSuites, installs sync.Map
+	// testsRun is set once the tests of any candidate have passed.
+	testsRun       atomic.Bool
+	preparedOthers atomic.Bool
 }
-
-// So many failed setups or whole suites in a row end a search: the history cannot
-// be built here, or not from that point back.
-const (
-	patienceAtFirst = 5
-	patienceLater   = 15
-)
 
 // Run searches the history, newest first. Whatever order the proofs end in, it
 // keeps the newest commits that hold. The report is valid also with an error.
@@ -60,10 +63,13 @@ func (m *Miner) Run(ctx context.Context) (report *Report, err error) {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s := search{Miner: m, report: report, done: make(chan finding), cancel: cancel, patience: patienceAtFirst}
+	s := search{
+		Miner: m, report: report, done: make(chan finding), cancel: cancel,
+		patience: patience{left: patienceAtFirst}, minute: time.After(firstMinute),
+	}
 
 	for c, err := range m.History.commits(ctx) {
-		if err != nil {
+		if err != nil && !report.GaveUp {
 			s.fail(err)
 		}
 		if !s.waitForRoom() {
@@ -80,6 +86,7 @@ func (m *Miner) Run(ctx context.Context) (report *Report, err error) {
 		s.collect()
 	}
 	report.sort()
+	m.store.DropInstalls(func(dir string) bool { _, used := m.installs.Load(dir); return !used })
 	return report, errors.Join(s.err, m.journal.close())
 }
 
@@ -89,7 +96,9 @@ type search struct {
 	report   *Report
 	done     chan finding
 	running  int
-	patience int // how many more of those may fail
+	patience patience
+	minute   <-chan time.Time
+	late     bool // the first minute is up
 	cancel   context.CancelFunc
 	err      error
 }
@@ -106,17 +115,29 @@ func (s *search) waitForRoom() bool {
 	for s.running > 0 && (s.running >= runtime.GOMAXPROCS(0) || enough(len(s.report.Tasks)+s.running)) {
 		s.collect()
 	}
-	s.report.GaveUp = s.patience <= 0
 	return s.err == nil && !s.report.GaveUp && !enough(len(s.report.Tasks))
 }
 
 func (s *search) collect() {
-	f := <-s.done
-	s.running--
-	if f.err == nil {
-		f.err = s.journal.add(f.Outcome)
+	select {
+	case <-s.minute:
+		s.late = true
+	case f := <-s.done:
+		if s.running--; s.report.GaveUp && errors.Is(f.err, context.Canceled) {
+			return
+		}
+		if f.err == nil {
+			f.err = s.journal.add(f.Outcome)
+		}
+		s.note(f)
 	}
-	s.note(f)
+	s.patience.varied = s.patience.varied || s.testsRun.Load()
+	if !s.report.GaveUp && s.patience.isOver(s.late) {
+		s.report.GaveUp, s.report.StoppedBy = true, new(s.patience.last)
+		if !s.testsRun.Load() {
+			s.cancel() // The others are not worth the wait.
+		}
+	}
 }
 
 func (s *search) note(f finding) {
@@ -124,12 +145,7 @@ func (s *search) note(f finding) {
 		s.fail(f.err)
 		return
 	}
-	switch {
-	case f.Reason == SetupFailed, f.Reason == SuiteFails && !f.Earlier:
-		s.patience--
-	case f.Reason == "" || f.Reason.isPermanent():
-		s.patience = patienceLater
-	}
+	s.patience.note(f.Outcome)
 	s.report.add(f.Outcome)
 	if s.OnOutcome != nil {
 		s.OnOutcome(f.Outcome, s.report)

@@ -2,6 +2,7 @@ package mine
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -25,6 +26,8 @@ type proof struct {
 	unsteady []string
 	// unguarded names the repository's other suites that cannot run.
 	unguarded []string
+	// hasUntriedSuites is set if the other suites have to wait for their own dependencies.
+	hasUntriedSuites bool
 }
 
 // prove runs the draft's tests after and before its change, as grading will.
@@ -53,11 +56,12 @@ func (m *Miner) prove(ctx context.Context, draft task.Draft, cand *candidate) (p
 	for round := range grade.Rounds {
 		solved, err := grader.RunTests(ctx, start, start.Solution, options)
 		if err == nil && round == 0 {
-			err = cand.checkSolved(solved)
+			err = markFailures(cand.checkSolved(solved), solved)
 		}
 		if err != nil {
 			return p, err
 		}
+		m.testsRun.Store(true)
 		// The fault may be a hang, which is not worth the full wait.
 		impatient := options
 		impatient.Timeout = min(m.Timeout, max(10*solved.Ended.Duration, time.Minute))
@@ -70,7 +74,7 @@ func (m *Miner) prove(ctx context.Context, draft task.Draft, cand *candidate) (p
 		case len(p.unsteady) > 0:
 			return p, reject(Flaky, "%s fails before the change, and at times after it", p.unsteady[0])
 		case len(p.failToPass) == 0 && round == 0:
-			return p, reject(PassesBefore, "no test fails before the change and passes after it")
+			return p, markFailures(reject(PassesBefore, "no test fails before the change and passes after it"), solved)
 		case len(p.failToPass) == 0 || solved.Problem() != "" || !cand.newTestsPass(solved):
 			return p, reject(Flaky, "round %d did not repeat the first", round+1)
 		}
@@ -83,8 +87,19 @@ func (m *Miner) prove(ctx context.Context, draft task.Draft, cand *candidate) (p
 	if t.Evaluators[0] == "go_test_evaluator" {
 		p.dropSubtests()
 	}
-	p.unguarded, err = grader.Unguarded(ctx, start, options)
+	m.installs.Store(start.InstallDir(), true)
+	if p.hasUntriedSuites = cand.HasOtherInstalls(m.Tests); !p.hasUntriedSuites {
+		p.unguarded, err = grader.UnguardedAmong(ctx, start, options, m.isFirstTry)
+	}
 	return p, err
+}
+
+// markFailures makes a rejection an errTestsFail, if a build could change what the run with the solution reported.
+func markFailures(rejection error, solved *testrun.Result) error {
+	if rejection == nil || solved.Ended.Exceeded != "" || solved.Ended.OK() {
+		return rejection
+	}
+	return fmt.Errorf("%w%.0w", rejection, errTestsFail)
 }
 
 // checkSolved also demands the commit's own tests. Without them, making the
@@ -107,7 +122,8 @@ var ownName = sync.OnceValue(func() *regexp.Regexp {
 // newTestsPass reports whether no test that the commit adds has failed.
 func (c *candidate) newTestsPass(run *testrun.Result) bool {
 	return !slices.ContainsFunc(run.Names(record.TestFailed), func(name string) bool {
-		match := ownName().FindStringSubmatch(name)
+		// Vitest joins a test's name to those of the groups around it.
+		match := ownName().FindStringSubmatch(name[strings.LastIndex(" > "+name, " > "):])
 		return match != nil && isNewIn(c.tests, strings.Join(match[1:], ""))
 	})
 }

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
 // Reason says why a commit gave no task.
@@ -22,6 +20,7 @@ const (
 	Revert           Reason = "revert"
 	Duplicate        Reason = "duplicate"
 	Deleted          Reason = "deleted"
+	Unreadable       Reason = "unreadable"
 	Submodule        Reason = "submodule"
 	TooLarge         Reason = "too_large"
 	UnknownRunner    Reason = "unknown_runner"
@@ -44,6 +43,7 @@ var meanings = map[Reason]string{
 	Revert:           "undoes another commit",
 	Duplicate:        "a copy of a newer commit",
 	Deleted:          "its task was deleted; --fresh brings it back",
+	Unreadable:       "the clone lacks some of its files, or they are damaged",
 	Submodule:        "changes a submodule",
 	TooLarge:         "too large to state in a prompt",
 	UnknownRunner:    "its test runner is unknown; give --test-command",
@@ -60,6 +60,11 @@ var meanings = map[Reason]string{
 
 // Meaning explains the reason in a few words.
 func (r Reason) Meaning() string { return meanings[r] }
+
+// IsCandidates reports whether the reason is one for rejecting a commit that changes both code and tests.
+func (r Reason) IsCandidates() bool {
+	return !slices.Contains([]Reason{"", Merge, NoParent, NoTests, NoCode}, r)
+}
 
 // isPermanent reports whether a rejection took a proof, and would come out the same again.
 func (r Reason) isPermanent() bool {
@@ -87,7 +92,8 @@ type Outcome struct {
 	Dir string `json:"path,omitempty"`
 	// Earlier marks what a previous search found.
 	Earlier bool `json:"earlier,omitempty"`
-	// Unguarded names the repository's other suites that cannot run in whole for a new task, each with its reason.
+	// Unguarded names the repository's other suites that cannot run in whole, each with its reason. A search tries
+	// each suite with one task only.
 	Unguarded []string `json:"unguarded,omitempty"`
 
 	Reason Reason `json:"reason,omitempty"`
@@ -106,8 +112,10 @@ type Report struct {
 	// Rejected lists the candidates: the rejected commits that change code and tests.
 	Rejected []Outcome `json:"rejected"`
 	Shallow  bool      `json:"shallow"`
-	// GaveUp marks a search that ended since the setup or the whole suite failed too often in a row.
+	// GaveUp marks a search that ended since too many candidates in a row could not be tested.
 	GaveUp bool `json:"gave_up"`
+	// StoppedBy is then the last of those.
+	StoppedBy *Outcome `json:"stopped_by,omitempty"`
 }
 
 func (r *Report) add(o Outcome) {
@@ -117,7 +125,7 @@ func (r *Report) add(o Outcome) {
 		return
 	}
 	r.Rejections[o.Reason]++
-	if !slices.Contains([]Reason{Merge, NoParent, NoTests, NoCode}, o.Reason) {
+	if o.Reason.IsCandidates() {
 		r.Rejected = append(r.Rejected, o)
 	}
 }
@@ -146,13 +154,4 @@ func (r *Report) Reasons() []Reason {
 	return slices.SortedFunc(maps.Keys(r.Rejections), func(a, b Reason) int {
 		return cmp.Or(cmp.Compare(r.Rejections[b], r.Rejections[a]), cmp.Compare(a, b))
 	})
-}
-
-// Err is nil if the search gave a task.
-func (r *Report) Err() error {
-	if len(r.Tasks) > 0 {
-		return nil
-	}
-	return exitcode.New("no_tasks", "no commit gave a task").
-		WithHint("see each rejection with --json, or widen the search")
 }
