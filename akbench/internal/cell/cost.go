@@ -15,7 +15,7 @@ import (
 func (a *try) isRequested(model string) bool {
 	asked := a.run.RequestedModel
 	declared := a.Registry.Model(asked)
-	return model == "" || driver.Selects(asked, model) ||
+	return model == "" || driver.Selects(asked, model) || declared == nil && a.agent.IsDeployment(asked) ||
 		declared != nil && (declared.Selection != "explicit" || slices.Contains(declared.Aliases, model) ||
 			driver.SameModel(declared.ID, model))
 }
@@ -64,6 +64,11 @@ func (a *try) costFromPrices(result transcript.Result) record.Cost {
 	}
 	var total float64
 	for _, charge := range charges {
+		// A client counts under the name that it asked for, and only the answers say which model is deployed there.
+		if a.agent.IsDeployment(charge.Model) && !a.Registry.HasPrices(charge.Model) &&
+			(len(charges) == 1 || charge.Model == a.run.RequestedModel) {
+			charge.Model = ""
+		}
 		var otherName string
 		if charge.Model = cmp.Or(charge.Model, result.Model); a.isRequested(charge.Model) {
 			otherName = a.run.RequestedModel

@@ -45,6 +45,9 @@ type Access struct {
 	Secrets map[string]string
 	// Hosts lists the vendor's servers, and BaseURLs those that the user put in their place.
 	Hosts, BaseURLs []string
+
+	// deployments is set for a cloud on which each company names the models itself.
+	deployments bool
 }
 
 // An Endpoint is a model server that takes the place of the client's own vendor.
@@ -65,10 +68,12 @@ const placeholderKey = "no-key-needed"
 type picker struct {
 	Access
 	getenv func(string) string
+	// lacks names what a cloud needs and the user has not set.
+	lacks []string
 }
 
 func pick(getenv func(string) string, hosts ...string) *picker {
-	return &picker{Access{Env: map[string]string{}, Secrets: map[string]string{}, Hosts: hosts}, getenv}
+	return &picker{Access: Access{Env: map[string]string{}, Secrets: map[string]string{}, Hosts: hosts}, getenv: getenv}
 }
 
 // settings passes on those of the variables that are set.

@@ -12,11 +12,15 @@ import (
 type claude struct{}
 
 func (claude) access(getenv func(string) string, _ string) (Access, error) {
+	const viaVendor = "set ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN for a gateway or, with a subscription, " +
+		`CLAUDE_CODE_OAUTH_TOKEN from "claude setup-token"`
+	if access, chosen, err := cloudAccess(agent.ClaudeCode, getenv, viaVendor, claudeClouds); chosen {
+		return access, err
+	}
 	p := pick(getenv, "api.anthropic.com")
 	p.baseURL("ANTHROPIC_BASE_URL")
 	if p.credential("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN") == "" {
-		return Access{}, noCredential(agent.ClaudeCode,
-			`set ANTHROPIC_API_KEY or, with a subscription, set CLAUDE_CODE_OAUTH_TOKEN to what "claude setup-token" prints`)
+		return Access{}, noCredential(agent.ClaudeCode, ways(viaVendor, claudeClouds))
 	}
 	return p.Access, nil
 }
@@ -39,15 +43,14 @@ func (c claude) start(r *run) (*transcript.Parser, error) {
 
 // useModelAt undoes what Claude Code assumes about any server but Anthropic's own address.
 func (claude) useModelAt(e *Endpoint, r *run) {
-	aliases := []string{"", "default", "best", "fable", "opus", "opusplan", "sonnet", "haiku"}
-	alias := !e.ListsModel && slices.Contains(aliases, bareName(r.Model))
+	alias := !e.ListsModel && slices.Contains(claudeAliases, bareName(r.Model))
 	// Some versions would turn tool search off, and put all MCP tools into each request.
 	if alias || strings.Contains(r.Model, "claude") {
 		r.env("ENABLE_TOOL_SEARCH=true")
 	}
 	// Subagents and side jobs would ask for models that the server does not have.
 	if !alias && !strings.HasPrefix(r.Model, "claude-") {
-		for _, tier := range []string{"HAIKU", "SONNET", "OPUS", "FABLE"} {
+		for _, tier := range claudeTiers {
 			r.env("ANTHROPIC_DEFAULT_" + tier + "_MODEL=" + r.Model)
 		}
 	}

@@ -11,11 +11,19 @@ import (
 type codex struct{}
 
 func (codex) access(getenv func(string) string, _ string) (Access, error) {
+	const hint = "set OPENAI_API_KEY, CODEX_API_KEY or, with a ChatGPT workspace's access token, CODEX_ACCESS_TOKEN; " +
+		viaAzure
 	p := pick(getenv, "api.openai.com")
 	p.baseURL("OPENAI_BASE_URL")
 	if p.credential("CODEX_API_KEY", "OPENAI_API_KEY", "CODEX_ACCESS_TOKEN") == "" {
-		return Access{}, noCredential(agent.Codex,
-			"set OPENAI_API_KEY or, with a ChatGPT workspace's access token, CODEX_ACCESS_TOKEN")
+		// Codex has no variable that chooses Azure, so that comes last.
+		if getenv(azureEndpoint) == "" {
+			return Access{}, noCredential(agent.Codex, hint)
+		}
+		p = pick(getenv)
+		if p.azure(); len(p.lacks) > 0 {
+			return Access{}, p.incomplete(agent.Codex, azureEndpoint, hint)
+		}
 	}
 	if p.Env["CODEX_ACCESS_TOKEN"] != "" {
 		p.Hosts = []string{"chatgpt.com", "auth.openai.com"}
@@ -48,7 +56,10 @@ func (codex) start(r *run) (*transcript.Parser, error) {
 			set(fmt.Sprint("model_context_window=", e.ContextWindow))
 		}
 	}
-	if url != "" {
+	if azure := r.Access.Env[azureEndpoint]; azure != "" { // by this name Codex knows to adapt its requests
+		set(`model_provider="azure"`,
+			fmt.Sprintf(`model_providers.azure={name="Azure",env_key="AZURE_OPENAI_API_KEY",base_url=%q}`, azure))
+	} else if url != "" {
 		set(`model_provider="rigkit"`,
 			fmt.Sprintf(`model_providers.rigkit={name="rigkit",env_key="CODEX_API_KEY",base_url=%q}`, url))
 	}

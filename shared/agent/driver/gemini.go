@@ -16,10 +16,14 @@ import (
 type gemini struct{}
 
 func (gemini) access(getenv func(string) string, _ string) (Access, error) {
+	const viaVendor = "set GEMINI_API_KEY to a key from Google AI Studio"
+	if access, chosen, err := cloudAccess(agent.Gemini, getenv, viaVendor, geminiClouds); chosen {
+		return access, err
+	}
 	p := pick(getenv, "generativelanguage.googleapis.com")
 	p.baseURL("GOOGLE_GEMINI_BASE_URL")
 	if p.credential("GEMINI_API_KEY") == "" {
-		return Access{}, noCredential(agent.Gemini, "set GEMINI_API_KEY to a key from Google AI Studio")
+		return Access{}, noCredential(agent.Gemini, ways(viaVendor, geminiClouds))
 	}
 	return p.Access, nil
 }
@@ -34,11 +38,15 @@ func (g gemini) start(r *run) (*transcript.Parser, error) {
 	if e := r.Endpoint; e != nil {
 		r.env("GOOGLE_GEMINI_BASE_URL="+e.URL, "GEMINI_API_KEY="+placeholderKey)
 	}
-	return transcript.Gemini(), g.configure(filepath.Join(r.Sandbox.Home, ".gemini", "settings.json"))
+	login := "gemini-api-key"
+	if r.Access.Env["GOOGLE_GENAI_USE_VERTEXAI"] != "" {
+		login = "vertex-ai"
+	}
+	return transcript.Gemini(), g.configure(filepath.Join(r.Sandbox.Home, ".gemini", "settings.json"), login)
 }
 
 // configure adds the settings that have no flag to those already in the home.
-func (gemini) configure(path string) error {
+func (gemini) configure(path, login string) error {
 	data, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -46,7 +54,7 @@ func (gemini) configure(path string) error {
 	settings, err := safefile.ParseJSON(data)
 	if err == nil {
 		err = errors.Join(
-			settings.Set(safefile.Path{"security", "auth", "selectedType"}, "gemini-api-key"),
+			settings.Set(safefile.Path{"security", "auth", "selectedType"}, login),
 			settings.Set(safefile.Path{"general", "enableAutoUpdate"}, false),
 			settings.Set(safefile.Path{"privacy", "usageStatisticsEnabled"}, false),
 			settings.Append(safefile.Path{"tools", "exclude"}, "google_web_search"),

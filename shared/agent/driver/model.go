@@ -8,8 +8,19 @@ import (
 	"unicode"
 )
 
+// Claude Code's short names for models, and the tiers for which a variable can name another.
+var (
+	claudeAliases = []string{"", "default", "best", "fable", "opus", "opusplan", "sonnet", "haiku"}
+	claudeTiers   = []string{"HAIKU", "SONNET", "OPUS", "FABLE"}
+)
+
 var snapshotSuffix = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`[-@](\d{8}|\d{4}-\d\d-\d\d|\d{3,4})$`)
+})
+
+// bedrockID matches what Bedrock puts around a model's name: where requests may go, the vendor, and a version.
+var bedrockID = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:[a-z-]+\.)?anthropic\.(.+?)(?:-v\d+(?::\w+)*)?$`)
 })
 
 // SameModel reports whether served is the model called wanted. It allows for a
@@ -36,7 +47,7 @@ func bareName(name string) string {
 	for _, suffix := range []string{"[1m]", ":latest", "-latest", "-customtools"} {
 		name = strings.TrimSuffix(name, suffix)
 	}
-	return name
+	return bedrockID().ReplaceAllString(name, "$1")
 }
 
 // spelling returns a name's words, sorted, and then its numbers in their own order.

@@ -22,6 +22,7 @@ const (
 // Request is one call of the model.
 type Request struct {
 	Protocol Protocol
+	Path     string
 	Header   http.Header
 	Body     []byte
 	Model    string
@@ -33,7 +34,7 @@ type Request struct {
 	// Text holds every string of the body, decoded, each followed by a newline.
 	Text string
 
-	stream bool
+	stream, bedrock bool
 }
 
 // Count returns how many times text reached the model in this request.
@@ -46,12 +47,17 @@ func parseRequest(hr *http.Request, body []byte) (Request, bool) {
 	if hr.Method != http.MethodPost || json.Unmarshal(body, &doc) != nil {
 		return Request{}, false
 	}
-	r := Request{Header: hr.Header, Body: body}
+	r := Request{Path: hr.URL.Path, Header: hr.Header, Body: body}
 	r.Model, _ = doc["model"].(string)
 	r.stream, _ = doc["stream"].(bool)
 	switch path := hr.URL.Path; {
 	case strings.HasSuffix(path, "/messages"):
 		r.Protocol = Messages
+	case strings.HasPrefix(path, "/model/") && strings.Contains(path, "/invoke"): // Bedrock
+		r.Protocol, r.Model = Messages, path[len("/model/"):strings.LastIndex(path, "/")]
+		r.stream, r.bedrock = strings.HasSuffix(path, "-stream"), true
+	case strings.HasSuffix(path, "awPredict"): // Claude on Vertex
+		r.Protocol, r.Model = Messages, path[strings.LastIndex(path, "/")+1:strings.LastIndex(path, ":")]
 	case strings.HasSuffix(path, "/responses"):
 		r.Protocol = Responses
 	case strings.HasSuffix(path, "/chat/completions"):

@@ -139,6 +139,10 @@ func writeReply(w http.ResponseWriter, r Request, reply reply, cut bool) {
 	if cut {
 		events = reply.cut
 	}
+	if r.bedrock {
+		writeBedrockStream(w, events)
+		return
+	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, event := range events {
 		data, isText := event.(string)
