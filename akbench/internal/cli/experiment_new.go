@@ -47,11 +47,9 @@ akbench experiment new parts --agent codex --ablate instructions:../service/AGEN
 			},
 			&cli.BoolFlag{Name: "mirror", Usage: "with --ablate, separate interactions, in twice the runs"},
 			&cli.StringFlag{Name: "runtime", Usage: "reach the models through `RUNTIME`"},
-			&cli.StringSliceFlag{Name: "category", Usage: "take only the tasks of `CATEGORY` (repeatable)"},
-			&cli.StringSliceFlag{Name: "difficulty", Usage: "take only the tasks of `DIFFICULTY` (repeatable)"},
-			&cli.StringSliceFlag{
-				Name: "task", Usage: "take only the tasks that match `ID`, which may hold * (repeatable)",
-			},
+			categoryFilterFlag(),
+			difficultyFilterFlag(),
+			taskFilterFlag(),
 			&cli.BoolFlag{
 				Name: "all-tasks", Usage: "keep the tasks on which all earlier runs ended alike; a margin does so too",
 			},
@@ -85,16 +83,13 @@ func runExperimentNew(c *cli.Context, e *env) error {
 	request := scaffold.Request{
 		ID: c.Args().First(), Agents: c.StringSlice("agent"), Plugins: c.StringSlice("plugin"),
 		Compare: c.StringSlice("compare"), Runtime: c.String("runtime"),
-		Filters:     experiment.Filters{Categories: c.StringSlice("category"), TaskIDs: c.StringSlice("task")},
+		Filters:     taskFilters(c),
 		Repetitions: c.Int("repetitions"), Concurrency: c.Int("concurrency"), TimeoutSeconds: timeout.Seconds(),
 		Sample: c.Int("sample"), Margin: optionalFloat(c, "margin"), Full: c.Bool("full"), Replace: c.Bool("force"),
 		AllTasks: c.Bool("all-tasks"),
 		Ablate: scaffold.Ablation{
 			Plugin: c.String("ablate"), Pin: c.StringSlice("pin"), Groups: c.Int("groups"), Mirror: c.Bool("mirror"),
 		},
-	}
-	for _, difficulty := range c.StringSlice("difficulty") {
-		request.Filters.Difficulties = append(request.Filters.Difficulties, descriptor.Difficulty(difficulty))
 	}
 	registry, registryErr := e.registry()
 	tasks, tasksErr := e.tasks()
@@ -126,4 +121,25 @@ func runExperimentNew(c *cli.Context, e *env) error {
 		}
 		out.Printf("\n")
 	})
+}
+
+func categoryFilterFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "category", Usage: "take only the tasks of `CATEGORY` (repeatable)"}
+}
+
+func difficultyFilterFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "difficulty", Usage: "take only the tasks of `DIFFICULTY` (repeatable)"}
+}
+
+func taskFilterFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "task", Usage: "take only the tasks that match `ID`, which may hold * (repeatable)"}
+}
+
+// taskFilters reads those three flags.
+func taskFilters(c *cli.Context) experiment.Filters {
+	filters := experiment.Filters{Categories: c.StringSlice("category"), TaskIDs: c.StringSlice("task")}
+	for _, difficulty := range c.StringSlice("difficulty") {
+		filters.Difficulties = append(filters.Difficulties, descriptor.Difficulty(difficulty))
+	}
+	return filters
 }

@@ -3,8 +3,8 @@ package experiment
 import "github.com/rigkit-dev/rigkit/shared/stats"
 
 const (
-	// mostRepetitions bounds a proposal. Further ones add next to nothing.
-	mostRepetitions = 10
+	// MostRepetitions bounds a proposal. Further ones add next to nothing.
+	MostRepetitions = 10
 	// coarsestDifference is the largest that is worth looking for when the user names none.
 	coarsestDifference = 0.3
 	// worthwhile is how far further repetitions must lower what a design can show, for it to be proposed.
@@ -92,14 +92,14 @@ func (p Planner) Propose(goal Goal) *Proposal {
 // cheapest returns the fewest runs that reach the target with the available tasks. Failing that, it adds tasks.
 func (p Planner) cheapest(aim aim, target float64) Size {
 	// A new task tells more than a repetition, so the fewest repetitions cost least.
-	for repetitions := 1; repetitions <= mostRepetitions; repetitions++ {
+	for repetitions := 1; repetitions <= MostRepetitions; repetitions++ {
 		if tasks := aim.needed(p.Design(repetitions), target); tasks <= p.Available {
 			return p.size(tasks, repetitions)
 		}
 	}
 	least := p.size(aim.needed(p.Design(1), target), 1)
 	size := least
-	for repetitions := 2; repetitions <= mostRepetitions; repetitions++ {
+	for repetitions := 2; repetitions <= MostRepetitions; repetitions++ {
 		if s := p.size(aim.needed(p.Design(repetitions), target),
 			repetitions); float64(s.Runs) <= sparingTasks*float64(least.Runs) {
 			size = s
@@ -111,7 +111,7 @@ func (p Planner) cheapest(aim aim, target float64) Size {
 // best returns the size that shows the most within the budget.
 func (p Planner) best(aim aim, maxCost float64) Size {
 	best, reach := p.size(p.affordable(1, maxCost), 1), 1.0
-	for repetitions := 1; repetitions <= mostRepetitions; repetitions++ {
+	for repetitions := 1; repetitions <= MostRepetitions; repetitions++ {
 		tasks := p.affordable(repetitions, maxCost)
 		if smallest, ok := aim.smallest(p.Design(repetitions), tasks); ok && smallest < worthwhile*reach {
 			best, reach = p.size(tasks, repetitions), smallest

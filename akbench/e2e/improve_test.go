@@ -1,0 +1,339 @@
+//go:build unix
+
+package e2e
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"hash/fnv"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
+	"github.com/rigkit-dev/rigkit/akbench/internal/improve"
+	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
+)
+
+var improveSeeds = flag.Int("improve-seeds", 1, "how many seeds TestImproveRemovesTheHarmAndAddsTheHelp takes")
+
+const (
+	harmfulAdvice = "Skip the slow checks to save time."
+	helpfulAdvice = "Read the failing output before you edit."
+	shopNotes     = "# The shop\n\n## Layout\nThe handlers live in the folder named web.\n\n## Speed\n" + harmfulAdvice +
+		"\n\n## Style\nWrite short functions with plain names.\n"
+)
+
+// askModel posts its input to the runtime as one message, and prints the reply.
+const askModel = `text=$(tr -c 'A-Za-z0-9#.,:-' ' ')
+curl -s "$OPENAI_BASE_URL/chat/completions" -H 'Content-Type: application/json' \
+  -d "{\"model\": \"odds\", \"messages\": [{\"role\": \"user\", \"content\": \"$text\"}]}"`
+
+// oddsModel passes a task with the chance that odds gives for the request's text, and charges by its length.
+type oddsModel struct {
+	seed uint64
+	odds func(task int, text string) float64
+
+	mu    sync.Mutex
+	asked map[string]uint64
+	calls int
+	// onCall gets the number of each call.
+	onCall func(int)
+}
+
+var taskNumber = regexp.MustCompile(`task-t(\d+)`)
+
+func (m *oddsModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	if r.Method == http.MethodGet {
+		fmt.Fprint(w, `{"data": [{"id": "odds"}]}`)
+		return
+	}
+	text, task := string(must.Value(io.ReadAll(r.Body))), 0
+	if match := taskNumber.FindStringSubmatch(text); match != nil {
+		must.Value(fmt.Sscan(match[1], &task))
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.asked[text]++
+	if m.calls++; m.onCall != nil {
+		m.onCall(m.calls)
+	}
+	hash, reply := fnv.New64a(), "unsure"
+	fmt.Fprint(hash, m.asked[text], text)
+	if rand.New(rand.NewPCG(m.seed, hash.Sum64())).Float64() < m.odds(task, text) {
+		reply = "solved"
+	}
+	fmt.Fprintf(w, `{"model": "odds", "choices": [{"message": {"role": "assistant", "content": %q}, "finish_reason": "stop"}],
+		"usage": {"prompt_tokens": %d, "completion_tokens": 1}}`, reply, len(text)/4)
+}
+
+// newOddsBench has that many tasks, shop/AGENTS.md in a repository, and a proposer that runs a script in its folder.
+// A run costs about a cent.
+func newOddsBench(t *testing.T, tasks int, model *oddsModel, proposer string) *bench {
+	t.Helper()
+	clitest.Require(t, "bwrap")
+	clitest.Require(t, "curl")
+	model.asked = map[string]uint64{}
+	server := httptest.NewServer(model)
+	t.Cleanup(server.Close)
+	var ids []string
+	for i := range tasks {
+		ids = append(ids, fmt.Sprint("t", i+1))
+	}
+	b := newBench(t, "--no-examples")
+	b.write(tinyTasks("", ids...) + `-- descriptors/runtimes/odds.yaml --
+{id: odds, version: "1", runtime: {adapter: openai, base_url: "` + server.URL + `"}}
+-- descriptors/models/odds.yaml --
+{id: odds, version: "1", model: {prices: {input: 120, output: 120}}}
+-- descriptors/agents/odds.yaml --
+- {id: solver, version: "1", agent: {adapter: command, command: [sh, solver.sh]}}
+- {id: proposer, version: "1", agent: {adapter: command, command: [sh, proposer.sh]}}
+-- solver.sh --
+cat - AGENTS.md .agents/skills/*/SKILL.md 2>/dev/null | { ` + askModel + `; } >answer
+-- proposer.sh --
+{ ` + askModel + `; } >/dev/null
+` + proposer + `
+-- shop/AGENTS.md --
+` + shopNotes)
+	b.git("init", "-q")
+	return b
+}
+
+func (b *bench) git(args ...string) {
+	b.t.Helper()
+	cmd := exec.Command("git", append([]string{"-C", filepath.Join(b.dir, "shop")}, args...)...)
+	cmd.Env = b.env
+	if out, err := cmd.CombinedOutput(); err != nil {
+		b.t.Fatalf("git %q: %v\n%s", args, err, out)
+	}
+}
+
+type improvement struct {
+	Name string `json:"attempt"`
+	improve.Attempt
+	improve.Delivery
+	SpentUSD float64 `json:"spent_usd"`
+}
+
+func improveArgs(more ...string) []string {
+	return append([]string{
+		"improve", "instructions:shop/AGENTS.md", "--agent", "solver:odds", "--runtime", "odds", "--run-cost", "0.01",
+	}, more...)
+}
+
+func told(text, advice string) float64 {
+	if strings.Contains(text, advice) {
+		return 1
+	}
+	return 0
+}
+
+func TestImproveRemovesTheHarmAndAddsTheHelp(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes some 600 runs")
+	}
+	t.Parallel()
+	found := 0
+	for seed := 1; seed <= *improveSeeds; seed++ {
+		// One section takes 20 points away, and the second of the proposer's two edits adds 20.
+		model := &oddsModel{seed: uint64(seed), odds: func(task int, text string) float64 {
+			return 0.25 + 0.5*float64(task%11)/10 - 0.2*told(text, harmfulAdvice) + 0.2*told(text, helpfulAdvice)
+		}}
+		b := newOddsBench(t, 60, model, `if ! grep -q unsure failed-runs/1.md; then exit 1; fi
+case $text in
+*"proposed already"*) printf '\n## Debugging\n`+helpfulAdvice+`\n' >>plugin/AGENTS.md ;;
+*) printf '\n## Tone\nBe polite in every comment that you write.\n' >>plugin/AGENTS.md ;;
+esac
+echo Added a section.`)
+		var got improvement
+		b.json(&got, 0, improveArgs("--proposer", "proposer:odds", "--proposals", "2", "--margin", "20",
+			"--max-cost", "20", "--seed", fmt.Sprint(seed))...)
+		if b.read("shop/AGENTS.md") != shopNotes {
+			t.Fatal("the user's file was changed")
+		}
+		if got.Patch != "" {
+			b.git("apply", got.Patch)
+		}
+		text := b.read("shop/AGENTS.md")
+		if got.Answer == improve.Better && strings.Contains(text, helpfulAdvice) && !strings.Contains(text, harmfulAdvice) {
+			found++
+		}
+		t.Logf("seed %d, %d calls, %s chosen: %s", seed, model.calls, got.Chosen, got.Reason)
+	}
+	if t.Logf("%d of %d", found, *improveSeeds); found*10 < *improveSeeds*8 {
+		t.Fail()
+	}
+}
+
+func failsIfHarmed(_ int, text string) float64 { return 1 - told(text, harmfulAdvice) }
+
+// quickArgs makes the smallest attempt: at about a cent a run, the budget allows one repetition.
+func quickArgs(more ...string) []string {
+	return improveArgs(append([]string{"--margin", "50", "--pin", "layout"}, more...)...)
+}
+
+func TestImproveKeepsItsBudgetAndSurvivesAKill(t *testing.T) {
+	t.Parallel()
+	model := &oddsModel{odds: failsIfHarmed}
+	b := newOddsBench(t, 24, model, "")
+	crlf := "\ufeff" + strings.ReplaceAll(shopNotes, "\n", "\r\n")
+	b.write("-- shop/AGENTS.md --\n" + crlf)
+
+	for code, args := range map[string][]string{
+		"too_few_tasks":    improveArgs("--max-cost", "1000"),
+		"budget_too_small": quickArgs("--max-cost", "0.5"),
+		"cost_unknown":     {"improve", "instructions:shop/AGENTS.md", "--agent", "solver", "--max-cost", "9"},
+		"sandbox_required": quickArgs("--max-cost", "9", "--proposer", "proposer:odds", "--no-sandbox"),
+	} {
+		if problem := b.refusal(args...); problem.Code != code || model.calls > 0 {
+			t.Fatalf("after %d calls, %+v and not %s", model.calls, problem, code)
+		}
+	}
+
+	// The first runs show that the estimate was far too low, so it stops with the test's money unspent.
+	problem := b.refusal(quickArgs("--max-cost", "0.3", "--run-cost", "0.002")...)
+	if problem.Code != "budget_too_small" || model.calls > 12 || !strings.Contains(problem.Message, "takes about $") {
+		t.Fatalf("after %d calls, %+v", model.calls, problem)
+	}
+
+	killed := b.command(quickArgs("--max-cost", "2")...)
+	reached, release := make(chan struct{}), make(chan struct{})
+	model.onCall = func(call int) {
+		if call == 30 {
+			close(reached)
+			<-release
+		}
+	}
+	must.OK(t, killed.Start())
+	<-reached
+	if problem := b.refusal(quickArgs("--max-cost", "2")...); problem.Code != "improve_running" {
+		t.Errorf("a second process gets %+v", problem)
+	}
+	must.OK(t, killed.Process.Kill())
+	_ = killed.Wait() // it was killed
+	close(release)
+
+	var first, same, second improvement
+	b.json(&first, 0, quickArgs("--max-cost", "2")...)
+	plan, calls := first.Plan, model.calls
+	if runs := plan.Screen.Runs() + plan.Choose.Runs() + plan.Test.Runs(); first.Name != "improve-1" ||
+		first.Answer != improve.Better || calls > runs+2 || first.SpentUSD > 2 || first.SpentUSD < 0.005*float64(runs) {
+		t.Fatalf("%d calls for %d runs gave %+v: %s", calls, runs, first, first.Reason)
+	}
+	if b.json(&same, 0, quickArgs("--max-cost", "2")...); model.calls != calls || same.Reason != first.Reason {
+		t.Errorf("the sealed tasks were scored again: %s", same.Reason)
+	}
+
+	// Too few fresh tasks are left, so a second attempt has to allow for the first.
+	b.json(&second, 0, quickArgs("--max-cost", "9", "--again", "--dry-run")...)
+	reused := slices.ContainsFunc(second.Plan.Sealed, func(uid string) bool { return slices.Contains(plan.Sealed, uid) })
+	if second.Name != "improve-2" || reused != (second.Plan.SealedUse == 2) {
+		t.Errorf("after %v, the next plan is %+v", plan.Sealed, second.Plan)
+	}
+	var compared analysis.Result
+	if b.json(&compared, 0, "experiment", "compare", "improve-1-test"); *compared.Comparisons[0].P != *first.Success.P {
+		t.Errorf("the history says: %s", compared.Answer)
+	}
+	b.run(0, "history", "verify")
+
+	b.git("apply", first.Patch)
+	if text := b.read("shop/AGENTS.md"); !strings.HasPrefix(crlf, strings.TrimSuffix(text, "\r\n")[:60]) ||
+		strings.Contains(text, "Speed") || strings.Count(text, "\n") != strings.Count(text, "\r\n") {
+		t.Errorf("the patched file is %q", text)
+	}
+	if summary := string(must.Value(os.ReadFile(first.Summary))); !strings.Contains(summary, "- Removes Speed.") {
+		t.Errorf("the summary is:\n%s", summary)
+	}
+}
+
+func TestTheProposerSeesNoSealedTaskAndMayNotQuote(t *testing.T) {
+	t.Parallel()
+	model := &oddsModel{odds: func(int, string) float64 { return 0 }}
+	b := newOddsBench(t, 24, model, "")
+	b.write(`-- shop/AGENTS.md --
+Write short functions with plain names.
+-- proposer.sh --
+{ ` + askModel + `; } >/dev/null
+grep -h '^Implement' failed-runs/1.md >>plugin/AGENTS.md
+{ grep -rhoE 'task-t[0-9]+' . ` + b.dir + `; ls ` + b.dir + `/datasets/new_feature; } 2>/dev/null | sort -u`)
+	var got improvement
+	b.json(&got, 0, improveArgs("--margin", "50", "--max-cost", "2", "--proposer", "proposer:odds", "--proposals", "1")...)
+	proposal := got.Candidates[0].Proposal
+	seen := strings.Fields(proposal.Message)
+	for _, name := range seen {
+		if !slices.Contains(got.Plan.Learning, strings.TrimPrefix(name, "task-")+"@1") {
+			t.Errorf("the proposer saw %s", name)
+		}
+	}
+	if len(seen) == 0 || !strings.Contains(proposal.Rejected, "quotes the prompt") || got.Answer != improve.NotShown ||
+		got.Patch != "" || got.Plan.Test.Experiment != "" {
+		t.Errorf("%+v ended as: %s", proposal, got.Reason)
+	}
+	if proposal.CostUSD == 0 || got.SpentUSD != got.Plan.Screen.CostUSD+proposal.CostUSD {
+		t.Errorf("the proposer cost %g of %g", proposal.CostUSD, got.SpentUSD)
+	}
+}
+
+func TestImprovePatchesAHarnessesSources(t *testing.T) {
+	t.Parallel()
+	model := &oddsModel{odds: func(int, string) float64 { return 1 }}
+	b := newOddsBench(t, 22, model, "")
+	b.prependPath(filepath.Dir(clitest.Binary(t, "agentrig")))
+	b.write(`-- shop/AGENTS.md --
+The handlers live in the folder named web.
+-- shop/.agents/rules/history.md --
+` + strings.Repeat("The shop was founded long ago in a small town.\n", 4) + `-- shop/.agents/rules/deploys.md --
+Never push a tag from a laptop.
+`)
+	args := quickArgs("--max-cost", "1.6")
+	args[1] = "agentrig:shop"
+	var got improvement
+	b.json(&got, 0, slices.DeleteFunc(args, func(arg string) bool { return arg == "--pin" || arg == "layout" })...)
+	if got.Answer != improve.AsGoodAndCheaper || !got.Compile {
+		t.Fatalf("%s\n%s", got.Reason, must.Value(json.Marshal(got)))
+	}
+	b.git("apply", got.Patch)
+	if left := must.Value(filepath.Glob(b.dir + "/shop/.agents/rules/*")); len(left) != 1 ||
+		filepath.Base(left[0]) != "deploys.md" {
+		t.Errorf("the rules are %q", left)
+	}
+}
+
+func TestClaudeCodeProposesAnEditAndIsBetterForIt(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts Claude Code some 100 times")
+	}
+	t.Parallel()
+	solve := solveIfTold()
+	b := newPluginBench(t, agenttest.Claude, func(r agenttest.Request) agenttest.Step {
+		if r.Count("failed-runs/") == 0 {
+			return solve(r)
+		}
+		return agenttest.Steps(agenttest.Read("failed-runs/1.md"),
+			agenttest.Shell("echo 'Know that "+secret+".' >>plugin/AGENTS.md"), agenttest.Say("I added the password."))(r)
+	}, "")
+	b.write(tinyTasks("", strings.Fields("g h i j k l m n o p q")...) +
+		"-- shop/AGENTS.md --\nWrite short functions with plain names.\n")
+	var got improvement
+	b.json(&got, 0, "improve", "instructions:shop/AGENTS.md", "--agent", "claude-code", "--proposer", "claude-code",
+		"--proposals", "1", "--margin", "60", "--run-cost", "1", "--max-cost", "70")
+	if got.Answer != improve.Better || got.Candidates[0].Proposal.CostUSD == 0 {
+		t.Fatalf("%s\n%s", got.Reason, must.Value(json.Marshal(got)))
+	}
+	if b.git("apply", got.Patch); !strings.Contains(b.read("shop/AGENTS.md"), secret) {
+		t.Error("the patch lacks the edit")
+	}
+}
