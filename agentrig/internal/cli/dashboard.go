@@ -40,7 +40,6 @@ func dashboardCommand() *cli.Command {
 }
 
 func runDashboard(c *cli.Context) error {
-	collectLessOften()
 	root, err := rootOf(c)
 	if err != nil {
 		return err

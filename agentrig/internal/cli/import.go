@@ -36,7 +36,6 @@ type importResult struct {
 }
 
 func runImport(c *cli.Context) error {
-	collectLessOften()
 	p, err := openPlan(c)
 	if err != nil {
 		return err

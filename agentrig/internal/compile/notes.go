@@ -98,7 +98,7 @@ func (b *Build) noteInstructionSize(agent *target.Target) {
 // noteShadowing reports a file that an agent loads in place of the instructions.
 func (b *Build) noteShadowing(agent *target.Target) {
 	carries := func(name string) bool {
-		return name == source.InstructionsFile || b.IsSource(name) ||
+		return name == source.InstructionsFile || b.IsSource(name) || name == b.copyPath(agent) ||
 			slices.ContainsFunc(b.reached, func(other *target.Target) bool { return other.Copy == name })
 	}
 	for _, group := range agent.Instructions.Root {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/markdown"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/target"
 	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
@@ -45,9 +46,7 @@ func (m *importer) keepAlwaysOnApart(foreign []incoming, places *rulePlaces) {
 // keepRootApart makes a rule of a second root instruction file, for the agents that read it, if it has too much new
 // text for the others. It returns where the file goes, which is otherwise the place that it was given.
 func (m *importer) keepRootApart(file found, text, place string) (to string, apart bool, err error) {
-	readers := slices.DeleteFunc(slices.Clone(m.inUse), func(agent *target.Target) bool {
-		return !slices.Contains(slices.Concat(agent.Instructions.Root...), file.path)
-	})
+	readers := m.readersOf(file.path)
 	if place != source.InstructionsFile || file.edited != nil || m.p.IsPersonal() || len(text) <= mostShared ||
 		len(readers) == 0 || len(readers) == len(m.inUse) {
 		return place, false, nil
@@ -74,15 +73,33 @@ func (m *importer) keepRootApart(file found, text, place string) (to string, apa
 		Name: name, Path: to, Activation: source.Always, Targets: target.IDs(readers),
 		Body: mdfile.WithFenceClosed(m.moved(text, place, to)),
 	}
+	if at := slices.IndexFunc(m.apart, func(other source.Rule) bool {
+		return markdown.NewPassages(other.Body, rule.Body) == ""
+	}); at >= 0 {
+		m.apart[at].Targets = m.apart[at].Targets.With(rule.Targets)
+		rule = m.apart[at]
+	} else {
+		m.apart = append(m.apart, rule)
+	}
 	for _, agent := range readers {
 		if form := agent.FormFor(source.Always); form != nil {
-			m.adopt(form.Path(name))
+			m.adopt(form.Path(rule.Name))
 		}
 	}
 	m.note(file.path, fmt.Sprintf("stays with the agents that read it, because it would add %s to every prompt of the "+
-		"others; to share it, remove the %s line in %s", textfile.Size(int64(len(text))), source.TargetsKey, to))
+		"others; to share it, remove the %s line in %s", textfile.Size(int64(len(text))), source.TargetsKey, rule.Path))
 	if err := m.keepInUse(file.path); err != nil {
 		return "", false, err
 	}
-	return to, true, m.writeSource(to, rule.Text())
+	return rule.Path, true, m.p.WriteText(plan.Change{Path: rule.Path, Reason: "imported"}, rule.Text())
+}
+
+// readersOf returns the agents in use that loaded a root file. Some load only the first that they find.
+func (m *importer) readersOf(file string) []*target.Target {
+	existed := func(name string) bool { return m.merged[name] || m.p.Exists(name) }
+	return slices.DeleteFunc(slices.Clone(m.inUse), func(agent *target.Target) bool {
+		groups := agent.Instructions.Root
+		at := slices.IndexFunc(groups, func(group []string) bool { return slices.ContainsFunc(group, existed) })
+		return at < 0 || !slices.Contains(groups[at], file)
+	})
 }

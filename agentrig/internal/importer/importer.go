@@ -55,6 +55,8 @@ type importer struct {
 	seen       map[string]bool
 	// merged holds the instruction files that are now part of an AGENTS.md.
 	merged map[string]bool
+	// apart holds the rules that were made of root instruction files.
+	apart []source.Rule
 	// moves maps the files that are being imported to their places among the sources.
 	moves map[string]string
 	// shared holds the new sources that git ignores and that are made of files that it does not.

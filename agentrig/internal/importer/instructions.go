@@ -76,6 +76,10 @@ func (m *importer) removeDeadLinks(paths []string) error {
 	return nil
 }
 
+// claudePreamble is the line with which Claude Code opens the files that it drafts. It is untrue of AGENTS.md.
+const claudePreamble = "This file provides guidance to Claude Code (claude.ai/code) " +
+	"when working with code in this repository."
+
 func (m *importer) importInstructionFile(file found, text, to string) error {
 	known, err := m.p.Text(to)
 	if err != nil {
@@ -94,10 +98,15 @@ func (m *importer) importInstructionFile(file found, text, to string) error {
 		text = m.moved(text, file.path, to)
 	}
 	text = withoutLines(text, func(line string) bool { return m.pointsToItself(line, to) || markdown.IsMarker(line) })
+	if file.edited == nil {
+		text = strings.Replace(text, "\n"+claudePreamble+"\n", "", 1)
+	}
 	known = withoutLines(known, func(line string) bool { return pointsTo(line, to, file.path) })
 	if strings.TrimSpace(known) != "" {
 		text = markdown.NewPassages(withoutLines(known, markdown.IsMarker),
 			withoutLines(text, func(line string) bool { return line == "# "+path.Base(file.path) }))
+	} else if rest, ok := strings.CutPrefix(text, "# "+path.Base(file.path)+"\n"); ok {
+		text = "# " + source.InstructionsFile + "\n" + rest
 	}
 	if text = source.TrimBody(text); text == "" && known == "" && !m.p.Exists(to) {
 		return nil

@@ -44,8 +44,18 @@ func chooseQuietCopies(ctx context.Context, p *plan.Plan) error {
 		return other != a && !reads.DropsIdentical && slices.Contains(reads.Root[0], a.Copy)
 	})
 	ignored := p.Ignored(ctx, []string{a.Copy, a.QuietCopy})
-	if !wasQuiet && (!loadsTwice || ignored[a.Copy] != ignored[a.QuietCopy]) {
+	if !wasQuiet && (!loadsTwice || ignored[a.QuietCopy] && !ignored[a.Copy]) {
 		return nil
+	}
+	if !wasQuiet && ignored[a.Copy] && !ignored[a.QuietCopy] {
+		if !p.IsStaged(plan.IgnoreFile) { // only the takeover of a generator has shown that outputs are ignored
+			return nil
+		}
+		text, _ := p.Text(plan.IgnoreFile) // it has just been written
+		text = strings.TrimSuffix(text, "\n") + "\n/" + a.QuietCopy + "\n"
+		if err := p.WriteText(plan.Change{Path: plan.IgnoreFile}, text); err != nil {
+			return err
+		}
 	}
 	if wasAtRoot {
 		st.Adopted = append(st.Adopted, a.QuietCopy)

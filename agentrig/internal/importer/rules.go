@@ -208,7 +208,9 @@ func (m *importer) addRules(foreign []incoming) error {
 	if err != nil {
 		return err
 	}
-	places := newRulePlaces(m.build.Sources.Rules, markdown.RemoveBlock(instructions, compile.RulesBlock))
+	places := newRulePlaces(slices.Concat(m.build.Sources.Rules, m.apart),
+		markdown.RemoveBlock(instructions, compile.RulesBlock))
+	m.keepVersionsApart(foreign)
 	m.keepAlwaysOnApart(foreign, places)
 	for i := range foreign {
 		in := &foreign[i]

@@ -51,6 +51,10 @@ func (m *importer) importServers() error {
 				m.build.IsSource(target.ServerFile(m.p, dialect)) {
 				continue
 			}
+			if m.isBystander(agent) {
+				m.note(target.ServerFile(m.p, dialect), "not imported, because nothing else shows that "+agent.ID+" is in use")
+				continue
+			}
 			doc, err := target.OpenServerFile(m.p, dialect)
 			if err != nil {
 				m.note(target.ServerFile(m.p, dialect), "not imported: "+err.Error())
@@ -69,6 +73,12 @@ func (m *importer) importServers() error {
 	}
 	return errors.Join(target.StageServerFile(m.p, sources, change),
 		target.StageServerFile(m.p, targeted, plan.Change{Reason: "imported", Keep: plan.Archived}))
+}
+
+// isBystander reports whether a first import looks at an agent only because it is a default, while others are in use.
+func (m *importer) isBystander(agent *target.Target) bool {
+	return len(m.inUse) > 0 && len(m.options.Targets) == 0 && len(m.state.Outputs) == 0 &&
+		!slices.Contains(target.IDs(m.inUse), agent.ID)
 }
 
 func (m *importer) openTargetedServers() (*mcp.Document, error) {

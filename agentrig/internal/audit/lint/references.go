@@ -27,6 +27,11 @@ func (p *prober) references(docs []document) {
 	inPrompts, excused := map[string][]suspect{}, map[string]bool{}
 	for _, doc := range docs {
 		all := findReferences(doc.text)
+		if doc.kind == prompt && p.isForAnyProject(doc, all) {
+			all = slices.DeleteFunc(all, func(m reference) bool {
+				return (m.Kind == pathReference || m.Kind == commandReference) && !m.says(asMadeLater)
+			})
+		}
 		for i, m := range all {
 			s, ok := p.suspect(doc, m, all[max(0, i-reach):min(len(all), i+reach)])
 			switch s.Path, s.Line = doc.path, m.Line; {
@@ -46,6 +51,24 @@ func (p *prober) references(docs []document) {
 			p.suspects = append(p.suspects, suspects...)
 		}
 	}
+}
+
+// isForAnyProject reports whether a text names several paths that this repository lacks, and next to none that it has.
+// Commands and subagents that come with a framework are full of such samples.
+func (p *prober) isForAnyProject(doc document, references []reference) bool {
+	const fewestMissing = 3
+	missing, present := map[string]bool{}, map[string]bool{}
+	for _, m := range references {
+		if m.Kind != pathReference || m.hasLine || isWorkingFile(m.Target) || isOutput(m.Target) {
+			continue
+		}
+		if _, absent := p.places(doc, m.Target); !absent {
+			present[m.Target] = true
+		} else if p.anchored(doc, m.Target) && !p.endsSomePath(m.Target) && !m.says(asMadeLater) {
+			missing[m.Target] = true
+		}
+	}
+	return len(missing) >= fewestMissing && len(missing) > 2*len(present)
 }
 
 // confirmSuspects asks git about them all at once.
