@@ -25,9 +25,12 @@ var noise = sync.OnceValue(func() map[string]*regexp.Regexp {
 
 const literal = `"…"`
 
+// CommentsAndLiterals matches what is not plain code in a file with that extension. A literal starts with its quote.
+func CommentsAndLiterals(ext string) *regexp.Regexp { return cmp.Or(noise()[ext], noise()[""]) }
+
 // bareCode returns source without its comments, and with its literals emptied.
 func bareCode(source, ext string) string {
-	return cmp.Or(noise()[ext], noise()[""]).ReplaceAllStringFunc(source, func(match string) string {
+	return CommentsAndLiterals(ext).ReplaceAllStringFunc(source, func(match string) string {
 		if strings.ContainsAny(match[:1], "\"'`") {
 			return literal
 		}

@@ -20,7 +20,6 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
-	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/toolchain"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -140,6 +139,8 @@ type candidate struct {
 	preparation draft.Preparation
 	// cannotShare is set if the dependencies could be installed only among the code.
 	cannotShare bool
+	// read holds what edits has worked out.
+	read *[2]edit
 }
 
 func (m *Miner) makeTask(ctx context.Context, c commit) (t *task.Task, unguarded []string, err error) {
@@ -202,7 +203,7 @@ func (m *Miner) load(ctx context.Context, c commit) (*candidate, error) {
 	if cand.lines > maxCodeLines {
 		return nil, reject(TooLarge, "it changes %d lines of code; the limit is %d", cand.lines, maxCodeLines)
 	}
-	return cand, nil
+	return cand, cand.checkWorthRunning()
 }
 
 var fixWords = sync.OnceValue(func() *regexp.Regexp {
@@ -217,9 +218,10 @@ func (m *Miner) draft(c commit, cand *candidate, p prompt) (task.Draft, error) {
 	if err != nil {
 		return d, err
 	}
-	d.Statement = strings.TrimSpace(d.Statement) + cand.textsSection(d.Statement)
-	title, _, _ := strings.Cut(m.History.clean(c.subject), "\n")
-	d.Header = descriptor.Header{ID: m.taskID(c), Version: "1.0.0", Title: output.Clip(title, 120)}
+	if d.Statement, err = cand.withDemands(d.Statement); err != nil {
+		return d, err
+	}
+	d.Header = descriptor.Header{ID: m.taskID(c), Version: "1.0.0", Title: m.History.title(c.subject, p)}
 	d.Repository.Source, d.WholeSuite = m.History.Source, new(true)
 	d.Provenance = &task.Provenance{Source: cmp.Or(m.History.origin, m.History.Source), Commit: c.id, PromptBy: p.model}
 	d.Notes = "Mined from git history. The prompt is from " + p.origin +
@@ -227,13 +229,6 @@ func (m *Miner) draft(c commit, cand *candidate, p prompt) (task.Draft, error) {
 	if d.Category = "new_feature"; fixWords().MatchString(c.subject) {
 		d.Category = "bug_fix"
 	}
-	switch {
-	case cand.lines <= 15:
-		d.Difficulty = "easy"
-	case cand.lines <= 100:
-		d.Difficulty = "medium"
-	default:
-		d.Difficulty = "hard"
-	}
+	d.Difficulty = cand.difficulty()
 	return d, nil
 }

@@ -2,10 +2,8 @@ package mine
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/rigkit-dev/rigkit/shared/workspace"
@@ -110,61 +108,4 @@ func isNewIn(diff workspace.Diff, text string) bool {
 	has := func(f *workspace.File) bool { return bytes.Contains(f.Content(), []byte(text)) }
 	return slices.ContainsFunc(diff, func(c workspace.Change) bool { return has(c.New) }) &&
 		!slices.ContainsFunc(diff, func(c workspace.Change) bool { return has(c.Old) })
-}
-
-var (
-	literals = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`")
-	})
-	// blanks match what a format fills in, and escapes.
-	blanks = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`%[-+#.\d\[\]]*[a-zA-Z]|\$?\{[^{}]*\}|\\.`)
-	})
-)
-
-// textsSection lists the new texts of the solution, such as error messages, that
-// the tests look for and the prompt does not give. No agent could guess them.
-func (c *candidate) textsSection(prompt string) string {
-	var newTests []string
-	for _, file := range c.tests {
-		newTests = append(newTests, addedLines(file)...)
-	}
-	tests := strings.Join(newTests, "\n")
-	var texts []string
-	for _, file := range c.code {
-		for _, line := range slices.DeleteFunc(addedLines(file), isComment) {
-			for _, literal := range literals().FindAllString(line, -1) {
-				text := literal[1 : len(literal)-1]
-				if !slices.Contains(texts, text) && testsQuote(tests, text) && !promptQuotes(prompt, text) &&
-					isNewIn(c.code, text) {
-					texts = append(texts, text)
-				}
-			}
-		}
-	}
-	if len(texts) == 0 {
-		return ""
-	}
-	return "\n\n## Texts that the tests expect\n\n```text\n" + strings.Join(texts, "\n") + "\n```"
-}
-
-// testsQuote reports whether tests hold a fixed part of a text, or three words of one.
-func testsQuote(tests, text string) bool {
-	for _, part := range blanks().Split(text, -1) {
-		words := strings.Fields(part)
-		for i := range max(len(words)-2, min(len(words), 1)) {
-			phrase := strings.Trim(strings.Join(words[i:min(i+3, len(words))], " "), `.,:;'"`)
-			if len(phrase) >= 6 && strings.Contains(tests, phrase) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// promptQuotes reports whether a prompt holds every fixed part of a text.
-func promptQuotes(prompt, text string) bool {
-	return !slices.ContainsFunc(blanks().Split(text, -1), func(part string) bool {
-		return !strings.Contains(prompt, strings.TrimSpace(part))
-	})
 }

@@ -1,12 +1,14 @@
 package mine
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
+	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
 // A prompt states a task.
@@ -24,7 +26,8 @@ const request = "Implement the change that is described below.\n\n"
 // returns the last, and why not.
 func (m *Miner) writtenPrompt(ctx context.Context, c *candidate) (p prompt, unfair error) {
 	for _, p = range append(m.forge.discussions(ctx, c.Message), prompt{text: c.Message, origin: "the commit message"}) {
-		p.text = m.History.clean(p.text)
+		subject, body, _ := strings.Cut(m.History.clean(p.text), "\n")
+		p.text = strings.TrimSpace(withoutGaps(subject) + "\n" + body)
 		if unfair = c.checkFair(p.text); unfair == nil {
 			break
 		}
@@ -85,6 +88,31 @@ func clean(text string, isCommit func(hex string) bool) string {
 		return text[:i] // the heading of a list of links
 	}
 	return text
+}
+
+// subjectGap matches the marks of what was removed from a subject, with the words and signs that only led to them.
+var subjectGap = sync.OnceValue(func() *regexp.Regexp {
+	marks := regexp.QuoteMeta(removed) + `(?:(?:,| and| &)? *` + regexp.QuoteMeta(removed) + `)*`
+	lead := `(?:\b(?:issues?|bug|pr|pull request|commit|see|refs?|in|from|for|of|by|to|on|per|since|after|with|as) +)*`
+	return regexp.MustCompile(`(?i) *[(\[][^()\[\]]*` + marks + `[^()\[\]]*[)\]]|[ ,;-]*` + lead + marks + `(?:'s)?`)
+})
+
+// withoutGaps makes a cleaned subject read as if it had never held a reference.
+func withoutGaps(subject string) string {
+	if !strings.Contains(subject, removed) {
+		return subject
+	}
+	return strings.Trim(subjectGap().ReplaceAllString(subject, ""), " :,;-")
+}
+
+// title is the commit's subject, or the prompt's first line if the subject was little more than a reference.
+func (h *History) title(subject string, p prompt) string {
+	title := withoutGaps(h.clean(subject))
+	if informativeWords(title) == 0 {
+		first, _, _ := strings.Cut(strings.TrimPrefix(p.text, request), "\n")
+		title = cmp.Or(withoutGaps(strings.TrimLeft(first, "# ")), title)
+	}
+	return output.Clip(title, 120)
 }
 
 func withoutReferences(text string) string {

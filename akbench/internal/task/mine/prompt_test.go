@@ -56,15 +56,20 @@ func TestFairness(t *testing.T) {
 	}
 }
 
-func TestPromptGivesTheTextsThatTestsExpect(t *testing.T) {
-	c := candidate{
-		code: change(`fail("known problem"); fail("port is out of range")`,
-			`fail("known problem"); fail("port %d is out of range"); fail("never looked for"); use("--stated")`),
-		tests: change("", `want("known problem", "port 0 is out of range", "--stated")`),
-	}
-	if got, want := c.textsSection("Add --stated."), "```text\nport %d is out of range\n```"; !strings.HasSuffix(got,
-		want) {
-		t.Errorf("got %q, want it to end in %q", got, want)
+func TestTitlesShowNoTraceOfAReference(t *testing.T) {
+	h := &History{ids: func() []string { return []string{"abc1234"} }}
+	for subject, want := range map[string]string{
+		"Fix #12: crash on empty input":          "Fix: crash on empty input",
+		"#12 - Parse dates":                      "Parse dates",
+		"Rename Foo to Bar, as asked in #3":      "Rename Foo to Bar, as asked",
+		"Parse dates (regression from #1, #2)":   "Parse dates",
+		"Restore colours lost in abc1234 on Mac": "Restore colours lost on Mac",
+		"Fix issue #7":                           "Dates are off by one",
+		"Keep [brackets] (and these)":            "Keep [brackets] (and these)",
+	} {
+		if got := h.title(subject, prompt{text: request + "# Dates are off by one\n\nMore."}); got != want {
+			t.Errorf("%q: got %q, want %q", subject, got, want)
+		}
 	}
 }
 
@@ -75,9 +80,11 @@ func TestReadLog(t *testing.T) {
 			got = append(got, c)
 			return true
 		})
-	want := []commit{{"m", "Merge", 2, nil, 1, false}, {"a", "x/y", 1, []string{"f", "d/g"}, 2, false}, {
-		"b", "x/y", 0, []string{"f"}, 3, true,
-	}}
+	want := []commit{
+		{id: "m", subject: "Merge", parents: 2},
+		{id: "a", subject: "x/y", parents: 1, files: []string{"f", "d/g"}},
+		{id: "b", subject: "x/y", files: []string{"f"}, repeats: true},
+	}
 	if d := cmp.Diff(want, got, cmp.AllowUnexported(commit{})); d != "" {
 		t.Error(d)
 	}
@@ -93,7 +100,8 @@ func FuzzMessages(f *testing.F) {
 			t.Errorf("%q kept %q", text, link)
 		}
 		c := candidate{code: change("", text), tests: change("", text)}
-		_, _ = c.checkFair(cleaned), c.textsSection("")
+		_, _, _ = c.checkFair(cleaned), c.checkWorthRunning(), withoutGaps(cleaned)
+		_, _ = c.withDemands("")
 		readLog(bufio.NewReader(strings.NewReader(text)), func(commit) bool { return true })
 	})
 }

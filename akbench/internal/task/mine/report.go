@@ -23,9 +23,11 @@ const (
 	Unreadable       Reason = "unreadable"
 	Submodule        Reason = "submodule"
 	TooLarge         Reason = "too_large"
+	Trivial          Reason = "trivial"
 	UnknownRunner    Reason = "unknown_runner"
 	VagueMessage     Reason = "vague_message"
 	MessageHasPatch  Reason = "message_has_patch"
+	ExactOutput      Reason = "exact_output"
 	Unsuitable       Reason = "unsuitable_files"
 	ToolchainMissing Reason = "toolchain_missing"
 	SetupFailed      Reason = "setup_failed"
@@ -46,9 +48,11 @@ var meanings = map[Reason]string{
 	Unreadable:       "the clone lacks some of its files, or they are damaged",
 	Submodule:        "changes a submodule",
 	TooLarge:         "too large to state in a prompt",
+	Trivial:          "only renames something, or rewords a text",
 	UnknownRunner:    "its test runner is unknown; give --test-command",
 	VagueMessage:     "its message says too little; --describe-with can write a prompt",
 	MessageHasPatch:  "its message contains the patch",
+	ExactOutput:      "its tests compare more exact output than a prompt can give",
 	Unsuitable:       "its files cannot be made a task",
 	ToolchainMissing: "needs a program that is not installed",
 	SetupFailed:      "its dependencies could not be installed; see --setup",
