@@ -116,12 +116,20 @@ func TestEveryKindOfFileThatMakesATask(t *testing.T) {
 			Text:   `{"blurb": "Café", "files": {"solution": ["two.py"], "test": ["two_test.py"], "example": [".meta/example.py"]}}` + "\n",
 			Varies: "Imported from .*", Floods: plainJSON,
 		},
+		{
+			Path: "harbor/two/task.toml", Command: "dataset import harbor harbor --quiet", Makes: "datasets/general/two/task.yaml",
+			Text: "[metadata]\nauthor_name = \"Café\"\n\n[environment]\ndocker_image = \"two\"\n", Floods: inputtest.TOML(),
+		},
+		{
+			Path: "harbor/two/instruction.md", Command: "dataset import harbor harbor --quiet",
+			Makes: "datasets/general/two/description.md", Text: "# canary\n\nFix the café.\n\nSoon.\n",
+		},
 	}
 	p := inputtest.New(t, "akbench", kinds)
 	for name, text := range map[string]string{
 		"stub/two.py": "two = 1\n", "solved/two.py": "two = 2\n", "solved/two_test.py": "def test_two(): pass\n",
 		exercise + "two.py": "", exercise + "two_test.py": "", exercise + ".meta/example.py": "two = 2\n",
-		exercise + ".docs/instructions.md": "Count.\n",
+		exercise + ".docs/instructions.md": "Count.\n", "harbor/two/tests/test.sh": "#!/bin/sh\n",
 	} {
 		p.Write(t, name, text)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/task/draft"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task/importer"
+	"github.com/rigkit-dev/rigkit/akbench/internal/task/importer/harbor"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -17,11 +18,15 @@ func datasetImportCommand() *cli.Command {
 		Name:      "import",
 		Usage:     "make tasks from a public task set",
 		ArgsUsage: "FORMAT SOURCE",
-		Description: "FORMAT is polyglot, for a checkout of Aider-AI/polyglot-benchmark, or swe-bench, for a JSONL or\n" +
-			"JSON file of instances. Nothing from the source is executed. Exits 1 if any task is refused.",
-		UsageText: `akbench dataset import polyglot ../polyglot-benchmark --language go
+		Description: "FORMAT is harbor, for a task in Harbor's format or a folder of them; polyglot, for a checkout of\n" +
+			"Aider-AI/polyglot-benchmark; or swe-bench, for a JSONL or JSON file of instances.\n" +
+			"Nothing from the source is executed. Exits 1 if any task is refused.",
+		UsageText: `akbench dataset import harbor ../skillsbench/tasks
+akbench dataset import polyglot ../polyglot-benchmark --language go
 akbench dataset import swe-bench instances.jsonl --repo ../flask --test-command "python -m pytest"`,
 		Flags: append([]cli.Flag{
+			&cli.BoolFlag{Name: "build", Usage: "harbor: build each task's Dockerfile, even if it names a prebuilt image"},
+			&cli.BoolFlag{Name: "image", Usage: "swe-bench: run each instance in its own container image, with no clone"},
 			&cli.StringSliceFlag{Name: "language", Usage: "polyglot: only this `LANGUAGE` (repeatable)"},
 			&cli.StringSliceFlag{
 				Name: "repo", Usage: "swe-bench: a local clone, in `DIR`, of the instances' repository (repeatable)",
@@ -37,8 +42,17 @@ func runDatasetImport(c *cli.Context, e *env) error {
 		return err
 	}
 	switch format := c.Args().First(); strings.ToLower(format) {
+	case "harbor":
+		if err := refuseFlags(c, format, "repo", "test-command", "setup", "language", "image"); err != nil {
+			return err
+		}
+		items, err := importer.Harbor(c.Args().Get(1), harbor.Options{Build: c.Bool("build")})
+		if err != nil {
+			return err
+		}
+		return importItems(c, e, items)
 	case "polyglot":
-		if err := refuseFlags(c, format, "repo", "test-command", "setup"); err != nil {
+		if err := refuseFlags(c, format, "repo", "test-command", "setup", "build", "image"); err != nil {
 			return err
 		}
 		items, err := importer.Polyglot(c.Context, c.Args().Get(1), c.StringSlice("language"))
@@ -49,18 +63,24 @@ func runDatasetImport(c *cli.Context, e *env) error {
 	case "swe-bench":
 		return importSWEBench(c, e)
 	default:
-		return exitcode.Unknown("format", format, []string{"polyglot", "swe-bench"}).WithStatus(exitcode.WrongUsage)
+		return exitcode.Unknown("format", format, []string{"harbor", "polyglot", "swe-bench"}).
+			WithStatus(exitcode.WrongUsage)
 	}
 }
 
 func importSWEBench(c *cli.Context, e *env) (err error) {
-	if err := refuseFlags(c, "swe-bench", "language"); err != nil {
+	if err := refuseFlags(c, "swe-bench", "language", "build"); err != nil {
 		return err
 	}
-	if !c.IsSet("repo") {
-		return exitcode.Usage("instances hold no code").WithHint("name a local clone of their repository with --repo")
+	set := importer.SWEBench{File: c.Args().Get(1), InImage: c.Bool("image")}
+	if set.InImage {
+		if err := refuseFlags(c, "--image", "repo", "test-command", "setup"); err != nil {
+			return err
+		}
+	} else if !c.IsSet("repo") {
+		return exitcode.Usage("instances hold no code").
+			WithHint("name a local clone of their repository with --repo, or use their images with --image")
 	}
-	set := importer.SWEBench{File: c.Args().Get(1)}
 	if set.Options, err = testRunOptions(c); err != nil {
 		return err
 	}

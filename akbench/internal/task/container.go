@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
@@ -39,6 +40,9 @@ type Container struct {
 	Hosts   []string `json:"hosts,omitempty" doc:"The hosts of network: hosts."`
 
 	Healthcheck *Healthcheck `json:"healthcheck,omitempty" doc:"What must succeed in the container before the agent starts."`
+
+	Skills     string                          `json:"skills,omitempty" doc:"For a task without a repository: its folder of skills, of which the image may hold copies. Every agent gets them, unless a plugin switches them off."`
+	MCPServers map[string]descriptor.MCPServer `json:"mcp_servers,omitempty" doc:"For a task without a repository: the MCP servers that every agent gets, by name."`
 }
 
 // Validate checks that the container has one image.
@@ -125,6 +129,8 @@ func (s *Spec) Validate() error {
 		return errors.New("mutation, setup and solution.patch need a repository")
 	case !s.InImage() && (s.Verifier != nil || len(s.Steps) > 0 || s.Solution != nil && s.Solution.Script != ""):
 		return errors.New("verifier, steps and solution.script are for a task with a container and no repository")
+	case !s.InImage() && s.Container != nil && (s.Container.Skills != "" || len(s.Container.MCPServers) > 0):
+		return errors.New("container.skills and container.mcp_servers are for a task without a repository")
 	}
 	for i, step := range s.Steps {
 		if slices.ContainsFunc(s.Steps[:i], func(other Step) bool { return other.Name == step.Name }) {
@@ -166,7 +172,8 @@ func (s *Spec) AllSteps() []Step {
 func (s *Spec) containerReferences() (refs []reference) {
 	container := func(key string, c *Container) {
 		if c != nil {
-			refs = append(refs, reference{key + ".dockerfile", c.Dockerfile}, reference{key + ".compose", c.Compose})
+			refs = append(refs, reference{key + ".dockerfile", c.Dockerfile}, reference{key + ".compose", c.Compose},
+				reference{key + ".skills", c.Skills})
 		}
 	}
 	verifier := func(key string, v *Verifier) {

@@ -46,6 +46,8 @@ type Target struct {
 	Prompt string
 	// Source is the folder of the task's repository, if that is on this machine.
 	Source string
+	// Image is set for a task that lives in its image.
+	Image *Image
 }
 
 // Layout is what a set of choices does to the runs of one Target. It is safe
@@ -57,6 +59,8 @@ type Layout struct {
 	Tools, ReadOnly, Hosts []string
 	// Secrets holds the user's credentials that the plugins are given, by name.
 	Secrets map[string]string
+	// Withheld names the entries of Image.Skills that the agent must not find, wherever the image holds them.
+	Withheld []string
 
 	library *Library
 	target  Target
@@ -66,6 +70,7 @@ type Layout struct {
 	plugins []*placed
 	// ownSettings holds the hooks, commands and MCP files that were taken with the task's own harness.
 	ownSettings files
+	taskSkills  files
 }
 
 // placed is one plugin in a Layout.
@@ -111,6 +116,9 @@ func (lib *Library) Plan(ctx context.Context, target Target, choices []Choice) (
 		library: lib, target: target, client: clientNamed(target.Client), tree: newTree(target.Base), home: files{},
 		Secrets: map[string]string{},
 	}
+	if err := l.readTaskSkills(); err != nil {
+		return nil, err
+	}
 	for _, choice := range choices {
 		if !choice.Descriptor.InRouter() {
 			l.plugins = append(l.plugins, &placed{Choice: choice, installed: no("switched off")})
@@ -127,6 +135,10 @@ func (lib *Library) Plan(ctx context.Context, target Target, choices []Choice) (
 		}
 	}
 	l.findDifferences()
+	l.offerTaskSkills()
+	if err := l.offerTaskServers(); err != nil {
+		return nil, err
+	}
 	for _, p := range slices.Concat(harnesses, others) {
 		if err := l.install(ctx, p); err != nil {
 			return nil, fmt.Errorf("plugin %s: %w", p.Descriptor.ID, err)

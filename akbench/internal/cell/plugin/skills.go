@@ -30,6 +30,7 @@ func clearSkills(_ context.Context, l *Layout, p *placed) error {
 		}
 	}
 	err := l.takeOwn(p, func(name string) bool { return inAny(name, places...) })
+	l.takeTaskSkills(p)
 	p.learnSkills(p.content)
 	return err
 }
@@ -78,8 +79,12 @@ func installSkills(_ context.Context, l *Layout, p *placed) (string, error) {
 	if err != nil || len(skills) == 0 {
 		return "", err
 	}
-	for name, skill := range skills {
-		l.tree.edits.add(path.Join(dir, name), skill)
+	into, shown := l.tree.edits, dir
+	if l.target.Image != nil {
+		into, shown = l.home, "~/"+dir
 	}
-	return list(slices.Sorted(maps.Keys(skills))) + " in " + dir, nil
+	for name, skill := range skills {
+		into.add(path.Join(dir, name), skill)
+	}
+	return list(slices.Sorted(maps.Keys(skills))) + " in " + shown, nil
 }

@@ -33,6 +33,8 @@ type SWEBench struct {
 	// Clones are searched for each instance's base commit.
 	Clones []*draft.Repo
 	draft.Options
+	// InImage runs each instance in its own image, which needs neither clones nor options.
+	InImage bool
 }
 
 type instance struct {
@@ -47,6 +49,7 @@ type instance struct {
 	Difficulty string          `json:"difficulty"`
 	Image      string          `json:"image"`
 	EvalScript string          `json:"eval_script"`
+	LogParser  string          `json:"log_parser"`
 	EvalType   string          `json:"eval_type"`
 	Pictures   json.RawMessage `json:"image_assets"`
 }
@@ -136,7 +139,12 @@ func (s SWEBench) convert(ctx context.Context, row []byte) (d task.Draft, notes 
 	if err != nil {
 		return d, nil, exitcode.New("invalid_instance", "%w", err).WithHint("correct the row, or leave it out")
 	}
-	if d, err = s.draft(ctx, in); err != nil {
+	if s.InImage {
+		d, err = in.inImage()
+	} else {
+		d, err = s.draft(ctx, in)
+	}
+	if err != nil {
 		return d, nil, err
 	}
 	title, _, _ := strings.Cut(strings.TrimSpace(in.Statement), "\n")
@@ -147,9 +155,12 @@ func (s SWEBench) convert(ctx context.Context, row []byte) (d task.Draft, notes 
 		"<15 min fix": "easy", "1-4 hours": "hard", ">4 hours": "expert",
 	}[in.Difficulty], "medium")
 	d.Provenance = &task.Provenance{
-		Source: "SWE-bench instances: " + filepath.Base(s.File), Commit: d.Repository.Ref,
+		Source: "SWE-bench instances: " + filepath.Base(s.File), Commit: cmp.Or(d.Repository.Ref, in.BaseCommit),
 		License: "that of " + cmp.Or(in.Repo, "the repository"),
 		Credit:  "SWE-bench, and the contributors to " + cmp.Or(in.Repo, "the repository"),
+	}
+	if s.InImage {
+		return d, nil, nil
 	}
 	if d.RequiredTests = reportedNames(slices.Concat(in.FailToPass, in.PassToPass),
 		d.Repository.Subdir); d.RequiredTests == nil {
@@ -159,7 +170,8 @@ func (s SWEBench) convert(ctx context.Context, row []byte) (d task.Draft, notes 
 	}
 	if in.Image != "" || in.EvalScript != "" {
 		notes = append(notes,
-			"the container image and eval_script are not used; the setup and the test command stand in for them")
+			"without --image, the container image and eval_script are not used; the setup and the test command stand "+
+				"in for them")
 	}
 	return d, notes, nil
 }
