@@ -81,7 +81,7 @@ func (m *importer) findCommands() (paths []string, homes map[string]commandHome,
 // addCommand makes a source of a foreign command, or merges it with its namesake if they say the same.
 // One that differs stays with its agent, since people know a command by its name.
 func (m *importer) addCommand(file found, home commandHome, command source.Command) error {
-	to := home.source()
+	to := m.sourceOfCommand(home)
 	command.Body = m.moved(command.Body, file.path, to)
 	text := target.CommandText(&command)
 	if to = m.p.AsSpelled(to); m.p.Exists(to) {
@@ -106,6 +106,18 @@ func (m *importer) addCommand(file found, home commandHome, command source.Comma
 		m.adopt(home.compiled)
 	}
 	return m.done(file, to)
+}
+
+// sourceOfCommand returns the source that compiles to a command's place: a flat folder has git/push as git-push.
+func (m *importer) sourceOfCommand(home commandHome) string {
+	if home.form.Flat && strings.Contains(home.name, "-") && !m.p.Exists(home.source()) {
+		for _, file := range m.filesIn([]string{source.CommandsDir}) {
+			if name := strings.TrimPrefix(file, source.CommandsDir+"/"); home.form.Title(name) == home.name+".md" {
+				return file
+			}
+		}
+	}
+	return home.source()
 }
 
 // mergeCommand adds the front matter of other to a command, and reports whether none of it was at odds.

@@ -12,7 +12,7 @@ import (
 )
 
 // generatorUse matches a generator's command, package or folder. The bare word "ruler" has other meanings.
-const generatorUse = `\b(rulesync|ruler)(@\S+)? (generate|apply|gitignore|install|revert)\b|\.(rulesync|ruler)/|` +
+const generatorUse = `\b(rulesync|ruler)(@\S+)?[ :](generate|apply|gitignore|install|revert)\b|\.(rulesync|ruler)/|` +
 	`"(rulesync|@intellectronica/ruler)":`
 
 // noteGeneratorUses names the lines that still run a generator whose sources have moved, or send people to those.

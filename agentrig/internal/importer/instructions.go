@@ -102,6 +102,10 @@ func (m *importer) importInstructionFile(file found, text, to string) error {
 		text = strings.Replace(text, "\n"+claudePreamble+"\n", "", 1)
 	}
 	known = withoutLines(known, func(line string) bool { return pointsTo(line, to, file.path) })
+	if strings.TrimSpace(known) != "" && file.edited == nil && onlyRefers(text) {
+		m.note(file.path, "only referred to "+source.InstructionsFile+", so its text is not added there")
+		text = ""
+	}
 	if strings.TrimSpace(known) != "" {
 		text = markdown.NewPassages(withoutLines(known, markdown.IsMarker),
 			withoutLines(text, func(line string) bool { return line == "# "+path.Base(file.path) }))
@@ -112,6 +116,17 @@ func (m *importer) importInstructionFile(file found, text, to string) error {
 		return nil
 	}
 	return m.writeSource(to, insertBeforeBlocks(known, mdfile.WithFenceClosed(text)))
+}
+
+// onlyRefers reports whether a text is a few words that send an agent to AGENTS.md, under any headings.
+func onlyRefers(text string) bool {
+	const longest = 300
+	prose := strings.TrimSpace(withoutLines(text, func(line string) bool { return strings.HasPrefix(line, "#") }))
+	sentences := strings.FieldsFunc(strings.NewReplacer(". ", "\n", "; ", "\n").Replace(prose),
+		func(r rune) bool { return r == '\n' })
+	return prose != "" && len(text) <= longest && !slices.ContainsFunc(sentences, func(sentence string) bool {
+		return !strings.Contains(sentence, source.InstructionsFile)
+	})
 }
 
 // isEditOf reports whether text has most of the lines of base. Whoever wrote over a file did not mean to delete them.
