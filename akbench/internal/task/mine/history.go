@@ -152,7 +152,7 @@ func (h *History) commits(ctx context.Context) iter.Seq2[commit, error] {
 			return yield(c, nil)
 		}
 		for {
-			err := h.log(ctx, each, "--name-only", "--skip="+strconv.Itoa(read))
+			err := h.log(ctx, each, "--name-only", "--full-diff", "--skip="+strconv.Itoa(read))
 			if err == nil {
 				return
 			}
@@ -181,7 +181,7 @@ func (h *History) log(ctx context.Context, each func(commit) bool, options ...st
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	log := git.New(ctx, h.repo.Dir, slices.Concat([]string{
-		"-c", "log.follow=false", "log", "-z", "--no-renames", "--full-diff", "--no-relative", "--no-show-signature",
+		"-c", "log.follow=false", "log", "-z", "--no-renames", "--no-relative", "--no-show-signature",
 		"--encoding=UTF-8", "--format=/%H/%P/%at/%s",
 	}, options, h.logArgs)...)
 	var complaint sandbox.Tail

@@ -51,6 +51,9 @@ func (m *Miner) prove(ctx context.Context, draft task.Draft, cand *candidate) (p
 	grader, options := grade.New(m.Sandbox, m.Registry), grade.Options{
 		Timeout: m.Timeout, Reuse: filepath.Join(dir, "runs"),
 	}
+	if err := os.Mkdir(options.Reuse, 0o755); err != nil {
+		return proof{}, err
+	}
 	var before, after []*testrun.Result
 	var p proof
 	for round := range grade.Rounds {

@@ -47,6 +47,11 @@ func (r Reporting) Run(ctx context.Context, t *Shell, files []string, into *Resu
 		t.Spec.Tools = append(t.Spec.Tools, "mvn", "java")
 		r.Given = slices.Concat([]string{"sh", "-c", gatherSurefire, ReportPlaceholder}, r.Given)
 	}
+	if r.Given[0] == "env" { // The sandbox has to find the program that this starts.
+		if at := slices.IndexFunc(r.Given[1:], func(word string) bool { return !strings.Contains(word, "=") }); at >= 0 {
+			t.Spec.Tools = append(t.Spec.Tools, r.Given[1+at])
+		}
+	}
 	out, err := t.OutDir()
 	if err != nil {
 		return err
