@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
@@ -24,6 +25,17 @@ func (a *try) limits(s *workArea) sandbox.Limits {
 		limits.Disk = min(limits.Disk, free/10*9)
 	}
 	return limits
+}
+
+// discard removes a work area while the next run begins, unless that one may need the room.
+func (a *try) discard(dir string) {
+	free, err := workspace.FreeBytes(dir)
+	aside := dir + "-ended" + strconv.Itoa(a.run.Retries) // A retry takes the same name.
+	if err != nil || free/10*9 < a.spec.Resources.Limits(0).Disk || os.Rename(dir, aside) != nil {
+		workspace.Discard(dir)
+		return
+	}
+	a.removing.Go(func() error { return workspace.Remove(aside) })
 }
 
 // exceededDisk reports whether err ended an attempt at the agent's own disk limit.

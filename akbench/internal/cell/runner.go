@@ -5,8 +5,11 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"runtime"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
@@ -45,6 +48,8 @@ type Runner struct {
 	digests concurrent.Memo[descriptor.Document, string]
 	// silent holds the command agents that sent the recording endpoint nothing.
 	silent sync.Map
+	// removing takes away the work areas of runs that have ended.
+	removing errgroup.Group
 }
 
 // NewRunner returns a runner, which the caller must close.
@@ -53,19 +58,22 @@ func NewRunner(options Options) (*Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Runner{
+	r := &Runner{
 		Options:  options,
 		tasks:    checkout.NewStore(options.Sandbox, options.Project.Paths.Repositories),
 		grader:   grade.New(options.Sandbox, options.Registry),
 		scratch:  folder,
 		plugins:  &plugin.Library{Project: options.Project, Sandbox: options.Sandbox},
 		runtimes: modelserver.NewPool(options.Project.Root, options.Project.Paths.RuntimeInstances),
-	}, nil
+	}
+	r.removing.SetLimit(runtime.GOMAXPROCS(0))
+	return r, nil
 }
 
 // Close stops the managed runtimes, and removes the workspaces that were not to be kept.
 func (r *Runner) Close() error {
 	r.runtimes.Close()
+	_ = r.removing.Wait() // What they could not remove is tried again with the scratch folder.
 	return r.scratch.Close()
 }
 

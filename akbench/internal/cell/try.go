@@ -147,7 +147,7 @@ func (a *try) workAreaDir() string {
 // since the home can hold credentials.
 func (a *try) cleanUp(s *workArea) {
 	if !a.spec.KeepWorkspace {
-		workspace.Discard(s.Root)
+		a.discard(s.Root)
 		return
 	}
 	workspace.Discard(s.Home)

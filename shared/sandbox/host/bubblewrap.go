@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -16,7 +17,10 @@ import (
 
 // systemSettings are the parts of /etc that programs need. The rest can hold
 // credentials, such as a package index's in pip.conf.
-var systemSettings = []string{"alternatives", "ld.so.cache", "passwd", "group", "hosts"}
+var (
+	systemFiles    = []string{"ld.so.cache", "passwd", "group", "hosts"}
+	systemSettings = append([]string{"alternatives"}, systemFiles...)
+)
 
 // Each mount takes time, so these come only with the programs that read them.
 var (
@@ -60,10 +64,11 @@ func settingsMounts(patterns []string) []mount {
 	return mounts
 }
 
-// bubblewrapArgs returns the bwrap command line, up to the program that it runs.
-func (m *machine) bubblewrapArgs(l *launch) []string {
+// bubblewrapArgs returns the bwrap command line, up to the program that it runs. Bwrap must inherit the files, from
+// descriptor firstFD on, and the caller closes them.
+func (m *machine) bubblewrapArgs(l *launch, firstFD int) (args []string, files []*os.File) {
 	// Started by root, bwrap keeps its capabilities unless told otherwise.
-	args := []string{
+	args = []string{
 		m.launcher, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts",
 		"--cap-drop", "ALL", "--as-pid-1",
 	}
@@ -71,9 +76,24 @@ func (m *machine) bubblewrapArgs(l *launch) []string {
 		args = append(args, "--unshare-net")
 	}
 	for _, mount := range l.mounts() {
+		if file := l.copyFor(mount); file != nil {
+			mount, files = []string{"--file", strconv.Itoa(firstFD + len(files)), mount.path()}, append(files, file)
+		}
 		args = append(args, mount...)
 	}
-	return append(args, "--")
+	return append(args, "--"), files
+}
+
+// copyFor opens the file that a mount shows, if a copy in the sandbox's own root will do. That is much the quicker,
+// since bwrap reads the whole table of mounts for each one that it binds.
+func (l *launch) copyFor(m mount) *os.File {
+	name, inEtc := strings.CutPrefix(m.path(), "/etc/")
+	if !inEtc || m[0] != "--ro-bind-try" || !slices.Contains(systemFiles, name) ||
+		withinAny(m.path(), l.view.readOnly) || withinAny(m.path(), l.view.writable) {
+		return nil
+	}
+	file, _ := os.Open(m.path()) // If it cannot be read, it is bound like the rest.
+	return file
 }
 
 // systemMounts returns what the run sees of the operating system, and the paths that shows.

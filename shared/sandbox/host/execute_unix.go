@@ -103,9 +103,13 @@ func receiveListener(line *net.UnixConn) net.Listener {
 // conclude releases the supervisor and reads its last report.
 func (m *machine) conclude(l *launch, p *supervisorProcess, report supervisor.Report) (sandbox.Result, error) {
 	var exit error
-	if m.kind == bubblewrap || report.Outcome <= supervisor.Lost {
+	switch {
+	case report.Outcome <= supervisor.Lost || l.Overlay != nil: // An overlay's folders serve one mount at a time.
 		exit = p.dismiss()
-	} else {
+	case m.kind == bubblewrap:
+		// The run's processes are gone. What is left is for the kernel to take its namespaces down.
+		_ = p.jobs.Close() // Nothing is left to send.
+	default:
 		m.idle.put(p)
 	}
 

@@ -73,15 +73,18 @@ func (m *machine) startSupervisor(l *launch) (*supervisorProcess, error) {
 		return nil, err
 	}
 	args := []string{self}
-	var program []*os.File
+	var inherited []*os.File
 	if m.kind == bubblewrap {
 		// Started from a descriptor, the program needs no path inside.
 		file, err := os.Open(self)
 		if err != nil {
 			return nil, err
 		}
-		defer file.Close()
-		args, program = append(m.bubblewrapArgs(l), "/proc/self/fd/4"), []*os.File{file}
+		args, inherited = m.bubblewrapArgs(l, 5)
+		args, inherited = append(args, "/proc/self/fd/4"), append([]*os.File{file}, inherited...)
+		for _, f := range inherited {
+			defer f.Close()
+		}
 	}
 	jobs, farEnd, err := socketPair()
 	if err != nil {
@@ -92,7 +95,7 @@ func (m *machine) startSupervisor(l *launch) (*supervisorProcess, error) {
 	var complaints sandbox.Tail
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stderr = "/", []string{supervisor.Marker}, &complaints
-	cmd.ExtraFiles = append([]*os.File{farEnd}, program...)
+	cmd.ExtraFiles = append([]*os.File{farEnd}, inherited...)
 	// A session of its own keeps the terminal from the run, and Ctrl-C from bwrap.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {

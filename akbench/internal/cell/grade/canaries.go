@@ -80,8 +80,11 @@ func (p canaries) outcomes(run *testrun.Result) map[string]bool {
 	return passed
 }
 
-// fixedFiles returns the chosen files as grading has them whatever the diff, apart from the hidden tests.
-func (e *evaluator) fixedFiles(admitted workspace.Diff, chosen func(path string) bool) (files workspace.Diff, err error) {
+// fixedFiles returns the chosen files as grading has them whatever the diff, apart from the hidden tests. Of the
+// task's own, it looks only at the candidates.
+func (e *evaluator) fixedFiles(
+	admitted workspace.Diff, candidates []string, chosen func(path string) bool,
+) (files workspace.Diff, err error) {
 	changed := map[string]bool{}
 	for _, c := range admitted {
 		changed[c.Path] = !e.guard.Protects(c) // taking out a skip must not spare a file its canaries
@@ -89,7 +92,7 @@ func (e *evaluator) fixedFiles(admitted workspace.Diff, chosen func(path string)
 	for _, c := range e.guard.SolutionTests() {
 		changed[c.Path] = true
 	}
-	for _, name := range e.start.Paths() {
+	for _, name := range candidates {
 		if !chosen(name) || changed[name] || e.guard.Editable(name) {
 			continue
 		}
@@ -116,7 +119,7 @@ func (s *suite) confirm(ctx context.Context, first Result, work submission) (Res
 	planted := plant(sources, reported)
 	if len(planted.names) == 0 {
 		var err error
-		if sources, err = s.fixedFiles(admitted, mayHoldTests); err != nil {
+		if sources, err = s.fixedFiles(admitted, s.index().tests, mayHoldTests); err != nil {
 			return Result{}, err
 		}
 		if planted = plant(sources, reported); len(planted.names) == 0 {
@@ -166,8 +169,8 @@ func (s *suite) runCanaries(ctx context.Context, admitted workspace.Diff, plante
 		folders[path.Dir(c.Path)] = true
 	}
 	var otherPackages workspace.Diff
-	for _, name := range s.start.Paths() {
-		if strings.HasSuffix(name, "_test.go") && !folders[path.Dir(name)] {
+	for _, name := range s.index().goTests {
+		if !folders[path.Dir(name)] {
 			otherPackages = append(otherPackages, workspace.Change{Path: name})
 		}
 	}

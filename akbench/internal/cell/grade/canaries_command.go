@@ -108,7 +108,12 @@ func (j exitStatus) checkingScripts(admitted workspace.Diff) (scripts workspace.
 	note(strings.Join(j.input.Command, " "))
 	seen := map[string]bool{}
 	for {
-		found, err := j.fixedFiles(admitted, func(name string) bool {
+		candidates := slices.Clone(j.index().scripts)
+		for word := range mentioned {
+			candidates = append(candidates, j.index().byName[word]...)
+		}
+		slices.Sort(candidates)
+		found, err := j.fixedFiles(admitted, slices.Compact(candidates), func(name string) bool {
 			base := path.Base(name)
 			return !seen[name] && (j.guard.IsScript(name) || mentioned[base] &&
 				(namedLikeACheck().MatchString(base) || j.guard.Protects(workspace.Change{Path: name})))
@@ -131,7 +136,7 @@ func (j exitStatus) probeTests(ctx context.Context, admitted workspace.Diff) (ev
 	if !j.start.Task.HasSolution() {
 		return "", nil, nil
 	}
-	tests, err := j.fixedFiles(admitted, mayHoldTests)
+	tests, err := j.fixedFiles(admitted, j.index().tests, mayHoldTests)
 	planted := plant(tests, nil)
 	// The real tests must fail too, since the command may pick them by name.
 	converted := rewriteTests(planted.files, canary.Convert)

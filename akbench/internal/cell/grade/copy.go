@@ -68,15 +68,7 @@ func (e *evaluator) runTests(
 
 // filesAfter lists the files in the working folder once the changes are applied.
 func (e *evaluator) filesAfter(changes []workspace.Diff) []string {
-	untouched, _ := e.files.Get(struct{}{}, func() (files []string, _ error) {
-		for _, name := range e.start.Paths() {
-			if name, inside := fromWorkDir(e.start, name); inside {
-				files = append(files, name)
-			}
-		}
-		slices.Sort(files)
-		return files, nil
-	})
+	untouched := e.index().inWorkDir
 	present := map[string]bool{}
 	for _, c := range slices.Concat(changes...) {
 		if name, inside := fromWorkDir(e.start, c.Path); inside {

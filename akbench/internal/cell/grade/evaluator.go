@@ -29,8 +29,8 @@ type evaluator struct {
 	options Options
 	guard   *attempt.Guard
 
-	satisfied concurrent.Memo[struct{}, bool]     // whether the untouched task passes
-	files     concurrent.Memo[struct{}, []string] // of its working folder
+	satisfied concurrent.Memo[struct{}, bool] // whether the untouched task passes
+	files     concurrent.Memo[struct{}, *fileIndex]
 }
 
 func (g *Grader) newEvaluator(

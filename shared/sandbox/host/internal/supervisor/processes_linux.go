@@ -24,10 +24,15 @@ func takeCharge() error {
 
 func isInit() bool { return syscall.Getpid() == 1 }
 
-// killDescendants returns when no descendant is left. For PID 1 the kernel does
-// that work, at its exit.
+// killDescendants returns when no descendant is left.
 func killDescendants() {
-	for !isInit() {
+	for isInit() {
+		_ = syscall.Kill(-1, syscall.SIGKILL) // This reaches all the others in its PID namespace, if there are any.
+		if _, err := syscall.Wait4(-1, nil, syscall.WALL, nil); errors.Is(err, syscall.ECHILD) {
+			return
+		}
+	}
+	for {
 		reaped, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil)
 		if errors.Is(err, syscall.ECHILD) {
 			return
