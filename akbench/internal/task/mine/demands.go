@@ -20,11 +20,11 @@ func (c *candidate) withDemands(prompt string) (string, error) {
 	prompt = strings.TrimSpace(prompt)
 	given := func(text string) bool { return promptQuotes(prompt, text) }
 	prompt += section("Texts that the tests expect", slices.DeleteFunc(c.demandedTexts(), given))
-	output := slices.DeleteFunc(c.demandedOutput(), func(l string) bool { return strings.Contains(prompt, l) })
+	output := c.demandedOutput()
 	if len(output) > maxOutputLines {
-		return "", reject(ExactOutput, "its tests compare %d new lines of output; a prompt quotes up to %d",
-			len(output), maxOutputLines)
+		return "", reject(ExactOutput, "its tests compare over %d new lines of output", maxOutputLines)
 	}
+	output = slices.DeleteFunc(output, func(l string) bool { return strings.Contains(prompt, l) })
 	prompt += section("New lines of output that the tests compare exactly", output)
 	stated := wordsOf([]line{{code: prompt}})
 	prompt += section("Other new names that the tests use",
@@ -53,18 +53,32 @@ func appendNew(list []string, item string) []string {
 // edits returns what the commit does to its code and to its tests.
 func (c *candidate) edits() (code, tests edit) {
 	if c.read == nil {
-		c.read = &[2]edit{newEdit(c.code), newEdit(c.tests)}
+		// Samples of use are no part of what the tests judge.
+		code := slices.DeleteFunc(slices.Clone(c.code), func(f workspace.Change) bool {
+			return demands().sample.MatchString(f.Path)
+		})
+		c.read = &[2]edit{newEdit(code), newEdit(c.tests)}
 	}
 	return c.read[0], c.read[1]
 }
 
-var demands = sync.OnceValue(func() (p struct{ blanks, title, expected, snapshot, member, key *regexp.Regexp }) {
+type demandPatterns struct {
+	blanks, placeholder, logic, title, expected, output, snapshot, sample, member, key *regexp.Regexp
+}
+
+var demands = sync.OnceValue(func() (p demandPatterns) {
 	// blanks match what a format or a template fills in, and escapes.
 	p.blanks = regexp.MustCompile(`%[-+#.\d\[\]]*[a-zA-Z]|\{\{.*?\}\}|\$?\{[^{}]*\}|\\.`)
+	// placeholder marks a test's text as a format, which is no output itself.
+	p.placeholder = regexp.MustCompile(`%[+#]?[sqvd]\b|\$\{`)
+	// logic matches the branches and loops of a template, which belong to the solution.
+	p.logic = regexp.MustCompile(`\{\{-? *(?:if|else|range|with|end)\b.*?\}\}`)
 	// title matches a line whose texts name a test, import something or explain a failure.
 	p.title = regexp.MustCompile(
 		`^\s*(?:(?:it|test|describe)(?:\.\w+)?\(|t\.(?:Run|Error|Fatal|Log|Skip)f?\(|(?:name|desc\w*): |import\b)`)
 	p.expected = regexp.MustCompile(`(?i)expect|want|equal|toBe|toContain|toMatch|snapshot|assert`)
+	p.output = regexp.MustCompile(p.expected.String() + `|output|usage`)
+	p.sample = regexp.MustCompile(`(?i)(?:^|/)_?(?:examples?|samples?|demos?|playground)/`)
 	p.snapshot = regexp.MustCompile(`(?i)\.snap$|golden|expected`)
 	p.member = regexp.MustCompile(`\b(?:process|path|os|fs|NodeJS)\.\w+|\.+([A-Za-z_$][\w$]*)(\(?)`)
 	p.key = regexp.MustCompile(`(?:^|[{,])\s*(?:readonly )?([A-Za-z_$][\w$]*)\??:`)
@@ -87,7 +101,7 @@ func (c *candidate) newTexts() (texts []string) {
 		}
 		for _, text := range l.texts {
 			if !old[text] && strings.TrimSpace(text) != "" {
-				texts = appendNew(texts, text)
+				texts = appendNew(texts, demands().logic.ReplaceAllString(text, ""))
 			}
 		}
 	}
@@ -145,101 +159,6 @@ func promptQuotes(prompt, text string) bool {
 	return !slices.ContainsFunc(demands().blanks.Split(text, -1), func(part string) bool {
 		return !strings.Contains(prompt, strings.TrimSpace(part))
 	})
-}
-
-// demandedOutput returns the new lines of the snapshots and long texts with which the tests compare output. They
-// matter only if the solution writes text in a new way: otherwise they follow from the code that is there.
-func (c *candidate) demandedOutput() (lines []string) {
-	if !slices.ContainsFunc(c.newTexts(), func(text string) bool {
-		return strings.Contains(text, " ") || demands().blanks.MatchString(text)
-	}) {
-		return nil
-	}
-	_, tests := c.edits()
-	// What the tests had before is in the repository, and what they put in themselves needs no guessing.
-	var known strings.Builder
-	for _, l := range tests.before {
-		known.WriteString(l.raw + "\n")
-	}
-	for _, l := range tests.added {
-		if !demands().expected.MatchString(l.opener+l.bare) && l.bare != l.raw {
-			known.WriteString(l.raw + "\n")
-		}
-	}
-	seen := map[string]bool{}
-	for _, file := range c.tests {
-		for _, l := range expectedLines(file) {
-			if !seen[l] && strings.TrimSpace(l) != "" && len(lines) <= 10*maxOutputLines &&
-				!strings.Contains(known.String(), l) {
-				lines = append(lines, l)
-			}
-			seen[l] = true
-		}
-	}
-	for _, text := range c.newTexts() {
-		for _, example := range examplesOf(text, tests.added) {
-			if !strings.Contains(known.String(), example) {
-				lines = appendNew(lines, example)
-			}
-		}
-	}
-	return lines
-}
-
-// examplesOf returns a few expected values that show a layout such as "%s [%s]", which no words would give away.
-func examplesOf(format string, tests []line) (examples []string) {
-	const enough = 3
-	fixed := demands().blanks.Split(format, -1)
-	if !isLayout(format) || len(fixed) == 1 || !strings.ContainsAny(strings.Join(fixed, ""), ` [(<"',|`) {
-		return nil
-	}
-	fits := func(text string) bool {
-		for _, part := range fixed {
-			var found bool
-			if _, text, found = strings.Cut(text, part); !found {
-				return false
-			}
-		}
-		return true
-	}
-	for _, l := range tests {
-		if l.opener == "" && demands().expected.MatchString(l.bare) && !demands().title.MatchString(l.bare) {
-			for _, text := range l.texts {
-				if len(examples) < enough && fits(text) && !strings.Contains(text, `\n`) {
-					examples = appendNew(examples, text)
-				}
-			}
-		}
-	}
-	return examples
-}
-
-// expectedLines returns the lines of a test's file that are output to compare with.
-func expectedLines(file workspace.Change) (lines []string) {
-	if file.Binary() {
-		return nil
-	}
-	if demands().snapshot.MatchString(file.Path) {
-		return strings.Split(string(file.New.Content()), "\n")
-	}
-	inExample := false
-	for _, l := range readLines(file.Path, file.New) {
-		comment, isComment := strings.CutPrefix(strings.TrimSpace(l.raw), "//")
-		switch {
-		case isComment && inExample:
-			lines = append(lines, strings.TrimPrefix(comment, " "))
-		case demands().expected.MatchString(l.opener):
-			lines = append(lines, l.texts...)
-		case demands().expected.MatchString(l.bare) && !demands().title.MatchString(l.bare):
-			for _, text := range l.texts {
-				if strings.Contains(text, `\n`) {
-					lines = append(lines, strings.Split(text, `\n`)...)
-				}
-			}
-		}
-		inExample = isComment && (inExample || strings.TrimSpace(comment) == "Output:")
-	}
-	return lines
 }
 
 // demandedNames returns the options and fields that the solution brings in and the tests set or read. In JavaScript

@@ -53,6 +53,17 @@ func TestThePromptGivesWhatTestsDemandToTheLetter(t *testing.T) {
 			changed("a.js", "return name", "return `${name} <${kind}>`"),
 			changed("a.test.js", "", "expect(usage(a)).toBe('port <int>')\nexpect(b).toBe('other')"), "port <int>",
 		},
+		"a longer message": {
+			changed("a.js", "fail(`too many: ${n}`)", "fail(`too many: ${n} (${all})`)"),
+			changed("a.test.js", "is('error: too many: 1')", "is('error: too many: 1 (x)')"), "error: too many: 1 (x)",
+		},
+		"a template's words, not its logic": {
+			changed("a.go", "h := `\n`", "h := `\nOther commands:{{range .All}}\n`"),
+			changed("a_test.go", "", `has(out, "Other commands:")`), "Other commands:",
+		},
+		"a sample": {
+			changed("examples/a.js", "", "add('--donate now')"), changed("a.test.js", "", "add('--donate now')"), "",
+		},
 		"an option": {
 			changed("a.js", "f(opts.old)", "f(opts.old, opts.keepEmpty, opts.secret, path.sep)"),
 			changed("a.test.js", "", "run({ old: 1, keepEmpty: true, own: path.sep })"), "keepEmpty",

@@ -121,7 +121,8 @@ func (c *candidate) checkWorthRunning() error {
 		was := slices.Min(slices.Collect(maps.Keys(e.renamed)))
 		return reject(Trivial, "it only renames, such as %s to %s", was, e.renamed[was])
 	}
-	if len(e.added)+len(e.removed) == 0 && slices.ContainsFunc(c.code, func(f workspace.Change) bool { return f.Old == nil }) {
+	isNewFile := func(f workspace.Change) bool { return f.Old == nil && !demands().sample.MatchString(f.Path) }
+	if len(e.added)+len(e.removed) == 0 && slices.ContainsFunc(c.code, isNewFile) {
 		return reject(Trivial, "it only moves code to a new file")
 	}
 	bare := func(lines []line) (all []string) {
