@@ -18,6 +18,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
@@ -143,39 +144,48 @@ func told(text, advice string) float64 {
 
 func TestImproveRemovesTheHarmAndAddsTheHelp(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it makes some 600 runs")
+		t.Skip("it makes some 700 runs")
 	}
 	t.Parallel()
-	found := 0
+	var found atomic.Int64
+	t.Cleanup(func() {
+		if t.Logf("%d of %d", found.Load(), *improveSeeds); int(found.Load())*10 < *improveSeeds*8 {
+			t.Fail()
+		}
+	})
 	for seed := 1; seed <= *improveSeeds; seed++ {
-		// One section takes 20 points away, and the second of the proposer's two edits adds 20.
-		model := &oddsModel{seed: uint64(seed), odds: func(task int, text string) float64 {
-			return 0.25 + 0.5*float64(task%11)/10 - 0.2*told(text, harmfulAdvice) + 0.2*told(text, helpfulAdvice)
-		}}
-		b := newOddsBench(t, 60, model, `if ! grep -q unsure failed-runs/1.md; then exit 1; fi
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			if t.Parallel(); removesTheHarmAndAddsTheHelp(t, seed) {
+				found.Add(1)
+			}
+		})
+	}
+}
+
+func removesTheHarmAndAddsTheHelp(t *testing.T, seed int) bool {
+	t.Helper()
+	// One section takes 20 points away, and the second of the proposer's two edits adds 20.
+	model := &oddsModel{seed: uint64(seed), odds: func(task int, text string) float64 {
+		return 0.25 + 0.5*float64(task%11)/10 - 0.2*told(text, harmfulAdvice) + 0.2*told(text, helpfulAdvice)
+	}}
+	b := newOddsBench(t, 60, model, `if ! grep -q unsure failed-runs/1.md; then exit 1; fi
 case $text in
 *"proposed already"*) printf '\n## Debugging\n`+helpfulAdvice+`\n' >>plugin/AGENTS.md ;;
 *) printf '\n## Tone\nBe polite in every comment that you write.\n' >>plugin/AGENTS.md ;;
 esac
 echo Added a section.`)
-		var got improvement
-		b.json(&got, 0, improveArgs("--proposer", "proposer:odds", "--proposals", "2", "--margin", "20",
-			"--max-cost", "20", "--seed", fmt.Sprint(seed))...)
-		if b.read("shop/AGENTS.md") != shopNotes {
-			t.Fatal("the user's file was changed")
-		}
-		if got.Patch != "" {
-			b.git("apply", got.Patch)
-		}
-		text := b.read("shop/AGENTS.md")
-		if got.Answer == improve.Better && strings.Contains(text, helpfulAdvice) && !strings.Contains(text, harmfulAdvice) {
-			found++
-		}
-		t.Logf("seed %d, %d calls, %s chosen: %s", seed, model.calls, got.Chosen, got.Reason)
+	var got improvement
+	b.json(&got, 0, improveArgs("--proposer", "proposer:odds", "--proposals", "2", "--margin", "20",
+		"--max-cost", "20", "--seed", fmt.Sprint(seed))...)
+	if b.read("shop/AGENTS.md") != shopNotes {
+		t.Fatal("the user's file was changed")
 	}
-	if t.Logf("%d of %d", found, *improveSeeds); found*10 < *improveSeeds*8 {
-		t.Fail()
+	if got.Patch != "" {
+		b.git("apply", got.Patch)
 	}
+	text, _ := os.ReadFile(filepath.Join(b.dir, "shop/AGENTS.md")) // a pruning may delete it
+	t.Logf("seed %d, %d calls, %s chosen: %s", seed, model.calls, got.Chosen, got.Reason)
+	return got.Answer == improve.Better && told(string(text), helpfulAdvice) > told(string(text), harmfulAdvice)
 }
 
 func failsIfHarmed(_ int, text string) float64 { return 1 - told(text, harmfulAdvice) }
@@ -237,10 +247,10 @@ func TestImproveKeepsItsBudgetAndSurvivesAKill(t *testing.T) {
 		t.Errorf("the sealed tasks were scored again: %s", same.Reason)
 	}
 
-	// Too few fresh tasks are left, so a second attempt has to allow for the first.
+	// The same seed would seal the same tasks, if the history did not say that they are used.
 	b.json(&second, 0, quickArgs("--max-cost", "9", "--again", "--dry-run")...)
 	reused := slices.ContainsFunc(second.Plan.Sealed, func(uid string) bool { return slices.Contains(plan.Sealed, uid) })
-	if second.Name != "improve-2" || reused != (second.Plan.SealedUse == 2) {
+	if second.Name != "improve-2" || reused || second.Plan.SealedUse != 1 {
 		t.Errorf("after %v, the next plan is %+v", plan.Sealed, second.Plan)
 	}
 	var compared analysis.Result
@@ -248,6 +258,7 @@ func TestImproveKeepsItsBudgetAndSurvivesAKill(t *testing.T) {
 		t.Errorf("the history says: %s", compared.Answer)
 	}
 	b.run(0, "history", "verify")
+	b.run(1, "experiment", "resume", "improve-1-test")
 
 	b.git("apply", first.Patch)
 	if text := b.read("shop/AGENTS.md"); !strings.HasPrefix(crlf, strings.TrimSuffix(text, "\r\n")[:60]) ||
@@ -326,7 +337,7 @@ func TestClaudeCodeProposesAnEditAndIsBetterForIt(t *testing.T) {
 			agenttest.Shell("echo 'Know that "+secret+".' >>plugin/AGENTS.md"), agenttest.Say("I added the password."))(r)
 	}, "")
 	b.write(tinyTasks("", strings.Fields("g h i j k l m n o p q")...) +
-		"-- shop/AGENTS.md --\nWrite short functions with plain names.\n")
+		"-- shop/AGENTS.md --\n# Shop\n")
 	var got improvement
 	b.json(&got, 0, "improve", "instructions:shop/AGENTS.md", "--agent", "claude-code", "--proposer", "claude-code",
 		"--proposals", "1", "--margin", "60", "--run-cost", "1", "--max-cost", "70")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
@@ -36,7 +37,6 @@ type search struct {
 	propose func(random *rand.Rand, learning []string) func(task string) float64
 	// removeAll puts the version without any section to the test, whatever the learning says.
 	removeAll bool
-	use       int
 
 	random  *rand.Rand
 	chances map[string]float64
@@ -97,7 +97,7 @@ func (s *search) learn(plan *improve.Plan, learning []string) (version, bool) {
 	for _, v := range versions[1:] {
 		shorter = append(shorter, len(v.without) > 0)
 	}
-	best := improve.Choose(s.run(history.Design{}, plan.Choose, learning, versions), shorter, improveMargin)
+	best := improve.Choose(s.run(history.Design{}, plan.Choose, learning, versions), shorter)
 	return versions[best+1], best >= 0
 }
 
@@ -126,7 +126,7 @@ func (s search) answers() map[improve.Answer]int {
 		}
 		answer := improve.NotShown
 		if found {
-			test := history.Design{Decision: experiment.Decision{SealedUse: max(1, s.use)}}
+			test := history.Design{Decision: experiment.Decision{SealedUse: 1}}
 			answer = improve.Decide(s.run(test, plan.Test, sealed, []version{{}, chosen})).Answer
 		}
 		answers[answer]++
@@ -175,11 +175,14 @@ func TestImproveSeldomAcceptsAPruningThatLosesTheMargin(t *testing.T) {
 	}
 }
 
+// Seven wins and no loss have p = 0.016.
 func TestUsedSealedTasksNeedStrongerEvidence(t *testing.T) {
-	t.Parallel()
-	first := search{removeAll: true}.answers()[improve.Better]
-	third := search{removeAll: true, use: 3}.answers()[improve.Better]
-	if t.Logf("better in %d at the first use, and %d at the third", first, third); third*2 >= first {
-		t.Fail()
+	s := search{random: rand.New(rand.NewPCG(1, 1))}
+	tasks, solves := strings.Fields("a b c d e f g"), version{edit: func(string) float64 { return 1 }}
+	for use, want := range map[int]improve.Answer{1: improve.Better, 2: improve.Better, 3: improve.NotShown} {
+		design := history.Design{Decision: experiment.Decision{SealedUse: use}}
+		if got := improve.Decide(s.run(design, improve.Step{Repetitions: 1}, tasks, []version{{}, solves})); got.Answer != want {
+			t.Errorf("use %d: %s", use, got.Reason)
+		}
 	}
 }

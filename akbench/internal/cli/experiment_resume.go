@@ -4,6 +4,8 @@ import (
 	"cmp"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/rigkit-dev/rigkit/akbench/internal/improve"
 )
 
 func experimentResumeCommand() *cli.Command {
@@ -26,7 +28,8 @@ func runExperimentResume(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(inherit(c, "distributed", stored.Order != ""), checkDispatchFlags(c)); err != nil {
+	if err := cmp.Or(improve.CheckResumable(e.project, stored.UID), inherit(c, "distributed", stored.Order != ""),
+		checkDispatchFlags(c)); err != nil {
 		return err
 	}
 	plan, err := e.plan(file)

@@ -42,6 +42,10 @@ akbench improve agentrig:../service --agent claude-code:haiku --proposer claude-
 			},
 			&cli.StringSliceFlag{Name: "pin", Usage: "keep `PART` as it is (repeatable)"},
 			&cli.StringFlag{Name: "runtime", Usage: "reach the models through `RUNTIME`"},
+			&cli.StringFlag{
+				Name: "proposer-runtime", Usage: "reach the proposer's model through `RUNTIME`, or direct",
+				DefaultText: "as --runtime",
+			},
 			categoryFilterFlag(),
 			difficultyFilterFlag(),
 			taskFilterFlag(),
@@ -66,13 +70,13 @@ func improveRequest(c *cli.Context) (improve.Request, error) {
 		Question: improve.Question{
 			Agent: c.String("agent"), Proposer: c.String("proposer"), Runtime: c.String("runtime"),
 			Filters: taskFilters(c), Pin: c.StringSlice("pin"), Margin: c.Float64("margin"), Seed: c.Int("seed"),
-			TimeoutSeconds: timeout.Seconds(),
+			TimeoutSeconds: timeout.Seconds(), ProposerRuntime: c.String("proposer-runtime"),
 		},
 	}
 	if r.Proposer != "" {
 		r.Proposals = c.Int("proposals")
-	} else if c.IsSet("proposals") {
-		return r, exitcode.Usage("--proposals goes with --proposer").WithHint("add --proposer AGENT")
+	} else if c.IsSet("proposals") || c.IsSet("proposer-runtime") {
+		return r, exitcode.Usage("--proposals and --proposer-runtime go with --proposer").WithHint("add --proposer AGENT")
 	}
 	if !(r.Margin >= 1 && r.Margin <= 99) {
 		return r, exitcode.Usage("--margin is %g", r.Margin).WithHint("give points of success from 1 to 99, such as 10")
@@ -109,6 +113,10 @@ func runImprove(c *cli.Context, e *env) error {
 		return err
 	}
 	view := improveView{Name: im.Attempt.Name(), Attempt: im.Attempt}
+	if im.Unfinished != "" {
+		e.console.Warnf("%s is unfinished, but had other files or flags; this is a new attempt, with its own budget",
+			im.Unfinished)
+	}
 	if c.Bool("dry-run") {
 		view.SpentUSD = im.Attempt.SpentUSD()
 		return cliapp.Render(c, view, func(out *output.Console) { out.Printf("%s", improvePlan(im)) })

@@ -8,11 +8,14 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
+// plainlyDearer is how many times the estimate the first few runs must cost, for that to be no chance.
+const plainlyDearer = 3
+
 // spare is how the budget stands once the runs that the attempt cannot do without are paid for.
 type spare struct {
 	// usd is negative if the budget does not pay for them.
 	usd float64
-	// runCost is the mean of the attempt's own runs, or the plan's estimate before there are any.
+	// runCost is the mean of the attempt's own runs, or the plan's estimate until they are enough.
 	runCost float64
 	// needed holds what each step must still spend.
 	needed    map[*Step]float64
@@ -68,8 +71,8 @@ func (im *Improver) spare(ctx context.Context) (spare, error) {
 			}
 		}
 	}
-	if runs > 0 {
-		s.runCost = cost / float64(runs)
+	if mean := cost / float64(max(1, runs)); runs >= min(pilotRuns, plan.Screen.Runs()) || mean > plainlyDearer*s.runCost {
+		s.runCost = mean
 	}
 	// Runs that are under way when a step reaches its limit still finish.
 	s.usd = im.MaxCost - im.Attempt.SpentUSD() - float64(im.Concurrency)*max(dearest, s.runCost)
@@ -84,5 +87,7 @@ func (im *Improver) overBudget(s spare) error {
 	return exitcode.New("budget_too_small",
 		"%s has spent %s, and at %s a run it takes about %s in all; --max-cost is %s", im.Attempt.Name(),
 		dollars(im.Attempt.SpentUSD()), dollars(s.runCost), dollars(roundUp(im.MaxCost+max(-s.usd, s.runCost))),
-		dollars(im.MaxCost)).WithHint("run the same command with a higher --max-cost to go on")
+		dollars(im.MaxCost)).
+		WithHint("run the same command with a higher --max-cost to go on, or delete %s to plan afresh",
+			im.Project.Rel(im.dir()))
 }

@@ -34,9 +34,12 @@ func Prune(parts []analysis.Part, margin float64) (harmful, unneeded []string) {
 	return harmful, unneeded
 }
 
+// savingWeight lets cost decide only a close call: halving it counts as two points of success.
+const savingWeight = 0.04
+
 // Choose returns the index of the comparison whose candidate goes to the test, or -1 if none could pass it.
-// Success decides, and halving the cost counts as half the margin. shorter marks those that remove a part.
-func Choose(r *analysis.Result, shorter []bool, margin float64) int {
+// shorter marks those that remove a part.
+func Choose(r *analysis.Result, shorter []bool) int {
 	best, bestScore := -1, 0.0
 	for i, success := range r.Of(metrics.Success) {
 		if success.Difference == nil || success.Verdict == analysis.Unverified || success.Interval.High <= 0 {
@@ -46,7 +49,7 @@ func Choose(r *analysis.Result, shorter []bool, margin float64) int {
 		if *success.Difference <= 0 && saving <= 0 && !shorter[i] {
 			continue
 		}
-		if score := *success.Difference + saving*margin/100; best < 0 || score > bestScore {
+		if score := *success.Difference + saving*savingWeight; best < 0 || score > bestScore {
 			best, bestScore = i, score
 		}
 	}

@@ -67,10 +67,10 @@ func withRestartHint(err error, dir string) error {
 
 // complete dispatches a step until its cells have results. Those that meet a fault get a second try.
 func (im *Improver) complete(ctx context.Context, step *Step, plan *bind.Plan) error {
-	if step == &im.Attempt.Plan.Screen {
+	for _, only := range im.pilots(step) {
 		sofar, err := im.progress(ctx, step)
-		if err == nil && sofar.Finished < pilotRuns && step.Runs() > pilotRuns {
-			_, err = im.dispatch(ctx, step, plan, pilotRuns)
+		if err == nil && sofar.Finished < only {
+			_, err = im.dispatch(ctx, step, plan, only)
 			plan.Findings = nil // they have been shown
 		}
 		if err != nil {
@@ -86,6 +86,19 @@ func (im *Improver) complete(ctx context.Context, step *Step, plan *bind.Plan) e
 			step.Experiment).WithHint("once the cause is fixed, %s", resumeHint)
 	}
 	return err
+}
+
+// pilots returns the numbers of runs after which the budget is looked at again. While
+// nothing is known of what a run costs, even a second one at the same time could break it.
+func (im *Improver) pilots(step *Step) []int {
+	switch plan := im.Attempt.Plan; {
+	case step != &plan.Screen:
+		return nil
+	case plan.Assumptions.RunCost.Measured:
+		return []int{pilotRuns}
+	default:
+		return []int{1, pilotRuns}
+	}
 }
 
 // dispatch makes one pass over a step's missing cells, or over those among the first few.

@@ -33,9 +33,10 @@ type Question struct {
 	// Agent and Proposer are AGENT or AGENT:MODEL.
 	Agent, Proposer string
 	Proposals       int
-	Runtime         string
-	Filters         experiment.Filters
-	Pin             []string
+	// ProposerRuntime is a runtime's id, "direct", or empty for the agent's.
+	Runtime, ProposerRuntime string
+	Filters                  experiment.Filters
+	Pin                      []string
 	// Margin is in points.
 	Margin         float64
 	Seed           int
@@ -89,6 +90,8 @@ type Improver struct {
 	Attempt *Attempt
 	// Resumed says that an earlier command began the attempt.
 	Resumed bool
+	// Unfinished names the last attempt, if this is a new one and that has not ended.
+	Unfinished string
 
 	Machine
 	attempts attempts
@@ -138,7 +141,7 @@ func New(ctx context.Context, request Request, bench Bench) (*Improver, error) {
 	if err != nil {
 		return nil, err
 	}
-	earlier, err := im.attempts.list()
+	earlier, err := im.begun(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -149,6 +152,9 @@ func New(ctx context.Context, request Request, bench Bench) (*Improver, error) {
 	}
 	if im.Resumed = im.Attempt != nil && (im.Attempt.Conclusion == nil || !im.Again); im.Resumed {
 		return im, nil
+	}
+	if n := len(earlier); n > 0 && earlier[n-1].Conclusion == nil {
+		im.Unfinished = earlier[n-1].Name()
 	}
 	im.Attempt = &Attempt{
 		Version: attemptVersion, Key: key, Plugin: im.Plugin, Agent: im.Agent, Concurrency: im.Concurrency,
@@ -161,16 +167,32 @@ func New(ctx context.Context, request Request, bench Bench) (*Improver, error) {
 	return im, err
 }
 
+// begun returns the attempts so far, but for one that failed before its first run. That is planned anew.
+func (im *Improver) begun(ctx context.Context) ([]*Attempt, error) {
+	all, err := im.attempts.list()
+	if err != nil || len(all) == 0 || all[len(all)-1].SpentUSD() > 0 || all[len(all)-1].Plan.Screen.Done {
+		return all, err
+	}
+	var stored bool
+	if im.Store != nil {
+		stored, err = im.Store.Experiments.Has(ctx, all[len(all)-1].Plan.Screen.Experiment)
+	}
+	if !stored {
+		all = all[:len(all)-1]
+	}
+	return all, err
+}
+
 func (im *Improver) ablation() scaffold.Ablation {
 	return scaffold.Ablation{Plugin: im.Plugin, Pin: im.Pin, OrWhole: true}
 }
 
-// compose plans an experiment of the request's agent. None stops early: each step needs all its runs.
+// compose plans an experiment, by default of the request's agent. None stops early: each step needs all its runs.
 func (im *Improver) compose(ctx context.Context, r scaffold.Request) (*scaffold.Draft, error) {
 	if r.Agents == nil {
-		r.Agents = []string{im.Agent}
+		r.Agents, r.Runtime = []string{im.Agent}, im.Runtime
 	}
-	r.Runtime, r.Margin, r.Full, r.AllTasks = im.Runtime, &im.Margin, true, true
+	r.Margin, r.Full, r.AllTasks = &im.Margin, true, true
 	return scaffold.Compose(ctx, r, im.Project, im.Registry, im.Tasks)
 }
 
@@ -186,13 +208,14 @@ func checkPriced(plan *bind.Plan) error {
 func (im *Improver) key() (string, error) {
 	type pieceKey struct {
 		Kind, Path, Patch string
-		Safety            []bool
+		// Safety is by the ids of the parts, which the candidates name.
+		Safety map[string]bool
 	}
 	var pieces []pieceKey
 	for _, p := range im.source.pieces() {
-		key := pieceKey{p.kind, im.Project.Rel(p.top), manifest.Bytes(changes(nil, p.Files).Patch()), nil}
+		key := pieceKey{p.kind, im.Project.Rel(p.top), manifest.Bytes(changes(nil, p.Files).Patch()), map[string]bool{}}
 		for _, part := range p.parts {
-			key.Safety = append(key.Safety, part.Safety)
+			key.Safety[part.ID] = part.Safety
 		}
 		pieces = append(pieces, key)
 	}
@@ -234,6 +257,21 @@ func (im *Improver) Run(ctx context.Context, m Machine) error {
 		}
 	}
 	return nil
+}
+
+// CheckResumable refuses to resume an attempt's experiment on its own, without the attempt's plugins and budget.
+func CheckResumable(proj *project.Project, uid string) error {
+	if !strings.HasPrefix(uid, namePrefix) {
+		return nil
+	}
+	all, err := attemptsOf(proj).list()
+	for _, a := range all {
+		if p := a.Plan; slices.Contains([]string{p.Screen.Experiment, p.Choose.Experiment, p.Test.Experiment}, uid) {
+			return exitcode.New("experiment_of_attempt", "%s is a step of %s", uid, a.Name()).
+				WithHint(`run its "akbench improve %s" again, with the same flags`, a.Plugin)
+		}
+	}
+	return err
 }
 
 const resumeHint = "run the same command again to go on"

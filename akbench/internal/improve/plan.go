@@ -15,6 +15,8 @@ const (
 	// With these many runs on each side of a part, and of a candidate, a difference of 20 points is seldom missed.
 	runsPerSide      = 120
 	runsPerCandidate = 60
+	// testRepetitions are run where the money allows, even if the margin takes fewer, to find a smaller gain.
+	testRepetitions = 3
 	// prunings is the most candidates that need no model.
 	prunings = 2
 	// runsPerProposal is what a proposal is taken to cost, in runs.
@@ -88,11 +90,13 @@ func NewPlan(groups []Group, limits Limits) (*Plan, error) {
 		p.Screen.Repetitions = divideUp(runsPerSide, tasks*limits.Variants/2)
 	}
 	p.Choose = Step{Tasks: tasks, Variants: candidates, Repetitions: divideUp(runsPerCandidate, tasks)}
+	fewest := p.Test.Repetitions
+	p.Test.Repetitions = max(fewest, testRepetitions)
 	needs := func() float64 {
 		return p.CostUSD()*plannedHeadroom + float64(limits.Concurrency)*limits.RunCost.Value
 	}
 	for needs() > limits.MaxCost {
-		if !p.shrink() {
+		if !p.shrink(fewest) {
 			return nil, exitcode.New("budget_too_small",
 				"this takes at least %s, and --max-cost is %s: the final test is %d runs, at %s",
 				dollars(roundUp(needs())), dollars(limits.MaxCost), p.Test.Runs(), p.PerRun()).
@@ -100,6 +104,8 @@ func NewPlan(groups []Group, limits Limits) (*Plan, error) {
 		}
 	}
 	p.Learning = p.Learning[:p.Screen.Tasks]
+	test := experiment.Planner{Assumptions: p.Assumptions, Decision: p.decision(), Variants: p.Test.Variants}
+	p.Reach = test.Reach(p.Test.Tasks, p.Test.Repetitions)
 	return p, nil
 }
 
@@ -112,9 +118,12 @@ func (p *Plan) PerRun() string {
 	return "an assumed " + dollars(cost.Value) + " a run"
 }
 
-// shrink takes something off the learning, and reports whether there was anything to take.
-func (p *Plan) shrink() bool {
+// shrink takes something off the plan, and reports whether there was anything to take. The test keeps the
+// fewest repetitions that prove the margin.
+func (p *Plan) shrink(fewest int) bool {
 	switch {
+	case p.Test.Repetitions > max(fewest, p.Screen.Repetitions, p.Choose.Repetitions):
+		p.Test.Repetitions--
 	case p.Screen.Repetitions > 1 && p.Screen.Repetitions >= p.Choose.Repetitions:
 		p.Screen.Repetitions--
 	case p.Choose.Repetitions > 1:
@@ -149,7 +158,6 @@ func (p *Plan) seal(groups []Group, limits Limits) error {
 			if size.CanAnswer && len(sealed) >= size.Tasks && actualUse <= use {
 				p.Sealed, p.SealedUse, p.Learning = sealed, actualUse, rest
 				p.Test = Step{Tasks: len(sealed), Variants: 2, Repetitions: size.Repetitions}
-				p.Reach = planner.Reach(len(sealed), size.Repetitions)
 				return nil
 			}
 		}

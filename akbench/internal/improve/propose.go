@@ -13,6 +13,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/scaffold"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -32,8 +33,12 @@ func (im *Improver) findProposer(ctx context.Context) error {
 		return exitcode.Usage("a proposer edits text, and %s has only servers or modes", im.Plugin).
 			WithHint("leave out --proposer")
 	}
+	runtime := cmp.Or(im.ProposerRuntime, im.Runtime)
+	if runtime == string(descriptor.Direct) {
+		runtime = ""
+	}
 	draft, err := im.compose(ctx, scaffold.Request{
-		Agents: []string{im.Proposer}, Filters: im.Filters, Concurrency: 1, Repetitions: 1,
+		Agents: []string{im.Proposer}, Runtime: runtime, Filters: im.Filters, Concurrency: 1, Repetitions: 1,
 	})
 	if err != nil {
 		return err

@@ -107,6 +107,11 @@ func (p *piece) without(factors []string) (files, error) {
 	return left, err
 }
 
+// isBlank reports whether the piece is a file that says too little to be seen to load. It then counts as none.
+func (p *piece) isBlank() bool {
+	return p.File != "" && len(plugin.Phrases(plugin.Text(p.Files[p.File]), "", 1)) == 0
+}
+
 // textWithout is nil where no text is left for the agent.
 func (s *source) textWithout(factors []string) (files, error) {
 	if s.text == nil || !slices.ContainsFunc(s.text.parts, func(p scaffold.Part) bool {

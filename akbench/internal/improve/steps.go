@@ -92,7 +92,7 @@ func (im *Improver) versionWith(text files) (string, error) {
 }
 
 func (im *Improver) original() *Candidate {
-	if im.source.text == nil {
+	if im.source.text == nil || im.source.text.isBlank() {
 		return &Candidate{Name: originalName}
 	}
 	return &Candidate{Name: originalName, Text: originalName}
@@ -143,7 +143,7 @@ func (im *Improver) choose(ctx context.Context) error {
 		shorter[i] = len(c.Removes) > 0
 	}
 	step.Done = true
-	best := Choose(result, shorter, a.Plan.Margin)
+	best := Choose(result, shorter)
 	if best < 0 {
 		return im.giveUp("no candidate looked better or cheaper on the learning tasks")
 	}

@@ -114,7 +114,7 @@ func (d *Draft) splitAblated() (groups []group, _ error) {
 			PluginSpec: descriptor.PluginSpec{Type: source.kind, Path: source.path, Ref: source.ref},
 			Benchmark:  descriptor.Benchmark{Enabled: true},
 		}
-		declared.ID, declared.File = source.kind, "--ablate"
+		declared.ID, declared.File = source.kind, "the command"
 		at, err := plugin.Locate(d.project, declared)
 		if err := cmp.Or(err, plugin.Check(d.project, declared)); err != nil {
 			return nil, err
