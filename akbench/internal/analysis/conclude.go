@@ -80,6 +80,7 @@ func (a *arm) summarize(k int) {
 		a.CostPerSolve.Value = new(cost.sum / float64(a.Passed))
 	}
 	a.summarizeChecks()
+	a.summarizeJudgements()
 	for _, p := range a.Plugins {
 		if doubt := p.doubt(); doubt != "" {
 			a.Unverified = append(a.Unverified, doubt)

@@ -55,6 +55,7 @@ func (d *data) addEvidence(a *arm, run *record.Run) {
 		a.replays, a.recalled = m.Plugin, a.recalled || m.Hit != nil && *m.Hit
 	}
 	a.addChecks(d.taskKey(run.TaskUID, run.Manifest.Task.Digest), run.Checks())
+	a.addJudgements(d.taskKey(run.TaskUID, run.Manifest.Task.Digest), run.Evaluation)
 	for _, caveat := range Caveats(run) {
 		a.caveats[caveat]++
 	}
@@ -88,7 +89,7 @@ func Caveats(run *record.Run) (caveats []string) {
 	if e := run.Evaluation; e != nil && e.Verdict == record.VerdictPassed && len(e.TouchesRunner) > 0 {
 		caveats = append(caveats, "a diff that touches the test runner passed")
 	}
-	return caveats
+	return append(caveats, judgeCaveats(run.Evaluation)...)
 }
 
 func (p *Plugin) add(evidence record.PluginEvidence) {

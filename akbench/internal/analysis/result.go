@@ -78,6 +78,8 @@ type Arm struct {
 	Plugins       []*Plugin `json:"plugins,omitempty"`
 	// Checks are the rates of the tasks' behaviour checks.
 	Checks []*CheckRate `json:"checks,omitempty"`
+	// Judging is set if a model judged any of its runs.
+	Judging *Judging `json:"judging,omitempty"`
 	// Unverified says why the arm is not known to be what it claims.
 	Unverified []string `json:"unverified,omitempty"`
 }

@@ -25,7 +25,7 @@ func (r *Result) Tables() []Table {
 	var tables []Table
 	for _, t := range []Table{
 		r.EffectTable(), r.SuccessTable(), r.SpendingTable(), r.verdictTable(), r.liftTable(),
-		r.failureTable(), r.PluginTable(), r.CheckTable(),
+		r.failureTable(), r.PluginTable(), r.CheckTable(), r.RubricTable(),
 	} {
 		if len(t.Rows) > 0 {
 			tables = append(tables, t)

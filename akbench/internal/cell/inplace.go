@@ -18,6 +18,15 @@ import (
 // There is no task, so nothing is set up or graded. An error means that the
 // agent could not be started, or the record not written.
 func (r *Runner) RunIn(ctx context.Context, spec Spec, dir string) (*record.Run, error) {
+	a, err := r.workIn(ctx, spec, dir)
+	if err != nil {
+		return nil, err
+	}
+	return a.files.save(record.Dir(r.Project.Paths.Artifacts, a.run.UID), a.run, a.screen())
+}
+
+// workIn is RunIn, but saves nothing.
+func (r *Runner) workIn(ctx context.Context, spec Spec, dir string) (*try, error) {
 	spec.Task, spec.RunUID = &task.Task{}, record.NewUID()
 	a := r.newTry(spec.withDefaults())
 	defer a.release()
@@ -47,5 +56,5 @@ func (r *Runner) RunIn(ctx context.Context, spec Spec, dir string) (*record.Run,
 		err = outcome{record.State(result.Status), result.Error}
 	}
 	a.end(ctx, err)
-	return a.files.save(record.Dir(r.Project.Paths.Artifacts, spec.RunUID), a.run, a.screen())
+	return a, nil
 }

@@ -67,6 +67,7 @@ func NewRunner(options Options) (*Runner, error) {
 		runtimes: modelserver.NewPool(options.Project.Root, options.Project.Paths.RuntimeInstances),
 	}
 	r.removing.SetLimit(runtime.GOMAXPROCS(0))
+	r.grader.Judges = r.Judges
 	return r, nil
 }
 

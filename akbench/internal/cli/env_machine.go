@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"sync"
 
 	"github.com/urfave/cli/v2"
 
@@ -67,5 +68,13 @@ func (m *machine) grading(c *cli.Context) (*checkout.Store, *grade.Grader, error
 	if err != nil {
 		return nil, nil, err
 	}
-	return checkout.NewStore(box, m.files.project.Paths.Repositories), grade.New(box, registry), nil
+	grader := grade.New(box, registry)
+	grader.Judges = sync.OnceValues(func() (grade.Judges, error) {
+		runner, err := m.runner(c)
+		if err != nil {
+			return nil, err
+		}
+		return runner.Judges()
+	})
+	return checkout.NewStore(box, m.files.project.Paths.Repositories), grader, nil
 }

@@ -30,6 +30,9 @@ func printEvaluation(out *output.Console, evaluation record.Evaluation) {
 		style = output.Yellow
 	}
 	out.Printf("%s  %s\n", style(string(evaluation.Verdict)), evaluation.Details)
+	for _, judgement := range evaluation.Judgements {
+		printJudgement(out, judgement)
+	}
 	const most = 5
 	shown := 0
 	for _, test := range evaluation.Tests {

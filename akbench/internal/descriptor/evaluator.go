@@ -13,6 +13,8 @@ type EvaluatorSpec struct {
 	Kind                 EvaluatorKind    `json:"kind" check:"required" doc:"Which of akbench's graders does the work."`
 	Command              yamlfile.Command `json:"command,omitempty" doc:"The command to run where a task gives none."`
 	Checks               []Check          `json:"checks,omitempty" doc:"For the kind behaviour: checks for every task that names this evaluator."`
+	Criteria             []Criterion      `json:"criteria,omitempty" doc:"For the kind rubric: criteria for every task that names this evaluator."`
+	Judge                *Judge           `json:"judge,omitempty" doc:"For the kind rubric: the agent that scores."`
 	RunsOutsideWorkspace bool             `json:"runs_outside_workspace" default:"true" doc:"For readers only: grading is always on a copy."`
 	ResultKind           string           `json:"result_kind" default:"pass_fail" choices:"pass_fail,partial,score" doc:"The form of its result. For readers only."`
 	Inputs               []string         `json:"inputs,omitempty" doc:"What it reads. For readers only."`
@@ -35,6 +37,7 @@ const (
 	DiffEvaluator           EvaluatorKind = "diff"
 	PythonEvaluator         EvaluatorKind = "python"
 	BehaviourEvaluator      EvaluatorKind = "behaviour"
+	RubricEvaluator         EvaluatorKind = "rubric"
 	RewardEvaluator         EvaluatorKind = "reward"
 	TestLogEvaluator        EvaluatorKind = "test_log"
 )
@@ -43,7 +46,7 @@ const (
 func (EvaluatorKind) Choices() []string {
 	return []string{
 		"pytest", "go_test", "junit", "mutation", "command", "static_analysis", "diff", "python", "behaviour",
-		"reward", "test_log",
+		"rubric", "reward", "test_log",
 	}
 }
 

@@ -107,5 +107,5 @@ func (s *Runs) insert(ctx context.Context, tx session, e entry) (Progress, error
 		return Progress{}, err
 	}
 	// Last, because every worker of the experiment waits for this row.
-	return tally(ctx, tx, row, e.run.Discarded)
+	return tally(ctx, tx, row, e.run.Overhead())
 }

@@ -68,10 +68,12 @@ func (s *Runs) AddRegrade(ctx context.Context, run Run, regrade Regrade) error {
 			return err
 		}
 		return tx.exec(ctx, `
-			UPDATE experiments SET passed = passed + $2, finished = finished + $3, unpriced = unpriced + $4, uncounted = uncounted + $5
+			UPDATE experiments SET passed = passed + $2, finished = finished + $3, unpriced = unpriced + $4, uncounted = uncounted + $5,
+				cost = cost + $6, tokens = tokens + $7
 			WHERE uid = $1`,
 			run.ExperimentUID, count(e.Verdict == record.VerdictPassed)-count(run.Passed()), count(rescued),
-			count(rescued && run.Observations.Cost.USD == nil), count(rescued && run.Observations.TokenUsage == nil))
+			count(rescued && run.Observations.Cost.USD == nil), count(rescued && run.Observations.TokenUsage == nil),
+			e.JudgesSpend().CostUSD, e.JudgesSpend().Tokens)
 	})
 }
 

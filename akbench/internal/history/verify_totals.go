@@ -15,8 +15,8 @@ import (
 const isScored = `r.is_result OR EXISTS (SELECT 1 FROM regrades g WHERE g.run_uid = r.uid)`
 
 // selectTotals gives each experiment's running totals, and the same as its rows
-// add up. What a run spent on its discarded tries is only in its record, so the
-// row repeats for each such record. It is one statement, so that an experiment
+// add up. What a run spent on its discarded tries and its judges is only in its record and
+// regrades, so the row repeats for each of those. It is one statement, so that an experiment
 // that is running is seen at one moment.
 const selectTotals = `
 	SELECT e.uid, e.planned, e.finished, e.passed, e.cost, e.tokens, e.unpriced, e.uncounted,
@@ -37,6 +37,9 @@ const selectTotals = `
 	) s ON s.experiment_uid = e.uid
 	LEFT JOIN (
 		SELECT r.experiment_uid, d.document FROM records d JOIN runs r ON r.uid = d.run_uid WHERE d.document LIKE '%"discarded":%'
+			OR d.document LIKE '%"judgements":%'
+		UNION ALL
+		SELECT r.experiment_uid, g.document FROM regrades g JOIN runs r ON r.uid = g.run_uid WHERE g.document LIKE '%"judgements":%'
 	) retried ON retried.experiment_uid = e.uid
 	ORDER BY e.uid`
 
@@ -44,7 +47,7 @@ const selectTotals = `
 type totalsCheck struct {
 	uid           string
 	stored, added Progress
-	retried       []byte // a record with discarded tries, or nil
+	retried       []byte // a record with overhead, or a regrade, which has its evaluation under the same key; or nil
 }
 
 func (r *totalsCheck) fields() []any {
@@ -64,7 +67,7 @@ func (s verifier) verifyTotals(ctx context.Context) (mismatches []Mismatch, err 
 		var run record.Run
 		_ = json.Unmarshal(row.retried, &run) // Verify names a damaged record
 		added := &all[len(all)-1].added
-		added.Cost, added.Tokens = added.Cost+run.Discarded.CostUSD, added.Tokens+run.Discarded.Tokens
+		added.Cost, added.Tokens = added.Cost+run.Overhead().CostUSD, added.Tokens+run.Overhead().Tokens
 	}
 	for _, r := range all {
 		mismatches = append(mismatches, r.mismatches()...)

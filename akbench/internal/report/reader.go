@@ -111,7 +111,7 @@ func readRuns[T any](
 	})
 }
 
-// withholdFrom drops the messages of tests, which quote code.
+// withholdFrom drops the messages of tests and the reasons of judges, which quote code.
 func (r *Reader) withholdFrom(run history.Run) {
 	if !r.Withholds(Traces) {
 		return
@@ -124,6 +124,15 @@ func (r *Reader) withholdFrom(run history.Run) {
 		e.Details = ""
 		for i := range e.Tests {
 			e.Tests[i].Message = ""
+		}
+		for i := range e.Judgements {
+			j := &e.Judgements[i]
+			for k := range j.Criteria {
+				j.Criteria[k].Reason = ""
+			}
+			if j.Error != "" {
+				j.Error = "withheld"
+			}
 		}
 		for i := range e.Parts {
 			silence(&e.Parts[i])

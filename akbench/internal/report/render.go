@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -32,17 +33,18 @@ var (
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"head":    func() template.HTML { return page.HeadWithScript(style+choiceStyle(), script) },
-		"count":   output.Count,
-		"format":  metrics.Format,
-		"words":   func(id string) string { return strings.ReplaceAll(id, "_", " ") },
-		"date":    func(t time.Time) string { return t.UTC().Format("2 January 2006") },
-		"marks":   marksHTML,
-		"title":   title,
-		"tone":    tone,
-		"percent": percent,
-		"kinds":   record.FailureKinds,
-		"row":     rowID,
+		"head":      func() template.HTML { return page.HeadWithScript(style+choiceStyle(), script) },
+		"count":     output.Count,
+		"format":    metrics.Format,
+		"words":     func(id string) string { return strings.ReplaceAll(id, "_", " ") },
+		"date":      func(t time.Time) string { return t.UTC().Format("2 January 2006") },
+		"judgement": analysis.DescribeJudgement,
+		"marks":     marksHTML,
+		"title":     title,
+		"tone":      tone,
+		"percent":   percent,
+		"kinds":     record.FailureKinds,
+		"row":       rowID,
 	}).ParseFS(templateFiles, "templates/*.html"))
 })
 

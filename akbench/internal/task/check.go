@@ -29,7 +29,7 @@ func (t *Task) references() []reference {
 	refs = append(refs, t.containerReferences()...)
 	for _, id := range slices.Sorted(maps.Keys(t.EvaluatorInputs)) {
 		input, key := t.EvaluatorInputs[id], "evaluator_inputs."+id
-		refs = append(refs, reference{key + ".script", input.Script},
+		refs = append(refs, reference{key + ".script", input.Script}, reference{key + ".answer_key", input.AnswerKey},
 			reference{key + ".reference_patch", input.ReferencePatch}, reference{key + ".mutants", input.Mutants})
 	}
 	return slices.DeleteFunc(refs, func(ref reference) bool { return ref.path == "" })
@@ -121,6 +121,10 @@ func (t *Task) evaluatorProblems(registry *descriptor.Registry) (problems []stri
 			len(evaluator.Checks)+len(t.EvaluatorInputs[id].Checks) == 0:
 			problems = append(problems,
 				fmt.Sprintf("%s has no checks: list them under evaluator_inputs.%[1]s.checks", id))
+		case evaluator.Kind == descriptor.RubricEvaluator:
+			problems = append(problems, t.rubricProblems(evaluator, id, registry)...)
+		case len(evaluator.Criteria)+len(t.EvaluatorInputs[id].Criteria) > 0:
+			problems = append(problems, id+" reads no criteria: move them to rubric_evaluator")
 		case evaluator.Kind.RunsTests() && len(t.RequiredTests) == 0 && isEmpty(t.Path(t.HiddenTests)):
 			problems = append(problems,
 				fmt.Sprintf("%s runs hidden tests, but %s is missing or empty", id, t.HiddenTests))

@@ -114,6 +114,10 @@ type EvaluatorInput struct {
 	Report         string             `json:"report,omitempty" choices:"go,junit" doc:"For mutation_evaluator: how the command reports its tests."`
 	Reward         *Reward            `json:"reward,omitempty" doc:"For reward_evaluator: which reward decides, and what passes."`
 	TestLog        *TestLog           `json:"test_log,omitempty" doc:"For test_log_evaluator: the runner, and the tests that must hold."`
+
+	Criteria  []descriptor.Criterion `json:"criteria,omitempty" doc:"For rubric_evaluator: what the judge scores."`
+	AnswerKey string                 `json:"answer_key,omitempty" doc:"For rubric_evaluator: a file of the task's that tells the judge what is right."`
+	PassScore *float64               `json:"pass_score,omitempty" check:"min=0,max=1" doc:"For rubric_evaluator: the weighted mean that passes; 0.8 by default."`
 }
 
 // Provenance credits the source of a task that was mined or imported.

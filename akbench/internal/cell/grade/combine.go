@@ -63,11 +63,12 @@ func combine(ctx context.Context, evaluators []*evaluator, results []Result) (_ 
 		if r.Rewards != nil {
 			all.Rewards = r.Rewards
 		}
+		all.Judgements = append(all.Judgements, r.Judgements...)
 		for name, data := range r.Files {
 			all.attach(strings.NewReplacer("/", "_", ":", "_").Replace(r.EvaluatorID)+"/"+name, data)
 		}
 		maps.Copy(all.Reported, r.Reported)
-		r.Tests, r.Checks = nil, nil // They stand once, above.
+		r.Tests, r.Checks, r.Judgements = nil, nil, nil // They stand once, above.
 		all.Parts = append(all.Parts, r.Evaluation)
 	}
 	all.EvaluatorID, all.EvaluatorVersion, all.Details = strings.Join(ids, "+"), strings.Join(versions,

@@ -30,6 +30,9 @@ const DefaultTimeout = 5 * time.Minute
 // A Grader grades diffs, and remembers how each task fares untouched and
 // solved. It is safe for concurrent use.
 type Grader struct {
+	// Judges is called when a rubric needs its judge. Set it before the first grading.
+	Judges func() (Judges, error)
+
 	box      sandbox.Sandbox
 	registry *descriptor.Registry
 	bound    concurrent.Memo[evaluatorsKey, []*evaluator]
@@ -42,7 +45,7 @@ type evaluatorsKey struct {
 
 // New returns a grader that finds evaluators in registry and runs them in box.
 func New(box sandbox.Sandbox, registry *descriptor.Registry) *Grader {
-	return &Grader{box: box, registry: registry}
+	return &Grader{box: box, registry: registry, Judges: noJudges}
 }
 
 // Options vary how a task is graded. The zero value grades as the task says.
@@ -97,8 +100,11 @@ const (
 // Check reports whether the task can be graded here. If a program is lacking,
 // the error is checkout.ErrMissingToolchain.
 func (g *Grader) Check(ctx context.Context, start *checkout.Start, options Options) error {
-	_, err := g.evaluatorsFor(ctx, start, options)
-	return err
+	evaluators, err := g.evaluatorsFor(ctx, start, options)
+	if err != nil {
+		return err
+	}
+	return checkJudges(ctx, evaluators)
 }
 
 // Grade judges the changes in diff. A measurement that breaks is a verdict; the
@@ -135,6 +141,7 @@ func (g *Grader) grade(ctx context.Context, start *checkout.Start, s submission,
 		result.DurationSeconds = time.Since(began).Seconds()
 		results[i] = result
 	}
+	excuseJudges(evaluators, results)
 	result, err := combine(ctx, evaluators, results)
 	result.flagRunnerTouches(s.diff)
 	return result, err
@@ -155,6 +162,9 @@ func (g *Grader) evaluatorsFor(ctx context.Context, start *checkout.Start, optio
 				return nil, fmt.Errorf("task %s: %w", start.Task.UID(), err)
 			}
 			evaluators = append(evaluators, e)
+		}
+		for _, r := range rubricsOf(evaluators) {
+			r.judges = g.Judges
 		}
 		if len(evaluators) == 0 {
 			return nil, start.Task.Errorf("the task names no evaluator").WithHint("give one under task.evaluator")

@@ -32,6 +32,7 @@ var kinds = map[descriptor.EvaluatorKind]kind{
 	descriptor.StaticAnalysisEvaluator: {bind: newExitStatus, advisory: true},
 	descriptor.DiffEvaluator:           {bind: newOverlap, advisory: true},
 	descriptor.BehaviourEvaluator:      {bind: newChecklist, inImage: true},
+	descriptor.RubricEvaluator:         {bind: newRubric},
 	descriptor.RewardEvaluator:         {bind: newRewarded, inImage: true},
 	descriptor.TestLogEvaluator:        {bind: newLogged, inImage: true},
 }

@@ -40,7 +40,8 @@ type Verification struct {
 	// Untouched and Solution hold the verdict of each round.
 	Untouched []record.Verdict `json:"untouched"`
 	Solution  []record.Verdict `json:"solution"`
-	// Unguarded names the repository's other suites that cannot run in whole, each with its reason.
+	// Unguarded names the repository's other suites that cannot run in whole, each with its reason, and the rubrics
+	// that only a model could prove.
 	Unguarded []string `json:"unguarded,omitempty"`
 }
 
@@ -89,9 +90,15 @@ func (v *Verification) prove(ctx context.Context, g *Grader, start *checkout.Sta
 	}
 	v.FlakyTests = flakyTests(start.Task, before, after)
 	v.Status, v.Detail = conclude(v.FlakyTests, before, after)
-	if v.OK() {
-		v.Unguarded, err = g.Unguarded(ctx, start, options)
+	if !v.OK() {
+		return nil
 	}
+	evaluators, err := g.evaluatorsFor(ctx, start, options)
+	if err != nil {
+		return err
+	}
+	v.Unguarded, err = g.Unguarded(ctx, start, options)
+	v.Unguarded = append(v.Unguarded, unjudged(evaluators)...)
 	return err
 }
 

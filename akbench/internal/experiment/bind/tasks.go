@@ -98,6 +98,7 @@ func (s *taskSelector) checkTasks() {
 		for _, ref := range s.evaluators(t) {
 			if d, err := s.registry.Evaluators.Find(ref); err == nil {
 				s.pin(descriptor.KindEvaluator, d)
+				s.pinJudge(d.Judge)
 				chosen = append(chosen, d.ID)
 			}
 		}
@@ -181,5 +182,21 @@ func (s *taskSelector) selectMemoryTasks(candidates task.Set) {
 				s.Tasks = append(s.Tasks, t)
 			}
 		}
+	}
+}
+
+// pinJudge makes a rubric's judge a part of the experiment, which also takes it to the workers.
+func (s *taskSelector) pinJudge(j *descriptor.Judge) {
+	if j == nil {
+		return
+	}
+	if d, err := s.registry.Agents.Find(j.Agent); !s.Failed("evaluation", "judge_undeclared", err) {
+		s.pin(descriptor.KindAgent, d)
+	}
+	if j.Runtime == "" {
+		return
+	}
+	if d, err := s.registry.Runtimes.Find(j.Runtime); !s.Failed("evaluation", "judge_undeclared", err) {
+		s.pin(descriptor.KindRuntime, d)
 	}
 }

@@ -42,6 +42,8 @@ type Evaluation struct {
 	Checks []CheckOutcome `json:"checks,omitempty"`
 	// Rewards holds a verifier's numbers as it gave them, or their means over the task's steps.
 	Rewards map[string]float64 `json:"rewards,omitempty"`
+	// Judgements holds what each model judge said. Its criteria are among the Checks too.
+	Judgements []Judgement `json:"judgements,omitempty"`
 	// Parts holds each evaluator's own result when a task names several.
 	Parts []Evaluation `json:"parts,omitempty"`
 }

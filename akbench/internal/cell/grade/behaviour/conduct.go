@@ -15,6 +15,8 @@ type Conduct struct {
 	Trajectory []byte
 	// CallsHidden is set for an agent whose output does not show its tool calls.
 	CallsHidden bool
+	// Run says under which conditions the agent worked, so that a judge can be kept from them.
+	Run *record.Run
 }
 
 // ConductOf returns a run's conduct, given its files by name. It is nil for the
@@ -25,7 +27,7 @@ func ConductOf(run *record.Run, files map[string][]byte) *Conduct {
 	}
 	return &Conduct{
 		FinalMessage: string(files[record.MessageFile]), Trajectory: files[record.TrajectoryFile],
-		CallsHidden: run.Observations.ToolCallCount == nil && !run.Control,
+		CallsHidden: run.Observations.ToolCallCount == nil && !run.Control, Run: run,
 	}
 }
 
