@@ -33,7 +33,8 @@ func Run(
 	ctx context.Context, box sandbox.Sandbox, client *driver.Client, request driver.Request, hosts []string,
 ) (result transcript.Result, refused []string, err error) {
 	if !box.Isolation().Network || request.Sandbox.Network == sandbox.OpenNetwork {
-		request.Sandbox.Network = sandbox.OpenNetwork
+		// Even with the open network, a container has a loopback of its own.
+		request.Sandbox.Network, request.Sandbox.Bridges = sandbox.OpenNetwork, egress.LoopbackBridges(hosts)
 		result, err = client.Run(ctx, box, request)
 		return result, nil, err
 	}

@@ -14,19 +14,23 @@ import (
 
 // Allow gives a sandbox a proxy to these hosts, and to no others.
 func Allow(spec *sandbox.Spec, hosts []string) (*Proxy, error) {
-	spec.Bridges = loopbackBridges(hosts)
+	spec.Bridges = LoopbackBridges(hosts)
 	proxy := New(hosts)
-	address, err := Expose(spec, proxy)
+	return proxy, proxy.addTo(spec)
+}
+
+func (p *Proxy) addTo(spec *sandbox.Spec) error {
+	address, err := Expose(spec, p)
 	for _, pair := range [][2]string{
 		{"HTTPS_PROXY", address}, {"HTTP_PROXY", address}, {"NO_PROXY", "localhost,127.0.0.1"},
 	} {
 		spec.Env = append(spec.Env, pair[0]+"="+pair[1], strings.ToLower(pair[0])+"="+pair[1])
 	}
-	return proxy, err
+	return err
 }
 
-// loopbackBridges leads to the allowed servers on this machine, for which clients use no proxy.
-func loopbackBridges(hosts []string) (bridges []sandbox.Bridge) {
+// LoopbackBridges leads to the allowed servers on this machine, for which clients use no proxy.
+func LoopbackBridges(hosts []string) (bridges []sandbox.Bridge) {
 	for _, address := range hosts {
 		host, portText, _ := net.SplitHostPort(address)
 		port, _ := strconv.Atoi(portText)

@@ -16,11 +16,11 @@ func (p *Proxy) dial(ctx context.Context, address string) (_ net.Conn, greeting 
 	if err != nil {
 		return nil, "", err
 	}
-	dial := new(net.Dialer).DialContext
 	if parent == nil {
-		conn, err := dial(ctx, "tcp", address)
+		conn, err := p.direct().DialContext(ctx, "tcp", address)
 		return conn, "HTTP/1.1 200 OK\r\n\r\n", err
 	}
+	dial := new(net.Dialer).DialContext
 	if parent.Scheme == "https" {
 		dial = new(tls.Dialer).DialContext
 	}

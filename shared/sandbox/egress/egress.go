@@ -3,6 +3,8 @@
 package egress
 
 import (
+	"context"
+	"errors"
 	"io"
 	"log"
 	"net"
@@ -20,11 +22,13 @@ const maxRefused = 100
 // A Proxy serves one run.
 type Proxy struct {
 	allowed []string
+	// remote and open are set by Remote.
+	remote, open bool
 	// via returns the user's own proxy for a request, if there is one.
 	via func(*http.Request) (*url.URL, error)
 
-	mu      sync.Mutex
-	refused []string
+	mu                 sync.Mutex
+	refused, unreached []string
 }
 
 // New returns a proxy to the given hosts. Each is a name or *.domain, with a
@@ -51,26 +55,56 @@ func (p *Proxy) Refused() []string {
 	return slices.Sorted(slices.Values(p.refused))
 }
 
+// Unreached returns the allowed addresses that did not answer, sorted.
+func (p *Proxy) Unreached() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Sorted(slices.Values(p.unreached))
+}
+
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	address := Address(r.URL)
 	switch {
 	case r.URL.Host == "":
 		http.Error(w, "sandbox: this is a proxy", http.StatusBadRequest)
 	case !p.allows(address):
-		p.refuse(address)
+		p.note(&p.refused, address)
 		http.Error(w, "sandbox: "+address+" is not among the allowed hosts", http.StatusForbidden)
 	case r.Method == http.MethodConnect:
 		p.tunnel(w, r, address)
 	default:
-		// A kept connection may turn out closed, and a streamed body cannot be sent again.
-		closeAfter := func(p *httputil.ProxyRequest) { p.Out.Close = true }
-		plain := httputil.ReverseProxy{Rewrite: closeAfter, FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0)}
-		plain.ServeHTTP(w, r)
+		p.forward(w, r, address)
 	}
 }
 
+func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, address string) {
+	// A kept connection may turn out closed, and a streamed body cannot be sent again.
+	transport := &http.Transport{Proxy: p.via, DisableKeepAlives: true, DisableCompression: true}
+	if parent, _ := p.via(r); parent == nil { // The transport reports a fault in that.
+		transport.DialContext = p.direct().DialContext
+	}
+	plain := httputil.ReverseProxy{
+		Rewrite: func(*httputil.ProxyRequest) {}, Transport: transport, FlushInterval: -1,
+		ErrorLog:     log.New(io.Discard, "", 0),
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) { p.fail(w, address, err) },
+	}
+	plain.ServeHTTP(w, r)
+}
+
+func (p *Proxy) fail(w http.ResponseWriter, address string, err error) {
+	if errors.Is(err, errLocal) {
+		p.note(&p.refused, address)
+	} else if !errors.Is(err, context.Canceled) {
+		p.note(&p.unreached, address)
+	}
+	http.Error(w, "sandbox: "+err.Error(), http.StatusBadGateway)
+}
+
 func (p *Proxy) allows(address string) bool {
-	return slices.ContainsFunc(p.allowed, func(host string) bool {
+	if p.remote && IsLocal(address) {
+		return false
+	}
+	return p.open || slices.ContainsFunc(p.allowed, func(host string) bool {
 		pattern := Address(&url.URL{Host: host})
 		if domain, wild := strings.CutPrefix(pattern, "*"); wild {
 			return strings.HasSuffix(address, domain)
@@ -79,19 +113,19 @@ func (p *Proxy) allows(address string) bool {
 	})
 }
 
-func (p *Proxy) refuse(address string) {
+func (p *Proxy) note(list *[]string, address string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	address = address[max(0, len(address)-260):] // longer than any real name
-	if len(p.refused) < maxRefused && !slices.Contains(p.refused, address) {
-		p.refused = append(p.refused, address)
+	if len(*list) < maxRefused && !slices.Contains(*list, address) {
+		*list = append(*list, address)
 	}
 }
 
 func (p *Proxy) tunnel(w http.ResponseWriter, r *http.Request, address string) {
 	server, greeting, err := p.dial(r.Context(), address)
 	if err != nil {
-		http.Error(w, "sandbox: "+err.Error(), http.StatusBadGateway)
+		p.fail(w, address, err)
 		return
 	}
 	defer server.Close()
