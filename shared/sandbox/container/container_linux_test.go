@@ -39,7 +39,7 @@ func eachClient(t *testing.T, test func(*testing.T, *container.Engine, container
 			e := container.NewEngine(dir)
 			test(t, e, must.Value(e.Image(t.Context(), container.Source{Name: containertest.Busybox})))
 			left := containertest.Podman(t, "ps", "--all", "--external", "--quiet") + containertest.Podman(t, "volume", "ls", "--quiet")
-			if locks := must.Value(filepath.Glob(dir + "/*.owner")); left != "" || len(locks) > 0 {
+			if locks := append(must.Value(filepath.Glob(dir+"/*.owner")), must.Value(filepath.Glob("oom"))...); left != "" || len(locks) > 0 {
 				t.Errorf("left behind: %s %v", left, locks)
 			}
 		})
@@ -103,7 +103,10 @@ func TestAnEnvironmentKeepsTheSandboxsPromises(t *testing.T) {
 				t.Errorf("%s printed %q (%v), want %q", script, &out, err, text)
 			}
 		}
-		for script, limit := range map[string]sandbox.Limit{"tail /dev/zero": sandbox.MemoryLimit, "yes": sandbox.OutputLimit} {
+		// The first asks for little, so that a limit which does not hold harms nobody.
+		for script, limit := range map[string]sandbox.Limit{
+			"dd if=/dev/zero of=/dev/null bs=96M count=1": sandbox.MemoryLimit, "yes": sandbox.OutputLimit,
+		} {
 			if ended, err := env.Run(t.Context(), shell(script, io.Discard)); err != nil || ended.Exceeded != limit {
 				t.Errorf("%s %s (%v)", script, ended, err)
 			}

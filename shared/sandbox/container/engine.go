@@ -6,6 +6,7 @@ package container
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,15 +45,21 @@ type Engine struct {
 }
 
 // A client is the engine's command.
-type client struct{ path, version string }
+type client struct {
+	path, version string
+	// dir is where it runs. Podman leaves a file named oom there when a container runs out of memory.
+	dir string
+}
 
 // NewEngine returns an engine that keeps its locks in dir. It starts nothing until it is used. Then it first
 // removes what killed processes with the same dir have left.
 func NewEngine(dir string) *Engine {
+	dir = absolute(dir)
 	e := &Engine{dir: dir}
 	e.connect = sync.OnceValues(func() (client, error) {
 		c, err := findClient()
 		if err == nil {
+			c.dir, err = dir, os.MkdirAll(dir, 0o777)
 			e.sweep(c)
 		}
 		return c, err
@@ -79,7 +86,7 @@ func findClient() (client, error) {
 			continue
 		}
 		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-		c := client{path: path}
+		c := client{path: absolute(path)}
 		// A local podman is its own server.
 		c.version, err = c.text(ctx, "version", "--format",
 			"{{if .Server}}{{.Server.Version}}{{else}}{{.Client.Version}}{{end}}")
@@ -99,7 +106,7 @@ func (c client) command(ctx context.Context, args ...string) *exec.Cmd {
 	slog.Debug("container engine", "args", args)
 	cmd := exec.CommandContext(ctx, c.path, args...)
 	detach(cmd)
-	cmd.WaitDelay = 10 * time.Second
+	cmd.Dir, cmd.WaitDelay = c.dir, 10*time.Second
 	return cmd
 }
 
@@ -133,4 +140,10 @@ func (c client) text(ctx context.Context, args ...string) (string, error) {
 	var out bytes.Buffer
 	err := c.run(ctx, &out, args...)
 	return strings.TrimSpace(out.String()), err
+}
+
+// absolute makes a path mean the same to the client, which runs in another folder.
+func absolute(path string) string {
+	abs, _ := filepath.Abs(path) // Without a current folder, the engine reports what it cannot find.
+	return cmp.Or(abs, path)
 }

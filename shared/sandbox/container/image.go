@@ -74,9 +74,6 @@ func (e *Engine) Image(ctx context.Context, source Source) (Image, error) {
 		return image, err
 	}
 
-	if err := os.MkdirAll(e.dir, 0o777); err != nil {
-		return Image{}, err
-	}
 	lock := flock.New(filepath.Join(e.dir, manifest.Name(name)[:24]+".build"))
 	if _, err := lock.TryLockContext(ctx, 200*time.Millisecond); err != nil {
 		return Image{}, err

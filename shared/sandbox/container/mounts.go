@@ -19,7 +19,7 @@ type mount struct {
 func mountsOf(paths []string, readOnly bool) (mounts []mount) {
 	for _, path := range paths {
 		if fspath.Exists(path) {
-			mounts = append(mounts, mount{path, pathInside(path), readOnly})
+			mounts = append(mounts, mount{absolute(path), pathInside(absolute(path)), readOnly})
 		}
 	}
 	return mounts

@@ -34,9 +34,6 @@ func (e *Engine) ownerOf(c client, id string) *owner {
 func lockSuffix(c client) string { return "." + c.name() + ".owner" }
 
 func (e *Engine) newOwner(c client) (*owner, error) {
-	if err := os.MkdirAll(e.dir, 0o777); err != nil {
-		return nil, err
-	}
 	for {
 		o := e.ownerOf(c, "rigkit-"+strings.ToLower(rand.Text()[:16]))
 		if err := o.lock.Lock(); err != nil || fspath.Exists(o.lock.Path()) {
