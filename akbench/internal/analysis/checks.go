@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
@@ -12,7 +13,8 @@ import (
 
 // CheckRate is how often an arm followed one behaviour check.
 type CheckRate struct {
-	Name string `json:"name"`
+	Name         string `json:"name"`
+	ModelWritten bool   `json:"model_written,omitempty"`
 	// Runs counts the graded runs that had the check, Applied those of them that it applied to.
 	Runs     int `json:"runs"`
 	Applied  int `json:"applied"`
@@ -28,7 +30,7 @@ func (a *arm) addChecks(task string, outcomes []record.CheckOutcome) {
 	for _, o := range outcomes {
 		i := slices.IndexFunc(a.Checks, func(c *CheckRate) bool { return c.Name == o.Name })
 		if i < 0 {
-			i, a.Checks = len(a.Checks), append(a.Checks, &CheckRate{Name: o.Name})
+			i, a.Checks = len(a.Checks), append(a.Checks, &CheckRate{Name: o.Name, ModelWritten: o.ModelWritten})
 			a.checks[o.Name] = map[string]stats.Tally{}
 		}
 		c := a.Checks[i]
@@ -51,6 +53,24 @@ func (a *arm) summarizeChecks() {
 	}
 }
 
+// modelWritten says, by their names, which checks a model drafted.
+func (d *data) modelWritten() map[string]bool {
+	drafted := map[string]bool{}
+	for _, a := range d.arms {
+		for _, c := range a.Checks {
+			drafted[c.Name] = drafted[c.Name] || c.ModelWritten
+		}
+	}
+	return drafted
+}
+
+func checkLabel(name string, modelWritten bool) string {
+	if modelWritten {
+		return strings.TrimSpace(name + " (model-written)")
+	}
+	return name
+}
+
 // CheckTable gives each arm's rate for each behaviour check.
 func (r *Result) CheckTable() Table {
 	t := Table{Title: "Behaviour", Header: []string{"check", "variant", "rate", "95% interval", "followed", "applied"}}
@@ -62,7 +82,8 @@ func (r *Result) CheckTable() Table {
 				interval = metrics.Percent(c.Rate.Interval.Low) + " to " + metrics.Percent(c.Rate.Interval.High)
 			}
 			t.Rows = append(t.Rows, []string{
-				c.Name, a.Name(), rate, interval, fmt.Sprint(c.Followed), fmt.Sprintf("%d of %d", c.Applied, c.Runs),
+				checkLabel(c.Name, c.ModelWritten), a.Name(), rate, interval, fmt.Sprint(c.Followed),
+				fmt.Sprintf("%d of %d", c.Applied, c.Runs),
 			})
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 func (d *data) conclude(k int) *Result {
 	r := &Result{ExperimentUID: d.experiment.UID, Status: d.experiment.Status(), K: k}
-	r.Stop, r.Chosen = d.stop, d.experiment.Chosen
+	r.Stop, r.Chosen, r.Judged, r.Unjudged = d.stop, d.experiment.Chosen, d.judged, d.unjudged
 	for _, a := range d.arms {
 		a.summarize(k)
 		r.Arms = append(r.Arms, a.Arm)

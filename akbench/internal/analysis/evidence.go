@@ -30,15 +30,19 @@ func (d *data) readEvidence(ctx context.Context, store *history.Store) error {
 		a.costReason = metrics.CostReason(run.Run)
 		needed = needed || len(run.Plugins) > 0 || run.Memory != nil || run.RuntimeID != ""
 	}
-	if !needed {
+	if !needed && d.brokenGradings == 0 {
 		return nil
 	}
 	for run, err := range store.Runs.Records(ctx, history.Filter{Experiment: d.experiment.UID}) {
 		if err != nil {
 			return err
 		}
-		if a := d.byUID[run.VariantUID]; a != nil && run.State.Scored() && !d.late[run.UID] {
+		switch a := d.byUID[run.VariantUID]; {
+		case a == nil || d.late[run.UID]:
+		case run.State.Scored():
 			d.addEvidence(a, run.Run)
+		case run.State == record.EvaluationError:
+			d.addUnjudged(a, run.Evaluation)
 		}
 	}
 	return nil
@@ -56,6 +60,7 @@ func (d *data) addEvidence(a *arm, run *record.Run) {
 	}
 	a.addChecks(d.taskKey(run.TaskUID, run.Manifest.Task.Digest), run.Checks())
 	a.addJudgements(d.taskKey(run.TaskUID, run.Manifest.Task.Digest), run.Evaluation)
+	d.judged += count(restsOnJudge(run.Evaluation))
 	for _, caveat := range Caveats(run) {
 		a.caveats[caveat]++
 	}

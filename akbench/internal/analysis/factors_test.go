@@ -134,7 +134,7 @@ func TestAblationHeedsBehaviourChecks(t *testing.T) {
 	}
 	rows := d.conclude(1).PartTable().Rows
 	for i, want := range [][2]string{
-		{"100% (96% to 100%) with, 0% (", "keep"}, {"tabs: 100% (", "remove"}, {"never applied with", "not known"},
+		{"with 100% (96% to 100%), without 0% (", "keep"}, {"tabs, with 100% (", "remove"}, {"with: never", "not known"},
 	} {
 		if !strings.HasPrefix(rows[i][3], want[0]) || !strings.HasPrefix(rows[i][5], want[1]) {
 			t.Errorf("the row is %q", rows[i])

@@ -3,17 +3,17 @@ package analysis
 import (
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
 
 // Following is how often one behaviour check was followed with its part and without, where it applied.
 type Following struct {
-	Check   string      `json:"check"`
-	With    *stats.Rate `json:"with"`
-	Without *stats.Rate `json:"without"`
+	Check        string      `json:"check"`
+	ModelWritten bool        `json:"model_written,omitempty"`
+	With         *stats.Rate `json:"with"`
+	Without      *stats.Rate `json:"without"`
 	// Verdict is about having the part, from the tasks where the check applied on both sides.
 	Verdict stats.Verdict `json:"verdict"`
 
@@ -22,14 +22,14 @@ type Following struct {
 }
 
 // following judges the checks that are named for each factor, as one family.
-func (j judge) following(contrasts []contrast) map[string][]Following {
+func (j judge) following(contrasts []contrast, modelWritten map[string]bool) map[string][]Following {
 	var removals []contrast
 	var checks []string
 	for _, c := range contrasts {
 		names := maps.Clone(c.variant.checks)
 		maps.Copy(names, c.baseline.checks)
 		for _, check := range slices.Sorted(maps.Keys(names)) {
-			if owner, _, _ := strings.Cut(check, "/"); owner == c.factor {
+			if (history.Part{Factor: c.factor}).Owns(check) {
 				removal := armPair{c.baseline.byCheck(check), c.variant.byCheck(check), c.wanted}
 				removals, checks = append(removals, contrast{c.factor, removal}), append(checks, check)
 			}
@@ -41,7 +41,7 @@ func (j judge) following(contrasts []contrast) map[string][]Following {
 		c := removals[i]
 		f := Following{
 			Check: checks[i], With: c.baseline.Success, Without: c.variant.Success, Verdict: stats.Inconclusive,
-			unneeded: removal.Margin != nil && removal.Margin.Shown,
+			unneeded: removal.Margin != nil && removal.Margin.Shown, ModelWritten: modelWritten[checks[i]],
 		}
 		if removal.Verdict == stats.Better || removal.Verdict == stats.Worse {
 			f.Verdict = stats.Decide(-removal.gain, *removal.P)
@@ -73,26 +73,4 @@ func (t checkTallies) merge(other checkTallies) {
 			t[check][task] = stats.Tally{Passed: sum.Passed + more.Passed, Scored: sum.Scored + more.Scored}
 		}
 	}
-}
-
-// Followed spells the rates of the part's checks.
-func (p Part) Followed() string {
-	spell := func(rate *stats.Rate) string {
-		if rate == nil {
-			return "never applied"
-		}
-		a := Arm{Success: rate}
-		return a.Rate() + " (" + a.Range() + ")"
-	}
-	if len(p.Checks) == 0 {
-		return metrics.NotMeasured
-	}
-	texts := make([]string, len(p.Checks))
-	for i, f := range p.Checks {
-		texts[i] = spell(f.With) + " with, " + spell(f.Without) + " without"
-		if _, name, ok := strings.Cut(f.Check, "/"); ok {
-			texts[i] = name + ": " + texts[i]
-		}
-	}
-	return strings.Join(texts, "; ")
 }

@@ -72,6 +72,8 @@ type data struct {
 	late map[string]bool
 
 	faults, unsandboxed, regraded int
+	// brokenGradings counts the faults that came in grading. judged and unjudged are as in [Result].
+	brokenGradings, judged, unjudged int
 }
 
 type arm struct {
@@ -229,6 +231,7 @@ func (d *data) addTries(tries []history.Summary) {
 		d.add(a, last)
 	}
 	d.faults += count(isFault(last.State))
+	d.brokenGradings += count(last.State == record.EvaluationError)
 	if slices.ContainsFunc(tries, func(try history.Summary) bool { return isFault(try.State) || try.Retried }) {
 		c := a.cell(d.taskKey(last.TaskUID, last.TaskDigest))
 		c.faulted++

@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -47,7 +46,7 @@ func (d *data) parts(l look, contrasts []contrast, effects []MainEffect) (parts 
 		removals[i].variant, removals[i].baseline = c.baseline, c.variant
 	}
 	removed := judge{l, d.margins, len(removals)}.successEffects(removals)
-	following := judge{look: l, margins: d.margins}.following(contrasts)
+	following := judge{look: l, margins: d.margins}.following(contrasts, d.modelWritten())
 	for _, declared := range d.experiment.Parts {
 		i := slices.IndexFunc(contrasts, func(c contrast) bool { return c.factor == declared.Factor })
 		if i < 0 {
@@ -113,50 +112,6 @@ func (e Effect) whatItTakes(among int) string {
 	default:
 		return "without it, " + e.marginClause() + "; add tasks"
 	}
-}
-
-// Costs spells the part's size, and its effect on the cost of a run.
-func (p Part) Costs() string {
-	text := "size unknown"
-	if p.Tokens != nil {
-		text = fmt.Sprintf("~%d tokens", *p.Tokens)
-	}
-	if p.Cost.Difference != nil {
-		text += ", run " + p.Cost.withRange()
-	}
-	return text
-}
-
-// Used spells how often the part was called or, where it has nothing to call, loaded.
-func (p Part) Used() string {
-	if e := p.Evidence; e.Used != nil {
-		return fmt.Sprintf("called in %d of %d", *e.Used, e.Runs)
-	}
-	return fmt.Sprintf("loaded in %d of %d", p.Evidence.Loaded, p.Evidence.Runs)
-}
-
-func (e Effect) withRange() string {
-	if e.Interval == nil {
-		return cmp.Or(e.Change(), metrics.NotMeasured)
-	}
-	return e.Change() + " (" + e.Range() + ")"
-}
-
-// PartTable has a row for each part.
-func (r *Result) PartTable() Table {
-	t := Table{Title: "Parts", Header: []string{"part", "costs", "used", "followed", "success", "advice"}}
-	for _, p := range r.Parts {
-		t.Rows = append(t.Rows,
-			[]string{p.Factor, p.Costs(), p.Used(), p.Followed(), p.Success.withRange(), string(p.Advice) + ": " + p.Why})
-	}
-	if !slices.ContainsFunc(r.Parts, func(p Part) bool { return len(p.Checks) > 0 }) {
-		column := slices.Index(t.Header, "followed")
-		t.Header = slices.Delete(t.Header, column, column+1)
-		for i, row := range t.Rows {
-			t.Rows[i] = slices.Delete(row, column, column+1)
-		}
-	}
-	return t
 }
 
 // partWarnings says what the advice does not cover.

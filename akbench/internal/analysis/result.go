@@ -29,6 +29,9 @@ type Result struct {
 	Stop *Stop `json:"stopped,omitempty"`
 	// Chosen is nil unless earlier runs chose the tasks.
 	Chosen *experiment.Chosen `json:"chosen_tasks,omitempty"`
+	// Judged counts the results that rest on a model judge, and Unjudged the runs that have none because it failed.
+	Judged   int `json:"judged,omitempty"`
+	Unjudged int `json:"unjudged,omitempty"`
 	// K is the number of tries that pass@k and pass^k stand for.
 	K           int          `json:"k"`
 	Arms        []*Arm       `json:"variants"`

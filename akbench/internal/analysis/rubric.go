@@ -7,6 +7,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
 
@@ -32,10 +33,42 @@ func (a *arm) addJudgements(task string, e *record.Evaluation) {
 	}
 	for _, j := range e.Judgements {
 		if a.Judging == nil {
-			a.Judging = &Judging{CostUSD: new(0.0)}
+			a.Judging = &Judging{Criteria: []*CriterionMean{}, CostUSD: new(0.0)}
 		}
 		a.Judging.add(task, j)
 	}
+}
+
+// addUnjudged notes a run whose grading broke. If that was a judge's failure, its cost counts all the same.
+func (d *data) addUnjudged(a *arm, e *record.Evaluation) {
+	if e == nil {
+		return
+	}
+	unscored := slices.Clone(e.Judgements)
+	for i := range unscored {
+		unscored[i].Criteria = nil
+	}
+	a.addJudgements("", &record.Evaluation{Judgements: unscored})
+	d.unjudged += count(slices.ContainsFunc(e.Judgements, func(j record.Judgement) bool { return j.Error != "" }))
+}
+
+func restsOnJudge(e *record.Evaluation) bool {
+	return e != nil && slices.ContainsFunc(e.Judgements, func(j record.Judgement) bool {
+		return j.Decides && j.Error == ""
+	})
+}
+
+// judgeSentences say how far the answer is a model's opinion.
+func (r *Result) judgeSentences() (sentences []string) {
+	if r.Judged > 0 {
+		sentences = append(sentences, fmt.Sprintf("A model judge decided %d of the %s.", r.Judged,
+			output.Count(r.Scored, "result")))
+	}
+	if r.Unjudged > 0 {
+		sentences = append(sentences, fmt.Sprintf(`Not counted: %s whose judge failed; "experiment regrade" asks it again.`,
+			output.Count(r.Unjudged, "run")))
+	}
+	return sentences
 }
 
 func (g *Judging) add(task string, j record.Judgement) {

@@ -43,7 +43,7 @@ func (r *Result) Of(metric string) []Comparison {
 }
 
 func (r *Result) answer() string {
-	sentences := []string{r.verdictSentence()}
+	sentences := append([]string{r.verdictSentence()}, r.judgeSentences()...)
 	if r.Chosen != nil {
 		sentences = append(sentences, fmt.Sprintf(
 			"This is about tasks chosen from %d, mostly because earlier runs differed on them, and not about all %[1]d.",

@@ -28,7 +28,12 @@ func (d *data) warnings(r *Result, early bool) []string {
 	warn(len(d.late) > 0, "The figures leave out %s from after the stop.", output.Count(len(d.late), "run"))
 	warn(d.faults > 0, "%s ended in a fault that was not the agent's. Such runs count as missing, not as failed.",
 		output.Count(d.faults, "run"))
-	for _, a := range d.arms {
+	arms := d.arms
+	if len(r.Parts) > 0 { // the arms of a screening design mean little one by one
+		arms = nil
+		warnings = append(warnings, caveatWarnings(d.arms, "")...)
+	}
+	for _, a := range arms {
 		if a.IfMissing != nil && a.Scored > 0 {
 			warn(true, "%s has %d of %d results. Had the rest all failed it would pass %s, and had they all passed, %s.",
 				a.Name(), a.Scored, a.Planned, metrics.Percent(a.IfMissing.Low), metrics.Percent(a.IfMissing.High))
@@ -38,13 +43,11 @@ func (d *data) warnings(r *Result, early bool) []string {
 				a.Name(), output.Count(retried.Scored, "run"), retried.Passed)
 		}
 		for _, doubt := range a.Unverified {
-			warn(len(r.Parts) == 0, "%s is unverified: %s.", a.Name(), doubt)
+			warn(true, "%s is unverified: %s.", a.Name(), doubt)
 		}
-		for _, caveat := range slices.Sorted(maps.Keys(a.caveats)) {
-			warn(true, "In %d of the %d runs of %s, %s.", a.caveats[caveat], a.Scored, a.Name(), caveat)
-		}
+		warnings = append(warnings, caveatWarnings([]*arm{a}, " of "+a.Name())...)
 		for _, p := range a.Plugins {
-			warn(len(r.Parts) == 0 && p.Enabled && p.Loaded > 0 && p.Loaded < p.Runs,
+			warn(p.Enabled && p.Loaded > 0 && p.Loaded < p.Runs,
 				"In %s, the plugin %s was seen to load in only %d of %d runs.", a.Name(), p.ID, p.Loaded, p.Runs)
 		}
 	}
@@ -66,6 +69,21 @@ func (d *data) warnings(r *Result, early bool) []string {
 		output.Count(d.unsandboxed, "run"))
 	warn(d.regraded > 0, "The verdicts of %s come from a later regrading.", output.Count(d.regraded, "run"))
 	return slices.Concat(warnings, d.rulesWarnings(), d.versionWarnings(), d.partWarnings(r.Parts))
+}
+
+// caveatWarnings counts each caveat over the runs of the arms, which whose describes.
+func caveatWarnings(arms []*arm, whose string) (warnings []string) {
+	caveats, scored := map[string]int{}, 0
+	for _, a := range arms {
+		scored += a.Scored
+		for caveat, runs := range a.caveats {
+			caveats[caveat] += runs
+		}
+	}
+	for _, caveat := range slices.Sorted(maps.Keys(caveats)) {
+		warnings = append(warnings, fmt.Sprintf("In %d of the %d runs%s, %s.", caveats[caveat], scored, whose, caveat))
+	}
+	return warnings
 }
 
 // versionWarnings names each agent that ran in more than one version.

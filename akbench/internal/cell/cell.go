@@ -50,6 +50,8 @@ type Spec struct {
 	Resources         record.Resources
 	// Evaluators replace the task's.
 	Evaluators []string
+	// Checks are as in [grade.Options].
+	Checks []descriptor.Check
 	// NoBaseline grades without the untouched task's results, so no verdict is a regression.
 	NoBaseline bool
 	// NoGrade ends the run once the agent's work is collected.
@@ -79,5 +81,6 @@ func (s Spec) withDefaults() Spec {
 func (s Spec) grading() grade.Options {
 	return grade.Options{
 		Evaluators: s.Evaluators, Timeout: s.EvaluationTimeout, Resources: s.Resources, NoBaseline: s.NoBaseline,
+		Checks: s.Checks,
 	}
 }

@@ -53,9 +53,14 @@ func openSite(c *cli.Context, e *env, withheld ...report.ContentKind) (_ *report
 
 func printResult(out *output.Console, r *analysis.Result) {
 	out.Printf("%s\n", output.Bold(output.CleanLine(r.Answer)))
-	for _, t := range r.Tables() {
-		out.Printf("\n%s\n", output.Bold(output.CleanLine(t.Title)))
-		printTable(out, t)
+	if len(r.Parts) > 0 {
+		out.Printf("\n")
+		printParts(out, r)
+	} else {
+		for _, t := range r.Tables() {
+			out.Printf("\n%s\n", output.Bold(output.CleanLine(t.Title)))
+			printTable(out, t)
+		}
 	}
 	if len(r.Warnings) > 0 {
 		out.Printf("\n")

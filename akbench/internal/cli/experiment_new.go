@@ -3,9 +3,11 @@ package cli
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/scaffold"
@@ -46,6 +48,10 @@ akbench experiment new parts --agent codex --ablate instructions:../service/AGEN
 				DefaultText: strconv.Itoa(scaffold.DefaultGroups),
 			},
 			&cli.BoolFlag{Name: "mirror", Usage: "with --ablate, separate interactions, in twice the runs"},
+			&cli.StringFlag{
+				Name: "draft-checks", Usage: "with --ablate, have `AGENT[:MODEL]` draft behaviour checks for you to read",
+			},
+			&cli.StringSliceFlag{Name: "checks", Usage: "judge the checks of `EVALUATOR` on every run (repeatable)"},
 			&cli.StringFlag{Name: "runtime", Usage: "reach the models through `RUNTIME`"},
 			categoryFilterFlag(),
 			difficultyFilterFlag(),
@@ -86,9 +92,10 @@ func runExperimentNew(c *cli.Context, e *env) error {
 		Filters:     taskFilters(c),
 		Repetitions: c.Int("repetitions"), Concurrency: c.Int("concurrency"), TimeoutSeconds: timeout.Seconds(),
 		Sample: c.Int("sample"), Margin: optionalFloat(c, "margin"), Full: c.Bool("full"), Replace: c.Bool("force"),
-		AllTasks: c.Bool("all-tasks"),
+		AllTasks: c.Bool("all-tasks"), Checks: c.StringSlice("checks"),
 		Ablate: scaffold.Ablation{
 			Plugin: c.String("ablate"), Pin: c.StringSlice("pin"), Groups: c.Int("groups"), Mirror: c.Bool("mirror"),
+			Drafter: c.String("draft-checks"),
 		},
 	}
 	registry, registryErr := e.registry()
@@ -97,8 +104,21 @@ func runExperimentNew(c *cli.Context, e *env) error {
 		return err
 	}
 	request.History, _ = e.history(c) // the plan says why there is none
-	draft, err := scaffold.Write(c.Context, request, e.project, registry, tasks)
+	draft, err := scaffold.Compose(c.Context, request, e.project, registry, tasks)
 	if err != nil {
+		return err
+	}
+	if drafter := request.Ablate.Drafter; drafter != "" {
+		runner, err := e.runner(c)
+		if err != nil {
+			return err
+		}
+		e.console.Notef("asking %s to draft behaviour checks", output.CleanLine(drafter))
+		if err := draft.DraftChecks(c.Context, runner, tasks); err != nil {
+			return err
+		}
+	}
+	if err := draft.Save(); err != nil {
 		return err
 	}
 	view, err := viewPlan(c, e, draft.Plan)
@@ -107,13 +127,17 @@ func runExperimentNew(c *cli.Context, e *env) error {
 	}
 	document := struct {
 		*planView
-		Written []string `json:"written"`
-	}{view, draft.Written}
+		Written []string          `json:"written"`
+		Drafted *scaffold.Drafted `json:"drafted_checks,omitempty"`
+	}{view, draft.Written, draft.Drafted}
 	return cliapp.Render(c, document, func(out *output.Console) {
 		view.print(out, false)
 		out.Printf("\n")
 		for _, path := range draft.Written {
 			out.Printf("Wrote %s\n", e.project.Rel(path))
+		}
+		if draft.Drafted != nil {
+			printDrafted(out, draft.Drafted, e.project.Rel(draft.Drafted.File))
 		}
 		out.Printf("Next: akbench experiment run %s --store", draft.ID)
 		if margin := draft.Plan.File.Decision.Margin; margin > 0 && len(draft.Plan.Parts) == 0 {
@@ -121,6 +145,17 @@ func runExperimentNew(c *cli.Context, e *env) error {
 		}
 		out.Printf("\n")
 	})
+}
+
+func printDrafted(out *output.Console, d *scaffold.Drafted, file string) {
+	out.Printf("\nA model wrote %s. Cost: %s. Read %s before you run the experiment.\n",
+		output.Count(len(d.Checks), "check"), metrics.Format("usd", d.CostUSD), file)
+	if len(d.Unchecked) > 0 {
+		out.Printf("No check for: %s\n", strings.Join(d.Unchecked, ", "))
+	}
+	for _, problem := range d.LeftOut {
+		out.Printf("Left out: %s\n", output.CleanLine(problem))
+	}
 }
 
 func categoryFilterFlag() cli.Flag {

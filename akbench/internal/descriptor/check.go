@@ -13,11 +13,16 @@ import (
 
 // A Check is one rule about how an agent works, which can be judged without a model.
 type Check struct {
-	Name     string     `json:"name" check:"required" doc:"Checks of one name share a rate, across tasks."`
-	Advisory bool       `json:"advisory,omitempty" doc:"With true, the check gets its rate but has no say in the verdict."`
-	When     *Condition `json:"when,omitempty" doc:"The check applies only to runs of which this holds."`
+	Name      string     `json:"name" check:"required" doc:"Checks of one name share a rate, across tasks."`
+	Advisory  bool       `json:"advisory,omitempty" doc:"With true, the check gets its rate but has no say in the verdict."`
+	WrittenBy string     `json:"written_by,omitempty" choices:"model" doc:"Marks a check that a model drafted, here and in the results."`
+	Rule      string     `json:"rule,omitempty" doc:"The instruction that it checks. For readers only."`
+	When      *Condition `json:"when,omitempty" doc:"The check applies only to runs of which this holds."`
 	Condition
 }
+
+// ModelWritten is the WrittenBy of a check that a model drafted.
+const ModelWritten = "model"
 
 // A Condition holds of a run if all that it states does.
 type Condition struct {

@@ -162,6 +162,7 @@ type Isolation struct {
 // Evaluation says how runs are graded.
 type Evaluation struct {
 	Evaluators []string `json:"evaluators,omitempty" doc:"These replace each task's own."`
+	Checks     []string `json:"checks,omitempty" doc:"Evaluators of the kind behaviour, whose checks are judged on every run and only advise."`
 	Baseline   string   `json:"baseline" default:"base_state" choices:"base_state,none" doc:"With none, no verdict is a regression."`
 }
 

@@ -56,16 +56,6 @@ type Design struct {
 	Chosen   *experiment.Chosen  `json:"chosen_tasks,omitempty"`
 }
 
-// Part is a piece of a plugin, or a group of them, that a factor switches.
-type Part struct {
-	// Factor is also the id of the plugin that holds just this part.
-	Factor string   `json:"factor"`
-	Names  []string `json:"names"`
-	// Tokens estimates what it adds to a request. It is nil for a server.
-	Tokens *int `json:"tokens"`
-	Safety bool `json:"safety,omitempty"`
-}
-
 // Version is one of the plugins that a factor chooses among.
 type Version struct {
 	Factor string `json:"factor"`

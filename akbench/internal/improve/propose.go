@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/scaffold"
@@ -43,11 +42,7 @@ func (im *Improver) findProposer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	first := draft.Plan.Matrix().Cells()[0]
-	spec := draft.Plan.Spec(first, draft.Plan.Task(first.TaskUID))
-	im.proposer = &cell.Spec{
-		Agent: spec.Agent, Parameters: spec.Parameters, Mode: spec.Mode, Runtime: spec.Runtime, Lifecycle: spec.Lifecycle,
-	}
+	im.proposer = new(draft.Writer())
 	return checkPriced(draft.Plan)
 }
 

@@ -1,22 +1,16 @@
 package task
 
 import (
-	"encoding/json"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
-
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/token"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
-	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -137,30 +131,9 @@ func (d Draft) files(p *project.Project, dir string) (workspace.Diff, error) {
 	}
 	add(PromptFile, []byte(strings.TrimSpace(d.Statement)+"\n"))
 
-	text, err := d.yaml()
+	text, err := descriptor.Marshal(d)
 	add(FileName, p.WithSchema(filepath.Join(dir, FileName), "task", text))
 	return files, err
-}
-
-// yaml spells task.yaml. The library's own quoting misses some of the texts
-// that tests are named by, so all but the plainest are quoted as in JSON.
-func (d Draft) yaml() ([]byte, error) {
-	text, err := json.Marshal(d)
-	if err != nil {
-		return nil, err
-	}
-	var ordered any
-	if err := yaml.UnmarshalWithOptions(text, &ordered, yaml.UseOrderedMap()); err != nil {
-		return nil, err
-	}
-	plain := regexp.MustCompile(`^[A-Za-z./][\w ./@=-]*\w$`)
-	return yaml.MarshalWithOptions(ordered, yaml.IndentSequence(true),
-		yaml.CustomMarshaler(func(s string) ([]byte, error) {
-			if plain.MatchString(s) && !token.IsNeedQuoted(s) {
-				return []byte(s), nil
-			}
-			return manifest.Canonical(s)
-		}))
 }
 
 // escapesTree reports whether a file's path, or a link's target, is outside its tree.

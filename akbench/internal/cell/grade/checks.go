@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/behaviour"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
@@ -58,9 +59,24 @@ func (c checklist) grade(_ context.Context, s submission) (Result, error) {
 	return result, nil
 }
 
+// advise judges checks that only advise. If it cannot, they do not apply, and the verdict stands.
+func advise(checks []descriptor.Check, start *checkout.Start, s submission) []record.CheckOutcome {
+	checks = slices.Clone(checks)
+	for i := range checks {
+		checks[i].Advisory = true
+	}
+	work := behaviour.Work{Diff: s.diff, Subdir: subdir(start), Conduct: s.conduct}
+	outcomes, err := behaviour.Judge(checks, work)
+	if err != nil { // the trajectory cannot be read
+		work.Conduct = nil
+		outcomes, _ = behaviour.Judge(checks, work) // without a run, nothing can fail
+	}
+	return outcomes
+}
+
 // checkNames refuses checks that no evaluator would judge, or whose outcomes could not be told apart.
-func checkNames(evaluators []*evaluator) error {
-	var all []descriptor.Check
+func checkNames(evaluators []*evaluator, added []descriptor.Check) error {
+	all := slices.Clone(added)
 	for _, e := range evaluators {
 		if len(e.checks()) > 0 && e.Kind != descriptor.BehaviourEvaluator {
 			return e.start.Task.Errorf("%s reads no checks", e.ID).WithHint("move them to behaviour_evaluator")

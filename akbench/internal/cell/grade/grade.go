@@ -52,6 +52,8 @@ func New(box sandbox.Sandbox, registry *descriptor.Registry) *Grader {
 type Options struct {
 	// Evaluators replace the task's.
 	Evaluators []string
+	// Checks are judged besides the evaluators, and have no say in the verdict.
+	Checks []descriptor.Check
 	// Input is laid over each evaluator's settings. Its paths may be absolute.
 	Input     task.EvaluatorInput
 	Timeout   time.Duration
@@ -104,6 +106,9 @@ func (g *Grader) Check(ctx context.Context, start *checkout.Start, options Optio
 	if err != nil {
 		return err
 	}
+	if err := checkNames(evaluators, options.Checks); err != nil {
+		return err
+	}
 	return checkJudges(ctx, evaluators)
 }
 
@@ -144,11 +149,13 @@ func (g *Grader) grade(ctx context.Context, start *checkout.Start, s submission,
 	excuseJudges(evaluators, results)
 	result, err := combine(ctx, evaluators, results)
 	result.flagRunnerTouches(s.diff)
+	result.Checks = append(result.Checks, advise(options.Checks, start, s)...)
 	return result, err
 }
 
 // evaluatorsFor returns the task's evaluators, ready to judge.
 func (g *Grader) evaluatorsFor(ctx context.Context, start *checkout.Start, options Options) ([]*evaluator, error) {
+	options.Checks = nil // no evaluator reads them
 	return g.bound.Get(evaluatorsKey{start, fmt.Sprintf("%#v", options)}, func() ([]*evaluator, error) {
 		options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 		refs := options.Evaluators
@@ -169,7 +176,7 @@ func (g *Grader) evaluatorsFor(ctx context.Context, start *checkout.Start, optio
 		if len(evaluators) == 0 {
 			return nil, start.Task.Errorf("the task names no evaluator").WithHint("give one under task.evaluator")
 		}
-		return slices.Clip(evaluators), cmp.Or(checkUsed(options.Input, evaluators), checkNames(evaluators))
+		return slices.Clip(evaluators), cmp.Or(checkUsed(options.Input, evaluators), checkNames(evaluators, nil))
 	})
 }
 

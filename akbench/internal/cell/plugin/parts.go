@@ -53,10 +53,17 @@ var safetyWords = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // ReadsAsSafety reports whether the part's words suggest that it guards against a rare harm. It errs towards yes.
-func (p Part) ReadsAsSafety() bool {
-	return slices.ContainsFunc(p.content.paths(), func(name string) bool {
-		return strings.HasPrefix(path.Ext(name), ".md") && safetyWords().MatchString(textOf(p.content[name]))
-	})
+func (p Part) ReadsAsSafety() bool { return safetyWords().MatchString(p.Text()) }
+
+// Text returns the part's Markdown. A server has none.
+func (p Part) Text() string {
+	var texts []string
+	for _, name := range p.content.paths() {
+		if strings.HasPrefix(path.Ext(name), ".md") || len(p.content) == 1 {
+			texts = append(texts, textOf(p.content[name]))
+		}
+	}
+	return strings.Join(texts, "\n")
 }
 
 // Parts splits the plugin. If its descriptor names parts, it returns only those.

@@ -28,6 +28,7 @@ type Watch struct {
 	seen     map[*placed]string // what of the plugin was in a request
 	listed   map[*placed]string // a server of the plugin whose tools the agent fetched
 	differed map[differenceKey]bool
+	attached []*sent // the scoped rules in the agent's saved sessions
 }
 
 // Watch returns a Watch that has seen nothing yet.
@@ -65,6 +66,9 @@ func (w *Watch) Home(dir string) {
 	for _, p := range w.layout.plugins {
 		w.listed[p] = cmp.Or(w.listed[p], listedServer(p, dir))
 	}
+	if w.layout.client.Agent == agent.ClaudeCode && len(w.layout.plugins) > 0 {
+		w.attached = append(w.attached, attachedRules(dir)...)
+	}
 }
 
 // Evidence says what all that and the agent's events show of each plugin. The
@@ -97,7 +101,7 @@ func (w *Watch) Evidence(result transcript.Result, rehearsed bool) []record.Plug
 		default:
 			e.Loaded = w.loadedOtherwise(p, results, request)
 		}
-		for _, text := range results {
+		for _, text := range slices.Concat(results, w.attached) {
 			w.noteDifferences(p, func() *sent { return text })
 		}
 		e.Differences = w.differences(p, e.Used)
@@ -110,6 +114,11 @@ func (w *Watch) loadedOtherwise(p *placed, results []*sent, request string) reco
 	for _, text := range results {
 		if what := firstSeen(p.signs, text); what != "" {
 			return yes("%s was in the result of a tool call", what)
+		}
+	}
+	for _, text := range w.attached {
+		if what := firstSeen(p.signs, text); what != "" {
+			return yes("%s was in the agent's saved session", what)
 		}
 	}
 	switch {
@@ -180,7 +189,6 @@ func opensSkill(call transcript.Step, skill string) bool {
 // listedServer returns a server whose copied output holds its list of tools.
 func listedServer(p *placed, home string) string {
 	for _, server := range slices.Sorted(maps.Keys(p.servers)) {
-		// The home was the agent's, so no link may lead out of it, and no pipe be opened.
 		if replies := readInside(home, repliesFile(server)); bytes.Contains(replies, []byte(`"inputSchema"`)) {
 			return server
 		}
@@ -194,14 +202,19 @@ func readInside(dir, name string) []byte {
 		return nil
 	}
 	defer root.Close()
-	if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := root.Open(name)
+	file, err := openRegular(root, name)
 	if err != nil {
 		return nil
 	}
 	defer file.Close()
 	data, _ := io.ReadAll(io.LimitReader(file, textfile.MiB)) // the list comes early
 	return data
+}
+
+// openRegular opens a file in a home that was the agent's, so no link may be followed, and no pipe be opened.
+func openRegular(root *os.Root, name string) (*os.File, error) {
+	if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() {
+		return nil, cmp.Or(err, os.ErrInvalid)
+	}
+	return root.Open(name)
 }

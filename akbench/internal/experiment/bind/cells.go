@@ -58,6 +58,7 @@ func (p *Plan) Spec(c experiment.Cell, t *task.Task) cell.Spec {
 		Mode: v.mode, Runtime: v.runtime, Lifecycle: v.lifecycle, RuntimeEnv: v.RuntimeEnv,
 		Timeout: p.timeout(t), Resources: grading.Resources,
 		Evaluators: grading.Evaluators, EvaluationTimeout: grading.Timeout, NoBaseline: grading.NoBaseline,
+		Checks:  grading.Checks,
 		Caps:    record.Caps{Tokens: f.Policy.MaxRunTokens, CostUSD: f.Policy.MaxRunCost},
 		Retries: f.Policy.RetryInfrastructure, KeepWorkspace: !f.Isolation.CleanupWorkspace,
 	}
@@ -67,7 +68,7 @@ func (p *Plan) Spec(c experiment.Cell, t *task.Task) cell.Spec {
 func (p *Plan) Grading() grade.Options {
 	f := p.File
 	return grade.Options{
-		Evaluators: f.Evaluation.Evaluators, NoBaseline: f.Evaluation.Baseline == "none",
+		Evaluators: f.Evaluation.Evaluators, Checks: p.checks, NoBaseline: f.Evaluation.Baseline == "none",
 		Timeout: descriptor.Seconds(f.Policy.EvaluationTimeoutSeconds), Resources: p.resources(),
 	}
 }

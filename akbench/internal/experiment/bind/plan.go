@@ -25,6 +25,7 @@ type Plan struct {
 	Previous *history.Experiment
 
 	environment *descriptor.Environment
+	checks      []descriptor.Check
 	variants    map[string]*Variant   // by uid
 	tasks       map[string]*task.Task // by uid
 }
@@ -69,6 +70,7 @@ func WithoutTasks(file *experiment.File, proj *project.Project, registry *descri
 	}
 	p := &Plan{Design: design, catalog: c, Variants: b.Variants, variants: b.variants, Memory: b.Memory}
 	p.resolveEnvironment()
+	p.resolveChecks()
 	p.checkSettings()
 	p.CheckDecision()
 	p.checkCredentials()

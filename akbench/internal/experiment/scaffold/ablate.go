@@ -29,6 +29,8 @@ type Ablation struct {
 	Groups int
 	// Mirror doubles the variants, to keep interactions out of the effects.
 	Mirror bool
+	// Drafter is the AGENT or AGENT:MODEL that [Draft.DraftChecks] asks, if any.
+	Drafter string
 	// OrWhole accepts a plugin with too few parts to switch. The one variant then has all of it.
 	OrWhole bool
 }
@@ -40,6 +42,7 @@ type group struct {
 	// pinned groups are in every variant, and wanted ones because the request says so.
 	pinned, wanted bool
 	tokens         int
+	text           string
 }
 
 // Part is the plugin that stands for one group of an ablation.
@@ -60,8 +63,9 @@ func (d *Draft) Parts() (parts []Part) {
 // addParts declares a plugin for each group of the parts to ablate.
 func (d *Draft) addParts() error {
 	switch a := d.Ablate; {
-	case a.Plugin == "" && (len(a.Pin) > 0 || a.Mirror || a.Groups != 0):
-		return exitcode.Usage("--pin, --groups and --mirror go with --ablate").WithHint("add --ablate TYPE:PATH")
+	case a.Plugin == "" && (len(a.Pin) > 0 || a.Mirror || a.Groups != 0 || a.Drafter != ""):
+		return exitcode.Usage("--pin, --groups, --mirror and --draft-checks go with --ablate").
+			WithHint("add --ablate TYPE:PATH")
 	case a.Plugin == "":
 		return nil
 	case len(d.arms) > 1 || len(d.Plugins)+len(d.Compare) > 0:
@@ -125,7 +129,7 @@ func (d *Draft) splitAblated() (groups []group, _ error) {
 		}
 		for _, p := range parts {
 			source.parts, source.safety = []string{p.Name}, p.ReadsAsSafety()
-			groups = append(groups, group{pluginArgument: source, pinned: p.Fixed, tokens: p.Tokens()})
+			groups = append(groups, group{pluginArgument: source, pinned: p.Fixed, tokens: p.Tokens(), text: p.Text()})
 		}
 	}
 	return groups, nil
@@ -204,6 +208,7 @@ func merge(groups []group, most int) []group {
 		}
 		g, next := &groups[best], groups[best+1]
 		g.parts, g.tokens, g.safety = slices.Concat(g.parts, next.parts), g.tokens+next.tokens, g.safety || next.safety
+		g.text += "\n" + next.text
 		groups = slices.Delete(groups, best+1, best+2)
 	}
 	return groups

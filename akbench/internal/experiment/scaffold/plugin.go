@@ -161,15 +161,20 @@ func (d *Draft) declare(a pluginArgument, name string) (*descriptor.Plugin, erro
 	id, file := d.freePluginID(slug(name), a.kind)
 	d.files[file] = string(d.project.WithSchema(file, "plugin",
 		fmt.Appendf(nil, "id: %s\nversion: \"1.0.0\"\nplugin:\n  type: %s\n%s", scalar(id), a.kind, setting)))
+	declared := &descriptor.Plugin{}
+	return declared, d.register(descriptor.KindPlugin, file, declared)
+}
+
+// register reads a descriptor that is not yet written, and adds it to the registry.
+func (d *Draft) register(kind descriptor.Kind, file string, into descriptor.Document) error {
 	node, err := yamlfile.ParseOne(file, d.files[file])
 	if err != nil {
-		return nil, err
+		return err
 	}
-	declared := &descriptor.Plugin{}
-	if err := descriptor.Decode(node, declared); err != nil {
-		return nil, err
+	if err := descriptor.Decode(node, into); err != nil {
+		return err
 	}
-	return declared, d.registry.Plugins.Add(declared)
+	return d.registry.Add(kind, into)
 }
 
 // freePluginID returns an id that no plugin, dimension or file has, and its file.

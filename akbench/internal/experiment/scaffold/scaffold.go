@@ -34,6 +34,8 @@ type Request struct {
 	// Compare holds versions of a plugin, given in the same way. Each is an arm, and the first is the baseline.
 	Compare []string
 	Ablate  Ablation
+	// Checks are the ids of evaluators whose behaviour checks every run gets.
+	Checks []string
 	// Candidates are the variants, where the caller has made them. The first is the baseline.
 	Candidates []Candidate
 	// Title is derived like ID if it is empty. SealedUse goes into the file's decision.
@@ -63,6 +65,8 @@ type Draft struct {
 	Plan *bind.Plan
 	// Written lists the new files, the experiment's last.
 	Written []string
+	// Drafted is nil unless an agent drafted checks.
+	Drafted *Drafted
 
 	project  *project.Project
 	registry *descriptor.Registry
@@ -81,17 +85,6 @@ type Draft struct {
 }
 
 type arm struct{ agent, model string }
-
-// Write writes an experiment and the descriptors that it needs. Unless it would be valid, nothing is written.
-func Write(
-	ctx context.Context, request Request, proj *project.Project, registry *descriptor.Registry, tasks task.Set,
-) (*Draft, error) {
-	d, err := Compose(ctx, request, proj, registry, tasks)
-	if err != nil {
-		return nil, err
-	}
-	return d, d.save(d.Plan.File)
-}
 
 // Compose plans an experiment without writing anything. The descriptors that it needs go into the registry.
 func Compose(
@@ -175,6 +168,15 @@ func (d *Draft) chooseTasks(ctx context.Context, tasks task.Set) error {
 	return d.bind(tasks)
 }
 
+// Writer returns the first agent as one that works outside any task, with its model and runtime.
+func (d *Draft) Writer() cell.Spec {
+	first := d.Plan.Matrix().Cells()[0]
+	spec := d.Plan.Spec(first, d.Plan.Task(first.TaskUID))
+	return cell.Spec{
+		Agent: spec.Agent, Parameters: spec.Parameters, Mode: spec.Mode, Runtime: spec.Runtime, Lifecycle: spec.Lifecycle,
+	}
+}
+
 // addArm splits at the first colon that follows an agent's name, since both ids and models may hold more.
 func (d *Draft) addArm(given string) error {
 	found := arm{agent: given}
@@ -197,20 +199,30 @@ func (d *Draft) addArm(given string) error {
 	return nil
 }
 
-func (d *Draft) save(file *experiment.File) error {
+// checkFree refuses to write over an experiment, unless the request says to replace it.
+func (d *Draft) checkFree() (replaces bool, _ error) {
+	file := d.Plan.File
 	_, missing := os.Lstat(file.File)
 	taken := file.File
 	if other, err := experiment.Find(filepath.Dir(file.File), file.UID()); err == nil {
 		taken, missing = other.File, nil
 	}
 	if missing == nil && (!d.Replace || taken != file.File) {
-		return exitcode.New("experiment_exists", "%s is already there", taken).
+		return false, exitcode.New("experiment_exists", "%s is already there", taken).
 			WithHint("give the new experiment another id, or replace its file with --force")
 	}
-	if missing == nil {
-		if _, err := safefile.Backup(file.File); err != nil {
-			return err
-		}
+	return missing == nil, nil
+}
+
+// Save writes the experiment and the descriptors that it needs.
+func (d *Draft) Save() error {
+	file := d.Plan.File
+	replaces, err := d.checkFree()
+	if replaces {
+		_, err = safefile.Backup(file.File)
+	}
+	if err != nil {
+		return err
 	}
 	for path := range d.files {
 		d.Written = append(d.Written, path)

@@ -74,6 +74,10 @@ func (d *Draft) text() string {
 		d.writeFactors(line, agentsVary, modelsVary)
 		d.writeDecision(line)
 	}
+	if len(d.Checks) > 0 {
+		line("  evaluation:")
+		line("    checks: %s # judged on every run, with no say in its verdict", flowList(d.Checks))
+	}
 	line("  execution_policy:")
 	line("    repetitions: %d # more tasks sharpen a verdict more than repetitions do", d.Repetitions)
 	line("    concurrency: %d", d.Concurrency)

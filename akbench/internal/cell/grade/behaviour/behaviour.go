@@ -35,7 +35,9 @@ func Judge(checks []descriptor.Check, work Work) (outcomes []record.CheckOutcome
 		}
 	}
 	for _, check := range checks {
-		outcome := record.CheckOutcome{Name: check.Name, Advisory: check.Advisory}
+		outcome := record.CheckOutcome{
+			Name: check.Name, Advisory: check.Advisory, ModelWritten: check.WrittenBy == descriptor.ModelWritten,
+		}
 		switch needsRun := readsCommands(check) || check.ReadsAnswer() || check.When.ReadsAnswer(); {
 		case needsRun && work.Conduct == nil:
 			outcome.Detail = "a diff alone cannot show it"
