@@ -1,6 +1,8 @@
 package task
 
 import (
+	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,8 +11,11 @@ import (
 
 var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([A-Za-z_]\w*)(:-[^}]*)?\}`) })
 
-// RequiredVariables lists the variables that the texts name as ${NAME}, and so without a default.
-func RequiredVariables(texts ...string) (names []string) {
+// Variables are those of the user's that a task may have, by name.
+type Variables map[string]string
+
+// VariablesIn lists the variables that the texts name as ${NAME}, and so without a default.
+func VariablesIn(texts ...string) (names []string) {
 	for _, text := range texts {
 		for _, use := range variable().FindAllStringSubmatch(text, -1) {
 			if use[2] == "" {
@@ -22,13 +27,50 @@ func RequiredVariables(texts ...string) (names []string) {
 	return slices.Compact(names)
 }
 
-// Expand fills in ${NAME} and ${NAME:-default} from the given variables, which are all that a task may have.
-func Expand(text string, allowed map[string]string) string {
+// VariablesOf is VariablesIn for an env entry.
+func VariablesOf(env map[string]string) []string {
+	return VariablesIn(slices.DeleteFunc(slices.Collect(maps.Values(env)), isLiteral)...)
+}
+
+// isLiteral follows Harbor, which fills in a value of an env entry only if the variable is all of it.
+func isLiteral(value string) bool { return variable().FindString(value) != value }
+
+// Expand fills in ${NAME} and ${NAME:-default}.
+func (v Variables) Expand(text string) string {
 	return variable().ReplaceAllStringFunc(text, func(use string) string {
 		name, fallback, _ := strings.Cut(use[2:len(use)-1], ":-")
-		if value := allowed[name]; value != "" {
-			return value
-		}
-		return fallback
+		return cmp.Or(v[name], fallback)
 	})
+}
+
+// Fill returns an env entry with its variables filled in.
+func (v Variables) Fill(env map[string]string) map[string]string {
+	filled := maps.Clone(env)
+	for name, value := range env {
+		if !isLiteral(value) {
+			filled[name] = v.Expand(value)
+		}
+	}
+	return filled
+}
+
+// NeededVariables lists those without which a task that lives in its image cannot be run, or also solved.
+func (s *Spec) NeededVariables(solved bool) []string {
+	if !s.InImage() {
+		return nil
+	}
+	names := VariablesOf(s.Container.Env)
+	for _, server := range s.Container.MCPServers {
+		names = append(names, VariablesIn(slices.Collect(maps.Values(server.Headers))...)...)
+	}
+	for _, step := range s.AllSteps() {
+		if names = append(names, VariablesOf(step.Verifier.Env)...); step.Verifier.Container != nil {
+			names = append(names, VariablesOf(step.Verifier.Container.Env)...)
+		}
+		if solved && step.Solution != nil {
+			names = append(names, VariablesOf(step.Solution.Env)...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

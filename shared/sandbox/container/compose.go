@@ -33,6 +33,7 @@ type Compose struct {
 	// Services has each after those that it depends on. MainService is always among them.
 	Services []Service
 	Volumes  []string
+	file     string
 }
 
 // A Service is one container of a Compose file.
@@ -55,6 +56,8 @@ type Service struct {
 	Tmpfs   []string
 	ShmSize int64
 	Restart bool
+	// secrets are the pairs that hold the user's variables. They go over Env.
+	secrets []string
 }
 
 // A Volume is a folder that lasts as long as the container. Services that give the same Name share it.
@@ -84,6 +87,31 @@ func (c *Compose) MainSource() Source { return c.main().Source }
 // ReadCompose reads a Compose file, and executes nothing. It refuses whatever would reach out of the containers or
 // the file's folder. No variable of this machine's is filled in.
 func ReadCompose(ctx context.Context, file string) (*Compose, error) {
+	return readCompose(ctx, file, nil)
+}
+
+// WithVariables returns the services as they are if their file's environment entries may use the variables. No other
+// entry gets them, so that none goes into an image or a command line.
+func (c *Compose) WithVariables(ctx context.Context, variables map[string]string) (*Compose, error) {
+	if c == nil || len(variables) == 0 {
+		return c, nil
+	}
+	filled, err := readCompose(ctx, c.file, variables)
+	if err != nil {
+		return nil, err
+	}
+	with := *c
+	with.Services = slices.Clone(c.Services)
+	for i, s := range with.Services {
+		if j := slices.IndexFunc(filled.Services, func(other Service) bool { return other.Name == s.Name }); j >= 0 {
+			with.Services[i].secrets = slices.DeleteFunc(filled.Services[j].Env,
+				func(pair string) bool { return slices.Contains(s.Env, pair) })
+		}
+	}
+	return &with, nil
+}
+
+func readCompose(ctx context.Context, file string, variables map[string]string) (*Compose, error) {
 	file, err := filepath.Abs(file)
 	if err != nil {
 		return nil, err
@@ -103,7 +131,7 @@ func ReadCompose(ctx context.Context, file string) (*Compose, error) {
 	project, err := loader.LoadWithContext(ctx, types.ConfigDetails{
 		WorkingDir: dir, ConfigFiles: []types.ConfigFile{{Filename: file, Content: []byte(text)}},
 		// Harbor's tasks name their own folder so.
-		Environment: types.Mapping{"CONTEXT_DIR": dir},
+		Environment: types.Mapping{"CONTEXT_DIR": dir}.Merge(variables),
 	}, func(o *loader.Options) {
 		o.SetProjectName("task", true)
 		o.SkipConsistencyCheck, o.SkipResolveEnvironment = true, true // The main service may lack an image.
@@ -116,6 +144,7 @@ func ReadCompose(ctx context.Context, file string) (*Compose, error) {
 		return nil, ErrUnsupported.New("%s: %s", file, strings.TrimPrefix(err.Error(), "validating "+file+": ")).
 			WithHint("correct the file, or leave this task out")
 	}
+	compose.file = file
 	return compose, nil
 }
 

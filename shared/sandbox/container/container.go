@@ -219,7 +219,7 @@ func (c *Container) user(name string) string {
 func (c *Container) environ(first, own []string) []string {
 	values := map[string]string{}
 	for _, pair := range slices.Concat([]string{"PATH=" + defaultPath}, c.config.Image.Config.Env, c.extra,
-		c.config.Compose.main().Env, c.config.Env, own) {
+		c.config.Compose.main().Env, c.config.Compose.main().secrets, c.config.Env, own) {
 		name, value, _ := strings.Cut(pair, "=")
 		values[name] = value
 	}

@@ -3,8 +3,10 @@ package container
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -142,7 +144,18 @@ func (c *Container) startService(ctx context.Context, s Service) error {
 		}
 	}
 	for _, pair := range s.Env {
-		option("--env", pair)
+		name, _, _ := strings.Cut(pair, "=")
+		if !slices.ContainsFunc(s.secrets, func(secret string) bool { return strings.HasPrefix(secret, name+"=") }) {
+			option("--env", pair)
+		}
+	}
+	if len(s.secrets) > 0 {
+		file, err := writeEnvFile(s.secrets)
+		if err != nil {
+			return err
+		}
+		defer os.Remove(file)
+		option("--env-file", file)
 	}
 	option("--user", s.User)
 	option("--workdir", s.WorkingDir)
@@ -155,6 +168,22 @@ func (c *Container) startService(ctx context.Context, s Service) error {
 		args, command = append(args, "--entrypoint="+whole[0]), whole[min(1, len(whole)-1):len(whole)-1]
 	}
 	return c.client.run(ctx, nil, append(append(args, s.Image.Digest), command...)...)
+}
+
+// writeEnvFile keeps pairs off the client's command line, which every user of this machine can read.
+func writeEnvFile(pairs []string) (string, error) {
+	for _, pair := range pairs {
+		if name, _, _ := strings.Cut(pair, "="); strings.ContainsAny(pair, "\r\n") {
+			return "", ErrUnsupported.New("the value of %q has several lines, which a service cannot be given", name).
+				WithHint("give the variable a value of one line")
+		}
+	}
+	file, err := os.CreateTemp("", "rigkit-env-")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.WriteString(strings.Join(pairs, "\n") + "\n")
+	return file.Name(), errors.Join(err, file.Close())
 }
 
 // ExecIn runs a command in one of the services, or in the container itself if service is empty, and

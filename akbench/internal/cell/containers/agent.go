@@ -58,7 +58,7 @@ func (l living) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Environmen
 		s.homes[home] = true
 		err = errors.Join(
 			s.CopyIn(ctx, container.Copy{From: spec.Home, To: home, Remove: settings(), User: s.Step.User}),
-			s.Link(ctx, spec.Home, home)) // Arguments and settings name it by its path on this machine.
+			s.restoreSkills(ctx, s.keptSkills), s.Link(ctx, spec.Home, home)) // Arguments and settings name it by its path on this machine.
 	}
 	// The tokens in an earlier step's logs have been counted.
 	for name := range s.logs {

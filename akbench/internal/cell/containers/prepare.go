@@ -45,6 +45,7 @@ type Prepared struct {
 	task *task.Task
 	// verifiers holds those that have a container of their own.
 	verifiers map[*task.Container]*container.Box
+	variables task.Variables
 }
 
 // Prepare builds or pulls all the task's images. It returns nil for a task that runs on this machine.

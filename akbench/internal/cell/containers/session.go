@@ -41,12 +41,14 @@ type Session struct {
 	homes map[string]bool
 	// logs holds those that the client has written, and whether they belong to an earlier step.
 	logs map[string]bool
+	// keptSkills and withheldSkills hold the image's copies of the task's skills; see Withhold.
+	keptSkills, withheldSkills *container.Snapshot
 }
 
 // Open starts the task's container and its services, within limits. Box is the task's, with what the agent needs.
 // The caller closes the session.
 func (p *Prepared) Open(ctx context.Context, box *container.Box, limits sandbox.Limits) (*Session, error) {
-	c, err := start(ctx, box, p.task.Container, limits)
+	c, err := p.start(ctx, box, p.task.Container, limits)
 	if err != nil {
 		return nil, err
 	}
@@ -55,10 +57,31 @@ func (p *Prepared) Open(ctx context.Context, box *container.Box, limits sandbox.
 	}, nil
 }
 
-func start(
+// Close removes the containers.
+func (s *Session) Close() error {
+	s.keptSkills.Close()
+	s.withheldSkills.Close()
+	return s.Container.Close()
+}
+
+// Given returns the task with those of the user's variables that it may have.
+func (p *Prepared) Given(variables task.Variables) *Prepared {
+	given := *p
+	given.variables = variables
+	return &given
+}
+
+func (p *Prepared) start(
 	ctx context.Context, box *container.Box, declared *task.Container, limits sandbox.Limits,
 ) (*container.Container, error) {
-	c, err := box.With(func(config *container.Config) { *config = config.Within(limits) }).Start(ctx)
+	compose, err := box.Config().Compose.WithVariables(ctx, p.variables)
+	if err != nil {
+		return nil, err
+	}
+	c, err := box.With(func(config *container.Config) {
+		config.Compose, config.Env = compose, container.Pairs(p.variables.Fill(declared.Env))
+		*config = config.Within(limits)
+	}).Start(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +116,10 @@ func (s *Session) Apply(ctx context.Context, changes workspace.Diff, dir string)
 			files.Names = append(files.Names, change.Path)
 		}
 	}
-	return s.CopyIn(ctx, files)
+	if err := s.CopyIn(ctx, files); err != nil {
+		return err
+	}
+	return s.restoreSkills(ctx, s.keptSkills)
 }
 
 // Begin readies the container for a step.
@@ -125,6 +151,10 @@ func (s *Session) Begin(ctx context.Context, step task.Step) error {
 // Solve runs the step's solution, with the network that the task declares. As in Harbor, the script may fail:
 // the verifier alone says whether it has worked.
 func (s *Session) Solve(ctx context.Context, limit time.Duration, output io.Writer) error {
+	return s.withAllSkills(ctx, func() error { return s.solve(ctx, limit, output) })
+}
+
+func (s *Session) solve(ctx context.Context, limit time.Duration, output io.Writer) error {
 	solution := s.Step.Solution
 	files := container.Copy{
 		From: filepath.Dir(s.prepared.task.Path(solution.Script)), To: solutionDir, User: s.Step.User, Mode: 0o755,
@@ -134,7 +164,7 @@ func (s *Session) Solve(ctx context.Context, limit time.Duration, output io.Writ
 	}
 	script := path.Join(solutionDir, path.Base(solution.Script))
 	ended, _, err := run(ctx, s.Container, s.declaredHosts(), output, container.Exec{
-		Command: sandbox.Command{Args: []string{script}, Env: container.Pairs(solution.Env)},
+		Command: sandbox.Command{Args: []string{script}, Env: container.Pairs(s.prepared.variables.Fill(solution.Env))},
 		User:    s.Step.User, Limits: sandbox.Limits{Time: limit},
 	})
 	if err == nil && !ended.OK() {

@@ -17,4 +17,6 @@ type Verification struct {
 	Files map[string][]byte
 	// RefusedHosts are those that it asked for beyond its network, and UnreachedHosts those that did not answer.
 	RefusedHosts, UnreachedHosts []string
+	// Displaced lists the verifier's own folders that a process of the agent's removed or renamed meanwhile.
+	Displaced []string
 }

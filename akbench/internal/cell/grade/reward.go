@@ -126,8 +126,15 @@ func readStep(v containers.Verification) (step stepResult) {
 	return step
 }
 
-// cutShort is the broken measurement of a verifier that reached a limit, whatever it had written until then.
+// cutShort is the result of a verifier that reached a limit or was meddled with, whatever it had written until then.
 func cutShort(v containers.Verification) Result {
+	if len(v.Displaced) > 0 {
+		// As missing data, it would be a way to keep failures out of the rate.
+		result := verdictf(record.VerdictFailed, "%sa process that the agent had left removed or replaced %s during grading",
+			inStep(v), listOf(v.Displaced))
+		result.Score = ratio(0, 1)
+		return result
+	}
 	switch v.Ended.Exceeded {
 	case "":
 		return Result{}

@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/container"
 )
 
 // Harbor sets these for a Compose file. Older tasks spell out with them what Harbor now does by itself.
@@ -46,8 +49,8 @@ func (c *conversion) compose(dir string) (string, error) {
 	if own != text {
 		c.written[name] = []byte(own)
 	}
-	for _, variable := range task.RequiredVariables(strings.ReplaceAll(own, "$$", "")) {
-		c.note("the Compose file asks for your variable %s, and gets an empty one", variable)
+	for _, variable := range task.VariablesIn(strings.ReplaceAll(own, "$$", "")) {
+		c.note("the Compose file gets an empty %s, unless task_variables lists that", variable)
 	}
 	c.composeFiles = append(c.composeFiles, name)
 	return name, nil
@@ -55,7 +58,16 @@ func (c *conversion) compose(dir string) (string, error) {
 
 // checkCompose refuses now what a run would, such as privileges. It reads the copies in dir.
 func (c *conversion) checkCompose(ctx context.Context, dir string) error {
-	return ctx.Err()
+	for _, name := range c.composeFiles {
+		_, err := container.ReadCompose(ctx, filepath.Join(dir, filepath.FromSlash(name)))
+		if err != nil {
+			// The copy's folder is gone by the time that the user reads this.
+			problem := exitcode.Describe(err)
+			return errUnsupported.New("%s", strings.ReplaceAll(err.Error(), dir+string(filepath.Separator), "")).
+				WithHint("%s", problem.Hint)
+		}
+	}
+	return nil
 }
 
 // withoutPlumbing returns text itself if it uses none of Harbor's variables. The file's form is free, and all that is

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -23,6 +24,9 @@ const (
 )
 
 const evaluatorID = "reward_evaluator"
+
+// runSetup starts a step's setup.sh in bash whatever its first line says, as Harbor does.
+const runSetup = `"$(command -v bash || echo sh)" "$PWD/setup.sh"`
 
 // Options vary how a task is read.
 type Options struct {
@@ -170,15 +174,19 @@ func (c *conversion) instruction(dir string) (string, error) {
 	return strings.TrimSpace(text), err
 }
 
-// solution returns nil if dir holds none.
+// solution returns the one in dir, or else the task's, or nil.
 func (c *conversion) solution(dir string) (*task.Solution, error) {
-	dir = path.Join(dir, solutionDir)
+	if dir = path.Join(dir, solutionDir); !c.has(dir) {
+		dir = solutionDir
+	}
 	script := path.Join(dir, "solve.sh")
 	if !c.has(script) {
 		c.note("there is no solution, so nothing proves that the task can be solved")
 		return nil, nil
 	}
-	return &task.Solution{Script: script, Env: c.variables("solution", c.Solution.Env)}, c.keep(dir)
+	env := map[string]string{"DEBIAN_FRONTEND": "noninteractive"}
+	maps.Copy(env, c.variables("solution", c.Solution.Env))
+	return &task.Solution{Script: script, Env: env}, c.keep(dir)
 }
 
 func (c *conversion) addOnlyStep(d *task.Draft) (err error) {
@@ -227,7 +235,7 @@ func (c *conversion) step(given step) (s task.Step, prompt string, err error) {
 	c.written[s.Prompt] = []byte(prompt + "\n")
 	if files := path.Join(dir, "workdir"); c.hasContent(files) {
 		if s.Files = files; c.has(path.Join(files, "setup.sh")) {
-			s.Setup = []string{"chmod +x setup.sh && ./setup.sh"}
+			s.Setup = []string{runSetup}
 		}
 		if err := c.keep(files); err != nil {
 			return s, "", err

@@ -103,22 +103,27 @@ func (h *healthcheck) converted() *task.Healthcheck {
 
 // variables notes which of the user's variables the values ask for.
 func (c *conversion) variables(who string, env map[string]string) map[string]string {
-	for _, name := range task.RequiredVariables(slices.Collect(maps.Values(env))...) {
+	c.noteVariables(who, task.VariablesOf(env))
+	return env
+}
+
+func (c *conversion) noteVariables(who string, names []string) {
+	for _, name := range names {
 		c.note("the %s needs your variable %s, so it runs only if task_variables lists that", who, name)
 	}
-	return env
 }
 
 func (c *conversion) servers() (map[string]descriptor.MCPServer, error) {
 	servers := map[string]descriptor.MCPServer{}
 	for _, s := range c.Environment.Servers {
+		c.noteVariables("agent", task.VariablesIn(slices.Collect(maps.Values(s.Headers))...))
 		switch s.Transport {
 		case "stdio":
 			servers[s.Name] = descriptor.MCPServer{Command: s.Command, Args: s.Args}
 		case "streamable-http", "http":
-			servers[s.Name] = descriptor.MCPServer{Type: "http", URL: s.URL, Headers: c.variables("agent", s.Headers)}
+			servers[s.Name] = descriptor.MCPServer{Type: "http", URL: s.URL, Headers: s.Headers}
 		case "sse", "":
-			servers[s.Name] = descriptor.MCPServer{Type: "sse", URL: s.URL, Headers: c.variables("agent", s.Headers)}
+			servers[s.Name] = descriptor.MCPServer{Type: "sse", URL: s.URL, Headers: s.Headers}
 		default:
 			return nil, fmt.Errorf("the MCP server %.40q has the unknown transport %.40q", s.Name, s.Transport)
 		}

@@ -86,7 +86,7 @@ user = 1000
 network_mode = "no-network"
 [verifier]
 timeout_sec = 30.5
-env = {KEY = "${KEY}", MODE = "${MODE:-fast}"}
+env = {KEY = "${KEY}", MODE = "${MODE:-fast}", PATH = "/a:${PATH}"}
 [environment]
 cpus = 0.5
 memory = "1.5g"
@@ -102,7 +102,7 @@ mcp_servers = [{name = "desk", transport = "streamable-http", url = "http://desk
 	}, d.Container)
 	same(t, &task.Verifier{
 		Tests: []string{"tests"}, TimeoutSeconds: 30.5, Network: task.HostsNetwork, Hosts: []string{"pypi.org"},
-		Env: map[string]string{"KEY": "${KEY}", "MODE": "${MODE:-fast}"},
+		Env: map[string]string{"KEY": "${KEY}", "MODE": "${MODE:-fast}", "PATH": "/a:${PATH}"},
 	}, d.Verifier)
 	all := strings.Join(notes, "\n")
 	for _, want := range []string{"novelty", "range of addresses", "variable KEY"} {
@@ -156,6 +156,7 @@ verifier.environment = {network_mode = "no-network"}
 		Container: &task.Container{Dockerfile: "steps/b/tests/Dockerfile", Network: task.NoNetwork},
 		Artifacts: []task.Artifact{{Path: "/app/out"}, {Path: "/data", Service: "db", Exclude: []string{"*.tmp"}}},
 	}, b.Verifier)
+	same(t, "solution/solve.sh", b.Solution.Script)
 	same(t, task.FinalStep, d.EvaluatorInputs[evaluatorID].Reward.Steps)
 	for name, want := range map[string]string{a.Prompt: "First.\n", a.Files + "/setup.sh": "#!/bin/sh\ntrue\n"} {
 		got, _ := os.ReadFile(filepath.Join(made, name))
@@ -214,6 +215,9 @@ func TestWhatCannotBeHonouredIsRefusedByName(t *testing.T) {
 		"instruction.md is empty":   {"instruction.md": "# canary\n"},
 		"tests/test.sh is missing":  {"tests/test.sh": ""},
 		"neither a docker_image":    {"environment/Dockerfile": ""},
+		"docker-compose.yaml:1":     {"environment/docker-compose.yaml": "services: {main: {privileged: true}}"},
+		"the mount of /srv":         {"environment/docker-compose.yaml": "services: {main: {volumes: ['/srv:/srv']}}"},
+		"network_mode: host":        {"environment/docker-compose.yaml": "services: {main: {network_mode: host}}"},
 		"Git LFS":                   {"environment/data.bin": pointer},
 		"environment/key leads out": {"environment/key": "-> " + secret},
 		"environment/t leads out":   {"environment/t": "-> ../tests"},

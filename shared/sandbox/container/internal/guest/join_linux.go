@@ -40,7 +40,9 @@ func join(private []string) error {
 	for _, dir := range private {
 		steps = append(steps,
 			func() error { return os.MkdirAll(dir, 0o755) },
-			func() error { return unix.Mount("tmpfs", dir, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=777") })
+			func() error {
+				return unix.Mount(coverName(dir), dir, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=777")
+			})
 	}
 	steps = append(steps, dropCapabilities)
 	for _, step := range steps {
@@ -50,6 +52,25 @@ func join(private []string) error {
 	}
 	defer runtime.KeepAlive(self)
 	return syscall.Exec(fmt.Sprint("/proc/self/fd/", self.Fd()), args, nil)
+}
+
+// coverName is the source by which a private folder is known among the mounts.
+func coverName(dir string) string { return "private:" + dir }
+
+// uncovered returns those of dirs that no longer lead to their private folders. To a process outside these mounts
+// each is an ordinary folder, and by removing or renaming that it takes the cover away.
+func uncovered(dirs []string) ([]string, error) {
+	mounts, err := os.ReadFile("/proc/self/mountinfo")
+	return slices.DeleteFunc(dirs, func(dir string) bool {
+		var info unix.Stat_t
+		if unix.Stat(dir, &info) != nil {
+			return false
+		}
+		device := fmt.Sprintf(" %d:%d ", unix.Major(info.Dev), unix.Minor(info.Dev))
+		return slices.ContainsFunc(strings.Split(string(mounts), "\n"), func(line string) bool {
+			return strings.Contains(line, device) && strings.Contains(line, " - tmpfs "+coverName(dir)+" ")
+		})
+	}), err
 }
 
 // dropCapabilities gives up for good what joining took. CAP_LEASE stays: it is harmless, and a process that

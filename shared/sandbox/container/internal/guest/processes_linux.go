@@ -90,8 +90,7 @@ func (p *processes) run(r Run, stream *Stream) (Reply, error) {
 
 	status := command.wait(pid)
 	if r.EndAll {
-		_ = syscall.Kill(-1, syscall.SIGKILL) // There may be none.
-		awaitEnd(-1, time.Second)
+		endAll()
 	}
 	reply := Reply{ExitCode: status.ExitStatus()}
 	if status.Signaled() {
@@ -112,6 +111,11 @@ func (c *process) wait(group int) syscall.WaitStatus {
 		_ = errors.Join(syscall.Kill(-group, syscall.SIGKILL), syscall.Kill(group, syscall.SIGKILL))
 		return <-c.ended
 	}
+}
+
+func endAll() {
+	_ = syscall.Kill(-1, syscall.SIGKILL) // There may be none.
+	awaitEnd(-1, time.Second)
 }
 
 // awaitEnd returns when a signal to target would reach no process, or after limit.

@@ -41,6 +41,12 @@ type Request struct {
 	// Programs asks for the programs in these folders, and Account for the home of this user.
 	Programs []string `json:",omitempty"`
 	Account  *string  `json:",omitempty"`
+	// Find asks for all the regular files that have one of these names.
+	Find []string `json:",omitempty"`
+	// Uncovered asks which of these folders no longer are the private ones that Join made.
+	Uncovered []string `json:",omitempty"`
+	// EndAll ends every process in the container.
+	EndAll bool `json:",omitempty"`
 }
 
 // Run starts a command. The rest of the stream is its input.

@@ -79,6 +79,12 @@ func (s *server) answer(stream *Stream) {
 		err = r.Extract.from(stream)
 	case r.Archive != nil:
 		err = r.Archive.Write(output{stream, false}, 0)
+	case r.Find != nil:
+		reply.Paths = findFiles(r.Find)
+	case r.Uncovered != nil:
+		reply.Paths, err = uncovered(r.Uncovered)
+	case r.EndAll:
+		endAll()
 	case r.Account != nil:
 		var a account
 		a, err = lookUp(*r.Account)
