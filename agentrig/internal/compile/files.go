@@ -194,6 +194,9 @@ func (b *Build) stageFile(output *Output) error {
 		return nil
 	}
 	change.Cosmetic = output.Status == Reformatted
+	if output.Kind == RuleFile || output.Kind == CommandFile { // or a diff would show every line as changed
+		change.Data = b.p.WithLineEndingsOf(output.Path, change.Data)
+	}
 	return b.p.Write(change)
 }
 

@@ -55,6 +55,8 @@ type importer struct {
 	seen       map[string]bool
 	// merged holds the instruction files that are now part of an AGENTS.md.
 	merged map[string]bool
+	// created holds the new sources that have yet to get their line endings.
+	created map[string]bool
 	// apart holds the rules that were made of root instruction files.
 	apart []source.Rule
 	// moves maps the files that are being imported to their places among the sources.
@@ -106,7 +108,7 @@ func Stage(ctx context.Context, p *plan.Plan, options Options) ([]Item, error) {
 	m := &importer{
 		ctx: ctx, p: p, options: options, state: build.State, build: build, agents: build.Served(), items: items,
 		outputs: map[string]*compile.Output{}, seen: map[string]bool{}, merged: map[string]bool{},
-		moves: map[string]string{},
+		moves: map[string]string{}, created: map[string]bool{},
 	}
 	for _, output := range build.Outputs {
 		resolved, _ := p.Resolve(output.Path) // the survey has resolved it
@@ -214,6 +216,14 @@ func (m *importer) note(name, message string) { m.p.Note(plan.Note{Path: name, M
 // done archives and removes a file whose content is now in the source at to.
 func (m *importer) done(file found, to string) error {
 	m.items = append(m.items, Item{From: file.path, To: to, Edit: file.edited != nil})
+	if m.created[to] { // with the line endings of the file, so that git sees a move
+		delete(m.created, to)
+		text, _ := m.p.Text(to) // it has just been written
+		change := plan.Change{Path: to, Reason: "imported", Data: m.p.WithLineEndingsOf(file.resolved, []byte(text))}
+		if err := m.p.Write(change); err != nil {
+			return err
+		}
+	}
 	return m.remove(file, to, plan.Archived)
 }
 
@@ -242,6 +252,9 @@ func (m *importer) writeSource(name, text string) error {
 	old, err := m.p.Text(name)
 	if err != nil {
 		return err
+	}
+	if m.created != nil && !m.p.Exists(name) {
+		m.created[name] = true
 	}
 	change := plan.Change{Path: name, Reason: "imported"}
 	if len(markdown.DroppedLines(old, text)) > 0 {

@@ -32,7 +32,7 @@ func (m *importer) importInstructions() error {
 	})
 	for _, file := range m.written(paths, func(name string) string { return destinations[name] }) {
 		text, ok := m.text(file)
-		if !ok {
+		if !ok || m.wouldLeaveClones(file) {
 			continue
 		}
 		to, apart, err := m.keepRootApart(file, text, destinations[file.path])
@@ -49,6 +49,23 @@ func (m *importer) importInstructions() error {
 		m.adoptNested(file, path.Dir(destinations[file.path]))
 	}
 	return m.removeDeadLinks(paths)
+}
+
+// wouldLeaveClones reports, with a note, a subfolder's shared file in whose place would come one that git ignores.
+func (m *importer) wouldLeaveClones(file found) bool {
+	dir := path.Dir(file.path)
+	return slices.ContainsFunc(m.agents, func(agent *target.Target) bool {
+		if m.options.IncludeIgnored || agent.NestedRule == "" || path.Base(file.path) != agent.Copy ||
+			!slices.Contains(m.subfolders, dir) {
+			return false
+		}
+		rule := dir + "/" + agent.NestedRule
+		if ignored := m.p.Ignored(m.ctx, []string{file.path, rule}); ignored[file.path] || !ignored[rule] {
+			return false
+		}
+		m.note(file.path, "not imported, because git ignores the "+agent.NestedRule+" that would take its place")
+		return true
+	})
 }
 
 // adoptNested adopts the rule that takes the place of a subfolder's instruction file.

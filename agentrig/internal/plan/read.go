@@ -55,6 +55,16 @@ func (p *Plan) Read(name string) (File, error) {
 	return p.onDisk(found)
 }
 
+// WithLineEndingsOf returns a text that has LF line endings with those of the file that the disk has at name.
+func (p *Plan) WithLineEndingsOf(name string, text []byte) []byte {
+	found, err := p.find(name, true)
+	if err != nil || found.onDisk != Regular {
+		return text
+	}
+	file, _ := p.onDisk(found) // what cannot be read has none
+	return file.Encode(string(text))
+}
+
 // Text returns the file at name as UTF-8 with LF line endings, and "" if it is missing.
 func (p *Plan) Text(name string) (string, error) {
 	file, err := p.Read(name)
