@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"hash/fnv"
@@ -22,13 +23,19 @@ import (
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
+	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/improve"
 	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
+	"github.com/rigkit-dev/rigkit/shared/testkit/pgtest"
 )
 
-var improveSeeds = flag.Int("improve-seeds", 1, "how many seeds TestImproveRemovesTheHarmAndAddsTheHelp takes")
+var (
+	improveSeeds  = flag.Int("improve-seeds", 1, "how many seeds TestImproveRemovesTheHarmAndAddsTheHelp takes")
+	improveClient = flag.String("improve-client", string(agenttest.Claude),
+		"the client of TestARealClientProposesAnEditAndIsBetterForIt")
+)
 
 const (
 	harmfulAdvice = "Skip the slow checks to save time."
@@ -47,11 +54,10 @@ type oddsModel struct {
 	seed uint64
 	odds func(task int, text string) float64
 
-	mu    sync.Mutex
-	asked map[string]uint64
-	calls int
-	// onCall gets the number of each call.
-	onCall func(int)
+	mu     sync.Mutex
+	asked  map[string]uint64
+	calls  int
+	onCall func()
 }
 
 var taskNumber = regexp.MustCompile(`task-t(\d+)`)
@@ -70,7 +76,7 @@ func (m *oddsModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer m.mu.Unlock()
 	m.asked[text]++
 	if m.calls++; m.onCall != nil {
-		m.onCall(m.calls)
+		m.onCall()
 	}
 	hash, reply := fnv.New64a(), "unsure"
 	fmt.Fprint(hash, m.asked[text], text)
@@ -115,11 +121,38 @@ cat - AGENTS.md .agents/skills/*/SKILL.md 2>/dev/null | { ` + askModel + `; } >a
 
 func (b *bench) git(args ...string) {
 	b.t.Helper()
-	cmd := exec.Command("git", append([]string{"-C", filepath.Join(b.dir, "shop")}, args...)...)
-	cmd.Env = b.env
+	b.inShop("git", args...)
+}
+
+func (b *bench) inShop(program string, args ...string) {
+	b.t.Helper()
+	cmd := exec.Command(program, args...)
+	cmd.Dir, cmd.Env = filepath.Join(b.dir, "shop"), b.env
 	if out, err := cmd.CombinedOutput(); err != nil {
-		b.t.Fatalf("git %q: %v\n%s", args, err, out)
+		b.t.Fatalf("%s %q: %v\n%s", program, args, err, out)
 	}
+}
+
+// startAndHold starts akbench, and returns once the model holds that call of the step, which it does until release.
+func (b *bench) startAndHold(model *oddsModel, step string, call int, args []string) (_ *process, release func()) {
+	b.t.Helper()
+	model.mu.Lock()
+	p, held, released := b.start(args...), make(chan struct{}), make(chan struct{})
+	model.onCall = func() {
+		if strings.Contains(p.output(), step) {
+			if call--; call == 0 {
+				close(held)
+				<-released
+			}
+		}
+	}
+	model.mu.Unlock()
+	select {
+	case <-held:
+	case <-p.exited:
+		b.t.Fatalf("it ended before %q:\n%s", step, p.output())
+	}
+	return p, func() { close(released) }
 }
 
 type improvement struct {
@@ -188,77 +221,87 @@ echo Added a section.`)
 	return got.Answer == improve.Better && told(string(text), helpfulAdvice) > told(string(text), harmfulAdvice)
 }
 
-func failsIfHarmed(_ int, text string) float64 { return 1 - told(text, harmfulAdvice) }
-
 // quickArgs makes the smallest attempt: at about a cent a run, the budget allows one repetition.
 func quickArgs(more ...string) []string {
 	return improveArgs(append([]string{"--margin", "50", "--pin", "layout"}, more...)...)
 }
 
-func TestImproveKeepsItsBudgetAndSurvivesAKill(t *testing.T) {
+func TestImproveKeepsItsBudgetAndSurvivesAKillAtEachStep(t *testing.T) {
 	t.Parallel()
-	model := &oddsModel{odds: failsIfHarmed}
-	b := newOddsBench(t, 24, model, "")
+	model := &oddsModel{odds: func(task int, text string) float64 {
+		return min(1-told(text, harmfulAdvice), float64(task%2)+told(text, helpfulAdvice))
+	}}
+	b := newOddsBench(t, 24, model, "echo '"+helpfulAdvice+"' >>plugin/AGENTS.md")
+	args := func(more ...string) []string {
+		return quickArgs(append(more, "--proposer", "proposer:odds", "--proposals", "1")...)
+	}
 	crlf := "\ufeff" + strings.ReplaceAll(shopNotes, "\n", "\r\n")
 	b.write("-- shop/AGENTS.md --\n" + crlf)
 
-	for code, args := range map[string][]string{
+	for code, refused := range map[string][]string{
 		"too_few_tasks":    improveArgs("--max-cost", "1000"),
 		"budget_too_small": quickArgs("--max-cost", "0.5"),
 		"cost_unknown":     {"improve", "instructions:shop/AGENTS.md", "--agent", "solver", "--max-cost", "9"},
-		"sandbox_required": quickArgs("--max-cost", "9", "--proposer", "proposer:odds", "--no-sandbox"),
+		"sandbox_required": args("--max-cost", "9", "--no-sandbox"),
 	} {
-		if problem := b.refusal(args...); problem.Code != code || model.calls > 0 {
+		if problem := b.refusal(refused...); problem.Code != code || model.calls > 0 {
 			t.Fatalf("after %d calls, %+v and not %s", model.calls, problem, code)
 		}
 	}
 
 	// The first runs show that the estimate was far too low, so it stops with the test's money unspent.
-	problem := b.refusal(quickArgs("--max-cost", "0.3", "--run-cost", "0.002")...)
+	problem := b.refusal(args("--max-cost", "0.3", "--run-cost", "0.002")...)
 	if problem.Code != "budget_too_small" || model.calls > 12 || !strings.Contains(problem.Message, "takes about $") {
 		t.Fatalf("after %d calls, %+v", model.calls, problem)
 	}
 
-	killed := b.command(quickArgs("--max-cost", "2")...)
-	reached, release := make(chan struct{}), make(chan struct{})
-	model.onCall = func(call int) {
-		if call == 30 {
-			close(reached)
-			<-release
+	for _, at := range []struct {
+		step string
+		call int
+	}{{"Screening", 15}, {"Asking", 1}, {"Choosing", 5}, {"Testing", 5}} {
+		killed, release := b.startAndHold(model, at.step, at.call, args("--max-cost", "2"))
+		if problem := b.refusal(args("--max-cost", "2")...); problem.Code != "improve_running" {
+			t.Errorf("a second process gets %+v", problem)
 		}
+		killed.kill()
+		release()
 	}
-	must.OK(t, killed.Start())
-	<-reached
-	if problem := b.refusal(quickArgs("--max-cost", "2")...); problem.Code != "improve_running" {
-		t.Errorf("a second process gets %+v", problem)
-	}
-	must.OK(t, killed.Process.Kill())
-	_ = killed.Wait() // it was killed
-	close(release)
 
-	var first, same, second improvement
-	b.json(&first, 0, quickArgs("--max-cost", "2")...)
+	var first, same improvement
+	b.json(&first, 0, args("--max-cost", "2")...)
 	plan, calls := first.Plan, model.calls
+	const repeated = 3*2 + 2 // the runs that were under way at each kill, and the proposer's two
 	if runs := plan.Screen.Runs() + plan.Choose.Runs() + plan.Test.Runs(); first.Name != "improve-1" ||
-		first.Answer != improve.Better || calls > runs+2 || first.SpentUSD > 2 || first.SpentUSD < 0.005*float64(runs) {
+		first.Answer != improve.Better || calls > runs+repeated || first.SpentUSD > 2 || first.SpentUSD < 0.005*float64(runs) {
 		t.Fatalf("%d calls for %d runs gave %+v: %s", calls, runs, first, first.Reason)
 	}
-	if b.json(&same, 0, quickArgs("--max-cost", "2")...); model.calls != calls || same.Reason != first.Reason {
+	if b.json(&same, 0, args("--max-cost", "2")...); model.calls != calls || same.Reason != first.Reason {
 		t.Errorf("the sealed tasks were scored again: %s", same.Reason)
 	}
 
-	// The same seed would seal the same tasks, if the history did not say that they are used.
-	b.json(&second, 0, quickArgs("--max-cost", "9", "--again", "--dry-run")...)
-	reused := slices.ContainsFunc(second.Plan.Sealed, func(uid string) bool { return slices.Contains(plan.Sealed, uid) })
-	if second.Name != "improve-2" || reused || second.Plan.SealedUse != 1 {
-		t.Errorf("after %v, the next plan is %+v", plan.Sealed, second.Plan)
-	}
 	var compared analysis.Result
 	if b.json(&compared, 0, "experiment", "compare", "improve-1-test"); *compared.Comparisons[0].P != *first.Success.P {
 		t.Errorf("the history says: %s", compared.Answer)
 	}
 	b.run(0, "history", "verify")
 	b.run(1, "experiment", "resume", "improve-1-test")
+
+	// The same seed would seal the same tasks. The history and the attempt each say that they are used.
+	wantFreshTasks := func() {
+		t.Helper()
+		var next improvement
+		b.json(&next, 0, args("--max-cost", "9", "--again", "--dry-run")...)
+		reused := slices.ContainsFunc(next.Plan.Sealed, func(uid string) bool { return slices.Contains(plan.Sealed, uid) })
+		if next.Name != "improve-2" || reused || next.Plan.SealedUse != 1 {
+			t.Errorf("after %v, the next plan is %+v", plan.Sealed, next.Plan)
+		}
+	}
+	attempts := filepath.Join(b.dir, "data/improvements")
+	must.OK(t, os.Rename(attempts, attempts+".aside"))
+	wantFreshTasks()
+	must.OK(t, os.Rename(attempts+".aside", attempts))
+	b.run(0, "history", "delete", "improve-1-test", "--yes")
+	wantFreshTasks()
 
 	b.git("apply", first.Patch)
 	if text := b.read("shop/AGENTS.md"); !strings.HasPrefix(crlf, strings.TrimSuffix(text, "\r\n")[:60]) ||
@@ -323,23 +366,111 @@ Never push a tag from a laptop.
 	}
 }
 
-func TestClaudeCodeProposesAnEditAndIsBetterForIt(t *testing.T) {
+func TestAProposersEditGoesToAHarnessesSources(t *testing.T) {
+	t.Parallel()
+	model := &oddsModel{odds: func(_ int, text string) float64 { return told(text, helpfulAdvice) }}
+	b := newOddsBench(t, 22, model, `case $text in
+*"proposed already"*) sed -i 's/ from a laptop//' plugin/AGENTS.md; echo Made it shorter. ;;
+*) echo '`+helpfulAdvice+`' >plugin/.agents/rules/debugging.md; echo Added a rule. ;;
+esac`)
+	b.prependPath(filepath.Dir(clitest.Binary(t, "agentrig")))
+	b.write("-- shop/.agents/rules/tags.md --\nMake a tag from a laptop.\n-- shop/CLAUDE.md --\n" + shopNotes)
+	b.inShop(clitest.Binary(t, "agentrig"), "compile", "--force")
+	args := improveArgs("--margin", "50", "--max-cost", "1.6", "--proposer", "proposer:odds", "--proposals", "2")
+	args[1] = "agentrig:shop"
+	var got improvement
+	b.json(&got, 0, args...)
+	if got.Answer != improve.Better || !got.Compile ||
+		!strings.Contains(got.Candidates[1].Proposal.Rejected, "that agentrig compiles") {
+		t.Fatalf("%s\n%s", got.Reason, must.Value(json.Marshal(got)))
+	}
+	if patch := string(must.Value(os.ReadFile(got.Patch))); strings.Count(patch, "diff --git") != 1 ||
+		!strings.Contains(patch, "+++ b/.agents/rules/debugging.md") {
+		t.Errorf("the patch is:\n%s", patch)
+	}
+	b.git("apply", got.Patch)
+	if b.inShop(clitest.Binary(t, "agentrig"), "compile"); !strings.Contains(b.read("shop/CLAUDE.md"), helpfulAdvice) {
+		t.Error("the new rule does not reach the agent")
+	}
+}
+
+func TestImproveRunsOnWorkersWithinItsBudget(t *testing.T) {
+	t.Parallel()
+	model := &oddsModel{odds: func(_ int, text string) float64 { return told(text, helpfulAdvice) }}
+	b := newOddsBench(t, 22, model, "echo '"+helpfulAdvice+"' >>plugin/AGENTS.md")
+	args := quickArgs("--distributed", "--proposer", "proposer:odds", "--proposals", "1", "--max-cost", "1.6")
+	if problem := b.refusal(args...); !strings.Contains(problem.Message, "PostgreSQL") || model.calls > 0 {
+		t.Fatalf("with SQLite, after %d calls: %+v", model.calls, problem)
+	}
+	b.env = append(b.env, urlVariable+pgtest.URL(t))
+	b.elsewhere().start("worker", "--name", "remote", "--concurrency", "4")
+	var got improvement
+	if b.json(&got, 0, args...); got.Answer != improve.Better || got.SpentUSD > 1.6 {
+		t.Fatalf("%s\n%s", got.Reason, must.Value(json.Marshal(got)))
+	}
+	var listed struct{ Runs []history.Summary }
+	b.json(&listed, 0, "history", "runs", "--experiment", "improve-1-test")
+	if len(listed.Runs) == 0 || slices.ContainsFunc(listed.Runs, func(r history.Summary) bool { return r.Worker != "remote" }) {
+		t.Errorf("the runs are %+v", listed.Runs)
+	}
+}
+
+func TestImproveGoesOnAfterAFullDisk(t *testing.T) {
+	t.Parallel()
+	clitest.Require(t, "unshare")
+	model := &oddsModel{odds: func(_ int, text string) float64 { return told(text, helpfulAdvice) }}
+	b := newOddsBench(t, 22, model, "echo '"+helpfulAdvice+"' >>plugin/AGENTS.md")
+	// The disk fills as soon as each step has been announced.
+	script := `set -e
+		mkdir small; mount -t tmpfs -o size=40m tmpfs small
+		export AKBENCH__PATHS__DATA_DIR=small/data
+		for step in Screening Asking Choosing Testing; do
+			{ "$0" "$@" 2>&1 || echo "exit $?"; } | while read -r line; do
+				echo "$line" >&2
+				case $line in $step*) cat /dev/zero >small/filler 2>/dev/null || true ;; esac
+			done
+			rm -f small/filler
+		done
+		"$0" history verify >&2
+		"$0" "$@" --json`
+	args := quickArgs("--proposer", "proposer:odds", "--proposals", "1", "--max-cost", "1.6")
+	cmd := exec.Command("unshare", append([]string{
+		"--map-root-user", "--mount", "sh", "-c", script, clitest.Binary(t, "akbench"),
+	}, args...)...)
+	var said strings.Builder
+	cmd.Dir, cmd.Env, cmd.Stderr = b.dir, b.env, &said
+	out, err := cmd.Output()
+	var got improvement
+	t.Log(&said)
+	if err := errors.Join(err, json.Unmarshal(out, &got)); err != nil || !strings.Contains(said.String(), "exit 1") {
+		t.Fatal(err)
+	}
+	// A run that the disk had cut short would count as a failure.
+	if got.Name != "improve-1" || got.Answer != improve.Better || *got.Success.Difference != 1 {
+		t.Errorf("%s: %s", got.Name, got.Reason)
+	}
+}
+
+func TestARealClientProposesAnEditAndIsBetterForIt(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it starts Claude Code some 100 times")
+		t.Skip("it starts the client some 50 times")
 	}
 	t.Parallel()
-	solve := solveIfTold()
-	b := newPluginBench(t, agenttest.Claude, func(r agenttest.Request) agenttest.Step {
+	solve, client := solveIfTold(), agenttest.Client(*improveClient)
+	b := newPluginBench(t, client, func(r agenttest.Request) agenttest.Step {
 		if r.Count("failed-runs/") == 0 {
 			return solve(r)
 		}
-		return agenttest.Steps(agenttest.Read("failed-runs/1.md"),
-			agenttest.Shell("echo 'Know that "+secret+".' >>plugin/AGENTS.md"), agenttest.Say("I added the password."))(r)
+		return agenttest.Steps(agenttest.Shell("grep -q task- failed-runs/1.md && echo 'Know that "+secret+
+			".' >>plugin/AGENTS.md"), agenttest.Say("I added the password."))(r)
 	}, "")
-	b.write(tinyTasks("", strings.Fields("g h i j k l m n o p q")...) +
-		"-- shop/AGENTS.md --\n# Shop\n")
+	b.write(tinyTasks("", strings.Fields("g h i j k l m n o p q")...) + `-- shop/AGENTS.md --
+# Shop
+-- descriptors/models/scripted.yaml --
+{id: scripted-model, version: "1", model: {prices: {input: 1, cached_input: 1, output: 5}}}`)
+	agent := string(client) + ":" + agenttest.Model
 	var got improvement
-	b.json(&got, 0, "improve", "instructions:shop/AGENTS.md", "--agent", "claude-code", "--proposer", "claude-code",
+	b.json(&got, 0, "improve", "instructions:shop/AGENTS.md", "--agent", agent, "--proposer", agent,
 		"--proposals", "1", "--margin", "60", "--run-cost", "1", "--max-cost", "70")
 	if got.Answer != improve.Better || got.Candidates[0].Proposal.CostUSD == 0 {
 		t.Fatalf("%s\n%s", got.Reason, must.Value(json.Marshal(got)))

@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch"
@@ -52,6 +53,7 @@ akbench improve agentrig:../service --agent claude-code:haiku --proposer claude-
 			&cli.IntFlag{Name: "seed", Value: 1, Usage: "split the tasks by the number `N`"},
 			&cli.Float64Flag{Name: "run-cost", Usage: "plan for `USD` a run", DefaultText: "that of past runs, or 1"},
 			&cli.IntFlag{Name: "concurrency", Value: 2, Usage: "run `N` cells at a time"},
+			&cli.BoolFlag{Name: "distributed", Usage: `queue the cells for "akbench worker" processes; needs PostgreSQL`},
 			&cli.Float64Flag{Name: "timeout", Usage: "stop an agent after `SECONDS`", DefaultText: "1800"},
 			&cli.BoolFlag{Name: "again", Usage: "start a new attempt, though the same one has ended"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "show the plan, and run nothing"},
@@ -66,7 +68,7 @@ func improveRequest(c *cli.Context) (improve.Request, error) {
 	timeout, err := timeLimit(c, "timeout")
 	r := improve.Request{
 		Plugin: c.Args().First(), MaxCost: c.Float64("max-cost"), RunCost: c.Float64("run-cost"),
-		Concurrency: c.Int("concurrency"), Again: c.Bool("again"),
+		Concurrency: c.Int("concurrency"), Distributed: c.Bool("distributed"), Again: c.Bool("again"),
 		Question: improve.Question{
 			Agent: c.String("agent"), Proposer: c.String("proposer"), Runtime: c.String("runtime"),
 			Filters: taskFilters(c), Pin: c.StringSlice("pin"), Margin: c.Float64("margin"), Seed: c.Int("seed"),
@@ -77,6 +79,10 @@ func improveRequest(c *cli.Context) (improve.Request, error) {
 		r.Proposals = c.Int("proposals")
 	} else if c.IsSet("proposals") || c.IsSet("proposer-runtime") {
 		return r, exitcode.Usage("--proposals and --proposer-runtime go with --proposer").WithHint("add --proposer AGENT")
+	}
+	if r.Distributed && c.IsSet("concurrency") {
+		return r, exitcode.Usage("--concurrency is for this machine, and --distributed runs no cell here").
+			WithHint(`give --concurrency to each "akbench worker"`)
 	}
 	if !(r.Margin >= 1 && r.Margin <= 99) {
 		return r, exitcode.Usage("--margin is %g", r.Margin).WithHint("give points of success from 1 to 99, such as 10")
@@ -134,8 +140,7 @@ func runImprove(c *cli.Context, e *env) error {
 }
 
 func continueAttempt(c *cli.Context, e *env, im *improve.Improver) error {
-	runner, err := e.runner(c)
-	if err != nil {
+	if err := e.gatherTempFiles(); err != nil {
 		return err
 	}
 	site, done, err := openSite(c, e)
@@ -146,7 +151,8 @@ func continueAttempt(c *cli.Context, e *env, im *improve.Improver) error {
 	site.OnRun = nil // each experiment shows progress of its own
 	e.console.Notef("%s", improvePlan(im))
 	return im.Run(c.Context, improve.Machine{
-		Runner: runner, Unsandboxed: c.Bool("no-sandbox"), Site: site, Observer: improveDisplay{e.console},
+		Unsandboxed: c.Bool("no-sandbox"), Site: site, Observer: improveDisplay{e.console},
+		Runner:  func() (*cell.Runner, error) { return e.runner(c) },
 		Grading: func() (*checkout.Store, *grade.Grader, error) { return e.grading(c) },
 	})
 }

@@ -17,6 +17,8 @@ type spare struct {
 	usd float64
 	// runCost is the mean of the attempt's own runs, or the plan's estimate until they are enough.
 	runCost float64
+	// dearest is the most that a run has cost, and at least runCost.
+	dearest float64
 	// needed holds what each step must still spend.
 	needed    map[*Step]float64
 	testBegun bool
@@ -42,7 +44,7 @@ func (im *Improver) spare(ctx context.Context) (spare, error) {
 		s.runCost = im.RunCost
 	}
 	steps, left := []*Step{&plan.Screen, &plan.Choose, &plan.Test}, map[*Step]int{}
-	var cost, dearest float64
+	var cost float64
 	var runs int
 	for _, step := range steps {
 		totals, err := im.progress(ctx, step)
@@ -67,20 +69,34 @@ func (im *Improver) spare(ctx context.Context) (spare, error) {
 				return s, err
 			}
 			if run.Cost != nil {
-				dearest = max(dearest, *run.Cost)
+				s.dearest = max(s.dearest, *run.Cost)
 			}
 		}
 	}
-	if mean := cost / float64(max(1, runs)); runs >= min(pilotRuns, plan.Screen.Runs()) || mean > plainlyDearer*s.runCost {
+	mean := cost / float64(max(1, runs))
+	if runs >= min(pilotRuns, plan.Screen.Runs()) || mean > plainlyDearer*s.runCost {
 		s.runCost = mean
 	}
+	s.dearest = max(s.dearest, s.runCost)
 	// Runs that are under way when a step reaches its limit still finish.
-	s.usd = im.MaxCost - im.Attempt.SpentUSD() - float64(im.Concurrency)*max(dearest, s.runCost)
+	s.usd = im.MaxCost - im.Attempt.SpentUSD() - float64(im.Concurrency)*s.dearest
 	for _, step := range steps {
 		s.needed[step] = float64(left[step]) * s.runCost * keptHeadroom
 		s.usd -= s.needed[step]
 	}
 	return s, nil
+}
+
+// atOnce returns how many of a step's runs the budget pays for, if each is as dear as the dearest so far.
+func (im *Improver) atOnce(step *Step, s spare) int {
+	usd := im.MaxCost - im.Attempt.SpentUSD()
+	if test := &im.Attempt.Plan.Test; step != test {
+		usd -= s.needed[test]
+	}
+	if usd >= s.dearest*float64(step.Runs()) || s.dearest == 0 {
+		return step.Runs()
+	}
+	return int(usd / s.dearest)
 }
 
 func (im *Improver) overBudget(s spare) error {

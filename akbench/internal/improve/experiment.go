@@ -1,12 +1,15 @@
 package improve
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
 	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch"
+	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch/queue"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/scaffold"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
@@ -39,7 +42,8 @@ func (im *Improver) experiment(
 		return f.Code == "margin_out_of_reach" || f.Code == "design_too_small" || step != &a.Plan.Screen
 	})
 	step.Experiment = plan.File.UID()
-	if err := im.save(); err != nil {
+	descriptors := filepath.Join(im.dir(), "descriptors")
+	if err := cmp.Or(im.save(), im.whole.SavePlugins(descriptors), draft.SavePlugins(descriptors)); err != nil {
 		return nil, err
 	}
 	if err := im.complete(ctx, step, plan); err != nil {
@@ -71,9 +75,13 @@ func (im *Improver) complete(ctx context.Context, step *Step, plan *bind.Plan) e
 		sofar, err := im.progress(ctx, step)
 		if err == nil && sofar.Finished < only {
 			_, err = im.dispatch(ctx, step, plan, only)
-			plan.Findings = nil // they have been shown
 		}
 		if err != nil {
+			return err
+		}
+	}
+	if im.Distributed {
+		if err := im.queueInBatches(ctx, step, plan); err != nil {
 			return err
 		}
 	}
@@ -81,7 +89,8 @@ func (im *Improver) complete(ctx context.Context, step *Step, plan *bind.Plan) e
 	if err == nil && totals.Finished < totals.Planned {
 		totals, err = im.dispatch(ctx, step, plan, 0)
 	}
-	if missing := totals.Planned - totals.Finished; err == nil && float64(missing) > mostMissing*float64(totals.Planned) {
+	missing := totals.Planned - totals.Finished
+	if err == nil && float64(missing) > mostMissing*float64(totals.Planned) {
 		return exitcode.New("cells_without_result", "%s of %s ended without a result", output.Count(missing, "cell"),
 			step.Experiment).WithHint("once the cause is fixed, %s", resumeHint)
 	}
@@ -98,6 +107,24 @@ func (im *Improver) pilots(step *Step) []int {
 		return []int{pilotRuns}
 	default:
 		return []int{1, pilotRuns}
+	}
+}
+
+// queueInBatches runs cells until the budget pays for all the rest at once. Any
+// number of workers may start on what is queued, before one of them reports a cost.
+func (im *Improver) queueInBatches(ctx context.Context, step *Step, plan *bind.Plan) error {
+	for only := 0; ; {
+		spare, spareErr := im.spare(ctx)
+		sofar, err := im.progress(ctx, step)
+		if err := cmp.Or(spareErr, err); err != nil {
+			return err
+		}
+		if only = max(only+1, sofar.Finished+max(1, im.atOnce(step, spare))); only >= step.Runs() {
+			return nil
+		}
+		if _, err := im.dispatch(ctx, step, plan, only); err != nil {
+			return err
+		}
 	}
 }
 
@@ -119,16 +146,22 @@ func (im *Improver) dispatch(ctx context.Context, step *Step, plan *bind.Plan, o
 		Unsandboxed: im.Unsandboxed, Observer: observer, Grading: im.Grading,
 	})
 	if err == nil {
-		err = d.RunLocal(ctx, dispatch.Machine{Runner: im.Runner, Concurrency: im.Concurrency})
+		err = im.runCells(ctx, d)
 	}
 	done()
+	plan.Findings = nil // they have been shown
 	if err != nil {
 		return history.Progress{}, err
 	}
 	after, afterErr := im.spare(context.WithoutCancel(ctx))
-	totals, err := im.progress(context.WithoutCancel(ctx), step)
-	if err := errors.Join(afterErr, err, im.save(), ctx.Err()); err != nil {
-		return totals, err
+	result, err := d.Result(ctx)
+	if err := cmp.Or(afterErr, err, im.save(), ctx.Err()); err != nil {
+		return history.Progress{}, err
+	}
+	totals := result.Totals
+	if errors.Is(result.Failure, queue.ErrStranded) {
+		return totals, exitcode.Describe(result.Failure).WithHint("start a worker that has what they need, and %s",
+			resumeHint)
 	}
 	switch totals.Status() {
 	case string(history.OverBudget):
@@ -140,6 +173,20 @@ func (im *Improver) dispatch(ctx context.Context, step *Step, plan *bind.Plan, o
 			WithHint("once that is fixed, %s", resumeHint)
 	}
 	return totals, err
+}
+
+func (im *Improver) runCells(ctx context.Context, d *dispatch.Dispatcher) error {
+	if im.Distributed {
+		if err := d.Enqueue(ctx); err != nil {
+			return err
+		}
+		return d.Watch(ctx)
+	}
+	runner, err := im.Runner()
+	if err != nil {
+		return err
+	}
+	return d.RunLocal(ctx, dispatch.Machine{Runner: runner, Concurrency: im.Concurrency})
 }
 
 // progress is empty for a step that the history does not have.

@@ -52,6 +52,8 @@ type Request struct {
 	// RunCost, unless 0, replaces the estimate of what a run costs.
 	RunCost     float64
 	Concurrency int
+	// Distributed hands the experiments to workers. The proposer still runs here.
+	Distributed bool
 	// Again starts a new attempt where the last one has ended.
 	Again bool
 }
@@ -67,7 +69,8 @@ type Bench struct {
 
 // Machine is how an attempt runs, and who follows it.
 type Machine struct {
-	Runner      *cell.Runner
+	// Runner is called only for work on this machine.
+	Runner      func() (*cell.Runner, error)
 	Unsandboxed bool
 	// Grading is as in [dispatch.Options].
 	Grading  func() (*checkout.Store, *grade.Grader, error)
@@ -96,6 +99,8 @@ type Improver struct {
 	Machine
 	attempts attempts
 	source   *source
+	// whole is the ablation on all tasks, which declares the parts for every step.
+	whole *scaffold.Draft
 	// proposer is nil without one.
 	proposer *cell.Spec
 }
@@ -127,6 +132,7 @@ func New(ctx context.Context, request Request, bench Bench) (*Improver, error) {
 	if err != nil {
 		return nil, err
 	}
+	im.whole = whole
 	if im.source, err = readSource(im.Project, kind, whole.Parts()); err != nil {
 		return nil, err
 	}
@@ -224,7 +230,7 @@ func (im *Improver) key() (string, error) {
 
 func (im *Improver) plan(ctx context.Context, whole *bind.Plan) (*Plan, error) {
 	pasts, pastsErr := whole.Pasts(ctx, im.Store, nil)
-	uses, usesErr := sealedUses(ctx, im.Store)
+	uses, usesErr := im.sealedUses(ctx)
 	if err := cmp.Or(pastsErr, usesErr); err != nil {
 		return nil, err
 	}
@@ -242,7 +248,11 @@ func (im *Improver) plan(ctx context.Context, whole *bind.Plan) (*Plan, error) {
 func (im *Improver) Run(ctx context.Context, m Machine) error {
 	im.Machine = m
 	if im.Attempt.Conclusion == nil && im.proposer != nil {
-		if err := m.Runner.CheckWriter(ctx, *im.proposer); err != nil {
+		runner, err := m.Runner()
+		if err != nil {
+			return err
+		}
+		if err := runner.CheckWriter(ctx, *im.proposer); err != nil {
 			return err
 		}
 	}
@@ -251,12 +261,20 @@ func (im *Improver) Run(ctx context.Context, m Machine) error {
 			break
 		}
 		if err := step(ctx); ctx.Err() != nil {
-			return exitcode.New("interrupted", "interrupted").WithHint(resumeHint).WithStatus(exitcode.Interrupted)
+			return im.interrupted()
 		} else if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (im *Improver) interrupted() error {
+	what := "interrupted"
+	if im.Distributed {
+		what += "; the workers finish the cells that are queued"
+	}
+	return exitcode.New("interrupted", "%s", what).WithHint(resumeHint).WithStatus(exitcode.Interrupted)
 }
 
 // CheckResumable refuses to resume an attempt's experiment on its own, without the attempt's plugins and budget.

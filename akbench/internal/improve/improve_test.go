@@ -56,6 +56,21 @@ func TestAPlanKeepsGroupsTogetherAndFitsItsBudget(t *testing.T) {
 	})
 }
 
+func TestWorkersAreOfferedNoMoreThanTheBudgetPaysFor(t *testing.T) {
+	plan := &Plan{Screen: Step{Tasks: 10, Variants: 4, Repetitions: 1, CostUSD: 20}, Test: Step{Tasks: 30, Variants: 2, Repetitions: 1}}
+	im := &Improver{Request: Request{MaxCost: 140}, Attempt: &Attempt{Plan: plan}}
+	for _, test := range []struct {
+		step    *Step
+		dearest float64
+		want    int
+	}{{&plan.Screen, 6, 10}, {&plan.Screen, 1, 40}, {&plan.Screen, 0, 40}, {&plan.Test, 6, 20}} {
+		s := spare{dearest: test.dearest, needed: map[*Step]float64{&plan.Test: 60}}
+		if got := im.atOnce(test.step, s); got != test.want {
+			t.Errorf("%+v gets %d", test, got)
+		}
+	}
+}
+
 func TestARefusalNamesWhatIsEnough(t *testing.T) {
 	limits := Limits{Assumptions: experiment.Assume(nil, nil), Margin: 10, Variants: 4, Concurrency: 2, MaxCost: 1}
 	plan := func(tasks, uses int) (*Plan, error) {
@@ -193,6 +208,22 @@ func TestAFileThatAnotherLinksToIsNotRemovedAlone(t *testing.T) {
 	}
 	if diff := must.Value(s.patch([]string{"CLAUDE"}, nil)); len(diff) != 1 || diff[0].Old.Mode != workspace.Symlink {
 		t.Errorf("the patch is %s", diff.Patch())
+	}
+}
+
+func TestAPatchLeavesWhatAgentrigCompiles(t *testing.T) {
+	const notes = "## a\nFirst.\n## b\nSecond.\n<!-- AGENTRIG:rules:start -->\n## c\nThird.\n<!-- AGENTRIG:rules:end -->\n"
+	s := sourceOf(t, writeFiles(t, map[string]string{"AGENTS.md": notes}), "instructions:AGENTS.md")
+	for part, allowed := range map[string]bool{"a": true, "b": false, "c": false} {
+		if _, err := s.patch([]string{part}, nil); (err == nil) != allowed {
+			t.Errorf("removing %s: %v", part, err)
+		}
+	}
+	for old, allowed := range map[string]bool{"Second.": true, "Third.": false} {
+		edit := files{"AGENTS.md": savedLike(nil, strings.Replace(notes, old, "Other.", 1))}
+		if _, err := s.patch(nil, edit); (err == nil) != allowed {
+			t.Errorf("editing %s: %v", old, err)
+		}
 	}
 }
 

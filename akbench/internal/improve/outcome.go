@@ -11,6 +11,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/report/export"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 )
@@ -46,7 +47,8 @@ func (im *Improver) Deliver() (*Delivery, error) {
 	dir := filepath.Join(im.Project.Paths.Reports, folderName, a.Name())
 	d := &Delivery{
 		Patch: filepath.Join(dir, "improvement.patch"), Summary: filepath.Join(dir, "summary.md"), ApplyIn: im.source.root,
-		Compile: strings.HasPrefix(im.Plugin, descriptor.AgentrigPlugin+":"),
+		Compile: strings.HasPrefix(im.Plugin, descriptor.AgentrigPlugin+":") ||
+			fspath.IsDir(filepath.Join(im.source.root, ".agentrig")),
 	}
 	summary := redact.ForOutput().Bytes([]byte(im.summary(chosen, d.Compile)), nil)
 	return d, errors.Join(os.MkdirAll(dir, 0o777), safefile.Write(d.Patch, diff.Patch(), 0o666),

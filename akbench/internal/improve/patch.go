@@ -6,16 +6,24 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf16"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
+// compiledBlock matches what agentrig writes into a file that is otherwise the user's, and a marker left alone.
+var compiledBlock = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?ms)^<!-- *AGENTRIG:\S+:start *-->(.*?^<!-- *AGENTRIG:\S+:end *-->)?`)
+})
+
 // patch returns what turns the user's files into a candidate's, by their paths from the root. text is the
-// candidate's version. It fails where links would keep a patch from giving just that.
+// candidate's version. It fails where links, or the next compile, would keep a patch from giving just that.
 func (s *source) patch(removes []string, text files) (workspace.Diff, error) {
 	var diff workspace.Diff
 	for _, p := range s.pieces() {
@@ -27,6 +35,9 @@ func (s *source) patch(removes []string, text files) (workspace.Diff, error) {
 			return nil, err
 		}
 		for _, change := range changes(p.Files, after) {
+			if !slices.Equal(compiledBlocks(change.Old), compiledBlocks(change.New)) {
+				return nil, fmt.Errorf("the change reaches into a block of %s that agentrig compiles", change.Path)
+			}
 			placed, err := s.place(p, change, after)
 			if err != nil {
 				return nil, err
@@ -36,6 +47,10 @@ func (s *source) patch(removes []string, text files) (workspace.Diff, error) {
 	}
 	slices.SortStableFunc(diff, func(a, b workspace.Change) int { return strings.Compare(a.Path, b.Path) })
 	return slices.CompactFunc(diff, func(a, b workspace.Change) bool { return a.Path == b.Path }), nil
+}
+
+func compiledBlocks(file *workspace.File) []string {
+	return compiledBlock().FindAllString(plugin.Text(file), -1)
 }
 
 // place finds the file on the disk that a change is to. An edit follows a link, and a deletion takes the link itself.
@@ -91,7 +106,8 @@ func savedLike(was *workspace.File, text string) *workspace.File {
 	if was != nil && was.Mode == workspace.Executable {
 		file.Mode = was.Mode
 	}
-	order, wide := map[string]binary.ByteOrder{"\xff\xfe": binary.LittleEndian, "\xfe\xff": binary.BigEndian}[raw[:min(2, len(raw))]]
+	orders := map[string]binary.ByteOrder{"\xff\xfe": binary.LittleEndian, "\xfe\xff": binary.BigEndian}
+	order, wide := orders[raw[:min(2, len(raw))]]
 	if wide {
 		units := make([]uint16, len(raw)/2)
 		_, _ = binary.Decode([]byte(raw), order, units) // there are enough bytes

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 )
@@ -50,23 +49,33 @@ func groupTasks(tasks task.Set, uses map[string]int) (groups []Group) {
 	return groups
 }
 
-// sealedUses returns, by a task's id, the number of the last final test that it was in.
-func sealedUses(ctx context.Context, store *history.Store) (map[string]int, error) {
+// sealedUses returns, by a task's id, the number of the last final test that it was in. The history knows of
+// other machines' tests, and the attempts know of those that were deleted from it.
+func (im *Improver) sealedUses(ctx context.Context) (map[string]int, error) {
 	uses := map[string]int{}
-	if store == nil {
-		return uses, nil
+	note := func(uid string, use int) { uses[taskID(uid)] = max(uses[taskID(uid)], use) }
+	earlier, err := im.attempts.list()
+	for _, a := range earlier {
+		if a.Plan.Test.Done || a.Plan.Test.CostUSD > 0 {
+			for _, uid := range a.Plan.Sealed {
+				note(uid, a.Plan.SealedUse)
+			}
+		}
 	}
-	all, err := store.Experiments.List(ctx)
+	if err != nil || im.Store == nil {
+		return uses, err
+	}
+	all, err := im.Store.Experiments.List(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, overview := range all {
-		e, err := store.Experiments.Get(ctx, overview.UID)
+		e, err := im.Store.Experiments.Get(ctx, overview.UID)
 		if err != nil {
 			return nil, err
 		}
 		for _, t := range e.Tasks {
-			uses[taskID(t.UID)] = max(uses[taskID(t.UID)], e.Decision.SealedUse)
+			note(t.UID, e.Decision.SealedUse)
 		}
 	}
 	return uses, nil

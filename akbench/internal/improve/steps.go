@@ -164,7 +164,7 @@ func (im *Improver) test(ctx context.Context) error {
 	if begun, err := im.Store.Experiments.Has(ctx, step.Experiment); err != nil {
 		return err
 	} else if !begun { // another attempt may have used them since this one was planned
-		uses, err := sealedUses(ctx, im.Store)
+		uses, err := im.sealedUses(ctx)
 		if err != nil {
 			return err
 		}

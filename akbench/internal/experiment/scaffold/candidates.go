@@ -2,10 +2,14 @@ package scaffold
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
+	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 )
 
 // A Candidate is a variant that has one version of a plugin, and some other plugins beside it.
@@ -34,6 +38,24 @@ func (d *Draft) addCandidates() error {
 			added.version = declared.ID
 		}
 		d.candidates = append(d.candidates, added)
+	}
+	return nil
+}
+
+// SavePlugins writes the descriptors that [Compose] made to a folder of descriptors other
+// than the project's. Workers are sent files, so they can only then run the draft.
+func (d *Draft) SavePlugins(descriptors string) error {
+	dir := filepath.Join(descriptors, descriptor.KindPlugin.Folder())
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	for _, p := range d.registry.Plugins.All() {
+		if text, unwritten := d.files[p.File]; unwritten {
+			p.File = filepath.Join(dir, filepath.Base(p.File))
+			if err := safefile.Write(p.File, []byte(text), 0o666); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
