@@ -341,6 +341,23 @@ grep -h '^Implement' failed-runs/1.md >>plugin/AGENTS.md
 	}
 }
 
+func TestImproveKeepsWhatABehaviourCheckNeeds(t *testing.T) {
+	t.Parallel()
+	model := &oddsModel{odds: func(task int, _ string) float64 { return float64(task % 2) }}
+	b := newOddsBench(t, 22, model, "sed -i /plain/d plugin/AGENTS.md")
+	b.write(`-- solver.sh --
+cat - AGENTS.md | { ` + askModel + `; } >answer
+if grep -q plain AGENTS.md; then echo short >style; fi
+-- descriptors/evaluators/style.yaml --
+{id: house, version: "1", evaluator: {kind: behaviour, checks: [{name: style/short, touched: style}]}}`)
+	var got improvement
+	b.json(&got, 0, quickArgs("--max-cost", "1.6", "--checks", "house", "--proposer", "proposer:odds", "--proposals", "1")...)
+	if len(got.Candidates) != 2 || !slices.Equal(got.Candidates[0].Removes, []string{"speed"}) ||
+		!strings.Contains(got.Candidates[1].Proposal.Rejected, "checked") {
+		t.Errorf("%s\n%s", got.Reason, must.Value(json.Marshal(got)))
+	}
+}
+
 func TestImprovePatchesAHarnessesSources(t *testing.T) {
 	t.Parallel()
 	model := &oddsModel{odds: func(int, string) float64 { return 1 }}
@@ -409,7 +426,7 @@ func TestImproveRunsOnWorkersWithinItsBudget(t *testing.T) {
 		t.Fatalf("%s\n%s", got.Reason, must.Value(json.Marshal(got)))
 	}
 	var listed struct{ Runs []history.Summary }
-	b.json(&listed, 0, "history", "runs", "--experiment", "improve-1-test")
+	b.json(&listed, 0, "history", "runs", "improve-1-test")
 	if len(listed.Runs) == 0 || slices.ContainsFunc(listed.Runs, func(r history.Summary) bool { return r.Worker != "remote" }) {
 		t.Errorf("the runs are %+v", listed.Runs)
 	}
@@ -441,13 +458,12 @@ func TestImproveGoesOnAfterAFullDisk(t *testing.T) {
 	cmd.Dir, cmd.Env, cmd.Stderr = b.dir, b.env, &said
 	out, err := cmd.Output()
 	var got improvement
-	t.Log(&said)
 	if err := errors.Join(err, json.Unmarshal(out, &got)); err != nil || !strings.Contains(said.String(), "exit 1") {
-		t.Fatal(err)
+		t.Fatalf("%v\n%s", err, &said)
 	}
 	// A run that the disk had cut short would count as a failure.
 	if got.Name != "improve-1" || got.Answer != improve.Better || *got.Success.Difference != 1 {
-		t.Errorf("%s: %s", got.Name, got.Reason)
+		t.Errorf("%s: %s\n%s", got.Name, got.Reason, &said)
 	}
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -15,6 +16,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/dispatch"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/bind"
+	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/scaffold"
 	"github.com/rigkit-dev/rigkit/akbench/internal/improve"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -42,6 +44,13 @@ akbench improve agentrig:../service --agent claude-code:haiku --proposer claude-
 				Name: "margin", Value: experiment.DefaultMargin, Usage: "count a loss of up to `POINTS` as being as good",
 			},
 			&cli.StringSliceFlag{Name: "pin", Usage: "keep `PART` as it is (repeatable)"},
+			&cli.IntFlag{
+				Name: "groups", Usage: "join neighbouring parts until there are at most `N`",
+				DefaultText: strconv.Itoa(scaffold.DefaultGroups),
+			},
+			&cli.StringSliceFlag{
+				Name: "checks", Usage: "keep the parts that the behaviour checks of `EVALUATOR` may need (repeatable)",
+			},
 			&cli.StringFlag{Name: "runtime", Usage: "reach the models through `RUNTIME`"},
 			&cli.StringFlag{
 				Name: "proposer-runtime", Usage: "reach the proposer's model through `RUNTIME`, or direct",
@@ -73,6 +82,7 @@ func improveRequest(c *cli.Context) (improve.Request, error) {
 			Agent: c.String("agent"), Proposer: c.String("proposer"), Runtime: c.String("runtime"),
 			Filters: taskFilters(c), Pin: c.StringSlice("pin"), Margin: c.Float64("margin"), Seed: c.Int("seed"),
 			TimeoutSeconds: timeout.Seconds(), ProposerRuntime: c.String("proposer-runtime"),
+			Checks: c.StringSlice("checks"), Groups: c.Int("groups"),
 		},
 	}
 	if r.Proposer != "" {
@@ -88,7 +98,7 @@ func improveRequest(c *cli.Context) (improve.Request, error) {
 		return r, exitcode.Usage("--margin is %g", r.Margin).WithHint("give points of success from 1 to 99, such as 10")
 	}
 	return r, cmp.Or(err, checkGoalFlags(c), checkRange(c, "proposals", improve.MaxProposals),
-		checkRange(c, "concurrency", experiment.MaxConcurrency))
+		checkRange(c, "groups", experiment.MaxScreened), checkRange(c, "concurrency", experiment.MaxConcurrency))
 }
 
 func runImprove(c *cli.Context, e *env) error {

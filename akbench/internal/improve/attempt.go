@@ -96,6 +96,16 @@ func (a *Attempt) contenders() []*Candidate {
 	})
 }
 
+// checked returns the parts that a behaviour check may need. The final test would not notice their loss.
+func (a *Attempt) checked() (factors []string) {
+	for _, p := range a.Parts {
+		if len(p.Checks) > 0 && p.Advice != analysis.Remove {
+			factors = append(factors, p.Factor)
+		}
+	}
+	return factors
+}
+
 // candidate returns the one of that name, or nil.
 func (a *Attempt) candidate(name string) *Candidate {
 	if i := slices.IndexFunc(a.Candidates, func(c *Candidate) bool { return c.Name == name }); i >= 0 {

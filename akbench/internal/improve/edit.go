@@ -18,9 +18,9 @@ const (
 	maxEditBytes = 4 * textfile.KiB
 )
 
-// refuse says why an edit to the piece is no candidate, or returns "".
-func (p *piece) refuse(diff workspace.Diff) string {
-	protected := p.protected()
+// refuse says why an edit to the piece is no candidate, or returns "". It may not change the checked parts.
+func (p *piece) refuse(diff workspace.Diff, checked []string) string {
+	protected := p.protected(checked)
 	var lines, size int
 	for _, change := range diff {
 		if !p.Editable(change.Path) || change.Old != nil && change.Old.Mode == workspace.Symlink {
@@ -32,7 +32,7 @@ func (p *piece) refuse(diff workspace.Diff) string {
 		added, removed := changedLines(change)
 		for _, line := range removed {
 			if slices.Contains(protected[change.Path], line) {
-				return fmt.Sprintf("it changes a pinned part or a safety rule, at %q", output.Clip(line, 60))
+				return fmt.Sprintf("it changes a safety rule, or a part that is pinned or checked, at %q", output.Clip(line, 60))
 			}
 		}
 		text := strings.Join(added, "\n")

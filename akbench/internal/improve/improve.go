@@ -36,7 +36,9 @@ type Question struct {
 	// ProposerRuntime is a runtime's id, "direct", or empty for the agent's.
 	Runtime, ProposerRuntime string
 	Filters                  experiment.Filters
-	Pin                      []string
+	// Pin and Groups are as in [scaffold.Ablation], and Checks as in [scaffold.Request].
+	Pin, Checks []string
+	Groups      int
 	// Margin is in points.
 	Margin         float64
 	Seed           int
@@ -190,13 +192,13 @@ func (im *Improver) begun(ctx context.Context) ([]*Attempt, error) {
 }
 
 func (im *Improver) ablation() scaffold.Ablation {
-	return scaffold.Ablation{Plugin: im.Plugin, Pin: im.Pin, OrWhole: true}
+	return scaffold.Ablation{Plugin: im.Plugin, Pin: im.Pin, Groups: im.Groups, OrWhole: true}
 }
 
 // compose plans an experiment, by default of the request's agent. None stops early: each step needs all its runs.
 func (im *Improver) compose(ctx context.Context, r scaffold.Request) (*scaffold.Draft, error) {
 	if r.Agents == nil {
-		r.Agents, r.Runtime = []string{im.Agent}, im.Runtime
+		r.Agents, r.Runtime, r.Checks = []string{im.Agent}, im.Runtime, im.Checks
 	}
 	r.Margin, r.Full, r.AllTasks = &im.Margin, true, true
 	return scaffold.Compose(ctx, r, im.Project, im.Registry, im.Tasks)

@@ -250,7 +250,7 @@ func TestWhichEditsAreRejected(t *testing.T) {
 		notes + "\n\n":                                                     "changes nothing",
 	} {
 		diff := changes(s.text.Files, files{"AGENTS.md": savedLike(nil, text)})
-		got := s.text.refuse(diff)
+		got := s.text.refuse(diff, nil)
 		if got == "" {
 			got = must.Value(findQuote(diff, s.text.Files, task.Set{quoted}))
 		}
@@ -263,7 +263,7 @@ func TestWhichEditsAreRejected(t *testing.T) {
 		".agents/rules/new.md": true, ".agents/skills/s/SKILL.md": true, ".agents/skills/s/run.sh": false,
 		".mcp.json": false, ".agentrig/agents/a.md": false, "README.md": false,
 	} {
-		if got := harness.text.refuse(changes(nil, files{name: savedLike(nil, "Text.\n")})); (got == "") != editable {
+		if got := harness.text.refuse(changes(nil, files{name: savedLike(nil, "Text.\n")}), nil); (got == "") != editable {
 			t.Errorf("%s: %q", name, got)
 		}
 	}

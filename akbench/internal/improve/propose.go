@@ -113,6 +113,10 @@ func (im *Improver) ask(ctx context.Context, c *Candidate, failures []string, es
 	if err != nil {
 		return err
 	}
+	runner, err := im.Runner()
+	if err != nil {
+		return err
+	}
 	spec := *im.proposer
 	if spec.Prompt = im.prompt(); spec.Runtime != nil {
 		spec.Caps.CostUSD = limit
@@ -123,7 +127,7 @@ func (im *Improver) ask(ctx context.Context, c *Candidate, failures []string, es
 		return err
 	}
 	im.Observer.Note("Asking %s for %s, from %s.", im.Proposer, c.Name, output.Count(len(failures), "failed run"))
-	run, left, err := im.Runner.Write(ctx, spec, changes(nil, given))
+	run, left, err := runner.Write(ctx, spec, changes(nil, given))
 	if run == nil {
 		proposal.CostUSD -= estimate
 		return errors.Join(err, im.save())
@@ -185,7 +189,7 @@ func (im *Improver) admit(c *Candidate, before, after files) (rejected string, _
 		}
 	}
 	diff := changes(before, after)
-	if rejected = text.refuse(diff); rejected != "" {
+	if rejected = text.refuse(diff, im.Attempt.checked()); rejected != "" {
 		return rejected, nil
 	}
 	if _, err := im.source.patch(c.Removes, after); err != nil {

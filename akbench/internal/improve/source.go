@@ -138,11 +138,11 @@ func (s *source) switchedOn(c *Candidate) (ids []string) {
 	return ids
 }
 
-// protected returns, by file, the lines of the safety rules and of the pinned parts.
-func (p *piece) protected() map[string][]string {
+// protected returns, by file, the lines of the safety rules, of the pinned parts and of those that are named.
+func (p *piece) protected(factors []string) map[string][]string {
 	lines := map[string][]string{}
 	for _, part := range p.parts {
-		if part.Safety || part.Pinned {
+		if part.Safety || part.Pinned || slices.Contains(factors, part.ID) {
 			for name, text := range p.Texts(part.Parts) {
 				lines[name] = append(lines[name], strings.Split(text, "\n")...)
 			}

@@ -67,7 +67,7 @@ func (im *Improver) addPruning(name string, factors []string) error {
 		return err
 	}
 	im.Attempt.Candidates = append(im.Attempt.Candidates, c)
-	im.Observer.Note("The candidate %s removes %s.", name, output.Some(c.Removes, len(c.Removes)))
+	im.Observer.Note("The candidate %q removes %s.", name, output.Some(c.Removes, len(c.Removes)))
 	if text == nil {
 		return nil
 	}
