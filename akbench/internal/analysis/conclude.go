@@ -174,5 +174,6 @@ func (d *data) lifts(j judge) (lifts []Lift) {
 }
 
 func doubtBetween(a, b *arm) string {
-	return cmp.Or(a.doubtAgainst(b), b.doubtAgainst(a), a.unseenDifference(b), b.unseenDifference(a))
+	return cmp.Or(a.doubtAgainst(b), b.doubtAgainst(a), a.unseenDifference(b), b.unseenDifference(a),
+		a.otherModel(b), b.otherModel(a))
 }

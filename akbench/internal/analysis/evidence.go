@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
@@ -61,6 +62,9 @@ func (d *data) addEvidence(a *arm, run *record.Run) {
 	a.addChecks(d.taskKey(run.TaskUID, run.Manifest.Task.Digest), run.Checks())
 	a.addJudgements(d.taskKey(run.TaskUID, run.Manifest.Task.Digest), run.Evaluation)
 	d.judged += count(restsOnJudge(run.Evaluation))
+	if fallback := run.Observations.ModelFallback; fallback != "" {
+		a.fallbacks[fallback]++
+	}
 	for _, caveat := range Caveats(run) {
 		a.caveats[caveat]++
 	}
@@ -135,6 +139,29 @@ func (a *arm) doubtAgainst(other *arm) string {
 		if doubt := p.doubt(); doubt != "" && (p.Enabled != other.enables(p.ID) || unseenMemory) {
 			return doubt
 		}
+	}
+	return ""
+}
+
+// usualFallback returns the commonest fallback of an arm most of whose runs had one, and otherwise "".
+func (a *arm) usualFallback() (usual string) {
+	runs := 0
+	for _, fallback := range slices.Sorted(maps.Keys(a.fallbacks)) {
+		if runs += a.fallbacks[fallback]; a.fallbacks[fallback] > a.fallbacks[usual] {
+			usual = fallback
+		}
+	}
+	if 2*runs <= a.Scored {
+		return ""
+	}
+	return usual
+}
+
+// otherModel is a doubt about an arm that did not run on the model that it is named for. A fallback that both arms
+// share does not bear on their comparison.
+func (a *arm) otherModel(other *arm) string {
+	if fallback := a.usualFallback(); fallback != "" && fallback != other.usualFallback() {
+		return fmt.Sprintf("another model answered most runs of %s (%s)", a.Name(), fallback)
 	}
 	return ""
 }

@@ -84,6 +84,8 @@ type arm struct {
 	costReason              string
 	// caveats counts the runs that were not quite what was asked for, by how.
 	caveats map[string]int
+	// fallbacks counts the runs that another model answered, by which.
+	fallbacks map[string]int
 	// replays is the memory plugin of a replay arm, and recalled says whether
 	// anything that it had learned was ever seen to reach the agent.
 	replays  string
@@ -124,8 +126,8 @@ func newData(e *history.Experiment) *data {
 		a := &arm{
 			Arm:     &Arm{UID: v.UID, Label: v.Label, Control: v.Control, Learning: memoryArm(v) == record.Learning},
 			tasks:   map[string]*cell{},
-			caveats: map[string]int{},
-			checks:  checkTallies{},
+			caveats: map[string]int{}, fallbacks: map[string]int{},
+			checks: checkTallies{},
 		}
 		a.Failures = map[record.FailureKind]int{}
 		if v.Baseline || d.baseline == nil {
