@@ -3,11 +3,13 @@ package driver
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/rigkit-dev/rigkit/shared/agent"
 	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
@@ -112,7 +114,29 @@ func (o openCode) start(r *run) (*transcript.Parser, error) {
 	}
 	r.option("--model", model)
 	r.cleanUp = o.cleanUp(r.Sandbox.Dir)
+	if r.Endpoint == nil { // which sees every call itself
+		r.recount = o.countSubagents(r.command.Args[0])
+	}
 	return transcript.OpenCode(), nil
+}
+
+// countSubagents has the client look up its subagents' calls in its database.
+func (openCode) countSubagents(
+	program string,
+) func(context.Context, sandbox.Environment, transcript.Result) transcript.Result {
+	return func(ctx context.Context, env sandbox.Environment, result transcript.Result) transcript.Result {
+		// A call is reported only when it ends, so a run that was cut short may have had one unseen.
+		if result.Usage == nil || result.ToolCalls["task"] == 0 && result.Status != transcript.Timeout {
+			return result
+		}
+		ctx, cancel := context.WithTimeout(ctx, time.Minute)
+		defer cancel()
+		var rows strings.Builder
+		_, _ = env.Run(ctx, sandbox.Command{ // a failure shows in the rows
+			Args: []string{program, "db", transcript.OpenCodeSubagents, "--format", "tsv", "--pure"}, Stdout: &rows,
+		})
+		return result.WithOpenCodeSubagents(rows.String())
+	}
 }
 
 func (openCode) resume(_ *run, session string) ([]string, error) {

@@ -41,6 +41,8 @@ type run struct {
 	Request
 	command  sandbox.Command
 	exitOnly bool // see exit
+	// recount, if set, adds the tokens that the client's output leaves out.
+	recount func(context.Context, sandbox.Environment, transcript.Result) transcript.Result
 	// cleanUp, if set, is called once the client's processes are gone.
 	cleanUp func()
 }

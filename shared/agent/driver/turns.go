@@ -46,6 +46,9 @@ func (c *Client) converse(
 		}
 		parser = parser.Next()
 	}
+	if r.recount != nil {
+		return r.recount(ctx, env, talk.whole), nil
+	}
 	return talk.whole, nil
 }
 

@@ -44,6 +44,19 @@ func TestOpenCodeWithAnUnknownModel(t *testing.T) {
 	}
 }
 
+func TestOpenCodesSubagentsAreCounted(t *testing.T) {
+	t.Parallel()
+	delegate := agenttest.Call("task", map[string]any{"description": "look", "prompt": "look", "subagent_type": "general"})
+	tr := newTrial(t, agenttest.OpenCode, agenttest.Sequence(delegate, agenttest.Say("done")))
+	got := tr.run(t.Context(), t, transcript.Completed)
+	if len(tr.model.Requests()) != 3 || len(got.Charges) != 3 || got.Usage.Total() != 3*got.Charges[0].Usage.Total() {
+		t.Errorf("%d requests were counted as %+v, in all %+v", len(tr.model.Requests()), got.Charges, got.Usage)
+	}
+	if cut := got.WithOpenCodeSubagents("calls\n{}\n"); cut.Usage != nil || cut.CostUSD != nil {
+		t.Errorf("half an answer gives %+v", cut.Usage)
+	}
+}
+
 func TestRetriesWithoutAnEventAreSeen(t *testing.T) {
 	for _, c := range []agenttest.Client{agenttest.Gemini, agenttest.OpenCode} {
 		t.Run(string(c), func(t *testing.T) {

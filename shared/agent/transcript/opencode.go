@@ -24,16 +24,67 @@ type openCodeEvent struct {
 			Status, Output, Error string
 			Input                 json.RawMessage
 		}
-		Cost   float64
-		Tokens struct {
-			Input, Output, Reasoning int64
-			Cache                    struct{ Read, Write int64 }
-		}
+		openCodeSpend
 	}
 	Error struct {
 		Name string
 		Data struct{ Message string }
 	}
+}
+
+// openCodeSpend is what one model call took.
+type openCodeSpend struct {
+	Cost   float64
+	Tokens struct {
+		Input, Output, Reasoning int64
+		Cache                    struct{ Read, Write int64 }
+	}
+}
+
+func (s openCodeSpend) usage() Usage {
+	t := s.Tokens
+	return Usage{
+		Input: t.Input, CacheRead: t.Cache.Read, CacheWrite: t.Cache.Write, Output: t.Output, Reasoning: t.Reasoning,
+	}
+}
+
+// OpenCodeSubagents is the query for the model calls of subagents, of which OpenCode prints no events.
+// The last row, which has no model, shows that the answer is whole.
+const OpenCodeSubagents = `SELECT json_object('model', m.data->>'modelID', 'cost', p.data->'cost', ` +
+	`'tokens', p.data->'tokens') AS calls FROM part p JOIN message m ON m.id = p.message_id ` +
+	`JOIN session s ON s.id = m.session_id WHERE s.parent_id IS NOT NULL AND p.data->>'type' = 'step-finish' ` +
+	`UNION ALL SELECT '` + lastOpenCodeRow + `'`
+
+const lastOpenCodeRow = "end"
+
+// WithOpenCodeSubagents adds to r the calls that rows, the answer to [OpenCodeSubagents], lists. If the answer is
+// not whole, the tokens and the cost become unknown, since a part of them would pass for all.
+func (r Result) WithOpenCodeSubagents(rows string) Result {
+	rows, whole := strings.CutSuffix(strings.TrimSpace(rows), "\n"+lastOpenCodeRow)
+	if !whole || r.Usage == nil {
+		r.Usage, r.Charges, r.CostUSD = nil, nil, nil
+		return r
+	}
+	for row := range strings.Lines(rows) {
+		var call struct {
+			Model string
+			openCodeSpend
+		}
+		if !decode([]byte(row), &call) {
+			continue // the heading
+		}
+		if call.Model == r.Model {
+			call.Model = ""
+		}
+		r.Charges = append(r.Charges, Charge{Model: call.Model, Usage: call.usage()})
+		r.Usage = new(r.Usage.Add(call.usage()))
+		if r.CostUSD != nil && (call.Cost > 0 || call.usage().Total() == 0) {
+			r.CostUSD = new(*r.CostUSD + call.Cost)
+		} else {
+			r.CostUSD = nil // it does not know the price of one of the models
+		}
+	}
+	return r
 }
 
 type openCodeReader struct {
@@ -112,11 +163,7 @@ func (r *openCodeReader) read(line []byte) {
 }
 
 func (r *openCodeReader) stepFinished(e openCodeEvent) {
-	t := e.Part.Tokens
-	usage := Usage{
-		Input: t.Input, CacheRead: t.Cache.Read, CacheWrite: t.Cache.Write, Output: t.Output, Reasoning: t.Reasoning,
-	}
-	r.count(Charge{Usage: usage})
+	r.count(Charge{Usage: e.Part.usage()})
 	r.cost += e.Part.Cost
 	if e.Part.Reason == "unknown" {
 		r.retrying("the reply broke off")
