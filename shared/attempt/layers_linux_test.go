@@ -128,20 +128,22 @@ func TestLayersAndCopiesAgree(t *testing.T) {
 	l.ways(true)
 	before := l.state()
 	for script, want := range map[string]string{
-		"true":                          "",
-		"touch b a/c; cp b x; mv x b":   "",
-		"echo 9 >b; rm a.txt":           "-a.txt ~b",
-		"chmod +x b; chmod -x c/c":      "~b ~c/c",
-		"ln -sfn b c/a; ln -sf a b":     "~b ~c/a",
-		"ln b hard; echo x >>hard":      "~b +hard",
-		"mv c d":                        "-c/a -c/b/c -c/c +d/a +d/b/c +d/c",
-		"mv c d; mv d c":                "",
-		"rm -r c; mkdir -p c/b; >c/b/d": "-c/a -c/b/c +c/b/d -c/c",
-		"rm -r c; ln -s a c":            "+c -c/a -c/b/c -c/c",
-		"rm b; mkdir b; >b/b":           "-b +b/b",
-		"rm b; mkfifo b":                "-b",
-		"rm -r a/a a/b deps .git":       "-a/b/c",
-		"echo x >a/c; chmod 0 a/c a .":  "~a/c",
+		"true":                           "",
+		"touch b a/c; cp b x; mv x b":    "",
+		"echo 9 >b; rm a.txt":            "-a.txt ~b",
+		"chmod +x b; chmod -x c/c":       "~b ~c/c",
+		"ln -sfn b c/a; ln -sf a b":      "~b ~c/a",
+		"ln b hard; echo x >>hard":       "~b +hard",
+		"mv c d":                         "-c/a -c/b/c -c/c +d/a +d/b/c +d/c",
+		"git mv c/ d":                    "-c/a -c/b/c -c/c +d/a +d/b/c +d/c",
+		"cd c/b; git mv ../../c ../../d": "-c/a -c/b/c -c/c +d/a +d/b/c +d/c",
+		"mv c d; mv d c":                 "",
+		"rm -r c; mkdir -p c/b; >c/b/d":  "-c/a -c/b/c +c/b/d -c/c",
+		"rm -r c; ln -s a c":             "+c -c/a -c/b/c -c/c",
+		"rm b; mkdir b; >b/b":            "-b +b/b",
+		"rm b; mkfifo b":                 "-b",
+		"rm -r a/a a/b deps .git":        "-a/b/c",
+		"echo x >a/c; chmod 0 a/c a .":   "~a/c",
 		"mkdir __pycache__; >__pycache__/x; >new.log; echo x >deps/lib": "+new.log",
 		">a/.gitattributes; echo c >a/.gitignore; mkdir a/n; >a/n/c":    "+a/.gitattributes +a/.gitignore +a/n/c",
 		"rm .gitignore; >new.log; git add -A; git commit -m x; git gc":  "-.gitignore +new.log",
@@ -189,6 +191,25 @@ func TestGitInALayerReadsNoUnchangedFile(t *testing.T) {
 	got := l.sh(t, l.ways(true)[1], "git diff-files --name-only; echo 9 >b; git status --porcelain")
 	if want := " M b\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// Unlike mv, most programs do not copy a folder that they cannot rename.
+func TestLayersRenameFoldersAsCopiesDo(t *testing.T) {
+	t.Parallel()
+	clitest.Require(t, "perl")
+	l := newLab(t)
+	const script = `move() { perl -e 'print "$ARGV[1]: ", (rename($ARGV[0], $ARGV[1]) ? "moved" : $!), "\n"' "$@"; }
+chmod 750 c; touch -d 2001-02-03 c; exec 3>>c/c; move c d; echo still open >&3; stat -c '%a %y' d
+move "$PWD/deps" a/b/deps/; move a/a a/b; move a/made empty; move a a/b/a; move d/a link; move a /tmp/a; move none x
+for i in 1 2 3; do (mkdir new$i; move new$i made$i >/dev/null) & done; wait
+`
+	var seen [2]string
+	for i, dir := range l.ways(false) {
+		seen[i] = l.sh(t, dir, script+listTree)
+	}
+	if differs := cmp.Diff(seen[0], seen[1]); differs != "" || !strings.HasPrefix(seen[0], "d: moved\n750 2001") {
+		t.Errorf("(-copy +layer):\n%s\n%s", differs, seen[0])
 	}
 }
 

@@ -96,7 +96,7 @@ func (b *Base) Layer(dir string, git bool) error {
 func (b *Base) Size() int { return len(b.byPath) }
 
 // CheckLayers tries a layer in the folder copies, over a tree in the folder bases. Run executes a shell script in
-// the mount. Not every file system can be a part of an overlay, and some mount but then cannot delete a folder.
+// the mount. Not every file system can be a part of an overlay, and some mount but then cannot move a folder.
 func CheckLayers(bases, copies string, run func(m *Mount, script string) error) error {
 	tree, err := NewScratch(bases, "overlay")
 	if err != nil {
@@ -109,15 +109,16 @@ func CheckLayers(bases, copies string, run func(m *Mount, script string) error) 
 	}
 	defer Discard(parent)
 	dir, empty := filepath.Join(parent, "layer"), &File{Mode: Regular}
-	err = errors.Join(Diff{{Path: "gone", New: empty}, {Path: "d/old", New: empty}}.Apply(tree.Dir),
-		makeLayer(dir, tree.Dir))
-	if err != nil {
+	files := Diff{{Path: "gone", New: empty}, {Path: "d/old", New: empty}}
+	if err := errors.Join(files.Apply(tree.Dir), makeLayer(dir, tree.Dir)); err != nil {
 		return err
 	}
 	if err := (Diff{{Path: "gone"}}).Apply(dir); err != nil {
 		return err
 	}
-	if err := run(MountOf(dir), "test ! -e gone && test -e d/old && rm -r d && mkdir d && test ! -e d/old"); err != nil {
+	// The twin tells a rename from the copy that mv would otherwise make.
+	const script = "set -ex; test ! -e gone; ln d/old twin; mv d e; echo >>twin; test -s e/old; mkdir d; test ! -e d/old"
+	if err := run(MountOf(dir), script); err != nil {
 		return err
 	}
 	if opaque, err := isOpaque(filepath.Join(dir, "d")); !opaque {

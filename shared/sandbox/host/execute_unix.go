@@ -75,6 +75,7 @@ func (m *machine) job(l *launch, bridges []sandbox.Bridge) supervisor.Job {
 	// Environ keeps the last value of each name.
 	job := supervisor.Job{
 		Command: l.command.Args, Dir: l.Dir, Env: (&exec.Cmd{Env: l.environ}).Environ(), Memory: l.Limits.Memory,
+		Overlay: l.Overlay != nil,
 	}
 	if m.kind == seatbelt {
 		job.Command = slices.Concat(m.seatbeltArgs(l), l.command.Args)

@@ -9,6 +9,7 @@ import (
 const (
 	prSetChildSubreaper = 36
 	tmpfsMagic          = 0x01021994
+	statusSize          = 256 // bytes, which hold the fields that are wanted
 )
 
 // takeCharge makes orphans this process's children, and closes its memory,
@@ -57,7 +58,7 @@ func descendants() []int {
 	all := numberedEntries("/proc")
 	children := map[int][]int{}
 	for _, pid := range all {
-		parts := split(procFile(pid, "stat"), ')') // pid (name) state parent ...
+		parts := split(procFile(pid, "stat", 0, statusSize), ')') // pid (name) state parent ...
 		if fields := split(parts[len(parts)-1], ' '); len(fields) > 2 {
 			parent := number(fields[2])
 			children[parent] = append(children[parent], pid)
@@ -75,7 +76,7 @@ func descendants() []int {
 func usage() (processes int, memory int64) {
 	pids := descendants()
 	for _, pid := range pids {
-		if pages := split(procFile(pid, "statm"), ' '); len(pages) > 2 { // size resident shared ...
+		if pages := split(procFile(pid, "statm", 0, statusSize), ' '); len(pages) > 2 { // size resident shared ...
 			memory += int64(number(pages[1])-number(pages[2])) * int64(syscall.Getpagesize())
 		}
 	}
@@ -91,14 +92,14 @@ func usage() (processes int, memory int64) {
 	return len(pids), memory
 }
 
-// procFile returns the start of one of a process's files.
-func procFile(pid int, name string) string {
+// procFile returns a part of one of a process's files.
+func procFile(pid int, name string, offset int64, size int) string {
 	fd, err := syscall.Open("/proc/"+strconv.Itoa(pid)+"/"+name, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
 		return ""
 	}
 	defer syscall.Close(fd) //nolint:errcheck // It was only read.
-	text := make([]byte, 256)
-	n, _ := syscall.Read(fd, text)
+	text := make([]byte, size)
+	n, _ := syscall.Pread(fd, text, offset)
 	return string(text[:max(n, 0)])
 }

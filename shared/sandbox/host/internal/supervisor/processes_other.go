@@ -2,6 +2,8 @@
 
 package supervisor
 
+import "errors"
+
 // Without subreapers and /proc, the command's process group is all that can be
 // found and ended, and its memory is not watched.
 
@@ -15,3 +17,5 @@ func usage() (processes int, memory int64) { return 0, 0 }
 func Cores() []int { return nil }
 
 func keepTo([]int) error { return nil }
+
+func serveRenames() (finish func(), err error) { return nil, errors.ErrUnsupported }

@@ -52,6 +52,7 @@ type Job struct {
 	Memory       int64 // bytes
 	Ports        []int // to listen on
 	Cores        []int // to run on; if there are none, any
+	Overlay      bool  // whether the command works on one
 }
 
 // sizeDigits is the width of the number that tells an encoded job's size.
@@ -61,6 +62,7 @@ const sizeDigits = 10
 func (j Job) Encode() []byte {
 	fields := []string{
 		strconv.FormatInt(j.Memory, 10), joinNumbers(j.Ports), joinNumbers(j.Cores), strconv.Itoa(len(j.Env)), j.Dir,
+		strconv.FormatBool(j.Overlay),
 	}
 	data := []byte("0000000000")
 	for _, field := range append(append(fields, j.Env...), j.Command...) {
@@ -73,12 +75,13 @@ func (j Job) Encode() []byte {
 
 func (l lifeline) receiveJob() (job Job, ok bool) {
 	fields := split(l.receive(number(l.receive(sizeDigits))), 0)
-	if len(fields) < 6 {
+	if len(fields) < 7 {
 		return job, false
 	}
 	job.Memory, _ = strconv.ParseInt(fields[0], 10, 64) // The tool wrote it.
 	job.Ports, job.Cores = splitNumbers(fields[1]), splitNumbers(fields[2])
-	env, rest := number(fields[3]), fields[5:len(fields)-1]
+	job.Overlay = fields[5] == "true"
+	env, rest := number(fields[3]), fields[6:len(fields)-1]
 	job.Dir, job.Env, job.Command = fields[4], rest[:env], rest[env:]
 	return job, true
 }

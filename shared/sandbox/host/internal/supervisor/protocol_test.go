@@ -36,7 +36,7 @@ func FuzzJobRoundTrip(f *testing.F) {
 		sent := Job{
 			Command: strings.Split(command, "\x00"), Env: strings.Split(env, "\x00")[1:],
 			Dir:    strings.ReplaceAll(dir, "\x00", ""),
-			Memory: memory, Ports: numbers(ports), Cores: numbers(cores),
+			Memory: memory, Ports: numbers(ports), Cores: numbers(cores), Overlay: len(cores) > 0,
 		}
 		tool, line := connect(t)
 		defer syscall.Close(int(line)) //nolint:errcheck // It is known to be open.

@@ -44,6 +44,13 @@ func (l lifeline) supervise(job Job, streams []int) Report {
 			return Report{Outcome: CannotStart, Reason: "listening on port " + strconv.Itoa(port) + ": " + err.Error()}
 		}
 	}
+	if job.Overlay {
+		finish, err := serveRenames()
+		if err != nil {
+			return Report{Outcome: CannotStart, Reason: "watching for renamed folders: " + err.Error()}
+		}
+		defer finish()
+	}
 	// From here on, the command may be what kills this process.
 	lost := killedBy(syscall.SIGKILL, Lost)
 	l.send(lost)
@@ -178,6 +185,16 @@ func (l lifeline) watch(group int, memoryLimit int64, terminating *atomic.Bool) 
 
 // numberedEntries lists the entries of a folder whose names are numbers above 0.
 func numberedEntries(dir string) (numbers []int) {
+	for _, name := range entries(dir) {
+		if number(name) > 0 {
+			numbers = append(numbers, number(name))
+		}
+	}
+	return numbers
+}
+
+// entries lists the names in a folder, as far as it can be read.
+func entries(dir string) (names []string) {
 	fd, err := syscall.Open(dir, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
 		return nil
@@ -186,13 +203,8 @@ func numberedEntries(dir string) (numbers []int) {
 	for buffer := make([]byte, 4096); ; {
 		n, _ := syscall.ReadDirent(fd, buffer)
 		if n <= 0 {
-			return numbers
+			return names
 		}
-		_, _, names := syscall.ParseDirent(buffer[:n], -1, nil)
-		for _, name := range names {
-			if number(name) > 0 {
-				numbers = append(numbers, number(name))
-			}
-		}
+		_, _, names = syscall.ParseDirent(buffer[:n], -1, names)
 	}
 }
