@@ -68,7 +68,7 @@ check() { echo "public class $1Test { @org.junit.Test public void holds() { org.
 echo 'public class Calc { static int of(int n) { return 0; } }' >calc/src/main/java/Calc.java; check Zero 0; save start
 sed -i 's/return 0/return n/' calc/src/main/java/Calc.java; check One 1; save 'Let every number stand for itself'`
 
-func TestMavenTaskIsGuardedByItsReactor(t *testing.T) {
+func TestMavenTestsSeeAFixInAnotherModule(t *testing.T) {
 	t.Parallel()
 	if testing.Short() {
 		t.Skip("it starts Maven")
@@ -77,8 +77,7 @@ func TestMavenTaskIsGuardedByItsReactor(t *testing.T) {
 	// Maven is slow to start, so this leaves out the rounds of mining.
 	b := newBench(t, "--no-examples")
 	b.run(0, "dataset", "new", "identity", "--commit", "HEAD", "--repo", makeRepo(t, mavenReactor))
-	b.shellAgent("careless", "sed -i s/0/1/ calc/src/main/java/Calc.java")
-	b.wantSaying(1, "run single --agent careless identity", "no longer do: ZeroTest::holds")
+	b.wantSaying(0, "run single --agent reference identity", "1 required test passed")
 }
 
 // pythonProject locks the system's pytest as a wheel of its own, since the tests reach no index.

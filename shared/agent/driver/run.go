@@ -72,6 +72,7 @@ func (c *Client) Run(ctx context.Context, box sandbox.Sandbox, req Request) (tra
 		return transcript.Result{}, fmt.Errorf("prepare %s: %w", c.Name, err)
 	}
 	parser.OnStep(req.OnStep)
+	c.keepOwnNode(box, r)
 
 	result, err := c.converse(ctx, box, r, parser)
 	if err != nil {

@@ -50,6 +50,9 @@ func (st *Start) pinnedPrograms(ctx context.Context, project toolchain.Project, 
 		if !wanted || st.Task.Container != nil { // An image brings its own.
 			continue
 		}
+		if program == "python3" && len(st.Task.Commands()) == 0 {
+			continue // It needs the packages that the usual interpreter has.
+		}
 		pin, found := project.PinOf(program, st.inWorkDir("."))
 		if !found {
 			continue

@@ -98,7 +98,10 @@ func (st *Start) onlineSpec(tools toolchains, root string) (sandbox.Spec, error)
 		"UV_CACHE_DIR="+downloads+"/uv",
 		"npm_config_cache="+downloads+"/npm", "YARN_CACHE_FOLDER="+downloads+"/yarn", "CI=true",
 		"YARN_GLOBAL_FOLDER="+downloads+"/yarn-global", "BUN_INSTALL_CACHE_DIR="+downloads+"/bun",
-		"POETRY_CACHE_DIR="+downloads+"/poetry")
+		"POETRY_CACHE_DIR="+downloads+"/poetry",
+		// By default npm and pnpm wait over a minute before they say that the registry cannot be reached.
+		"npm_config_fetch_retry_mintimeout=2000", "npm_config_fetch_retry_maxtimeout=8000",
+		"pnpm_config_fetch_retry_mintimeout=2000", "pnpm_config_fetch_retry_maxtimeout=8000")
 	if slices.Contains(toolchain.ManagersIn(st.Task.Commands()...), "pnpm") { // npm would complain of the first.
 		spec.Env = append(spec.Env, "npm_config_store_dir="+downloads+"/pnpm", "pnpm_config_store_dir="+downloads+"/pnpm")
 	}

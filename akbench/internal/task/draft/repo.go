@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -122,14 +123,19 @@ func (r *Repo) Between(ctx context.Context, from, to string) (workspace.Diff, er
 	if len(diff) > workspace.MaxDiffFiles {
 		return nil, errTooLarge(diff[workspace.MaxDiffFiles].Path)
 	}
-	size := 0
-	return diff, git.ReadObjects(ctx, r.scratch, ids, func(i int, data []byte) error {
+	size, read := 0, 0
+	err = git.ReadObjects(ctx, r.scratch, ids, func(i int, data []byte) error {
 		if size += len(data); size > 2*workspace.MaxDiffBytes {
 			return errTooLarge(paths[i])
 		}
-		files[i].Data = bytes.Clone(data)
+		files[i].Data, read = bytes.Clone(data), i+1
 		return nil
 	})
+	if errors.Is(err, fs.ErrNotExist) && read < len(paths) {
+		return nil, exitcode.New("missing_object", "the clone lacks %s (the object %.10s)", paths[read], ids[read]).
+			WithHint(`get it with "git fetch --refetch", or use a full clone`)
+	}
+	return diff, err
 }
 
 const submodule = "160000"
