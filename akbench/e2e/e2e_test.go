@@ -16,12 +16,14 @@ import (
 
 	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/containertest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) {
 	agenttest.Isolate()
 	defer pgtest.CloseShared()
+	defer containertest.Close()
 	m.Run()
 }
 

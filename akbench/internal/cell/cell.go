@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/containers"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/memory"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
@@ -30,6 +31,10 @@ type Spec struct {
 	// Prompt replaces the task's.
 	Prompt     string
 	NoMutation bool
+	// Image is for a task that names none.
+	Image containers.Default
+	// TaskNetwork gives the agent the network that the task's container declares.
+	TaskNetwork bool
 
 	Agent *descriptor.Agent
 	// Parameters are laid over the defaults in the agent's descriptor.

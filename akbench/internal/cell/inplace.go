@@ -32,7 +32,7 @@ func (r *Runner) workIn(ctx context.Context, spec Spec, dir string) (*try, error
 	defer a.release()
 	err := r.prepareAgent(ctx, a.spec, &a.prepared)
 	if err == nil {
-		a.connection, err = r.connect(ctx, a.spec, a.agent)
+		a.connection, err = r.connect(ctx, a.spec, a.prepared)
 	}
 	if err != nil {
 		return nil, err

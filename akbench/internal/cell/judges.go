@@ -45,7 +45,7 @@ func (r judges) Check(ctx context.Context, j descriptor.Judge) error {
 	if p.agent.Control() {
 		return exitcode.New("judge_without_model", "agent %s uses no model", j.Agent).WithHint("name another")
 	}
-	p.connection, err = r.connect(ctx, spec.withDefaults(), p.agent)
+	p.connection, err = r.connect(ctx, spec.withDefaults(), p)
 	return err
 }
 

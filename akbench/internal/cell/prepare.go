@@ -9,6 +9,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/containers"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/modelserver"
@@ -23,6 +24,9 @@ import (
 type prepared struct {
 	agent        *agents.Instance
 	agentVersion string
+	// box is where the agent works, and images is nil unless that is a container.
+	box    sandbox.Sandbox
+	images *containers.Prepared
 	// start is the task as it is graded.
 	start      *checkout.Start
 	taskDigest string
@@ -40,6 +44,8 @@ type arm struct {
 type agentKey struct {
 	descriptor *descriptor.Agent
 	parameters string
+	// An agent remembers that it has started, which holds for one image only.
+	image string
 }
 
 type armKey struct {
@@ -65,12 +71,13 @@ func (r *Runner) prepare(ctx context.Context, spec Spec) (p prepared, err error)
 	if p.arm, err = r.armFor(ctx, spec, p); err != nil {
 		return p, err
 	}
+	p.mountPlugins()
 	if spec.Runtime != nil && len(p.layout.Hosts) > 0 {
 		return p, plugin.Fault("plugin_needs_network",
 			"a plugin needs %s, but with a runtime the agent reaches only the model", p.layout.Hosts[0]).
 			WithHint("run it in direct mode")
 	}
-	p.connection, err = r.connect(ctx, spec, p.agent)
+	p.connection, err = r.connect(ctx, spec, p)
 	return p, err
 }
 
@@ -81,26 +88,31 @@ func (r *Runner) prepareAgent(ctx context.Context, spec Spec, p *prepared) (err 
 	if err := spec.checkMode(); err != nil {
 		return err
 	}
-	p.agentVersion, err = p.agent.Check(ctx, r.Sandbox, spec.Runtime != nil)
+	if err := r.chooseSandbox(ctx, spec, p); err != nil {
+		return err
+	}
+	p.agentVersion, err = p.checkAgent(ctx, spec)
 	return err
 }
 
-func (r *Runner) agentFor(spec Spec) (*agents.Instance, error) {
-	return r.agents.Get(agentKey{spec.Agent, fmt.Sprintf("%#v", spec.Parameters)}, func() (*agents.Instance, error) {
+func (r *Runner) agentFor(spec Spec) (*agents.Instance, error) { return r.agentIn(spec, "") }
+
+func (r *Runner) agentIn(spec Spec, image string) (*agents.Instance, error) {
+	return r.agents.Get(agentKey{spec.Agent, fmt.Sprintf("%#v", spec.Parameters), image}, func() (*agents.Instance, error) {
 		return agents.New(r.Project, spec.Agent, spec.Parameters)
 	})
 }
 
 func (r *Runner) startFor(ctx context.Context, spec Spec) (*checkout.Start, error) {
 	switch t := spec.Task; {
-	case spec.Prompt == "":
+	case spec.Prompt == "" && len(t.Steps) == 0:
 		return nil, task.ErrInvalid.New("task %s has no prompt", t.UID()).
 			WithHint("write one in %s", t.Path("description.md"))
 	case spec.Agent.Adapter == descriptor.ReferenceAdapter && !t.HasSolution():
 		return nil, exitcode.New("no_solution", "task %s has no solution for %s to apply", t.UID(), spec.Agent.ID).
 			WithHint("give it solution.patch or a mutation in %s", t.File)
 	}
-	return r.tasks.Prepare(ctx, spec.Task, spec.NoMutation)
+	return r.tasks.PrepareIn(ctx, spec.Task, spec.Image, spec.NoMutation)
 }
 
 func (r *Runner) armFor(ctx context.Context, spec Spec, p prepared) (arm, error) {

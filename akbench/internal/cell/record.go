@@ -12,6 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/container"
 )
 
 func (r *Runner) newTry(spec Spec) *try {
@@ -23,6 +24,9 @@ func (r *Runner) newTry(spec Spec) *try {
 		Sandbox: r.Sandbox.Name(), StartedAt: time.Now().UTC(),
 	}
 	run.Observations.Cost.Reason = "the agent did not run"
+	if spec.inContainer() {
+		run.Sandbox = container.Name
+	}
 	if spec.Memory != nil {
 		run.Memory = spec.Memory.Memory()
 	}
@@ -48,7 +52,7 @@ func (a *try) describe() {
 	run := a.run
 	if a.agent != nil {
 		run.AgentParameters, run.RequestedModel, run.Control = a.agent.Parameters, a.agent.Model(), a.agent.Control()
-		run.AgentVersion, run.Network = a.agentVersion, a.agent.Network(a.Sandbox, a.spec.Runtime != nil)
+		run.AgentVersion, run.Network = a.agentVersion, a.agent.Network(cmp.Or(a.box, a.Sandbox), a.spec.Runtime != nil)
 		if !a.agent.Confined() {
 			run.Sandbox = record.NoSandbox
 		}
@@ -59,13 +63,18 @@ func (a *try) describe() {
 		run.Network = record.NetworkHosts
 	}
 	run.Manifest = a.manifest()
+	a.describeImages()
 	if a.spec.ConfigHash == "" {
 		m := run.Manifest
 		// Outside an experiment, the runs with the same settings form a variant.
-		run.Manifest.ConfigHash, _ = manifest.Document([]any{ // the manifest's parts always encode
+		settings := []any{
 			a.digest(a.spec.Agent), run.AgentParameters, m.Runtime, m.PluginDigests, run.Sandbox,
 			m.Execution.NoMutation, m.Execution.PromptDigest, a.spec.Caps,
-		})
+		}
+		if a.spec.TaskNetwork {
+			settings = append(settings, "task network")
+		}
+		run.Manifest.ConfigHash, _ = manifest.Document(settings) // the manifest's parts always encode
 		run.VariantUID = cmp.Or(run.VariantUID, fmt.Sprintf("v-%.12s", manifest.Hex(run.Manifest.ConfigHash)))
 	}
 	run.Manifest.VariantUID = run.VariantUID
@@ -92,7 +101,7 @@ func (a *try) manifest() record.Manifest {
 		},
 		Execution: record.Execution{
 			Mode: run.Mode, AgentParameters: run.AgentParameters, NoMutation: spec.NoMutation,
-			NoBaseline:     spec.NoBaseline,
+			NoBaseline: spec.NoBaseline, TaskNetwork: spec.TaskNetwork,
 			TimeoutSeconds: spec.Timeout.Seconds(), EvaluationTimeoutSeconds: spec.EvaluationTimeout.Seconds(),
 			Evaluators:         spec.Evaluators,
 			RuntimeEnvironment: spec.RuntimeEnv, Caps: spec.Caps, Resources: spec.Resources,

@@ -66,6 +66,7 @@ func NewRunner(options Options) (*Runner, error) {
 		plugins:  &plugin.Library{Project: options.Project, Sandbox: options.Sandbox},
 		runtimes: modelserver.NewPool(options.Project.Root, options.Project.Paths.RuntimeInstances),
 	}
+	r.tasks.Images.Sweep()
 	r.removing.SetLimit(runtime.GOMAXPROCS(0))
 	r.grader.Judges = r.Judges
 	return r, nil

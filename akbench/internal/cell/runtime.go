@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
@@ -59,10 +58,11 @@ func (s Spec) checkMode() error {
 
 // connect finds or starts the cell's runtime, and refuses one that would spoil
 // the result. The caller releases the connection, also after an error.
-func (r *Runner) connect(ctx context.Context, spec Spec, a *agents.Instance) (c connection, err error) {
+func (r *Runner) connect(ctx context.Context, spec Spec, p prepared) (c connection, err error) {
 	if spec.Runtime == nil {
 		return c, nil
 	}
+	a := p.agent
 	model := r.Registry.Model(a.Model())
 	if spec.Caps.CostUSD > 0 && !r.Registry.HasPrices(a.Model()) {
 		return c, exitcode.New("cost_unknown", "a cost cap needs the prices of the model %q", a.Model()).
@@ -80,7 +80,7 @@ func (r *Runner) connect(ctx context.Context, spec Spec, a *agents.Instance) (c 
 	}
 	c.config, c.upstream = ready.Config, new(ready.Upstream)
 	c.upstream.Price = r.Registry.Cost
-	return c, a.CheckRuntime(ctx, r.Sandbox, c.upstream)
+	return c, a.CheckRuntime(ctx, p.box, c.upstream)
 }
 
 // runtimePin identifies the runtime for the manifest, or is nil in direct mode.

@@ -10,12 +10,15 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/containers"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/behaviour"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/agent/transcript"
 	"github.com/rigkit-dev/rigkit/shared/attempt"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/redact"
+	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -27,6 +30,8 @@ type try struct {
 
 	run   *record.Run
 	files artifacts
+	// verified is what is graded in a task that lives in its image.
+	verified []containers.Verification
 }
 
 // An outcome stops a try in a state that is no fault of akbench's machinery.
@@ -93,6 +98,9 @@ func (a *try) steps(ctx context.Context) error {
 
 // work has the agent do the task, and grades what it leaves.
 func (a *try) work(ctx context.Context, area *workArea, watch *watch) error {
+	if a.spec.Task.InImage() {
+		return a.workInImage(ctx, area, watch)
+	}
 	a.enter(record.Executing, "")
 	result, err := a.execute(ctx, area, watch)
 	if err != nil {
@@ -146,7 +154,7 @@ func (a *try) workAreaDir() string {
 // cleanUp removes the work area. Of one that is kept it removes all but the workspace,
 // since the home can hold credentials.
 func (a *try) cleanUp(s *workArea) {
-	if !a.spec.KeepWorkspace {
+	if !a.spec.KeepWorkspace || a.spec.Task.InImage() {
 		a.discard(s.Root)
 		return
 	}
@@ -155,13 +163,17 @@ func (a *try) cleanUp(s *workArea) {
 }
 
 func (a *try) execute(ctx context.Context, s *workArea, w *watch) (agents.Result, error) {
+	return a.runAgent(ctx, a.box, a.job(s, w))
+}
+
+func (a *try) runAgent(ctx context.Context, box sandbox.Sandbox, job agents.Job) (agents.Result, error) {
 	var stdout, stderr rawLog
-	job := a.job(s, w)
+	a.grantNetwork(&job)
 	job.FollowUps, job.Stdout, job.Stderr = a.spec.Task.Turns, &stdout, &stderr
 	if a.spec.OnStep != nil {
 		job.OnStep = attempt.ScreenSteps(a.screen(), a.spec.OnStep)
 	}
-	result, err := a.agent.Run(ctx, a.Sandbox, job)
+	result, err := a.agent.Run(ctx, box, job)
 	a.files[record.StdoutFile], a.files[record.StderrFile] = stdout.bytes(), stderr.bytes()
 	if err != nil {
 		return result, err
@@ -222,11 +234,11 @@ func (a *try) evaluate(ctx context.Context, diff workspace.Diff) error {
 	options := a.spec.grading()
 	// Unless the folders above a copy look empty, the tests
 	// would pick up a go.work or a pytest.ini of the project's.
-	if a.Sandbox.Isolation().Parents {
+	if a.box.Isolation().Parents {
 		options.Scratch = a.scratch.Dir
 	}
-	result, err := a.grader.GradeRun(ctx, a.start, diff, behaviour.ConductOf(a.run, a.files), options)
-	a.run.Timings.GradingSeconds = time.Since(began).Seconds()
+	result, err := a.grade(ctx, diff, options)
+	a.run.Timings.GradingSeconds += time.Since(began).Seconds()
 	if err != nil {
 		return outcome{record.EvaluationError, err.Error()}
 	}
@@ -238,6 +250,14 @@ func (a *try) evaluate(ctx context.Context, diff workspace.Diff) error {
 		return outcome{record.EvaluationError, result.Details}
 	}
 	return nil
+}
+
+func (a *try) grade(ctx context.Context, diff workspace.Diff, options grade.Options) (grade.Result, error) {
+	conduct := behaviour.ConductOf(a.run, a.files)
+	if a.spec.Task.InImage() {
+		return a.grader.GradeVerified(ctx, a.start, a.verified, conduct, options)
+	}
+	return a.grader.GradeRun(ctx, a.start, diff, conduct, options)
 }
 
 // evaluateLate grades the work of an agent whose time is up. The run is a timeout whatever comes of

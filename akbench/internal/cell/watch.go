@@ -55,7 +55,7 @@ func (a *try) rehearse(ctx context.Context, w *watch) error {
 		return err
 	}
 	w.rehearsed = true
-	err = a.agent.Rehearse(ctx, a.Sandbox, a.job(s, w))
+	err = a.agent.Rehearse(ctx, a.box, a.job(s, w))
 	w.plugins.Home(s.Home)
 	return err
 }
@@ -67,7 +67,10 @@ func (r *Runner) Rehearse(ctx context.Context, spec Spec, d *descriptor.Plugin) 
 	if a.agent, err = r.agentFor(spec); err != nil {
 		return seen, err
 	}
-	if err := a.agent.Installed(r.Sandbox); err != nil {
+	if err := r.chooseSandbox(ctx, a.spec, &a.prepared); err != nil {
+		return seen, err
+	}
+	if err := a.agent.Installed(a.box); err != nil {
 		return seen, err
 	}
 	if a.start, err = r.startFor(ctx, a.spec); err != nil {
@@ -76,6 +79,7 @@ func (r *Runner) Rehearse(ctx context.Context, spec Spec, d *descriptor.Plugin) 
 	if a.arm, err = r.armFor(ctx, a.spec, a.prepared); err != nil {
 		return notInstalled(err)
 	}
+	a.mountPlugins()
 	w := &watch{plugins: a.layout.Watch()}
 	if err := a.rehearse(ctx, w); err != nil {
 		return seen, exitcode.New("rehearsal_failed", "%w", err).

@@ -54,7 +54,7 @@ func (a *try) copier() func(dir string) error {
 	if outside {
 		return a.withPlugins.Checkout
 	}
-	return a.withPlugins.Copier(a.Sandbox, a.scratch.Dir, true)
+	return a.withPlugins.Copier(a.box, a.scratch.Dir, true)
 }
 
 func (a *try) job(s *workArea, w *watch) agents.Job {

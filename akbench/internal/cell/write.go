@@ -25,7 +25,7 @@ func (r *Runner) CheckWriter(ctx context.Context, spec Spec) error {
 		return exitcode.New("sandbox_required", "outside the sandbox, %s could read the tasks", spec.Agent.ID).
 			WithHint("name an agent that starts a program, and leave out --no-sandbox")
 	}
-	p.connection, err = r.connect(ctx, spec, p.agent)
+	p.connection, err = r.connect(ctx, spec, p)
 	return err
 }
 

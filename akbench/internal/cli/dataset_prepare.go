@@ -47,7 +47,10 @@ func runDatasetPrepare(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
-	box, err := e.sandbox(c)
+	if err := checkout.NeedsWorkspace(t); err != nil {
+		return err
+	}
+	box, err := e.sandboxIfNeeded(c)
 	if err != nil {
 		return err
 	}

@@ -13,8 +13,8 @@ func doctorCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "doctor",
 		Usage: "check the project and this machine; exit 1 on a failure",
-		Description: "Checks the configuration, folders, disk, descriptors, tasks, history, sandbox, tools and " +
-			"agents.\nIt spends no tokens.",
+		Description: "Checks the configuration, folders, disk, descriptors, tasks, history, sandbox, container " +
+			"engine, tools and agents.\nIt spends no tokens.",
 		UsageText: "akbench doctor\nakbench doctor --strict --json",
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "strict", Usage: "exit 1 on a warning too"},

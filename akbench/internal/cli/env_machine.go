@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"os"
 	"sync"
 
@@ -40,6 +41,15 @@ func (m *machine) sandbox(c *cli.Context) (sandbox.Sandbox, error) {
 	return host.New(c.Context, m.files.project.PrivateDirs()...)
 }
 
+// sandboxIfNeeded is sandbox for work that may all run in containers. If there is none, only its use fails.
+func (m *machine) sandboxIfNeeded(c *cli.Context) (sandbox.Sandbox, error) {
+	box, err := m.sandbox(c)
+	if errors.Is(err, host.ErrUnavailable) {
+		return host.Missing(err), nil
+	}
+	return box, err
+}
+
 // runner returns the runner of cells, in the sandbox that the flags ask for.
 func (m *machine) runner(c *cli.Context) (*cell.Runner, error) {
 	if m.cells != nil {
@@ -49,7 +59,7 @@ func (m *machine) runner(c *cli.Context) (*cell.Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	box, err := m.sandbox(c)
+	box, err := m.sandboxIfNeeded(c)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +74,7 @@ func (m *machine) grading(c *cli.Context) (*checkout.Store, *grade.Grader, error
 	if err != nil {
 		return nil, nil, err
 	}
-	box, err := m.sandbox(c)
+	box, err := m.sandboxIfNeeded(c)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/urfave/cli/v2"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
@@ -70,6 +71,9 @@ func runEvaluateTask(c *cli.Context, e *env) error {
 	if err != nil {
 		return err
 	}
+	if err := checkout.NeedsWorkspace(t); err != nil {
+		return err
+	}
 	store, grader, err := e.grading(c)
 	if err != nil {
 		return err
@@ -98,7 +102,7 @@ func runEvaluateTask(c *cli.Context, e *env) error {
 	failure := graded.Verdict.Err()
 	result := taskEvaluation{
 		Outcome: output.OutcomeOf(failure), TaskUID: t.UID(), Evaluation: graded.Evaluation,
-		Sandbox: grader.Sandbox(),
+		Sandbox: start.Sandbox().Name(),
 	}
 	if out := c.String("out"); out != "" {
 		if result.Artifacts, err = graded.WriteEvidence(out); err != nil {

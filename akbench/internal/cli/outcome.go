@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
@@ -44,6 +45,12 @@ func printOutcome(out *output.Console, run *record.Run, dir string) {
 		table.Add("fallback", output.Yellow(seen.ModelFallback))
 	}
 	table.Add("sandbox", fmt.Sprintf("%s; network: %s", run.Sandbox, run.Network))
+	if image := run.Manifest.Environment.Image; image != nil {
+		table.Add("image", cmp.Or(image.RepoDigest, image.Digest))
+	}
+	if run.NetworkWithheld {
+		table.Add("withheld", "the network that the task declares; --task-network gives it to the agent")
+	}
 	for _, host := range run.RefusedHosts {
 		table.Add("refused", host)
 	}

@@ -34,6 +34,7 @@ akbench run single invoice-split-001 --agent opencode --runtime ollama --model q
 				Name: "infrastructure-retries", Usage: "try again up to `N` times after an infrastructure error",
 			},
 			&cli.BoolFlag{Name: "no-mutation", Usage: "do not plant the task's defect"},
+			&cli.BoolFlag{Name: "task-network", Usage: "give the agent the network that the task's container declares"},
 			&cli.BoolFlag{Name: "keep-workspace", Usage: "keep the workspace afterwards"},
 			&cli.BoolFlag{Name: "cleanup", Usage: "remove the workspace afterwards, as is the default"},
 			&cli.BoolFlag{Name: "store", Usage: "record the run in the history"},
@@ -94,7 +95,7 @@ func runSingle(c *cli.Context, e *env) error {
 func singleSpec(c *cli.Context, e *env) (cell.Spec, error) {
 	spec := cell.Spec{
 		NoMutation: c.Bool("no-mutation"), KeepWorkspace: c.Bool("keep-workspace"),
-		Retries: int(c.Uint("infrastructure-retries")),
+		Retries: int(c.Uint("infrastructure-retries")), TaskNetwork: c.Bool("task-network"),
 	}
 	if spec.KeepWorkspace && c.Bool("cleanup") {
 		return spec, contradiction("--cleanup", "--keep-workspace")

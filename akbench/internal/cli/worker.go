@@ -16,6 +16,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/cliapp"
 	"github.com/rigkit-dev/rigkit/shared/output"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/container"
 )
 
 func workerCommand() *cli.Command {
@@ -62,7 +63,11 @@ func runWorker(c *cli.Context, e *env) error {
 		e.console.Notef("worker %s is taking cells from %s, %d at a time", worker.Name, e.store.Location(),
 			worker.Concurrency)
 	}
-	if worker.Sandbox, err = e.sandbox(c); err != nil {
+	confine := e.sandbox
+	if os.Getenv(container.EngineVariable) != "" { // It may be meant for containers alone.
+		confine = e.sandboxIfNeeded
+	}
+	if worker.Sandbox, err = confine(c); err != nil {
 		return err
 	}
 	if err := worker.Run(handBack, drain); err != nil {

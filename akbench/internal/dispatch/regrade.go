@@ -19,6 +19,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/manifest"
 	"github.com/rigkit-dev/rigkit/shared/redact"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -167,9 +168,12 @@ func (r *Regrader) regrade(ctx context.Context, result *Regraded) error {
 		regrade, err = r.grade(ctx, run.Run)
 	}
 	regrade.At, regrade.GradingRules = time.Now().UTC(), record.GradingRules
-	if errors.Is(err, errScreened) || errors.Is(err, errConductScreened) {
+	if errors.Is(err, errScreened) || errors.Is(err, errConductScreened) || errors.Is(err, errInImage) {
 		result.After, result.Kept = result.Before, err.Error()
 		return nil
+	}
+	if errors.Is(err, host.ErrUnavailable) {
+		return err
 	}
 	if err == nil {
 		if err = r.Store.Runs.AddRegrade(ctx, run, regrade); err != nil && !errors.Is(err, history.ErrTaken) {
@@ -189,7 +193,10 @@ func (r *Regrader) grade(ctx context.Context, run *record.Run) (regrade history.
 	if err != nil {
 		return regrade, err
 	}
-	start, err := r.Sources.Prepare(ctx, t, false)
+	if t.InImage() {
+		return regrade, errInImage
+	}
+	start, err := r.Sources.PrepareIn(ctx, t, r.Options.Image, false)
 	if err != nil {
 		return regrade, err
 	}
@@ -237,6 +244,7 @@ func (r *Regrader) files(ctx context.Context, run *record.Run) (map[string][]byt
 }
 
 var (
+	errInImage  = errors.New("its work was the state of a container, which is gone")
 	errScreened = errors.New(
 		"screening replaced a credential in the stored diff, so it is not what the agent wrote")
 	errConductScreened = errors.New("screening replaced a credential in the stored answer or commands, " +

@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
+	"github.com/rigkit-dev/rigkit/shared/file/textfile"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
@@ -131,6 +134,8 @@ func (s *Spec) Validate() error {
 		return errors.New("verifier, steps and solution.script are for a task with a container and no repository")
 	case !s.InImage() && s.Container != nil && (s.Container.Skills != "" || len(s.Container.MCPServers) > 0):
 		return errors.New("container.skills and container.mcp_servers are for a task without a repository")
+	case len(s.Steps) > 0 && len(s.Turns) > 0:
+		return errors.New("give steps or turns, not both")
 	}
 	for i, step := range s.Steps {
 		if slices.ContainsFunc(s.Steps[:i], func(other Step) bool { return other.Name == step.Name }) {
@@ -166,6 +171,17 @@ func (s *Spec) AllSteps() []Step {
 		steps[i].Verifier, steps[i].User = &v, cmp.Or(step.User, s.Container.User)
 	}
 	return steps
+}
+
+// PromptOf returns what the agent is told in a step that has a prompt of its own.
+func (t *Task) PromptOf(step Step) (string, error) {
+	text, err := textfile.Read(t.Path(step.Prompt), yamlfile.MaxSize)
+	return t.constrained(strings.TrimSpace(text)), err
+}
+
+// Timeout returns the step's own time limit, or else fallback.
+func (s Step) Timeout(fallback time.Duration) time.Duration {
+	return cmp.Or(descriptor.Seconds(s.TimeoutSeconds), fallback)
 }
 
 // containerReferences lists the files that the container, the verifiers and the steps name.

@@ -137,11 +137,13 @@ func (t *Task) Path(name string) string {
 }
 
 // Prompt returns what the agent is told: the statement, then the constraints.
-func (t *Task) Prompt() string {
+func (t *Task) Prompt() string { return t.constrained(t.Statement) }
+
+func (t *Task) constrained(statement string) string {
 	if len(t.Constraints) == 0 {
-		return t.Statement
+		return statement
 	}
-	return t.Statement + "\n\nConstraints:\n- " + strings.Join(t.Constraints, "\n- ")
+	return statement + "\n\nConstraints:\n- " + strings.Join(t.Constraints, "\n- ")
 }
 
 // Timeout returns the task's own time limit, or 0.

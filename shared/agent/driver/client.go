@@ -88,6 +88,16 @@ func (c *Client) Missing(box sandbox.Sandbox) error {
 	return nil
 }
 
+// Files lists what the client reads on this machine, besides its installation.
+func (c *Client) Files() []string {
+	if d, ok := c.driver.(copilot); ok {
+		if dir, err := d.cache(); err == nil {
+			return []string{dir}
+		}
+	}
+	return nil
+}
+
 // Access returns what the client needs from the user's variables to reach
 // model, which may be empty. The error says which variable to set.
 func (c *Client) Access(getenv func(string) string, model string) (Access, error) {

@@ -12,6 +12,9 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
+// ErrBroken is a program that starts, but cannot tell its version.
+const ErrBroken exitcode.Kind = "agent_broken"
+
 // Version proves that the client starts in box, and returns its version.
 // It spends no tokens, and asks the program only once. A Command has no version.
 func (c *Client) Version(ctx context.Context, box sandbox.Sandbox) (string, error) {
@@ -52,7 +55,7 @@ func DetectVersion(ctx context.Context, box sandbox.Sandbox, spec sandbox.Spec, 
 	}
 	if !ended.OK() {
 		command := strings.Join(args, " ")
-		return "", exitcode.New("agent_broken", "%q %s: %s", command, ended, lastLines(stderr.String())).
+		return "", ErrBroken.New("%q %s: %s", command, ended, lastLines(stderr.String())).
 			WithHint("check that %q works, and reinstall the agent if it does not", command)
 	}
 	printed := strings.TrimSpace(stdout.String() + "\n" + stderr.String())

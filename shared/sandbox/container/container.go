@@ -199,9 +199,12 @@ func (c *Container) Close() error {
 }
 
 // Workdir returns the folder in which the container's own command would start.
-func (c *Container) Workdir() string {
-	return cmp.Or(c.config.Compose.main().WorkingDir, c.config.Image.Config.WorkingDir, "/")
+func (c Config) Workdir() string {
+	return cmp.Or(c.Compose.main().WorkingDir, c.Image.Config.WorkingDir, "/")
 }
+
+// Workdir is its Config's.
+func (c *Container) Workdir() string { return c.config.Workdir() }
 
 // Shows reports whether a path of this machine is mounted at its own place.
 func (c *Container) Shows(outside string) bool {

@@ -67,9 +67,9 @@ func NewEngine(dir string) *Engine {
 	return e
 }
 
-// Describe names the engine and its version, or says why there is none.
+// Describe names the engine and its version, or says why there is none. It changes nothing.
 func (e *Engine) Describe() (string, error) {
-	c, err := e.connect()
+	c, err := findClient()
 	return c.name() + " " + c.version, err
 }
 

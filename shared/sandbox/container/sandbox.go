@@ -62,6 +62,17 @@ func (b *Box) With(change func(*Config)) *Box {
 	return &changed
 }
 
+// WithTools returns the sandbox with further [Config.Tools].
+func (b *Box) WithTools(names []string) *Box {
+	return b.With(func(c *Config) { c.Tools = slices.Concat(c.Tools, names) })
+}
+
+// Has reports whether the image itself has a program on its PATH.
+func (b *Box) Has(name string) bool {
+	_, err := b.With(func(c *Config) { c.Agent, c.Tools = "", nil }).LookPath(name)
+	return err == nil
+}
+
 // Probe proves that a container of the image starts.
 func (b *Box) Probe() error {
 	_, err := b.searchPath()

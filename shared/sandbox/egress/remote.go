@@ -18,14 +18,19 @@ const AnyHost = "*"
 // Remote is Allow for hosts that the user did not choose. Whatever their names, it does not lead to this
 // machine's loopback, or to a link-local address such as that of a cloud's credentials.
 func Remote(spec *sandbox.Spec, hosts []string) (*Proxy, error) {
-	proxy := New(nil)
-	for _, host := range hosts {
-		if proxy.allowed = append(proxy.allowed, host); (&url.URL{Host: host}).Port() == "" {
-			proxy.allowed = append(proxy.allowed, host+":80") // Package mirrors often do without TLS.
-		}
-	}
+	proxy := New(WithPlainPort(hosts))
 	proxy.remote, proxy.open = true, slices.Contains(hosts, AnyHost)
 	return proxy, proxy.addTo(spec)
+}
+
+// WithPlainPort adds port 80 of each host that names no port, since package mirrors often do without TLS.
+func WithPlainPort(hosts []string) (all []string) {
+	for _, host := range hosts {
+		if all = append(all, host); (&url.URL{Host: host}).Port() == "" {
+			all = append(all, host+":80")
+		}
+	}
+	return all
 }
 
 var errLocal = errors.New("that is an address of this machine or its link")

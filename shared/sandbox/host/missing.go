@@ -3,8 +3,12 @@ package host
 import (
 	"context"
 
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
+
+// ErrUnavailable is New's error on a machine that has no working sandbox.
+const ErrUnavailable exitcode.Kind = "sandbox_unavailable"
 
 // Missing returns a sandbox that fails with New's error as soon as it is used. It is for a
 // machine without one, whose work may all turn out to run in containers.

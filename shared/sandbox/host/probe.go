@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -65,6 +64,6 @@ func (m *machine) unavailable(cause error) error {
 	case m.kind == seatbelt:
 		hint = "run outside any other sandbox, since sandbox-exec cannot be nested"
 	}
-	return exitcode.New("sandbox_unavailable", "no working sandbox: %w", cause).
+	return ErrUnavailable.New("no working sandbox: %w", cause).
 		WithHint("%s, or pass --no-sandbox to give the agent all your own access", hint)
 }

@@ -42,8 +42,11 @@ type Job struct {
 	// Solve applies the task's solution to the workspace. Only the reference calls it.
 	Solve func() error
 
-	// Hosts are allowed in direct mode besides the descriptor's.
-	Hosts []string
+	// Next, if set, is given the result so far after each conversation, and returns the next step or nil.
+	Next func(transcript.Result) *Step
+
+	// Hosts are allowed in direct mode besides the descriptor's, and TaskHosts in every mode.
+	Hosts, TaskHosts []string
 	// Upstream is the runtime, or nil in direct mode. Caps and OnRequest need one.
 	Upstream  *meter.Upstream
 	Caps      record.Caps
@@ -192,7 +195,10 @@ func (a *Instance) Run(ctx context.Context, box sandbox.Sandbox, job Job) (Resul
 	if a.program != nil {
 		result, err = a.program.run(ctx, box, job)
 	} else {
-		result.Result, err = a.runInProcess(ctx, job)
+		result.Result, err = job.inSteps(func(step Step) (transcript.Result, error) {
+			job.Prompt, job.Sandbox.Limits.Time = step.Prompt, step.Limit
+			return a.runInProcess(ctx, job)
+		})
 	}
 	result.Agent = a.Descriptor.ID
 	return result, err

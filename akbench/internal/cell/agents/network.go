@@ -50,13 +50,20 @@ func (p *program) directNetwork() record.Network {
 }
 
 // runDirect lets the agent reach its own vendor, through a proxy that refuses every other host.
-func (p *program) runDirect(ctx context.Context, box sandbox.Sandbox, job Job) (Result, error) {
+func (p *program) runDirect(ctx context.Context, box sandbox.Sandbox, job Job) (whole Result, err error) {
 	request := p.request(box, job)
 	if p.directNetwork() == record.NetworkOpen {
 		request.Sandbox.Network = sandbox.OpenNetwork
 	}
-	result, refused, err := attempt.Run(ctx, box, p.client, request, append(p.hosts(), job.Hosts...))
-	return Result{Result: result, RefusedHosts: refused}, err
+	hosts := slices.Concat(p.hosts(), job.Hosts, egress.WithPlainPort(job.TaskHosts))
+	whole.Result, err = job.inSteps(func(step Step) (transcript.Result, error) {
+		result, refused, err := attempt.Run(ctx, box, p.client, step.in(request), hosts)
+		whole.RefusedHosts = append(whole.RefusedHosts, refused...)
+		return result, err
+	})
+	slices.Sort(whole.RefusedHosts)
+	whole.RefusedHosts = slices.Compact(whole.RefusedHosts)
+	return whole, err
 }
 
 // sharedProtocol returns the API in which the agent and the runtime will talk.
@@ -73,7 +80,7 @@ func (p *program) sharedProtocol(upstream *meter.Upstream) (driver.Protocol, err
 			"runtime's protocols")
 }
 
-// runMetered gives the agent no network but the meter.
+// runMetered gives the agent no network but the meter, and the hosts of its task that the user allows.
 func (p *program) runMetered(ctx context.Context, box sandbox.Sandbox, job Job) (Result, error) {
 	protocol, err := p.sharedProtocol(job.Upstream)
 	if err != nil {
@@ -92,10 +99,18 @@ func (p *program) runMetered(ctx context.Context, box sandbox.Sandbox, job Job) 
 	request.Endpoint = &driver.Endpoint{
 		URL: address, Protocol: protocol, ContextWindow: job.Upstream.ContextWindow, ListsModel: job.Upstream.ListsModel,
 	}
-	own, err := p.client.Run(running, box, request)
+	proxy := egress.New(nil)
+	if len(job.TaskHosts) > 0 {
+		if proxy, err = egress.Remote(&request.Sandbox, job.TaskHosts); err != nil {
+			return Result{}, err
+		}
+	}
+	own, err := job.inSteps(func(step Step) (transcript.Result, error) {
+		return p.client.Run(running, box, step.in(request))
+	})
 
 	report := m.Report()
-	result := Result{Result: own, Meter: report}
+	result := Result{Result: own, Meter: report, RefusedHosts: proxy.Refused()}
 	result.Usage, result.Model = report.Usage, report.Model
 	// The agent's own cost stands only if it saw every token, and priced the right model.
 	agree := own.Usage != nil && report.Usage != nil && *own.Usage == *report.Usage && report.Fallback == ""

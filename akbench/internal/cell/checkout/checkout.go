@@ -13,6 +13,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/containers"
 	"github.com/rigkit-dev/rigkit/akbench/internal/concurrent"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -25,13 +26,20 @@ import (
 
 // A Store prepares tasks. It is safe for concurrent use.
 type Store struct {
+	// Images gets the images of the tasks that run in containers.
+	Images *containers.Library
+
 	box sandbox.Sandbox
 	dir string
 	// startsDir holds the starting states.
 	startsDir string
 	isScratch bool
 	*common
+	*prepared
+}
 
+// prepared is what a store shares with its forms for containers.
+type prepared struct {
 	starts  concurrent.Memo[startKey, *Start]
 	sources concurrent.Memo[sourceKey, source]
 	bases   concurrent.Memo[string, *workspace.Base]
@@ -39,7 +47,7 @@ type Store struct {
 
 // common is what a store shares with its scratch stores.
 type common struct {
-	pythons  concurrent.Memo[struct{}, python]
+	pythons  concurrent.Memo[string, python]
 	warmed   concurrent.Memo[string, struct{}]
 	installs installs
 	pins     pins
@@ -51,18 +59,24 @@ type common struct {
 type startKey struct {
 	task       *task.Task
 	noMutation bool
+	images     *containers.Prepared
 }
 
 // NewStore returns a store that keeps clones, starting states and downloaded
 // packages in dir, and runs each task's setup in box.
 func NewStore(box sandbox.Sandbox, dir string) *Store {
-	return &Store{box: box, dir: dir, startsDir: filepath.Join(dir, "starts"), common: new(common)}
+	return &Store{
+		Images: containers.NewLibrary(dir), box: box, dir: dir, startsDir: filepath.Join(dir, "starts"),
+		common: new(common), prepared: new(prepared),
+	}
 }
 
 // Scratch returns a store for tasks that may not be kept. It builds their
 // starting states in dir, and shares this one's clones and downloads.
 func (s *Store) Scratch(dir string) *Store {
-	return &Store{box: s.box, dir: s.dir, startsDir: dir, isScratch: true, common: s.common}
+	scratch := *s
+	scratch.startsDir, scratch.isScratch, scratch.prepared = dir, true, new(prepared)
+	return &scratch
 }
 
 // A Start is a prepared task.
@@ -81,6 +95,8 @@ type Start struct {
 	// UsesGit is set if the task's code may ask git something. A plain folder's cannot have counted on that,
 	// unless it has a setup or names git as a tool.
 	UsesGit bool
+	// Images is nil unless the task runs in a container.
+	Images *containers.Prepared
 
 	store *Store
 	tools toolchains
@@ -94,20 +110,16 @@ type Start struct {
 // Prepare returns the task's starting state, and builds it if need be. With
 // noMutation, the task's defect is not planted.
 func (s *Store) Prepare(ctx context.Context, t *task.Task, noMutation bool) (*Start, error) {
-	key := startKey{t, noMutation && t.Mutation != nil}
-	return s.starts.Get(key, func() (*Start, error) {
-		start := &Start{Task: t, Unmutated: key.noMutation, store: s}
-		if err := start.prepare(ctx); err != nil {
-			return nil, fmt.Errorf("task %s: %w", t.UID(), err)
-		}
-		return start, nil
-	})
+	return s.PrepareIn(ctx, t, containers.Default{}, noMutation)
 }
 
 func (st *Start) prepare(ctx context.Context) error {
 	t := st.Task
 	if err := st.Require(t.Tools...); err != nil {
 		return err
+	}
+	if t.InImage() {
+		return st.prepareInImage(ctx)
 	}
 	src, err := st.store.source(ctx, t)
 	if err != nil {
@@ -158,6 +170,9 @@ func (st *Start) openBase(ctx context.Context, src source, mutation patch) (err 
 	}
 	if st.baseKey = st.Fingerprint; len(recipe.Tags) > 0 {
 		st.baseKey = manifest.Bytes(fmt.Append(nil, st.Fingerprint, recipe.Tags))
+	}
+	if st.Images != nil && recipe.Setup != nil {
+		st.baseKey = st.keyInImage(st.baseKey)
 	}
 	st.Base, err = st.store.base(st.baseKey, func(dir string) (*workspace.Base, error) {
 		slog.Debug("building the starting state", "task", st.Task.UID(), "folder", dir)

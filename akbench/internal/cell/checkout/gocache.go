@@ -43,7 +43,7 @@ func (s *Store) goCache() string {
 		dir = filepath.Join(dir, "akbench")
 	}
 	dir, _ = filepath.Abs(dir) // Without a current folder there would be no project.
-	return filepath.Join(dir, "go-build-"+s.box.Name())
+	return filepath.Join(dir, "go-build-"+s.platform())
 }
 
 func (st *Start) goModules() string { return filepath.Join(st.downloads(), "go") }
@@ -103,11 +103,14 @@ func (st *Start) fillGoCaches(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	info, err := os.Stat(compiler)
-	if err != nil {
-		return err
+	if st.Images == nil { // An image's compiler is named by its cache.
+		info, err := os.Stat(compiler)
+		if err != nil {
+			return err
+		}
+		compiler += fmt.Sprint(info.ModTime(), info.Size())
 	}
-	key := manifest.Bytes(fmt.Append(nil, compiler, info.ModTime(), info.Size(), st.store.goCache(), needs.imports,
+	key := manifest.Bytes(fmt.Append(nil, compiler, st.store.goCache(), needs.imports,
 		needs.moduleFiles, st.inWorkDir("."), len(needs.others)))
 	marker := filepath.Join(st.downloads(), "go-ready", manifest.Hex(key))
 	_, err = st.store.warmed.Get(marker, func() (struct{}, error) {

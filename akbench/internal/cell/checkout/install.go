@@ -51,7 +51,7 @@ func (st *Start) install(ctx context.Context, tools toolchains, root string) (sh
 		return nil, err
 	}
 	skeleton := projectIn(root).Skeleton(toolchain.ManagersIn(toolchain.CommandsOf(st.Task.Install)...), files)
-	key := manifest.Bytes(fmt.Appendf(nil, "%q %s %s %q %q", st.Task.Install, st.downloads(), st.store.box.Name(),
+	key := manifest.Bytes(fmt.Appendf(nil, "%q %s %s %q %q", st.Task.Install, st.downloads(), st.store.platform(),
 		st.interpreters(tools), skeleton.Key))
 	st.installDir = filepath.Join(st.store.dir, "installs", manifest.Hex(key)[:24])
 

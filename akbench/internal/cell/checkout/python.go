@@ -65,7 +65,7 @@ func (st *Start) choosePython(ctx context.Context) (python, error) {
 // python prefers an interpreter that has pytest: the first on PATH is often a
 // version manager's, while the system's packages have it.
 func (s *Store) python(ctx context.Context) (python, error) {
-	return s.pythons.Get(struct{}{}, func() (python, error) {
+	return s.pythons.Get(s.image(), func() (python, error) {
 		var candidates []string
 		for _, name := range []string{"python3", "/usr/bin/python3", "python"} {
 			if path, err := s.box.LookPath(name); err == nil {

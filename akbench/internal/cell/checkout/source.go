@@ -32,6 +32,9 @@ type source struct {
 type sourceKey struct{ root, source, ref string }
 
 func (s *Store) source(ctx context.Context, t *task.Task) (source, error) {
+	if t.InImage() {
+		return source{id: "image"}, nil
+	}
 	if o := t.Origin; o != nil && o.Commit != "" {
 		return source{id: o.Commit + o.Omit, dir: o.Dir, commit: o.Commit, tasks: o.Omit}, nil
 	}

@@ -24,7 +24,10 @@ func (st *Start) Require(programs ...string) error {
 		if st.Base != nil && st.provides(name) {
 			continue
 		}
-		if _, err := st.store.box.LookPath(name); err != nil {
+		if _, err := st.store.box.LookPath(name); err != nil && st.Images != nil {
+			return ErrMissingToolchain.New("it needs %s in its container: %v", name, err).
+				WithHint("add %s to the image, or leave this task out", name)
+		} else if err != nil {
 			return ErrMissingToolchain.New("it needs %s, which is not installed", name).
 				WithHint("install %s and put it on PATH, or leave this task out", name)
 		}
@@ -87,8 +90,10 @@ func (st *Start) detectToolchains(ctx context.Context, top toolchain.Project) (t
 	if t.python, err = st.choosePython(ctx); err != nil {
 		return t, err
 	}
-	if t.pinned, err = st.pinnedPrograms(ctx, top, t); err != nil {
-		return t, err
+	if st.Images == nil { // An image brings its own.
+		if t.pinned, err = st.pinnedPrograms(ctx, top, t); err != nil {
+			return t, err
+		}
 	}
 	if at := slices.IndexFunc(t.pinned, func(path string) bool { return filepath.Base(path) == "python3" }); at >= 0 {
 		t.python, err = st.store.aliasPython(t.pinned[at])

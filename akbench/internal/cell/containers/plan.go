@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
@@ -40,7 +41,7 @@ func plan(ctx context.Context, t *task.Task) (_ map[*task.Container]planned, err
 	}
 	for _, step := range t.AllSteps() {
 		v := step.Verifier
-		if err := cmp.Or(checkHosts(t, v.Hosts), own.checkServices(t, v)); err != nil {
+		if err := cmp.Or(checkHosts(t, v.Hosts), own.checkServices(t, v), checkScript(t, v)); err != nil {
 			return nil, err
 		}
 		if v.Container != nil {
@@ -84,6 +85,16 @@ func checkHosts(t *task.Task, hosts []string) error {
 		}
 	}
 	return nil
+}
+
+// checkScript refuses a verifier whose command is a file of the tests that they lack.
+func checkScript(t *task.Task, v *task.Verifier) error {
+	name, amongTests := strings.CutPrefix(v.Command[0], testsDir+"/")
+	has := func(dir string) bool { return fspath.Exists(t.Path(path.Join(dir, name))) }
+	if !amongTests || v.Container != nil || slices.ContainsFunc(v.Tests, has) {
+		return nil
+	}
+	return invalid(t, "the verifier runs %s, but there is no %s in %s", v.Command[0], name, strings.Join(v.Tests, " or "))
 }
 
 func (p planned) checkServices(t *task.Task, v *task.Verifier) error {

@@ -56,8 +56,7 @@ func (l *Library) Prepare(ctx context.Context, t *task.Task, fallback Default) (
 	return l.prepared.Get(preparedKey{t, fallback}, func() (_ *Prepared, err error) {
 		p := &Prepared{task: t, verifiers: map[*task.Container]*container.Box{}}
 		if t.Container == nil {
-			image, err := l.image(ctx, container.Source{Name: fallback.Image, Dockerfile: fallback.Dockerfile})
-			p.Box = l.Sandbox(container.Config{Image: image})
+			p.Box, err = l.DefaultBox(ctx, fallback)
 			return p, err
 		}
 		plans, err := plan(ctx, t)
@@ -72,6 +71,12 @@ func (l *Library) Prepare(ctx context.Context, t *task.Task, fallback Default) (
 		p.Box = p.verifiers[t.Container]
 		return p, nil
 	})
+}
+
+// DefaultBox gets the image, and returns its sandbox.
+func (l *Library) DefaultBox(ctx context.Context, d Default) (*container.Box, error) {
+	image, err := l.image(ctx, container.Source{Name: d.Image, Dockerfile: d.Dockerfile})
+	return l.Sandbox(container.Config{Image: image}), err
 }
 
 func (l *Library) box(ctx context.Context, c *task.Container, p planned) (_ *container.Box, err error) {

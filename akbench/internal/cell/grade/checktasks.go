@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/containers"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -42,7 +43,7 @@ type CheckedTask struct {
 	Verification *Verification `json:"verification,omitempty"`
 }
 
-// Check checks the folders, several at a time. The only error is the context's.
+// Check checks the folders, several at a time. The only errors are those of [Grader.Verify].
 func (c TaskChecker) Check(
 	ctx context.Context, folders []task.Folder, onProgress func(done, total int, uid string),
 ) (*TaskReport, error) {
@@ -55,6 +56,11 @@ func (c TaskChecker) Check(
 		*checked = CheckedTask{UID: folder.Name(), Path: folder.Dir, Problems: folder.Problems(c.Registry)}
 		if folder.Task != nil {
 			checked.Warnings = folder.Task.Warnings()
+		}
+		if len(checked.Problems) == 0 {
+			if err := containers.Check(ctx, folder.Task); err != nil {
+				checked.Problems = []string{fmt.Sprintf("%v: %s", err, exitcode.Describe(err).Hint)}
+			}
 		}
 		if len(checked.Problems) > 0 || c.Sources == nil {
 			done.Add(1)

@@ -40,6 +40,9 @@ func (g *Grader) newEvaluator(
 	if err != nil {
 		return nil, err
 	}
+	if err := checkFits(start.Task, d); err != nil {
+		return nil, err
+	}
 	input, ok := start.Task.EvaluatorInputs[ref]
 	if !ok {
 		input = start.Task.EvaluatorInputs[d.ID]
@@ -49,6 +52,9 @@ func (g *Grader) newEvaluator(
 	input.ReferencePatch = cmp.Or(options.Input.ReferencePatch, input.ReferencePatch)
 
 	e := &evaluator{Evaluator: d, box: g.box, start: start, input: input, options: options}
+	if start.Images != nil {
+		e.box = start.Sandbox()
+	}
 	if e.guard, err = newGuard(start, input.Command); err != nil {
 		return nil, err
 	}

@@ -58,6 +58,8 @@ type Options struct {
 	Input     task.EvaluatorInput
 	Timeout   time.Duration
 	Resources record.Resources
+	// Image is the one in which a task that names none is to be prepared.
+	Image containers.Default
 	// NoBaseline does not compare with the untouched task, so nothing is a regression.
 	NoBaseline bool
 	// Reuse is a folder in which runs, one at a time, keep what they have
@@ -191,6 +193,3 @@ func checkUsed(input task.EvaluatorInput, evaluators []*evaluator) error {
 	return cmp.Or(check(input.Script, descriptor.PythonEvaluator, "python_evaluator"),
 		check(input.ReferencePatch, descriptor.DiffEvaluator, "diff_evaluator"))
 }
-
-// Sandbox reports how the grader's commands are confined.
-func (g *Grader) Sandbox() string { return g.box.Name() }

@@ -12,6 +12,8 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/container"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
@@ -49,16 +51,18 @@ type Verification struct {
 func (v Verification) OK() bool { return v.Status == Verified || v.Status == NoSolution }
 
 // Verify proves that the task fails untouched and passes with its solution, each
-// Rounds times. The only error is the context's.
+// Rounds times. The only errors are the context's and a missing sandbox.
 func (g *Grader) Verify(ctx context.Context, store *checkout.Store, t *task.Task, options Options) (Verification, error) {
 	var v Verification
 	start, err := store.Prepare(ctx, t, false)
 	if err == nil {
 		err = v.prove(ctx, g, start, options)
 	}
-	if err != nil {
+	if errors.Is(err, host.ErrUnavailable) {
+		return v, err
+	} else if err != nil {
 		v.Status, v.Detail = TestError, fmt.Sprintf("%v (%s)", err, exitcode.Describe(err).Hint)
-		if errors.Is(err, checkout.ErrMissingToolchain) {
+		if errors.Is(err, checkout.ErrMissingToolchain) || errors.Is(err, container.ErrNoEngine) {
 			v.Status = ToolchainMissing
 		}
 	}
@@ -73,13 +77,13 @@ func (v *Verification) prove(ctx context.Context, g *Grader, start *checkout.Sta
 	var before, after []Result
 	for range Rounds {
 		if start.Task.HasSolution() {
-			result, err := g.grade(ctx, start, submission{diff: start.Solution, role: solved}, options)
+			result, err := g.gradeState(ctx, start, solved, options)
 			if err != nil {
 				return err
 			}
 			after, v.Solution = append(after, result), append(v.Solution, result.Verdict)
 		}
-		result, err := g.grade(ctx, start, submission{role: untouched}, options)
+		result, err := g.gradeState(ctx, start, untouched, options)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -57,7 +58,8 @@ func (r *downloader) Task(ctx context.Context, m *Manifest, uid string) (*task.T
 		if uploaded.Commit != "" {
 			open = func(pack io.Reader, dir string) error { return unpackCommits(ctx, pack, dir) }
 		}
-		source, sourceErr := r.folder(ctx, uploaded.Source, open)
+		// A task that lives in its image has no source.
+		source, sourceErr := r.folder(ctx, cmp.Or(uploaded.Source, uploaded.Folder), open)
 		dir, dirErr := r.folder(ctx, uploaded.Folder, unpack)
 		if err := errors.Join(sourceErr, dirErr); err != nil {
 			return nil, fmt.Errorf("fetching the task %s: %w", uid, err)

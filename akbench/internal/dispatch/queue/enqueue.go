@@ -33,6 +33,9 @@ type Need struct {
 
 // toolchain tells apart the tasks that may need different programs.
 func toolchain(t *task.Task) string {
+	if t.Container != nil { // The programs are the image's.
+		return "container"
+	}
 	programs := slices.Concat(t.Tools, t.Evaluators)
 	for _, input := range t.EvaluatorInputs {
 		programs = append(programs, input.Command[:min(1, len(input.Command))]...)

@@ -110,6 +110,9 @@ func (u Uploader) sendSources(
 ) (map[*task.Task]task.Origin, map[string]string, error) {
 	origins, commits := map[*task.Task]task.Origin{}, map[string][]string{}
 	for _, t := range u.Plan.Tasks {
+		if t.InImage() {
+			continue
+		}
 		origin, err := u.Sources.Origin(ctx, t)
 		if err != nil {
 			return nil, nil, err

@@ -56,8 +56,9 @@ func (p *Plan) Spec(c experiment.Cell, t *task.Task) cell.Spec {
 		ExperimentUID: f.UID(), VariantUID: v.UID, ConfigHash: v.ConfigHash, Repetition: c.Repetition,
 		Task: t, Agent: v.agent.Descriptor, Parameters: v.AgentConfig, Plugins: v.plugins, Memory: p.part(v, t),
 		Mode: v.mode, Runtime: v.runtime, Lifecycle: v.lifecycle, RuntimeEnv: v.RuntimeEnv,
-		Timeout: p.timeout(t), Resources: grading.Resources,
-		Evaluators: grading.Evaluators, EvaluationTimeout: grading.Timeout, NoBaseline: grading.NoBaseline,
+		Timeout: p.timeout(t), Resources: grading.Resources, Image: grading.Image,
+		TaskNetwork: p.environment != nil && p.environment.TaskNetwork,
+		Evaluators:  grading.Evaluators, EvaluationTimeout: grading.Timeout, NoBaseline: grading.NoBaseline,
 		Checks:  grading.Checks,
 		Caps:    record.Caps{Tokens: f.Policy.MaxRunTokens, CostUSD: f.Policy.MaxRunCost},
 		Retries: f.Policy.RetryInfrastructure, KeepWorkspace: !f.Isolation.CleanupWorkspace,
@@ -69,7 +70,7 @@ func (p *Plan) Grading() grade.Options {
 	f := p.File
 	return grade.Options{
 		Evaluators: f.Evaluation.Evaluators, Checks: p.checks, NoBaseline: f.Evaluation.Baseline == "none",
-		Timeout: descriptor.Seconds(f.Policy.EvaluationTimeoutSeconds), Resources: p.resources(),
+		Timeout: descriptor.Seconds(f.Policy.EvaluationTimeoutSeconds), Resources: p.resources(), Image: p.image(),
 	}
 }
 

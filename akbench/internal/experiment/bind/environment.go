@@ -5,17 +5,22 @@ import (
 	"context"
 	"math"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/containers"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
+	"github.com/rigkit-dev/rigkit/shared/agent/driver"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/container"
 )
 
 const atEnvironment experiment.Key = "environment"
@@ -30,10 +35,7 @@ func (p *Plan) resolveEnvironment() {
 	}
 	p.pin(descriptor.KindEnvironment, d)
 	p.environment = d
-	if d.Sandbox == "docker" {
-		p.Fail(atEnvironment, "environment_sandbox_unavailable", "use sandbox: host, which akbench confines itself",
-			"the environment %s asks for Docker", d.ID)
-	}
+	p.checkImage()
 	if d.Filesystem == "full" && !d.Network {
 		p.Fail(atEnvironment, "environment_filesystem", "use filesystem: workspace, or allow the network",
 			"the environment %s has the full file system only without a sandbox, and then the network cannot be closed",
@@ -49,6 +51,33 @@ func (p *Plan) resolveEnvironment() {
 			p.Fail(atEnvironment, "environment_network", "give the agent a runtime, or allow the network",
 				"the environment %s allows no network, and %s needs it", d.ID, v.Agent)
 		}
+	}
+}
+
+// image returns the one for the tasks that name none.
+func (p *Plan) image() (image containers.Default) {
+	if d := p.environment; d != nil {
+		if image.Image = d.Image; d.Dockerfile != "" {
+			image.Dockerfile = descriptor.ResolvePath(p.project.Root, d.Dockerfile)
+		}
+	}
+	return image
+}
+
+func (p *Plan) checkImage() {
+	switch d, image := p.environment, p.image(); {
+	case !d.InContainer():
+	case d.Filesystem == "full":
+		p.Fail(atEnvironment, "environment_filesystem", "use filesystem: workspace",
+			"the environment %s asks for the full file system, which a container never sees", d.ID)
+	case image.Image != "":
+		p.Failed(atEnvironment, "environment_image", container.CheckName(image.Image))
+	case !fspath.Exists(image.Dockerfile):
+		p.Fail(atEnvironment, "environment_image", "a relative path starts at the project's root",
+			"there is no file %s", image.Dockerfile)
+	case p.project.HoldsAnswers(filepath.Dir(image.Dockerfile)) || p.project.AmongAnswers(image.Dockerfile):
+		p.Fail(atEnvironment, "environment_image", "move the Dockerfile into a folder of its own",
+			"the build context of %s holds tasks or results, which the agent must not see", d.Dockerfile)
 	}
 }
 
@@ -80,6 +109,9 @@ func (p *Plan) CheckMachine(ctx context.Context, box sandbox.Sandbox) error {
 		return exitcode.New("environment_unmet", "the environment %s needs %s", d.ID, need).
 			WithHint("%s, or change %s", step, d.File)
 	}
+	if d.InContainer() {
+		return p.checkContainer(ctx, unmet)
+	}
 	switch wanted := strings.Replace(strings.ToLower(d.OS), "macos", "darwin", 1); {
 	case wanted != "" && wanted != runtime.GOOS:
 		return unmet(d.OS+", and this is "+runtime.GOOS, "use such a machine")
@@ -103,6 +135,36 @@ func (p *Plan) CheckMachine(ctx context.Context, box sandbox.Sandbox) error {
 		said, _ := exec.CommandContext(ctx, "python3", "--version").Output()
 		if !strings.HasPrefix(strings.TrimSpace(string(said))+".", "Python "+d.Python+".") {
 			return unmet("python3 to be version "+d.Python, "put that one first on the PATH")
+		}
+	}
+	return nil
+}
+
+// checkContainer is CheckMachine for an environment whose programs are those of an image.
+func (p *Plan) checkContainer(ctx context.Context, unmet func(need, step string) error) error {
+	d := p.environment
+	if d.OS != "" && !strings.EqualFold(d.OS, "linux") {
+		return unmet(d.OS+", and containers run Linux", "remove os")
+	}
+	if len(d.Tools) == 0 && d.Python == "" {
+		return nil
+	}
+	box, err := containers.NewLibrary(p.project.Paths.Repositories).DefaultBox(ctx, p.image())
+	if err == nil {
+		err = box.Probe()
+	}
+	if err != nil {
+		return err
+	}
+	for _, tool := range d.Tools {
+		if !box.Has(tool) && (tool != "python" || !box.Has("python3")) {
+			return unmet(tool+" in its image", "add it")
+		}
+	}
+	if d.Python != "" {
+		version, _ := driver.DetectVersion(ctx, box, sandbox.Spec{}, "python3", "--version") // There may be none.
+		if !strings.HasPrefix(version+".", d.Python+".") {
+			return unmet("python3 to be version "+d.Python, "use another image")
 		}
 	}
 	return nil

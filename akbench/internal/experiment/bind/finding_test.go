@@ -54,7 +54,7 @@ func TestFindings(t *testing.T) {
 		`environment: {id: bare}`:                                                           "environment_filesystem",
 		`environment: {id: half}`:                                                           "environment_limits",
 		`environment: {id: moon}`:                                                           "environment_unknown",
-		`environment: {id: boxed}`:                                                          "environment_sandbox_unavailable",
+		`environment: {id: boxed}`:                                                          "environment_image",
 		`evaluation: {evaluators: [vibes]}`:                                                 "evaluator_undeclared",
 		`metrics: [vibes]`:                                                                  "metric_undeclared",
 		`metrics: [task_success_rate, own]`:                                                 "metric_unavailable",

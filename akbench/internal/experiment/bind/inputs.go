@@ -27,7 +27,7 @@ func (p *Plan) DescriptorFiles() (files []string) {
 }
 
 // Files returns the files and folders that the plan's descriptors name by a
-// relative path: a plugin's, and an agent's or a runtime's own scripts.
+// relative path: a plugin's, an image's build context, and an agent's or a runtime's own scripts.
 func (p *Plan) Files() (files []string) {
 	add := func(paths ...string) {
 		for _, path := range paths {
@@ -53,6 +53,10 @@ func (p *Plan) Files() (files []string) {
 		case *descriptor.Agent:
 			add(d.Files...)
 			addScript(d.Command)
+		case *descriptor.Environment:
+			if d.Dockerfile != "" {
+				add(filepath.Dir(d.Dockerfile))
+			}
 		case *descriptor.Runtime:
 			if d.Managed != nil {
 				add(d.Managed.ConfigFile)

@@ -1,11 +1,13 @@
 package bind
 
 import (
+	"context"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/containers"
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
@@ -93,6 +95,8 @@ func (s *taskSelector) checkTasks() {
 		if problems := t.Problems(s.registry); len(problems) > 0 {
 			s.Fail("dataset", "task_invalid", `see "akbench dataset validate"`, "the task %s is invalid: %s",
 				t.UID(), problems[0])
+		} else {
+			s.Failed("dataset", "task_invalid", containers.Check(context.Background(), t)) // It only reads files.
 		}
 		var chosen []string
 		for _, ref := range s.evaluators(t) {

@@ -69,6 +69,19 @@ type Environment struct {
 	Akbench string  `json:"akbench"`
 	Sandbox string  `json:"sandbox"`
 	Network Network `json:"network"`
+	// Image is nil for a run outside a container.
+	Image *ImagePin `json:"image,omitempty"`
+}
+
+// ImagePin identifies the images of a run's containers.
+type ImagePin struct {
+	// Digest is the engine's id of the agent's image, and RepoDigest the name by which a pulled one can be pulled again.
+	Digest     string `json:"digest"`
+	RepoDigest string `json:"repo_digest,omitempty"`
+	// Others holds the ids of the services' and the verifiers' images, by name.
+	Others map[string]string `json:"others,omitempty"`
+	// HoldsTask is set if the task lives in the image, so that the run has no diff.
+	HoldsTask bool `json:"holds_task,omitempty"`
 }
 
 // Execution holds the settings of a run.
@@ -81,6 +94,7 @@ type Execution struct {
 	Evaluators               []string          `json:"evaluators"`
 	NoMutation               bool              `json:"no_mutation,omitempty"`
 	NoBaseline               bool              `json:"no_baseline,omitempty"`
+	TaskNetwork              bool              `json:"task_network,omitempty"`
 	// MemorySnapshot is the digest of the store that the run started from.
 	MemorySnapshot string    `json:"memory_snapshot,omitempty"`
 	Caps           Caps      `json:"caps,omitzero"`

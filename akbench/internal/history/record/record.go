@@ -39,6 +39,8 @@ type Run struct {
 	Sandbox      string   `json:"sandbox"`
 	Network      Network  `json:"network"`
 	RefusedHosts []string `json:"refused_hosts,omitempty"`
+	// NetworkWithheld is set if the task declares a network that the agent did not get.
+	NetworkWithheld bool `json:"network_withheld,omitempty"`
 	// WorkspacePath is set only when the workspace was kept.
 	WorkspacePath string `json:"workspace_path,omitempty"`
 	SessionID     string `json:"session_id"`

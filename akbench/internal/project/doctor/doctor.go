@@ -70,7 +70,14 @@ func Examine(ctx context.Context, options Options) []Check {
 			}
 		},
 		func() []Check { return checkHistory(ctx, options.History) },
-		func() []Check { return []Check{checkSandbox(options.Sandbox())} },
+		func() []Check {
+			registry, _ := descriptors()
+			confined := checkSandbox(options.Sandbox())
+			if confined.Status == Fail && allInContainers(tasks()) {
+				confined.Status = Info
+			}
+			return append([]Check{confined}, checkEngine(p, registry, tasks())...)
+		},
 		func() []Check { return checkTools(p.Doctor, tasks()) },
 		func() []Check {
 			registry, _ := descriptors()

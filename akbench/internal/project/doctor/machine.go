@@ -47,7 +47,7 @@ func checkTools(config project.Doctor, folders []task.Folder) (checks []Check) {
 	missing := map[string]Check{}
 	needed := map[string]int{}
 	for _, folder := range folders {
-		if folder.Task != nil {
+		if folder.Task != nil && folder.Task.Container == nil {
 			for _, tool := range folder.Task.Tools {
 				needed[tool]++
 			}
