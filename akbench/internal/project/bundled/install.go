@@ -103,6 +103,9 @@ func (in *installer) install(file File) error {
 		in.Tasks++
 		_, err := in.create(filepath.Join(in.project.Paths.Datasets, rest), "task", file.Data)
 		return err
+	case top == "datasets" && path.Base(path.Dir(rest)) == "calibration":
+		_, err := in.create(filepath.Join(in.project.Paths.Datasets, rest), "calibration", file.Data)
+		return err
 	case top == "datasets":
 		_, err := in.create(filepath.Join(in.project.Paths.Datasets, rest), "", file.Data)
 		return err

@@ -9,6 +9,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/project"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
+	"github.com/rigkit-dev/rigkit/shared/judge"
 )
 
 // Schemas returns each schema by its file's name, such as agent.json.
@@ -17,6 +18,7 @@ func Schemas() (map[string][]byte, error) {
 	var err error
 	for name, format := range map[string]any{
 		"config": &project.Config{}, "task": &task.Task{}, "experiment": &experiment.File{},
+		"calibration": &judge.CalibrationTrial{},
 	} {
 		if files[name+".json"], err = yamlfile.Schema("akbench "+name, format); err != nil {
 			return nil, err
