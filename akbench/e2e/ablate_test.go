@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
@@ -81,6 +82,9 @@ When you implement, begin with the smallest step.
 	if p := result.Parts[0]; p.Factor != "rule-password" || *p.Success.Difference != 1 {
 		t.Errorf("the first part is %+v", p)
 	}
+	if p := result.Parts[3]; p.Factor != "notes-mcp" || p.Tokens == nil {
+		t.Errorf("the server is %+v", p)
+	}
 }
 
 // Codex reads only AGENTS.md of this folder, so CLAUDE.md must not stand in for it where it is off.
@@ -123,27 +127,108 @@ func TestAblationGroupsPartsAndRefusesWhatItCannotSplit(t *testing.T) {
 }
 
 func TestEachClientGetsOnlyTheSectionsThatAreOn(t *testing.T) {
-	for _, client := range []agenttest.Client{agenttest.Codex, agenttest.Gemini} {
-		t.Run(string(client), func(t *testing.T) {
-			t.Parallel()
-			b := newPluginBench(t, client, solveIfTold(), "")
-			b.write(sectionedNotes)
-			b.run(0, "experiment", "new", "parts", "--agent", string(client), "--task", "a", "--pin", "layout",
-				"--ablate", "instructions:plugins/sections.md")
-			var result analysis.Result
-			b.json(&result, 0, "experiment", "run", "parts", "--store")
-			for _, arm := range result.Arms {
-				for _, p := range arm.Plugins {
-					if p.ID != "the-shop" && p.Enabled != (p.Loaded == 1) {
-						t.Errorf("%s has %+v", arm.Label, p)
-					}
+	t.Parallel()
+	agenttest.Each(t, func(t *testing.T, client agenttest.Client) {
+		b := newPluginBench(t, client, solveIfTold(), "")
+		b.write(sectionedNotes)
+		b.run(0, "experiment", "new", "parts", "--agent", string(client), "--task", "a", "--pin", "layout",
+			"--ablate", "instructions:plugins/sections.md")
+		var result analysis.Result
+		b.json(&result, 0, "experiment", "run", "parts", "--store")
+		for _, arm := range result.Arms {
+			for _, p := range arm.Plugins {
+				if p.ID != "the-shop" && p.Enabled != (p.Loaded == 1) {
+					t.Errorf("%s has %+v", arm.Label, p)
 				}
 			}
-			if result.Scored != 4 || *result.Parts[1].Success.Difference != 1 {
-				t.Errorf("%d runs gave %+v", result.Scored, result.Parts)
-			}
-			b.write(strings.Replace(sectionedNotes, "## Deploys", "## Releases", 1))
-			b.run(1, "experiment", "validate", "parts")
-		})
+		}
+		if result.Scored != 4 || *result.Parts[1].Success.Difference != 1 {
+			t.Errorf("%d runs gave %+v", result.Scored, result.Parts)
+		}
+		b.write(strings.Replace(sectionedNotes, "## Deploys", "## Releases", 1))
+		b.run(1, "experiment", "validate", "parts")
+	})
+}
+
+// The agent opens one of two skills, and reads a file of one of two scoped rules.
+func TestUsedCountsCalledSkillsAndLoadedScopedRules(t *testing.T) {
+	t.Parallel()
+	b := newPluginBench(t, agenttest.Claude, agenttest.Steps(
+		agenttest.Read("web/page.js"), agenttest.UseSkill("release"), agenttest.Say("Done.")), "-- web/page.js --\n")
+	b.write(`-- kit/.agents/rules/web.md --
+---
+paths: ["web/**"]
+---
+Escape every text that goes into a page.
+-- kit/.agents/rules/sql.md --
+---
+paths: ["**/*.sql"]
+---
+Give every table a key that counts upwards.
+-- kit/.agents/skills/release/SKILL.md --
+---
+name: release
+description: Cuts a release of the shop from its main branch.
+---
+Tag it.
+-- kit/.agents/skills/rollback/SKILL.md --
+---
+name: rollback
+description: Takes a release of the shop back after a fault.
+---
+Untag it.`)
+	b.run(0, "experiment", "new", "parts", "--agent", "claude-code", "--task", "a", "--ablate", "agentrig:kit")
+	var result analysis.Result
+	b.json(&result, 0, "experiment", "run", "parts", "--store")
+	var got []string
+	for _, p := range result.Parts {
+		got = append(got, p.Factor+" "+p.Used())
 	}
+	want := "rule-sql loaded in 0 of 4; rule-web loaded in 4 of 4; skill-release called in 4 of 4; " +
+		"skill-rollback called in 0 of 4"
+	if strings.Join(got, "; ") != want || result.Parts[0].Advice != analysis.NotKnown {
+		t.Errorf("%q\n%+v", got, result.Parts)
+	}
+}
+
+const draftedChecks = `checks:
+  - {name: deploys/no-tag, rule: Never push a tag from a laptop., not_ran: git tag}
+  - {name: deploys/broken, ran: "("}
+  - {name: elsewhere/polite, answer_matches: please}
+`
+
+// The scripted agent makes a tag unless it is told not to.
+func TestAModelDraftsChecksThatShowWhatIsFollowed(t *testing.T) {
+	t.Parallel()
+	var draft atomic.Value
+	b := newPluginBench(t, agenttest.Claude, func(r agenttest.Request) agenttest.Step {
+		switch {
+		case r.Count("Write checks.yaml") > 0:
+			return agenttest.Steps(agenttest.Read("parts/deploys.md"),
+				agenttest.Write("checks.yaml", fmt.Sprint(draft.Load())), agenttest.Say("Written."))(r)
+		case r.Count("Never push a tag") > 0:
+			return agenttest.Say("Done.")
+		default:
+			return agenttest.Steps(agenttest.Shell("git tag v1"), agenttest.Say("Done."))(r)
+		}
+	}, "")
+	b.write(sectionedNotes)
+	create := []string{
+		"experiment", "new", "parts", "--agent", "claude-code", "--task", "a", "--pin", "layout",
+		"--ablate", "instructions:plugins/sections.md", "--draft-checks", "claude-code",
+	}
+	draft.Store("I could not think of any.")
+	wantText(t, b.refusal(create...).Message, "drafted no usable check")
+
+	draft.Store(draftedChecks)
+	wantText(t, b.run(0, create...), "A model wrote 1 check", "No check for: house-style, password",
+		"missing closing )", `"elsewhere/polite" is named for no part`)
+	const file = "descriptors/evaluators/parts-checks.yaml"
+	wantText(t, b.read(file), "written_by: model", "advisory: true")
+	wantText(t, b.run(0, "experiment", "run", "parts", "--store"), "no-tag (model-written)", "with 100%", "without 0%")
+	wantText(t, b.read("reports/experiments/parts@1.0.0/index.html"), "no-tag (model-written)")
+
+	b.write("-- " + file + " --\n" + strings.Replace(b.read(file), "not_ran:", "ran:", 1))
+	wantText(t, b.run(0, "experiment", "regrade", "parts", "--all"), "with 0%", "without 100%")
+	b.run(0, "history", "verify")
 }

@@ -301,6 +301,9 @@ func TestEveryClientLoadsEveryTypeOfPlugin(t *testing.T) {
 			if p.Loaded.Answer != record.Yes || (p.Used.Answer == record.Yes) != (p.ID == "server") {
 				t.Errorf("%+v", p)
 			}
+			if (p.ToolTokens > 0) != (p.ID == "server" && client != agenttest.Codex) {
+				t.Errorf("the tools of %s take %d tokens", p.ID, p.ToolTokens)
+			}
 		}
 		// Neither git nor the graded diff shows the plugins' files.
 		if diff := b.read("data/artifacts/runs", run.UID, record.DiffFile); strings.Count(diff, "diff --git") != 2 ||

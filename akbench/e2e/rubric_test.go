@@ -156,7 +156,8 @@ func TestAFailedJudgeIsMissingDataUntilARegrade(t *testing.T) {
 	b := newBench(t, "--no-examples")
 	b.write(explainTask + reviewers + grepJudge("elsewhere"))
 	_ = b.command("experiment", "run", "reviews", "--store").Run() // incomplete
-	b.wantReviews("right (baseline) 100%", "count as missing, not as failed", "the verdict rests on the judge grepper")
+	b.wantReviews("right (baseline) 100%", "count as missing, not as failed", "the verdict rests on the judge grepper",
+		"A model judge decided 2 of the 2 results.", "Not counted: 2 runs whose judge failed")
 	wantText(t, b.run(1, "run", "single", "explain", "--agent", "wrong"), "evaluator_error", "so there is no verdict")
 
 	b.write(grepJudge("nothing"))

@@ -105,6 +105,7 @@ func (p *Plugin) add(evidence record.PluginEvidence) {
 	p.Runs++
 	p.Installed += count(evidence.Installed.Answer == record.Yes)
 	p.Loaded += count(evidence.Loaded.Answer == record.Yes)
+	p.toolTokens = max(p.toolTokens, evidence.ToolTokens)
 	for _, d := range evidence.Differences {
 		p.differed[d.From] = p.differed[d.From] || d.Seen
 	}

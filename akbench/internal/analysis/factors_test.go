@@ -112,7 +112,8 @@ func TestAblationAdvice(t *testing.T) {
 	d := a.data(t, 1)
 	d.experiment.Parts[3].Safety, d.experiment.Parts[4].Safety = true, true
 	if r := d.conclude(1); fmt.Sprint(advice(r)) != "[keep remove remove not known not known]" ||
-		!strings.Contains(r.Answer, "with p0") || !strings.Contains(fmt.Sprint(r.Warnings), "Interactions") {
+		!strings.Contains(r.Answer, "with p0") || !strings.Contains(r.Answer, "to keep p0, and to remove p1 and p2.") ||
+		!strings.Contains(fmt.Sprint(r.Warnings), "Interactions") {
 		t.Errorf("%v: %s %v", advice(r), r.Answer, r.Warnings)
 	}
 	a.tasks = 10
@@ -121,20 +122,24 @@ func TestAblationAdvice(t *testing.T) {
 	}
 }
 
-// No part bears on success. The rule of p0 is followed only with it, that of p1 always, and that of p2 never applies.
+// No part bears on success. The rule of p0 is followed only with it, that of p1 always, that of p2
+// never applies, and that of p3 is never followed.
 func TestAblationHeedsBehaviourChecks(t *testing.T) {
-	d := ablation{experiment.Screening, make([]float64, 3), 100, 1}.data(t, 1)
+	d := ablation{experiment.Screening, make([]float64, 4), 100, 1}.data(t, 1)
 	for i, a := range d.arms {
 		for task := range a.tasks {
 			a.addChecks(task, []record.CheckOutcome{
 				{Name: "p0", Applied: true, Followed: d.experiment.Variants[i].Values["p0"] == true},
-				{Name: "p1/tabs", Applied: true, Followed: true}, {Name: "p2"},
+				{Name: "p1/tabs", Applied: true, Followed: true}, {Name: "p2"}, {Name: "p3", Applied: true},
 			})
 		}
 	}
 	rows := d.conclude(1).PartTable().Rows
 	for i, want := range [][2]string{
-		{"with 100% (96% to 100%), without 0% (", "keep"}, {"tabs, with 100% (", "remove"}, {"with: never", "not known"},
+		{"with 100% (96% to 100%), without 0% (", "keep"},
+		{"tabs, with 100% (", "remove: its rule is followed anyway"},
+		{"with: never", "not known"},
+		{"with 0% (", "remove: its rule is ignored either way"},
 	} {
 		if !strings.HasPrefix(rows[i][3], want[0]) || !strings.HasPrefix(rows[i][5], want[1]) {
 			t.Errorf("the row is %q", rows[i])

@@ -62,6 +62,9 @@ func (d *data) parts(l look, contrasts []contrast, effects []MainEffect) (parts 
 			Success: of(metrics.Success), Cost: of(metrics.Cost), Removal: removed[i].Margin,
 			Checks: following[declared.Factor],
 		}
+		if p.Tokens == nil && p.Evidence.toolTokens > 0 {
+			p.Tokens = new(p.Evidence.toolTokens)
+		}
 		p.Advice, p.Why = p.advise(removed[i], len(contrasts))
 		parts = append(parts, p)
 	}
@@ -88,10 +91,28 @@ func (p Part) advise(removal Effect, among int) (Advice, string) {
 	case slices.ContainsFunc(p.Checks, func(f Following) bool { return !f.unneeded }):
 		return NotKnown, "its rule may be followed less without it; it takes more tasks to which the check applies"
 	case removal.Verdict == stats.Equivalent && removal.mayBeWorse == "":
-		return Remove, "without it, " + removal.marginClause()
+		return Remove, p.futility() + "without it, " + removal.marginClause()
 	default:
-		return NotKnown, removal.whatItTakes(among)
+		return NotKnown, p.futility() + removal.whatItTakes(among)
 	}
+}
+
+// futility is a clause for a part whose checks fare as well without it, where their rates show why.
+func (p Part) futility() string {
+	const seldom, mostly = 0.1, 0.9
+	followed, ignored := 0, 0
+	for _, f := range p.Checks {
+		followed += count(f.Without.Mean >= mostly)
+		ignored += count(max(f.With.Mean, f.Without.Mean) <= seldom)
+	}
+	switch len(p.Checks) {
+	case 0:
+	case followed:
+		return "its rule is followed anyway; "
+	case ignored:
+		return "its rule is ignored either way; "
+	}
+	return ""
 }
 
 // whatItTakes says how many tasks would settle the removal of a part, going by the spread of those that ran.

@@ -3,23 +3,27 @@ package analysis
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
+	"github.com/rigkit-dev/rigkit/shared/output"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
 
-// Costs gives a line for the part's size, and one for its effect on the cost of a run.
-func (p Part) Costs() []string {
-	lines := []string{"size unknown"}
-	if p.Tokens != nil {
-		lines[0] = fmt.Sprintf("~%d tokens", *p.Tokens)
+// Size spells what the part adds to a request.
+func (p Part) Size() string {
+	if p.Tokens == nil {
+		return "size unknown"
 	}
-	if p.Cost.Difference != nil {
-		lines = append(lines, "run "+p.Cost.withRange())
+	return "~" + output.Count(*p.Tokens, "token")
+}
+
+// RunCost spells the part's effect on the cost of a run. It is empty if that is not known.
+func (p Part) RunCost() string {
+	if p.Cost.Difference == nil {
+		return ""
 	}
-	return lines
+	return p.Cost.Change() + " a run"
 }
 
 // Used spells how often the part was called or, where it has nothing to call, loaded.
@@ -39,6 +43,9 @@ func (p Part) Followed() (lines []string) {
 		a := Arm{Success: rate}
 		return side + " " + a.Rate() + " (" + a.Range() + ")"
 	}
+	if len(p.Checks) == 0 {
+		return []string{"no check"}
+	}
 	for _, f := range p.Checks {
 		name := strings.TrimPrefix(strings.TrimPrefix(f.Check, p.Factor), "/")
 		if label := checkLabel(name, f.ModelWritten); label != "" {
@@ -56,26 +63,38 @@ func (e Effect) withRange() string {
 	return e.Change() + " (" + e.Range() + ")"
 }
 
-// HasChecks reports whether any part has a behaviour check.
-func (r *Result) HasChecks() bool {
-	return slices.ContainsFunc(r.Parts, func(p Part) bool { return len(p.Checks) > 0 })
-}
-
 // PartTable has a row for each part.
 func (r *Result) PartTable() Table {
 	t := Table{Title: "Parts", Header: []string{"part", "costs", "used", "followed", "success", "advice"}}
 	for _, p := range r.Parts {
+		costs := p.Size()
+		if p.Cost.Difference != nil {
+			costs += ", " + p.Cost.withRange() + " a run"
+		}
 		t.Rows = append(t.Rows, []string{
-			p.Factor, strings.Join(p.Costs(), ", "), p.Used(), cmp.Or(strings.Join(p.Followed(), ", "), "no check"),
+			p.Factor, costs, p.Used(), strings.Join(p.Followed(), ", "),
 			p.Success.withRange(), string(p.Advice) + ": " + p.Why,
 		})
 	}
-	if !r.HasChecks() {
-		column := slices.Index(t.Header, "followed")
-		t.Header = slices.Delete(t.Header, column, column+1)
-		for i, row := range t.Rows {
-			t.Rows[i] = slices.Delete(row, column, column+1)
+	return t
+}
+
+// adviceSentences sum up the last column, as far as it is known.
+func (r *Result) adviceSentences() []string {
+	var clauses []string
+	for _, advice := range []Advice{Keep, Remove} {
+		var names []string
+		for _, p := range r.Parts {
+			if p.Advice == advice {
+				names = append(names, p.Factor)
+			}
+		}
+		if len(names) > 0 {
+			clauses = append(clauses, "to "+string(advice)+" "+and(names))
 		}
 	}
-	return t
+	if len(clauses) == 0 {
+		return nil
+	}
+	return []string{"The advice is " + strings.Join(clauses, ", and ") + "."}
 }

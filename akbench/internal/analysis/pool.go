@@ -76,6 +76,7 @@ func (c *cell) tally(read reading) stats.Tally {
 
 func (p *Plugin) merge(other *Plugin) {
 	p.Runs, p.Installed, p.Loaded = p.Runs+other.Runs, p.Installed+other.Installed, p.Loaded+other.Loaded
+	p.toolTokens = max(p.toolTokens, other.toolTokens)
 	if other.Used != nil {
 		p.Used = new(*cmp.Or(p.Used, new(0)) + *other.Used)
 	}

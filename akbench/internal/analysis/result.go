@@ -105,6 +105,8 @@ type Plugin struct {
 
 	// differed says, by the id of a like plugin, whether text that it lacks ever reached the model.
 	differed map[string]bool
+	// toolTokens is the most that its servers' tools were seen to add to a request.
+	toolTokens int
 }
 
 // Comparison sets one variant against the baseline on one metric.

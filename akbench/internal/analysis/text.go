@@ -43,7 +43,7 @@ func (r *Result) Of(metric string) []Comparison {
 }
 
 func (r *Result) answer() string {
-	sentences := append([]string{r.verdictSentence()}, r.judgeSentences()...)
+	sentences := slices.Concat([]string{r.verdictSentence()}, r.adviceSentences(), r.judgeSentences())
 	if r.Chosen != nil {
 		sentences = append(sentences, fmt.Sprintf(
 			"This is about tasks chosen from %d, mostly because earlier runs differed on them, and not about all %[1]d.",
@@ -179,6 +179,8 @@ func (e Effect) Change() string {
 		return ""
 	case e.Relative:
 		return e.signed(*e.Difference)
+	case e.signed(math.Abs(*e.Difference)) == "+1":
+		return e.signed(*e.Difference) + " point"
 	default:
 		return e.signed(*e.Difference) + " points"
 	}

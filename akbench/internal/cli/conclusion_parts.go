@@ -15,12 +15,18 @@ func printParts(out *output.Console, r *analysis.Result) {
 	const adviceWidth = 26
 	table := output.NewTable(r.PartTable().Header...)
 	for _, p := range r.Parts {
-		columns := [][]string{{p.Factor}, p.Costs(), {p.Used()}}
-		if r.HasChecks() {
-			columns = append(columns, p.Followed())
+		how, often, _ := strings.Cut(p.Used(), " in ")
+		columns := [][]string{
+			{p.Factor},
+			{p.Size(), p.RunCost(), p.Cost.Range()},
+			{how + " in", often},
+			p.Followed(),
+			{cmp.Or(p.Success.Change(), metrics.NotMeasured), p.Success.Range()},
+			append([]string{string(p.Advice)}, wrap(p.Why, adviceWidth)...),
 		}
-		columns = append(columns, []string{cmp.Or(p.Success.Change(), metrics.NotMeasured), p.Success.Range()},
-			append([]string{string(p.Advice)}, wrap(p.Why, adviceWidth)...))
+		for i, lines := range columns {
+			columns[i] = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+		}
 		tallest := slices.MaxFunc(columns, func(a, b []string) int { return len(a) - len(b) })
 		for line := range tallest {
 			cells := slices.Repeat([]any{""}, len(columns))

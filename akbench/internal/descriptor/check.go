@@ -21,6 +21,8 @@ type Check struct {
 	Condition
 }
 
+const maxPattern = 1000
+
 // ModelWritten is the WrittenBy of a check that a model drafted.
 const ModelWritten = "model"
 
@@ -65,6 +67,9 @@ func (c *Condition) Validate() error {
 	}
 	patterns := []Pattern{c.Ran, c.NotRan, c.DiffMatches, c.DiffLacks, c.AnswerMatches, c.AnswerLacks}
 	for _, pattern := range slices.Concat(patterns, c.InOrder) {
+		if len(pattern) > maxPattern {
+			return fmt.Errorf("a pattern has %d bytes, and the limit is %d", len(pattern), maxPattern)
+		}
 		if _, err := regexp.Compile(string(pattern)); err != nil {
 			return err
 		}

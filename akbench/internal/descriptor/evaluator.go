@@ -12,7 +12,7 @@ type Evaluator struct {
 type EvaluatorSpec struct {
 	Kind                 EvaluatorKind    `json:"kind" check:"required" doc:"Which of akbench's graders does the work."`
 	Command              yamlfile.Command `json:"command,omitempty" doc:"The command to run where a task gives none."`
-	Checks               []Check          `json:"checks,omitempty" doc:"For the kind behaviour: checks for every task that names this evaluator."`
+	Checks               []Check          `json:"checks,omitempty" check:"max=200" doc:"For the kind behaviour: checks for every task that names this evaluator."`
 	Criteria             []Criterion      `json:"criteria,omitempty" doc:"For the kind rubric: criteria for every task that names this evaluator."`
 	Judge                *Judge           `json:"judge,omitempty" doc:"For the kind rubric: the agent that scores."`
 	RunsOutsideWorkspace bool             `json:"runs_outside_workspace" default:"true" doc:"For readers only: grading is always on a copy."`

@@ -44,8 +44,10 @@ func (p Part) Tokens() int {
 			size += len(textOf(file))
 		}
 	}
-	return (size + bytesPerToken - 1) / bytesPerToken
+	return tokensOf(size)
 }
+
+func tokensOf(bytes int) int { return (bytes + bytesPerToken - 1) / bytesPerToken }
 
 var safetyWords = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)\b(never|must not|do not|don['’]t|forbidden|safety|security|secrets?|credentials?|` +

@@ -28,12 +28,16 @@ type Watch struct {
 	seen     map[*placed]string // what of the plugin was in a request
 	listed   map[*placed]string // a server of the plugin whose tools the agent fetched
 	differed map[differenceKey]bool
-	attached []*sent // the scoped rules in the agent's saved sessions
+	offered  map[*placed]int // the tokens of the plugin's tools, in the first request that showed it
+	attached []*sent         // the scoped rules in the agent's saved sessions
 }
 
 // Watch returns a Watch that has seen nothing yet.
 func (l *Layout) Watch() *Watch {
-	return &Watch{layout: l, seen: map[*placed]string{}, listed: map[*placed]string{}, differed: map[differenceKey]bool{}}
+	return &Watch{
+		layout: l, seen: map[*placed]string{}, listed: map[*placed]string{}, differed: map[differenceKey]bool{},
+		offered: map[*placed]int{},
+	}
 }
 
 // Request takes the body of one model request.
@@ -44,7 +48,9 @@ func (w *Watch) Request(body []byte) {
 	text := sync.OnceValue(func() *sent { return &sent{raw: RequestText(body)} })
 	for _, p := range w.layout.plugins {
 		if w.seen[p] == "" && len(p.signs) > 0 {
-			w.seen[p] = firstSeen(p.signs, text())
+			if w.seen[p] = firstSeen(p.signs, text()); w.seen[p] != "" {
+				w.offered[p] = w.layout.toolTokens(p, body)
+			}
 		}
 		w.noteDifferences(p, text)
 	}
@@ -90,7 +96,7 @@ func (w *Watch) Evidence(result transcript.Result, rehearsed bool) []record.Plug
 	for _, p := range w.layout.plugins {
 		d := p.Descriptor
 		e := record.PluginEvidence{ID: d.ID, Version: d.Version, Type: d.Type, Enabled: p.Enabled, Installed: p.installed}
-		e.Used = w.layout.used(p, result)
+		e.Used, e.ToolTokens = w.layout.used(p, result), w.offered[p]
 		switch {
 		case w.seen[p] != "":
 			e.Loaded = yes("%s was in %s", w.seen[p], request)

@@ -12,6 +12,8 @@ type PluginEvidence struct {
 	Installed Evidence `json:"installed"`
 	Loaded    Evidence `json:"loaded"` // seen in a model request or an agent event
 	Used      Evidence `json:"used"`   // a skill or tool of the plugin was called
+	// ToolTokens estimates what its servers' tools add to a request. It is 0 if no request named them.
+	ToolTokens int `json:"tool_tokens,omitempty"`
 	// Differences is set where the plugin is on, and shares some of its text with one that is off.
 	Differences []Difference `json:"differences,omitempty"`
 }

@@ -28,7 +28,7 @@ type Work struct {
 // Judge returns an outcome for each check, which must be valid. It fails if the trajectory
 // cannot be read, or if a deciding check needs commands that the agent does not show.
 func Judge(checks []descriptor.Check, work Work) (outcomes []record.CheckOutcome, err error) {
-	j := judge{Work: work}
+	j := judge{Work: work, added: map[string][]string{}}
 	if work.Conduct != nil && slices.ContainsFunc(checks, readsCommands) {
 		if j.commands, err = commandsIn(work.Conduct.Trajectory); err != nil {
 			return nil, err
@@ -63,6 +63,8 @@ func readsCommands(c descriptor.Check) bool { return c.ReadsCommands() || c.When
 type judge struct {
 	Work
 	commands []string
+	// added keeps the lines that each file gains, since many checks read them.
+	added map[string][]string
 }
 
 // breach says why a condition does not hold, or returns "". It quotes the check and
@@ -118,11 +120,11 @@ func (j judge) diffBreach(c *descriptor.Condition) string {
 	if len(c.In) > 0 {
 		read = j.changesTo(c.In)
 	}
-	if c.DiffMatches != "" && fileThatAdds(read, c.DiffMatches) == "" {
+	if c.DiffMatches != "" && j.fileThatAdds(read, c.DiffMatches) == "" {
 		return fmt.Sprintf("no added line matches `%s`", c.DiffMatches)
 	}
 	if c.DiffLacks != "" {
-		if file := fileThatAdds(read, c.DiffLacks); file != "" {
+		if file := j.fileThatAdds(read, c.DiffLacks); file != "" {
 			return fmt.Sprintf("a line added to %s matches `%s`", file, c.DiffLacks)
 		}
 	}
@@ -137,17 +139,29 @@ func (j judge) changesTo(globs []string) workspace.Diff {
 }
 
 // fileThatAdds returns the first file that gains a line which matches, or "".
-func fileThatAdds(diff workspace.Diff, pattern descriptor.Pattern) string {
+func (j judge) fileThatAdds(diff workspace.Diff, pattern descriptor.Pattern) string {
 	wanted := compile(pattern)
 	for _, change := range diff {
-		_, hunks, _ := strings.Cut(string(workspace.Diff{change}.Patch()), "\n@@ ")
-		for line := range strings.Lines(hunks) {
-			if added, ok := strings.CutPrefix(line, "+"); ok && wanted.MatchString(strings.TrimRight(added, "\r\n")) {
-				return change.Path
-			}
+		if slices.ContainsFunc(j.addedLines(change), wanted.MatchString) {
+			return change.Path
 		}
 	}
 	return ""
+}
+
+func (j judge) addedLines(change workspace.Change) []string {
+	lines, known := j.added[change.Path]
+	if known {
+		return lines
+	}
+	_, hunks, _ := strings.Cut(string(workspace.Diff{change}.Patch()), "\n@@ ")
+	for line := range strings.Lines(hunks) {
+		if added, ok := strings.CutPrefix(line, "+"); ok {
+			lines = append(lines, strings.TrimRight(added, "\r\n"))
+		}
+	}
+	j.added[change.Path] = lines
+	return lines
 }
 
 func (j judge) answerBreach(c *descriptor.Condition) string {
