@@ -10,12 +10,14 @@ const (
 	sampleSize = 25
 	// raceMargin is how many more failures in a sample show that a check detects the task's defect.
 	raceMargin = 6
+	// Runs that reach a limit are costly, so no more are made once those lead the others by leadToStop.
+	leadToStop = 2
 )
 
 // An outcome is how one check, such as a test, fared in one run.
 type outcome struct {
 	passed bool
-	// stopped is set if the run reached a limit, which makes another too costly.
+	// stopped is set if the run reached a limit.
 	stopped bool
 }
 
@@ -23,7 +25,7 @@ type outcome struct {
 type trials func(ctx context.Context, i int) (outcome, error)
 
 // A tally counts a check's outcomes.
-type tally struct{ passes, failures int }
+type tally struct{ passes, failures, stops int }
 
 func (t tally) runs() int    { return t.passes + t.failures }
 func (t tally) varies() bool { return t.passes > 0 && t.failures > 0 }
@@ -33,9 +35,11 @@ func (t tally) settled() bool {
 	return t.passes-t.failures >= leadToPass || t.failures-t.passes >= leadToFail
 }
 
+func (t tally) tooCostly() bool { return t.stops-(t.runs()-t.stops) >= leadToStop }
+
 // until counts outcomes until there are enough, or a whole sample.
 func (run trials) until(ctx context.Context, enough func(tally) bool) (t tally, err error) {
-	for t.runs() < sampleSize && !enough(t) {
+	for t.runs() < sampleSize && !t.tooCostly() && !enough(t) {
 		o, err := run(ctx, t.runs())
 		if err != nil {
 			return t, err
@@ -46,7 +50,7 @@ func (run trials) until(ctx context.Context, enough func(tally) bool) (t tally, 
 			t.failures++
 		}
 		if o.stopped {
-			break
+			t.stops++
 		}
 	}
 	return t, nil

@@ -63,7 +63,7 @@ func TestErrorRates(t *testing.T) {
 
 func TestPlainFailureRunsOnlyTheWork(t *testing.T) {
 	t.Parallel()
-	for each, want := range map[outcome]int{{}: leadToFail, {stopped: true}: 1} {
+	for each, want := range map[outcome]int{{}: leadToFail, {stopped: true}: leadToStop} {
 		runs := 0
 		s := suspect{work: func(context.Context, int) (outcome, error) { runs++; return each, nil }}
 		if got := must.Value(s.cause(t.Context())); got != wrongWork || runs != want {

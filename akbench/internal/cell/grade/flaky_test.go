@@ -3,6 +3,7 @@ package grade_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
@@ -127,5 +128,34 @@ func TestScoreMeasuresProgress(t *testing.T) {
 		if got := test.f.grade(t, test.script, test.options); *got.Score != test.want {
 			t.Errorf("%s on %q: got %v, want %v: %s", got.EvaluatorID, test.script, *got.Score, test.want, got.Details)
 		}
+	}
+}
+
+func TestAHangIsForgivenOnlyIfTheSolutionHasItToo(t *testing.T) {
+	t.Parallel()
+	if testing.Short() {
+		t.Skip("it waits for several time limits")
+	}
+	const byStatus = "evaluator: command_evaluator\nsolution: {patch: solution.patch}\n" +
+		"evaluator_inputs: {command_evaluator: {command: sh -c '. ./b && . ./c'}}"
+	hangsOnce := func(mark string) string { return secondTry(mark) + " || sleep 600" }
+	for name, test := range map[string]struct {
+		keys, solution string
+		want           record.Verdict
+	}{
+		"flaky tests":   {shellKeys, hangsOnce("solution"), passed},
+		"flaky command": {byStatus, hangsOnce("solution"), passed},
+		"flaky work":    {shellKeys, "true", failed},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t, test.keys, solving(test.solution))
+			f.grader = grade.New(host.Unconfined(), f.registry)
+			got := f.grade(t, "echo true >b; echo '"+hangsOnce("attempt")+"' >c",
+				grade.Options{Reuse: t.TempDir(), Timeout: 3 * time.Second})
+			if got.Verdict != test.want || strings.Contains(got.Details, "flaky") != (test.want == passed) {
+				t.Errorf("got %s, want %s: %s", got.Verdict, test.want, got.Details)
+			}
+		})
 	}
 }

@@ -99,7 +99,7 @@ func (m *mutation) grade(ctx context.Context, s submission) (Result, error) {
 // later run in which all pass.
 func (m *mutation) runClean(ctx context.Context, s submission, tests workspace.Diff) (*testrun.Result, error) {
 	work := series{run: m.runOn(0, tests, m.harmlessEdit())}
-	first, err := work.first(ctx)
+	first, err := work.at(ctx, 0)
 	if err != nil || s.role != agentsWork || len(tests) == 0 {
 		return first, err
 	}

@@ -56,18 +56,25 @@ func (s *suite) requirementsOfSolution(ctx context.Context, attempt *testrun.Res
 	return need, err
 }
 
-// solutionRuns runs the solution until one run is without fault, or patience ends.
+// solutionRuns runs the solution until one run is without fault, or patience ends. It leaves out the runs that
+// reached a limit, unless the first two did.
 func (s *suite) solutionRuns(ctx context.Context) (runs []*testrun.Result, err error) {
+	if first, err := s.solved.first(ctx); err != nil || first.Ended.Exceeded != "" {
+		return []*testrun.Result{first}, err
+	}
 	declared := s.declaredTests()
 	for i := range patience {
 		run, err := s.solved.at(ctx, i)
 		if err != nil {
 			return nil, err
 		}
+		if run.Ended.Exceeded != "" {
+			continue
+		}
 		runs = append(runs, run)
 		faults := slices.Concat(run.Names(record.TestFailed), run.Names(record.TestMissing),
 			s.unreported(declared, namesIn(run)))
-		if run.Ended.Exceeded != "" || run.Ended.OK() && run.Problem() == "" && len(faults) == 0 {
+		if run.Ended.OK() && run.Problem() == "" && len(faults) == 0 {
 			break
 		}
 	}

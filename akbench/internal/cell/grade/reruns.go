@@ -29,6 +29,29 @@ func (s *series) of(name string) trials {
 	}
 }
 
+// finishes is the check that a run stays within the limits.
+func (s *series) finishes(ctx context.Context, i int) (outcome, error) {
+	run, err := s.at(ctx, i)
+	if err != nil {
+		return outcome{}, err
+	}
+	return outcome{passed: run.Ended.Exceeded == "", stopped: run.Ended.Exceeded != ""}, nil
+}
+
+// pastHang returns a later run in place of one that reached a limit, if the solution does that at times too.
+func (s *suite) pastHang(ctx context.Context, sub submission, run *testrun.Result) (*testrun.Result, error) {
+	if run.Ended.Exceeded == "" || !s.mayBeUnlucky(sub) || !s.start.Task.HasSolution() {
+		return run, nil
+	}
+	work := series{run: func(ctx context.Context) (*testrun.Result, error) { return s.run(ctx, sub.diff) }}
+	work.offer(run)
+	hang := suspect{work: work.finishes, solved: s.solved.finishes, untouched: s.untouched.finishes}
+	if why, err := hang.cause(ctx); err != nil || why != flakyCheck {
+		return run, err
+	}
+	return work.first(ctx)
+}
+
 // explainFailures sorts the required tests that run did not pass by why they did not.
 func (s *suite) explainFailures(
 	ctx context.Context, sub submission, run *testrun.Result, required []string,
@@ -108,7 +131,7 @@ func (m *measurements) by(measure func(context.Context) (Result, error)) trials 
 
 // worthRepeating reports whether a program's result is a failure that may be chance. A linter's never is.
 func (b *programScorer) worthRepeating(sub submission, result Result) bool {
-	return result.Verdict != record.VerdictPassed && !result.Verdict.Broken() &&
+	return result.Verdict != record.VerdictPassed && (result.stopped || !result.Verdict.Broken()) &&
 		b.Kind != descriptor.StaticAnalysisEvaluator && b.mayBeUnlucky(sub)
 }
 

@@ -22,7 +22,17 @@ func (s *series) at(ctx context.Context, i int) (*testrun.Result, error) {
 	return s.runs.Get(i, func() (*testrun.Result, error) { return s.run(ctx) })
 }
 
-func (s *series) first(ctx context.Context) (*testrun.Result, error) { return s.at(ctx, 0) }
+// first returns the first run, or the second if only that one stays within the limits.
+func (s *series) first(ctx context.Context) (*testrun.Result, error) {
+	run, err := s.at(ctx, 0)
+	if err != nil || run.Ended.Exceeded == "" {
+		return run, err
+	}
+	if again, err := s.at(ctx, 1); err != nil || again.Ended.Exceeded == "" {
+		return again, err
+	}
+	return run, nil
+}
 
 // offer takes a run that was made anyway as the first, unless there is one.
 func (s *series) offer(run *testrun.Result) {
@@ -30,17 +40,17 @@ func (s *series) offer(run *testrun.Result) {
 }
 
 // split sorts tests by whether they pass in any of the first n runs. It makes no
-// more runs than that takes, and none after one that was stopped at a limit.
+// more runs than that takes, and none once too many were stopped at a limit.
 func (s *series) split(ctx context.Context, names []string, n int) (pass, never []string, err error) {
 	never = slices.Clone(names)
-	for i := 0; i < n && len(never) > 0; i++ {
+	for i, stops := 0, 0; i < n && stops < leadToStop && len(never) > 0; i++ {
 		run, err := s.at(ctx, i)
 		if err != nil {
 			return nil, nil, err
 		}
 		pass, never = append(pass, where(never, run.Passed)...), slices.DeleteFunc(never, run.Passed)
 		if run.Ended.Exceeded != "" {
-			break
+			stops++
 		}
 	}
 	return pass, never, nil

@@ -91,7 +91,11 @@ func (s *suite) mayHaveCrashed(run *testrun.Result) bool {
 }
 
 func (s *suite) grade(ctx context.Context, sub submission) (Result, error) {
-	run, err := s.run(ctx, sub.diff)
+	first, err := s.run(ctx, sub.diff)
+	if err != nil {
+		return Result{}, err
+	}
+	run, err := s.pastHang(ctx, sub, first)
 	if err != nil {
 		return Result{}, err
 	}
@@ -109,6 +113,9 @@ func (s *suite) grade(ctx context.Context, sub submission) (Result, error) {
 	result := need.broken
 	if result.Verdict == "" {
 		result, err = s.verdict(ctx, sub, run, need)
+	}
+	if run != first {
+		result.Details += "\nThe tests are flaky: they " + first.Ended.String() + " at first, as the solution's can."
 	}
 	_, restored := s.guard.Admit(sub.diff)
 	result.noteRestored(restored)

@@ -64,7 +64,7 @@ func (g *Grader) WholeSuiteProblem(ctx context.Context, start *checkout.Start, o
 	if err != nil || s.whole == nil {
 		return "", err
 	}
-	run, err := s.whole.solved.first(ctx)
+	run, err := s.whole.solved.at(ctx, 0)
 	if err != nil {
 		return "", err
 	}
