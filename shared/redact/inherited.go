@@ -111,6 +111,6 @@ func keysInURL(value string) []string {
 		return len(part) < shortestKey || strings.Count(part, "_") > 1
 	})
 	return slices.DeleteFunc(append(parts, password, passwordIn(value)), func(part string) bool {
-		return !isOpaque(part) && (len(part) >= shortestSecret || !isDistinctive(part))
+		return !isOpaque(part) && !isShortKey(part)
 	})
 }

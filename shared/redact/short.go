@@ -34,6 +34,8 @@ func isDistinctive(value string) bool {
 		rest != strings.ToLower(rest) && value != strings.ToUpper(value)
 }
 
+func isShortKey(value string) bool { return len(value) < shortestSecret && isDistinctive(value) }
+
 // isWholeToken reports whether text[start:end] is no part of a longer word, of an escape or of a marker.
 func isWholeToken(text []byte, start, end int) bool {
 	before, after := text[:start], text[end:]
@@ -50,9 +52,22 @@ func followsPasswordFlag(before []byte) bool { return bytes.HasSuffix(before, []
 // standsAsSecret reports whether the place of text[start:end] shows it to be the named variable's value.
 func standsAsSecret(text []byte, start, end int, name string) bool {
 	before, after := text[:start], text[end:]
-	return isWholeToken(text, start, end) && (isAssignedTo(before, name) || followsPasswordFlag(before) ||
-		bytes.HasSuffix(before, []byte(":")) && bytes.HasPrefix(after, []byte("@")) ||
+	return isWholeToken(text, start, end) && (isSetting(before, after, name) || isCalledSecret(before, after, name) ||
 		end-start >= shortestToken && fillsLine(before, after))
+}
+
+// isSetting reports whether a program would take what lies between before and after for that variable or a password.
+func isSetting(before, after []byte, name string) bool {
+	return isAssignedTo(before, name) || followsPasswordFlag(before) ||
+		bytes.HasSuffix(before, []byte(":")) && bytes.HasPrefix(after, []byte("@"))
+}
+
+// isPasswordName tells a variable such as MYSQL_PWD, whose value a person chose, from one for a key. A short word
+// there is real, whereas a key such as "ollama" or "EMPTY" only fills the place.
+func isPasswordName(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc([]string{"password", "passwd", "passphrase", "_pwd", "_pass", "_pw", "_pin"},
+		func(ending string) bool { return strings.HasSuffix(name, ending) })
 }
 
 // isAssignedTo reports whether before ends in NAME=, name: or "name": ", for that name or a secret one.

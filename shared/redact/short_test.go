@@ -25,6 +25,13 @@ func TestShortValues(t *testing.T) {
 			`{"output":"«test»\n"}`, "@@\n+«test»\n", "go test ./test/a_test.go\n", `{"test":"test"}`,
 			"«test»", `{"content": "«test»", "a": "b\n«test»"}`,
 		},
+		"DB_PASS=tiger": {
+			"The password is «tiger».", "I set DB_PASS to `«tiger»`", "psql --password «tiger»", "$DB_PASS was **«tiger»**",
+			`{"text":"the password for the database is \"«tiger»\""}`, "Use '«tiger»' as the admin password.",
+			"Password for app: «tiger», I think", "A tiger is a cat.", "It has no password. Its name is tiger, you see",
+			`{"password": "none", "animal": "tiger"}`, "the password check runs on tiger too",
+		},
+		"DOOR_PIN=4821":         {"the PIN is «4821».", `{"a":"the pin is ","b": 4821}`},
 		"DB_PIN=4821":           {"DB_PIN=«4821»", `{"tokens":4821,"DB_PIN": 4821}`, "line 4821"},
 		"DB_PW=ab":              {"DB_PW='«ab»'", "ab\n"},
 		"OPENAI_API_KEY=ollama": {`{"adapter":"ollama"}`},
@@ -51,7 +58,8 @@ func TestShortValues(t *testing.T) {
 func TestShortValuesKeepJSONValidAndMarkersWhole(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		value := rapid.StringMatching(`[nuenv0-9.@-]{1,7}|pin|env|db_pin`).Draw(t, "value")
-		parts := rapid.SliceOf(rapid.SampledFrom([]string{value, value[1:], "\n", `\`, `"`, " ", "DB_PIN=", ":", "@"}))
+		parts := rapid.SliceOf(rapid.SampledFrom([]string{value, value[1:], "\n", `\`, `"`, " ", "DB_PIN=", ":", "@",
+			"the pin is ", " is the pin"}))
 		number, _ := strconv.ParseFloat(value, 64)
 		data, err := json.Marshal(map[string]any{"DB_PIN": number, "text": strings.Join(parts.Draw(t, "text"), "")})
 		if err != nil {
@@ -63,4 +71,28 @@ func TestShortValuesKeepJSONValidAndMarkersWhole(t *testing.T) {
 			t.Fatalf("%s became %s", data, once)
 		}
 	})
+}
+
+// A file with a certain match is not sent to workers, nor kept in the history.
+func TestShortCredentialsOfTheEnvironmentAreCertain(t *testing.T) {
+	for _, test := range []struct {
+		name, value, text string
+		certain           bool
+	}{
+		{"DEPLOY_TOKEN", "hunter2", "login hunter2", true},
+		{"MYSQL_PWD", "hunter2", "mysql -phunter2", true},
+		{"DATABASE_URL", "mysql://app:hunter2@db/", "it is hunter2", true},
+		{"PGPASSWORD", "tiger", "PGPASSWORD=tiger psql", true},
+		{"DB_PIN", "4821", "db_pin: 4821", true},
+		{"PGPASSWORD", "test", "build\ntest\n", false},
+		{"OPENAI_API_KEY", "ollama", "OPENAI_API_KEY=ollama", false},
+	} {
+		t.Run(test.text, func(t *testing.T) {
+			t.Setenv(test.name, test.value)
+			found := redact.ForEnvironment().ValuesOnly().Find([]byte(test.text))
+			if len(found) != 1 || found[0].Certain != test.certain {
+				t.Errorf("with %s=%s it finds %v", test.name, test.value, found)
+			}
+		})
+	}
 }

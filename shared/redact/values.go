@@ -16,7 +16,14 @@ import (
 const shortestSecret = 8
 
 // ForEnvironment returns a screen that also knows the credentials in this process's environment.
-func ForEnvironment() *Screen { return New(Credentials(os.Environ())) }
+func ForEnvironment() *Screen {
+	secrets := Credentials(os.Environ())
+	maps.Copy(secrets, Inherited(slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return !isPasswordName(name)
+	})))
+	return New(secrets)
+}
 
 // Credentials picks the credentials out of an environment in the form of
 // os.Environ, by their variables' names. Of a URL it takes the password.
@@ -26,7 +33,7 @@ func Credentials(environ []string) map[string]string {
 		name, value, _ := strings.Cut(entry, "=")
 		if isSecretName([]byte(name)) || hintsAtSecret(name) && isOpaque(value) || len(vendorKeys([]byte(value))) > 0 {
 			credentials[name] = value
-		} else if password := passwordIn(value); isOpaque(password) {
+		} else if password := passwordIn(value); isOpaque(password) || isShortKey(password) {
 			credentials[name] = password
 		}
 	}
@@ -97,11 +104,12 @@ const (
 )
 
 func (k knownValue) matchAt(text []byte, start int) (Match, bool) {
-	m := Match{Kind: k.name + valueSuffix, Start: start, End: start + len(k.value), Certain: k.place == anywhere}
+	m := Match{Kind: k.name + valueSuffix, Start: start, End: start + len(k.value), Certain: true}
 	switch k.place {
 	case asWholeToken:
 		return m, isWholeToken(text, m.Start, m.End)
 	case asSecret:
+		m.Certain = isPasswordName(k.name) && isSetting(text[:m.Start], text[m.End:], k.name)
 		return m, standsAsSecret(text, m.Start, m.End, k.name)
 	default:
 		return m, true
