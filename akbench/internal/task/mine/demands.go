@@ -63,7 +63,7 @@ func (c *candidate) edits() (code, tests edit) {
 }
 
 type demandPatterns struct {
-	blanks, placeholder, logic, title, expected, output, snapshot, sample, member, key *regexp.Regexp
+	blanks, placeholder, logic, title, expected, output, help, snapshot, sample, member, key *regexp.Regexp
 }
 
 var demands = sync.OnceValue(func() (p demandPatterns) {
@@ -77,7 +77,8 @@ var demands = sync.OnceValue(func() (p demandPatterns) {
 	p.title = regexp.MustCompile(
 		`^\s*(?:(?:it|test|describe)(?:\.\w+)?\(|t\.(?:Run|Error|Fatal|Log|Skip)f?\(|(?:name|desc\w*): |import\b)`)
 	p.expected = regexp.MustCompile(`(?i)expect|want|equal|toBe|toContain|toMatch|snapshot|assert`)
-	p.output = regexp.MustCompile(p.expected.String() + `|output|usage`)
+	p.help = regexp.MustCompile(`(?i)help|usage`)
+	p.output = regexp.MustCompile(p.expected.String() + `|output|help|usage`)
 	p.sample = regexp.MustCompile(`(?i)(?:^|/)_?(?:examples?|samples?|demos?|playground)/`)
 	p.snapshot = regexp.MustCompile(`(?i)\.snap$|golden|expected`)
 	p.member = regexp.MustCompile(`\b(?:process|path|os|fs|NodeJS)\.\w+|\.+([A-Za-z_$][\w$]*)(\(?)`)
@@ -100,7 +101,7 @@ func (c *candidate) newTexts() (texts []string) {
 			continue
 		}
 		for _, text := range l.texts {
-			if !old[text] && strings.TrimSpace(text) != "" {
+			if !old[text] && !strings.Contains(l.bare, "typeof ") && strings.TrimSpace(text) != "" {
 				texts = appendNew(texts, demands().logic.ReplaceAllString(text, ""))
 			}
 		}

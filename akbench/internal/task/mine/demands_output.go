@@ -7,13 +7,11 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
-// demandedOutput returns the new lines of the snapshots and other texts with which the tests compare output. They
-// matter only if the solution writes text in a new way: otherwise they follow from the code that is there.
+// demandedOutput returns the new lines of the snapshots and other texts with which the tests compare output. Most
+// matter only if the solution writes text in a new way, and otherwise follow from the code that is there. Help and
+// changed snapshots always do, since a change of logic is enough to lay them out differently.
 func (c *candidate) demandedOutput() (lines []string) {
 	texts := c.newTexts()
-	if len(texts) == 0 {
-		return nil
-	}
 	_, tests := c.edits()
 	// What the tests had before is in the repository, and what they put in themselves needs no guessing.
 	var known strings.Builder
@@ -28,17 +26,25 @@ func (c *candidate) demandedOutput() (lines []string) {
 			}
 		}
 	}
-	add(reworded(tests)...)
+	if len(texts) > 0 {
+		add(reworded(tests)...)
+	}
 	for _, l := range tests.added {
 		if !demands().expected.MatchString(l.bare) && !demands().output.MatchString(l.opener) {
 			known.WriteString(strings.Join(l.texts, "\n") + "\n")
 		}
 	}
-	if slices.ContainsFunc(texts, func(text string) bool {
+	writesAnew := slices.ContainsFunc(texts, func(text string) bool {
 		return strings.Contains(text, " ") || demands().blanks.MatchString(text)
-	}) {
-		for _, file := range c.tests {
+	})
+	for _, file := range c.tests {
+		if writesAnew || file.Old != nil && demands().snapshot.MatchString(file.Path) {
 			add(expectedLines(file)...)
+		}
+	}
+	for _, l := range tests.added {
+		if demands().help.MatchString(l.opener) {
+			add(l.texts...)
 		}
 	}
 	for _, text := range texts {

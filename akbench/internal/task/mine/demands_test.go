@@ -53,6 +53,9 @@ func TestThePromptGivesWhatTestsDemandToTheLetter(t *testing.T) {
 			changed("a.js", "return name", "return `${name} <${kind}>`"),
 			changed("a.test.js", "", "expect(usage(a)).toBe('port <int>')\nexpect(b).toBe('other')"), "port <int>",
 		},
+		"help that logic lays out anew": {
+			changed("a.go", "pad(2)", "pad(4)"), changed("a_test.go", "", "wantHelp := `\nrun    go\n`"), "run    go",
+		},
 		"a longer message": {
 			changed("a.js", "fail(`too many: ${n}`)", "fail(`too many: ${n} (${all})`)"),
 			changed("a.test.js", "is('error: too many: 1')", "is('error: too many: 1 (x)')"), "error: too many: 1 (x)",

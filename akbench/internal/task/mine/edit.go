@@ -43,6 +43,8 @@ func readLines(name string, file *workspace.File) []line {
 		end = span[1]
 		match := source[span[0]:end]
 		switch quote := match[:1]; {
+		case strings.HasPrefix(match, "//go:"): // a directive
+			spread(match, asCode)
 		case strings.HasPrefix(match, "//"), strings.HasPrefix(match, "/*"), quote == "#" && path.Ext(name) == ".py":
 			spread(match, func(*line, string) {})
 		case strings.ContainsAny(quote, "\"'`"):
