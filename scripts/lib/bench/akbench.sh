@@ -91,6 +91,7 @@ reads 'category list'
 reads 'dataset list' && printed "task-$((10 * N))"
 reads 'dataset show large'
 reads 'dataset validate'
+reads 'dataset review' && printed suspect
 reads 'agent list'
 reads 'agent inspect solver'
 reads 'runtime list'
