@@ -98,7 +98,7 @@ func (s *scanner) fields(words []*syntax.Word) []string {
 			fields = append(fields, s.unquote(word, bare))
 			continue
 		}
-		limit := len(fields) + maxFields
+		first, limit := len(fields), len(fields)+maxFields
 		for field, err := range expand.FieldsSeq(s.config(), word) {
 			if err != nil {
 				field = unknown
@@ -107,8 +107,18 @@ func (s *scanner) fields(words []*syntax.Word) []string {
 				break
 			}
 		}
+		if len(fields) > first && endsInStar(word) {
+			if folder, ok := strings.CutSuffix(s.literal(word), "/*"); ok {
+				s.wholeFolders[fields[first]] = folder + "/"
+			}
+		}
 	}
 	return fields
+}
+
+func endsInStar(word *syntax.Word) bool {
+	last, ok := word.Parts[len(word.Parts)-1].(*syntax.Lit)
+	return ok && strings.HasSuffix(last.Value, "*")
 }
 
 func (s *scanner) literal(word *syntax.Word) string {

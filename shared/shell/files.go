@@ -68,6 +68,7 @@ func (s *scanner) addFiles(c Command, input string) {
 			}
 		}
 	}
+	s.addSearches(c, names)
 	s.addOperands(c, c.spec(), dir, names)
 }
 

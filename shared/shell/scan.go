@@ -28,6 +28,7 @@ type Place struct {
 type Effects struct {
 	Commands []Command
 	Files    []File
+	Searches []Search
 	// TooComplex is set if the scan gave up at a limit.
 	TooComplex bool
 }
@@ -38,6 +39,10 @@ type scanner struct {
 	place     Place
 	dir       string
 	variables map[string]string
+	// pushed holds the folders that popd returns to.
+	pushed []string
+	// wholeFolders maps the first name that FOLDER/* gave to that folder.
+	wholeFolders map[string]string
 	// written holds the known text that the line has put into files.
 	written      map[string]string
 	depth, steps int
@@ -50,7 +55,10 @@ type scanner struct {
 }
 
 func newScanner(place Place) *scanner {
-	return &scanner{place: place, dir: place.Dir, variables: map[string]string{}, written: map[string]string{}}
+	return &scanner{
+		place: place, dir: place.Dir,
+		variables: map[string]string{}, wholeFolders: map[string]string{}, written: map[string]string{},
+	}
 }
 
 // Scan returns the effects of every branch of a command line.
@@ -137,10 +145,10 @@ func (s *scanner) statements(list []*syntax.Stmt) {
 }
 
 func (s *scanner) inSubshell(scan func()) {
-	dir, variables := s.dir, maps.Clone(s.variables)
-	s.steps += len(variables)
+	dir, pushed, variables := s.dir, slices.Clone(s.pushed), maps.Clone(s.variables)
+	s.steps += len(variables) + len(pushed)
 	scan()
-	s.dir, s.variables = dir, variables
+	s.dir, s.pushed, s.variables = dir, pushed, variables
 }
 
 // statement scans one statement with the text that is known to be its input, and returns what it is known to print.
@@ -148,14 +156,23 @@ func (s *scanner) statement(statement *syntax.Stmt, input string) (output string
 	if !s.spend() {
 		return ""
 	}
+	if statement.Background {
+		foreground := *statement
+		foreground.Background = false
+		s.inSubshell(func() { s.statement(&foreground, input) })
+		return ""
+	}
 	input, targets := s.redirect(statement.Redirs, input)
 	switch command := statement.Cmd.(type) {
 	case nil:
 	case *syntax.BinaryCmd:
-		if output = s.statement(command.X, input); command.Op != syntax.Pipe && command.Op != syntax.PipeAll {
-			output = ""
+		if command.Op == syntax.Pipe || command.Op == syntax.PipeAll {
+			s.inSubshell(func() { output = s.statement(command.X, input) })
+			s.inSubshell(func() { output = s.statement(command.Y, output) })
+		} else {
+			s.statement(command.X, input)
+			output = s.statement(command.Y, "")
 		}
-		output = s.statement(command.Y, output)
 	case *syntax.CallExpr:
 		output = s.simpleCommand(command, input)
 	default:
@@ -227,16 +244,34 @@ func (s *scanner) call(words []string, input string) {
 	if s.asWritten {
 		s.addCall(words, input)
 	} else {
-		s.Commands = append(s.Commands, command)
+		s.Commands = append(s.Commands, s.withEmptiedFolders(command))
 		s.addFiles(command, input)
 		s.addInner(words, input)
 	}
 	switch command.Program {
-	case "cd", "pushd":
+	case "pushd":
+		s.pushed = append(s.pushed, s.dir)
+		fallthrough
+	case "cd":
 		s.variables["OLDPWD"], s.dir = s.dir, s.destination(command)
 	case "popd":
-		s.dir = Resolve(s.dir, s.variable("OLDPWD"))
+		if last := len(s.pushed) - 1; last >= 0 {
+			s.variables["OLDPWD"], s.dir, s.pushed = s.dir, s.pushed[last], s.pushed[:last]
+		}
 	}
+}
+
+// withEmptiedFolders makes "rm -r FOLDER/*" name the folder too, since it does the same harm as removing that.
+func (s *scanner) withEmptiedFolders(c Command) Command {
+	if c.spec().operands != removes {
+		return c
+	}
+	for _, operand := range c.Operands {
+		if folder, ok := s.wholeFolders[operand.Text]; ok {
+			c.Operands = append(c.Operands, Operand{Text: folder})
+		}
+	}
+	return c
 }
 
 func (s *scanner) destination(cd Command) string {

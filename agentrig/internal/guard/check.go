@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/shell"
@@ -42,6 +43,26 @@ func Check(guards []Deny, effects shell.Effects, place shell.Place) *Denial {
 		for _, v := range views {
 			if deny.forbids(v.file, v.place) {
 				return &Denial{Guard: deny.String(), Path: Relative(v.place.Root, v.file.Path), Reason: deny.Reason}
+			}
+		}
+	}
+	return checkSearches(guards, effects.Searches, place)
+}
+
+// checkSearches denies a search only if it would show a guarded file's lines, since most folders hold such a file.
+func checkSearches(guards []Deny, searches []shell.Search, place shell.Place) *Denial {
+	if !slices.ContainsFunc(guards, func(deny Deny) bool { return len(deny.Read) > 0 }) {
+		return nil
+	}
+	guardOf := func(path string) int {
+		return slices.IndexFunc(guards, func(deny Deny) bool { return MatchesPath(deny.Read, path, place) })
+	}
+	for _, search := range searches {
+		if path := search.FirstShown(func(path string) bool { return guardOf(path) >= 0 }); path != "" {
+			deny := guards[guardOf(path)]
+			return &Denial{
+				Guard: deny.String(), Path: Relative(place.Root, path),
+				Reason: strings.TrimSpace(deny.Reason + " Leave that file out of the search, as with --exclude."),
 			}
 		}
 	}

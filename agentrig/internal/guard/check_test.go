@@ -1,7 +1,9 @@
 package guard_test
 
 import (
+	"os"
 	"testing"
+	"testing/fstest"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/guard"
 	"github.com/rigkit-dev/rigkit/shared/shell"
@@ -22,6 +24,15 @@ var isBlocked = map[string]bool{
 	"git commit -anm x": true, "rm -r x / --force": true, "cat <.env": true, "cd a && head -n 1 ../.env.local": true,
 	"git show HEAD:.env": true, "cd db; echo x >migrations/1": true, "sed -i s/a/b/ db/migrations/1": true,
 	"git apply <<E\n--- a/db/migrations/1\n+++ b/db/migrations/1\nE": true,
+	"cd a | cat; echo >db/migrations/1":                              true, "cd a & echo >db/migrations/1": true, "sudo rm -rf /*": true,
+	"pushd a; pushd b; popd; popd; echo >db/migrations/1": true, "cd a | cat; echo >../db/migrations/1": false,
+	`rm -rf "$DIR"/*`: false, "rm -rf ./*": false, "ls /*; rm -rf x": false,
+
+	"grep -r KEY .": true, "grep -rni 'x\\|^api_key' a": true, "grep -RE 'x|K.Y'": true, "grep -rv x": true,
+	`grep -r "$WORD" .`: true, "grep -r --include '*.local' -e KEY": true,
+	"grep -r other .": false, "grep -rl KEY .": false, "grep -r 'x|KEY'": false, "grep -rF K.Y": false,
+	"grep -r KEY --exclude '.env*' .": false, "grep -r KEY --exclude-dir=a": false, "grep -r KEY db": false,
+	"grep -r KEY --include '*.go'": false, "grep -r SAMPLE": false,
 
 	"git push --force-with-lease": false, "git commit -m 'git push --force'": false, "git commit -m -n": false,
 	"git commit -m \"$(cat <<'E'\n`git push -f`\nE\n)\"": false, `rm -rf "$DIR/"`: false, "git log push --force": false,
@@ -31,6 +42,9 @@ var isBlocked = map[string]bool{
 func TestCheck(t *testing.T) {
 	set, dir := must.Value(guard.Parse("guards.yml", guards)), t.TempDir()
 	place := shell.Place{Dir: dir, Root: dir}
+	must.OK(t, os.CopyFS(dir, fstest.MapFS{
+		"a/.env.local": {Data: []byte("A=1\nAPI_KEY=2\n")}, ".env.example": {Data: []byte("SAMPLE_KEY=")},
+	}))
 	for line, want := range isBlocked {
 		if denial := guard.Check(set.Deny, shell.Scan(line, place), place); (denial != nil) != want {
 			t.Errorf("%q: got %v, want blocked to be %v", line, denial, want)
