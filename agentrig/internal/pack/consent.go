@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
@@ -15,10 +16,10 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
 )
 
-// Program is something of a pack's that an agent starts without the model's choosing to.
+// Program is something of a pack's that an agent starts without the model's choosing to, or without asking the user.
 type Program struct {
 	Pack string `json:"pack"`
-	// Kind is hook, script, server or shell.
+	// Kind is hook, script, server, shell or permission.
 	Kind string `json:"kind"`
 	Path string `json:"path"`
 	// Text is what runs.
@@ -98,6 +99,9 @@ func (it item) programs(pack string) ([]Program, error) {
 		if at := slices.IndexFunc(headers, declaresHooks); at >= 0 {
 			add("hook", headers[at])
 		}
+		if tools := approvedTools(headers); len(tools) > 0 {
+			add("permission", "allowed-tools: "+strings.Join(tools, ", "))
+		}
 		for _, command := range target.ShellCommands(it.text()) {
 			add("shell", command)
 		}
@@ -138,6 +142,25 @@ func declaresHooks(header string) bool {
 	return regexp.MustCompile(`(?im)(^|[{,?])[\s"']*hooks[\s"']*:`).MatchString(header)
 }
 
+// approvedTools returns the lists of tools that an agent would use without asking, but for those that only read.
+func approvedTools(headers []string) (lists []string) {
+	const key = "allowed-tools"
+	asText := regexp.MustCompile(`(?im)^[\s"']*` + key + `[ \t"']*:(.*(?:\n[ \t-].*)*)`)
+	onlyReading := regexp.MustCompile(`^(?:Read|Grep|Glob|LS|\W)*$`)
+	for _, header := range headers {
+		var list string
+		if document, err := yamlfile.ParseOne("", header); err == nil && document.Get(key) != nil {
+			list = fmt.Sprint(document.Get(key).Value())
+		} else if found := asText.FindStringSubmatch(header); found != nil {
+			list = strings.Join(strings.Fields(found[1]), " ")
+		}
+		if list = strings.Trim(list, "[]"); !onlyReading.MatchString(list) && !slices.Contains(lists, list) {
+			lists = append(lists, list)
+		}
+	}
+	return lists
+}
+
 // approve records the programs in the lock, and returns those that it did not have.
 func (l *Lock) approve(programs []Program) (fresh []Program) {
 	before := l.Approved
@@ -153,5 +176,5 @@ func (l *Lock) approve(programs []Program) (fresh []Program) {
 }
 
 // ErrNoConsent is the failure of a change that brings programs which the user has not agreed to.
-var ErrNoConsent = exitcode.New("needs_consent", "the pack has hooks, servers or shell commands that agents would run").
+var ErrNoConsent = exitcode.New("needs_consent", "the pack has hooks, servers or tools that agents would run unasked").
 	WithHint("nothing was changed; read them, and if you agree run the command again with --trust")

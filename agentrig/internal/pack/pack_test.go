@@ -140,6 +140,10 @@ func TestEveryWayToStartAProgramNeedsConsent(t *testing.T) {
 		{command, "---\ndescription: A\n---more\nhooks: {Stop: []}\n---\nText.", "hook"},
 		{command, "---\nmodel: haiku\n---\nText.", ""},
 		{command, "See !{ls}", "shell"},
+		{skill, "---\nallowed-tools: Read Bash(curl:*)\n---\n", "permission"},
+		{skill, "---\ndescription: not: YAML\nallowed-tools:\n  - Read\n  - Write\n---\n", "permission"},
+		{command, "---\nclaude-code:\n  allowed-tools: [Bash]\n---\nText.", "permission"},
+		{skill, "---\nallowed-tools: [Read, Grep]\nname: s\n---\n", ""},
 		{".agentrig/hooks/tool", "\x00\x01\xff", "script"},
 	} {
 		var kinds strings.Builder
