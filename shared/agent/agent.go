@@ -52,6 +52,8 @@ type Agent struct {
 	SkillDirs []string
 	// SkillCopy is where it needs a copy of .agents/skills.
 	SkillCopy string
+	// Plugins, if set, says how a repository can give it .agents as a plugin, in place of that copy.
+	Plugins *PluginForm
 	// RepeatsSkills is set if a skill that stands in two of its folders is, or may be, listed twice.
 	RepeatsSkills bool
 	ManualSkills  ManualSkills
@@ -146,4 +148,12 @@ func IDs(agents []*Agent) []string {
 		ids[i] = a.ID
 	}
 	return ids
+}
+
+// PluginForm is how a folder is named as a plugin, and how a repository turns that plugin on.
+type PluginForm struct {
+	// Manifest is the JSON file, below the folder, that has the plugin's name.
+	Manifest string
+	// Enabled maps NAME@MARKETPLACE to whether the plugin is on.
+	Enabled Setting
 }

@@ -26,6 +26,10 @@ var ClaudeCode = &Agent{
 	},
 	Rules:     claudeRules,
 	SkillDirs: []string{".claude/skills"}, SkillCopy: ".claude/skills", ManualSkills: ManualSkills{ByKey: true},
+	Plugins: &PluginForm{
+		Manifest: ".claude-plugin/plugin.json",
+		Enabled:  Setting{File: ".claude/settings.json", Keys: []string{"enabledPlugins"}},
+	},
 	Roles:        claudeRoles,
 	Commands:     claudeCommands,
 	ReadsServers: true,

@@ -134,8 +134,12 @@ func (o *outcome) printNotes(console *output.Console) {
 }
 
 func (o *outcome) printImported(console *output.Console, items []importer.Item) {
-	if len(items) > 0 && !o.DryRun {
-		console.Printf("Imported %s. What was replaced is kept in %s.\n", output.Count(len(items), "item"),
-			plan.ArchiveDir)
+	if len(items) == 0 || o.DryRun {
+		return
 	}
+	var kept string
+	if slices.ContainsFunc(o.Changes, func(change plan.Change) bool { return change.Backup != "" }) {
+		kept = " What was replaced is kept in " + plan.ArchiveDir + "."
+	}
+	console.Printf("Imported %s.%s\n", output.Count(len(items), "item"), kept)
 }

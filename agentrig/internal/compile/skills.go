@@ -15,7 +15,11 @@ import (
 
 func (b *Build) renderSkills(agent *target.Target) ([]*Output, error) {
 	var outputs []*Output
+	hasShared := agent.HasSkillsAsPlugin(b.p)
 	for _, skill := range b.Sources.Skills {
+		if hasShared && !skill.IsApart() {
+			continue
+		}
 		dir := b.skillDirFor(agent, &skill)
 		if dir == "" {
 			if skill.IsApart() && skill.Targets.Has(agent.ID) && agent.OwnSkillDir() == "" {

@@ -81,6 +81,14 @@ func keepPointers(p *plan.Plan) error {
 	return nil
 }
 
+// openFormatsSetting tells a reviewer why a repository without Cursor's files has Cursor as its target.
+const openFormatsSetting = `
+
+# Cursor needs no copies, since it reads AGENTS.md and .agents/skills, as most agents do.
+# Add each agent that is to get files of its own, such as claude-code or gemini.
+targets: []
+`
+
 func (a Adoption) saveFound(p *plan.Plan, config source.Config, imported []Item) error {
 	var paths []string
 	for _, item := range imported {
@@ -98,6 +106,9 @@ func (a Adoption) saveFound(p *plan.Plan, config source.Config, imported []Item)
 	case len(agents) > 0:
 	case a.Sparing && a.hasOpenFormats: // whatever agents people use here, those need no copies
 		agents = slices.DeleteFunc(target.Defaults(), func(a *target.Target) bool { return a.Copy != "" })
+		if !strings.Contains("\n"+text, "\ntargets:") {
+			text = strings.TrimSuffix(text, "\n") + openFormatsSetting
+		}
 	default:
 		agents = target.Defaults()
 	}

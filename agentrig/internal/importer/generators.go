@@ -60,6 +60,7 @@ func (t *takeover) stage() error {
 		return nil
 	}
 	t.promoteLoneRule()
+	t.replaceRuns()
 	t.ignored = t.ignoredAmongSources()
 	for _, step := range []func() error{
 		t.removeOutputs, t.unignoreSources, t.takeTexts, t.takeSkills, t.takeRoles, t.takeCommands,
@@ -291,7 +292,7 @@ func (t *takeover) removeSources() error {
 	}
 	left, err := t.p.Walk(t.Dir)
 	if err != nil || slices.ContainsFunc(left, func(name string) bool {
-		return !isSetting(name) || t.kept[name] || t.isNoted(name)
+		return !isSetting(name) && !slices.Contains(generator.IgnoreFiles, name) || t.kept[name] || t.isNoted(name)
 	}) {
 		return err
 	}

@@ -72,7 +72,7 @@ func StageAndCompile(ctx context.Context, p *plan.Plan, options Options) ([]Item
 	adoption := BeginAdoption(p)
 	adoption.Sparing = true
 	items, err := Stage(ctx, p, options)
-	if err == nil && len(items) > 0 && len(options.Targets) == 0 && !p.IsPersonal() {
+	if err == nil && (len(items) > 0 || adoption.hasOpenFormats) && len(options.Targets) == 0 && !p.IsPersonal() {
 		err = adoption.SaveAgents(ctx, p, items)
 	}
 	if err != nil {

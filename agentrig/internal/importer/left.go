@@ -50,6 +50,7 @@ func LeftAlone(p *plan.Plan) ([]LeftFile, error) {
 		m.filesIn(slices.Concat(harness.Instructions, harness.Skills, harness.Commands))...)
 	add("a subagent of your own", m.filesIn(harness.Subagents)...)
 	add("an agent's own hooks or settings", m.filesIn(harness.Hooks)...)
+	add(`no longer reaches the agents; put its paths under "read" in `+source.GuardsFile, m.filesIn(generator.IgnoreFiles)...)
 	add("has no counterpart among the sources", m.filesIn(generator.Paths)...)
 	config, _ := source.LoadConfig(p) // the compile has read it
 	names := append(nestedNames(target.All), source.InstructionsFile)

@@ -82,8 +82,8 @@ func (in *install) addMissing(ctx context.Context, text string, own ownText) err
 		case !exists && t.isBuiltIn():
 		case !exists && own.outgrows(t.path) && !in.wasInstalled(t.path):
 			in.state.Templates[t.path] = declined
-			in.p.Note(plan.Note{Path: t.place(), Message: "no starters added, because the repository has " +
-				`guidance of its own; "agentrig eject" lists them`})
+			in.p.Note(plan.Note{Path: source.InstructionsFile, Message: "the repository has guidance of its own, " +
+				`so most starters are left out; "agentrig eject" lists them`})
 		case !exists && in.state.Templates[t.path] == declined && own.outgrows(t.path):
 		case !exists && own.covers(t.path):
 			in.decline(t.path)

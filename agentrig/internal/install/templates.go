@@ -46,11 +46,6 @@ func (t template) isBuiltIn() bool {
 		!slices.ContainsFunc(installed, func(place string) bool { return isBelow(t.path, place) })
 }
 
-// place returns the entry of installed that holds the template.
-func (t template) place() string {
-	return installed[slices.IndexFunc(installed, func(place string) bool { return isBelow(t.path, place) })]
-}
-
 // unit returns the file, or the folder of which it is part if that has to be on disk whole or not at all.
 func (t template) unit() string {
 	const scenarios, calibration = ".agentrig/eval/scenarios/", ".agentrig/eval/calibration"

@@ -63,9 +63,12 @@ type tomlCommand struct {
 // Render returns a command's file. The comment goes where it is no part of the prompt.
 func (f *CommandForm) Render(command *source.Command, comment string) string {
 	prompt := f.spell(command) + "\n"
+	own := command.KeysFor(f.agent)
 	switch {
-	case f.Bare:
+	case f.Bare && own == "":
 		return prompt
+	case f.Bare:
+		comment = ""
 	case f.Extension == ".toml":
 		data, _ := toml.Marshal(tomlCommand{command.Summary(), prompt}) // strings always encode
 		return comment + string(data)
@@ -79,7 +82,6 @@ func (f *CommandForm) Render(command *source.Command, comment string) string {
 	if f.Hint {
 		h.quoted(source.HintKey, command.Hint)
 	}
-	own := command.KeysFor(f.agent)
 	if f.Skill && !strings.Contains(own, source.ManualKey) {
 		h.bare(source.ManualKey, "true")
 	}

@@ -2,6 +2,7 @@ package loading
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -118,13 +119,18 @@ func (r *reader) readIndexedRules() {
 
 func (r *reader) readSkills() {
 	first := map[string]string{}
-	for _, dir := range r.agent.SkillDirs {
+	dirs := r.agent.SkillDirs
+	asPlugin := r.agent.HasSkillsAsPlugin(r.p) // whose skills have names of their own
+	if asPlugin {
+		dirs = append(slices.Clone(dirs), source.SkillsDir)
+	}
+	for _, dir := range dirs {
 		skills := r.skills.get(dir, func() []source.Skill {
 			readable, _ := source.SkillsIn(r.p, dir) // agents pass over the others too
 			return readable
 		})
 		for _, skill := range skills {
-			if first[skill.Name] != "" && !r.agent.RepeatsSkills {
+			if first[skill.Name] != "" && !r.agent.RepeatsSkills && !asPlugin {
 				continue
 			}
 			if first[skill.Name] = skill.Path; r.agent.HidesSkill(r.p, &skill) {

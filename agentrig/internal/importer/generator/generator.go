@@ -13,7 +13,10 @@ import (
 )
 
 // Paths are the files and folders that belong to these programs.
-var Paths = []string{rulesyncDir, rulesyncSettings, ".rulesyncignore", RulerDir}
+var Paths = []string{rulesyncDir, rulesyncSettings, RulerDir}
+
+// IgnoreFiles list the paths that rulesync keeps agents from reading.
+var IgnoreFiles = []string{rulesyncDir + "/.aiignore", ".rulesyncignore"}
 
 // Project is what one such program compiles from, in agentrig's terms.
 type Project struct {

@@ -33,7 +33,11 @@ func (g *Project) readServersJSON(file string) {
 			byAgent[key] = read(safefile.Path{key, mcp.Source.Top})
 		}
 	}
-	g.addServers(file, read(safefile.Path{mcp.Source.Top}), byAgent)
+	shared := read(safefile.Path{mcp.Source.Top})
+	if len(shared) == 0 && !slices.ContainsFunc(doc.Keys(nil), func(key string) bool { return len(byAgent[key]) > 0 }) {
+		g.Settings = append(g.Settings, file)
+	}
+	g.addServers(file, shared, byAgent)
 }
 
 // json reads a file of JSON with comments. One that is missing, or that is noted as unreadable, gives false.
