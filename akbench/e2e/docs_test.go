@@ -33,6 +33,7 @@ var needs = map[string]string{
 		"descriptors/runtimes",
 	"# Needs OpenCode, Ollama with that model, and an Anthropic key.": ". ~/clients; cp ~/runtimes/* " +
 		"descriptors/runtimes",
+	"# Needs 90 tasks.":                                       ". ~/more-tasks",
 	"# Needs a PostgreSQL database.":                          `export DATABASE="$(cat ~/database)"`,
 	"# Needs a checkout of Aider-AI/polyglot-benchmark.":      "cp -r ~/polyglot ../polyglot-benchmark",
 	"# Needs the instances, and a clone of their repository.": ". ~/swe-bench",

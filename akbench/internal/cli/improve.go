@@ -9,6 +9,7 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/urfave/cli/v2"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
@@ -179,7 +180,11 @@ func (v improveView) print(out *output.Console) {
 	if v.Success != nil && v.Plan.SealedUse > 1 {
 		out.Printf("%s\n", v.Plan.Allowance())
 	}
-	for _, t := range v.Tables() {
+	if len(v.Parts) > 0 {
+		out.Printf("\n%s\n", output.Bold(v.PartTable().Title))
+		printParts(out, &analysis.Result{Parts: v.Parts})
+	}
+	if t := v.CandidateTable(); len(t.Rows) > 0 {
 		out.Printf("\n%s\n", output.Bold(t.Title))
 		printTable(out, t)
 	}

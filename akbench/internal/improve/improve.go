@@ -108,12 +108,12 @@ type Improver struct {
 }
 
 // Lock must be held from before [New] until [Improver.Run] has returned. It returns what releases it.
-func Lock(proj *project.Project) (release func() error, _ error) {
+func Lock(proj *project.Project) (release func(), _ error) {
 	lock, err := attemptsOf(proj).lock()
 	if err != nil {
 		return nil, err
 	}
-	return lock.Close, nil
+	return func() { _ = lock.Close() }, nil // the end of the process releases it too
 }
 
 func attemptsOf(proj *project.Project) attempts {

@@ -96,6 +96,19 @@ func TestARefusalNamesWhatIsEnough(t *testing.T) {
 	}
 }
 
+func TestARefusalSaysWhenMoreTasksWouldCostLess(t *testing.T) {
+	for tasks, want := range map[int]string{60: "with 75 tasks, the test would take 390 runs instead of 1000", 200: ""} {
+		var groups []Group
+		for i := range tasks {
+			groups = append(groups, Group{Key: fmt.Sprint(i), Tasks: []string{fmt.Sprint(i)}})
+		}
+		_, err := NewPlan(groups, Limits{Assumptions: experiment.Assume(nil, nil), Margin: 10, Variants: 4, MaxCost: 1})
+		if _, got, _ := strings.Cut(exitcode.Describe(err).Hint, "; "); got != want {
+			t.Errorf("%d tasks give %q", tasks, got)
+		}
+	}
+}
+
 func TestTasksOfOneCommitOrExerciseAreOneGroup(t *testing.T) {
 	var tasks task.Set
 	for i, p := range []*task.Provenance{

@@ -80,9 +80,10 @@ func (im *Improver) summary(chosen *Candidate, compile bool) string {
 	line("The change was chosen on %d tasks, and then tested once, as a whole, on %d others, with %s as the agent. "+
 		"The result is about that agent and tasks like these. %s", a.Plan.Screen.Tasks, a.Plan.Test.Tasks, a.Agent,
 		a.Plan.Allowance())
-	for _, table := range a.Tables() {
-		b.WriteString(export.MarkdownTable(table))
+	if len(a.Parts) > 0 {
+		b.WriteString(export.MarkdownTable(a.PartTable()))
 	}
+	b.WriteString(export.MarkdownTable(a.CandidateTable()))
 	fmt.Fprintf(&b, "\n<sub>akbench, %s: %d runs. The attempt cost %s.</sub>\n", a.Plan.Test.Experiment,
 		a.Plan.Test.Runs(), dollars(a.SpentUSD()))
 	return b.String()
@@ -97,13 +98,15 @@ func (p *Plan) Allowance() string {
 		p.decision().Strictness())
 }
 
-// Tables returns what the learning tasks showed of the parts and of the candidates.
-func (a *Attempt) Tables() (tables []analysis.Table) {
-	if len(a.Parts) > 0 {
-		parts := (&analysis.Result{Parts: a.Parts}).PartTable()
-		parts.Title = "Parts, on the learning tasks"
-		tables = append(tables, parts)
-	}
+// PartTable returns what the learning tasks showed of the parts.
+func (a *Attempt) PartTable() analysis.Table {
+	parts := (&analysis.Result{Parts: a.Parts}).PartTable()
+	parts.Title = "Parts, on the learning tasks"
+	return parts
+}
+
+// CandidateTable returns what became of each candidate.
+func (a *Attempt) CandidateTable() analysis.Table {
 	candidates := analysis.Table{
 		Title: "Candidates, on the learning tasks", Header: []string{"candidate", "removes", "success", "cost", "outcome"},
 	}
@@ -122,8 +125,5 @@ func (a *Attempt) Tables() (tables []analysis.Table) {
 		}
 		candidates.Rows = append(candidates.Rows, row)
 	}
-	if len(candidates.Rows) > 0 {
-		tables = append(tables, candidates)
-	}
-	return tables
+	return candidates
 }

@@ -1,6 +1,7 @@
 package improve
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
@@ -100,13 +101,28 @@ func NewPlan(groups []Group, limits Limits) (*Plan, error) {
 			return nil, exitcode.New("budget_too_small",
 				"this takes at least %s, and --max-cost is %s: the final test is %d runs, at %s",
 				dollars(roundUp(needs())), dollars(limits.MaxCost), p.Test.Runs(), p.PerRun()).
-				WithHint("raise --max-cost, allow a wider --margin, or say what a run costs with --run-cost")
+				WithHint("raise --max-cost, allow a wider --margin, or say what a run costs with --run-cost%s",
+					ifMoreTasks(p.tester(), p.Test.Runs()))
 		}
 	}
 	p.Learning = p.Learning[:p.Screen.Tasks]
-	test := experiment.Planner{Assumptions: p.Assumptions, Decision: p.decision(), Variants: p.Test.Variants}
-	p.Reach = test.Reach(p.Test.Tasks, p.Test.Repetitions)
+	p.Reach = p.tester().Reach(p.Test.Tasks, p.Test.Repetitions)
 	return p, nil
+}
+
+func (p *Plan) tester() experiment.Planner {
+	return experiment.Planner{Assumptions: p.Assumptions, Decision: p.decision(), Variants: p.Test.Variants}
+}
+
+// ifMoreTasks ends a hint with the number of tasks that would make a test of that many runs much cheaper, if any would.
+func ifMoreTasks(test experiment.Planner, runs int) string {
+	test.Available = 0
+	cheap := test.Propose(experiment.Goal{}).Needs
+	if cheap.Runs > runs*3/4 {
+		return ""
+	}
+	return fmt.Sprintf("; with %d tasks, the test would take %d runs instead of %d", cheap.Tasks+fewestLearning,
+		cheap.Runs, runs)
 }
 
 // PerRun says what a run is taken to cost.
@@ -176,12 +192,11 @@ func tooFewTasks(planner experiment.Planner, total, groups, mostUses int) error 
 	if mostUses > 0 {
 		have += ", and earlier tests on them make the next one stricter"
 	}
-	planner.Available = 0
 	return exitcode.New("too_few_tasks",
 		"a margin of %g points takes at least %d tasks, %d to seal and %d to learn from; %s",
 		margin, sealed+fewestLearning, sealed, fewestLearning, have).
-		WithHint(`make more with "akbench dataset mine", or allow a wider --margin; sealing %d would take far fewer runs`,
-			planner.Propose(experiment.Goal{}).Needs.Tasks)
+		WithHint(`make more with "akbench dataset mine", or allow a wider --margin%s`,
+			ifMoreTasks(planner, sealed*planner.Variants*experiment.MostRepetitions))
 }
 
 func divideUp(a, b int) int { return (a + b - 1) / b }

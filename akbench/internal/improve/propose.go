@@ -193,7 +193,7 @@ func (im *Improver) admit(c *Candidate, before, after files) (rejected string, _
 		return rejected, nil
 	}
 	if _, err := im.source.patch(c.Removes, after); err != nil {
-		return err.Error(), nil
+		return err.Error(), nil //nolint:nilerr // the fault is the edit's, and the attempt goes on
 	}
 	if !slices.ContainsFunc(slices.Collect(maps.Values(after)), func(f *workspace.File) bool {
 		return strings.TrimSpace(plugin.Text(f)) != ""
@@ -213,7 +213,7 @@ func (im *Improver) admit(c *Candidate, before, after files) (rejected string, _
 		return "", err
 	}
 	if err := text.checkVersion(im.Project, im.dir(), c.Name); err != nil {
-		return err.Error(), nil
+		return err.Error(), nil //nolint:nilerr // the fault is the edit's, and the attempt goes on
 	}
 	c.Text = c.Name
 	return "", nil

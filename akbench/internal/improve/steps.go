@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/analysis"
 	"github.com/rigkit-dev/rigkit/akbench/internal/analysis/metrics"
 	"github.com/rigkit-dev/rigkit/akbench/internal/experiment/scaffold"
 	"github.com/rigkit-dev/rigkit/shared/output"
@@ -130,7 +131,7 @@ func (im *Improver) choose(ctx context.Context) error {
 			step.Repetitions--
 		}
 	}
-	im.Observer.Note("Choosing among %s on the learning tasks.", output.Count(len(candidates), "candidate"))
+	im.Observer.Note("Choosing between the original and %s, on the learning tasks.", output.Count(len(candidates), "candidate"))
 	result, err := im.experiment(ctx, step, "choose", a.Plan.Learning, scaffold.Request{
 		Title: "candidates for " + a.Plugin, Candidates: im.variants(candidates...),
 	})
@@ -145,6 +146,9 @@ func (im *Improver) choose(ctx context.Context) error {
 	step.Done = true
 	best := Choose(result, shorter)
 	if best < 0 {
+		if slices.ContainsFunc(candidates, func(c *Candidate) bool { return c.Success.Verdict == analysis.Unverified }) {
+			return im.giveUp("no candidate that was seen to load looked better or cheaper on the learning tasks")
+		}
 		return im.giveUp("no candidate looked better or cheaper on the learning tasks")
 	}
 	a.Chosen = candidates[best].Name
