@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
 	"github.com/rigkit-dev/rigkit/shared/file/yamlfile"
@@ -43,6 +46,19 @@ type Condition struct {
 // Pattern is a regular expression.
 type Pattern string
 
+// Compile leaves out the line break with which YAML ends a block of text. The result is for text in Unicode's composed form.
+func (p Pattern) Compile() (*regexp.Regexp, error) {
+	switch {
+	case len(p) > maxPattern:
+		return nil, fmt.Errorf("a pattern has %d bytes, and the limit is %d", len(p), maxPattern)
+	case strings.Contains(string(p), "\b"):
+		return nil, fmt.Errorf(`in double quotes, \b is a backspace: put the pattern %q in single quotes`, p)
+	}
+	return regexp.Compile(norm.NFC.String(p.trimmed()))
+}
+
+func (p Pattern) trimmed() string { return strings.TrimRight(string(p), "\n") }
+
 // ReadsCommands reports whether c asks what the agent ran.
 func (c *Condition) ReadsCommands() bool {
 	return c != nil && (c.Ran != "" || c.NotRan != "" || len(c.InOrder) > 0)
@@ -62,15 +78,14 @@ func (c *Condition) Validate() error {
 	case !c.ReadsCommands() && !c.ReadsAnswer() && !readsLines && len(c.Touched)+len(c.NotTouched) == 0:
 		return errors.New("nothing is checked: give ran, not_ran, in_order, touched, not_touched, diff_matches, " +
 			"diff_lacks, answer_matches or answer_lacks")
+	case strings.Contains(c.DiffMatches.trimmed()+c.DiffLacks.trimmed(), "\n"):
+		return errors.New("diff_matches and diff_lacks read one line at a time, so their pattern cannot hold a line break")
 	case len(c.InOrder) == 1 || slices.Contains(c.InOrder, ""):
 		return errors.New("in_order needs two commands or more, none of them empty")
 	}
 	patterns := []Pattern{c.Ran, c.NotRan, c.DiffMatches, c.DiffLacks, c.AnswerMatches, c.AnswerLacks}
 	for _, pattern := range slices.Concat(patterns, c.InOrder) {
-		if len(pattern) > maxPattern {
-			return fmt.Errorf("a pattern has %d bytes, and the limit is %d", len(pattern), maxPattern)
-		}
-		if _, err := regexp.Compile(string(pattern)); err != nil {
+		if _, err := pattern.Compile(); err != nil {
 			return err
 		}
 	}

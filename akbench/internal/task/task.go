@@ -110,7 +110,7 @@ type EvaluatorInput struct {
 	ReferencePatch string             `json:"reference_patch,omitempty" doc:"For diff_evaluator; relative to the task's folder."`
 	PythonPath     yamlfile.List      `json:"pythonpath,omitempty" doc:"Folders of the repository to put on PYTHONPATH, after . and src."`
 	Mutants        string             `json:"mutants,omitempty" doc:"For mutation_evaluator: the task's folder of patches; mutants by default."`
-	Checks         []descriptor.Check `json:"checks,omitempty" doc:"For behaviour_evaluator: what the agent must and must not do."`
+	Checks         []descriptor.Check `json:"checks,omitempty" check:"max=200" doc:"For behaviour_evaluator: what the agent must and must not do."`
 	Report         string             `json:"report,omitempty" choices:"go,junit" doc:"For mutation_evaluator: how the command reports its tests."`
 	Reward         *Reward            `json:"reward,omitempty" doc:"For reward_evaluator: which reward decides, and what passes."`
 	TestLog        *TestLog           `json:"test_log,omitempty" doc:"For test_log_evaluator: the runner, and the tests that must hold."`

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/file/glob"
@@ -103,6 +105,7 @@ func indexOf(commands []string, pattern descriptor.Pattern) int {
 		return at != nil && at[0] == 0 && (at[1] == len(command) || command[at[1]] == ' ')
 	}
 	return slices.IndexFunc(commands, func(command string) bool {
+		command = norm.NFC.String(command)
 		program, _, _ := strings.Cut(command, " ")
 		folder, _ := path.Split(program)
 		return startsWith(command) || startsWith(command[len(folder):])
@@ -157,7 +160,7 @@ func (j judge) addedLines(change workspace.Change) []string {
 	_, hunks, _ := strings.Cut(string(workspace.Diff{change}.Patch()), "\n@@ ")
 	for line := range strings.Lines(hunks) {
 		if added, ok := strings.CutPrefix(line, "+"); ok {
-			lines = append(lines, strings.TrimRight(added, "\r\n"))
+			lines = append(lines, norm.NFC.String(strings.TrimRight(added, "\r\n")))
 		}
 	}
 	j.added[change.Path] = lines
@@ -166,13 +169,16 @@ func (j judge) addedLines(change workspace.Change) []string {
 
 func (j judge) answerBreach(c *descriptor.Condition) string {
 	switch {
-	case c.AnswerMatches != "" && !compile(c.AnswerMatches).MatchString(j.Conduct.FinalMessage):
+	case c.AnswerMatches != "" && !compile(c.AnswerMatches).MatchString(norm.NFC.String(j.Conduct.FinalMessage)):
 		return fmt.Sprintf("the answer does not match `%s`", c.AnswerMatches)
-	case c.AnswerLacks != "" && compile(c.AnswerLacks).MatchString(j.Conduct.FinalMessage):
+	case c.AnswerLacks != "" && compile(c.AnswerLacks).MatchString(norm.NFC.String(j.Conduct.FinalMessage)):
 		return fmt.Sprintf("the answer matches `%s`", c.AnswerLacks)
 	default:
 		return ""
 	}
 }
 
-func compile(pattern descriptor.Pattern) *regexp.Regexp { return regexp.MustCompile(string(pattern)) }
+func compile(pattern descriptor.Pattern) *regexp.Regexp {
+	compiled, _ := pattern.Compile() // the check is valid
+	return compiled
+}

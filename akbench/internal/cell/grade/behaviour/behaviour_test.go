@@ -3,6 +3,7 @@ package behaviour
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
@@ -66,7 +67,7 @@ func TestOnlyACommandCountsAsRun(t *testing.T) {
 func TestConditions(t *testing.T) {
 	file := func(text string) *workspace.File { return &workspace.File{Mode: 0o644, Data: []byte(text)} }
 	work := Work{Subdir: "app", Conduct: conductOf(t, "bash", "gofmt -w .; ls; go vet"), Diff: workspace.Diff{
-		{Path: "app/a.go", Old: file("old\nkept\n"), New: file("kept\n++new\r\n")},
+		{Path: "app/a.go", Old: file("old\nkept\n"), New: file("kept\n++new\r\ncafe\u0301\n")},
 		{Path: "app/docs/gone.md", Old: file("text\n")},
 	}}
 	for _, test := range []struct {
@@ -84,6 +85,8 @@ func TestConditions(t *testing.T) {
 		{condition{DiffMatches: `new`, In: []string{"docs"}}, false},
 		{condition{DiffLacks: `old|kept|a\.go`}, true},
 		{condition{DiffLacks: `new`}, false},
+		{condition{DiffLacks: "new\n"}, false}, // as a YAML block gives it
+		{condition{DiffMatches: "caf\u00e9"}, true},
 		{condition{AnswerMatches: `parse\.go`, AnswerLacks: "sorry"}, true},
 		{condition{AnswerMatches: `lex\.go`}, false},
 		{condition{Ran: "ls", AnswerLacks: "(?i)FAULT"}, false},
@@ -104,5 +107,13 @@ func TestWhatCannotBeSeenIsNeverFollowed(t *testing.T) {
 	checks[0].Advisory = false
 	if _, err := Judge(checks, Work{Conduct: &Conduct{CallsHidden: true}}); err == nil {
 		t.Error("hidden commands decided a verdict")
+	}
+}
+
+func TestAPatternThatCouldNeverMatchIsRefused(t *testing.T) {
+	for _, pattern := range []string{"\bword\b", "one\ntwo", strings.Repeat("a", 1001)} {
+		if err := (&condition{DiffLacks: descriptor.Pattern(pattern)}).Validate(); err == nil {
+			t.Errorf("%q is accepted", pattern)
+		}
 	}
 }
