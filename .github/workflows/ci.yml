@@ -17,6 +17,15 @@ jobs:
       - uses: ./.github/actions/setup
       - run: .ci/run
 
+  # The tests of containers skip unless they run as root.
+  containers:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: ./.github/actions/setup
+      - run: sudo env "PATH=$PATH" CI=true scripts/test ./shared/sandbox/container/ ./akbench/e2e/
+
   race:
     runs-on: ubuntu-24.04
     timeout-minutes: 60

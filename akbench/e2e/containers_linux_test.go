@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -20,8 +21,12 @@ func newContainerBench(t *testing.T) *bench {
 	engine := containertest.Engine(t)
 	b := newBench(t, "--no-examples")
 	b.env = append(b.env, engine...)
-	b.write(string(must.Value(os.ReadFile("testdata/containers/tasks.txtar"))))
+	b.write(containerTasks())
 	return b
+}
+
+func containerTasks() string {
+	return string(must.Value(os.ReadFile("testdata/containers/tasks.txtar")))
 }
 
 // attempt runs one task, and demands a state and a verdict.
@@ -191,6 +196,12 @@ func TestNoContainerOutlivesItsRunAndNoOtherIsTouched(t *testing.T) {
 	if left := containersOf(t, second); len(left) > 0 {
 		t.Errorf("the next run left %v", left)
 	}
+	await(t, "the killed run's podman to end", func() bool {
+		return !slices.ContainsFunc(must.Value(filepath.Glob("/proc/[0-9]*/cmdline")), func(file string) bool {
+			line, _ := os.ReadFile(file) // The process may be gone.
+			return strings.Contains(string(line), second[0])
+		})
+	})
 	if alive := containersOf(t, first); len(alive) != 3 {
 		t.Errorf("of the run under way, only %v is left", alive)
 	}

@@ -49,6 +49,23 @@ need_sandbox() {
       "on Ubuntu 24.04 and later, run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
 }
 
+# need_containers installs Podman, and what shared/testkit/containertest makes its base images of.
+need_containers() {
+  [[ $(uname) == Linux ]] || return 0
+  ((EUID == 0)) || { say "What needs containers will be skipped: its private Podman takes root."; return; }
+  need_packages podman runc netavark aardvark-dns iptables busybox-static curl python3
+}
+
+# need_docker_client puts docker on PATH. It talks only to that Podman.
+need_docker_client() {
+  [[ $(uname) == Linux ]] && ((EUID == 0)) && ! has docker || return 0
+  if need_conda docker docker-cli=29.5.2; then
+    PATH=$RIGKIT_TOOLS/docker/bin:$PATH
+  else
+    need_packages docker.io
+  fi
+}
+
 # need_conda NAME SPEC installs a conda-forge package in $RIGKIT_TOOLS/NAME. It fails without micromamba.
 need_conda() {
   local prefix=$RIGKIT_TOOLS/$1

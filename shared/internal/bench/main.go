@@ -28,6 +28,7 @@ var suites = []suite{
 	{"rigmode-commands", surveyOf("rigmode")},
 	{"akbench-commands", surveyOf("akbench")},
 	{"akbench-runs", benchRuns},
+	{"akbench-containers", benchContainers},
 	{"akbench-mining", benchMining},
 	{"akbench-history", benchHistory},
 	{"akbench-workers", benchWorkers},
@@ -39,7 +40,7 @@ var suites = []suite{
 
 var (
 	scale        = flag.Int("scale", 1, "multiply both inputs of the -commands suites by `N`")
-	surveyRounds = flag.Int("rounds", growthRounds, "play the -commands and -mining suites `N` times")
+	surveyRounds = flag.Int("rounds", growthRounds, "play the -commands, -mining and -containers suites `N` times")
 	byCPU        = flag.Bool("cpu", false, "count CPU time, which a busy machine disturbs less")
 )
 

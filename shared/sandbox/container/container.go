@@ -74,8 +74,6 @@ func (e *Engine) start(ctx context.Context, config Config, writable []string, op
 	if c.guest, err = bringGuest(config.Image.Arch); err != nil {
 		return nil, err
 	}
-	c.mounts = slices.Concat(c.guest.mounts, mountsOf(writable, false), mountsOf(config.ReadOnly, true))
-	tools := c.bringPrograms()
 	if c.owner, err = e.newOwner(client); err != nil {
 		return nil, err
 	}
@@ -85,6 +83,13 @@ func (e *Engine) start(ctx context.Context, config Config, writable []string, op
 			err = errors.Join(err, c.Close())
 		}
 	}()
+	if writable != nil { // The others need the program again, for Private.
+		if c.guest, err = c.guest.lentFrom(c.owner.programDir()); err != nil {
+			return nil, err
+		}
+	}
+	c.mounts = slices.Concat(c.guest.mounts, mountsOf(writable, false), mountsOf(config.ReadOnly, true))
+	tools := c.bringPrograms()
 	if err := c.makeVolumes(ctx); err != nil {
 		return nil, err
 	}
@@ -93,7 +98,7 @@ func (e *Engine) start(ctx context.Context, config Config, writable []string, op
 	if c.link, err = client.open(options, config.Image, c.guest, guest.Serve); err != nil {
 		return nil, err
 	}
-	if len(tools) > 0 {
+	if err = os.RemoveAll(filepath.Join(c.owner.programDir(), lentName)); err == nil && len(tools) > 0 {
 		_, err = c.ask(ctx, guest.Request{Links: tools}, nil, nil)
 	}
 	return c, err

@@ -39,7 +39,7 @@ func eachClient(t *testing.T, test func(*testing.T, *container.Engine, container
 			e := container.NewEngine(dir)
 			test(t, e, must.Value(e.Image(t.Context(), container.Source{Name: containertest.Busybox})))
 			left := containertest.Podman(t, "ps", "--all", "--external", "--quiet") + containertest.Podman(t, "volume", "ls", "--quiet")
-			if locks := append(must.Value(filepath.Glob(dir+"/*.owner")), must.Value(filepath.Glob("oom"))...); left != "" || len(locks) > 0 {
+			if locks := append(must.Value(filepath.Glob(dir+"/rigkit-*")), must.Value(filepath.Glob("oom"))...); left != "" || len(locks) > 0 {
 				t.Errorf("left behind: %s %v", left, locks)
 			}
 		})
@@ -93,6 +93,7 @@ func TestAnEnvironmentKeepsTheSandboxsPromises(t *testing.T) {
 			`cat given "$SHOWN/file"; id -u; cat`:                                                 "hereread1234\ntyped",
 			`ls "$SHOWN/hidden"; touch "$SHOWN/new" 2>&- || id -g`:                                "1234",
 			`wget -qO- 127.0.0.1:8123; ls /sys/class/net`:                                         "bridgedlo",
+			`find /.rigkit -name guest; cat /proc/1/exe 2>&- | wc -c`:                             "0",
 			`env | grep -c secret; echo out >/dev/stdout`:                                         "0\nout",
 			`cat /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us 2>&- | cut -d" " -f1`: "100000",
 		} {
@@ -158,6 +159,7 @@ func TestALivingContainerHasServicesAndAPrivateView(t *testing.T) {
 		image := must.Value(e.Image(ctx, container.Source{Dockerfile: dir + "/Dockerfile"}))
 		compose := must.Value(container.ReadCompose(ctx, dir+"/compose.yaml"))
 		must.OK(t, e.Prepare(ctx, compose, 0))
+		t.Setenv("http_proxy", "http://user:secret@127.0.0.1:9") // The health check of web would fail with it.
 		c := must.Value(e.Start(ctx, container.Config{Image: image, Compose: compose}))
 		defer func() { must.OK(t, c.Close()) }()
 		must.OK(t, c.Up(ctx))

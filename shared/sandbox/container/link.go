@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"os/exec"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/yamux"
@@ -38,6 +40,7 @@ func (c client) open(options []string, image Image, program brought, args ...str
 	l := &link{client: c, exited: make(chan struct{})}
 	run := append([]string{
 		"run", "--rm", "--interactive", "--user=0:0", "--workdir=/", "--stop-timeout=0", "--no-healthcheck",
+		"--sig-proxy=false",            // With it, Podman hangs for good once its output has no reader.
 		"--log-driver=none",            // The streams carry credentials.
 		"--security-opt=label=disable", // SELinux would otherwise refuse every mount.
 		"--entrypoint=" + program.command[0],
@@ -61,12 +64,21 @@ func (c client) open(options []string, image Image, program brought, args ...str
 
 	ctx, cancel := context.WithTimeout(context.Background(), startLimit)
 	defer cancel()
-	if _, err := l.ask(ctx, guest.Request{}, nil, nil); err != nil {
+	greeting, err := l.ask(ctx, guest.Request{MemoryLimit: true}, nil, nil)
+	if err != nil {
 		_ = l.close() // What it said tells more.
 		return nil, c.failed("run", fmt.Sprint(&l.said, "\n", l.exit))
 	}
+	if greeting.Unlimited {
+		warnOfLimits()
+	}
 	return l, nil
 }
+
+// warnOfLimits says what the engine has said only on a stream that nobody sees.
+var warnOfLimits = sync.OnceFunc(func() {
+	slog.Warn("the container engine ignores limits on memory and cores, as a rootless one does without cgroup v2")
+})
 
 // pipeCloser ends the reading too, for which a session that closes would wait.
 type pipeCloser struct {

@@ -46,7 +46,12 @@ func (e *Engine) newOwner(c client) (*owner, error) {
 func (o *owner) label() string { return ownerLabel + "=" + o.id }
 
 // release says that nothing with the label is left.
-func (o *owner) release() error { return errors.Join(o.lock.Close(), os.RemoveAll(o.lock.Path())) }
+func (o *owner) release() error {
+	return errors.Join(os.RemoveAll(o.programDir()), o.lock.Close(), os.RemoveAll(o.lock.Path()))
+}
+
+// programDir is where the container finds its guest; see [brought.lentFrom].
+func (o *owner) programDir() string { return filepath.Join(o.client.dir, o.id) }
 
 // removeAll removes whatever has the label. If that fails, the lock file stays for a later sweep.
 func (o *owner) removeAll() error {

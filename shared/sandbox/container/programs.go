@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -21,11 +22,12 @@ const ProgramsVariable = "RIGKIT_LINUX_PROGRAMS"
 
 // Where brought programs are in a container.
 const (
-	guestProgram = guest.Dir + "/guest"
-	guestLibs    = guest.Dir + "/lib"
-	preparedDir  = guest.Dir + "/programs"
-	systemCopy   = guest.Dir + "/system" // those from this machine's /usr, which must not cover the image's
-	toolsDir     = guest.Dir + "/bin"
+	guestProgram      = guest.Dir + "/guest"
+	lentDir, lentName = guest.Dir + "/start", "guest"
+	guestLibs         = guest.Dir + "/lib"
+	preparedDir       = guest.Dir + "/programs"
+	systemCopy        = guest.Dir + "/system" // those from this machine's /usr, which must not cover the image's
+	toolsDir          = guest.Dir + "/bin"
 )
 
 // A brought program is one from this machine, and the read-only mounts that it takes.
@@ -86,6 +88,25 @@ func bringGuest(arch string) (brought, error) {
 			WithHint("put the same version of %s for linux/%s in DIR/bin, and set %s=DIR", name, arch, ProgramsVariable)
 	}
 	return ownProgram()
+}
+
+// lentFrom returns the guest with its program in dir, from where it can be deleted once it runs. No command may read
+// it, since akbench holds the answers to its bundled tasks.
+func (b brought) lentFrom(dir string) (brought, error) {
+	if b.mounts[0].target != guestProgram {
+		return b, nil // It is among the prepared programs.
+	}
+	self, lent := b.mounts[0].source, filepath.Join(dir, lentName)
+	b.mounts = append([]mount{{dir, lentDir, true}}, b.mounts[1:]...)
+	b.command = append(slices.Clone(b.command[:len(b.command)-1]), path.Join(lentDir, lentName))
+	if err := os.Mkdir(dir, 0o755); err != nil || os.Link(self, lent) == nil {
+		return b, err
+	}
+	program, err := os.ReadFile(self) // It is another user's, or on another disk.
+	if err != nil {
+		return b, err
+	}
+	return b, os.WriteFile(lent, program, 0o755)
 }
 
 // ownProgram comes with its C library if it was built with cgo, since the image's may be another or none.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -67,17 +68,23 @@ func Engine(tb testing.TB) []string {
 	if os.Getuid() != 0 {
 		tb.Skip("a private Podman needs a range of user ids, which only root can map")
 	}
+	return must.Value(Start())
+}
+
+// Start is Engine outside a test. The caller must be root.
+func Start() (_ []string, err error) {
 	shared.Lock()
 	defer shared.Unlock()
 	if shared.env == nil {
-		shared.dir = must.Value(os.MkdirTemp("", "podman")) // short, since sockets lie in it
-		shared.env = must.Value(SetUp(shared.dir))
+		if shared.dir, err = os.MkdirTemp("", "podman"); err == nil { // short, since sockets lie in it
+			shared.env, err = setUp(shared.dir)
+		}
 	}
-	return shared.env[:len(shared.env):len(shared.env)]
+	return slices.Clip(shared.env), err
 }
 
-// SetUp makes a Podman in dir, and returns the variables that lead to it.
-func SetUp(dir string) ([]string, error) {
+// setUp makes a Podman in dir, and returns the variables that lead to it.
+func setUp(dir string) ([]string, error) {
 	env := []string{"RIGKIT_CONTAINER_ENGINE=podman"}
 	for name, text := range map[string]string{
 		"CONTAINERS_CONF": settings, "CONTAINERS_STORAGE_CONF": storage, "CONTAINERS_REGISTRIES_CONF": registries,

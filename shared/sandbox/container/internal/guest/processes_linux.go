@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -135,6 +136,17 @@ func memoryKills() string {
 		}
 	}
 	return ""
+}
+
+// hasMemoryLimit looks under either kind of cgroup. Without a limit, one says "max" and the other a huge number.
+func hasMemoryLimit() bool {
+	for _, file := range []string{"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"} {
+		text, _ := os.ReadFile(file)
+		if limit, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64); err == nil && limit < 1<<60 {
+			return true
+		}
+	}
+	return false
 }
 
 // pipes are a command's standard streams.

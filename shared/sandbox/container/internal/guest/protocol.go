@@ -45,6 +45,8 @@ type Request struct {
 	Find []string `json:",omitempty"`
 	// Uncovered asks which of these folders no longer are the private ones that Join made.
 	Uncovered []string `json:",omitempty"`
+	// MemoryLimit asks whether the container has one.
+	MemoryLimit bool `json:",omitempty"`
 	// EndAll ends every process in the container.
 	EndAll bool `json:",omitempty"`
 }
@@ -90,6 +92,7 @@ type Reply struct {
 	PID            int      `json:",omitempty"`
 	Stdout, Stderr []byte   `json:",omitempty"`
 	Paths          []string `json:",omitempty"`
+	Unlimited      bool     `json:",omitempty"`
 
 	Done             bool   `json:",omitempty"`
 	ExitCode, Signal int    `json:",omitempty"`

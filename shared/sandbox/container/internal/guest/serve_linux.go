@@ -85,6 +85,8 @@ func (s *server) answer(stream *Stream) {
 		reply.Paths, err = uncovered(r.Uncovered)
 	case r.EndAll:
 		endAll()
+	case r.MemoryLimit:
+		reply.Unlimited = !hasMemoryLimit()
 	case r.Account != nil:
 		var a account
 		a, err = lookUp(*r.Account)
