@@ -29,6 +29,7 @@ var suites = []suite{
 	{"akbench-commands", surveyOf("akbench")},
 	{"akbench-runs", benchRuns},
 	{"akbench-containers", benchContainers},
+	{"akbench-trees", benchTrees},
 	{"akbench-mining", benchMining},
 	{"akbench-history", benchHistory},
 	{"akbench-workers", benchWorkers},

@@ -28,10 +28,15 @@ var (
 	javaSettings = []string{"java*", "maven/m2.conf", "maven/logging"}
 )
 
-var networkSettings = []string{
-	"resolv.conf", "nsswitch.conf", "services", "protocols", "os-release", "ssl/openssl.cnf",
-	"ssl/certs", "ssl/cert.pem", "pki/tls/certs", "pki/ca-trust", "ca-certificates", "crypto-policies",
-}
+var (
+	networkFiles    = []string{"nsswitch.conf", "services", "protocols", "os-release", "ssl/openssl.cnf"}
+	networkSettings = append([]string{
+		"resolv.conf", "ssl/certs", "ssl/cert.pem", "pki/tls/certs", "pki/ca-trust", "ca-certificates", "crypto-policies",
+	}, networkFiles...)
+)
+
+// copiedSettings are small, and do not change during a run.
+var copiedSettings = slices.Concat(systemFiles, networkFiles)
 
 // A mount is one file operation of bwrap: its option, and the arguments that
 // end with the path inside the sandbox.
@@ -88,7 +93,7 @@ func (m *machine) bubblewrapArgs(l *launch, firstFD int) (args []string, files [
 // since bwrap reads the whole table of mounts for each one that it binds.
 func (l *launch) copyFor(m mount) *os.File {
 	name, inEtc := strings.CutPrefix(m.path(), "/etc/")
-	if !inEtc || m[0] != "--ro-bind-try" || !slices.Contains(systemFiles, name) ||
+	if !inEtc || m[0] != "--ro-bind-try" || !slices.Contains(copiedSettings, name) ||
 		withinAny(m.path(), l.view.readOnly) || withinAny(m.path(), l.view.writable) {
 		return nil
 	}
