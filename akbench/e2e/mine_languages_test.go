@@ -10,14 +10,15 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
-func TestMinedMochaTaskKeepsItsScriptsOptions(t *testing.T) {
+func TestMinedMochaTaskKeepsItsScriptsOptionsAndFiles(t *testing.T) {
 	t.Parallel()
 	b, _ := withTool(t, "runners/node_modules/.bin", "mocha")
 	mined := b.mineOne(`mkdir test; echo 'global.same = require("assert").equal' >globals.js
 echo '{"scripts": {"test": "ZERO=0 mocha --require ./globals.js --bail test"}}' >package.json
 echo 'exports.zero = 0' >calc.js
 echo 'describe("calc", () => { it("has zero", () => same(require("../calc").zero, process.env.ZERO)) })' >test/zero.js
-save start; echo 'exports.one = 1' >>calc.js
+echo 'declare const neverRun: number' >test/types.test.ts; echo 'document.title' >browser.test.js
+save start; echo 'exports.one = 1' >>calc.js; echo 'declare const one: 1' >>test/types.test.ts
 echo 'describe("calc", () => { it("has one", () => same(require("../calc").one, 1)) })' >test/one.js
 save 'Give callers the number one as a constant'`)
 	b.shellAgent("careless", "echo exports.one = 1 >calc.js")
@@ -130,4 +131,14 @@ save 'Raise the extra number'`)
 	if out := b.saysWhileMining(repo); !strings.Contains(out, "2 tasks from") || strings.Contains(out, "guard nothing") {
 		t.Errorf("got %s", out)
 	}
+}
+
+func TestMineGoCommitFromBeforeModules(t *testing.T) {
+	t.Parallel()
+	clitest.Require(t, "go")
+	b := newBench(t, "--no-examples")
+	mined := b.mineOne(`mkdir app; echo 'package calc; const N = 0' >n.go; save start; sed -i s/0/1/ n.go
+echo 'package app; import ("testing"; "example.com/calc"); func TestN(*testing.T) { _ = 1 / calc.N }' >app/n_test.go
+save 'Raise the library number'; echo 'module example.com/calc/v2' >go.mod; save modules`)
+	b.run(0, "run", "single", mined.ID, "--agent", "reference")
 }

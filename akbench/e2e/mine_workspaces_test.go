@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"crypto/sha256"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -104,6 +107,43 @@ func TestMineUsesTheWorkspacesOwnPackageManager(t *testing.T) {
 				t.Error(diff)
 			}
 		})
+	}
+}
+
+func TestFetchedPackageManagerMustHaveThePinnedHash(t *testing.T) {
+	t.Parallel()
+	if testing.Short() {
+		t.Skip("it runs npm")
+	}
+	clitest.Require(t, "npm")
+	packages := makeRepo(t, `mkdir package; echo '#!/bin/sh' >package/pnpm; chmod +x package/pnpm
+echo '{"name": "pnpm", "version": "99.0.0", "bin": "pnpm"}' >package/package.json; tar czf pnpm.tgz package`)
+	archive, err := os.ReadFile(filepath.Join(packages, "pnpm.tgz"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/pnpm.tgz" {
+			_, _ = w.Write(archive)
+			return
+		}
+		fmt.Fprintf(w, `{"name": "pnpm", "versions": {"99.0.0":
+			{"name": "pnpm", "version": "99.0.0", "dist": {"tarball": "http://%s/pnpm.tgz"}}}}`, r.Host)
+	}))
+	defer registry.Close()
+	b := emptyBench(t)
+	b.env = append(b.env, "npm_config_registry="+registry.URL)
+	var report mine.Report
+	b.json(&report, 0, "dataset", "mine", makeRepo(t, fmt.Sprintf(`step() {
+  echo "{\"packageManager\": \"pnpm@99.0.0+sha256.$2\", \"workspaces\": [\"a\"]}" >package.json; save pin
+  echo "exports.n = $1" >calc.js
+  echo "require('node:test').test('n', () => require('assert').equal(require('./calc').n, $1))" >calc.test.js
+  save "Raise the stored number to $1"
+}
+step 1 %x; step 2 abcd`, sha256.Sum256(archive))))
+	if len(report.Tasks) != 1 || len(report.Rejected) != 1 ||
+		!strings.Contains(report.Rejected[0].Detail, "pnpm@99.0.0 does not have the hash") {
+		t.Errorf("got %+v", report)
 	}
 }
 

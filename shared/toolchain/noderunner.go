@@ -22,7 +22,7 @@ var keptOptions = map[TestRunner]map[string]bool{
 	Jest:   {"--config": true, "-c": true, "--env": true, "--forceExit": false},
 	Mocha: {
 		"--config": true, "--require": true, "-r": true, "--import": true, "--loader": true, "--ui": true, "-u": true,
-		"--timeout": true, "-t": true, "--file": true, "--exit": false, "--node-option": true,
+		"--timeout": true, "-t": true, "--file": true, "--exit": false, "--node-option": true, "-n": true,
 	},
 	NodeTest: {
 		"--import": true, "--require": true, "-r": true, "--loader": true, "--conditions": true, "--expose-gc": false,
@@ -96,6 +96,16 @@ func (p Project) configuredRunner() TestRunner {
 
 // scriptedSuite returns the runner that the package's test scripts start, with its variables and options.
 func (p Project) scriptedSuite() (suite Suite, found bool) {
+	for _, words := range p.testCommands() {
+		if suite, _, found = readTestCommand(words); found {
+			return suite, true
+		}
+	}
+	return Suite{}, false
+}
+
+// testCommands returns the words of each command in the package's test scripts, the most telling first.
+func (p Project) testCommands() (commands [][]string) {
 	scripts := p.NodePackage().Scripts
 	others := slices.DeleteFunc(slices.Sorted(maps.Keys(scripts)), func(name string) bool {
 		return !strings.HasPrefix(name, "test") && name != "mocha" && name != "jest"
@@ -103,15 +113,14 @@ func (p Project) scriptedSuite() (suite Suite, found bool) {
 	for _, name := range slices.Concat(testScripts, others) {
 		for _, command := range strings.FieldsFunc(scripts[name], func(r rune) bool { return r == '&' || r == ';' }) {
 			words, _ := shellquote.Split(command) // A script that cannot be read names no runner.
-			if suite, found = readTestCommand(words); found {
-				return suite, true
-			}
+			commands = append(commands, words)
 		}
 	}
-	return Suite{}, false
+	return commands
 }
 
-func readTestCommand(words []string) (suite Suite, found bool) {
+// readTestCommand also returns the words that follow the runner.
+func readTestCommand(words []string) (suite Suite, args []string, found bool) {
 	for i, word := range words {
 		rest := words[i+1:]
 		switch program := strings.TrimSuffix(path.Base(word), ".js"); {
@@ -128,14 +137,14 @@ func readTestCommand(words []string) (suite Suite, found bool) {
 		case program == "tsx" && slices.Contains(rest, "--test"):
 			suite.Runner, suite.Options = NodeTest, []string{"--import=tsx"}
 		case slices.Contains(unknownRunners, word):
-			return Suite{}, true
+			return Suite{}, nil, true
 		}
 		if suite.Runner != "" {
 			suite.Options = append(suite.Options, keepOptions(rest, keptOptions[suite.Runner])...)
-			return suite, true
+			return suite, rest, true
 		}
 	}
-	return Suite{}, false
+	return Suite{}, nil, false
 }
 
 // isAssignment passes over a value that only a shell could work out.

@@ -20,6 +20,8 @@ type Pin struct {
 	File string
 	// Package, if set, is the makers' npm package that holds a fitting version.
 	Package string
+	// Hash, if set, is what that package must have, as Corepack writes it: an algorithm, a dot and hex digits.
+	Hash string
 }
 
 func (pin Pin) String() string {
@@ -107,6 +109,7 @@ func (p Project) managerPin(manager, root string) (Pin, bool) {
 	}
 	pin := Pin{Program: manager, File: path.Join(root, "package.json")}
 	_, declared, _ := strings.Cut(top.NodePackage().PackageManager, manager+"@")
+	_, pin.Hash, _ = strings.Cut(declared, "+")
 	fetched := ""
 	switch pin.Version = VersionIn(declared); {
 	case pin.Version != "":

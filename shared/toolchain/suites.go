@@ -37,6 +37,8 @@ type Suite struct {
 	Options []string
 	// Files hold the tests. Their paths start at the top.
 	Files []string
+	// Named is set if Files are those that the package's scripts or settings name, and no guess from their paths.
+	Named bool
 }
 
 func (s Suite) String() string {
@@ -68,6 +70,12 @@ func (p Project) Suites(files []string) []Suite {
 			suites = append(suites, p.withRunner(suite))
 		}
 		suites[at].Files = append(suites[at].Files, name)
+	}
+	for i, suite := range suites {
+		// If the package names none, its scripts have not been understood.
+		if named := p.namedFiles(suite); len(named) > 0 {
+			suites[i].Files, suites[i].Named = named, true
+		}
 	}
 	slices.SortFunc(suites, func(a, b Suite) int {
 		return cmp.Or(cmp.Compare(a.Dir, b.Dir), cmp.Compare(a.Language, b.Language))

@@ -3,6 +3,7 @@ package toolchain_test
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -63,6 +64,32 @@ func TestModuleThatDownloadsItsSibling(t *testing.T) {
 	for dir, want := range map[string]bool{"lib": false, "member": false, "replacing": false, "pinned": true} {
 		if got := project.DownloadsAnyOf(dir, []string{"example.com/lib"}); got != want {
 			t.Errorf("%s: got %t", dir, got)
+		}
+	}
+}
+
+func TestSuiteHoldsTheFilesThatItsPackageRuns(t *testing.T) {
+	all := []string{"src/a.spec.ts", "test/b.js", "test/deep/c.test.js", "test/types.test.ts"}
+	for _, c := range []struct{ scripts, file, settings, want string }{
+		{`"test": "mocha -R spec --check-leaks"`, "", "", "b"},
+		{`"test": "mocha --recursive ./test/"`, "", "", "bc"},
+		{`"test": "c8 mocha -r test/b.js 'test/**/*.test.js'", "test:src": "mocha src/*.{ts,js}"`, "", "", "ac"},
+		{`"test": "mocha --extension ts,js test"`, "", "", "bt"},
+		{`"test": "mocha"`, ".mocharc.yml", "\ufeffspec:\r\n  - src/*.ts\r\n  - 'test/b.js'\r\nexit: true\r\n", "ab"},
+		{`"test": "mocha"`, ".mocharc.cjs", `module.exports = {spec: ['**/*.{spec,test}.ts'], bail: true}`, "at"},
+		{`"test": "mocha"}, "mocha": {"spec":"test/deep","exit":true`, "", "", "c"},
+		{`"test": "node --import tsx --test src/*.ts"`, "", "", "a"},
+		{`"test": "node --test"`, "", "", "abct"},
+		{`"test": "tsc && mocha built/test"`, "", "", "abct"},
+		{`"test": "vitest src"`, "", "", "abct"},
+	} {
+		project := projectOfFiles(map[string]string{"package.json": `{"scripts": {` + c.scripts + `}}`, c.file: c.settings})
+		got := ""
+		for _, name := range project.Suites(all)[0].Files {
+			got += path.Base(name)[:1]
+		}
+		if got != c.want {
+			t.Errorf("%s %s: got %s, want %s", c.scripts, c.settings, got, c.want)
 		}
 	}
 }

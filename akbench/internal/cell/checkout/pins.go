@@ -2,9 +2,7 @@ package checkout
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -154,34 +152,4 @@ func addPrograms(spec *sandbox.Spec, paths []string) {
 	for _, path := range paths {
 		spec.Tools, spec.Path = append(spec.Tools, path), append(spec.Path, filepath.Dir(path))
 	}
-}
-
-// fetchManager installs a package manager from its makers' npm package, once, and returns its program.
-// It runs apart from the repository, whose settings could name another registry.
-func (st *Start) fetchManager(ctx context.Context, pin toolchain.Pin, with []string) (string, error) {
-	dir := filepath.Join(st.store.dir, "managers", folderName(pin.Package))
-	program := filepath.Join(dir, "node_modules", ".bin", pin.Program)
-	if fspath.Exists(program) {
-		return program, nil
-	}
-	if err := errors.Join(st.Require("npm"), os.MkdirAll(filepath.Dir(dir), 0o755)); err != nil {
-		return "", err
-	}
-	draft, err := os.MkdirTemp(filepath.Dir(dir), ".draft-")
-	if err != nil {
-		return "", err
-	}
-	defer workspace.Discard(draft)
-	slog.Info(fmt.Sprintf("%s asks for %s, which is not installed, so it is fetched with npm", pin.File, pin))
-	settings, _ := mirrorSettings()
-	spec := sandbox.Spec{Dir: draft, Network: sandbox.OpenNetwork, Env: settings, Tools: []string{"node", "npm"}}
-	addPrograms(&spec, with)
-	if err := st.mustRun(ctx, spec, "npm install "+pin.Package,
-		"npm", "install", "--prefix", ".", "--no-audit", "--no-fund", pin.Package); err != nil {
-		return "", err
-	}
-	if err := os.Rename(draft, dir); err != nil && !errors.Is(err, fs.ErrExist) {
-		return "", err
-	}
-	return program, nil
 }

@@ -57,6 +57,17 @@ func (s *suite) startsRunnerOf(found toolchain.Suite) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return path.Base(word) == string(found.Runner) })
 }
 
+// runnableFiles returns the files, from the working folder, among which a wider command finds its tests. Mocha and
+// Node get only those of their suite, since one that they cannot load would end the run.
+func (s *suite) runnableFiles() (files []string) {
+	for _, found := range s.start.Suites(s.guard.SolutionTests(), s.hidden) {
+		if s.startsRunnerOf(found) && found.Runner.NeedsFiles() {
+			return suiteRunner{suite: found}.files()
+		}
+	}
+	return s.filesAfter([]workspace.Diff{s.guard.SolutionTests()})
+}
+
 // fitness reports whether the suite can guard anything. If it cannot, or only in part, gap says why.
 func (o *otherSuite) fitness(ctx context.Context) (fit bool, gap string, err error) {
 	if o.runner == nil {

@@ -41,7 +41,7 @@ func newWholeSuite(s *suite) *wholeSuite {
 			name, _ := fromWorkDir(s.start, c.Path)
 			hidden = append(hidden, name)
 		}
-		command, w.overlaps = widen(own.Given, hidden, s.filesAfter([]workspace.Diff{s.guard.SolutionTests()}))
+		command, w.overlaps = widen(own.Given, hidden, s.runnableFiles())
 		w.runner = testrun.Reporting{Given: command}
 	}
 	if command == nil {

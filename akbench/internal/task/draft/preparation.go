@@ -33,6 +33,9 @@ func (c *Change) addPreparation(spec *task.Spec, r runner, options Options) {
 	if install.Shared != "" && !p.OwnScripts {
 		spec.Install, setup = []toolchain.Step{{In: install.Dir, Run: install.Shared}}, install.Rest
 	}
+	if r.setup != "" {
+		spec.Setup = []string{r.setup}
+	}
 	if setup != "" {
 		if install.Dir != r.dir {
 			setup = "cd " + shellquote.Join(relative(r.dir, install.Dir)) + " && " + setup

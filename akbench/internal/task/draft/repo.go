@@ -190,6 +190,8 @@ type tree struct {
 	toolchain.Project
 	paths map[string]bool
 	files []string
+	// moduleSetup is [Repo.moduleSetup].
+	moduleSetup func() string
 }
 
 func (r *Repo) tree(ctx context.Context, id string) (tree, error) {
@@ -199,6 +201,7 @@ func (r *Repo) tree(ctx context.Context, id string) (tree, error) {
 		header, name, _ := strings.Cut(line, "\t") // mode type id
 		t.paths[name], t.files, objects[name] = true, append(t.files, name), header[strings.LastIndex(header, " ")+1:]
 	}
+	t.moduleSetup = sync.OnceValue(func() string { return r.moduleSetup(ctx) })
 	t.Has = func(name string) bool { return t.paths[name] }
 	t.Read = func(name string) (text string) {
 		if known, ok := r.texts.Load(objects[name]); ok || !t.paths[name] {

@@ -28,6 +28,8 @@ type runner struct {
 	command, tools []string
 	// suite is what is known of the tests, which tells how to install and build for them.
 	suite toolchain.Suite
+	// setup is what the runner needs done first, where that is no install.
+	setup string
 }
 
 // runner detects how to run the tests among hidden, unless a command is given.
@@ -37,6 +39,13 @@ func (c *Change) runner(hidden []string, options Options) (runner, error) {
 		test := strings.TrimSuffix(strings.Replace(name, "__snapshots__/", "", 1), ".snap")
 		if test != name && toolchain.IsTest(test) && c.after.paths[test] && !slices.Contains(tests, test) {
 			tests = append(tests, test)
+		}
+	}
+	for _, suite := range c.after.Suites(hidden) {
+		for _, name := range suite.Files {
+			if suite.Named && !slices.Contains(tests, name) {
+				tests = append(tests, name)
+			}
 		}
 	}
 	if len(tests) == 0 {
@@ -101,8 +110,11 @@ func (c *Change) goRunner(test string) runner {
 		return name
 	}
 	module, found := c.after.PackageOf(ofPackage(test), toolchain.Go)
+	setup := ""
 	if !found {
-		return runner{}
+		if setup = c.after.moduleSetup(); setup == "" {
+			return runner{}
+		}
 	}
 	tested := map[string]bool{}
 	for name := range c.after.paths {
@@ -123,7 +135,7 @@ func (c *Change) goRunner(test string) runner {
 	}
 	slices.Sort(packages)
 	return runner{
-		dir: module, evaluator: goEvaluator, tools: []string{"go"},
+		dir: module, evaluator: goEvaluator, tools: []string{"go"}, setup: setup,
 		command: append([]string{"go", "test"}, slices.Compact(packages)...),
 	}
 }
@@ -217,7 +229,8 @@ func givenRunner(command string, tests []string, detected runner) (runner, error
 		return runner{}, exitcode.Usage("cannot read the test command %q", command).
 			WithHint("quote it as you would for sh")
 	}
-	r := runner{dir: ".", evaluator: junitEvaluator, tools: detected.tools, command: words, suite: detected.suite}
+	r := detected
+	r.dir, r.evaluator, r.command = ".", junitEvaluator, words
 	tests = allBelow(".", tests)
 	reports := strings.Contains(command, testrun.ReportPlaceholder)
 	needsShell := strings.Contains(words[0], "=") || strings.ContainsAny(command, "|&;<>$`*")

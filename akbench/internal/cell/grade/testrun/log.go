@@ -2,6 +2,7 @@ package testrun
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -42,8 +43,27 @@ func Excerpt(text string) string {
 	return strings.ToValidUTF8(output.Clip(strings.TrimSpace(text), 600), "")
 }
 
-// LastLines returns the end of a log, where a command usually says what went wrong.
+// stackFrame matches a line of a JavaScript or Java stack trace, and errorLine the one that names what was thrown.
+var (
+	stackFrame = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s+at \S`) })
+	errorLine  = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[\w .]{0,40}(Error|Exception)\b.{0,40}: \S`)
+	})
+)
+
+// LastLines returns the end of a log, where a command usually says what went wrong. Where a stack trace has pushed
+// that out of the end, it returns the error that was thrown.
 func LastLines(log []byte) string {
-	lines := strings.Split(strings.TrimSpace(string(log[max(0, len(log)-500):])), "\n")
-	return Excerpt(strings.Join(lines[max(0, len(lines)-3):], "\n"))
+	const shown = 3
+	lines := strings.Split(strings.TrimSpace(string(log[max(0, len(log)-8<<10):])), "\n")
+	for i, line := range slices.Backward(lines) {
+		if errorLine().MatchString(line) {
+			thrown := lines[i:]
+			if end := slices.IndexFunc(thrown, stackFrame().MatchString); end > 0 {
+				return Excerpt(strings.Join(thrown[:min(end, shown)], "\n"))
+			}
+		}
+	}
+	end := strings.Join(lines[max(0, len(lines)-shown):], "\n")
+	return Excerpt(end[max(0, len(end)-500):])
 }
