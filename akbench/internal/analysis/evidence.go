@@ -92,6 +92,10 @@ func Caveats(run *record.Run) (caveats []string) {
 			caveats = append(caveats, "the runtime did not confirm "+and(settings))
 		}
 	}
+	if run.NetworkWithheld {
+		caveats = append(caveats,
+			"the agent lacked the network that its task declares, so the rates are not comparable with published ones")
+	}
 	if m := run.Memory; m != nil && m.Readiness == string(descriptor.Unverified) {
 		caveats = append(caveats, "the memory store was not known to be ready")
 	}

@@ -35,6 +35,8 @@ type Spec struct {
 	Image containers.Default
 	// TaskNetwork gives the agent the network that the task's container declares.
 	TaskNetwork bool
+	// TaskVariables names the user's variables that the task may have.
+	TaskVariables []string
 
 	Agent *descriptor.Agent
 	// Parameters are laid over the defaults in the agent's descriptor.

@@ -3,10 +3,13 @@ package cell
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/agents"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/containers"
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
+	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
@@ -29,6 +32,9 @@ func (r *Runner) chooseSandbox(ctx context.Context, spec Spec, p *prepared) (err
 	if spec.Task.InImage() && spec.Memory != nil {
 		return exitcode.New("no_workspace", "task %s lives in its image, where no memory is kept", spec.Task.UID()).
 			WithHint("leave it out of an experiment on memory")
+	}
+	if err := spec.Task.CheckVariables(spec.TaskVariables, spec.Agent.Adapter == descriptor.ReferenceAdapter); err != nil {
+		return err
 	}
 	if p.images, err = r.tasks.Images.Prepare(ctx, spec.Task, spec.Image); err != nil {
 		return err
@@ -107,4 +113,24 @@ func (a *try) describeImages() {
 		run.Network = record.NetworkHosts
 	}
 	run.Manifest.Environment.Network = run.Network
+}
+
+// givenByImage returns what a task that lives in its image gives its agent, or nil for any other.
+func (s Spec) givenByImage() *plugin.Image {
+	if !s.Task.InImage() {
+		return nil
+	}
+	c, variables := s.Task.Container, task.AllowedVariables(s.TaskVariables)
+	given := &plugin.Image{Servers: maps.Clone(c.MCPServers)}
+	if c.Skills != "" {
+		given.Skills = s.Task.Path(c.Skills)
+	}
+	for name, server := range c.MCPServers {
+		server.Headers = maps.Clone(server.Headers)
+		for header, value := range server.Headers {
+			server.Headers[header] = variables.Expand(value)
+		}
+		given.Servers[name] = server
+	}
+	return given
 }

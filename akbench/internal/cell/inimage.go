@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -41,13 +42,16 @@ func (a *try) begin(ctx context.Context, area *workArea) (*course, error) {
 			c.Network = sandbox.OpenNetwork
 		}
 	})
-	session, err := a.images.Open(ctx, box, a.spec.Resources.Limits(0))
+	session, err := a.images.Given(a.spec.TaskVariables).Open(ctx, box, a.spec.Resources.Limits(0))
 	if err != nil {
 		return nil, err
 	}
 	steps := a.spec.Task.AllSteps()
 	c := &course{try: a, session: session, ahead: steps[1:]}
-	if err = session.Apply(ctx, a.layout.Changes, area.Workspace); err == nil {
+	if err = session.Withhold(ctx, a.layout.Withheld); err == nil {
+		err = session.Apply(ctx, a.layout.Changes, area.Workspace)
+	}
+	if err == nil {
 		err = c.beginStep(ctx, steps[0])
 	}
 	if err != nil {
@@ -117,7 +121,7 @@ func (a *try) workInImage(ctx context.Context, area *workArea, w *watch) error {
 
 	a.enter(record.Evaluating, "")
 	if !c.ended {
-		err = c.verify(ctx)
+		err = c.verify(ctx, result.Result)
 	}
 	if a.verified = c.verified; err == nil {
 		err = a.evaluate(ctx, nil)
@@ -142,7 +146,7 @@ func (c *course) next(ctx context.Context, last transcript.Result) *agents.Step 
 		return nil
 	}
 	began := time.Now()
-	c.fault = c.verify(ctx)
+	c.fault = c.verify(ctx, last)
 	if c.ended = c.fault != nil || !grade.Continues(c.verified[len(c.verified)-1]); c.ended {
 		return nil
 	}
@@ -159,8 +163,15 @@ func (c *course) next(ctx context.Context, last transcript.Result) *agents.Step 
 	return new(c.current)
 }
 
-func (c *course) verify(ctx context.Context) error {
+func (c *course) verify(ctx context.Context, conversation transcript.Result) error {
 	began := time.Now()
+	var trajectory bytes.Buffer
+	if err := transcript.WriteATIF(&trajectory, conversation); err != nil {
+		return err
+	}
+	if err := c.session.ShowTrajectory(ctx, c.screen().Bytes(trajectory.Bytes(), nil)); err != nil {
+		return err
+	}
 	v, err := c.session.Verify(ctx, c.spec.EvaluationTimeout)
 	c.verified = append(c.verified, v)
 	c.run.Timings.GradingSeconds += time.Since(began).Seconds()

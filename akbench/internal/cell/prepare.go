@@ -49,8 +49,8 @@ type agentKey struct {
 }
 
 type armKey struct {
-	start                   *checkout.Start
-	client, prompt, plugins string
+	start                              *checkout.Start
+	client, prompt, plugins, variables string
 }
 
 // prepare returns as much as it could prepare, also with an error.
@@ -116,7 +116,7 @@ func (r *Runner) startFor(ctx context.Context, spec Spec) (*checkout.Start, erro
 }
 
 func (r *Runner) armFor(ctx context.Context, spec Spec, p prepared) (arm, error) {
-	key := armKey{start: p.start, client: p.agent.Client(), prompt: spec.Prompt}
+	key := armKey{start: p.start, client: p.agent.Client(), prompt: spec.Prompt, variables: fmt.Sprint(spec.TaskVariables)}
 	for _, choice := range spec.Plugins {
 		key.plugins += fmt.Sprintln(choice.Descriptor.UID(), choice.Enabled)
 	}
@@ -131,6 +131,7 @@ func (r *Runner) armFor(ctx context.Context, spec Spec, p prepared) (arm, error)
 		a.layout, err = r.plugins.Plan(ctx, plugin.Target{
 			Client: key.client, Prompt: spec.Prompt,
 			Base: p.start.Base, Subdir: filepath.ToSlash(spec.Task.Repository.Subdir), Source: source,
+			Image: spec.givenByImage(),
 		}, spec.Plugins)
 		if err != nil {
 			return a, err
@@ -152,6 +153,7 @@ func (p prepared) secrets(spec Spec) map[string]string {
 	if p.agent != nil {
 		maps.Copy(secrets, p.agent.Secrets())
 	}
+	maps.Copy(secrets, task.AllowedVariables(spec.TaskVariables))
 	if p.layout != nil {
 		maps.Copy(secrets, p.layout.Secrets)
 	}

@@ -34,6 +34,7 @@ akbench dataset mine ../service --setup "make deps" --test-command "make test RE
 			},
 			&cli.StringSliceFlag{Name: "path", Usage: "look only at commits that touch `PATH` (repeatable)"},
 		}, testRunFlags(), []cli.Flag{
+			&cli.StringFlag{Name: "image", Usage: "prove the tasks, and later run them, in the container image `NAME`"},
 			&cli.StringFlag{Name: "describe-with", Usage: "have `AGENT` rewrite each prompt"},
 			modelFlag(),
 			evaluationLimitFlag(),
@@ -46,11 +47,15 @@ akbench dataset mine ../service --setup "make deps" --test-command "make test RE
 }
 
 func runDatasetMine(c *cli.Context, e *env) (err error) {
-	miner := &mine.Miner{Project: e.project, Limit: c.Int("limit"), Fresh: c.Bool("fresh")}
+	miner := &mine.Miner{Project: e.project, Limit: c.Int("limit"), Fresh: c.Bool("fresh"), Image: c.String("image")}
 	if err := readMineFlags(c, miner); err != nil {
 		return err
 	}
-	if miner.Sandbox, err = e.sandbox(c); err != nil {
+	sandbox := e.sandbox
+	if miner.Image != "" {
+		sandbox = e.sandboxIfNeeded
+	}
+	if miner.Sandbox, err = sandbox(c); err != nil {
 		return err
 	}
 	search := mine.Range{Since: c.String("since"), Paths: c.StringSlice("path")}
@@ -117,6 +122,9 @@ func readMineFlags(c *cli.Context, miner *mine.Miner) error {
 	}
 	if c.IsSet("model") && !c.IsSet("describe-with") {
 		return exitcode.Usage("--model is for the agent of --describe-with").WithHint("name that agent too")
+	}
+	if c.IsSet("image") && miner.Image == "" {
+		return exitcode.Usage("--image is empty").WithHint("name an image, such as golang:1.26")
 	}
 	options, err := gradeOptions(c)
 	if err != nil {

@@ -26,6 +26,7 @@ func datasetValidateCommand() *cli.Command {
 			&cli.BoolFlag{
 				Name: "check-repositories", Usage: "check that each task's repository can be reached and has its ref",
 			},
+			taskVariableFlag(),
 			evaluationLimitFlag(),
 			noSandboxFlag(),
 			cliapp.JSONFlag(),
@@ -80,6 +81,7 @@ func configureChecker(c *cli.Context, e *env, checker *grade.TaskChecker) (err e
 	if checker.Options, err = gradeOptions(c); err != nil {
 		return err
 	}
+	checker.Options.TaskVariables = c.StringSlice("task-variable")
 	if c.Bool("verify") {
 		checker.Sources, checker.Grader, err = e.grading(c)
 	} else if c.Bool("check-repositories") {

@@ -35,6 +35,7 @@ akbench run single invoice-split-001 --agent opencode --runtime ollama --model q
 			},
 			&cli.BoolFlag{Name: "no-mutation", Usage: "do not plant the task's defect"},
 			&cli.BoolFlag{Name: "task-network", Usage: "give the agent the network that the task's container declares"},
+			taskVariableFlag(),
 			&cli.BoolFlag{Name: "keep-workspace", Usage: "keep the workspace afterwards"},
 			&cli.BoolFlag{Name: "cleanup", Usage: "remove the workspace afterwards, as is the default"},
 			&cli.BoolFlag{Name: "store", Usage: "record the run in the history"},
@@ -96,6 +97,7 @@ func singleSpec(c *cli.Context, e *env) (cell.Spec, error) {
 	spec := cell.Spec{
 		NoMutation: c.Bool("no-mutation"), KeepWorkspace: c.Bool("keep-workspace"),
 		Retries: int(c.Uint("infrastructure-retries")), TaskNetwork: c.Bool("task-network"),
+		TaskVariables: c.StringSlice("task-variable"),
 	}
 	if spec.KeepWorkspace && c.Bool("cleanup") {
 		return spec, contradiction("--cleanup", "--keep-workspace")
@@ -126,4 +128,10 @@ func singleSpec(c *cli.Context, e *env) (cell.Spec, error) {
 	spec.ExperimentUID = cmp.Or(c.String("experiment"), cell.StandaloneUID(spec.Agent))
 	spec.Task, err = e.task(c.Args().First())
 	return spec, err
+}
+
+func taskVariableFlag() cli.Flag {
+	return &cli.StringSliceFlag{
+		Name: "task-variable", Usage: "let a task that lives in its image have your variable `NAME` (repeatable)",
+	}
 }

@@ -10,16 +10,17 @@ type Environment struct {
 
 // EnvironmentSpec is the body of an environment descriptor.
 type EnvironmentSpec struct {
-	OS          string   `json:"os,omitempty" doc:"linux, macos or windows. Default: any."`
-	Python      string   `json:"python,omitempty" doc:"The version of python3, such as 3.12. Default: any."`
-	Tools       []string `json:"tools,omitempty" doc:"Programs that must be on the PATH, of this machine or of the image."`
-	Network     bool     `json:"network" default:"true" doc:"false refuses an agent that needs its vendor, and --no-sandbox."`
-	Filesystem  string   `json:"filesystem" default:"workspace" choices:"workspace,full" doc:"full needs --no-sandbox."`
-	Sandbox     string   `json:"sandbox" default:"host" choices:"host,docker" doc:"host is akbench's own sandbox. docker is a container, through Docker or Podman."`
-	Image       string   `json:"image,omitempty" doc:"With sandbox: docker, the image of the tasks that name none."`
-	Dockerfile  string   `json:"dockerfile,omitempty" doc:"In place of image: a path from the project's root. Its folder is the build context."`
-	TaskNetwork bool     `json:"task_network,omitempty" doc:"Give the agent the network that a task's container declares."`
-	Limits      Limits   `json:"limits,omitzero" doc:"What each run may use. An agent that exceeds a limit has failed."`
+	OS            string   `json:"os,omitempty" doc:"linux, macos or windows. Default: any."`
+	Python        string   `json:"python,omitempty" doc:"The version of python3, such as 3.12. Default: any."`
+	Tools         []string `json:"tools,omitempty" doc:"Programs that must be on the PATH, of this machine or of the image."`
+	Network       bool     `json:"network" default:"true" doc:"false refuses an agent that needs its vendor, and --no-sandbox."`
+	Filesystem    string   `json:"filesystem" default:"workspace" choices:"workspace,full" doc:"full needs --no-sandbox."`
+	Sandbox       string   `json:"sandbox" default:"host" choices:"host,docker" doc:"host is akbench's own sandbox. docker is a container, through Docker or Podman."`
+	Image         string   `json:"image,omitempty" doc:"With sandbox: docker, the image of the tasks that name none."`
+	Dockerfile    string   `json:"dockerfile,omitempty" doc:"In place of image: a path from the project's root. Its folder is the build context."`
+	TaskNetwork   bool     `json:"task_network,omitempty" doc:"Give the agent the network that a task's container declares."`
+	TaskVariables []string `json:"task_variables,omitempty" doc:"The names of your variables that a task which lives in its image may ask for."`
+	Limits        Limits   `json:"limits,omitzero" doc:"What each run may use. An agent that exceeds a limit has failed."`
 }
 
 // Limits bound each run in an environment.

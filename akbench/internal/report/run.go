@@ -103,6 +103,8 @@ func newRunView(ctx context.Context, r *Reader, run history.Run, arm armView) *r
 	v.NoDiff = "The agent changed nothing."
 	if r.Withholds(Diffs) {
 		v.NoDiff = "Withheld."
+	} else if run.InImage() {
+		v.NoDiff = "None is taken of a task that lives in its image."
 	} else if run.State != record.Completed {
 		v.NoDiff = "None was recorded."
 	}

@@ -34,7 +34,7 @@ type Container struct {
 
 	Workdir string            `json:"workdir,omitempty" doc:"Where the agent works in a task without a repository. Default: the image's."`
 	User    string            `json:"user,omitempty" doc:"Who the agent is in a task without a repository. Default: the image's."`
-	Env     map[string]string `json:"env,omitempty" doc:"Variables for everything in the container. No value is taken from this machine."`
+	Env     map[string]string `json:"env,omitempty" doc:"Variables for everything in the container. Without a repository, a value of ${NAME} or ${NAME:-default} is your variable, if you allow that."`
 
 	CPUs     float64 `json:"cpus,omitempty" check:"min=0.01,max=1024" doc:"The cores that the container may use. Default: all."`
 	MemoryMB int64   `json:"memory_mb,omitempty" check:"min=32,max=1000000000" doc:"MiB, over all its processes. Default: 8192."`

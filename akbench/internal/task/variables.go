@@ -3,10 +3,13 @@ package task
 import (
 	"cmp"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/rigkit-dev/rigkit/shared/exitcode"
 )
 
 var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([A-Za-z_]\w*)(:-[^}]*)?\}`) })
@@ -54,8 +57,32 @@ func (v Variables) Fill(env map[string]string) map[string]string {
 	return filled
 }
 
-// NeededVariables lists those without which a task that lives in its image cannot be run, or also solved.
-func (s *Spec) NeededVariables(solved bool) []string {
+// AllowedVariables returns those of the named variables that are set.
+func AllowedVariables(names []string) Variables {
+	allowed := Variables{}
+	for _, name := range names {
+		if value := os.Getenv(name); value != "" {
+			allowed[name] = value
+		}
+	}
+	return allowed
+}
+
+// CheckVariables refuses a task that cannot be run, or also solved, with only the allowed variables.
+func (t *Task) CheckVariables(allowed []string, solved bool) error {
+	const missing exitcode.Kind = "task_variable_missing"
+	for _, name := range t.neededVariables(solved) {
+		if !slices.Contains(allowed, name) {
+			return missing.New("task %s asks for your variable %s", t.UID(), name).
+				WithHint("if you trust the task with it, allow it with --task-variable, or task_variables in the environment")
+		} else if os.Getenv(name) == "" {
+			return missing.New("task %s needs the variable %s, which is not set", t.UID(), name).WithHint("set it")
+		}
+	}
+	return nil
+}
+
+func (s *Spec) neededVariables(solved bool) []string {
 	if !s.InImage() {
 		return nil
 	}

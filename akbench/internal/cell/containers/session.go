@@ -23,6 +23,7 @@ const (
 	testsDir     = "/tests"
 	solutionDir  = "/solution"
 	rewardDir    = "/logs/verifier"
+	agentLogsDir = "/logs/agent"
 	artifactsDir = "/logs/artifacts"
 )
 
@@ -65,9 +66,9 @@ func (s *Session) Close() error {
 }
 
 // Given returns the task with those of the user's variables that it may have.
-func (p *Prepared) Given(variables task.Variables) *Prepared {
+func (p *Prepared) Given(variables []string) *Prepared {
 	given := *p
-	given.variables = variables
+	given.variables = task.AllowedVariables(variables)
 	return &given
 }
 
@@ -85,7 +86,7 @@ func (p *Prepared) start(
 	if err != nil {
 		return nil, err
 	}
-	err = c.Share(ctx, "/logs/agent", artifactsDir, rewardDir)
+	err = c.Share(ctx, agentLogsDir, artifactsDir, rewardDir)
 	if err == nil {
 		err = c.Up(ctx)
 	}

@@ -6,17 +6,36 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/descriptor"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
+	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/sandbox/container"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // maxOutput limits what a verifier may print, and what is read of its files.
 const maxOutput = 64 * textfile.MiB
+
+// ShowTrajectory puts the agent's conversation, in ATIF, where Harbor's verifiers look for it.
+func (s *Session) ShowTrajectory(ctx context.Context, trajectory []byte) error {
+	dir, err := os.MkdirTemp("", "akbench-trajectory-")
+	if err != nil {
+		return err
+	}
+	defer workspace.Discard(dir)
+	if err := os.WriteFile(filepath.Join(dir, "trajectory.json"), trajectory, 0o600); err != nil {
+		return err
+	}
+	// Only the agent's meddling or a lost container makes it fail, and the verifier's result shows either.
+	_ = s.CopyIn(ctx, container.Copy{From: dir, To: agentLogsDir, Mode: 0o644})
+	return nil
+}
 
 // Verify runs the step's verifier, once the agent has ended. A limit above 0 replaces the verifier's own.
 func (s *Session) Verify(ctx context.Context, limit time.Duration) (v Verification, err error) {
@@ -27,6 +46,8 @@ func (s *Session) Verify(ctx context.Context, limit time.Duration) (v Verificati
 		}
 		return s.verifyInPlace(ctx, limit, &v)
 	})
+	// Verdicts quote it.
+	v.Output = redact.New(s.prepared.variables).ValuesOnly().Bytes(v.Output, nil)
 	return v, err
 }
 

@@ -60,6 +60,8 @@ type Options struct {
 	Resources record.Resources
 	// Image is the one in which a task that names none is to be prepared.
 	Image containers.Default
+	// TaskVariables names the user's variables that a task may have.
+	TaskVariables []string
 	// NoBaseline does not compare with the untouched task, so nothing is a regression.
 	NoBaseline bool
 	// Reuse is a folder in which runs, one at a time, keep what they have

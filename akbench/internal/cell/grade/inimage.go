@@ -51,7 +51,10 @@ const solutionTimeout = 30 * time.Minute
 func verifyState(
 	ctx context.Context, start *checkout.Start, state role, options Options,
 ) (verified []containers.Verification, err error) {
-	session, err := start.Images.Open(ctx, start.Images.Box, options.Resources.Limits(0))
+	if err := start.Task.CheckVariables(options.TaskVariables, state == solved); err != nil {
+		return nil, err
+	}
+	session, err := start.Images.Given(options.TaskVariables).Open(ctx, start.Images.Box, options.Resources.Limits(0))
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/memory"
@@ -57,8 +58,9 @@ func (p *Plan) Spec(c experiment.Cell, t *task.Task) cell.Spec {
 		Task: t, Agent: v.agent.Descriptor, Parameters: v.AgentConfig, Plugins: v.plugins, Memory: p.part(v, t),
 		Mode: v.mode, Runtime: v.runtime, Lifecycle: v.lifecycle, RuntimeEnv: v.RuntimeEnv,
 		Timeout: p.timeout(t), Resources: grading.Resources, Image: grading.Image,
-		TaskNetwork: p.environment != nil && p.environment.TaskNetwork,
-		Evaluators:  grading.Evaluators, EvaluationTimeout: grading.Timeout, NoBaseline: grading.NoBaseline,
+		TaskNetwork:   p.environment != nil && p.environment.TaskNetwork,
+		TaskVariables: grading.TaskVariables,
+		Evaluators:    grading.Evaluators, EvaluationTimeout: grading.Timeout, NoBaseline: grading.NoBaseline,
 		Checks:  grading.Checks,
 		Caps:    record.Caps{Tokens: f.Policy.MaxRunTokens, CostUSD: f.Policy.MaxRunCost},
 		Retries: f.Policy.RetryInfrastructure, KeepWorkspace: !f.Isolation.CleanupWorkspace,
@@ -69,7 +71,8 @@ func (p *Plan) Spec(c experiment.Cell, t *task.Task) cell.Spec {
 func (p *Plan) Grading() grade.Options {
 	f := p.File
 	return grade.Options{
-		Evaluators: f.Evaluation.Evaluators, Checks: p.checks, NoBaseline: f.Evaluation.Baseline == "none",
+		TaskVariables: cmp.Or(p.environment, new(descriptor.Environment)).TaskVariables,
+		Evaluators:    f.Evaluation.Evaluators, Checks: p.checks, NoBaseline: f.Evaluation.Baseline == "none",
 		Timeout: descriptor.Seconds(f.Policy.EvaluationTimeoutSeconds), Resources: p.resources(), Image: p.image(),
 	}
 }

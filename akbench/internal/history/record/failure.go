@@ -51,7 +51,7 @@ func (r *Run) FailureBy(e *Evaluation) FailureKind {
 	switch {
 	case e == nil || e.Verdict == VerdictPassed:
 		return ""
-	case !slices.ContainsFunc(r.Artifacts, func(a Artifact) bool { return a.Path == DiffFile }):
+	case !r.InImage() && !slices.ContainsFunc(r.Artifacts, func(a Artifact) bool { return a.Path == DiffFile }):
 		return NoChange
 	case strings.Contains(e.Details, LoadFailure):
 		return DoesNotBuild
@@ -60,6 +60,12 @@ func (r *Run) FailureBy(e *Evaluation) FailureKind {
 	default:
 		return WrongResult
 	}
+}
+
+// InImage reports whether the run's work was the state of a container, of which no diff is taken.
+func (r *Run) InImage() bool {
+	image := r.Manifest.Environment.Image
+	return image != nil && image.HoldsTask
 }
 
 // FailureNames lists the kinds of failure as text.

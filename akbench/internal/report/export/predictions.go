@@ -34,6 +34,10 @@ func (x *exporter) writePredictions(ctx context.Context) ([]string, error) {
 	// Only what finds a run's diff is kept, and each diff is read when it is written.
 	runs, tries := map[attempt][]history.Run{}, map[[2]string]int{}
 	if err := x.eachRun(ctx, func(run history.Run) error {
+		if run.InImage() {
+			return exitcode.New("no_diff", "the task %s lives in its image, so its runs have no patch", run.TaskUID).
+				WithHint("for predictions, import the instances with --repo in place of --image")
+		}
 		if cell := [2]string{run.VariantUID, instanceID(run.TaskUID)}; run.State.Scored() {
 			tries[cell]++
 			a := attempt{run.VariantUID, tries[cell]}

@@ -223,6 +223,9 @@ func (m *Miner) draft(c commit, cand *candidate, p prompt) (task.Draft, error) {
 	}
 	d.Header = descriptor.Header{ID: m.taskID(c), Version: "1.0.0", Title: m.History.title(c.subject, p)}
 	d.Repository.Source, d.WholeSuite = m.History.Source, new(true)
+	if m.Image != "" {
+		d.Container = &task.Container{Image: m.Image}
+	}
 	d.Provenance = &task.Provenance{Source: cmp.Or(m.History.origin, m.History.Source), Commit: c.id, PromptBy: p.model}
 	d.Notes = "Mined from git history. The prompt is from " + p.origin +
 		". The category and the difficulty are guesses from the subject and the size."

@@ -38,7 +38,7 @@ type journalEntry struct {
 	Detail   string `json:"detail,omitempty"`
 }
 
-func (m *Miner) openJournal() (*journal, error) {
+func (m *Miner) openJournal(place string) (*journal, error) {
 	path := filepath.Join(m.Project.Paths.Data, "mining", m.History.name+".jsonl")
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, err
@@ -46,7 +46,7 @@ func (m *Miner) openJournal() (*journal, error) {
 	j := &journal{
 		lock: flock.New(path + ".lock"),
 		settings: manifest.Bytes(fmt.Appendf(nil, "%d %q %#v %v %s", proofRules, m.Tests.TestCommand, m.Tests.Setup, m.Timeout,
-			m.Sandbox.Name())),
+			place)),
 		entries: map[string]journalEntry{},
 	}
 	if locked, err := j.lock.TryLock(); err != nil {

@@ -19,6 +19,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/task/draft"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/sandbox/container"
 )
 
 // A Miner adds the tasks of one repository to a project.
@@ -31,6 +32,8 @@ type Miner struct {
 	// Limit is the number of tasks wanted, counting those mined before. 0 is all.
 	Limit int
 	Tests draft.Options
+	// Image, if set, names the container image in which the tasks are proven, and later run.
+	Image string
 	// Timeout limits each run of the tests.
 	Timeout time.Duration
 	// Describer, if set, rewrites each prompt.
@@ -58,7 +61,11 @@ type Miner struct {
 func (m *Miner) Run(ctx context.Context) (report *Report, err error) {
 	report = &Report{Repository: m.History.Source, Shallow: m.History.shallow, Rejections: map[Reason]int{}}
 	m.store, m.forge = checkout.NewStore(m.Sandbox, m.Project.Paths.Repositories), newForge(m.History.origin)
-	if m.journal, err = m.openJournal(); err != nil {
+	place, err := m.place(ctx)
+	if err != nil {
+		return report, err
+	}
+	if m.journal, err = m.openJournal(place); err != nil {
 		return report, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -88,6 +95,15 @@ func (m *Miner) Run(ctx context.Context) (report *Report, err error) {
 	report.sort()
 	m.store.DropInstalls(func(dir string) bool { _, used := m.installs.Load(dir); return !used })
 	return report, errors.Join(s.err, m.journal.close())
+}
+
+// place names where the tests run. It gets the image now, since one that is missing is no commit's fault.
+func (m *Miner) place(ctx context.Context) (string, error) {
+	if m.Image == "" {
+		return m.Sandbox.Name(), nil
+	}
+	image, err := m.store.Images.Image(ctx, container.Source{Name: m.Image})
+	return image.Digest, err
 }
 
 // A search tracks the candidates in flight.

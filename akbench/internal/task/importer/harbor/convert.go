@@ -133,6 +133,9 @@ func (c *conversion) describe(d *task.Draft) {
 	d.Header = descriptor.Header{ID: taskID(name), Title: output.Clip(name, 120), Description: c.Task.Description}
 	d.Category, d.Difficulty = "general", descriptor.Difficulty(strings.ToLower(c.meta("difficulty")))
 	if !slices.Contains(d.Difficulty.Choices(), string(d.Difficulty)) {
+		if d.Difficulty != "" {
+			c.note("the difficulty %.40q is taken as medium", d.Difficulty)
+		}
 		d.Difficulty = "medium"
 	}
 	var authors []string
