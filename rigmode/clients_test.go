@@ -195,3 +195,24 @@ func TestFullReplyArrivesWhole(t *testing.T) {
 		}
 	})
 }
+
+func TestACompactionEndsTheCooldown(t *testing.T) {
+	t.Parallel()
+	for c, compact := range map[agenttest.Client]agenttest.Session{
+		agenttest.Claude: {Prompt: "/compact"},
+		agenttest.Codex:  {Prompt: "go on", Args: []string{"-c", "model_auto_compact_token_limit=1"}},
+	} {
+		t.Run(string(c), func(t *testing.T) {
+			t.Parallel()
+			u := newUser(t)
+			u.addMode("review", "triggers: review\ncooldown: 9", reviewText)
+			u.rigmode("hook", "install", string(c))
+			u.expect(c, u.ask(c, reviewPrompt), 1, 1)
+			compact.Home, compact.Dir, compact.Continue = u.home, u.repo, true
+			c.Run(t, agenttest.NewServer(t, agenttest.Steps(agenttest.Say("A summary."))), compact)
+			for range 2 {
+				u.expect(c, u.ask(c, agenttest.Session{Prompt: "review it again", Continue: true}), 1, 2)
+			}
+		})
+	}
+}

@@ -73,6 +73,7 @@ var claudeHooks = &HookForm{
 	},
 	Prompt: PromptHook{
 		Event: "UserPromptSubmit", Limit: Limit{10_000, Characters},
-		Reply: `{"hookSpecificOutput":{"hookEventName":"UserPromptSubmit","additionalContext":TEXT}}`,
+		Reply:     `{"hookSpecificOutput":{"hookEventName":"UserPromptSubmit","additionalContext":TEXT}}`,
+		Compacted: `"subtype":"compact_boundary"`,
 	},
 }

@@ -44,6 +44,7 @@ var codexHooks = &HookForm{
 	},
 	Prompt: PromptHook{
 		Event: "UserPromptSubmit", Limit: Limit{10_000, Bytes},
-		Reply: `{"hookSpecificOutput":{"hookEventName":"UserPromptSubmit","additionalContext":TEXT}}`,
+		Reply:     `{"hookSpecificOutput":{"hookEventName":"UserPromptSubmit","additionalContext":TEXT}}`,
+		Compacted: `"type":"compacted"`,
 	},
 }

@@ -85,6 +85,8 @@ type PromptHook struct {
 	Reply string
 	// Limit is the most text that one reply may carry.
 	Limit Limit
+	// Compacted is the text with which the transcript marks that earlier turns were summarised, if that is known.
+	Compacted string
 }
 
 // File returns the file in which a tool registers its hooks.

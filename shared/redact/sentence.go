@@ -12,6 +12,12 @@ const sentenceReach = 64
 // sentenceEnds include the bounds of a JSON string, and its escapes.
 var sentenceEnds = []string{"\n", `"`, `\`, ". ", "; "}
 
+// nameMarks may stand around a secret's name.
+const nameMarks = "-$*`'(),.:"
+
+// shortNames are what people call a password, though no variable is known by them alone.
+var shortNames = []string{"pin", "pw", "pwd", "passcode"}
+
 // linkingWords join a secret's name to its value.
 var linkingWords = []string{"is", "was", "be", "to", "as", "now", "still", "equals"}
 
@@ -19,15 +25,13 @@ var linkingWords = []string{"is", "was", "be", "to", "as", "now", "still", "equa
 // "the PIN for the door is 4821" and "use tiger as the password" do.
 func isCalledSecret(before, after []byte, name string) bool {
 	namesSecret := func(word string) bool {
-		word = strings.Trim(word, "-$*`'(),.:")
-		return word == name || isSecretName([]byte(word)) ||
-			slices.Contains([]string{"key", "pin", "pw", "pwd", "passcode"}, word)
+		word = strings.Trim(word, nameMarks)
+		return word == name || word == "key" || isSecretName([]byte(word)) || slices.Contains(shortNames, word)
 	}
 	lead, trail := wordsBefore(before), wordsAfter(after)
 	if len(lead) > 0 {
 		last := lead[len(lead)-1]
-		linked := slices.Contains(linkingWords, last) || strings.HasSuffix(last, ":")
-		if namesSecret(last) || linked && slices.ContainsFunc(lead, namesSecret) {
+		if namesSecret(last) || isLink(last) && slices.ContainsFunc(lead, namesSecret) {
 			return true
 		}
 	}
@@ -65,3 +69,41 @@ func wordsAfter(after []byte) []string {
 	}
 	return strings.Fields(strings.ToLower(string(after)))
 }
+
+// WithoutStatedPasswords replaces any word that a sentence gives as a password, as in "the password is tiger". It also
+// takes "wrong" from "the password is wrong", so it suits only excerpts that can spare a word.
+func WithoutStatedPasswords(text string) string {
+	var screened []byte
+	done := 0
+	for word := range strings.FieldsSeq(text) {
+		start := done + strings.Index(text[done:], word)
+		screened, done = append(screened, text[done:start]...), start+len(word)
+		switch name, _, isAssignment := strings.Cut(word, "="); {
+		case strings.Contains(word, Marker) || slices.Contains(linkingWords, word):
+		case isAssignment && namesPassword(name):
+			word = name + "=" + Marker + "password]"
+		case introducesPassword(wordsBefore([]byte(text[max(0, start-sentenceReach):start]))):
+			word = Marker + "password]"
+		}
+		screened = append(screened, word...)
+	}
+	return string(screened) + text[done:]
+}
+
+func namesPassword(word string) bool {
+	word = strings.Trim(word, nameMarks)
+	return isPasswordName(word) || slices.Contains(shortNames, word)
+}
+
+// introducesPassword reports whether words name a password, and end in the first linking words after that.
+func introducesPassword(words []string) bool {
+	name := slices.IndexFunc(words, namesPassword)
+	if name < 0 {
+		return false
+	}
+	link := slices.IndexFunc(words[name:], isLink)
+	return words[len(words)-1] == "--password" ||
+		link >= 0 && !slices.ContainsFunc(words[name+link:], func(word string) bool { return !isLink(word) })
+}
+
+func isLink(word string) bool { return slices.Contains(linkingWords, word) || strings.HasSuffix(word, ":") }

@@ -96,3 +96,16 @@ func TestShortCredentialsOfTheEnvironmentAreCertain(t *testing.T) {
 		})
 	}
 }
+
+func TestStatedPasswords(t *testing.T) {
+	for _, marked := range []string{
+		"wrong, the password is «tiger» as I said", "no, set the PIN to «4821»", "Password: «tiger»", "DB_PASS=«a» psql",
+		"use --password «tiger»", "the password for it is now «tiger»", "the password form breaks. It is slow",
+		"make the tests pass to finish", "a=b is c",
+	} {
+		want := regexp.MustCompile("«.*»").ReplaceAllString(marked, "[REDACTED:password]")
+		if got := redact.WithoutStatedPasswords(strings.NewReplacer("«", "", "»", "").Replace(marked)); got != want {
+			t.Errorf("%s became %s", marked, got)
+		}
+	}
+}

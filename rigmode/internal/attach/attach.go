@@ -69,7 +69,11 @@ func (t *turn) choose(modesDirs []string) {
 	modes := mode.LoadWanted(mode.Folders(t.at, modesDirs, t.settings.ModesDirs), matcher.callsFor)
 	t.records = journal.Journal{Dir: t.at.DataDir()}
 	t.cooling = t.records.Cooldowns(t.prompt.SessionID)
-	t.plan = NewPlan(matcher.choose(modes, t.cooling), t.prompt.Host.Hooks.Prompt.Limit)
+	choices := matcher.choose(modes, t.cooling)
+	if t.endCompactedCooldowns(choices) {
+		choices = matcher.choose(modes, t.cooling)
+	}
+	t.plan = NewPlan(choices, t.prompt.Host.Hooks.Prompt.Limit)
 }
 
 // FindMarker returns the marker that makes the prompt's first line a pushback.
@@ -125,9 +129,10 @@ func (t *turn) logAttach(entry journal.Entry) error {
 		Terms:          t.plan.terms(),
 		ByReference:    t.plan.Names(ByReference),
 		Omitted:        t.plan.Names(Omitted),
+		NoMarkers:      !t.settings.Markers.CanMatch(),
 	})
 }
 
 func (t *turn) recordCooldowns() error {
-	return t.records.CountPrompt(t.prompt.SessionID, t.cooling, t.plan.Cooldowns())
+	return t.records.CountPrompt(t.prompt.SessionID, t.cooling, t.startedCooldowns())
 }

@@ -19,7 +19,8 @@ func note(prompt string) string { return Excerpt(firstLine(prompt)) }
 // Excerpt returns the start of a text, fit to be kept or shown. Secrets go before
 // it is cut, since half a key is no longer recognised.
 func Excerpt(text string) string {
-	line := withoutOpaqueWords(redact.ForEnvironment().String(text[:min(len(text), screenedLength)], nil))
+	line := redact.ForEnvironment().String(text[:min(len(text), screenedLength)], nil)
+	line = withoutOpaqueWords(redact.WithoutStatedPasswords(line))
 	characters := 0
 	for offset := range line {
 		if characters++; characters > noteLength {

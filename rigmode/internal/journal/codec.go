@@ -75,6 +75,8 @@ func (a *Attach) set(key string, value gjson.Result) {
 		a.ByReference = texts(value)
 	case "omitted":
 		a.Omitted = texts(value)
+	case "no_markers":
+		a.NoMarkers = value.Type == gjson.True
 	default:
 		a.Entry.set(key, value)
 	}
@@ -127,6 +129,9 @@ func (a Attach) line() []byte {
 	}
 	if len(a.Omitted) > 0 {
 		o = o.list("omitted", a.Omitted)
+	}
+	if a.NoMarkers {
+		o = append(o.key("no_markers"), "true"...)
 	}
 	return append(o, "}\n"...)
 }

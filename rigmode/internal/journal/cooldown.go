@@ -30,6 +30,8 @@ type Cooldown struct {
 	Left int
 	// Group is the mode's. The cooldown ends when another of the group attaches.
 	Group string
+	// Searched is the offset in the transcript up to which no compaction has dropped the mode.
+	Searched int64
 }
 
 // Cooldowns holds those of one conversation, by mode. The attach log cannot
@@ -40,7 +42,8 @@ type Cooldowns map[string]Cooldown
 func (running Cooldowns) After(started Cooldowns) Cooldowns {
 	next := Cooldowns{}
 	for mode, c := range running {
-		next[mode] = Cooldown{c.Left - 1, c.Group}
+		c.Left--
+		next[mode] = c
 	}
 	for _, s := range started {
 		maps.DeleteFunc(next, func(_ string, c Cooldown) bool { return s.Group != "" && c.Group == s.Group })
@@ -73,19 +76,24 @@ func decodeCooldowns(text string) Cooldowns {
 		running[mode.Str] = Cooldown{Left: int(left.Int())}
 	}
 	for mode, group := range gjson.Get(text, "groups").ForEach {
-		running[mode.Str] = Cooldown{running[mode.Str].Left, group.Str}
+		running[mode.Str] = Cooldown{Left: running[mode.Str].Left, Group: group.Str}
+	}
+	for mode, offset := range gjson.Get(text, "searched").ForEach {
+		c := running[mode.Str]
+		running[mode.Str] = Cooldown{c.Left, c.Group, offset.Int()}
 	}
 	return running
 }
 
 func (running Cooldowns) encode() []byte {
-	left, groups := object("{"), object("{")
+	left, groups, searched := object("{"), object("{"), object("{")
 	for mode, c := range running {
 		left = strconv.AppendInt(left.key(mode), int64(c.Left), 10)
 		groups = groups.text(mode, &c.Group)
+		searched = strconv.AppendInt(searched.key(mode), c.Searched, 10)
 	}
 	o := strconv.AppendInt(object("{").key("version"), formatVersion, 10)
-	return append(object(o).nested("left", left).nested("groups", groups), "}\n"...)
+	return append(object(o).nested("left", left).nested("groups", groups).nested("searched", searched), "}\n"...)
 }
 
 // CountPrompt stores a session's cooldowns as they are [Cooldowns.After] a prompt.

@@ -69,6 +69,8 @@ type Attach struct {
 	ByReference []string `json:"by_reference,omitempty"`
 	// Omitted names the matching modes for which not even that line had room.
 	Omitted []string `json:"omitted,omitempty"`
+	// NoMarkers is set if no pushback could have been recorded.
+	NoMarkers bool `json:"no_markers,omitempty"`
 }
 
 // Gate records a pushback. Its modes are those of the session's last attach.

@@ -27,7 +27,7 @@ func TestCodecAgreesWithEncodingJSON(t *testing.T) {
 		entry := anyEntry.Draw(t, "entry")
 		checkCodec(t, Attach{
 			entry, text(), Nullable(text()), Nullable(text()), map[string]string{text(): text(), text(): text()},
-			anyList.Draw(t, "referred"), anyList.Draw(t, "omitted"),
+			anyList.Draw(t, "referred"), anyList.Draw(t, "omitted"), rapid.Bool().Draw(t, "no markers"),
 		})
 		checkCodec(t, Attach{Entry: entry})
 		checkCodec(t, Gate{entry, text(), text()})

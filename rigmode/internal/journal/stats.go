@@ -29,6 +29,9 @@ type ModeStats struct {
 	Attaches int    `json:"attaches"`
 	// Pushback is nil if none is being recorded.
 	Pushback *Pushback `json:"pushback"`
+
+	// watched counts the attaches that were made while there were markers.
+	watched int
 }
 
 // Pushback is about the attaches that a gate followed before the session's next attach.
@@ -63,7 +66,9 @@ func (j Journal) Stats(options StatsOptions) (Stats, []finding.Finding, error) {
 			if modes[name] == nil {
 				modes[name] = &ModeStats{Name: name}
 			}
-			modes[name].Attaches++
+			if modes[name].Attaches++; !attach.NoMarkers {
+				modes[name].watched++
+			}
 		}
 	})
 	if options.HasMarkers {
@@ -82,8 +87,10 @@ func (j Journal) Stats(options StatsOptions) (Stats, []finding.Finding, error) {
 
 func addPushback(modes map[string]*ModeStats, pushedBack map[string]int) {
 	for name, m := range modes {
-		share := float64(pushedBack[name]) / float64(m.Attaches)
-		m.Pushback = &Pushback{Attaches: pushedBack[name], Share: share, Interval: stats.Wilson(share, m.Attaches)}
+		if m.watched > 0 {
+			share := float64(pushedBack[name]) / float64(m.watched)
+			m.Pushback = &Pushback{Attaches: pushedBack[name], Share: share, Interval: stats.Wilson(share, m.watched)}
+		}
 	}
 }
 
@@ -126,6 +133,9 @@ func (g gatesBySession) offer(attach Attach) {
 	next := sort.Search(len(session), func(i int) bool { return session[i].time.After(when) })
 	if next < len(session) && !when.Before(session[next].attachTime) {
 		session[next].attachTime, session[next].modes = when, attach.Modes
+		if attach.NoMarkers {
+			session[next].modes = nil
+		}
 	}
 }
 
