@@ -27,6 +27,7 @@ files and some typical code, and try the build and test commands. Then write the
 
 1. %s: the purpose, stack, commands, layout, conventions and risks, in at most 100 lines. Agents read it on demand.
 2. AGENTS.md: rewrite only the text between the AGENTRIG markers named %s. Keep every marker and every other line.
+   If a pair of markers is missing and the file lacks those facts, add them below its title.
    It goes into every prompt, so it may grow by %d bytes at most. Give what an agent cannot guess: the exact
    commands, and the traps.
 3. %s/NAME.md: up to five new rules, for conventions that this code really follows. Start each with
