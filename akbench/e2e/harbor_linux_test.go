@@ -21,7 +21,9 @@ func newHarborBench(t *testing.T) *bench {
 	b := newBench(t, "--no-examples")
 	b.env = append(b.env, engine...)
 	b.write(string(must.Value(os.ReadFile("testdata/harbor/tasks.txtar"))))
-	b.run(0, "dataset", "import", "harbor", "set")
+	if said := b.run(0, "dataset", "import", "harbor", "set"); strings.Contains(said, "level=warning") {
+		t.Errorf("a library logged to the terminal:\n%s", said)
+	}
 	return b
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/compose-spec/compose-go/v2/dotenv"
 	"github.com/compose-spec/compose-go/v2/loader"
 	"github.com/compose-spec/compose-go/v2/types"
+	"github.com/sirupsen/logrus"
 
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/textfile"
@@ -128,6 +130,7 @@ func readCompose(ctx context.Context, file string, variables map[string]string) 
 		return nil, err
 	}
 	dir := filepath.Dir(file)
+	logrus.SetOutput(io.Discard) // The loader warns there of each unset variable, and nothing else of ours uses it.
 	project, err := loader.LoadWithContext(ctx, types.ConfigDetails{
 		WorkingDir: dir, ConfigFiles: []types.ConfigFile{{Filename: file, Content: []byte(text)}},
 		// Harbor's tasks name their own folder so.
