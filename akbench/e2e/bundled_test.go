@@ -20,7 +20,7 @@ func TestEveryBundledTaskIsVerified(t *testing.T) {
 	var known struct{ Categories []struct{ ID string } }
 	b.json(&listed, 0, "dataset", "list")
 	b.json(&known, 0, "category", "list")
-	covered := map[string]bool{}
+	covered := map[string]bool{"general": true} // It is for imported tasks.
 	for _, task := range listed.Tasks {
 		covered[task.Category] = true
 	}

@@ -33,6 +33,9 @@ var needs = map[string]string{
 		"descriptors/runtimes",
 	"# Needs OpenCode, Ollama with that model, and an Anthropic key.": ". ~/clients; cp ~/runtimes/* " +
 		"descriptors/runtimes",
+	"# Needs Claude Code, and a token in AWS_BEARER_TOKEN_BEDROCK.": ". ~/clients; . ~/keys; " +
+		"export AWS_BEARER_TOKEN_BEDROCK=$ANTHROPIC_API_KEY ANTHROPIC_BEDROCK_BASE_URL=$ANTHROPIC_BASE_URL",
+	"# Needs a folder of Harbor's tasks.":                     "cp -r ~/harbor ../skillsbench",
 	"# Needs 90 tasks.":                                       ". ~/more-tasks",
 	"# Needs a PostgreSQL database.":                          `export DATABASE="$(cat ~/database)"`,
 	"# Needs a checkout of Aider-AI/polyglot-benchmark.":      "cp -r ~/polyglot ../polyglot-benchmark",

@@ -21,8 +21,9 @@ func newHarborBench(t *testing.T) *bench {
 	b := newBench(t, "--no-examples")
 	b.env = append(b.env, engine...)
 	b.write(string(must.Value(os.ReadFile("testdata/harbor/tasks.txtar"))))
-	if said := b.run(0, "dataset", "import", "harbor", "set"); strings.Contains(said, "level=warning") {
-		t.Errorf("a library logged to the terminal:\n%s", said)
+	said, err := b.command("dataset", "import", "harbor", "set").CombinedOutput()
+	if err != nil || strings.Contains(string(said), "level=warning") {
+		t.Fatalf("the import failed, or a library logged to the terminal: %v\n%s", err, said)
 	}
 	return b
 }

@@ -90,13 +90,18 @@ const tasksWithAndWithoutCode = `
 -- datasets/new_feature/answer/task.yaml --
 id: answer
 version: "1"
-description: Say done.
+description: Write done.
 task:
   category: new_feature
   difficulty: easy
   repository: {source: datasets/_sources/notes}
-  evaluator: behaviour_evaluator
-  evaluator_inputs: {behaviour_evaluator: {checks: [{name: says, answer_matches: done}]}}
+  solution: {patch: solution.patch}
+  evaluator: diff_evaluator
+-- datasets/new_feature/answer/solution.patch --
+--- /dev/null
++++ b/done
+@@ -0,0 +1 @@
++done
 -- datasets/new_feature/file/task.yaml --
 id: file
 version: "1"
@@ -108,7 +113,7 @@ task:
   evaluator: command_evaluator
   evaluator_inputs: {command_evaluator: {command: test -f done}}
 -- descriptors/agents/doer.yaml --
-{id: doer, version: "1", agent: {adapter: command, command: [sh, -c, 'touch done; echo done']}}
+{id: doer, version: "1", agent: {adapter: command, command: [sh, -c, 'echo done >done']}}
 -- configs/experiments/both.yaml --
 {id: both, version: "1", experiment: {agent: {id: doer}, execution_policy: {repetitions: 1}}}
 `
@@ -135,7 +140,7 @@ func TestOnlyTasksThatTheRulesJudgeDifferentlyAreRegraded(t *testing.T) {
 	wantText(t, b.run(0, "experiment", "regrade", "both"), "Regraded 1 run; 0 kept", "Kept 1 run of tasks")
 	b.json(&listed, 0, "history", "runs", "both")
 	for _, run := range listed.Runs {
-		if run.GradingRules != record.GradingRules || run.Passed() != (run.TaskUID == "file@1") {
+		if run.GradingRules != record.GradingRules || (*run.Verdict == record.VerdictFailed) != (run.TaskUID == "answer@1") {
 			t.Errorf("the run is %+v", run)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 
@@ -59,8 +60,21 @@ func (db *database) connectSQLite(timeout time.Duration, options Options) error 
 	if db.pool, err = connect(durable); err != nil {
 		return err
 	}
-	db.leases, err = connect(casual)
-	return err
+	if db.leases, err = connect(casual); err != nil || !options.Create {
+		return err
+	}
+	// The first connection turns a new file to WAL, and for that SQLite fails rather than wait for a lock.
+	return db.inTurn(db.pool.Ping)
+}
+
+// inTurn does a job on an SQLite history while no other process does one.
+func (db *database) inTurn(job func() error) error {
+	turn := flock.New(db.location.Address + ".lock")
+	if err := turn.Lock(); err != nil {
+		return err
+	}
+	defer turn.Close() //nolint:errcheck // exiting unlocks it too
+	return job()
 }
 
 func (db *database) connectPostgres(timeout time.Duration, connections int) error {

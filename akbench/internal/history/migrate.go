@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"strings"
 
-	"github.com/gofrs/flock"
 	"github.com/jackc/pgx/v5"
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
@@ -46,12 +45,7 @@ func (db *database) migrate(ctx context.Context, options Options) error {
 	if db.location.Backend == PostgreSQL {
 		return db.migratePostgres(ctx)
 	}
-	turn := flock.New(db.location.Address + ".lock")
-	if err := turn.Lock(); err != nil {
-		return err
-	}
-	defer turn.Close() //nolint:errcheck // exiting unlocks it too
-	return db.runMigrations(ctx, goose.DialectSQLite3)
+	return db.inTurn(func() error { return db.runMigrations(ctx, goose.DialectSQLite3) })
 }
 
 // migratePostgres also sets up the queue's tables. So that the schema's version

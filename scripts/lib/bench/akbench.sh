@@ -36,22 +36,50 @@ each $((10 * N)) "$exercise/.meta/example.py" 'def total(): return @'
 each $((10 * N)) "$exercise/.docs/instructions.md" 'Return the total, which is @.'
 each $((10 * N)) "$exercise/sum.py" 'def total(): pass'
 each $((10 * N)) "$exercise/sum_test.py" $'from sum import total\ndef test_total(): assert total() == @'
+each $((10 * N)) harbor/task-@/task.toml 'version = "1.0"'
+each $((10 * N)) harbor/task-@/instruction.md 'Write @ to the answer.'
+each $((10 * N)) harbor/task-@/environment/Dockerfile 'FROM debian:12'
+each $((10 * N)) harbor/task-@/tests/test.sh 'grep -c @ answer >/logs/verifier/reward.txt'
 
-mkdir drafts bench
+mkdir drafts bench judged improved
 cd drafts
 timed 'init'
 reads 'doctor, with the examples'
 reads 'experiment validate, with the examples'
 timed 'dataset import polyglot' ../polyglot && printed "$((10 * N)) tasks"
+timed 'dataset import harbor' ../harbor && printed "$((10 * N)) tasks"
 timed 'dataset import swe-bench' ../instances.jsonl --repo ../long --test-command "$runner" && printed "$((2 * N)) tasks"
 timed 'dataset mine' ../long --limit 0 --test-command "$runner" && printed "$((2 * N)) tasks"
 
-cd ../bench
-akbench init --no-examples >/dev/null
-timed 'dataset new large --commit HEAD' --repo ../large --test-command "$runner"
-each 1 datasets/_sources/tiny/answer none
-each $((10 * N)) datasets/new_feature/task-@/task.yaml '{id: task-@, version: "1", description: Write the answer., task: {category: new_feature, difficulty: easy,
+# project COUNT makes one in the current folder, with that many trivial tasks.
+project() {
+  akbench init --no-examples >/dev/null
+  each 1 datasets/_sources/tiny/answer none
+  each "$1" datasets/new_feature/task-@/task.yaml '{id: task-@, version: "1", description: Write the answer., task: {category: new_feature, difficulty: easy,
   repository: {source: datasets/_sources/tiny}, evaluator: command_evaluator, evaluator_inputs: {command_evaluator: {command: grep -q solved answer}}}}'
+}
+
+cd ../judged
+project 1
+each 1 ./judge.sh "echo '{\"axes\": [{\"name\": \"cause\", \"score\": '\$(grep -c lock transcript.md)'}]}'"
+each 1 descriptors/agents/judge.yaml '{id: judge, version: "1", agent: {adapter: command, command: [sh, judge.sh]}}'
+each 1 descriptors/evaluators/command_evaluator.yaml '{id: command_evaluator, version: "1",
+  evaluator: {kind: rubric, judge: {agent: judge}, criteria: [{name: cause, description: 1 if it names the lock.}]}}'
+sed -i 's/, evaluator_inputs: .*/}}/' datasets/new_feature/task-1/task.yaml
+each $((5 * N)) trials/right-@.yaml '{id: right-@, prompt: Why, transcript: A lock is missing., ground_truth: [{axis: cause, score: 1}]}'
+each $((5 * N)) trials/wrong-@.yaml '{id: wrong-@, prompt: Why, transcript: It is rounding., ground_truth: [{axis: cause, score: 0}]}'
+timed 'evaluate judge task-1' --trials trials && printed "100% of $((10 * N)) labels"
+
+cd ../improved
+project 60
+each 1 ../rules/AGENTS.md "$(lines 3 "## Area @"$'\n'"$(lines $((10 * N)) '- Keep its handlers small, and test each of their error paths.')")"$'\n## Speed\nGive up.'
+each 1 descriptors/agents/reader.yaml '{id: reader, version: "1", agent: {adapter: command, command: [sh, -c, "grep -q Give AGENTS.md || echo solved >answer"]}}'
+timed 'experiment new parts --agent reader --ablate instructions:../rules/AGENTS.md'
+timed 'improve instructions:../rules/AGENTS.md, on 60 tasks' --agent reader --margin 20 --max-cost 1 && printed Better
+
+cd ../bench
+project $((10 * N))
+timed 'dataset new large --commit HEAD' --repo ../large --test-command "$runner"
 each 1 descriptors/agents/solver.yaml "{id: solver, version: '1', agent: {adapter: command, command: [sh, -c,
   'echo solved >answer; if test -d src; then echo 1 >src/value1.sh; sed -i s/word/letter/ src/area*/file*0.txt; fi']}}"
 each $((5 * N)) descriptors/plugins/notes-@.yaml '{id: notes-@, version: "1", plugin: {type: instructions, path: notes.md}}'

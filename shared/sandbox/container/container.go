@@ -143,7 +143,18 @@ func (c *Container) networkOptions() (options []string) {
 		c.extra = append(c.extra, sandbox.Inherit(sandbox.ProxyVariables...)...)
 		return options
 	}
-	return append(options, "--network=none")
+	return slices.Concat(options, c.proxyOptions(), []string{"--network=none"})
+}
+
+// proxyOptions keep the user's proxy, and the login in it, from a container that cannot reach it. Both engines would
+// pass it on.
+func (c *Container) proxyOptions() (options []string) {
+	if c.config.Network != sandbox.OpenNetwork {
+		for _, name := range sandbox.ProxyVariables {
+			options = append(options, "--env="+name+"=")
+		}
+	}
+	return options
 }
 
 func (c *Container) limitOptions() []string {
@@ -160,8 +171,8 @@ func (c *Container) limitOptions() []string {
 
 // besideOptions are those of a container that shares this one's network.
 func (c *Container) besideOptions() []string {
-	return append([]string{"--label=" + c.owner.label(), "--label=" + besideLabel, "--network=container:" + c.owner.id},
-		c.limitOptions()...)
+	return slices.Concat([]string{"--label=" + c.owner.label(), "--label=" + besideLabel, "--network=container:" + c.owner.id},
+		c.proxyOptions(), c.limitOptions())
 }
 
 // Private returns a second way into the container, whose commands find the same files, processes and ports. They
@@ -246,6 +257,9 @@ func (c *Container) environ(first, own []string) []string {
 	values["PATH"] = strings.Join(search, ":")
 	return Pairs(values)
 }
+
+// IsOwnHost reports whether a host name leads to the container or one of its services.
+func (c *Container) IsOwnHost(name string) bool { return slices.Contains(c.ownNames(), name) }
 
 // ownNames are the host names of the container and its services, for which no proxy is to be asked.
 func (c *Container) ownNames() []string {

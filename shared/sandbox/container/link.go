@@ -154,7 +154,26 @@ func (l *link) ask(
 
 // bridge serves b at its port in the container until ctx ends. That is done by the function that it returns.
 func (l *link) bridge(ctx context.Context, b sandbox.Bridge) (serve func(), err error) {
-	stream, err := l.send(guest.Request{Listen: b.Port})
+	conn, err := l.connect(guest.Request{Listen: b.Port})
+	if err != nil {
+		return nil, fmt.Errorf("opening a bridge: %w", err)
+	}
+	session, err := yamux.Server(conn, guest.Config())
+	return func() { b.Serve(ctx, halfClosing{session}) }, err
+}
+
+// DialContext connects to the address's port on the container's own loopback.
+func (l *link) DialContext(_ context.Context, _, address string) (net.Conn, error) {
+	_, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, err
+	}
+	return l.connect(guest.Request{Dial: port})
+}
+
+// connect sends a request whose stream carries raw data after the reply.
+func (l *link) connect(request guest.Request) (net.Conn, error) {
+	stream, err := l.send(request)
 	if err != nil {
 		return nil, err
 	}
@@ -162,10 +181,9 @@ func (l *link) bridge(ctx context.Context, b sandbox.Bridge) (serve func(), err 
 	if stream.Receive(&reply) != nil {
 		return nil, errLost
 	} else if reply.Error != "" {
-		return nil, errors.Join(fmt.Errorf("opening a bridge: %s", reply.Error), stream.Close())
+		return nil, errors.Join(errors.New(reply.Error), stream.Close())
 	}
-	session, err := yamux.Server(promptCloser{stream}, guest.Config())
-	return func() { b.Serve(ctx, halfClosing{session}) }, err
+	return promptCloser{stream}, nil
 }
 
 // promptCloser ends the reading of a stream along with its writing.

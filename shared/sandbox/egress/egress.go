@@ -21,6 +21,10 @@ const maxRefused = 100
 
 // A Proxy serves one run.
 type Proxy struct {
+	// Inside, if set, takes the plain requests for the sandbox's own hosts. BusyBox's wget sends those here too,
+	// since it ignores NO_PROXY.
+	Inside Inside
+
 	allowed []string
 	// remote and open are set by Remote.
 	remote, open bool
@@ -29,6 +33,12 @@ type Proxy struct {
 
 	mu                 sync.Mutex
 	refused, unreached []string
+}
+
+// Inside leads back into a sandbox.
+type Inside interface {
+	IsOwnHost(name string) bool
+	DialContext(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // New returns a proxy to the given hosts. Each is a name or *.domain, with a
@@ -67,22 +77,25 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.URL.Host == "":
 		http.Error(w, "sandbox: this is a proxy", http.StatusBadRequest)
+	case p.Inside != nil && r.Method != http.MethodConnect && p.Inside.IsOwnHost(r.URL.Hostname()):
+		p.forward(w, r, address, &http.Transport{DialContext: p.Inside.DialContext})
 	case !p.allows(address):
 		p.note(&p.refused, address)
 		http.Error(w, "sandbox: "+address+" is not among the allowed hosts", http.StatusForbidden)
 	case r.Method == http.MethodConnect:
 		p.tunnel(w, r, address)
 	default:
-		p.forward(w, r, address)
+		transport := &http.Transport{Proxy: p.via}
+		if parent, _ := p.via(r); parent == nil { // The transport reports a fault in that.
+			transport.DialContext = p.direct().DialContext
+		}
+		p.forward(w, r, address, transport)
 	}
 }
 
-func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, address string) {
+func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, address string, transport *http.Transport) {
 	// A kept connection may turn out closed, and a streamed body cannot be sent again.
-	transport := &http.Transport{Proxy: p.via, DisableKeepAlives: true, DisableCompression: true}
-	if parent, _ := p.via(r); parent == nil { // The transport reports a fault in that.
-		transport.DialContext = p.direct().DialContext
-	}
+	transport.DisableKeepAlives, transport.DisableCompression = true, true
 	plain := httputil.ReverseProxy{
 		Rewrite: func(*httputil.ProxyRequest) {}, Transport: transport, FlushInterval: -1,
 		ErrorLog:     log.New(io.Discard, "", 0),

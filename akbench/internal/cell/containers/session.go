@@ -199,6 +199,7 @@ func run(
 		if proxy, err = egress.Remote(&network, hosts); err != nil {
 			return ended, proxy, err
 		}
+		proxy.Inside = c
 	}
 	x.Env, x.Bridges, x.Stdout, x.Stderr = append(network.Env, x.Env...), network.Bridges, output, output
 	ended, err = c.Exec(ctx, x)

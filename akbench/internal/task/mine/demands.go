@@ -73,9 +73,9 @@ var demands = sync.OnceValue(func() (p demandPatterns) {
 	p.placeholder = regexp.MustCompile(`%[+#]?[sqvd]\b|\$\{`)
 	// logic matches the branches and loops of a template, which belong to the solution.
 	p.logic = regexp.MustCompile(`\{\{-? *(?:if|else|range|with|end)\b.*?\}\}`)
-	// title matches a line whose texts name a test, import something or explain a failure.
-	p.title = regexp.MustCompile(
-		`^\s*(?:(?:it|test|describe)(?:\.\w+)?\(|t\.(?:Run|Error|Fatal|Log|Skip)f?\(|(?:name|desc\w*): |import\b)`)
+	// title matches the start of a line, as far as it names a test, imports something or explains a failure.
+	p.title = regexp.MustCompile(`^\s*(?:(?:(?:it|test|describe)(?:\.\w+)?\(|t\.Run\(|(?:name|desc\w*): )\s*` +
+		"(?:\"[^\"]*\"|'[^']*'|`[^`]*`|.*)" + `|(?:t\.(?:Error|Fatal|Log|Skip)f?\(|import\b).*)`)
 	p.expected = regexp.MustCompile(`(?i)expect|want|equal|toBe|toContain|toMatch|snapshot|assert`)
 	p.help = regexp.MustCompile(`(?i)help|usage`)
 	p.output = regexp.MustCompile(p.expected.String() + `|output|help|usage`)
@@ -114,9 +114,7 @@ func (c *candidate) demandedTexts() []string {
 	var sought []string
 	for _, file := range c.tests {
 		for _, l := range addedLines(file) {
-			if !demands().title.MatchString(l) {
-				sought = append(sought, l)
-			}
+			sought = append(sought, demands().title.ReplaceAllString(l, ""))
 		}
 	}
 	code, _ := c.edits()

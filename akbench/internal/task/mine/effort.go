@@ -25,7 +25,7 @@ func isWordRune(r rune) bool {
 
 // boilerplate matches a line, without its literals' content, that takes no thought: brackets, or an import.
 var boilerplate = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[\s(){}\[\],;]*$|^\s*(?:import|package|use|from \S+ import)\s|\bfrom ["']{2};?\s*$`)
+	return regexp.MustCompile(`^[\s(){}\[\],;]*$|^\s*(?:import|package|use|from \S+ import)\s[^;]*;?\s*$|\bfrom ["']{2};?\s*$`)
 })
 
 func withoutBoilerplate(lines []line) []line {

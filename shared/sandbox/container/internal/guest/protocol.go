@@ -33,6 +33,7 @@ type Request struct {
 	Run     *Run     `json:",omitempty"`
 	Stop    *Stop    `json:",omitempty"`
 	Listen  int      `json:",omitempty"` // a port; the stream then carries a session, with a stream for each connection
+	Dial    string   `json:",omitempty"` // a port of the container's; the stream then carries that connection
 	Extract *Extract `json:",omitempty"`
 	Archive *Archive `json:",omitempty"`
 	// Share lists folders to make, for every user to write to.

@@ -75,6 +75,10 @@ func (s *server) answer(stream *Stream) {
 		s.processes.stop(*r.Stop)
 	case r.Listen != 0:
 		err = s.listen(r.Listen, stream)
+	case r.Dial != "":
+		if err = dial(r.Dial, stream); err == nil {
+			return
+		}
 	case r.Extract != nil:
 		err = r.Extract.from(stream)
 	case r.Archive != nil:
@@ -114,7 +118,11 @@ func (s *server) listen(port int, stream *Stream) error {
 	if err != nil {
 		return err
 	}
-	defer ln.Close()
+	defer func() {
+		s.mu.Lock() // Otherwise the next command could find it half closed, with the port still taken.
+		defer s.mu.Unlock()
+		ln.Close()
+	}()
 	sendErr := stream.Send(Reply{Done: true})
 	session, err := yamux.Client(stream, Config())
 	if err := errors.Join(sendErr, err); err != nil {
@@ -136,6 +144,17 @@ func (s *server) listen(port int, stream *Stream) error {
 		}
 	}()
 	<-session.CloseChan()
+	return nil
+}
+
+// dial joins the stream to a port, until both have ended.
+func dial(port string, stream *Stream) error {
+	server, err := net.Dial("tcp", net.JoinHostPort("localhost", port))
+	if err != nil {
+		return err
+	}
+	_ = stream.Send(Reply{Done: true}) // If the tool has gone, the splice ends at once.
+	sandbox.Splice(context.Background(), stream, server)
 	return nil
 }
 
