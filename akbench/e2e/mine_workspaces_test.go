@@ -16,6 +16,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/task/mine"
 	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 
 // withTool returns a bench whose PATH starts with the folder of a program that scripts/test has installed,
@@ -156,7 +157,7 @@ func TestMineUsesThePinnedNode(t *testing.T) {
 		t.Fatal("cannot install the other Node", err)
 	}
 	repo := makeRepo(t, `printf '\357\273\277v99\r\n' >.nvmrc; echo 'exports.n = 0' >calc.js; save start
-echo 'exports.n = 1' >calc.js
+git tag v0; echo 'exports.n = 1' >calc.js
 echo 'require("node:test").test("n", () => require("assert").equal(require("./calc").n, process.env.PINNED))' >calc.test.js
 save 'Raise the number by one'`)
 	if out := emptyBench(t).saysWhileMining(repo); !strings.Contains(out,
@@ -166,6 +167,36 @@ save 'Raise the number by one'`)
 	b := emptyBench(t)
 	b.env = append(b.env, "HOME="+home)
 	b.run(0, "dataset", "mine", repo)
+
+	b = emptyBench(t)
+	b.env = append(b.env, "HOME="+home)
+	out := b.saysWhileMining(makeRepo(t, `git pull -q `+repo+` v0; echo 98 >.nvmrc; save older; git fetch -q `+repo+`
+git cherry-pick FETCH_HEAD`))
+	if !strings.Contains(out, "so 99.1.0 is used") {
+		t.Errorf("with only a later version, got %s", out)
+	}
+}
+
+func TestTwoInstallsOfYarnTakeTurns(t *testing.T) {
+	t.Parallel()
+	clitest.Require(t, "node")
+	b := emptyBench(t)
+	b.write(`-- bin/yarn --
+#!/bin/sh
+[ "$1" != --version ] || exec echo 1.22.22
+mkdir "$YARN_CACHE_FOLDER" && sleep 1 && rmdir "$YARN_CACHE_FOLDER"`)
+	must.OK(t, os.Chmod(filepath.Join(b.dir, "bin", "yarn"), 0o755))
+	b.env = append(b.env, "PATH="+filepath.Join(b.dir, "bin")+":"+os.Getenv("PATH"))
+	var report mine.Report
+	b.json(&report, 0, "dataset", "mine", makeRepo(t, `echo {} >package.json
+for n in 1 2; do
+  echo "# $n" >yarn.lock; save lock; echo "exports.n = $n" >calc.js
+  echo "require('node:test').test('n', () => require('assert').equal(require('./calc').n, $n))" >calc.test.js
+  save "Raise the stored number to $n"
+done`))
+	if len(report.Tasks) != 2 {
+		t.Errorf("got %+v", report)
+	}
 }
 
 func TestUnreadableCommitCostsOnlyItself(t *testing.T) {

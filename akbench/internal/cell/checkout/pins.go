@@ -83,12 +83,15 @@ func (st *Start) satisfy(ctx context.Context, pin toolchain.Pin, usual string, w
 			series.Version = numbers[0]
 		}
 	}
+	// Then comes the nearest later one, since an earlier one may lack what the code uses.
+	isLater := func(v string) bool { return toolchain.CompareVersions(v, pin.Version) > 0 }
 	closest := ""
 	for _, path := range installedVersions(pin.Program) {
 		switch found := st.store.versionOf(ctx, path, with); {
 		case pin.Accepts(found):
 			return path, nil
-		case series.Accepts(found) && !series.Accepts(version):
+		case series.Accepts(version):
+		case series.Accepts(found), isLater(found) && (!isLater(version) || toolchain.CompareVersions(found, version) < 0):
 			closest, version = path, found
 		}
 	}

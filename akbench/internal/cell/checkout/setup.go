@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -71,6 +73,13 @@ func (st *Start) runOnline(ctx context.Context, tools toolchains, root string, s
 		if err := st.store.linkGoCache(&spec, filepath.Join(spec.Home, "go-build")); err != nil {
 			return err
 		}
+	}
+	if slices.Contains(toolchain.ManagersIn(toolchain.CommandsOf(steps)...), "yarn") {
+		turn := flock.New(st.downloads() + ".lock") // Two installs of Yarn 1 at once damage their cache.
+		if _, err := turn.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+			return err
+		}
+		defer turn.Close() //nolint:errcheck // It was only locked.
 	}
 
 	for _, step := range steps {
