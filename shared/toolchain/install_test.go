@@ -34,6 +34,10 @@ func TestPackageManagerIsChosenByLockFileAndDeclaration(t *testing.T) {
 			"package.json": "{}", "pnpm-workspace.yaml": "packages:\r\n- packages/**\r\n",
 			"pnpm-lock.yaml": "lockfileVersion: '6.0'\n",
 		},
+		". pnpm install --frozen-lockfile pnpm@11.9.0": {
+			"package.json": top + "}", "pnpm-workspace.yaml": "packages: [packages/*]", "pnpm-lock.yaml": "lockfileVersion: '9.0'\n",
+			".tool-versions": "nodejs 22.18.0\r\npnpm 11.9.0\r\n",
+		},
 		"packages/a " + toolchain.NpmInstall + " ": {
 			"package.json": "{}", "pnpm-workspace.yaml": "packages: [packages/*, '!**/a']", "pnpm-lock.yaml": "",
 		},

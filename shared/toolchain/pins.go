@@ -101,7 +101,7 @@ func (p Project) PinOf(program, dir string) (pin Pin, found bool) {
 	return pin, found
 }
 
-// managerPin goes by packageManager, or else by the format of the lock file.
+// managerPin goes by packageManager, then by .tool-versions, or else by the format of the lock file.
 func (p Project) managerPin(manager, root string) (Pin, bool) {
 	top := p.In(root)
 	if top.nodeManager() != manager {
@@ -110,6 +110,10 @@ func (p Project) managerPin(manager, root string) (Pin, bool) {
 	pin := Pin{Program: manager, File: path.Join(root, "package.json")}
 	_, declared, _ := strings.Cut(top.NodePackage().PackageManager, manager+"@")
 	_, pin.Hash, _ = strings.Cut(declared, "+")
+	listed := regexp.MustCompile(`(?m)^` + manager + `\s+\d.*`).FindString(top.text(".tool-versions"))
+	if declared == "" && listed != "" {
+		declared, pin.File = listed, path.Join(root, ".tool-versions")
+	}
 	fetched := ""
 	switch pin.Version = VersionIn(declared); {
 	case pin.Version != "":
