@@ -38,6 +38,10 @@ func TestPackageManagerIsChosenByLockFileAndDeclaration(t *testing.T) {
 			"package.json": top + "}", "pnpm-workspace.yaml": "packages: [packages/*]", "pnpm-lock.yaml": "lockfileVersion: '9.0'\n",
 			".tool-versions": "nodejs 22.18.0\r\npnpm 11.9.0\r\n",
 		},
+		". pnpm install --frozen-lockfile pnpm@11": {
+			"package.json": top + "}", "pnpm-workspace.yaml": "packages: [packages/*]",
+			"pnpm-lock.yaml": "lockfileVersion: '9.0'\npatchedDependencies:\n  x@1.0.0: " + strings.Repeat("ab", 32),
+		},
 		"packages/a " + toolchain.NpmInstall + " ": {
 			"package.json": "{}", "pnpm-workspace.yaml": "packages: [packages/*, '!**/a']", "pnpm-lock.yaml": "",
 		},

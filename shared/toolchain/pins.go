@@ -124,9 +124,13 @@ func (p Project) managerPin(manager, root string) (Pin, bool) {
 	case manager == "yarn": // Yarn 1 also starts the release that yarnPath names.
 		pin.Version = "1"
 	default:
-		_, format, _ := strings.Cut(top.text("pnpm-lock.yaml"), "lockfileVersion:")
+		lock := top.text("pnpm-lock.yaml")
+		_, format, _ := strings.Cut(lock, "lockfileVersion:")
 		pin.Version = map[string]string{"5.3": "6", "5.4": "7", "6.0": "8", "6.1": "8"}[VersionIn(format)]
-		if pin.Version == "" {
+		// pnpm 11 kept the format's number, but gives a patch only its hash, which earlier ones refuse.
+		if regexp.MustCompile(`(?m)^patchedDependencies:\s+\S.*: \w{32}`).MatchString(lock) {
+			pin.Version, pin.OrLater, fetched = "11", true, "11"
+		} else if pin.Version == "" {
 			pin.Version, pin.OrLater, fetched = "9", true, "10"
 		}
 	}
