@@ -71,11 +71,10 @@ each $((5 * N)) trials/wrong-@.yaml '{id: wrong-@, prompt: Why, transcript: It i
 timed 'evaluate judge task-1' --trials trials && printed "100% of $((10 * N)) labels"
 
 cd ../improved
-project 60
-each 1 ../rules/AGENTS.md "$(lines 3 "## Area @"$'\n'"$(lines $((10 * N)) '- Keep its handlers small, and test each of their error paths.')")"$'\n## Speed\nGive up.'
-each 1 descriptors/agents/reader.yaml '{id: reader, version: "1", agent: {adapter: command, command: [sh, -c, "grep -q Give AGENTS.md || echo solved >answer"]}}'
-timed 'experiment new parts --agent reader --ablate instructions:../rules/AGENTS.md'
-timed 'improve instructions:../rules/AGENTS.md, on 60 tasks' --agent reader --margin 20 --max-cost 1 && printed Better
+project $((60 * N))
+each 1 ../rules/AGENTS.md "$(lines 3 "## Area @"$'\n'"$(lines $((10 * N)) '- Keep its handlers small, and test each of their error paths.')")"
+timed 'experiment new parts --agent claude-code --ablate instructions:../rules/AGENTS.md'
+timed 'improve instructions:../rules/AGENTS.md --dry-run' --agent claude-code --margin 20 --max-cost 5000 && printed sealed
 
 cd ../bench
 project $((10 * N))

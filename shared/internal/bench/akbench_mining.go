@@ -32,7 +32,7 @@ for f in $(seq 199); do seq -f "exports.value%g = 'about as long as a line of co
 for d in $(seq 30); do
   echo "{\"name\": \"dep$d\", \"version\": \"1.0.0\"}" >package/package.json; tar czf archives/dep$d.tgz package
 done
-rm -r package; echo '{"name": "shop"}' >package.json; npm install --silent --no-audit archives/*.tgz; rm -r node_modules
+rm -r package; echo '{"name": "shop"}' >package.json; npm install --silent --no-audit ./archives/*.tgz; rm -r node_modules
 echo 'exports.price0 = 0' >shop.js; save start
 for i in $(seq "$TASKS"); do
   echo "exports.price$i = $i" >>shop.js
