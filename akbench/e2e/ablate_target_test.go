@@ -40,7 +40,7 @@ func namesTheHelpAndTheHarm(t *testing.T, seed int) bool {
 	}}
 	b := newOddsBench(t, 60, model, "")
 	var sections []string
-	for _, area := range strings.Fields("billing baskets search shipping accounts reviews coupons returns") {
+	for area := range strings.FieldsSeq("billing baskets search shipping accounts reviews coupons returns") {
 		sections = append(sections, fmt.Sprintf("## %s\nThe code for %[1]s lives in a folder of its own.\n", area))
 	}
 	sections = slices.Insert(sections, seed%9, "## Help\n"+helpfulAdvice+"\n")

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -64,7 +65,7 @@ func TestOverlaysAndCopiesGiveTheSameRun(t *testing.T) {
 		variable string
 		overlay  bool
 	}{{"AKBENCH_OVERLAY=", true}, {"AKBENCH_OVERLAY=0", false}, {"PATH=" + old + ":" + os.Getenv("PATH"), false}} {
-		b.env = append(env[:len(env):len(env)], way.variable)
+		b.env = slices.Concat(env, []string{way.variable})
 		var run record.Run
 		b.json(&run, 0, "run", "single", "large", "--agent", "mover")
 		if system := b.artifact(run, record.StdoutFile); way.overlay && !strings.Contains(system, "overlay") {

@@ -106,4 +106,6 @@ func introducesPassword(words []string) bool {
 		link >= 0 && !slices.ContainsFunc(words[name+link:], func(word string) bool { return !isLink(word) })
 }
 
-func isLink(word string) bool { return slices.Contains(linkingWords, word) || strings.HasSuffix(word, ":") }
+func isLink(word string) bool {
+	return slices.Contains(linkingWords, word) || strings.HasSuffix(word, ":")
+}

@@ -76,7 +76,8 @@ func (s Search) FirstShown(wanted func(path string) bool) (found string) {
 		switch seen++; {
 		case seen > maxSearched || found != "":
 			return filepath.SkipAll
-		case err != nil: // grep cannot read it either
+		case err != nil:
+			return nil //nolint:nilerr // grep cannot read it either
 		case entry.IsDir() && seen > 1 && named("--exclude-dir", entry.Name()):
 			return filepath.SkipDir
 		case !entry.Type().IsRegular() || named("--exclude", entry.Name()):

@@ -131,14 +131,9 @@ func (p Project) Builds(suite Suite, scope BuildScope, files []string) (steps []
 	root := p.nodeRoot(suite.Dir)
 	manager := p.In(root).nodeManager()
 	build := func(dir string) {
-		scripts := p.In(dir).NodePackage().Scripts
-		for _, name := range []string{"build", "compile"} {
-			if step := (Step{dir, manager + " run " + name}); scripts[name] != "" {
-				if !slices.Contains(steps, step) {
-					steps = append(steps, step)
-				}
-				return
-			}
+		name := p.In(dir).NodePackage().buildScript()
+		if step := (Step{dir, manager + " run " + name}); name != "" && !slices.Contains(steps, step) {
+			steps = append(steps, step)
 		}
 	}
 	if scope == BuildWorkspace {
@@ -178,6 +173,16 @@ func (p Project) Builds(suite Suite, scope BuildScope, files []string) (steps []
 		}
 	}
 	return steps
+}
+
+// buildScript returns the name of the script that builds the package, if it has one.
+func (n NodePackage) buildScript() string {
+	for _, name := range []string{"build", "compile"} {
+		if n.Scripts[name] != "" {
+			return name
+		}
+	}
+	return ""
 }
 
 // requirements returns the names of the packages that this one depends on in any way.

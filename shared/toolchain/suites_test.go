@@ -84,11 +84,11 @@ func TestSuiteHoldsTheFilesThatItsPackageRuns(t *testing.T) {
 		{`"test": "vitest src"`, "", "", "abct"},
 	} {
 		project := projectOfFiles(map[string]string{"package.json": `{"scripts": {` + c.scripts + `}}`, c.file: c.settings})
-		got := ""
+		var got []byte
 		for _, name := range project.Suites(all)[0].Files {
-			got += path.Base(name)[:1]
+			got = append(got, path.Base(name)[0])
 		}
-		if got != c.want {
+		if string(got) != c.want {
 			t.Errorf("%s %s: got %s, want %s", c.scripts, c.settings, got, c.want)
 		}
 	}

@@ -34,16 +34,16 @@ func (t *takeover) replaceRuns() {
 		*text = run.ReplaceAllStringFunc(*text, func(match string) string {
 			parts := run.FindStringSubmatch(match)
 			before, flags, after := parts[1], parts[2], parts[3]
-			command := "agentrig compile"
+			command := []string{"agentrig compile"}
 			if named := agents.FindStringSubmatch(flags); named != nil && !strings.Contains(named[1], "*") {
-				command += " --targets " + named[1]
+				command = append(command, "--targets", named[1])
 			}
 			for _, flag := range []string{"--dry-run", "--check"} {
 				if slices.Contains(strings.Fields(flags), flag) {
-					command += " " + flag
+					command = append(command, flag)
 				}
 			}
-			return before + command + after
+			return before + strings.Join(command, " ") + after
 		})
 	}
 	for i := range t.Instructions {

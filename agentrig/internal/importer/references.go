@@ -12,8 +12,8 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/file/mdfile"
 )
 
-// followMoves makes the sources point to each other where they named an imported file that will not be written again.
-func (m *importer) followMoves() error {
+// vacated maps each imported file or folder that is gone to its new place.
+func (m *importer) vacated() map[string]string {
 	gone := map[string]string{}
 	for _, item := range m.items {
 		if !item.Edit && !strings.Contains(item.From, "#") && len(m.filesIn([]string{item.From})) == 0 {
@@ -25,6 +25,12 @@ func (m *importer) followMoves() error {
 			gone[dir] = path.Dir(to)
 		}
 	}
+	return gone
+}
+
+// followMoves makes the sources point to each other where they named an imported file that will not be written again.
+func (m *importer) followMoves() error {
+	gone := m.vacated()
 	if len(gone) == 0 {
 		return nil
 	}

@@ -47,17 +47,8 @@ func (m *importer) importServers() error {
 	}
 	for _, agent := range m.agents {
 		for _, dialect := range []*mcp.Dialect{agent.Servers, agent.HiddenServers} {
-			if dialect == nil || !m.p.Exists(target.ServerFile(m.p, dialect)) ||
-				m.build.IsSource(target.ServerFile(m.p, dialect)) {
-				continue
-			}
-			if m.isBystander(agent) {
-				m.note(target.ServerFile(m.p, dialect), "not imported, because nothing else shows that "+agent.ID+" is in use")
-				continue
-			}
-			doc, err := target.OpenServerFile(m.p, dialect)
-			if err != nil {
-				m.note(target.ServerFile(m.p, dialect), "not imported: "+err.Error())
+			doc := m.openServersOf(agent, dialect)
+			if doc == nil {
 				continue
 			}
 			for _, into := range []*mcp.Document{sources, targeted} {
@@ -73,6 +64,27 @@ func (m *importer) importServers() error {
 	}
 	return errors.Join(target.StageServerFile(m.p, sources, change),
 		target.StageServerFile(m.p, targeted, plan.Change{Reason: "imported", Keep: plan.Archived}))
+}
+
+// openServersOf returns an agent's file of servers, or nil if there is none to import.
+func (m *importer) openServersOf(agent *target.Target, dialect *mcp.Dialect) *mcp.Document {
+	if dialect == nil {
+		return nil
+	}
+	name := target.ServerFile(m.p, dialect)
+	if !m.p.Exists(name) || m.build.IsSource(name) {
+		return nil
+	}
+	if m.isBystander(agent) {
+		m.note(name, "not imported, because nothing else shows that "+agent.ID+" is in use")
+		return nil
+	}
+	doc, err := target.OpenServerFile(m.p, dialect)
+	if err != nil {
+		m.note(name, "not imported: "+err.Error())
+		return nil
+	}
+	return doc
 }
 
 // isBystander reports whether a first import looks at an agent only because it is a default, while others are in use.

@@ -106,13 +106,13 @@ func runDatasetMine(c *cli.Context, e *env) (err error) {
 
 // describeSearch counts the commits so far, and the rejected candidates by reason.
 func describeSearch(r *mine.Report) string {
-	text := "tasks from " + output.Count(r.Examined, "commit")
+	counts := []string{"tasks from " + output.Count(r.Examined, "commit")}
 	for _, reason := range r.Reasons() {
 		if reason.IsCandidates() {
-			text += fmt.Sprintf(", %d %s", r.Rejections[reason], reason)
+			counts = append(counts, fmt.Sprintf("%d %s", r.Rejections[reason], reason))
 		}
 	}
-	return text
+	return strings.Join(counts, ", ")
 }
 
 func readMineFlags(c *cli.Context, miner *mine.Miner) error {

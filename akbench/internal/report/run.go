@@ -100,13 +100,15 @@ func newRunView(ctx context.Context, r *Reader, run history.Run, arm armView) *r
 		}
 		return data
 	}
-	v.NoDiff = "The agent changed nothing."
-	if r.Withholds(Diffs) {
+	switch {
+	case r.Withholds(Diffs):
 		v.NoDiff = "Withheld."
-	} else if run.InImage() {
+	case run.InImage():
 		v.NoDiff = "None is taken of a task that lives in its image."
-	} else if run.State != record.Completed {
+	case run.State != record.Completed:
 		v.NoDiff = "None was recorded."
+	default:
+		v.NoDiff = "The agent changed nothing."
 	}
 	v.Diff = diffHTML(clip(string(read(record.DiffFile)), maxDiff))
 	if v.Steps = stepsOf(read(record.TrajectoryFile)); len(v.Steps) == 0 {

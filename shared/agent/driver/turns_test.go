@@ -50,19 +50,24 @@ func TestEachClientHoldsAConversation(t *testing.T) {
 				t.Errorf("four replies cost %v, and one %v", got.CostUSD, *single.CostUSD)
 			}
 		}
-		var kinds, calls []string
-		for _, step := range got.Steps {
-			if kinds = append(kinds, string(step.Kind)); step.Kind == transcript.StepToolCall {
-				calls = append(calls, step.CallID)
-			}
-		}
-		if want := strings.Repeat("prompt tool_call tool_result message ", 2); strings.Join(kinds, " ")+" " != want {
-			t.Fatalf("the steps are %v", got.Steps)
-		}
-		if got.FinalMessage != "second answer" || got.ToolCalls[got.Steps[1].Tool] != 2 || calls[0] == calls[1] {
-			t.Errorf("message %q, calls %v with ids %v", got.FinalMessage, got.ToolCalls, calls)
-		}
+		wantTwoTurns(t, got)
 	})
+}
+
+func wantTwoTurns(t *testing.T, got transcript.Result) {
+	t.Helper()
+	var kinds, calls []string
+	for _, step := range got.Steps {
+		if kinds = append(kinds, string(step.Kind)); step.Kind == transcript.StepToolCall {
+			calls = append(calls, step.CallID)
+		}
+	}
+	if want := strings.Repeat("prompt tool_call tool_result message ", 2); strings.Join(kinds, " ")+" " != want {
+		t.Fatalf("the steps are %v", got.Steps)
+	}
+	if got.FinalMessage != "second answer" || got.ToolCalls[got.Steps[1].Tool] != 2 || calls[0] == calls[1] {
+		t.Errorf("message %q, calls %v with ids %v", got.FinalMessage, got.ToolCalls, calls)
+	}
 }
 
 func TestACommandIsToldTheConversation(t *testing.T) {

@@ -13,7 +13,7 @@ const (
 	smallTree, largeTree = 500, 50_000 // files
 	treeRuns             = 40
 	treeGrowth           = 3
-	treeScript = "echo solved >answer; echo new >src/0/new"
+	treeScript           = "echo solved >answer; echo new >src/0/new"
 )
 
 // benchTrees times a trivial run on a large repository, beside one on a small one.

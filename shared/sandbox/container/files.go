@@ -127,7 +127,7 @@ func (c *Container) walk(
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	r, w := io.Pipe()
-	defer r.Close()
+	defer r.Close() //nolint:errcheck // Closing a pipe cannot fail.
 	go func() {
 		if service != "" && service != MainService {
 			// The engines have no status of its own for a missing file.

@@ -57,7 +57,7 @@ func (c client) open(options []string, image Image, program brought, args ...str
 	}
 	go func() {
 		l.exit = l.process.Wait()
-		stdout.Close()
+		_ = stdout.Close() // Closing a pipe cannot fail.
 		close(l.exited)
 	}()
 	l.session, _ = yamux.Client(guest.Pipes{Reader: output, WriteCloser: pipeCloser{stdin, output}}, guest.Config())

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // ErrUnhealthy is a container or a service that did not become ready.
@@ -154,7 +155,7 @@ func (c *Container) startService(ctx context.Context, s Service) error {
 		if err != nil {
 			return err
 		}
-		defer os.Remove(file)
+		defer workspace.Discard(file)
 		option("--env-file", file)
 	}
 	option("--user", s.User)

@@ -12,7 +12,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 )
 
-// AnyHost, among the hosts of Remote, allows every host and port.
+// AnyHost allows every host and port, if it is among the hosts of Remote.
 const AnyHost = "*"
 
 // Remote is Allow for hosts that the user did not choose. Whatever their names, it does not lead to this

@@ -111,7 +111,7 @@ func Use(tb testing.TB, env []string) {
 func Docker(t *testing.T) []string {
 	t.Helper()
 	env, client := Engine(t), clitest.Require(t, "docker")
-	dir := must.Value(os.MkdirTemp(shared.dir, "api"))
+	dir := must.Value(os.MkdirTemp(shared.dir, "api")) //nolint:usetesting // A socket's path must be short.
 	socket := filepath.Join(dir, "socket")
 	ended := make(chan error, 1)
 	go func() {

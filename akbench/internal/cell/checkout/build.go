@@ -50,7 +50,7 @@ func (st *Start) Rebuilds(changes ...workspace.Diff) []toolchain.Step {
 		}
 		holds := func(dir string) bool { return dir == "." || strings.HasPrefix(c.Path, dir+"/") }
 		at := slices.IndexFunc(steps, func(step toolchain.Step) bool { return holds(step.Dir()) })
-		if workDir := st.inWorkDir("."); at >= 0 {
+		if workDir := st.subdir(); at >= 0 {
 			first = min(first, at)
 		} else if workDir == "." || !holds(workDir) {
 			first = 0 // Any build may read it.

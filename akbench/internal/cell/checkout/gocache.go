@@ -111,7 +111,7 @@ func (st *Start) fillGoCaches(ctx context.Context) error {
 		compiler += fmt.Sprint(info.ModTime(), info.Size())
 	}
 	key := manifest.Bytes(fmt.Append(nil, compiler, st.store.goCache(), needs.imports,
-		needs.moduleFiles, st.inWorkDir("."), len(needs.others)))
+		needs.moduleFiles, st.subdir(), len(needs.others)))
 	marker := filepath.Join(st.downloads(), "go-ready", manifest.Hex(key))
 	_, err = st.store.warmed.Get(marker, func() (struct{}, error) {
 		_, cacheErr := os.Stat(filepath.Join(st.store.goCache(), "00"))
@@ -147,7 +147,7 @@ func (st *Start) compileImports(ctx context.Context, needs goNeeds) error {
 		announceCompiling()
 	}
 
-	if err := st.fetchModule(ctx, spec, st.inWorkDir("."), needs.imports); err != nil {
+	if err := st.fetchModule(ctx, spec, st.subdir(), needs.imports); err != nil {
 		return err
 	}
 	return st.fetchOtherModules(ctx, spec, root, needs)

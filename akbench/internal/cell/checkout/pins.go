@@ -51,7 +51,7 @@ func (st *Start) pinnedPrograms(ctx context.Context, project toolchain.Project, 
 		if program == "python3" && len(st.Task.Commands()) == 0 {
 			continue // It needs the packages that the usual interpreter has.
 		}
-		pin, found := project.PinOf(program, st.inWorkDir("."))
+		pin, found := project.PinOf(program, st.subdir())
 		if !found {
 			continue
 		}

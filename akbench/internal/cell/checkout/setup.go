@@ -43,7 +43,7 @@ func (st *Start) setUp(ctx context.Context, root string) (shared func(path strin
 	}
 	var setup []toolchain.Step
 	for _, command := range withVirtualEnv(st.Task.Setup) {
-		setup = append(setup, toolchain.Step{In: st.inWorkDir("."), Run: command})
+		setup = append(setup, toolchain.Step{In: st.subdir(), Run: command})
 	}
 	if err := st.runOnline(ctx, tools, root, setup); err != nil {
 		return nil, err

@@ -32,7 +32,7 @@ func (st *Start) Suites(added ...workspace.Diff) []toolchain.Suite {
 
 // runnableSuites returns those of the guarding suites whose runner is recognised.
 func (st *Start) runnableSuites() []toolchain.Suite {
-	hidden, _ := workspace.Overlay(st.Task.Path(st.Task.HiddenTests), st.inWorkDir(".")) // There may be none.
+	hidden, _ := workspace.Overlay(st.Task.Path(st.Task.HiddenTests), st.subdir()) // There may be none.
 	return slices.DeleteFunc(st.Suites(st.Solution, hidden), func(s toolchain.Suite) bool { return s.Runner == "" })
 }
 
@@ -63,7 +63,7 @@ func (st *Start) InstalledBins(dir string) (bins []string) {
 // repository, and that release may hold the answer to an earlier one.
 func (st *Start) otherGoModules(own []string) []toolchain.Suite {
 	return slices.DeleteFunc(st.runnableSuites(), func(s toolchain.Suite) bool {
-		return s.Toolchain != toolchain.Go || s.Dir == st.inWorkDir(".") || st.project().DownloadsAnyOf(s.Dir, own)
+		return s.Toolchain != toolchain.Go || s.Dir == st.subdir() || st.project().DownloadsAnyOf(s.Dir, own)
 	})
 }
 

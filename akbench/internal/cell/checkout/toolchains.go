@@ -39,7 +39,7 @@ func (st *Start) provides(name string) bool {
 	if !filepath.IsAbs(name) && strings.Contains(name, "/") || st.tools.python.provides(name) {
 		return true
 	}
-	return slices.ContainsFunc(st.InstalledBins(st.inWorkDir(".")), func(bin string) bool {
+	return slices.ContainsFunc(st.InstalledBins(st.subdir()), func(bin string) bool {
 		return st.Has(bin + "/" + name)
 	}) || slices.ContainsFunc(st.tools.pinned, func(path string) bool { return filepath.Base(path) == name })
 }
@@ -66,7 +66,7 @@ func (t toolchains) usesGo() bool { return slices.Contains(t.programs, "go") }
 // detectToolchains looks at the tree through top.
 func (st *Start) detectToolchains(ctx context.Context, top toolchain.Project) (toolchains, error) {
 	t := toolchains{programs: append([]string{"git"}, st.Task.Tools...)}
-	for _, found := range append(top.Toolchains(), top.In(st.inWorkDir(".")).Toolchains()...) {
+	for _, found := range append(top.Toolchains(), top.In(st.subdir()).Toolchains()...) {
 		t.programs = append(t.programs, found.Programs...)
 	}
 	for _, suite := range st.runnableSuites() {
@@ -85,7 +85,7 @@ func (st *Start) detectToolchains(ctx context.Context, top toolchain.Project) (t
 	slices.Sort(t.programs)
 	t.programs = slices.Compact(t.programs)
 	t.packages = len(commands) > 0 && (slices.Contains(t.programs, "cargo") || slices.Contains(t.programs, "java"))
-	t.path = st.InstalledBins(st.inWorkDir("."))
+	t.path = st.InstalledBins(st.subdir())
 	var err error
 	if t.python, err = st.choosePython(ctx); err != nil {
 		return t, err
@@ -99,7 +99,7 @@ func (st *Start) detectToolchains(ctx context.Context, top toolchain.Project) (t
 		t.python, err = st.store.aliasPython(t.pinned[at])
 	}
 	t.env = managerSettings(toolchain.ManagersIn(commands...), t.python)
-	if t.usesGo() && top.OutsideGoWorkspace(st.inWorkDir(".")) {
+	if t.usesGo() && top.OutsideGoWorkspace(st.subdir()) {
 		t.env = append(t.env, "GOWORK=off")
 	}
 	return t, err
@@ -119,10 +119,8 @@ func managerSettings(managers []string, p python) (env []string) {
 	return env
 }
 
-// inWorkDir turns a path from the working folder into one from the top.
-func (st *Start) inWorkDir(name string) string {
-	return path.Join(filepath.ToSlash(st.Task.Repository.Subdir), name)
-}
+// subdir is the working folder, as a path from the top.
+func (st *Start) subdir() string { return path.Clean(filepath.ToSlash(st.Task.Repository.Subdir)) }
 
 // Confine returns the sandbox for a copy of the start in root, with no network
 // and no command yet. The task's toolchains and dependencies work in it.

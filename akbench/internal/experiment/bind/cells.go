@@ -2,6 +2,7 @@ package bind
 
 import (
 	"cmp"
+
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/memory"

@@ -64,13 +64,14 @@ func (d *Draft) text() string {
 	if d.Sample > 0 {
 		line("    sample: %d # drawn at random", d.Sample)
 	}
-	if len(d.groups) > 0 {
+	switch {
+	case len(d.groups) > 0:
 		d.writeParts(line)
 		d.writeDecision(line)
-	} else if len(d.candidates) > 0 {
+	case len(d.candidates) > 0:
 		d.writeCandidates(line)
 		d.writeDecision(line)
-	} else if agentsVary || modelsVary || len(d.plugins)+len(d.versions) > 0 {
+	case agentsVary || modelsVary || len(d.plugins)+len(d.versions) > 0:
 		d.writeFactors(line, agentsVary, modelsVary)
 		d.writeDecision(line)
 	}

@@ -72,7 +72,7 @@ func (m *Miner) Run(ctx context.Context) (report *Report, err error) {
 	defer cancel()
 	s := search{
 		Miner: m, report: report, done: make(chan finding), cancel: cancel,
-		patience: patience{left: patienceAtFirst}, minute: time.After(firstMinute),
+		patience: patience{left: patienceAtFirst}, minute: time.After(timeForAlikeFailures),
 	}
 
 	for c, err := range m.History.commits(ctx) {

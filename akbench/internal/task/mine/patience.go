@@ -16,8 +16,8 @@ const (
 	patienceLater   = 15
 )
 
-// firstMinute is how long a search goes on while all its candidates fail alike. It leaves time to stop.
-const firstMinute = 55 * time.Second
+// timeForAlikeFailures is how long a search goes on while all its candidates fail alike. It leaves time to stop.
+const timeForAlikeFailures = 55 * time.Second
 
 // patience decides when a search is in vain.
 type patience struct {

@@ -1,6 +1,7 @@
 package harbor
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,9 +23,7 @@ func write(t testing.TB, files texts) string {
 		"task.toml": "\n", "instruction.md": "Do it.\n", "environment/Dockerfile": "FROM base\n",
 		"tests/test.sh": "#!/bin/sh\n", "solution/solve.sh": "#!/bin/sh\n",
 	}
-	for name, text := range files {
-		all[name] = text
-	}
+	maps.Copy(all, files)
 	dir := filepath.Join(t.TempDir(), "a task")
 	for name, text := range all {
 		if text == "" {

@@ -58,7 +58,7 @@ func Excluded(globs []string, name string) bool {
 func add(archive *tar.Writer, file, name string, entry fs.DirEntry, mode fs.FileMode) error {
 	info, err := entry.Info()
 	if err != nil {
-		return nil //nolint:nilerr // It is gone already.
+		return nil // It is gone already.
 	}
 	header := &tar.Header{Name: name, Mode: int64(info.Mode().Perm() | mode)}
 	switch {

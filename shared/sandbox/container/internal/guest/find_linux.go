@@ -10,7 +10,8 @@ import (
 func findFiles(names []string) (found []string) {
 	_ = filepath.WalkDir("/", func(file string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil: // It went meanwhile.
+		case err != nil:
+			return nil //nolint:nilerr // It went meanwhile.
 		case entry.IsDir() && slices.Contains([]string{"/proc", "/sys", "/dev", Dir}, file):
 			return fs.SkipDir
 		case entry.Type().IsRegular() && slices.Contains(names, entry.Name()):

@@ -12,7 +12,7 @@ func Loader(program string) string {
 	if err != nil {
 		return ""
 	}
-	defer file.Close()
+	defer file.Close() //nolint:errcheck // It was only read.
 	for _, segment := range file.Progs {
 		if segment.Type == elf.PT_INTERP {
 			name, _ := io.ReadAll(io.LimitReader(segment.Open(), 4096))

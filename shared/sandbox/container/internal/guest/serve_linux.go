@@ -121,7 +121,7 @@ func (s *server) listen(port int, stream *Stream) error {
 	defer func() {
 		s.mu.Lock() // Otherwise the next command could find it half closed, with the port still taken.
 		defer s.mu.Unlock()
-		ln.Close()
+		_ = ln.Close() // The next command may have closed it.
 	}()
 	sendErr := stream.Send(Reply{Done: true})
 	session, err := yamux.Client(stream, Config())
