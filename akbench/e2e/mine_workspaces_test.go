@@ -29,7 +29,9 @@ func withTool(t *testing.T, folder, program string) (b *bench, prelude string) {
 	dir := filepath.Dir(clitest.Require(t, filepath.Join(agenttest.ToolsDir(), folder, program)))
 	b = emptyBench(t)
 	b.env = append(b.env, "PATH="+dir+string(os.PathListSeparator)+os.Getenv("PATH"))
-	return b, fmt.Sprintf("export PATH=%q:$PATH HOME=%q npm_config_update_notifier=false\n", dir, t.TempDir())
+	// For root, Yarn would keep its cache outside HOME.
+	const variables = "export PATH=%q:$PATH HOME=%q YARN_CACHE_FOLDER=%[2]q/yarn npm_config_update_notifier=false\n"
+	return b, fmt.Sprintf(variables, dir, t.TempDir())
 }
 
 func (b *bench) taskOf(o mine.Outcome) *task.Task {

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"runtime"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -91,7 +92,8 @@ func setUpNamespace() error {
 	return syscall.Exec(self, os.Args, os.Environ())
 }
 
-func isolated() bool {
+// isolated is settled when Isolate starts. The bridges that a test's Podman adds later lead only to its containers.
+var isolated = sync.OnceValue(func() bool {
 	devices, err := net.Interfaces()
 	marked := false
 	for _, device := range devices {
@@ -102,4 +104,4 @@ func isolated() bool {
 		}
 	}
 	return err == nil && marked
-}
+})
