@@ -18,10 +18,16 @@ import (
 // newContainerBench returns a project with the tasks of testdata/containers, and the tests' Podman.
 func newContainerBench(t *testing.T) *bench {
 	t.Helper()
+	return newPodmanBench(t, containerTasks())
+}
+
+// newPodmanBench returns a project with the files of a txtar archive, and the tests' Podman.
+func newPodmanBench(t *testing.T, archive string) *bench {
+	t.Helper()
 	engine := containertest.Engine(t)
 	b := newBench(t, "--no-examples")
 	b.env = append(b.env, engine...)
-	b.write(containerTasks())
+	b.write(archive)
 	return b
 }
 
@@ -30,15 +36,25 @@ func containerTasks() string {
 }
 
 // attempt runs one task, and demands a state and a verdict.
-func (b *bench) attempt(state record.State, verdict record.Verdict, task, agent string, flags ...string) (run record.Run) {
+func (b *bench) attempt(state record.State, verdict record.Verdict, task, agent string, flags ...string) record.Run {
+	b.t.Helper()
+	run := b.runInImage(verdict, task, agent, flags...)
+	if run.State != state {
+		b.t.Fatalf("%s on %s: want %s, got %s (%s): %+v", agent, task, state, run.State, run.Error, run.Evaluation)
+	}
+	return run
+}
+
+// runInImage runs one task, and demands a verdict.
+func (b *bench) runInImage(verdict record.Verdict, task, agent string, flags ...string) (run record.Run) {
 	b.t.Helper()
 	status := 1
 	if verdict == record.VerdictPassed {
 		status = 0
 	}
 	b.json(&run, status, append([]string{"run", "single", task, "--agent", agent}, flags...)...)
-	if run.State != state || run.Verdict() != verdict {
-		b.t.Fatalf("%s on %s: want %s %s, got %s (%s): %+v", agent, task, state, verdict, run.State, run.Error, run.Evaluation)
+	if run.Verdict() != verdict {
+		b.t.Fatalf("%s on %s: want %s, got %s (%s): %+v", agent, task, verdict, run.State, run.Error, run.Evaluation)
 	}
 	return run
 }

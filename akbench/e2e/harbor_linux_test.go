@@ -17,30 +17,12 @@ import (
 // newHarborBench returns a project into which the tasks of testdata/harbor have been imported.
 func newHarborBench(t *testing.T) *bench {
 	t.Helper()
-	engine := containertest.Engine(t)
-	b := newBench(t, "--no-examples")
-	b.env = append(b.env, engine...)
-	b.write(string(must.Value(os.ReadFile("testdata/harbor/tasks.txtar"))))
+	b := newPodmanBench(t, string(must.Value(os.ReadFile("testdata/harbor/tasks.txtar"))))
 	said, err := b.command("dataset", "import", "harbor", "set").CombinedOutput()
 	if err != nil || strings.Contains(string(said), "level=warning") {
 		t.Fatalf("the import failed, or a library logged to the terminal: %v\n%s", err, said)
 	}
 	return b
-}
-
-// runInImage runs one task, and demands a verdict.
-func (b *bench) runInImage(want record.Verdict, task, agent string, flags ...string) record.Run {
-	b.t.Helper()
-	status := 1
-	if want == record.VerdictPassed {
-		status = 0
-	}
-	var run record.Run
-	b.json(&run, status, append([]string{"run", "single", task, "--agent", agent}, flags...)...)
-	if run.Verdict() != want {
-		b.t.Fatalf("%s on %s: want %s, got %s (%s): %+v", agent, task, want, run.State, run.Error, run.Evaluation)
-	}
-	return run
 }
 
 func TestRealAgentsSolveAHarborTaskWithAService(t *testing.T) {

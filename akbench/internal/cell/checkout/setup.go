@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/redact"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
@@ -75,8 +73,8 @@ func (st *Start) runOnline(ctx context.Context, tools toolchains, root string, s
 		}
 	}
 	if slices.Contains(toolchain.ManagersIn(toolchain.CommandsOf(steps)...), "yarn") {
-		turn := flock.New(st.downloads() + ".lock") // Two installs of Yarn 1 at once damage their cache.
-		if _, err := turn.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		turn, err := lockFolder(ctx, st.downloads()) // Two installs of Yarn 1 at once damage their cache.
+		if err != nil {
 			return err
 		}
 		defer turn.Close() //nolint:errcheck // It was only locked.

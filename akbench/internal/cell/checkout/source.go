@@ -128,8 +128,8 @@ func (s *Store) Fetch(ctx context.Context, url, ref string) (dir, commit string,
 	if err := os.MkdirAll(s.dir, 0o755); err != nil {
 		return "", "", err
 	}
-	lock := flock.New(dir + ".lock")
-	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+	lock, err := lockFolder(ctx, dir)
+	if err != nil {
 		return "", "", err
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
@@ -166,4 +166,11 @@ func folderName(source string) string {
 		return '_'
 	}, strings.ToLower(name))
 	return name + "-" + manifest.Name(source)[:12]
+}
+
+// lockFolder waits until no other run, in any process, has the folder.
+func lockFolder(ctx context.Context, dir string) (*flock.Flock, error) {
+	lock := flock.New(dir + ".lock")
+	_, err := lock.TryLockContext(ctx, 100*time.Millisecond)
+	return lock, err
 }
