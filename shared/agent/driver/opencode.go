@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -116,9 +118,16 @@ func (o openCode) start(r *run) (*transcript.Parser, error) {
 	r.cleanUp = o.cleanUp(r.Sandbox.Dir)
 	if r.Endpoint == nil { // which sees every call itself
 		r.recount = o.countSubagents(r.command.Args[0])
+		plugins := filepath.Join(r.Sandbox.Home, ".config", "opencode", "plugins")
+		if err := safefile.Write(filepath.Join(plugins, "served-model.js"), servedModelPlugin, 0o644); err != nil {
+			return nil, err
+		}
 	}
 	return transcript.OpenCode(), nil
 }
+
+//go:embed opencode_served.js
+var servedModelPlugin []byte
 
 // countSubagents has the client look up its subagents' calls in its database.
 func (openCode) countSubagents(

@@ -44,6 +44,18 @@ func TestOpenCodeWithAnUnknownModel(t *testing.T) {
 	}
 }
 
+func TestAnotherModelThatAnswersIsNamed(t *testing.T) {
+	agenttest.Each(t, func(t *testing.T, c agenttest.Client) {
+		if c == agenttest.Copilot {
+			return // It keeps that name nowhere, not even in its telemetry.
+		}
+		tr := newTrial(t, c, agenttest.Steps(agenttest.Step{Say: "done", Model: "cheaper-1"}))
+		if got := tr.run(t.Context(), t, transcript.Completed); got.Model != "cheaper-1" {
+			t.Errorf("the model is %q, and the steps are %+v", got.Model, got.Steps)
+		}
+	})
+}
+
 func TestOpenCodesSubagentsAreCounted(t *testing.T) {
 	t.Parallel()
 	delegate := agenttest.Call("task", map[string]any{"description": "look", "prompt": "look", "subagent_type": "general"})

@@ -40,6 +40,8 @@ type codexItem struct {
 type codexReader struct {
 	*builder
 	called map[string]bool
+	// asked is set if the server answered with another model than this one.
+	asked string
 }
 
 func (r *codexReader) read(line []byte) {
@@ -98,6 +100,11 @@ func (r *codexReader) item(item codexItem, completed bool) {
 		r.text(StepReasoning, item.Text)
 	case item.Type == "error" && !strings.HasPrefix(item.Message, "`--dangerously-bypass-hook-trust`"):
 		r.text(StepNotice, item.Message) // a mere warning
+		if route, rerouted := strings.CutPrefix(item.Message, "model rerouted: "); rerouted {
+			_, served, _ := strings.Cut(route, " -> ")
+			r.asked, _, _ = strings.Cut(route, " ")
+			r.result.Model, _, _ = strings.Cut(served, " ")
+		}
 	}
 }
 
@@ -124,7 +131,9 @@ func (r *codexReader) finish(home fs.FS) {
 		}
 		switch {
 		case e.Type == "turn_context":
-			model, r.result.Model = e.Payload.Model, cmp.Or(r.result.Model, e.Payload.Model)
+			if model, r.result.Model = e.Payload.Model, cmp.Or(r.result.Model, e.Payload.Model); model == r.asked {
+				model = r.result.Model
+			}
 		case e.Type == "token_usage_record":
 			total := *e.Payload.Total.disjoint()
 			calls = append(calls, Charge{Model: model, Usage: total.without(threads[e.Payload.ThreadID])})

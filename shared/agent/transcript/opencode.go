@@ -89,6 +89,7 @@ func (r Result) WithOpenCodeSubagents(rows string) Result {
 
 type openCodeReader struct {
 	*builder
+	asked      string // the model of the first call, and so not a subagent's
 	cost       float64
 	cutStreams int
 	overflows  int
@@ -108,6 +109,11 @@ func (r *openCodeReader) readLog(line []byte) {
 	switch logField(entry, "message") {
 	case "stream":
 		r.result.Model = cmp.Or(r.result.Model, logField(entry, "modelID"))
+	case "served": // from the driver's plugin
+		asked, served := logField(entry, "asked"), logField(entry, "by")
+		if r.asked = cmp.Or(r.asked, asked); asked == r.asked && served != asked {
+			r.result.Model = served
+		}
 	case "stream error":
 		r.modelError = cmp.Or(logField(entry, "error.error"), logField(entry, "error.error.message"), "no reply")
 		r.text(StepNotice, "model call failed: "+r.modelError)

@@ -112,6 +112,9 @@ func (s *Server) serve(w http.ResponseWriter, hr *http.Request) {
 	default:
 		a := answer{id: id, model: cmp.Or(step.Model,
 			r.Model), text: step.Say, call: step.toolCall(r), reasoning: step.Reasoning}
+		if r.Protocol == Responses {
+			w.Header().Set("OpenAI-Model", a.model) // Codex goes by this, and not by the body.
+		}
 		writeReply(w, r, a.in(r.Protocol), step.Cut)
 	}
 }
