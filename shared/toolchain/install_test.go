@@ -109,6 +109,24 @@ func TestEachPackageIsBuiltOnceAndAfterThoseItNeeds(t *testing.T) {
 	})
 }
 
+func TestBuildsOfAWorkspaceWithoutABuildScript(t *testing.T) {
+	const built = `"main": "dist/index.js", "scripts": {"build": "tsc"}}`
+	project, suite, names := suiteOf(map[string]string{
+		"package.json":          `{"workspaces": ["./app", "./lib"]}`,
+		"app/package.json":      `{"name": "app", ` + built,
+		"app/test/package.json": `{"type": "commonjs"}`,
+		"lib/package.json":      `{"name": "lib", ` + built,
+	}, "app/test/a.test.js")
+	for scope, want := range map[toolchain.BuildScope]string{
+		toolchain.BuildOwnPackage: "[{app npm run build}]",
+		toolchain.BuildWorkspace:  "[{app npm run build} {lib npm run build}]",
+	} {
+		if got := fmt.Sprint(project.Builds(suite, scope, names)); got != want {
+			t.Errorf("scope %d builds %s, want %s", scope, got, want)
+		}
+	}
+}
+
 func TestSkeletonChangesOnlyWithTheDependencies(t *testing.T) {
 	skeleton := func(name, text string) toolchain.Skeleton {
 		files := map[string]string{"package.json": `{"dependencies": {"x": "1"}}`, "pnpm-lock.yaml": "1", name: text}

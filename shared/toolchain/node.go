@@ -8,7 +8,7 @@ import (
 
 // NodePackage is what package.json declares.
 type NodePackage struct {
-	Name, Description                      string
+	Name, Description, Type                string
 	PackageManager                         string
 	Scripts                                map[string]string
 	Dependencies, DevDependencies          map[string]string
@@ -31,6 +31,11 @@ func (n NodePackage) Uses(name string) bool {
 
 // HasDependencies reports whether there is anything to install.
 func (n NodePackage) HasDependencies() bool { return len(n.Dependencies)+len(n.DevDependencies) > 0 }
+
+// isStub recognises a package.json that only says how the files beside it load, as folders of tests often have.
+func (n NodePackage) isStub() bool {
+	return n.Type != "" && n.Name == "" && len(n.Scripts) == 0 && !n.HasDependencies()
+}
 
 // HasNpmLock reports whether "npm ci" has a lock file to follow.
 func (p Project) HasNpmLock() bool { return p.hasAny("package-lock.json", "npm-shrinkwrap.json") }

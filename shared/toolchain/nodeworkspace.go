@@ -119,7 +119,7 @@ const (
 	BuildNothing      BuildScope = iota - 1
 	BuildDependencies            // the workspace's packages that the tests' own depend on
 	BuildOwnPackage              // those, and then the tests' own
-	BuildWorkspace               // whatever the script at the top builds
+	BuildWorkspace               // whatever the script at the top builds, or else every package
 )
 
 // Builds returns the repository's own scripts that build what a suite's files import, each after those that it needs.
@@ -136,13 +136,13 @@ func (p Project) Builds(suite Suite, scope BuildScope, files []string) (steps []
 			steps = append(steps, step)
 		}
 	}
-	if scope == BuildWorkspace {
+	if scope == BuildWorkspace && p.In(root).NodePackage().buildScript() != "" {
 		build(root)
 		return steps
 	}
 
-	byName := map[string]string{}
-	for _, dir := range p.workspaceMembers(root, files) {
+	members, byName := p.workspaceMembers(root, files), map[string]string{}
+	for _, dir := range members {
 		byName[p.In(dir).NodePackage().Name] = dir
 	}
 	visited := map[string]bool{}
@@ -167,7 +167,14 @@ func (p Project) Builds(suite Suite, scope BuildScope, files []string) (steps []
 			buildNeedsOf(owner)
 		}
 	}
-	if scope == BuildOwnPackage {
+	if scope == BuildWorkspace { // Tests may import a package that they do not declare.
+		for _, dir := range members {
+			if buildNeedsOf(dir); p.In(dir).lacksEntryPoint() {
+				build(dir)
+			}
+		}
+	}
+	if scope >= BuildOwnPackage {
 		for _, owner := range owners {
 			build(owner)
 		}

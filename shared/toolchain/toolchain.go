@@ -63,11 +63,17 @@ func (p Project) In(dir string) Project {
 
 // PackageOf returns the closest folder above a file that has a manifest of the toolchain, or else the top.
 func (p Project) PackageOf(name string, t *Toolchain) (dir string, found bool) {
-	for dir = path.Dir(name); ; dir = path.Dir(dir) {
-		if found = p.In(dir).hasAny(t.manifests...); found || dir == path.Dir(dir) {
-			return dir, found
+	closest := "."
+	for above := range upward(path.Dir(name)) {
+		switch in := p.In(above); {
+		case !in.hasAny(t.manifests...):
+		case t != Node || !in.NodePackage().isStub():
+			return above, true
+		case !found:
+			closest, found = above, true
 		}
 	}
+	return closest, found
 }
 
 // upward yields dir and each folder above it.
