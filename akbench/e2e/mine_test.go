@@ -222,6 +222,17 @@ func TestMinedTaskIsGuardedByTheWholeSuite(t *testing.T) {
 	}
 }
 
+func TestATestThatPassesOnlyAloneIsProvenAlone(t *testing.T) {
+	t.Parallel()
+	var report mine.Report
+	emptyBench(t).json(&report, 0, "dataset", "mine", makeRepo(t, namedTests+`echo 'touch mark' >kept; save start
+echo new >code; echo 'grep -q new code && test ! -e mark' >tests/new; save 'Bring the greeting up to date'`),
+		"--test-command", "sh run {tests} >{report}")
+	if len(report.Tasks) != 1 {
+		t.Errorf("got %+v", report)
+	}
+}
+
 func TestMineDropsNoFlakyTestThatTheCommitMends(t *testing.T) {
 	t.Parallel()
 	// Unconfined, the second test can leave a mark beside its copy, and fail only the first time.

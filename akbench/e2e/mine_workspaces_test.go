@@ -181,16 +181,9 @@ git cherry-pick FETCH_HEAD`))
 
 func TestTwoInstallsOfYarnTakeTurns(t *testing.T) {
 	t.Parallel()
-	clitest.Require(t, "node")
-	b := emptyBench(t)
-	b.write(`-- bin/yarn --
-#!/bin/sh
-[ "$1" != --version ] || exec echo 1.22.22
-mkdir "$YARN_CACHE_FOLDER" && sleep 1 && rmdir "$YARN_CACHE_FOLDER"`)
-	must.OK(t, os.Chmod(filepath.Join(b.dir, "bin", "yarn"), 0o755))
-	b.env = append(b.env, "PATH="+filepath.Join(b.dir, "bin")+":"+os.Getenv("PATH"))
+	b := yarnBench(t, `mkdir "$YARN_CACHE_FOLDER" && sleep 1 && rmdir "$YARN_CACHE_FOLDER"`)
 	var report mine.Report
-	b.json(&report, 0, "dataset", "mine", makeRepo(t, `echo {} >package.json
+	b.json(&report, 0, "dataset", "mine", makeRepo(t, `echo '{"dependencies": {"x": "1"}}' >package.json
 for n in 1 2; do
   echo "# $n" >yarn.lock; save lock; echo "exports.n = $n" >calc.js
   echo "require('node:test').test('n', () => require('assert').equal(require('./calc').n, $n))" >calc.test.js
@@ -198,6 +191,48 @@ for n in 1 2; do
 done`))
 	if len(report.Tasks) != 2 {
 		t.Errorf("got %+v", report)
+	}
+}
+
+// yarnBench has a stand-in for Yarn, whose install runs a script.
+func yarnBench(t *testing.T, script string) *bench {
+	t.Helper()
+	clitest.Require(t, "node")
+	b := emptyBench(t)
+	b.write("-- bin/yarn --\n#!/bin/sh\n[ \"$1\" != --version ] || exec echo 1.22.22\n" + script)
+	must.OK(t, os.Chmod(filepath.Join(b.dir, "bin", "yarn"), 0o755))
+	b.env = append(b.env, "PATH="+filepath.Join(b.dir, "bin")+":"+os.Getenv("PATH"))
+	return b
+}
+
+// uselessCommits each have their own lock file, and a test that passes before them too.
+const uselessCommits = `echo '{"dependencies": {"x": "1"}}' >package.json
+for n in 1 2 3 4 5 6; do
+  echo "# $n" >yarn.lock; save lock; echo "exports.n = $n" >calc.js
+  echo "require('node:test').test('n$n', () => {})" >calc.test.js; save "Raise the stored number to $n"
+done`
+
+func TestInstallsThatGaveNoTaskDoNotPileUp(t *testing.T) {
+	t.Parallel()
+	b := yarnBench(t, `mkdir -p "$YARN_CACHE_FOLDER"; cd "$YARN_CACHE_FOLDER"; ls ../../../installs | wc -l >>counts`)
+	b.env = append(b.env, "GOMAXPROCS=1")
+	b.run(1, "dataset", "mine", makeRepo(t, uselessCommits), "--no-sandbox")
+	counts := must.Value(filepath.Glob(b.dir + "/data/repositories/packages/*/yarn/counts"))
+	if got := strings.Fields(string(must.Value(os.ReadFile(counts[0])))); strings.Join(got, "") != "012222" {
+		t.Errorf("the installs found %v earlier ones", got)
+	}
+}
+
+func TestAPackageThatTheRegistryLacksIsAskedForOnce(t *testing.T) {
+	t.Parallel()
+	b := yarnBench(t, `mkdir -p "$YARN_CACHE_FOLDER"; echo >>"$YARN_CACHE_FOLDER/tries"; seq 200
+echo 'error Error: https://registry.invalid/gone.tgz: Request failed "404 Not Found"'; exit 1`)
+	said := b.saysWhileMining(makeRepo(t, uselessCommits), "--since", "HEAD~1")
+	first, _, _ := strings.Cut(said[strings.Index(said, "first rejected"):], "\n")
+	wantText(t, first, "404 Not Found")
+	tries := must.Value(filepath.Glob(b.dir + "/data/repositories/packages/*/yarn/tries"))
+	if n := len(must.Value(os.ReadFile(tries[0]))); n != 1 {
+		t.Errorf("it was asked for %d times", n)
 	}
 }
 

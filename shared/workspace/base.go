@@ -122,10 +122,16 @@ func build(ctx context.Context, dir string, recipe Recipe) (*Base, error) {
 		return nil, err
 	}
 	_ = os.Remove(dir) // An empty folder may be in the way.
-	if err := os.Rename(draft, dir); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := os.Rename(draft, dir); errors.Is(err, fs.ErrExist) {
+		return Open(dir)
+	} else if err != nil {
 		return nil, err
 	}
-	return Open(dir)
+	return newBase(dir, list), nil
+}
+
+func newBase(dir string, list listing) *Base {
+	return &Base{dir: dir, listing: list, byPath: index(list.Tracked, list.Installed), lower: new(lower)}
 }
 
 func (r Recipe) follow(tree string) (listing, error) {
@@ -177,16 +183,16 @@ func Open(dir string) (*Base, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Base{dir: dir, lower: new(lower)}
-	if err := json.Unmarshal(data, &b.listing); err != nil {
+	var list listing
+	if err := json.Unmarshal(data, &list); err != nil {
 		return nil, exitcode.New("cache_damaged", "%s is damaged: %w", dir, err).
 			WithHint("delete that folder, which is only a cache")
 	}
-	if b.listing.Version != listingVersion {
+	if list.Version != listingVersion {
 		return nil, exitcode.New("cache_too_new", "%s was made by a newer release", dir).
 			WithHint("upgrade, or delete that folder, which is only a cache")
 	}
-	b.byPath = index(b.listing.Tracked, b.listing.Installed)
+	b := newBase(dir, list)
 	if !intact(b.tree(), b.listing.Tracked) || !intact(b.tree(), b.listing.Installed) ||
 		!intact(filepath.Join(dir, gitDir), b.listing.Git) {
 		return nil, errors.Join(fs.ErrNotExist, Remove(dir))

@@ -77,11 +77,10 @@ func (b *Base) buildLower() error {
 		return err
 	}
 	defer Discard(draft)
-	newest, err := b.tidyTree()
-	if err != nil {
+	if err := b.tidyTree(); err != nil {
 		return err
 	}
-	if err := b.writeLooseRepository(filepath.Join(draft, ".git"), newest); err != nil {
+	if err := b.writeLooseRepository(filepath.Join(draft, ".git")); err != nil {
 		return err
 	}
 	// Nothing checks these files later, so a power cut must not leave them empty.
@@ -92,10 +91,11 @@ func (b *Base) buildLower() error {
 }
 
 // tidyTree makes the tree what a copy of it would be: without the repositories and special files that Setup left,
-// and writable. It returns the time of the newest tracked file.
-func (b *Base) tidyTree() (newest time.Time, err error) {
-	root := b.tree() + string(filepath.Separator)
-	err = filepath.WalkDir(root, func(at string, d fs.DirEntry, err error) error {
+// and writable. It also ages new files, since git and Python count in seconds: within a file's own second, they
+// would miss an edit that keeps its size.
+func (b *Base) tidyTree() error {
+	root, past := b.tree()+string(filepath.Separator), time.Now().Add(-2*time.Second)
+	return filepath.WalkDir(root, func(at string, d fs.DirEntry, err error) error {
 		if err != nil || at == root {
 			return err
 		}
@@ -110,20 +110,21 @@ func (b *Base) tidyTree() (newest time.Time, err error) {
 		if err != nil {
 			return err
 		}
-		if !e.Installed && !e.isDir() && info.ModTime().After(newest) {
-			newest = info.ModTime()
+		if !e.Installed && info.Mode().IsRegular() && info.ModTime().After(past) {
+			if err := os.Chtimes(at, time.Time{}, past); err != nil {
+				return err
+			}
 		}
 		if e.Mode == Symlink || info.Mode()&0o600 == 0o600 {
 			return nil
 		}
 		return os.Chmod(at, info.Mode().Perm()|0o600)
 	})
-	return newest, err
 }
 
 // writeLooseRepository writes the base's repository with each object in a file of its own, so that a layer can hide
 // single ones. Its index knows the tree's files by their times and inodes, so "git status" reads none of them.
-func (b *Base) writeLooseRepository(repo string, newest time.Time) error {
+func (b *Base) writeLooseRepository(repo string) error {
 	ctx := context.Background()
 	var packs []entry
 	rest := slices.DeleteFunc(slices.Clone(b.listing.Git), func(e entry) bool {
@@ -150,8 +151,5 @@ func (b *Base) writeLooseRepository(repo string, newest time.Time) error {
 			return err
 		}
 	}
-	// Git and Python count in seconds. Within a file's own second, they would miss an edit that keeps its size.
-	const clockLag = 20 * time.Millisecond // of files' times behind the system's
-	time.Sleep(min(time.Until(newest.Truncate(time.Second)), 0) + time.Second + clockLag)
 	return git.Run(ownGit(ctx, repo, b.tree(), "update-index", "-q", "--index-version=2", "--refresh"))
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -82,10 +81,12 @@ func runDatasetMine(c *cli.Context, e *env) (err error) {
 	miner.OnOutcome = func(o mine.Outcome, r *mine.Report) {
 		slog.Debug("examined", "commit", o.Commit, "reason", o.Reason, "detail", o.Detail)
 		if o.Reason.IsCandidates() && !o.Earlier && r.Rejections[o.Reason] == 1 {
-			e.console.Notef("%.10s is the first rejected as %s: %s", o.Commit, o.Reason,
-				output.Clip(strings.Join(strings.Fields(cmp.Or(o.Detail, o.Reason.Meaning())), " "), 200))
+			e.console.Notef("%.10s is the first rejected as %s: %s", o.Commit, o.Reason, o.Cause())
 		}
 		progress.Update(len(r.Tasks), miner.Limit, describeSearch(r))
+	}
+	miner.OnWait = func(commits []string, r *mine.Report) {
+		progress.Update(len(r.Tasks), miner.Limit, fmt.Sprintf("%s; proving %.10s", describeSearch(r), commits[0]))
 	}
 	report, err := miner.Run(c.Context)
 	progress.Done()

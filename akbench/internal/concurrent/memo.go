@@ -13,6 +13,9 @@ type slot[V any] struct {
 	done  bool
 }
 
+// Forget has the value of key computed again.
+func (m *Memo[K, V]) Forget(key K) { m.slots.Delete(key) }
+
 // Get returns the value of key. Callers that ask while it is computed wait.
 func (m *Memo[K, V]) Get(key K, compute func() (V, error)) (V, error) {
 	stored, _ := m.slots.LoadOrStore(key, new(slot[V]))

@@ -40,8 +40,29 @@ func (e stageError) Unwrap() []error { return []error{e.error, e.stage} }
 // installs are the trees of dependencies that a store and its scratch stores share, by folder.
 type installs struct {
 	trees concurrent.Memo[string, *workspace.Base]
-	// made holds those that this process installed, and failed the error of each that a scratch store could not.
-	made, failed sync.Map
+	// failed holds the error of each that a scratch store could not install.
+	failed sync.Map
+
+	mu sync.Mutex
+	// spare lists those that scratch stores have installed and no task has kept, the last used at the end.
+	spare []string
+}
+
+// use moves dir to the end of the spare ones, if it is new or among them.
+func (all *installs) use(dir string, isNew bool) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if all.takeOut(dir) || isNew {
+		all.spare = append(all.spare, dir)
+	}
+}
+
+func (all *installs) takeOut(dir string) (found bool) {
+	at := slices.Index(all.spare, dir)
+	if at >= 0 {
+		all.spare = slices.Delete(all.spare, at, at+1)
+	}
+	return at >= 0
 }
 
 // install puts the task's dependencies into the tree in root. It returns which files there are shared.
@@ -56,6 +77,7 @@ func (st *Start) install(ctx context.Context, tools toolchains, root string) (sh
 	st.installDir = filepath.Join(st.store.dir, "installs", manifest.Hex(key)[:24])
 
 	all := &st.store.installs
+	all.use(st.installDir, false)
 	tree, err := all.trees.Get(st.installDir, func() (*workspace.Base, error) {
 		if failure, known := all.failed.Load(st.installDir); known {
 			return nil, failure.(error)
@@ -66,7 +88,7 @@ func (st *Start) install(ctx context.Context, tools toolchains, root string) (sh
 		}
 		tree, err = workspace.Build(ctx, st.installDir, st.installRecipe(ctx, tools, skeleton))
 		if err == nil {
-			all.made.Store(st.installDir, true)
+			all.use(st.installDir, st.store.isScratch)
 		} else if errors.Is(err, ErrSetupFailed) {
 			if err = (stageError{err, ErrInstallFailed}); st.store.isScratch {
 				all.failed.Store(st.installDir, err)
@@ -112,15 +134,22 @@ func (st *Start) interpreters(tools toolchains) (ids []string) {
 	return ids
 }
 
-// InstallDir is the folder of the dependencies that were shared with the start while it was built, if any were.
-func (st *Start) InstallDir() string { return st.installDir }
+// KeepInstall spares the start's dependencies from [Store.DropInstalls].
+func (st *Start) KeepInstall() {
+	all := &st.store.installs
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	all.takeOut(st.installDir)
+}
 
-// DropInstalls deletes the dependencies that the store has installed, where their folder is unused.
-func (s *Store) DropInstalls(unused func(dir string) bool) {
-	for dir := range s.installs.made.Range {
-		if unused(dir.(string)) {
-			workspace.Discard(dir.(string))
-		}
+// DropInstalls deletes the dependencies that scratch stores have installed, but for that many of the last used.
+func (s *Store) DropInstalls(but int) {
+	all := &s.installs
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for ; len(all.spare) > but; all.spare = all.spare[1:] {
+		all.trees.Forget(all.spare[0])
+		workspace.Discard(all.spare[0])
 	}
 }
 

@@ -46,7 +46,9 @@ func (e *evaluator) newShell(root, dir string) (t *testrun.Shell, err error) {
 		pythonPath = append(pythonPath, filepath.Join(t.Spec.Dir, entry))
 	}
 	t.Spec.Env = append(t.Spec.Env, "PYTHONPATH="+strings.Join(pythonPath, string(os.PathListSeparator)),
-		"CI=true", "NO_COLOR=1")
+		"CI=true", "NO_COLOR=1",
+		// There is no network, and a test that installs something would wait for it for over a minute.
+		"npm_config_fetch_retries=0", "PIP_RETRIES=0")
 	return t, nil
 }
 

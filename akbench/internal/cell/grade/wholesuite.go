@@ -58,17 +58,19 @@ func (w *wholeSuite) run(ctx context.Context, diff workspace.Diff) (*testrun.Res
 	return w.task.runTests(ctx, w.runner, 0, admitted, w.task.hidden)
 }
 
-// WholeSuiteProblem says why the rest of the repository's tests cannot guard the task, or is empty.
-func (g *Grader) WholeSuiteProblem(ctx context.Context, start *checkout.Start, options Options) (string, error) {
+// RunWholeSuite runs all the tests of the task's runner on its solution. problem says why they cannot guard the task.
+// The run is nil if the task's own command leaves nothing out.
+func (g *Grader) RunWholeSuite(
+	ctx context.Context, start *checkout.Start, options Options,
+) (run *testrun.Result, problem string, err error) {
 	s, err := g.firstSuite(ctx, start, options)
 	if err != nil || s.whole == nil {
-		return "", err
+		return nil, "", err
 	}
-	run, err := s.whole.solved.at(ctx, 0)
-	if err != nil {
-		return "", err
+	if run, err = s.whole.solved.at(ctx, 0); err != nil {
+		return nil, "", err
 	}
-	return unfitToGuard(run), nil
+	return run, unfitToGuard(run), nil
 }
 
 // unfitToGuard accepts failing tests and files that do not load, which merely guard nothing.

@@ -121,11 +121,11 @@ func (m *Miner) examine(ctx context.Context, c commit) finding {
 		return finding{Outcome: o}
 	}
 	if ctx.Err() != nil {
-		return finding{err: ctx.Err()}
+		return finding{o, ctx.Err()}
 	}
 	o.Reason, o.Detail = reasonFor(err), err.Error()
 	if o.Reason == "" {
-		return finding{err: fmt.Errorf("commit %.10s: %w", c.id, err)}
+		return finding{o, fmt.Errorf("commit %.10s: %w", c.id, err)}
 	}
 	return finding{Outcome: o}
 }

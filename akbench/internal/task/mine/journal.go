@@ -18,7 +18,7 @@ import (
 const journalVersion = 1
 
 // proofRules goes up when mining learns to prove commits that it used to reject, so that those are tried again.
-const proofRules = 2
+const proofRules = 3
 
 // A journal lists the commits whose proof has been run, one JSON line each, so
 // that a search can go on where it stopped.

@@ -7,7 +7,11 @@ package mine
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"runtime"
+	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,6 +24,7 @@ import (
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/sandbox"
 	"github.com/rigkit-dev/rigkit/shared/sandbox/container"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // A Miner adds the tasks of one repository to a project.
@@ -42,15 +47,18 @@ type Miner struct {
 	Fresh bool
 	// OnOutcome is told of each commit, with the report so far.
 	OnOutcome func(Outcome, *Report)
+	// OnWait is told each second of the commits whose proofs are under way.
+	OnWait func(commits []string, r *Report)
 
 	store   *checkout.Store
 	journal *journal
 	forge   *forge
+	// runFolders holds a folder for each proof that may be under way. What one compiles there serves the next.
+	runFolders chan string
 	// preparations holds the draft.Preparation that last worked in each working folder.
 	preparations sync.Map
-	// triedSuites holds the other suites that a task of this search has run, and installs the folders of
-	// dependencies that its tasks use.
-	triedSuites, installs sync.Map
+	// triedSuites holds the other suites that a task of this search has run.
+	triedSuites sync.Map
 	// testsRun is set once the tests of any candidate have passed.
 	testsRun       atomic.Bool
 	preparedOthers atomic.Bool
@@ -65,6 +73,11 @@ func (m *Miner) Run(ctx context.Context) (report *Report, err error) {
 	if err != nil {
 		return report, err
 	}
+	runs, err := m.makeRunFolders()
+	defer workspace.Discard(runs)
+	if err != nil {
+		return report, err
+	}
 	if m.journal, err = m.openJournal(place); err != nil {
 		return report, err
 	}
@@ -72,7 +85,7 @@ func (m *Miner) Run(ctx context.Context) (report *Report, err error) {
 	defer cancel()
 	s := search{
 		Miner: m, report: report, done: make(chan finding), cancel: cancel,
-		patience: patience{left: patienceAtFirst}, minute: time.After(timeForAlikeFailures),
+		patience: patience{left: patienceAtFirst}, minute: time.After(timeForAlikeFailures), second: time.Tick(time.Second),
 	}
 
 	for c, err := range m.History.commits(ctx) {
@@ -86,15 +99,26 @@ func (m *Miner) Run(ctx context.Context) (report *Report, err error) {
 			s.note(finding{Outcome: outcome})
 			continue
 		}
-		s.running++
+		s.running = append(s.running, c.id)
 		go func() { s.done <- m.examine(ctx, c) }()
 	}
-	for s.running > 0 {
+	for len(s.running) > 0 {
 		s.collect()
 	}
 	report.sort()
-	m.store.DropInstalls(func(dir string) bool { _, used := m.installs.Load(dir); return !used })
+	m.store.DropInstalls(0)
 	return report, errors.Join(s.err, m.journal.close())
+}
+
+func (m *Miner) makeRunFolders() (parent string, err error) {
+	m.runFolders = make(chan string, runtime.GOMAXPROCS(0))
+	parent, err = os.MkdirTemp("", "akbench-proofs-")
+	for err == nil && len(m.runFolders) < cap(m.runFolders) {
+		dir := filepath.Join(parent, strconv.Itoa(len(m.runFolders)))
+		err = os.Mkdir(dir, 0o755)
+		m.runFolders <- dir
+	}
+	return parent, err
 }
 
 // place names where the tests run. It gets the image now, since one that is missing is no commit's fault.
@@ -111,9 +135,10 @@ type search struct {
 	*Miner
 	report   *Report
 	done     chan finding
-	running  int
+	running  []string // commits
 	patience patience
 	minute   <-chan time.Time
+	second   <-chan time.Time
 	late     bool // the first minute is up
 	cancel   context.CancelFunc
 	err      error
@@ -128,7 +153,7 @@ type finding struct {
 // waitForRoom reports whether another candidate is wanted, once one may start.
 func (s *search) waitForRoom() bool {
 	enough := func(n int) bool { return s.Limit > 0 && n >= s.Limit }
-	for s.running > 0 && (s.running >= runtime.GOMAXPROCS(0) || enough(len(s.report.Tasks)+s.running)) {
+	for len(s.running) > 0 && (len(s.running) >= cap(s.runFolders) || enough(len(s.report.Tasks)+len(s.running))) {
 		s.collect()
 	}
 	return s.err == nil && !s.report.GaveUp && !enough(len(s.report.Tasks))
@@ -138,8 +163,13 @@ func (s *search) collect() {
 	select {
 	case <-s.minute:
 		s.late = true
+	case <-s.second:
+		if s.OnWait != nil {
+			s.OnWait(s.running, s.report)
+		}
 	case f := <-s.done:
-		if s.running--; s.report.GaveUp && errors.Is(f.err, context.Canceled) {
+		s.running = slices.DeleteFunc(s.running, func(id string) bool { return id == f.Commit })
+		if s.report.GaveUp && errors.Is(f.err, context.Canceled) {
 			return
 		}
 		if f.err == nil {

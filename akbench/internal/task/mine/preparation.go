@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/task/draft"
@@ -56,10 +58,17 @@ func (m *Miner) proveWithLeast(ctx context.Context, c commit, cand *candidate, p
 	return proof{}, last
 }
 
+// registryFault matches how npm, pnpm and Yarn say that a package cannot be had, wherever they install.
+var registryFault = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`ERR_PNPM_FETCH_|npm (?:error|ERR!) (?:code E40[134]|network )|Request failed \\?"40|YN0035`)
+})
+
 // prepareMore moves a candidate on to the next preparation that could cure a failure, if there is one.
 // The costly ones are for a folder in which nothing has worked yet.
 func (m *Miner) prepareMore(cand *candidate, failure error, hasWorked bool) bool {
 	switch p := &cand.preparation; {
+	case errors.Is(failure, checkout.ErrInstallFailed) && registryFault().MatchString(failure.Error()):
+		return false
 	case errors.Is(failure, checkout.ErrInstallFailed) && !p.OwnScripts:
 		p.OwnScripts, cand.cannotShare = true, true
 	case !errors.Is(failure, errTestsFail) && !errors.Is(failure, checkout.ErrBuildFailed):

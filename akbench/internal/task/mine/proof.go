@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
@@ -37,6 +38,8 @@ func (m *Miner) prove(ctx context.Context, draft task.Draft, cand *candidate) (p
 		return proof{}, err
 	}
 	defer workspace.Discard(dir)
+	// A long history has hundreds of lock files, and the search seldom comes back to one.
+	m.store.DropInstalls(2 * cap(m.runFolders))
 	scratch := *m.Project
 	scratch.Paths.Datasets = filepath.Join(dir, "datasets")
 	t, err := draft.Write(&scratch)
@@ -47,17 +50,34 @@ func (m *Miner) prove(ctx context.Context, draft task.Draft, cand *candidate) (p
 	if err != nil {
 		return proof{}, err
 	}
+	runs := <-m.runFolders
+	defer func() { m.runFolders <- runs }()
+	tests := prover{grade.New(m.Sandbox, m.Registry), start, grade.Options{Timeout: m.Timeout, Reuse: runs}}
 
-	grader, options := grade.New(m.Sandbox, m.Registry), grade.Options{
-		Timeout: m.Timeout, Reuse: filepath.Join(dir, "runs"),
+	p, err := m.playRounds(ctx, tests, cand)
+	if err != nil {
+		return p, err
 	}
-	if err := os.Mkdir(options.Reuse, 0o755); err != nil {
-		return proof{}, err
+	if t.Evaluators[0] == "go_test_evaluator" {
+		p.dropSubtests()
 	}
+	start.KeepInstall()
+	if p.hasUntriedSuites = cand.HasOtherInstalls(m.Tests); !p.hasUntriedSuites {
+		p.unguarded, err = tests.UnguardedAmong(ctx, start, tests.options, m.isFirstTry)
+	}
+	return p, err
+}
+
+// playRounds runs the tests after and before the change, until a round rejects the candidate or all have agreed.
+func (m *Miner) playRounds(ctx context.Context, tests prover, cand *candidate) (p proof, err error) {
 	var before, after []*testrun.Result
-	var p proof
 	for round := range grade.Rounds {
-		solved, err := grader.RunTests(ctx, start, start.Solution, options)
+		var solved *testrun.Result
+		if round < grade.Rounds-1 {
+			solved, err = tests.solved(ctx)
+		} else {
+			solved, err = tests.solvedAmongAll(ctx, after[round-1])
+		}
 		if err == nil && round == 0 {
 			err = markFailures(cand.checkSolved(solved), solved)
 		}
@@ -65,10 +85,7 @@ func (m *Miner) prove(ctx context.Context, draft task.Draft, cand *candidate) (p
 			return p, err
 		}
 		m.testsRun.Store(true)
-		// The fault may be a hang, which is not worth the full wait.
-		impatient := options
-		impatient.Timeout = min(m.Timeout, max(10*solved.Ended.Duration, time.Minute))
-		untouched, err := grader.RunTests(ctx, start, nil, impatient)
+		untouched, err := tests.untouched(ctx, solved)
 		if err != nil {
 			return p, err
 		}
@@ -82,19 +99,40 @@ func (m *Miner) prove(ctx context.Context, draft task.Draft, cand *candidate) (p
 			return p, reject(Flaky, "round %d did not repeat the first", round+1)
 		}
 	}
-	if trouble, err := grader.WholeSuiteProblem(ctx, start, options); err != nil {
-		return p, err
-	} else if trouble != "" {
-		return p, reject(SuiteFails, "%s", trouble)
+	return p, nil
+}
+
+// A prover runs the tests of one prepared candidate.
+type prover struct {
+	*grade.Grader
+	start   *checkout.Start
+	options grade.Options
+}
+
+func (p prover) solved(ctx context.Context) (*testrun.Result, error) {
+	return p.RunTests(ctx, p.start, p.start.Solution, p.options)
+}
+
+// solvedAmongAll runs the whole suite. Where that repeats an earlier run of the task's own tests, it stands for one.
+func (p prover) solvedAmongAll(ctx context.Context, earlier *testrun.Result) (*testrun.Result, error) {
+	whole, problem, err := p.RunWholeSuite(ctx, p.start, p.options)
+	switch {
+	case err != nil:
+		return nil, err
+	case problem != "":
+		return nil, reject(SuiteFails, "%s", problem)
+	case whole == nil || slices.ContainsFunc(earlier.Tests, func(test record.TestOutcome) bool {
+		return whole.Outcome(test.Name).Status != test.Status
+	}):
+		return p.solved(ctx)
 	}
-	if t.Evaluators[0] == "go_test_evaluator" {
-		p.dropSubtests()
-	}
-	m.installs.Store(start.InstallDir(), true)
-	if p.hasUntriedSuites = cand.HasOtherInstalls(m.Tests); !p.hasUntriedSuites {
-		p.unguarded, err = grader.UnguardedAmong(ctx, start, options, m.isFirstTry)
-	}
-	return p, err
+	return earlier, nil
+}
+
+// untouched does not wait much longer than the solved run took, since the fault may be a hang.
+func (p prover) untouched(ctx context.Context, solved *testrun.Result) (*testrun.Result, error) {
+	p.options.Timeout = min(p.options.Timeout, max(10*solved.Ended.Duration, time.Minute))
+	return p.RunTests(ctx, p.start, nil, p.options)
 }
 
 // markFailures makes a rejection an errTestsFail, if a build could change what the run with the solution reported.

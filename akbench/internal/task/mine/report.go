@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/rigkit-dev/rigkit/shared/output"
 )
 
 // Reason says why a commit gave no task.
@@ -104,6 +106,16 @@ type Outcome struct {
 	Detail string `json:"detail,omitempty"`
 
 	order int
+}
+
+// Cause says in one line why the commit was rejected.
+func (o Outcome) Cause() string {
+	const most = 200
+	cause := []rune(strings.Join(strings.Fields(cmp.Or(o.Detail, o.Reason.Meaning())), " "))
+	if o.Reason == SetupFailed && len(cause) > most { // An installer names its error last.
+		return "…" + string(cause[len(cause)-most:])
+	}
+	return output.Clip(string(cause), most)
 }
 
 // A Report sums up a search.
