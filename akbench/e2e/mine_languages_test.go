@@ -25,6 +25,26 @@ save 'Give callers the number one as a constant'`)
 	b.wantSaying(1, "run single --agent careless "+mined.ID, "no longer do: calc::has zero")
 }
 
+func TestAJestTestThatReadsItsArgumentsSpoilsNoSuite(t *testing.T) {
+	t.Parallel()
+	b, _ := withTool(t, "runners/node_modules/.bin", "jest")
+	b.mineOne(`echo '{"scripts": {"test": "jest"}}' >package.json; echo 'exports.zero = 0' >calc.js
+echo 'test("takes no flags", () => { if (process.argv.includes("--ci")) process.exit(1) })' >flags.test.js
+save start; echo 'exports.one = 1' >>calc.js
+echo 'test("has one", () => expect(require("./calc").one).toBe(1))' >one.test.js
+save 'Give callers the number one as a constant'`)
+}
+
+func TestTheTestsClosestToTheChangeAreMined(t *testing.T) {
+	t.Parallel()
+	clitest.Require(t, "node")
+	emptyBench(t).mineOne(`mkdir app lib; echo {} | tee app/package.json >lib/package.json; echo 'exports.n = 0' >lib/calc.js
+save start; echo 'exports.n = 1' >lib/calc.js; echo 'require("node:test").test("app", () => {})' >app/app.test.js
+echo 'require("@playwright/test")' >lib/browser.spec.js
+echo 'require("node:test").test("n", () => require("assert").ok(require("./calc").n))' >lib/calc.test.js
+save 'Raise the stored number to one'`)
+}
+
 func TestMinedCargoTaskIsGuardedByItsWorkspace(t *testing.T) {
 	t.Parallel()
 	if testing.Short() {

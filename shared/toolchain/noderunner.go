@@ -19,7 +19,7 @@ var unknownRunners = []string{"ava", "tap", "tape", "jasmine", "uvu", "karma"}
 // keptOptions are those of a test script that the tests cannot load without. Each is true if it takes a value.
 var keptOptions = map[TestRunner]map[string]bool{
 	Vitest: {"--config": true, "-c": true, "--environment": true, "--dom": false, "--globals": false},
-	Jest:   {"--config": true, "-c": true, "--env": true, "--forceExit": false},
+	Jest:   {"--config": true, "-c": true, "--env": true, "--forceExit": false, "--runInBand": false, "-i": false},
 	Mocha: {
 		"--config": true, "--require": true, "-r": true, "--import": true, "--loader": true, "--ui": true, "-u": true,
 		"--timeout": true, "-t": true, "--file": true, "--exit": false, "--node-option": true, "-n": true,

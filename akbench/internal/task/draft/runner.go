@@ -11,6 +11,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade/testrun"
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
 	"github.com/rigkit-dev/rigkit/shared/toolchain"
+	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 // testsPlaceholder stands in a test command for the hidden test files.
@@ -58,8 +59,22 @@ func (c *Change) runner(hidden []string, options Options) (runner, error) {
 			tests = append(tests, name)
 		}
 	}
-	var detected runner
-	for _, name := range tests {
+	detected := c.detectRunner(slices.DeleteFunc(slices.Clone(tests), c.needsBrowser))
+	switch {
+	case options.TestCommand != "":
+		return givenRunner(options.TestCommand, tests, detected)
+	case detected.evaluator == "":
+		return runner{}, ErrUnknownRunner.New("cannot tell how to run %s", hidden[0]).
+			WithHint("give --test-command, with %s for the JUnit XML that it writes", testrun.ReportPlaceholder)
+	}
+	return detected, nil
+}
+
+// detectRunner goes by the test that lies closest to the changed code, since a change may touch several packages' tests.
+func (c *Change) detectRunner(tests []string) (detected runner) {
+	for _, name := range slices.SortedStableFunc(slices.Values(tests), func(a, b string) int {
+		return c.foldersSharedWithCode(b) - c.foldersSharedWithCode(a)
+	}) {
 		switch ext := path.Ext(name); {
 		case detected.evaluator != "":
 		case ext == ".go" || ext == ".golden" || strings.Contains("/"+name, "/testdata/"):
@@ -74,14 +89,24 @@ func (c *Change) runner(hidden []string, options Options) (runner, error) {
 			detected = c.mavenRunner(name, withExtensions(tests, ".java", ".kt"))
 		}
 	}
-	switch {
-	case options.TestCommand != "":
-		return givenRunner(options.TestCommand, tests, detected)
-	case detected.evaluator == "":
-		return runner{}, ErrUnknownRunner.New("cannot tell how to run %s", hidden[0]).
-			WithHint("give --test-command, with %s for the JUnit XML that it writes", testrun.ReportPlaceholder)
+	return detected
+}
+
+// foldersSharedWithCode returns the depth of the innermost folder that holds both a test and some changed code.
+func (c *Change) foldersSharedWithCode(test string) int {
+	for dir := path.Dir(test); dir != "."; dir = path.Dir(dir) {
+		if slices.ContainsFunc(c.Diff, func(file workspace.Change) bool {
+			return strings.HasPrefix(file.Path, dir+"/") && !isHidden(file)
+		}) {
+			return 1 + strings.Count(dir, "/")
+		}
 	}
-	return detected, nil
+	return 0
+}
+
+// needsBrowser recognises the tests of Playwright, which are named like those of the package's own runner.
+func (c *Change) needsBrowser(test string) bool {
+	return slices.Contains(toolchain.ScriptExtensions, path.Ext(test)) && strings.Contains(c.after.Read(test), "@playwright/test")
 }
 
 func withExtensions(names []string, extensions ...string) []string {

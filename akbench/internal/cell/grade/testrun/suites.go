@@ -12,7 +12,7 @@ func ReportingCommand(runner toolchain.TestRunner) []string {
 	return map[toolchain.TestRunner][]string{
 		toolchain.Pytest: slices.Concat([]string{"python3", "-m", "pytest"}, PytestOptions),
 		toolchain.Vitest: {"vitest", "run", "--reporter=junit", "--outputFile=" + ReportPlaceholder},
-		toolchain.Jest:   {"jest", "--ci", "--runInBand", "--json", "--outputFile=" + ReportPlaceholder},
+		toolchain.Jest:   {"jest", "--ci", "--json", "--outputFile=" + ReportPlaceholder},
 		toolchain.NodeTest: {
 			"node", "--test", "--test-reporter=junit", "--test-reporter-destination=" + ReportPlaceholder,
 		},
@@ -34,6 +34,11 @@ func SuiteCommand(suite toolchain.Suite) []string {
 	}
 	if len(suite.Env) > 0 {
 		command = slices.Concat([]string{"env"}, suite.Env, command)
+	}
+	// On two cores Jest would run all files in its own process, where a test sees Jest's arguments, and one that
+	// exits takes the whole report with it.
+	if suite.Runner == toolchain.Jest && !slices.Contains(suite.Options, "--runInBand") && !slices.Contains(suite.Options, "-i") {
+		command = append(command, "--maxWorkers=2")
 	}
 	return append(command, suite.Options...)
 }
