@@ -233,7 +233,7 @@ echo new >code; echo 'grep -q new code && test ! -e mark' >tests/new; save 'Brin
 	}
 }
 
-func TestMineDropsNoFlakyTestThatTheCommitMends(t *testing.T) {
+func TestMineDropsNoFlakyTestThatTheCommitFixes(t *testing.T) {
 	t.Parallel()
 	// Unconfined, the second test can leave a mark beside its copy, and fail only the first time.
 	repo := makeRepo(t, namedTests+`echo true | tee tests/one >tests/two; save start; echo new >code

@@ -235,7 +235,7 @@ func TestAMisplacedPluginIsReportedAndGetsNoVerdict(t *testing.T) {
 	b.run(1, "experiment", "compare", "on-off", "--fail-on", "worse")
 }
 
-func TestTheMeterShowsAPluginWithoutARehearsal(t *testing.T) {
+func TestTheMeterShowsAPluginWithoutADryRun(t *testing.T) {
 	t.Parallel()
 	b := newPluginBench(t, agenttest.Codex, solveIfTold(), "")
 	model := agenttest.NewServer(t, solveIfTold())
@@ -250,7 +250,7 @@ func TestTheMeterShowsAPluginWithoutARehearsal(t *testing.T) {
 	}
 }
 
-func TestARemoteServerIsReachedInTheRehearsalToo(t *testing.T) {
+func TestARemoteServerIsReachedInTheDryRunToo(t *testing.T) {
 	t.Parallel()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var message struct {

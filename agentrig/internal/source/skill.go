@@ -58,7 +58,7 @@ func (s *Set) loadSkills(p *plan.Plan) {
 func (s *Set) loadSkillsIn(p *plan.Plan, dir string) {
 	files, err := p.Walk(dir)
 	s.report(dir, err)
-	files = slices.DeleteFunc(files, isLitter)
+	files = slices.DeleteFunc(files, isStrayFile)
 	for len(files) > 0 {
 		name, _, _ := strings.Cut(strings.TrimPrefix(files[0], dir+"/"), "/")
 		skill := Skill{Name: name, Dir: dir + "/" + name}
@@ -134,7 +134,7 @@ func ForbidsImplicitUse(text string) bool {
 	return allowed != nil && allowed.Value() == false
 }
 
-// isLitter reports whether a file is one that programs leave in any folder.
-func isLitter(file string) bool {
+// isStrayFile reports whether a file is one that programs leave in any folder.
+func isStrayFile(file string) bool {
 	return plan.IsBackup(file) || slices.ContainsFunc(strings.Split(file, "/"), toolchain.IsCache)
 }

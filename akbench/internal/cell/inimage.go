@@ -109,7 +109,7 @@ func (a *try) workInImage(ctx context.Context, area *workArea, w *watch) error {
 
 	a.enter(record.Collecting, "")
 	w.plugins.Home(area.Home)
-	a.run.Plugins = append(a.run.Plugins, w.plugins.Evidence(result.Result, w.rehearsed)...)
+	a.run.Plugins = append(a.run.Plugins, w.plugins.Evidence(result.Result, w.fromDryRun)...)
 	stopped := outcome{record.State(result.Status), result.Error}
 	halted := result.Meter != nil && result.Meter.Halt != nil
 	switch {

@@ -189,7 +189,7 @@ func (a *try) runAgent(ctx context.Context, box sandbox.Sandbox, job agents.Job)
 // collect takes what the agent left. All its processes have ended.
 func (a *try) collect(ctx context.Context, s *workArea, w *watch, result agents.Result) (workspace.Diff, error) {
 	w.plugins.Home(s.Home)
-	a.run.Plugins = append(a.run.Plugins, w.plugins.Evidence(result.Result, w.rehearsed)...)
+	a.run.Plugins = append(a.run.Plugins, w.plugins.Evidence(result.Result, w.fromDryRun)...)
 	if err := a.collectMemory(s, result.Result); err != nil {
 		return nil, err
 	}

@@ -17,9 +17,9 @@ import (
 
 // A watch looks for a run's plugins and memory in what the model is sent.
 type watch struct {
-	plugins   *plugin.Watch
-	access    *memory.Access
-	rehearsed bool
+	plugins    *plugin.Watch
+	access     *memory.Access
+	fromDryRun bool
 }
 
 func (w *watch) request(body []byte) {
@@ -30,16 +30,16 @@ func (w *watch) request(body []byte) {
 }
 
 // watch returns the work area's watch. In direct mode no meter will show it the
-// run's requests, so it is shown those of a rehearsal.
+// run's requests, so it is shown those of a dry run.
 func (a *try) watch(ctx context.Context, s *workArea) (*watch, error) {
 	w := &watch{plugins: a.layout.Watch(), access: s.access}
 	_, silent := a.silent.Load(a.agent)
 	if silent || a.spec.Runtime != nil || len(a.spec.Plugins) == 0 || len(a.agent.Protocols()) == 0 {
 		return w, nil
 	}
-	if err := a.rehearse(ctx, w); err != nil {
+	if err := a.dryRun(ctx, w); err != nil {
 		// The run can do without: its evidence will say that no request was seen.
-		slog.Debug("the rehearsal showed nothing", "run", a.run.UID, "error", a.screen().String(err.Error(), nil))
+		slog.Debug("the dry run showed nothing", "run", a.run.UID, "error", a.screen().String(err.Error(), nil))
 		if a.agent.Client() == "" {
 			a.silent.Store(a.agent, true)
 		}
@@ -47,21 +47,21 @@ func (a *try) watch(ctx context.Context, s *workArea) (*watch, error) {
 	return w, ctx.Err()
 }
 
-// rehearse starts the agent, on a area of its own, against the recording endpoint.
-func (a *try) rehearse(ctx context.Context, w *watch) error {
-	s, err := a.newWorkArea(filepath.Join(a.scratch.Dir, a.run.UID+"-rehearsal"))
+// dryRun starts the agent, in a work area of its own, against the recording endpoint.
+func (a *try) dryRun(ctx context.Context, w *watch) error {
+	s, err := a.newWorkArea(filepath.Join(a.scratch.Dir, a.run.UID+"-dry-run"))
 	defer workspace.Discard(s.Root)
 	if err != nil {
 		return err
 	}
-	w.rehearsed = true
-	err = a.agent.Rehearse(ctx, a.box, a.job(s, w))
+	w.fromDryRun = true
+	err = a.agent.DryRun(ctx, a.box, a.job(s, w))
 	w.plugins.Home(s.Home)
 	return err
 }
 
-// Rehearse shows whether a plugin loads in a cell, with no model and no credential.
-func (r *Runner) Rehearse(ctx context.Context, spec Spec, d *descriptor.Plugin) (seen record.PluginEvidence, err error) {
+// DryRun shows whether a plugin loads in a cell, with no model and no credential.
+func (r *Runner) DryRun(ctx context.Context, spec Spec, d *descriptor.Plugin) (seen record.PluginEvidence, err error) {
 	spec.RunUID, spec.Plugins = record.NewUID(), []plugin.Choice{{Descriptor: d, Enabled: true}}
 	a := r.newTry(spec.withDefaults())
 	if a.agent, err = r.agentFor(spec); err != nil {
@@ -81,7 +81,7 @@ func (r *Runner) Rehearse(ctx context.Context, spec Spec, d *descriptor.Plugin) 
 	}
 	a.mountPlugins()
 	w := &watch{plugins: a.layout.Watch()}
-	if err := a.rehearse(ctx, w); err != nil {
+	if err := a.dryRun(ctx, w); err != nil {
 		return seen, exitcode.New("rehearsal_failed", "%w", err).
 			WithHint("use a real client, or a command that takes its model's address from the environment")
 	}

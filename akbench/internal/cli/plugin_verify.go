@@ -94,7 +94,7 @@ func verifyInRouter(c *cli.Context, d *descriptor.Plugin) (plugin.Verification, 
 }
 
 func verifyInAgent(c *cli.Context, e *env, d *descriptor.Plugin) (v plugin.Verification, err error) {
-	spec, err := rehearsalSpec(c, e)
+	spec, err := dryRunSpec(c, e)
 	if err != nil {
 		return v, err
 	}
@@ -103,11 +103,11 @@ func verifyInAgent(c *cli.Context, e *env, d *descriptor.Plugin) (v plugin.Verif
 		return v, err
 	}
 	e.console.Notef("starting %s with %s on %s", spec.Agent.ID, d.ID, spec.Task.ID)
-	seen, err := runner.Rehearse(c.Context, spec, d)
+	seen, err := runner.DryRun(c.Context, spec, d)
 	return plugin.VerifyInAgent(seen), err
 }
 
-func rehearsalSpec(c *cli.Context, e *env) (spec cell.Spec, err error) {
+func dryRunSpec(c *cli.Context, e *env) (spec cell.Spec, err error) {
 	if !c.IsSet("agent") {
 		return spec, exitcode.Usage("whether a plugin loads depends on the agent").
 			WithHint("name one, as in --agent claude-code")

@@ -129,17 +129,17 @@ func (p *program) runMetered(ctx context.Context, box sandbox.Sandbox, job Job) 
 	return result, err
 }
 
-// rehearsalLimit ends a rehearsal whose agent never asks its model.
-const rehearsalLimit = 2 * time.Minute
+// dryRunLimit ends a dry run whose agent never asks its model.
+const dryRunLimit = 2 * time.Minute
 
-// Rehearse starts the agent on the job with a recording endpoint in place of a
+// DryRun starts the agent on the job with a recording endpoint in place of a
 // model, and stops it at its first turn. That costs nothing, and shows
 // job.OnRequest what a real run would send. Hooks do run, so use a throwaway workspace.
-func (a *Instance) Rehearse(ctx context.Context, box sandbox.Sandbox, job Job) error {
+func (a *Instance) DryRun(ctx context.Context, box sandbox.Sandbox, job Job) error {
 	if a.program == nil {
 		return fmt.Errorf("the requests of agent %s cannot be recorded, since it starts no program", a.Descriptor.ID)
 	}
-	running, stop := context.WithTimeout(ctx, rehearsalLimit)
+	running, stop := context.WithTimeout(ctx, dryRunLimit)
 	defer stop()
 	request := a.program.request(box, job)
 	if len(job.Hosts) > 0 && box.Isolation().Network { // a plugin's server may need them to start

@@ -62,6 +62,6 @@ func (a *Instance) openingSize(ctx context.Context, box sandbox.Sandbox) (int, e
 	if err := errors.Join(os.Mkdir(job.Sandbox.Dir, 0o700), os.Mkdir(job.Sandbox.Home, 0o700)); err != nil {
 		return 0, err
 	}
-	err = a.Rehearse(ctx, box, job)
+	err = a.DryRun(ctx, box, job)
 	return opening.bytes, err
 }

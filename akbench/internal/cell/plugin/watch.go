@@ -78,12 +78,12 @@ func (w *Watch) Home(dir string) {
 }
 
 // Evidence says what all that and the agent's events show of each plugin. The
-// requests may be those of a rehearsal.
-func (w *Watch) Evidence(result transcript.Result, rehearsed bool) []record.PluginEvidence {
+// requests may be those of a dry run.
+func (w *Watch) Evidence(result transcript.Result, fromDryRun bool) []record.PluginEvidence {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	request := "a model request"
-	if rehearsed {
+	if fromDryRun {
 		request = "a request of a free run against the recording endpoint"
 	}
 	var results []*sent
