@@ -175,6 +175,14 @@ func TestMineCountsRejectionsAndResumes(t *testing.T) {
 	}
 }
 
+func TestTheProjectThatMiningMakesIsHealthy(t *testing.T) {
+	t.Parallel()
+	b := emptyBench(t)
+	b.run(0, "dataset", "mine", makeRepo(t, namedTests+`save start; echo new >code; echo 'grep -q new code' >tests/new
+save 'Bring the greeting up to date'`), "--test-command", "sh run {tests} >{report}")
+	b.run(0, "doctor")
+}
+
 func TestMineGivesUpOnASetupThatNeverWorks(t *testing.T) {
 	t.Parallel()
 	repo := makeRepo(t,

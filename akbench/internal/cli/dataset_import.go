@@ -100,7 +100,7 @@ func importSWEBench(c *cli.Context, e *env) (err error) {
 }
 
 func importItems(c *cli.Context, e *env, items []importer.Item) error {
-	if err := ensureProject(e); err != nil {
+	if err := ensureProject(c, e); err != nil {
 		return err
 	}
 	progress := e.console.Progress()

@@ -66,7 +66,7 @@ func runDatasetMine(c *cli.Context, e *env) (err error) {
 	if err := miner.CheckProject(); err != nil {
 		return err
 	}
-	if err := ensureProject(e); err != nil {
+	if err := ensureProject(c, e); err != nil {
 		return err
 	}
 	if miner.Registry, err = e.registry(); err != nil {

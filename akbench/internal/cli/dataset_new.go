@@ -66,7 +66,7 @@ func runDatasetNew(c *cli.Context, e *env) error {
 	}
 	d.Name(c.Args().First())
 	d.Category, d.Difficulty = c.String("category"), descriptor.Difficulty(c.String("difficulty"))
-	t, err := addTask(e, d)
+	t, err := addTask(c, e, d)
 	if err != nil {
 		return err
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 // addTask writes a task, unless the project's descriptors rule it out.
-func addTask(e *env, d task.Draft) (*task.Task, error) {
-	if err := ensureProject(e); err != nil {
+func addTask(c *cli.Context, e *env, d task.Draft) (*task.Task, error) {
+	if err := ensureProject(c, e); err != nil {
 		return nil, err
 	}
 	registry, err := e.registry()
@@ -23,12 +23,15 @@ func addTask(e *env, d task.Draft) (*task.Task, error) {
 }
 
 // ensureProject makes the root a project if it is none yet, without the examples.
-func ensureProject(e *env) error {
+func ensureProject(c *cli.Context, e *env) error {
 	if e.project.Need(e.project.Paths.Descriptors) == nil {
 		return nil
 	}
 	e.console.Notef("creating a project in %s", e.project.Root)
-	_, err := installBundled(e, bundled.Options{NoExamples: true})
+	if _, err := installBundled(e, bundled.Options{NoExamples: true}); err != nil {
+		return err
+	}
+	_, err := e.createHistory(c)
 	return err
 }
 
