@@ -227,7 +227,7 @@ func TestAFileThatAnotherLinksToIsNotRemovedAlone(t *testing.T) {
 func TestAPatchLeavesWhatAgentrigCompiles(t *testing.T) {
 	const notes = "## a\nFirst.\n## b\nSecond.\n<!-- AGENTRIG:rules:start -->\n## c\nThird.\n<!-- AGENTRIG:rules:end -->\n"
 	s := sourceOf(t, writeFiles(t, map[string]string{"AGENTS.md": notes}), "instructions:AGENTS.md")
-	for part, allowed := range map[string]bool{"a": true, "b": false, "c": false} {
+	for part, allowed := range map[string]bool{"a": true, "b": true, "c": false} {
 		if _, err := s.patch([]string{part}, nil); (err == nil) != allowed {
 			t.Errorf("removing %s: %v", part, err)
 		}

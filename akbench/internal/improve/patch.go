@@ -6,21 +6,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf16"
 
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/plugin"
 	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
-
-// compiledBlock matches what agentrig writes into a file that is otherwise the user's, and a marker left alone.
-var compiledBlock = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?ms)^<!-- *AGENTRIG:\S+:start *-->(.*?^<!-- *AGENTRIG:\S+:end *-->)?`)
-})
 
 // patch returns what turns the user's files into a candidate's, by their paths from the root. text is the
 // candidate's version. It fails where links, or the next compile, would keep a patch from giving just that.
@@ -50,7 +43,7 @@ func (s *source) patch(removes []string, text files) (workspace.Diff, error) {
 }
 
 func compiledBlocks(file *workspace.File) []string {
-	return compiledBlock().FindAllString(plugin.Text(file), -1)
+	return plugin.CompiledBlock().FindAllString(plugin.Text(file), -1)
 }
 
 // place finds the file on the disk that a change is to. An edit follows a link, and a deletion takes the link itself.

@@ -119,7 +119,7 @@ func (im *Improver) choose(ctx context.Context) error {
 		return nil
 	}
 	if len(candidates) == 0 {
-		return im.giveUp("there is no candidate, since no part looked harmful or idle and no edit was accepted")
+		return im.giveUp("there is no candidate, since no part that may be removed looked harmful or idle, and no edit was accepted")
 	}
 	if step.Experiment == "" {
 		step.Variants = 1 + len(candidates)

@@ -3,11 +3,19 @@ package plugin
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
+	"sync"
 )
 
 // harnessSources lists what agentrig compiles a harness from.
 var harnessSources = []string{"AGENTS.md", ".mcp.json", ".agentrig", ".agents/rules", ".agents/skills", ".agents/wiki"}
+
+// CompiledBlock matches what agentrig writes into a file that is otherwise the user's, and a marker left alone.
+// Group 1 is the block's name.
+var CompiledBlock = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?ms)^<!-- *AGENTRIG:(\S+):start *-->(?:.*?^<!-- *AGENTRIG:\S+:end *-->)?`)
+})
 
 // isHarness recognises what the model reads of a harness, and what that is compiled from.
 func isHarness(name string) bool {

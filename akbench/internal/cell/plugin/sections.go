@@ -35,7 +35,7 @@ func sections(file, text string) (parts []Part, _ error) {
 		}
 		seen[h.level] = true
 	}
-	cuts := slices.DeleteFunc(slices.Clone(all), func(h heading) bool { return h.level > level })
+	cuts := aroundCompiledBlocks(text, slices.DeleteFunc(slices.Clone(all), func(h heading) bool { return h.level > level }))
 	if len(cuts) == 0 || strings.TrimSpace(text[:cuts[0].start]) != "" {
 		cuts = slices.Insert(cuts, 0, heading{title: "introduction"})
 	}
@@ -53,6 +53,20 @@ func sections(file, text string) (parts []Part, _ error) {
 		})
 	}
 	return parts, nil
+}
+
+// aroundCompiledBlocks makes one part of each block that agentrig writes, so that none sticks to the user's own text.
+func aroundCompiledBlocks(text string, cuts []heading) []heading {
+	for _, at := range CompiledBlock().FindAllStringSubmatchIndex(text, -1) {
+		block := heading{title: text[at[2]:at[3]], start: at[0]}
+		inside := func(h heading) bool { return h.start >= at[0] && h.start < at[1] }
+		if first := slices.IndexFunc(cuts, inside); first >= 0 {
+			block.title = cuts[first].title
+		}
+		cuts = append(slices.DeleteFunc(cuts, inside), block)
+	}
+	slices.SortFunc(cuts, func(a, b heading) int { return a.start - b.start })
+	return cuts
 }
 
 // headings finds those outside front matter, code, lists and quotes.
