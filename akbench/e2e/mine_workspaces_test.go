@@ -23,9 +23,7 @@ import (
 // and the lines that give a script the same.
 func withTool(t *testing.T, folder, program string) (b *bench, prelude string) {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("it runs a real package manager")
-	}
+	clitest.Slow(t, "it runs a real package manager")
 	dir := filepath.Dir(clitest.Require(t, filepath.Join(agenttest.ToolsDir(), folder, program)))
 	b = emptyBench(t)
 	b.env = append(b.env, "PATH="+dir+string(os.PathListSeparator)+os.Getenv("PATH"))
@@ -110,14 +108,22 @@ func TestMineUsesTheWorkspacesOwnPackageManager(t *testing.T) {
 				t.Error(diff)
 			}
 		})
+		t.Run(manager+" with an outdated lock file", func(t *testing.T) {
+			t.Parallel()
+			b, prelude := withTool(t, "managers/node_modules/.bin", manager)
+			b.mineOne(prelude + `printf 'node_modules\n' >.gitignore; mkdir package
+for name in old new; do echo "{\"name\": \"$name\", \"version\": \"1.0.0\"}" >package/package.json; tar czf $name.tgz package; done
+rm -r package; echo '{"dependencies": {"old": "file:./old.tgz"}}' >package.json; CI=false ` + manager + ` install
+sed -i 's,}},\, "new": "file:./new.tgz"}},' package.json; echo 'exports.n = 0' >calc.js; save start; echo 'exports.n = 1' >calc.js
+echo 'require("new/package.json"); require("node:test").test("n", () => require("assert").ok(require("./calc").n))' >calc.test.js
+save 'Raise the stored number to one'`)
+		})
 	}
 }
 
 func TestFetchedPackageManagerMustHaveThePinnedHash(t *testing.T) {
 	t.Parallel()
-	if testing.Short() {
-		t.Skip("it runs npm")
-	}
+	clitest.Slow(t, "it runs npm")
 	clitest.Require(t, "npm")
 	packages := makeRepo(t, `mkdir package; echo '#!/bin/sh' >package/pnpm; chmod +x package/pnpm
 echo '{"name": "pnpm", "version": "99.0.0", "bin": "pnpm"}' >package/package.json; tar czf pnpm.tgz package`)

@@ -18,7 +18,8 @@ type Install struct {
 	Dir string
 	// Shared needs only the project's [Project.Skeleton], and Rest then completes it among the code. Either may be empty.
 	Shared, Rest string
-	// Whole does the work of both among the code, with the project's own install scripts.
+	// Whole does the work of both among the code, with the project's own install scripts. It also takes a
+	// JavaScript lock file that has fallen behind package.json.
 	Whole string
 	// HasScripts is set if Whole may do something for the tests that Shared and Rest do not.
 	HasScripts bool
@@ -92,7 +93,6 @@ func (p Project) nodeInstall(root string, files []string) Install {
 	case !top.NodePackage().HasDependencies() && len(top.workspacePatterns()) == 0:
 		return Install{}
 	case manager == "npm" && top.HasNpmLock():
-		// The second also takes a lock file that has fallen behind package.json.
 		install.Shared, install.Whole = "npm ci --no-audit --no-fund", "npm install --no-audit --no-fund --no-save"
 	case manager == "npm":
 		install.Shared = NpmInstall
@@ -102,9 +102,11 @@ func (p Project) nodeInstall(root string, files []string) Install {
 			install.Shared = "CI=false " + install.Shared
 		}
 	case manager == "yarn" && top.hasModernYarn():
-		install.Shared = "yarn install --immutable"
+		install.Shared, install.Whole = "yarn install --immutable", "yarn install --no-immutable"
 	default:
 		install.Shared = manager + " install --frozen-lockfile"
+		install.Whole = manager + " install " +
+			map[string]string{"pnpm": "--no-frozen-lockfile", "yarn": "--pure-lockfile", "bun": "--no-save"}[manager]
 	}
 	if install.Whole == "" {
 		install.Whole = install.Shared

@@ -60,7 +60,8 @@ func TestRunnersAreDetected(t *testing.T) {
 		},
 		{
 			"-- a.spec.js --\n-- package.json --\n" + `{"devDependencies": {"jest": "1"}}`, "",
-			" | " + toolchain.NpmInstall + " | " + strings.Join(draft.JestCommand, " ") + " a.spec.js",
+			" | " + toolchain.NpmInstall +
+				" | jest --ci --json --outputFile={report} --maxWorkers=2 --runTestsByPath a.spec.js",
 		},
 		{"-- a.spec.js --\n-- package.json --\n" + `{"devDependencies": {"ava": "1"}}`, "", "unknown_runner"},
 		{"-- a_spec.rb --\n", "", "unknown_runner"},
