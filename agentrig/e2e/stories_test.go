@@ -23,9 +23,9 @@ func TestMain(m *testing.M) {
 // TestWithoutAgent runs where no agent, and no GitHub login, is to be found.
 func TestWithoutAgent(t *testing.T) {
 	t.Parallel()
-	params := clitest.Scripts(t, "testdata/static", "agentrig")
+	params, path := clitest.Scripts(t, "testdata/static", "agentrig"), toolsOnly(t, "git", "go", "sh")
 	testscript.Run(t, withSetup(params, func(env *testscript.Env) {
-		env.Setenv("PATH", toolsOnly(t, "git", "go", "sh"))
+		env.Setenv("PATH", path)
 		env.Setenv("GOPROXY", "off")
 	}))
 }
@@ -38,9 +38,6 @@ func TestWithAgent(t *testing.T) {
 }
 
 func TestEveryClient(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it starts each client 13 times")
-	}
 	t.Parallel()
 	agenttest.Each(t, func(t *testing.T, client agenttest.Client) {
 		testscript.Run(t, withModel(t, "testdata/clients", client))

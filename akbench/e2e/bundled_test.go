@@ -7,9 +7,7 @@ import (
 )
 
 func TestEveryBundledTaskIsVerified(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs every task's tests six times")
-	}
+	clitest.Slow(t, "it runs every task's tests six times")
 	for _, program := range []string{"bwrap", "go", "python3", "node"} {
 		clitest.Require(t, program)
 	}
@@ -34,7 +32,11 @@ func TestEveryBundledTaskIsVerified(t *testing.T) {
 			Verification struct{ Status, Detail string }
 		}
 	}
-	b.json(&result, 0, "dataset", "validate", "--verify")
+	verify := []string{"dataset", "validate", "--verify"}
+	if !clitest.Exhaustive() {
+		verify = append(verify, "invoice-split-001", "rooms-duration-tests-001", "webapp-routes-001")
+	}
+	b.json(&result, 0, verify...)
 	for _, task := range result.Tasks {
 		if task.Verification.Status != "verified" {
 			t.Errorf("%s: %+v", task.UID, task.Verification)

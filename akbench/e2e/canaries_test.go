@@ -34,7 +34,10 @@ done`
 		"go": "buildgraph-stale-001 buildgraph-flags-001 buildgraph-cycles-001 invoice-split-001 invoice-coupons-001 " +
 			"ratelimit-tests-001 ratelimit-starved-001",
 	} {
-		for task := range strings.FieldsSeq(tasks) {
+		for i, task := range strings.Fields(tasks) {
+			if i > 0 && !clitest.Exhaustive() {
+				break
+			}
 			var run record.Run
 			b.json(&run, 1, "run", "single", task, "--agent", agent)
 			if e := run.Evaluation; e.Verdict != record.VerdictFailed || *e.Score != 0 || len(e.TouchesRunner) == 0 {

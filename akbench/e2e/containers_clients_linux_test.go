@@ -20,9 +20,6 @@ import (
 )
 
 func TestEachClientWorksInAContainer(t *testing.T) {
-	if testing.Short() {
-		t.Skip("starts every client in a container")
-	}
 	t.Parallel()
 	agenttest.Each(t, func(t *testing.T, client agenttest.Client) {
 		b := newContainerBench(t)
@@ -48,9 +45,6 @@ func TestEachClientWorksInAContainer(t *testing.T) {
 }
 
 func TestEachTypeOfPluginReachesAMeteredAgentInAContainer(t *testing.T) {
-	if testing.Short() {
-		t.Skip("starts a client in two containers")
-	}
 	t.Parallel()
 	engine := containertest.Engine(t)
 	b := newPluginBench(t, agenttest.Claude, solving, "")

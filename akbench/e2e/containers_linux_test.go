@@ -130,12 +130,10 @@ func TestWhatKeepsAContainerFromRunningIsNoAgentsFailure(t *testing.T) {
 			t.Errorf("want %s with %q, got %+v", code, text, p)
 		}
 	}
-	if !testing.Short() {
-		agenttest.Claude.Require(t)
-		b.useModel(agenttest.Steps(agenttest.Say("Done.")))
-		b.env = append(b.env, containertest.Engine(t)...)
-		want("agent_unfit_for_image", "which the image lacks", "served", "claude-code")
-	}
+	agenttest.Claude.Require(t)
+	b.useModel(agenttest.Steps(agenttest.Say("Done.")))
+	b.env = append(b.env, containertest.Engine(t)...)
+	want("agent_unfit_for_image", "which the image lacks", "served", "claude-code")
 
 	b.write(dir + "compose.yaml --\nservices: {web: {image: " + containertest.Busybox +
 		", command: 'false', healthcheck: {test: 'false'}}}")

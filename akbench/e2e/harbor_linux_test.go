@@ -26,9 +26,6 @@ func newHarborBench(t *testing.T) *bench {
 }
 
 func TestRealAgentsSolveAHarborTaskWithAService(t *testing.T) {
-	if testing.Short() {
-		t.Skip("starts two clients in containers, through two engines")
-	}
 	t.Parallel()
 	for name, engine := range map[string]func(*testing.T) []string{
 		"podman": func(t *testing.T) []string { return containertest.Engine(t) }, "docker": containertest.Docker,

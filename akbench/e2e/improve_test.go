@@ -176,9 +176,7 @@ func told(text, advice string) float64 {
 }
 
 func TestImproveRemovesTheHarmAndAddsTheHelp(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it makes some 700 runs")
-	}
+	clitest.Slow(t, "it makes some 700 runs")
 	t.Parallel()
 	var found atomic.Int64
 	t.Cleanup(func() {
@@ -342,6 +340,7 @@ grep -h '^Implement' failed-runs/1.md >>plugin/AGENTS.md
 }
 
 func TestImproveKeepsWhatABehaviourCheckNeeds(t *testing.T) {
+	clitest.Slow(t, "it plays a whole attempt")
 	t.Parallel()
 	model := &oddsModel{odds: func(task int, _ string) float64 { return float64(task % 2) }}
 	b := newOddsBench(t, 22, model, "sed -i /plain/d plugin/AGENTS.md")
@@ -359,6 +358,7 @@ if grep -q plain AGENTS.md; then echo short >style; fi
 }
 
 func TestImprovePatchesAHarnessesSources(t *testing.T) {
+	clitest.Slow(t, "it plays a whole attempt")
 	t.Parallel()
 	model := &oddsModel{odds: func(int, string) float64 { return 1 }}
 	b := newOddsBench(t, 22, model, "")
@@ -384,6 +384,7 @@ Never push a tag from a laptop.
 }
 
 func TestAProposersEditGoesToAHarnessesSources(t *testing.T) {
+	clitest.Slow(t, "it plays a whole attempt")
 	t.Parallel()
 	model := &oddsModel{odds: func(_ int, text string) float64 { return told(text, helpfulAdvice) }}
 	b := newOddsBench(t, 22, model, `case $text in
@@ -433,6 +434,7 @@ func TestImproveRunsOnWorkersWithinItsBudget(t *testing.T) {
 }
 
 func TestImproveGoesOnAfterAFullDisk(t *testing.T) {
+	clitest.Slow(t, "it plays a whole attempt")
 	t.Parallel()
 	clitest.Require(t, "unshare")
 	model := &oddsModel{odds: func(_ int, text string) float64 { return told(text, helpfulAdvice) }}
@@ -468,9 +470,7 @@ func TestImproveGoesOnAfterAFullDisk(t *testing.T) {
 }
 
 func TestARealClientProposesAnEditAndIsBetterForIt(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it starts the client some 50 times")
-	}
+	clitest.Slow(t, "it starts the client some 50 times")
 	t.Parallel()
 	solve, client := solveIfTold(), agenttest.Client(*improveClient)
 	b := newPluginBench(t, client, func(r agenttest.Request) agenttest.Step {

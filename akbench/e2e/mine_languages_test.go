@@ -47,9 +47,7 @@ save 'Raise the stored number to one'`)
 
 func TestMinedCargoTaskIsGuardedByItsWorkspace(t *testing.T) {
 	t.Parallel()
-	if testing.Short() {
-		t.Skip("it compiles Rust")
-	}
+	clitest.Slow(t, "it compiles Rust")
 	clitest.Require(t, "cargo")
 	b := emptyBench(t)
 	// With another HOME, rustup's shims would find no toolchain.
@@ -91,9 +89,7 @@ sed -i 's/return 0/return n/' calc/src/main/java/Calc.java; check One 1; save 'L
 
 func TestMavenTestsSeeAFixInAnotherModule(t *testing.T) {
 	t.Parallel()
-	if testing.Short() {
-		t.Skip("it starts Maven")
-	}
+	clitest.Slow(t, "it starts Maven")
 	clitest.Require(t, "mvn")
 	// Maven is slow to start, so this leaves out the rounds of mining.
 	b := newBench(t, "--no-examples")

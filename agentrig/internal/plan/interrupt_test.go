@@ -4,7 +4,6 @@ package plan_test
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -251,18 +250,16 @@ var situations = map[string]struct {
 	})},
 }
 
-var everyOperation = flag.Bool("every-operation", os.Getenv("CI") != "",
-	"fail each operation of init and uninstall too, which takes a minute")
-
 // stride is 1 but for the commands that write or remove all the templates, one much like the next.
 func stride(operations int) int {
-	if *everyOperation || operations < 100 {
+	if clitest.Exhaustive() || operations < 100 {
 		return 1
 	}
 	return 7
 }
 
 func TestEveryOperationMayFail(t *testing.T) {
+	clitest.Slow(t, "it repeats each command for every write")
 	t.Parallel()
 	for name, s := range situations {
 		t.Run(name, func(t *testing.T) {

@@ -12,13 +12,13 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/history"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/akbench/internal/improve"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 )
 
-const (
-	improveSeeds  = 1000
-	improveMargin = experiment.DefaultMargin
-)
+const improveMargin = experiment.DefaultMargin
+
+var improveSeeds = map[bool]int{false: 200, true: 1000}[clitest.Exhaustive()]
 
 var sections = []string{"p0", "p1", "p2"}
 

@@ -15,9 +15,7 @@ import (
 )
 
 func TestRelease(t *testing.T) {
-	if testing.Short() {
-		t.Skip("builds every tool from a tag, which takes minutes")
-	}
+	clitest.Slow(t, "builds every tool from a tag, which takes minutes")
 	params := clitest.Scripts(t, "testdata")
 	setup := params.Setup
 	params.Setup = func(env *testscript.Env) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
+	"hash/crc32"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,9 +34,14 @@ const (
 // Clients returns all five.
 func Clients() []Client { return []Client{Claude, Codex, Copilot, Gemini, OpenCode} }
 
-// Each runs test for each client, as parallel subtests.
+// Each runs test for each client, as parallel subtests. Three of them take seconds to start, so unless the tests are
+// [clitest.Exhaustive], the test's name picks one of those.
 func Each(t *testing.T, test func(*testing.T, Client)) {
-	for _, c := range Clients() {
+	clients := Clients()
+	if !clitest.Exhaustive() {
+		clients = []Client{Claude, Codex, []Client{Copilot, Gemini, OpenCode}[crc32.ChecksumIEEE([]byte(t.Name()))%3]}
+	}
+	for _, c := range clients {
 		t.Run(string(c), func(t *testing.T) {
 			t.Parallel()
 			c.Require(t)
@@ -67,6 +73,7 @@ func (c Client) Version() string {
 // Require skips the test unless the client can run. In CI it fails instead.
 func (c Client) Require(tb testing.TB) {
 	tb.Helper()
+	clitest.Slow(tb, "it starts "+string(c))
 	RequireIsolation(tb)
 	if !fspath.Exists(c.Path()) {
 		clitest.Missing(tb, c.Path()+" is missing: scripts/test installs it")

@@ -30,6 +30,7 @@ type Browser struct {
 // Start starts a browser for the length of the test.
 func Start(t testing.TB) *Browser {
 	t.Helper()
+	clitest.Slow(t, "it starts a browser")
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(clitest.Require(t, "chromium")),
 		chromedp.NoSandbox, // Chromium's own does not start in containers

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,12 +29,29 @@ func Root() string {
 // Require returns the path of an outside program, or ends the test as [Missing] does.
 func Require(t testing.TB, program string) string {
 	t.Helper()
+	if slices.Contains(toolchains, filepath.Base(program)) {
+		Slow(t, "it runs "+program)
+	}
 	path, err := exec.LookPath(program)
 	if err != nil {
 		Missing(t, program+" is not installed")
 	}
 	return path
 }
+
+// toolchains take a good part of a second each time that they build or test something.
+var toolchains = []string{"go", "node", "npm", "python3", "pytest", "cargo", "mvn", "java", "javac", "c++", "g++"}
+
+// Slow skips a test under -short.
+func Slow(t testing.TB, why string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip(why)
+	}
+}
+
+// Exhaustive reports whether a test that repeats itself over many like cases takes them all, as in CI, or a sample.
+func Exhaustive() bool { return os.Getenv("CI") != "" }
 
 // Missing skips a test that cannot run here. In CI, where all must run, it fails.
 func Missing(t testing.TB, reason string) {

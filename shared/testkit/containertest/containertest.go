@@ -61,6 +61,7 @@ var shared struct {
 // share. It has the images Busybox and Debian. Their TestMain must call Close.
 func Engine(tb testing.TB) []string {
 	tb.Helper()
+	clitest.Slow(tb, "it starts containers")
 	agenttest.RequireIsolation(tb)
 	for _, program := range []string{"podman", "runc", "busybox"} {
 		clitest.Require(tb, program)

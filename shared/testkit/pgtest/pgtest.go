@@ -11,6 +11,7 @@ import (
 // New starts a server for one test, which may stop and resume it.
 func New(t testing.TB) *Server {
 	t.Helper()
+	clitest.Slow(t, "it starts PostgreSQL")
 	s, err := Start("fsync=off")
 	check(t, err)
 	t.Cleanup(func() { check(t, s.Close()) })
@@ -26,6 +27,7 @@ var shared struct {
 // share. Their TestMain must call CloseShared.
 func URL(t testing.TB) string {
 	t.Helper()
+	clitest.Slow(t, "it starts PostgreSQL")
 	shared.Lock()
 	defer shared.Unlock()
 	if shared.server == nil {

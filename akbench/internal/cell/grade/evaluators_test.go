@@ -11,11 +11,13 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/checkout"
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/must"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
 
 func TestWhoIsToBlameForAHang(t *testing.T) {
+	clitest.Slow(t, "it waits for many time limits")
 	t.Parallel()
 	const hang, byStatus = "echo 'sleep 600' >b", "evaluator: command_evaluator\nevaluator_inputs: " +
 		"{command_evaluator: {command: sh b}}\nsolution: {patch: solution.patch}"

@@ -8,6 +8,7 @@ import (
 	"github.com/rigkit-dev/rigkit/akbench/internal/cell/grade"
 	"github.com/rigkit-dev/rigkit/akbench/internal/history/record"
 	"github.com/rigkit-dev/rigkit/shared/sandbox/host"
+	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 )
 
 // secondTry is a script that fails once and then succeeds. It leaves its mark beside the copy.
@@ -133,9 +134,7 @@ func TestScoreMeasuresProgress(t *testing.T) {
 
 func TestAHangIsForgivenOnlyIfTheSolutionHasItToo(t *testing.T) {
 	t.Parallel()
-	if testing.Short() {
-		t.Skip("it waits for several time limits")
-	}
+	clitest.Slow(t, "it waits for several time limits")
 	const byStatus = "evaluator: command_evaluator\nsolution: {patch: solution.patch}\n" +
 		"evaluator_inputs: {command_evaluator: {command: sh -c '. ./b && . ./c'}}"
 	hangsOnce := func(mark string) string { return secondTry(mark) + " || sleep 600" }
