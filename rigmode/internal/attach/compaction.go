@@ -42,7 +42,8 @@ func (t *turn) startedCooldowns() journal.Cooldowns {
 
 // findFrom reports whether a file has mark past offset, and where the next search can start.
 func findFrom(path string, offset int64, mark []byte) (found bool, next int64) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() <= offset {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() <= offset {
 		return false, offset
 	}
 	file, err := os.Open(path)
@@ -50,7 +51,7 @@ func findFrom(path string, offset int64, mark []byte) (found bool, next int64) {
 		return false, offset
 	}
 	defer file.Close()
-	for chunk := make([]byte, 32<<10); ; {
+	for chunk := make([]byte, min(info.Size()-offset, 32<<10)+int64(len(mark))); ; {
 		size, err := file.ReadAt(chunk, offset)
 		if bytes.Contains(chunk[:size], mark) {
 			return true, offset
