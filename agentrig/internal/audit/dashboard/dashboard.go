@@ -63,32 +63,40 @@ func Gather(ctx context.Context, root, home string, withTasks bool, now time.Tim
 		d.Usage, err = usage.Measure(ctx, saved.Query{Home: home, Root: root})
 		return err
 	})
-	group.Go(func() error { return d.readEvals(root) })
+	var machineErr error
+	group.Go(func() error {
+		p, err := plan.Open(root)
+		if err := cmp.Or(err, d.readEvals(root)); err != nil {
+			return err
+		}
+		d.readRoster(p)
+		machineErr = d.readWorkflow(ctx, p, withTasks)
+		return nil
+	})
 	report, err := audit.Run(ctx, root)
 	if err := cmp.Or(err, group.Wait()); err != nil {
 		return nil, err
 	}
 	d.Installed, d.InstallCompleteness, d.QualityProbes = report.Installed, report.HarnessScore, report.QualityScore
 	d.Principles, d.FailedChecks = report.ByPrinciple, report.Shortfalls()
-	d.Findings, d.Overheads, d.Tasks = report.Findings, report.Overheads, noTasks("skipped by --no-tasks")
-
-	p, err := plan.Open(root)
-	if err != nil {
-		return nil, err
+	d.Findings, d.Overheads = report.Findings, report.Overheads
+	if machineErr != nil && d.Installed {
+		d.Warnings = append(d.Warnings, machineErr.Error())
 	}
-	d.readRoster(p)
+	return d, ctx.Err()
+}
+
+// readWorkflow returns what is wrong with the state machine, and fills in what it can without.
+func (d *Dashboard) readWorkflow(ctx context.Context, p *plan.Plan, withTasks bool) error {
 	install.Complete(p)
 	machine, err := source.LoadStateMachine(p, source.StateMachineFile)
-	if err != nil && d.Installed {
-		d.Warnings = append(d.Warnings, err.Error())
-	}
 	for name, value := range machine.Limits {
 		d.Limits[name] = value.Value()
 	}
-	if withTasks {
-		d.Tasks = fetchTasks(ctx, root, machine)
+	if d.Tasks = noTasks("skipped by --no-tasks"); withTasks {
+		d.Tasks = fetchTasks(ctx, p.Root(), machine)
 	}
-	return d, ctx.Err()
+	return err
 }
 
 func (d *Dashboard) readEvals(root string) error {
