@@ -19,6 +19,7 @@ import (
 	"slices"
 
 	"github.com/rigkit-dev/rigkit/shared/exitcode"
+	"github.com/rigkit-dev/rigkit/shared/file/fspath"
 	"github.com/rigkit-dev/rigkit/shared/file/safefile"
 )
 
@@ -38,6 +39,8 @@ type Base struct {
 	listing listing
 	byPath  map[string]entry // Tracked and Installed
 	lower   *lower
+	// temporary is as in [Recipe].
+	temporary bool
 }
 
 type listing struct {
@@ -63,6 +66,8 @@ type Recipe struct {
 	Portable func(path string) bool
 	// Tags are put on the commit, for Setup and in each workspace; see [VersionTags].
 	Tags []string
+	// Temporary marks a base that no later process opens, so that nothing waits for it to reach the disk.
+	Temporary bool
 }
 
 // Build makes a base in dir, which appears whole or not at all. If another
@@ -118,7 +123,8 @@ func build(ctx context.Context, dir string, recipe Recipe) (*Base, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := safefile.Write(filepath.Join(draft, listingFile), data, 0o644); err != nil {
+	swap := safefile.Swap{Perm: 0o644, Durable: !recipe.Temporary}
+	if err := swap.Write(filepath.Join(draft, listingFile), data); err != nil {
 		return nil, err
 	}
 	_ = os.Remove(dir) // An empty folder may be in the way.
@@ -127,7 +133,9 @@ func build(ctx context.Context, dir string, recipe Recipe) (*Base, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return newBase(dir, list), nil
+	b := newBase(dir, list)
+	b.temporary = recipe.Temporary
+	return b, nil
 }
 
 func newBase(dir string, list listing) *Base {
@@ -193,7 +201,8 @@ func Open(dir string) (*Base, error) {
 			WithHint("upgrade, or delete that folder, which is only a cache")
 	}
 	b := newBase(dir, list)
-	if !intact(b.tree(), b.listing.Tracked) || !intact(b.tree(), b.listing.Installed) ||
+	flushed := fspath.Exists(b.lowerGit()) // That spares a look at each of the dependencies.
+	if !intact(b.tree(), b.listing.Tracked) || !flushed && !intact(b.tree(), b.listing.Installed) ||
 		!intact(filepath.Join(dir, gitDir), b.listing.Git) {
 		return nil, errors.Join(fs.ErrNotExist, Remove(dir))
 	}

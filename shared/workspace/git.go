@@ -76,8 +76,9 @@ func (l listing) gitInfo() map[string]string {
 	return info
 }
 
+// importArgs has git not wait for the disk: a copy is thrown away, and [Open] checks a base.
 var importArgs = []string{
-	"-c", "fastimport.unpackLimit=0", "-c", "core.logAllRefUpdates=false", "-c", "pack.compression=1",
+	"-c", "core.fsync=none", "-c", "fastimport.unpackLimit=0", "-c", "core.logAllRefUpdates=false", "-c", "pack.compression=1",
 	"fast-import", "--quiet", "--done",
 }
 

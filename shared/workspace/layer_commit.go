@@ -82,7 +82,7 @@ func (b *Base) commitLayer(ctx context.Context, dir string) error {
 	if c.shared, err = b.lower.sharedCommit(ctx, b); err != nil {
 		return err
 	}
-	id, err := load(c.git(ctx, append([]string{"-c", "core.fsync=none"}, importArgs...)...), func(w io.Writer) error {
+	id, err := load(c.git(ctx, importArgs...), func(w io.Writer) error {
 		return writeImport(w, dir, listing{Tracked: changed, Tags: b.listing.Tags}, c.shared.tree, s.deleted)
 	})
 	if err != nil || id == b.Commit() {

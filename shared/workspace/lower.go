@@ -83,8 +83,10 @@ func (b *Base) buildLower() error {
 	if err := b.writeLooseRepository(filepath.Join(draft, ".git")); err != nil {
 		return err
 	}
-	// Nothing checks these files later, so a power cut must not leave them empty.
-	if err := errors.Join(os.Chmod(draft, 0o755), flush(draft)); err != nil {
+	if err = os.Chmod(draft, 0o755); err == nil && !b.temporary {
+		err = flush(draft) // Nothing checks these files later, so a power cut must not leave them empty.
+	}
+	if err != nil {
 		return err
 	}
 	return os.Rename(draft, b.lowerGit())

@@ -156,7 +156,9 @@ func (st *Start) prepare(ctx context.Context) error {
 
 // openBase finds the starting state on disk, or builds it.
 func (st *Start) openBase(ctx context.Context, src source, mutation patch) (err error) {
-	recipe := workspace.Recipe{Fill: func(dir string) error { return st.fill(ctx, src, mutation, dir) }}
+	recipe := workspace.Recipe{
+		Fill: func(dir string) error { return st.fill(ctx, src, mutation, dir) }, Temporary: st.store.isScratch,
+	}
 	if recipe.Tags, err = src.versionTags(ctx, st.Task); err != nil {
 		return stageError{err, ErrUnreadable}
 	}

@@ -106,6 +106,7 @@ func (st *Start) onlineSpec(tools toolchains, root string) (sandbox.Spec, error)
 		"npm_config_cache="+downloads+"/npm", "YARN_CACHE_FOLDER="+downloads+"/yarn", "CI=true",
 		"YARN_GLOBAL_FOLDER="+downloads+"/yarn-global", "BUN_INSTALL_CACHE_DIR="+downloads+"/bun",
 		"POETRY_CACHE_DIR="+downloads+"/poetry",
+		"npm_config_update_notifier=false", // Each run has a new HOME, so npm would ask every time.
 		// By default npm and pnpm wait over a minute before they say that the registry cannot be reached.
 		"npm_config_fetch_retry_mintimeout=2000", "npm_config_fetch_retry_maxtimeout=8000",
 		"pnpm_config_fetch_retry_mintimeout=2000", "pnpm_config_fetch_retry_maxtimeout=8000")
