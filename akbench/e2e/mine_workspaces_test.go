@@ -28,7 +28,8 @@ func withTool(t *testing.T, folder, program string) (b *bench, prelude string) {
 	b = emptyBench(t)
 	b.env = append(b.env, "PATH="+dir+string(os.PathListSeparator)+os.Getenv("PATH"))
 	// For root, Yarn would keep its cache outside HOME.
-	const variables = "export PATH=%q:$PATH HOME=%q YARN_CACHE_FOLDER=%[2]q/yarn npm_config_update_notifier=false\n"
+	const variables = "export PATH=%q:$PATH HOME=%q YARN_CACHE_FOLDER=%[2]q/yarn npm_config_update_notifier=false " +
+		"npm_config_fetch_retries=0\n"
 	return b, fmt.Sprintf(variables, dir, t.TempDir())
 }
 
@@ -234,7 +235,8 @@ func TestAPackageThatTheRegistryLacksIsAskedForOnce(t *testing.T) {
 	b := yarnBench(t, `mkdir -p "$YARN_CACHE_FOLDER"; echo >>"$YARN_CACHE_FOLDER/tries"; seq 200
 echo 'error Error: https://registry.invalid/gone.tgz: Request failed "404 Not Found"'; exit 1`)
 	said := b.saysWhileMining(makeRepo(t, uselessCommits), "--since", "HEAD~1")
-	first, _, _ := strings.Cut(said[strings.Index(said, "first rejected"):], "\n")
+	_, first, _ := strings.Cut(said, "first rejected")
+	first, _, _ = strings.Cut(first, "\n")
 	wantText(t, first, "404 Not Found")
 	tries := must.Value(filepath.Glob(b.dir + "/data/repositories/packages/*/yarn/tries"))
 	if n := len(must.Value(os.ReadFile(tries[0]))); n != 1 {

@@ -124,62 +124,74 @@ const (
 
 // Builds returns the repository's own scripts that build what a suite's files import, each after those that it needs.
 // files lists the whole repository.
-func (p Project) Builds(suite Suite, scope BuildScope, files []string) (steps []Step) {
+func (p Project) Builds(suite Suite, scope BuildScope, files []string) []Step {
 	if suite.Toolchain != Node || scope == BuildNothing {
 		return nil
 	}
 	root := p.nodeRoot(suite.Dir)
-	manager := p.In(root).nodeManager()
-	build := func(dir string) {
-		name := p.In(dir).NodePackage().buildScript()
-		if step := (Step{dir, manager + " run " + name}); name != "" && !slices.Contains(steps, step) {
-			steps = append(steps, step)
-		}
-	}
+	b := buildOrder{Project: p, manager: p.In(root).nodeManager(), byName: map[string]string{}, visited: map[string]bool{}}
 	if scope == BuildWorkspace && p.In(root).NodePackage().buildScript() != "" {
-		build(root)
-		return steps
+		b.add(root)
+		return b.steps
 	}
 
-	members, byName := p.workspaceMembers(root, files), map[string]string{}
+	members := p.workspaceMembers(root, files)
 	for _, dir := range members {
-		byName[p.In(dir).NodePackage().Name] = dir
-	}
-	visited := map[string]bool{}
-	var buildNeedsOf func(dir string)
-	buildNeedsOf = func(dir string) {
-		if visited[dir] {
-			return
-		}
-		visited[dir] = true
-		for _, name := range p.In(dir).NodePackage().requirements() {
-			if needed, isMember := byName[name]; isMember {
-				if buildNeedsOf(needed); p.In(needed).lacksEntryPoint() {
-					build(needed)
-				}
-			}
-		}
+		b.byName[p.In(dir).NodePackage().Name] = dir
 	}
 	var owners []string
 	for _, name := range suite.Files {
 		if owner, _ := p.PackageOf(name, Node); !slices.Contains(owners, owner) {
 			owners = append(owners, owner)
-			buildNeedsOf(owner)
+			b.addNeedsOf(owner)
 		}
 	}
 	if scope == BuildWorkspace { // Tests may import a package that they do not declare.
 		for _, dir := range members {
-			if buildNeedsOf(dir); p.In(dir).lacksEntryPoint() {
-				build(dir)
-			}
+			b.addImportable(dir)
 		}
 	}
 	if scope >= BuildOwnPackage {
 		for _, owner := range owners {
-			build(owner)
+			b.add(owner)
 		}
 	}
-	return steps
+	return b.steps
+}
+
+// A buildOrder gathers the builds of a workspace's packages, each once.
+type buildOrder struct {
+	Project
+	manager string
+	byName  map[string]string // the folder of each package
+	visited map[string]bool
+	steps   []Step
+}
+
+func (b *buildOrder) add(dir string) {
+	name := b.In(dir).NodePackage().buildScript()
+	if step := (Step{dir, b.manager + " run " + name}); name != "" && !slices.Contains(b.steps, step) {
+		b.steps = append(b.steps, step)
+	}
+}
+
+func (b *buildOrder) addNeedsOf(dir string) {
+	if b.visited[dir] {
+		return
+	}
+	b.visited[dir] = true
+	for _, name := range b.In(dir).NodePackage().requirements() {
+		if needed, isMember := b.byName[name]; isMember {
+			b.addImportable(needed)
+		}
+	}
+}
+
+// addImportable adds what it takes for others to import the package in dir.
+func (b *buildOrder) addImportable(dir string) {
+	if b.addNeedsOf(dir); b.In(dir).lacksEntryPoint() {
+		b.add(dir)
+	}
 }
 
 // buildScript returns the name of the script that builds the package, if it has one.
