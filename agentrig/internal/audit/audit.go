@@ -9,12 +9,14 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/evaldir"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
+	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
 	"github.com/rigkit-dev/rigkit/shared/judge"
 	"github.com/rigkit-dev/rigkit/shared/stats"
 )
@@ -49,6 +51,8 @@ type Report struct {
 	*lint.Report
 	// ChecksErr is why the repository's own checks were not used, if they are broken.
 	ChecksErr error `json:"-"`
+	// StateMachine returns the repository's own, or the built-in one.
+	StateMachine func() (*source.StateMachine, error) `json:"-"`
 }
 
 // A Result is the outcome of one check.
@@ -88,7 +92,10 @@ func Run(ctx context.Context, root string) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := auditor{Plan: p, found: found, leftOut: install.Complete(p)}
+	r.StateMachine = sync.OnceValues(func() (*source.StateMachine, error) {
+		return source.LoadStateMachine(p, source.StateMachineFile)
+	})
+	a := auditor{Plan: p, found: found, leftOut: install.Complete(p), usualMachine: r.StateMachine}
 	compiledOnly := !found.Installed && p.Exists(state.Path)
 	for _, c := range checks {
 		if c.Target != "" && !slices.Contains(found.Targets, c.Target) || compiledOnly && c.needsHarness() {

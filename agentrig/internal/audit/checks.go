@@ -75,7 +75,8 @@ type auditor struct {
 	*plan.Plan
 	found *lint.Report
 	// leftOut lists the blocks and rules that init left out, because the repository has its own.
-	leftOut []string
+	leftOut      []string
+	usualMachine func() (*source.StateMachine, error)
 }
 
 type checkFunc func(auditor, Check) (score float64, evidence string)
@@ -272,7 +273,10 @@ func (a auditor) distinctFamilies(c Check) (float64, string) {
 }
 
 func (a auditor) stateMachine(c Check) (float64, string) {
-	m, err := source.LoadStateMachine(a.Plan, c.Path)
+	m, err := a.usualMachine()
+	if c.Path != source.StateMachineFile {
+		m, err = source.LoadStateMachine(a.Plan, c.Path)
+	}
 	if err != nil {
 		return Fail, err.Error()
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/lint"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/audit/usage"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/eval/results"
-	"github.com/rigkit-dev/rigkit/agentrig/internal/install"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/plan/state"
 	"github.com/rigkit-dev/rigkit/agentrig/internal/source"
@@ -63,15 +62,12 @@ func Gather(ctx context.Context, root, home string, withTasks bool, now time.Tim
 		d.Usage, err = usage.Measure(ctx, saved.Query{Home: home, Root: root})
 		return err
 	})
-	var machineErr error
 	group.Go(func() error {
 		p, err := plan.Open(root)
-		if err := cmp.Or(err, d.readEvals(root)); err != nil {
-			return err
+		if err = cmp.Or(err, d.readEvals(root)); err == nil {
+			d.readRoster(p)
 		}
-		d.readRoster(p)
-		machineErr = d.readWorkflow(ctx, p, withTasks)
-		return nil
+		return err
 	})
 	report, err := audit.Run(ctx, root)
 	if err := cmp.Or(err, group.Wait()); err != nil {
@@ -79,24 +75,19 @@ func Gather(ctx context.Context, root, home string, withTasks bool, now time.Tim
 	}
 	d.Installed, d.InstallCompleteness, d.QualityProbes = report.Installed, report.HarnessScore, report.QualityScore
 	d.Principles, d.FailedChecks = report.ByPrinciple, report.Shortfalls()
-	d.Findings, d.Overheads = report.Findings, report.Overheads
-	if machineErr != nil && d.Installed {
-		d.Warnings = append(d.Warnings, machineErr.Error())
-	}
-	return d, ctx.Err()
-}
+	d.Findings, d.Overheads, d.Tasks = report.Findings, report.Overheads, noTasks("skipped by --no-tasks")
 
-// readWorkflow returns what is wrong with the state machine, and fills in what it can without.
-func (d *Dashboard) readWorkflow(ctx context.Context, p *plan.Plan, withTasks bool) error {
-	install.Complete(p)
-	machine, err := source.LoadStateMachine(p, source.StateMachineFile)
+	machine, err := report.StateMachine()
+	if err != nil && d.Installed {
+		d.Warnings = append(d.Warnings, err.Error())
+	}
 	for name, value := range machine.Limits {
 		d.Limits[name] = value.Value()
 	}
-	if d.Tasks = noTasks("skipped by --no-tasks"); withTasks {
-		d.Tasks = fetchTasks(ctx, p.Root(), machine)
+	if withTasks {
+		d.Tasks = fetchTasks(ctx, root, machine)
 	}
-	return err
+	return d, ctx.Err()
 }
 
 func (d *Dashboard) readEvals(root string) error {
