@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/rigkit-dev/rigkit/shared/manifest"
+	"github.com/rigkit-dev/rigkit/shared/testkit/agenttest"
 	"github.com/rigkit-dev/rigkit/shared/testkit/clitest"
 	"github.com/rigkit-dev/rigkit/shared/workspace"
 )
@@ -103,9 +104,15 @@ func (l *lab) mining(program, repo string, flags ...string) command {
 	dir := l.path("projects", manifest.Name(program)[:8])
 	return command{
 		args: append([]string{program, "dataset", "mine", l.path(repo)}, flags...), dir: dir,
-		env:    l.env("AKBENCH_CACHE_DIR=" + filepath.Join(clitest.Root(), ".cache", "akbench")),
+		env:    l.env("AKBENCH_CACHE_DIR="+filepath.Join(clitest.Root(), ".cache", "akbench"), "PATH="+withoutPeersNode()),
 		before: func() error { return errors.Join(workspace.Remove(dir), os.MkdirAll(dir, 0o777)) },
 	}
+}
+
+// withoutPeersNode returns PATH without the Node that scripts/bench fetches for the peers. That build takes over
+// twice as long to start, and so would be most of what is measured.
+func withoutPeersNode() string {
+	return strings.Replace(os.Getenv("PATH"), filepath.Join(agenttest.ToolsDir(), "node", "bin")+":", "", 1)
 }
 
 // makeHistory runs a script in a new repository, where "save MESSAGE" commits everything.
