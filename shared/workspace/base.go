@@ -170,14 +170,16 @@ func (r Recipe) follow(tree string) (listing, error) {
 			continue
 		}
 		e.Installed = true
-		if r.Portable == nil || !r.Portable(e.Path) {
-			if e.Relocate, err = e.containsPath(tree); err != nil {
-				return list, err
-			}
-		}
 		list.Installed = append(list.Installed, e)
 	}
-	return list, nil
+	return list, inBatches(list.Installed, func(batch []entry) (err error) {
+		for i := 0; i < len(batch) && err == nil; i++ {
+			if r.Portable == nil || !r.Portable(batch[i].Path) {
+				batch[i].Relocate, err = batch[i].containsPath(tree)
+			}
+		}
+		return err
+	})
 }
 
 // Open returns the base that Build left in dir. If there is none, or only a

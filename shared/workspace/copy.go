@@ -50,13 +50,17 @@ func (c copier) copy(entries []entry) error {
 			}
 		}
 	}
+	return inBatches(entries, c.copyFiles)
+}
+
+func inBatches(entries []entry, do func(batch []entry) error) error {
 	if len(entries) <= filesPerWorker {
-		return c.copyFiles(entries)
+		return do(entries)
 	}
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for batch := range slices.Chunk(entries, filesPerWorker) {
-		workers.Go(func() error { return c.copyFiles(batch) })
+		workers.Go(func() error { return do(batch) })
 	}
 	return workers.Wait()
 }

@@ -49,7 +49,11 @@ func (st *Start) overlays(box sandbox.Sandbox, parent string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return overlaysWork.Get(overlayKey{box.Name(), bases, parent}, func() (bool, error) {
+	key := overlayKey{box.Name(), bases, parent}
+	if st.store.isScratch { // They all lie among the temporary files.
+		key.bases = ""
+	}
+	return overlaysWork.Get(key, func() (bool, error) {
 		err := attempt.CheckLayers(box, bases, parent)
 		if exitcode.IsDiskFull(err) {
 			return false, err

@@ -58,7 +58,7 @@ func (m *Miner) prove(ctx context.Context, draft task.Draft, cand *candidate) (p
 	if err != nil {
 		return p, err
 	}
-	if t.Evaluators[0] == "go_test_evaluator" {
+	if tests.isGo() {
 		p.dropSubtests()
 	}
 	start.KeepInstall()
@@ -85,7 +85,7 @@ func (m *Miner) playRounds(ctx context.Context, tests prover, cand *candidate) (
 			return p, err
 		}
 		m.testsRun.Store(true)
-		untouched, err := tests.untouched(ctx, solved)
+		untouched, err := tests.untouched(ctx, solved, before)
 		if err != nil {
 			return p, err
 		}
@@ -109,6 +109,8 @@ type prover struct {
 	options grade.Options
 }
 
+func (p prover) isGo() bool { return p.start.Task.Evaluators[0] == "go_test_evaluator" }
+
 func (p prover) solved(ctx context.Context) (*testrun.Result, error) {
 	return p.RunTests(ctx, p.start, p.start.Solution, p.options)
 }
@@ -130,7 +132,10 @@ func (p prover) solvedAmongAll(ctx context.Context, earlier *testrun.Result) (*t
 }
 
 // untouched does not wait much longer than the solved run took, since the fault may be a hang.
-func (p prover) untouched(ctx context.Context, solved *testrun.Result) (*testrun.Result, error) {
+func (p prover) untouched(ctx context.Context, solved *testrun.Result, earlier []*testrun.Result) (*testrun.Result, error) {
+	if len(earlier) > 0 && p.isGo() && len(earlier[0].Tests) == 0 && len(earlier[0].LoadErrors) > 0 {
+		return earlier[0], nil // What does not compile never will.
+	}
 	p.options.Timeout = min(p.options.Timeout, max(10*solved.Ended.Duration, time.Minute))
 	return p.RunTests(ctx, p.start, nil, p.options)
 }
