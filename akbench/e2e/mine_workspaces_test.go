@@ -236,8 +236,9 @@ func TestAPackageThatTheRegistryLacksIsAskedForOnce(t *testing.T) {
 echo 'error Error: https://registry.invalid/gone.tgz: Request failed "404 Not Found"'; exit 1`)
 	said := b.saysWhileMining(makeRepo(t, uselessCommits), "--since", "HEAD~1")
 	_, first, _ := strings.Cut(said, "first rejected")
-	first, _, _ = strings.Cut(first, "\n")
-	wantText(t, first, "404 Not Found")
+	if first, _, _ = strings.Cut(first, "\n"); !strings.Contains(first, "404 Not Found") {
+		t.Errorf("the first rejection lacks the error:\n%s", said)
+	}
 	tries := must.Value(filepath.Glob(b.dir + "/data/repositories/packages/*/yarn/tries"))
 	if n := len(must.Value(os.ReadFile(tries[0]))); n != 1 {
 		t.Errorf("it was asked for %d times", n)
