@@ -51,8 +51,8 @@ func namesTheHelpAndTheHarm(t *testing.T, seed int) bool {
 		"--ablate", "instructions:shop/AGENTS.md")
 	var result analysis.Result
 	b.json(&result, 0, "experiment", "run", "parts", "--store")
-	if t.Logf("%d runs: %s", model.calls, result.Answer); len(result.Parts) != 10 || model.calls > 780 {
-		t.Fatalf("%d parts took %d runs", len(result.Parts), model.calls)
+	if t.Logf("%d runs: %s", model.callsSoFar(), result.Answer); len(result.Parts) != 10 || model.callsSoFar() > 780 {
+		t.Fatalf("%d parts took %d runs", len(result.Parts), model.callsSoFar())
 	}
 	named := func(factor string, verdict stats.Verdict, advice analysis.Advice) bool {
 		return slices.ContainsFunc(result.Parts, func(p analysis.Part) bool {

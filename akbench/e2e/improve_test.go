@@ -56,9 +56,11 @@ type oddsModel struct {
 
 	mu     sync.Mutex
 	asked  map[string]uint64
-	calls  int
+	calls  atomic.Int64
 	onCall func()
 }
+
+func (m *oddsModel) callsSoFar() int { return int(m.calls.Load()) }
 
 var taskNumber = regexp.MustCompile(`task-t(\d+)`)
 
@@ -75,7 +77,7 @@ func (m *oddsModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.asked[text]++
-	if m.calls++; m.onCall != nil {
+	if m.calls.Add(1); m.onCall != nil {
 		m.onCall()
 	}
 	hash, reply := fnv.New64a(), "unsure"
@@ -215,7 +217,7 @@ echo Added a section.`)
 		b.git("apply", got.Patch)
 	}
 	text, _ := os.ReadFile(filepath.Join(b.dir, "shop/AGENTS.md")) // a pruning may delete it
-	t.Logf("seed %d, %d calls, %s chosen: %s", seed, model.calls, got.Chosen, got.Reason)
+	t.Logf("seed %d, %d calls, %s chosen: %s", seed, model.callsSoFar(), got.Chosen, got.Reason)
 	return got.Answer == improve.Better && told(string(text), helpfulAdvice) > told(string(text), harmfulAdvice)
 }
 
@@ -242,15 +244,15 @@ func TestImproveKeepsItsBudgetAndSurvivesAKillAtEachStep(t *testing.T) {
 		"cost_unknown":     {"improve", "instructions:shop/AGENTS.md", "--agent", "solver", "--max-cost", "9"},
 		"sandbox_required": args("--max-cost", "9", "--no-sandbox"),
 	} {
-		if problem := b.refusal(refused...); problem.Code != code || model.calls > 0 {
-			t.Fatalf("after %d calls, %+v and not %s", model.calls, problem, code)
+		if problem := b.refusal(refused...); problem.Code != code || model.callsSoFar() > 0 {
+			t.Fatalf("after %d calls, %+v and not %s", model.callsSoFar(), problem, code)
 		}
 	}
 
 	// The first runs show that the estimate was far too low, so it stops with the test's money unspent.
 	problem := b.refusal(args("--max-cost", "0.3", "--run-cost", "0.002")...)
-	if problem.Code != "budget_too_small" || model.calls > 12 || !strings.Contains(problem.Message, "takes about $") {
-		t.Fatalf("after %d calls, %+v", model.calls, problem)
+	if problem.Code != "budget_too_small" || model.callsSoFar() > 12 || !strings.Contains(problem.Message, "takes about $") {
+		t.Fatalf("after %d calls, %+v", model.callsSoFar(), problem)
 	}
 
 	for _, at := range []struct {
@@ -267,13 +269,13 @@ func TestImproveKeepsItsBudgetAndSurvivesAKillAtEachStep(t *testing.T) {
 
 	var first, same improvement
 	b.json(&first, 0, args("--max-cost", "2")...)
-	plan, calls := first.Plan, model.calls
+	plan, calls := first.Plan, model.callsSoFar()
 	const repeated = 3*2 + 2 // the runs that were under way at each kill, and the proposer's two
 	if runs := plan.Screen.Runs() + plan.Choose.Runs() + plan.Test.Runs(); first.Name != "improve-1" ||
 		first.Answer != improve.Better || calls > runs+repeated || first.SpentUSD > 2 || first.SpentUSD < 0.005*float64(runs) {
 		t.Fatalf("%d calls for %d runs gave %+v: %s", calls, runs, first, first.Reason)
 	}
-	if b.json(&same, 0, args("--max-cost", "2")...); model.calls != calls || same.Reason != first.Reason {
+	if b.json(&same, 0, args("--max-cost", "2")...); model.callsSoFar() != calls || same.Reason != first.Reason {
 		t.Errorf("the sealed tasks were scored again: %s", same.Reason)
 	}
 
@@ -417,8 +419,8 @@ func TestImproveRunsOnWorkersWithinItsBudget(t *testing.T) {
 	model := &oddsModel{odds: func(_ int, text string) float64 { return told(text, helpfulAdvice) }}
 	b := newOddsBench(t, 22, model, "echo '"+helpfulAdvice+"' >>plugin/AGENTS.md")
 	args := quickArgs("--distributed", "--proposer", "proposer:odds", "--proposals", "1", "--max-cost", "1.6")
-	if problem := b.refusal(args...); !strings.Contains(problem.Message, "PostgreSQL") || model.calls > 0 {
-		t.Fatalf("with SQLite, after %d calls: %+v", model.calls, problem)
+	if problem := b.refusal(args...); !strings.Contains(problem.Message, "PostgreSQL") || model.callsSoFar() > 0 {
+		t.Fatalf("with SQLite, after %d calls: %+v", model.callsSoFar(), problem)
 	}
 	b.env = append(b.env, urlVariable+pgtest.URL(t))
 	b.elsewhere().start("worker", "--name", "remote", "--concurrency", "4")
