@@ -45,7 +45,7 @@ func (st *Start) Rebuilds(changes ...workspace.Diff) []toolchain.Step {
 	steps := st.Task.Build
 	first := len(steps)
 	for _, c := range slices.Concat(changes...) {
-		if toolchain.IsTest(c.Path) || isTestData(c.Path) || isReleaseNote(c.Path) {
+		if toolchain.IsTest(c.Path) || path.Ext(c.Path) == ".snap" || isReleaseNote(c.Path) {
 			continue
 		}
 		holds := func(dir string) bool { return dir == "." || strings.HasPrefix(c.Path, dir+"/") }
@@ -57,11 +57,6 @@ func (st *Start) Rebuilds(changes ...workspace.Diff) []toolchain.Step {
 		}
 	}
 	return steps[first:]
-}
-
-func isTestData(name string) bool {
-	ext := path.Ext(name)
-	return ext == ".snap" || toolchain.IsTestSupport(name) && !slices.Contains(toolchain.ScriptExtensions, ext)
 }
 
 func isReleaseNote(name string) bool {
