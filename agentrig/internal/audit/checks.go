@@ -272,11 +272,15 @@ func (a auditor) distinctFamilies(c Check) (float64, string) {
 	}
 }
 
-func (a auditor) stateMachine(c Check) (float64, string) {
-	m, err := a.usualMachine()
-	if c.Path != source.StateMachineFile {
-		m, err = source.LoadStateMachine(a.Plan, c.Path)
+func (a auditor) machineAt(path string) (*source.StateMachine, error) {
+	if path == source.StateMachineFile {
+		return a.usualMachine()
 	}
+	return source.LoadStateMachine(a.Plan, path)
+}
+
+func (a auditor) stateMachine(c Check) (float64, string) {
+	m, err := a.machineAt(c.Path)
 	if err != nil {
 		return Fail, err.Error()
 	}

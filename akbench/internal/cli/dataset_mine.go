@@ -85,8 +85,8 @@ func runDatasetMine(c *cli.Context, e *env) (err error) {
 		}
 		progress.Update(len(r.Tasks), miner.Limit, describeSearch(r))
 	}
-	miner.OnWait = func(commits []string, r *mine.Report) {
-		progress.Update(len(r.Tasks), miner.Limit, fmt.Sprintf("%s; proving %.10s", describeSearch(r), commits[0]))
+	miner.OnWait = func(commit string, r *mine.Report) {
+		progress.Update(len(r.Tasks), miner.Limit, fmt.Sprintf("%s; proving %.10s", describeSearch(r), commit))
 	}
 	report, err := miner.Run(c.Context)
 	progress.Done()

@@ -47,8 +47,8 @@ type Miner struct {
 	Fresh bool
 	// OnOutcome is told of each commit, with the report so far.
 	OnOutcome func(Outcome, *Report)
-	// OnWait is told each second of the commits whose proofs are under way.
-	OnWait func(commits []string, r *Report)
+	// OnWait is told each second of the commit whose proof has been under way the longest.
+	OnWait func(commit string, r *Report)
 
 	store   *checkout.Store
 	journal *journal
@@ -165,7 +165,7 @@ func (s *search) collect() {
 		s.late = true
 	case <-s.second:
 		if s.OnWait != nil {
-			s.OnWait(s.running, s.report)
+			s.OnWait(s.running[0], s.report)
 		}
 	case f := <-s.done:
 		s.running = slices.DeleteFunc(s.running, func(id string) bool { return id == f.Commit })
